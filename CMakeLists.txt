@@ -1,0 +1,54 @@
+cmake_minimum_required(VERSION 3.25)
+# VTK's package files need C.
+project(Tonks VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+option(TONKS_WERROR "Treat warnings as errors" OFF)
+option(TONKS_TESTS "Offer the target tonks-tests, if GoogleTest is there" ON)
+include(kernels/cuda/toolchain.cmake)
+
+# Products are fused only where the source says so; otherwise each variant of a kernel would round
+# in its own way. The two other flags change no value, and let loops vectorise.
+set(host_flags -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow
+               -Wno-missing-field-initializers $<$<BOOL:${TONKS_WERROR}>:-Werror>)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags};-Wpedantic>")
+if(TONKS_CUDA)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr>"
+                      "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=$<JOIN:${host_flags},$<COMMA>>>"
+                      "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${TONKS_WERROR}>>:-Werror=all-warnings>")
+endif()
+
+find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS program_options)
+find_package(fmt 9 REQUIRED)
+find_package(muparser REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tomlplusplus 3.3 REQUIRED)
+find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel CommonExecutionModel IOXML)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
+
+add_subdirectory(core)
+add_subdirectory(kernels)
+add_subdirectory(io)
+add_subdirectory(app)
+
+# The programs look for the decks beside themselves.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/inputs ${PROJECT_BINARY_DIR}/inputs SYMBOLIC)
+
+if(TONKS_TESTS)
+  find_package(GTest CONFIG)
+  if(GTest_FOUND)
+    add_subdirectory(tests EXCLUDE_FROM_ALL)
+  endif()
+endif()

@@ -1,0 +1,29 @@
+// The commands of `tonks`. Each throws a UsageError if nothing was run, and another exception on failure.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tonks {
+
+struct DeckOptions {
+  std::filesystem::path file;
+  std::vector<std::string> overrides;
+};
+
+struct RunOptions {
+  DeckOptions deck;
+  std::filesystem::path output;
+  std::string device = "auto";
+  std::optional<int> threads;
+  bool overwrite = false;
+  bool quiet = false;
+};
+
+void run_command(const RunOptions& options);
+void check_command(const DeckOptions& options);
+void devices_command();
+
+}  // namespace tonks

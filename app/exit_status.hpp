@@ -1,0 +1,28 @@
+#pragma once
+
+#include <iostream>
+#include <new>
+
+#include "core/error.hpp"
+
+namespace tonks {
+
+/// Runs a program's work, and turns an exception into a message and the exit status that the manual gives.
+template <class Work>
+int exit_status_of(const char* program, const Work& work) {
+  try {
+    const int status = work();
+    if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+    return status;
+  } catch (const UsageError& error) {
+    std::cerr << program << ": " << error.what() << '\n';
+    return 2;
+  } catch (const std::bad_alloc&) {
+    std::cerr << program << ": the host is out of memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << program << ": " << error.what() << '\n';
+  }
+  return 1;
+}
+
+}  // namespace tonks

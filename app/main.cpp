@@ -1,0 +1,116 @@
+#include <fmt/format.h>
+
+#include <boost/program_options.hpp>
+#include <iostream>
+
+#include "app/commands.hpp"
+#include "app/exit_status.hpp"
+#include "app/options.hpp"
+#include "core/error.hpp"
+#include "io/deck/reference.hpp"
+#include "io/text.hpp"
+
+namespace tonks {
+namespace {
+
+namespace po = boost::program_options;
+
+constexpr const char* kUsage = R"(Tonks, an electrostatic particle-in-cell plasma simulator.
+
+Usage:
+  tonks run DECK [OPTION]...     run a deck
+  tonks check DECK [OPTION]...   validate a deck, and report resolution, memory and output size
+  tonks devices                  list CPUs and GPUs, and whether this build can use each
+  tonks keys [PREFIX]            print the deck reference
+  tonks --version | --help
+
+`tonks COMMAND --help` lists a command's options.
+Exit status: 0 finished; 1 the run failed; 2 bad deck or usage, and nothing was run.
+)";
+
+void add_overrides(CommandLine& line, DeckOptions& deck) {
+  line.options()("set", po::value(&deck.overrides)->value_name("KEY=VALUE"),
+                 "override a key of the deck, such as time.steps=50; may be repeated");
+}
+
+void run(const Arguments& arguments) {
+  RunOptions options;
+  std::optional<std::string> output;
+  CommandLine line("tonks run DECK [OPTION]...");
+  line.options()("output", po::value<std::string>()->value_name("DIR")->notifier([&](const auto& text) {
+    output = text;
+  }),
+                 "the folder for the results (default: the deck's name with .out, here)");
+  add_overrides(line, options.deck);
+  line.options()("device", po::value(&options.device)->value_name("NAME"),
+                 "auto (the default: a usable GPU, else the CPU), cpu, gpu or gpu:N");
+  line.options()("threads",
+                 po::value<int>()->value_name("N")->notifier([&](int count) { options.threads = count; }),
+                 "threads for a run on the CPU (default: one for each core)");
+  line.options()("overwrite", po::bool_switch(&options.overwrite),
+                 "replace the results that the folder holds");
+  line.options()("quiet", po::bool_switch(&options.quiet), "print only warnings and errors");
+  if (!line.parse(arguments, 1, 1)) return;
+  if (output && output->empty()) throw UsageError("--output is empty. Name a folder.");
+  if (options.threads && (*options.threads < 1 || *options.threads > 4096)) {
+    throw UsageError(fmt::format("--threads is {}. Use 1 to 4096.", *options.threads));
+  }
+  options.deck.file = line.operands().front();
+  options.output = output.value_or(options.deck.file.stem().string() + ".out");
+  run_command(options);
+}
+
+void check(const Arguments& arguments) {
+  DeckOptions deck;
+  CommandLine line("tonks check DECK [OPTION]...");
+  add_overrides(line, deck);
+  if (!line.parse(arguments, 1, 1)) return;
+  deck.file = line.operands().front();
+  check_command(deck);
+}
+
+void devices(const Arguments& arguments) {
+  if (CommandLine("tonks devices").parse(arguments, 0, 0)) devices_command();
+}
+
+void keys(const Arguments& arguments) {
+  bool markdown = false;
+  CommandLine line("tonks keys [PREFIX]");
+  line.options()("markdown", po::bool_switch(&markdown), "print all keys as the manual's page");
+  if (!line.parse(arguments, 0, 1)) return;
+  const std::string prefix = line.operands().empty() ? "" : line.operands().front();
+  if (markdown && !prefix.empty()) throw UsageError("--markdown prints all keys, and takes no PREFIX.");
+  std::cout << (markdown ? reference_markdown() : reference_text(prefix));
+}
+
+void dispatch(const Arguments& arguments) {
+  if (arguments.empty()) throw UsageError(std::string("no command was given.\n\n") + kUsage);
+  const std::string& command = arguments.front();
+  const Arguments rest(arguments.begin() + 1, arguments.end());
+  if (command == "run") return run(rest);
+  if (command == "check") return check(rest);
+  if (command == "devices") return devices(rest);
+  if (command == "keys") return keys(rest);
+  if (command == "--help" || command == "-h" || command == "help") {
+    std::cout << kUsage;
+  } else if (command == "--version") {
+    std::cout << "tonks " TONKS_VERSION "\n";
+  } else {
+    const std::string meant =
+        command.ends_with(".toml")
+            ? "run " + command
+            : nearest(command, {"run", "check", "devices", "keys", "--help", "--version"});
+    throw UsageError(
+        printable(fmt::format("unknown command '{}'. Did you mean `tonks {}`?", command, meant)));
+  }
+}
+
+}  // namespace
+}  // namespace tonks
+
+int main(int argc, char** argv) {
+  return tonks::exit_status_of("tonks", [&] {
+    tonks::dispatch({argv + 1, argv + argc});
+    return 0;
+  });
+}

@@ -1,0 +1,92 @@
+#include "app/preflight.hpp"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "app/recorder.hpp"
+#include "core/names.hpp"
+#include "core/survey.hpp"
+#include "io/text.hpp"
+
+namespace tonks {
+namespace {
+
+std::string describe_species(const Problem& problem, const Species& species) {
+  if (species.count == 0) return "empty at the start";
+  const Grid& grid = problem.grid;
+  std::string text =
+      fmt::format("{} particles, {:.4g} per cell; {:.3g} cells crossed per step", count_text(species.count),
+                  static_cast<double>(species.count) / static_cast<double>(grid.nodes().count()),
+                  cells_per_step(problem, species));
+  if (!is_electron_like(species)) return text;
+  const double debye_length = species.survey.debye_length;
+  return text + (debye_length == 0
+                     ? "; cold, so no Debye length"
+                     : fmt::format("; {:.3g} cells per Debye length", debye_length / grid.largest_spacing()));
+}
+
+}  // namespace
+
+double memory_bytes(const Device& device, const Problem& problem) {
+  i64 bytes = FieldSolver::bytes(problem) + Recorder::bytes(device, problem);
+  for (const Species& species : problem.species) bytes += Population::bytes(device, problem, species);
+  return static_cast<double>(bytes);
+}
+
+double output_bytes(const Problem& problem) {
+  constexpr i64 kNumber = 20;  // characters in the history
+  constexpr i64 kHeader = 1200;
+  const Output& output = problem.output;
+  const auto series = [](const Schedule& schedule, i64 bytes) {
+    return static_cast<double>(schedule.count()) * static_cast<double>(bytes);
+  };
+  double bytes = series(output.history.schedule, kNumber * std::ssize(history_columns(problem)));
+  if (output.fields) bytes += series(output.fields->schedule, kHeader + FieldExporter::file_bytes(problem));
+  for (const HistogramOutput& histogram : output.histograms)
+    bytes += series(histogram.schedule, kHeader + 8 * histogram.bins().count());
+  if (!output.particles) return bytes;
+  for (const Species& species : problem.species) {
+    const i64 each =
+        3 * 8 + 3 * bytes_of(problem.numerics.precision) + 2 * 4;  // position, velocity and vertex
+    const i64 count = std::min(species.count, output.particles->sample.value_or(species.count));
+    bytes += series(output.particles->schedule, kHeader + count * each);
+  }
+  return bytes;
+}
+
+std::string describe_problem(const Device& device, const Problem& problem) {
+  std::string text;
+  const auto line = [&](std::string_view label, const std::string& value) {
+    text += fmt::format("  {:11} {}\n", label, value);
+  };
+  const Grid& grid = problem.grid;
+  const auto axes = [&](const auto& values) {
+    return fmt::join(values.begin(), values.begin() + grid.dimensions, " × ");
+  };
+  line("grid", fmt::format("{} cells over {:.4g} m, periodic", axes(grid.cells), axes(grid.size)));
+  line("time",
+       fmt::format("{} steps of {:.4g} s; ωp·dt = {:.3g}", count_text(problem.steps), problem.time_step,
+                   peak_plasma_frequency(grid, problem.species) * problem.time_step));
+  for (const Species& species : problem.species) line(species.name, describe_species(problem, species));
+  line("memory", "about " + size_text(memory_bytes(device, problem)));
+  line("output", "about " + size_text(output_bytes(problem)));
+  return text;
+}
+
+void add_size_warnings(Deck& deck, const std::filesystem::path& folder) {
+  const double bytes = output_bytes(deck.problem);
+  std::error_code unknown;
+  const auto room = static_cast<double>(std::filesystem::space(folder, unknown).available);
+  if (bytes < std::min(room, 1e11)) return;
+  deck.warnings.push_back(
+      fmt::format("the output will take about {}{}. Raise 'every' in the [output] tables, or set "
+                  "output.particles.sample.",
+                  size_text(bytes), bytes < room ? "" : ", and the disk has " + size_text(room) + " free"));
+}
+
+void print_warnings(const Deck& deck) {
+  for (const std::string& warning : deck.warnings) std::cerr << "warning: " << warning << '\n';
+}
+
+}  // namespace tonks

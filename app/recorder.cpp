@@ -1,0 +1,117 @@
+#include "app/recorder.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "io/output/vtk_files.hpp"
+#include "kernels/histogram.hpp"
+#include "kernels/sample.hpp"
+
+namespace tonks {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool needs_velocities(const Output& output) { return output.particles || !output.histograms.empty(); }
+
+}  // namespace
+
+Recorder::Recorder(Device& device, const Problem& problem, const fs::path& folder)
+    : problem_(problem), history_(folder / "history.csv", problem) {
+  const Output& output = problem.output;
+  if (needs_velocities(output)) synchronizer_.emplace(device, problem);
+  if (output.fields) {
+    exporter_.emplace(device, problem);
+    fields_.emplace_back(folder, "fields", "vti");
+  }
+  if (output.particles) {
+    for (const Species& species : problem.species)
+      particles_.emplace_back(folder / "particles", species.name, "vtp");
+  }
+  for (const HistogramOutput& histogram : output.histograms) {
+    histograms_.emplace_back(folder / "histograms", histogram.name, "vti");
+  }
+}
+
+Recorder::~Recorder() {
+  if (std::uncaught_exceptions() == 0) return;
+  try {
+    if (writing_.valid()) writing_.wait();
+    write_indexes();
+  } catch (const std::exception&) {  // the failure that ends the run is the one to report
+  }
+}
+
+i64 Recorder::bytes(const Device& device, const Problem& problem) {
+  const Output& output = problem.output;
+  i64 passing = output.particles ? Synchronizer::count(problem) * i64{sizeof(ParticleRecord)} : 0;
+  for (const HistogramOutput& histogram : output.histograms)
+    passing = std::max(passing, 8 * histogram.bins().count());
+  return passing + (needs_velocities(output) ? Synchronizer::bytes(problem) : 0) +
+         (output.fields ? FieldExporter::bytes(device, problem) : 0);
+}
+
+void Recorder::snapshot(i64 step, const FieldSolver& solver, const std::vector<Population>& populations) {
+  // The last step's files must be out before their memory is used again.
+  if (writing_.valid()) writing_.get();
+
+  const Output& output = problem_.output;
+  const double time = problem_.time_at(step);
+  std::vector<Job> jobs;
+  if (output.fields && output.fields->schedule.due(step)) {
+    jobs.emplace_back([=, this, arrays = exporter_->take(solver, populations)] {
+      fields_.front().add(step, time,
+                          [&](const fs::path& file) { write_fields(file, time, problem_.grid, arrays); });
+    });
+  }
+  if (output.particles && output.particles->schedule.due(step)) {
+    for (std::size_t i = 0; i < populations.size(); ++i)
+      jobs.push_back(particle_job(step, populations[i], particles_[i]));
+  }
+  for (std::size_t i = 0; i < output.histograms.size(); ++i) {
+    const HistogramOutput& histogram = output.histograms[i];
+    if (!histogram.schedule.due(step)) continue;
+    jobs.emplace_back([=, this, counts = take_histogram(problem_, histogram, populations, *synchronizer_)] {
+      histograms_[i].add(step, time,
+                         [&](const fs::path& file) { write_histogram(file, time, histogram, counts); });
+    });
+  }
+  writing_ = std::async(std::launch::async, [jobs = std::move(jobs)] {
+    for (const Job& job : jobs) job();
+  });
+}
+
+Recorder::Job Recorder::particle_job(i64 step, const Population& population, Series& series) {
+  const i64 wanted = problem_.output.particles->sample.value_or(population.particles.count());
+  return [=, this, &series, sample = take_sample(problem_, population, wanted, *synchronizer_)]() mutable {
+    // The order on the device changes from run to run. That in the file does not.
+    std::sort(sample.begin(), sample.end(), [](const ParticleRecord& a, const ParticleRecord& b) {
+      return std::tie(a.key, a.position, a.velocity) < std::tie(b.key, b.position, b.velocity);
+    });
+    sample.resize(std::min(std::ssize(sample), wanted));
+    const double time = problem_.time_at(step);
+    series.add(step, time, [&](const fs::path& file) {
+      write_particles(file, time, problem_.numerics.precision, sample);
+    });
+  };
+}
+
+void Recorder::flush() {
+  history_.flush();
+  if (writing_.valid() && writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+    writing_.get();
+}
+
+void Recorder::finish() {
+  history_.flush();
+  if (writing_.valid()) writing_.get();
+  write_indexes();
+}
+
+void Recorder::write_indexes() {
+  for (auto* group : {&fields_, &particles_, &histograms_}) {
+    for (Series& series : *group) series.write_index();
+  }
+}
+
+}  // namespace tonks

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <future>
+#include <optional>
+#include <vector>
+
+#include "app/simulation.hpp"
+#include "io/output/history_file.hpp"
+#include "io/output/series.hpp"
+#include "kernels/export_fields.hpp"
+#include "kernels/synchronize.hpp"
+
+namespace tonks {
+
+/// Takes a run's results off the device, and has another thread write the files while the steps go on.
+class Recorder final : public Observer {
+ public:
+  Recorder(Device& device, const Problem& problem, const std::filesystem::path& folder);
+  /// After a failure, still lists the files that were written.
+  ~Recorder() override;
+
+  /// The bytes that this takes on a device.
+  static i64 bytes(const Device& device, const Problem& problem);
+
+  void snapshot(i64 step, const FieldSolver& solver, const std::vector<Population>& populations) override;
+  void history(const HistoryRow& row) override { history_.add(row); }
+
+  /// Shows the rows so far to whoever reads the history, and throws if a file has failed.
+  void flush();
+  /// Returns when every file is whole and listed.
+  void finish();
+
+ private:
+  using Job = std::function<void()>;
+
+  Job particle_job(i64 step, const Population& population, Series& series);
+  void write_indexes();
+
+  const Problem& problem_;
+  HistoryFile history_;
+  std::optional<FieldExporter> exporter_;
+  std::optional<Synchronizer> synchronizer_;
+  std::vector<Series> fields_;  ///< one, or none
+  std::vector<Series> particles_;
+  std::vector<Series> histograms_;
+  std::future<void> writing_;
+};
+
+}  // namespace tonks

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "app/stage_clock.hpp"
+#include "core/history_row.hpp"
+#include "core/problem.hpp"
+#include "kernels/measure.hpp"
+#include "kernels/population.hpp"
+#include "kernels/solve.hpp"
+
+namespace tonks {
+
+/// Whoever takes a run's results.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// Called at a step that has files due, with x(n), v(n − ½), ρ(n), φ(n) and E(n) in place.
+  virtual void snapshot(i64 step, const FieldSolver& solver, const std::vector<Population>& populations) = 0;
+  virtual void history(const HistoryRow& row) = 0;
+};
+
+/// A plasma on a device. Between steps it holds x(n), v(n − ½) and ρ(n).
+class Simulation {
+ public:
+  /// Loads the particles. The device and the problem must outlive this.
+  Simulation(Device& device, const Problem& problem);
+
+  /// Asks the device for up to `steps` steps without waiting, and then waits once for all of them.
+  void advance(i64 steps, Observer& observer);
+
+  /// Whether the last step has been reached and measured.
+  [[nodiscard]] bool finished() const { return finished_; }
+  [[nodiscard]] i64 step() const { return step_; }
+  [[nodiscard]] i64 particle_steps() const { return particle_steps_; }
+  [[nodiscard]] const std::vector<Population>& populations() const { return populations_; }
+  [[nodiscard]] const StageClock& clock() const { return clock_; }
+
+ private:
+  void take_step(Observer& observer);
+  Tally* observe(Observer& observer);
+
+  const Problem& problem_;
+  FieldSolver solver_;
+  std::vector<Population> populations_;
+  HistoryMeter meter_;
+  StageClock clock_;
+  i64 step_ = 0;
+  i64 particle_steps_ = 0;
+  bool finished_ = false;
+};
+
+}  // namespace tonks

@@ -1,0 +1,49 @@
+#include "app/summary.hpp"
+
+#include <fmt/format.h>
+
+#include "io/output/vtk_files.hpp"
+#include "io/text.hpp"
+
+namespace tonks {
+namespace {
+
+/// Metres against metres per second make a picture too thin to see, until ParaView stretches it.
+std::string scale_hint(const HistogramOutput& histogram) {
+  if (histogram.axes.size() < 2) return "";
+  const auto length = [&](std::size_t i) {
+    return as_written(histogram.axes[i]).high - as_written(histogram.axes[i]).low;
+  };
+  std::array<double, 3> scale{1, 1, 1};
+  for (std::size_t i = 1; i < histogram.axes.size(); ++i) scale[i] = length(0) / length(i);
+  return fmt::format("  (under Properties, set Scale to {:.1g})", fmt::join(scale, ", "));
+}
+
+}  // namespace
+
+std::string summarize(const Problem& problem, const RunRecord& record, const std::filesystem::path& folder) {
+  std::string text = fmt::format(
+      "Finished {} steps in {}, after {} of start-up: {:.2e} particle-steps/s, {} of memory.\n",
+      count_text(record.steps), duration_text(record.loop_seconds), duration_text(record.startup_seconds),
+      static_cast<double>(record.particle_steps) / record.loop_seconds,
+      size_text(static_cast<double>(record.peak_bytes)));
+  for (const auto& [stage, seconds] : record.stage_seconds) {
+    text += fmt::format("  {:11} {:>11} {:3.0f} %\n", stage, duration_text(seconds),
+                        100 * seconds / record.loop_seconds);
+  }
+  std::string series;
+  const auto list = [&](const std::string& name, const std::string& hint = "") {
+    series += fmt::format("  {}.pvd{}\n", printable((folder / name).string()), hint);
+  };
+  const Output& output = problem.output;
+  for (const HistogramOutput& histogram : output.histograms)
+    list("histograms/" + histogram.name, scale_hint(histogram));
+  if (output.fields) list("fields");
+  for (const Species& species : problem.species) {
+    if (output.particles) list("particles/" + species.name);
+  }
+  text += fmt::format("The history is in {}\n", printable((folder / "history.csv").string()));
+  return series.empty() ? text : text + "Open in ParaView:\n" + series;
+}
+
+}  // namespace tonks

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/problem.hpp"
+#include "io/output/run_record.hpp"
+
+namespace tonks {
+
+/// The closing lines of a run: its speed, the time of each stage, and the files to open.
+std::string summarize(const Problem& problem, const RunRecord& record, const std::filesystem::path& folder);
+
+}  // namespace tonks

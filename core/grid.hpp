@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "core/portable.hpp"
+
+namespace tonks {
+
+inline constexpr std::array<const char*, 3> kAxisNames{"x", "y", "z"};
+
+using Index3 = std::array<int, 3>;
+
+/// The size of a block of points that is stored with x running fastest.
+struct Extent {
+  Index3 points{1, 1, 1};
+
+  [[nodiscard]] TONKS_HOST_DEVICE i64 count() const { return i64{points[0]} * points[1] * points[2]; }
+
+  /// Extents hold fewer than 2³¹ points.
+  [[nodiscard]] TONKS_HOST_DEVICE int index(const Index3& at) const {
+    return at[0] + points[0] * (at[1] + points[1] * at[2]);
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE Index3 point(int index) const {
+    const int row = index / points[0];
+    return {index % points[0], row % points[1], row / points[1]};
+  }
+};
+
+/// Brings an index that is less than one period outside [0, period) back into it.
+TONKS_HOST_DEVICE int wrap(int index, int period) {
+  if (index < 0) return index + period;
+  return index >= period ? index - period : index;
+}
+
+/// A uniform periodic grid, in metres. An axis past `dimensions` has one cell of 1 m, which makes
+/// extensive values per m² in 1D and per m in 2D.
+struct Grid {
+  int dimensions = 1;
+  Index3 cells{1, 1, 1};
+  std::array<double, 3> size{1, 1, 1};
+  std::array<double, 3> lower{0, 0, 0};
+
+  /// The distinct nodes: the node at the upper end of an axis is the one at its lower end.
+  [[nodiscard]] TONKS_HOST_DEVICE Extent nodes() const { return {cells}; }
+
+  /// The nodes with both ends of each axis, as files hold them.
+  [[nodiscard]] Extent closed_nodes() const {
+    Extent extent;
+    for (int axis = 0; axis < dimensions; ++axis) extent.points[axis] = cells[axis] + 1;
+    return extent;
+  }
+
+  [[nodiscard]] double spacing(int axis) const { return size[axis] / cells[axis]; }
+  [[nodiscard]] double volume() const { return size[0] * size[1] * size[2]; }
+  [[nodiscard]] double cell_volume() const { return spacing(0) * spacing(1) * spacing(2); }
+
+  [[nodiscard]] double smallest_spacing() const {
+    double smallest = spacing(0);
+    for (int axis = 1; axis < dimensions; ++axis) smallest = std::min(smallest, spacing(axis));
+    return smallest;
+  }
+
+  [[nodiscard]] double largest_spacing() const {
+    double largest = spacing(0);
+    for (int axis = 1; axis < dimensions; ++axis) largest = std::max(largest, spacing(axis));
+    return largest;
+  }
+
+  /// The coordinate at a fraction of the box; 0 along an axis that the grid lacks.
+  [[nodiscard]] TONKS_HOST_DEVICE double coordinate(int axis, double fraction) const {
+    return axis < dimensions ? lower[axis] + fraction * size[axis] : 0;
+  }
+};
+
+}  // namespace tonks

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/portable.hpp"
+
+namespace tonks {
+
+/// A bijection of 64-bit words in which each input bit reaches every output bit. The constants are
+/// those of SplitMix64 (Steele, Lea and Flood 2014).
+TONKS_HOST_DEVICE u64 mix(u64 word) {
+  word += 0x9e3779b97f4a7c15U;
+  word = (word ^ (word >> 30)) * 0xbf58476d1ce4e5b9U;
+  word = (word ^ (word >> 27)) * 0x94d049bb133111ebU;
+  return word ^ (word >> 31);
+}
+
+}  // namespace tonks

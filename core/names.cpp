@@ -1,0 +1,42 @@
+#include "core/names.hpp"
+
+#include <cstdlib>
+
+namespace tonks {
+
+std::vector<OutputName> history_columns(const Problem& problem) {
+  std::vector<OutputName> columns;
+  const auto add = [&](const std::string& stem, const std::string& owner,
+                       std::initializer_list<const char*> ends) {
+    for (const char* end : ends) columns.push_back({stem + end, owner});
+  };
+  add("", "", {"step", "time", "field_energy", "kinetic_energy", "total_energy"});
+  for (const Species& species : problem.species) {
+    add(species.name, "species." + species.name,
+        {"_count", "_kinetic_energy", "_momentum_x", "_momentum_y", "_momentum_z"});
+  }
+  for (const Index3& mode : problem.output.history.modes) {
+    std::string stem = "phi";
+    for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
+      stem += (mode[axis] < 0 ? "_m" : "_") + std::to_string(std::abs(mode[axis]));
+    }
+    add(stem, "output.history.modes", {"_re", "_im"});
+  }
+  for (const Probe& probe : problem.output.history.probes) {
+    add(probe.name, "output.history.probes." + probe.name, {"_potential", "_E_x", "_E_y", "_E_z"});
+  }
+  return columns;
+}
+
+std::vector<FieldEntry> field_entries(const Problem& problem) {
+  std::vector<FieldEntry> entries{{{"potential", ""}, FieldQuantity::potential, 1, -1},
+                                  {{"E", ""}, FieldQuantity::electric_field, 3, -1},
+                                  {{"charge_density", ""}, FieldQuantity::charge_density, 1, -1}};
+  for (int i = 0; i < std::ssize(problem.species); ++i) {
+    const std::string& name = problem.species[i].name;
+    entries.push_back({{name + "_density", "species." + name}, FieldQuantity::density, 1, i});
+  }
+  return entries;
+}
+
+}  // namespace tonks

@@ -1,0 +1,58 @@
+// A position is an unsigned fraction of the box. Its resolution is the same everywhere, and overflow
+// is the periodic wrap.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+#include "core/portable.hpp"
+
+namespace tonks {
+
+template <class Real>
+using Fraction = std::conditional_t<std::is_same_v<Real, float>, u32, u64>;
+
+/// The count that stands for the whole box: 2³² or 2⁶⁴.
+template <class Real>
+inline constexpr Real kWhole = std::is_same_v<Real, float> ? Real{0x1p32} : Real{0x1p64};
+
+/// ⌊count × fraction⌋.
+TONKS_HOST_DEVICE u32 take(u32 count, u32 fraction) {
+#ifdef __CUDA_ARCH__
+  return __umulhi(count, fraction);
+#else
+  return static_cast<u32>(u64{count} * fraction >> 32);
+#endif
+}
+
+TONKS_HOST_DEVICE u64 take(u64 count, u64 fraction) {
+#ifdef __CUDA_ARCH__
+  return __umul64hi(count, fraction);
+#else
+  __extension__ using Wide = unsigned __int128;
+  return static_cast<u64>(Wide{count} * fraction >> 64);
+#endif
+}
+
+/// A fraction as a number in [0, 1), made by writing it into the mantissa of 1.
+template <class Real>
+TONKS_HOST_DEVICE Real to_real(Fraction<Real> fraction) {
+  constexpr int kDropped = 8 * sizeof(Real) - (std::numeric_limits<Real>::digits - 1);
+  return std::bit_cast<Real>(std::bit_cast<Fraction<Real>>(Real{1}) | fraction >> kDropped) - Real{1};
+}
+
+/// The nearest whole number of counts, modulo the box. Whole boxes are taken off first, since a
+/// conversion that overflows gives different values on a CPU and a GPU.
+template <class Real>
+TONKS_HOST_DEVICE Fraction<Real> to_displacement(Real counts) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) return static_cast<u32>(__float2ll_rn(counts));
+#endif
+  constexpr Real kHalf = kWhole<Real> / 2;
+  const Real folded = std::rint(counts - kWhole<Real> * std::rint(counts * (1 / kWhole<Real>)));
+  return static_cast<std::make_signed_t<Fraction<Real>>>(folded < kHalf ? folded : -kHalf);
+}
+
+}  // namespace tonks

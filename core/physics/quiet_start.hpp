@@ -1,0 +1,62 @@
+// Points that fill the unit cube of positions and velocities evenly, for a start without noise.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "core/grid.hpp"
+#include "core/random.hpp"
+
+namespace tonks {
+
+/// Positions repeat one lattice in every cell, so that a uniform plasma is uniform on every node, and
+/// a ripple along one axis leaves the others exactly flat. A count that is no multiple of the cells is
+/// one lattice over the whole box. Velocities never repeat: they are a Kronecker sequence over all the
+/// particles, whose start the seed chooses.
+class QuietStart {
+ public:
+  QuietStart(const Grid& grid, i64 count, const RandomStream& shifts)
+      : blocks_(count % grid.nodes().count() == 0 ? grid.nodes() : Extent{}),
+        per_block_(count / blocks_.count()),
+        start_(shifts.words(0)) {
+    // The golden ratio in 2D, and powers of the plastic number in 3D, spread points most evenly.
+    const std::array<double, 3> ratios{0, grid.dimensions == 2 ? 0.6180339887 : 0.7548776662, 0.5698402910};
+    for (int axis = 1; axis < grid.dimensions; ++axis) generator_[axis] = nearest_coprime(ratios[axis]);
+  }
+
+  /// x, y, z, vx, vy, vz of a particle, each in (0, 1). Neighbours in the array fall into different
+  /// cells, where their deposits do not queue.
+  TONKS_HOST_DEVICE std::array<double, 6> operator()(i64 particle) const {
+    // 2⁶⁴ times the fractional parts of (√5 − 1)/2, √2 and √3.
+    constexpr std::array<u64, 3> kSteps{0x9e3779b97f4a7c15U, 0x6a09e667f3bcc909U, 0xbb67ae8584caa73bU};
+    const i64 block = particle % blocks_.count();
+    const auto slot = static_cast<u64>(particle / blocks_.count());
+    const Index3 at = blocks_.point(static_cast<int>(block));
+    std::array<double, 6> point{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto rank = static_cast<double>(slot * generator_[axis] % per_block_);
+      point[axis] = (at[axis] + (rank + 0.5) / static_cast<double>(per_block_)) / blocks_.points[axis];
+      point[3 + axis] = to_uniform(start_[axis] + (block * per_block_ + slot) * kSteps[axis]);
+    }
+    return point;
+  }
+
+ private:
+  /// A generator with no factor in common with the count visits every rank once.
+  [[nodiscard]] u64 nearest_coprime(double ratio) const {
+    const double wanted = ratio * static_cast<double>(per_block_);
+    auto below = static_cast<u64>(wanted);
+    u64 above = below + 1;
+    while (std::gcd(above, per_block_) != 1) ++above;
+    while (below > 0 && std::gcd(below, per_block_) != 1) --below;
+    return below > 0 && 2 * wanted < static_cast<double>(below + above) ? below : above;
+  }
+
+  Extent blocks_;
+  u64 per_block_;
+  std::array<u64, 3> generator_{1, 1, 1};
+  std::array<u64, 6> start_;
+};
+
+}  // namespace tonks

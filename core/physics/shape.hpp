@@ -1,0 +1,116 @@
+// How a particle is spread over the nodes around it (Birdsall and Langdon, chapter 8). Gathering and
+// depositing use the same weights, so a particle exerts no force on itself.
+#pragma once
+
+#include <array>
+
+#include "core/grid.hpp"
+#include "core/physics/position.hpp"
+#include "core/vec.hpp"
+
+namespace tonks {
+
+/// The types of one compiled variant of the particle kernels.
+template <class RealType, int Dimensions, int Order>
+struct Variant {
+  using Real = RealType;
+  using Word = Fraction<Real>;
+  using Position = Vec<Word, Dimensions>;
+  using Field = Vec<Real, Dimensions>;
+  static constexpr int kDimensions = Dimensions;
+  static constexpr int kOrder = Order;
+  static constexpr int kWidth = Order + 1;  ///< nodes that a particle touches along an axis
+  static constexpr int kNodes = kWidth * (Dimensions > 1 ? kWidth : 1) * (Dimensions > 2 ? kWidth : 1);
+};
+
+/// Where a particle is on the grid.
+template <class V>
+struct Place {
+  Vec<int, V::kDimensions> cell;
+  typename V::Position fraction;  ///< of the cell
+};
+
+template <class V>
+TONKS_HOST_DEVICE Place<V> locate(const typename V::Position& position, const Index3& cells) {
+  Place<V> place;
+  TONKS_UNROLL
+  for (int axis = 0; axis < V::kDimensions; ++axis) {
+    const auto count = static_cast<typename V::Word>(cells[axis]);
+    place.cell[axis] = static_cast<int>(take(count, position[axis]));
+    place.fraction[axis] = count * position[axis];
+  }
+  return place;
+}
+
+/// The weights of the nodes along an axis.
+template <int Order, class Real>
+TONKS_HOST_DEVICE Vec<Real, Order + 1> spline(Real f) {
+  static_assert(Order == 1);
+  return {{1 - f, f}};
+}
+
+/// Splits a whole number among the nodes along an axis, so that the parts add up to it exactly.
+template <class V>
+TONKS_HOST_DEVICE auto split(typename V::Word total, typename V::Word fraction) {
+  const typename V::Word upper = take(total, fraction);
+  return Vec<typename V::Word, V::kWidth>{{total - upper, upper}};
+}
+
+/// The weighted sum of `read(node)` over a particle's nodes. `weight(axis, j)` and `offset(axis, j)`
+/// are the weight of the jth node along an axis, and what it adds to a node's index.
+template <class V, int Axis = V::kDimensions - 1, class Weight, class Offset, class Read>
+TONKS_HOST_DEVICE auto interpolate(const Weight& weight, const Offset& offset, const Read& read, int node) {
+  if constexpr (Axis < 0) {
+    return read(node);
+  } else {
+    auto sum = weight(Axis, 0) * interpolate<V, Axis - 1>(weight, offset, read, node + offset(Axis, 0));
+    TONKS_UNROLL
+    for (int j = 1; j < V::kWidth; ++j) {
+      const auto value = interpolate<V, Axis - 1>(weight, offset, read, node + offset(Axis, j));
+      sum = multiply_add(weight(Axis, j), value, sum);
+    }
+    return sum;
+  }
+}
+
+/// Calls `add(node, share)` for each of a particle's nodes. The shares add up to `total` exactly.
+template <class V, int Axis = V::kDimensions - 1, class Offset, class Add>
+TONKS_HOST_DEVICE void share_out(typename V::Word total, const typename V::Position& fraction,
+                                 const Offset& offset, const Add& add, int node) {
+  if constexpr (Axis < 0) {
+    add(node, total);
+  } else {
+    const auto shares = split<V>(total, fraction[Axis]);
+    TONKS_UNROLL
+    for (int j = 0; j < V::kWidth; ++j) {
+      share_out<V, Axis - 1>(shares[j], fraction, offset, add, node + offset(Axis, j));
+    }
+  }
+}
+
+/// A particle's weights along each axis.
+template <class V>
+struct Weights {
+  using Real = typename V::Real;
+  Vec<Vec<Real, V::kWidth>, V::kDimensions> along;
+
+  TONKS_HOST_DEVICE explicit Weights(const typename V::Position& fraction)
+      : along(make_vec<V::kDimensions>(
+            [&](int axis) { return spline<V::kOrder>(to_real<Real>(fraction[axis])); })) {}
+
+  TONKS_HOST_DEVICE Real operator()(int axis, int j) const { return along[axis][j]; }
+};
+
+/// The offsets of a particle's nodes in the whole periodic grid, from index 0.
+template <class V>
+struct GridOffsets {
+  Vec<int, V::kDimensions> cell;
+  Index3 cells;
+
+  TONKS_HOST_DEVICE int operator()(int axis, int j) const {
+    const int stride = (axis > 0 ? cells[0] : 1) * (axis > 1 ? cells[1] : 1);
+    return stride * wrap(cell[axis] + j, cells[axis]);
+  }
+};
+
+}  // namespace tonks

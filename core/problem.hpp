@@ -1,0 +1,136 @@
+// What a deck asks for, checked and in SI units. Temperatures are energies, in joules.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/formula.hpp"
+#include "core/grid.hpp"
+
+namespace tonks {
+
+enum class Precision { float32, float64 };
+
+constexpr int bytes_of(Precision precision) { return precision == Precision::float32 ? 4 : 8; }
+
+enum class Loading { random, quiet };
+
+/// The extremes of a species at t = 0.
+struct Survey {
+  double real_particles = 0;
+  double peak_density = 0;
+  double debye_length = 0;                ///< the shortest; 0 for a cold species
+  std::array<double, 3> drift{};          ///< the largest magnitude of each component
+  std::array<double, 3> thermal_speed{};  ///< the largest √(T/m) of each component
+
+  /// The speed along an axis of a particle that is `sigmas` thermal speeds into the tail.
+  [[nodiscard]] double speed(int axis, double sigmas) const {
+    return drift[axis] + sigmas * thermal_speed[axis];
+  }
+  [[nodiscard]] double top_speed(double sigmas) const {
+    return std::max({speed(0, sigmas), speed(1, sigmas), speed(2, sigmas)});
+  }
+};
+
+struct Species {
+  std::string name;
+  double charge = 0;
+  double mass = 0;
+  Formula density;
+  VectorFormula temperature;
+  VectorFormula drift;
+  Loading loading = Loading::random;
+  i64 count = 0;      ///< macro-particles at the start
+  double weight = 0;  ///< real particles per macro-particle
+  Survey survey;
+};
+
+struct Numerics {
+  u64 seed = 0;
+  Precision precision = Precision::float32;
+};
+
+/// Step 0, every `every`th step after it, and the last step.
+struct Schedule {
+  i64 every = 1;
+  i64 last = 0;
+
+  [[nodiscard]] bool due(i64 step) const { return step % every == 0 || step == last; }
+  [[nodiscard]] i64 count() const { return divide_up(last, every) + 1; }
+};
+
+struct Probe {
+  std::string name;
+  std::array<double, 3> position{};
+};
+
+struct HistoryOutput {
+  Schedule schedule;
+  std::vector<Index3> modes;
+  std::vector<Probe> probes;
+};
+
+struct FieldOutput {
+  Schedule schedule;
+};
+
+struct ParticleOutput {
+  Schedule schedule;
+  std::optional<i64> sample;
+};
+
+enum class Coordinate { x, y, z, vx, vy, vz, energy };
+inline constexpr std::array<const char*, 7> kCoordinateNames{"x", "y", "z", "vx", "vy", "vz", "energy"};
+
+struct HistogramAxis {
+  Coordinate coordinate = Coordinate::x;
+  int bins = 1;
+  double low = 0;
+  double high = 1;
+};
+
+struct HistogramOutput {
+  std::string name;
+  Schedule schedule;
+  std::vector<int> species;  ///< indices into Problem::species
+  std::vector<HistogramAxis> axes;
+
+  [[nodiscard]] Extent bins() const {
+    Extent extent;
+    for (std::size_t i = 0; i < axes.size(); ++i) extent.points[i] = axes[i].bins;
+    return extent;
+  }
+};
+
+struct Output {
+  HistoryOutput history;
+  std::optional<FieldOutput> fields;
+  std::optional<ParticleOutput> particles;
+  std::vector<HistogramOutput> histograms;
+
+  /// Whether a step writes any file but the history.
+  [[nodiscard]] bool files_due(i64 step) const {
+    const auto due = [step](const auto& output) { return output.schedule.due(step); };
+    return (fields && due(*fields)) || (particles && due(*particles)) ||
+           std::any_of(histograms.begin(), histograms.end(), due);
+  }
+};
+
+struct Problem {
+  Grid grid;
+  double time_step = 0;
+  i64 steps = 0;
+  Numerics numerics;
+  double background_charge_density = 0;
+  std::vector<Species> species;
+  Output output;
+
+  [[nodiscard]] double time_at(i64 step) const { return static_cast<double>(step) * time_step; }
+};
+
+/// The sort addresses a species' particles with 32 bits.
+inline constexpr i64 kMostParticles = (i64{1} << 32) - 1024;
+
+}  // namespace tonks

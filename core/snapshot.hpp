@@ -1,0 +1,24 @@
+// What passes from a device to a file, in SI units and in host memory.
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "core/views.hpp"
+
+namespace tonks {
+
+struct ParticleRecord {
+  std::array<double, 3> position;
+  std::array<double, 3> velocity;
+  u64 key;  ///< a hash of the particle, by which records are put in an order that every run repeats
+};
+
+/// Values on Grid::closed_nodes, the components of a node together.
+struct FieldArray {
+  std::string name;
+  int components;
+  RealView values;
+};
+
+}  // namespace tonks

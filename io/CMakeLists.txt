@@ -1,0 +1,10 @@
+add_library(tonks_io STATIC
+    files.cpp text.cpp
+    deck/compile_formula.cpp deck/deck.cpp deck/document.cpp deck/entry.cpp deck/quantity.cpp
+    deck/read_output.cpp deck/read_species.cpp deck/reference.cpp deck/resolved.cpp deck/review.cpp
+    deck/schema.cpp deck/scope.cpp deck/section.cpp deck/units.cpp
+    output/folder.cpp output/history_file.cpp output/run_record.cpp output/series.cpp output/vtk_files.cpp)
+target_link_libraries(tonks_io
+    PUBLIC tonks_core
+    PRIVATE fmt::fmt muparser::muparser nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+            VTK::CommonCore VTK::CommonDataModel VTK::CommonExecutionModel VTK::IOXML)

@@ -1,0 +1,119 @@
+#include "io/deck/deck.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "io/deck/parts.hpp"
+#include "io/files.hpp"
+
+namespace tonks {
+namespace {
+
+Grid read_grid(const Section& section, Reading& reading) {
+  Grid grid;
+  const Entry cells = section["cells"];
+  const std::vector<Entry> counts = cells.items();
+  if (counts.empty() || counts.size() > 3) {
+    if (cells.is_sound()) cells.fail(fmt::format("give one, two or three entries, not {}.", counts.size()));
+  } else {
+    reading.axes = static_cast<int>(counts.size());
+    for (int axis = 0; axis < reading.axes; ++axis)
+      grid.cells[axis] = static_cast<int>(counts[axis].integer());
+  }
+  grid.dimensions = reading.axes;
+  // Nodes are indexed by an int, also in a spectrum whose rows are padded to 8.
+  const Index3 nodes = grid.closed_nodes().points;
+  if (std::max(nodes[0], 8) * static_cast<double>(nodes[1]) * nodes[2] >= 0x1p31) {
+    cells.fail("a grid has fewer than 2³¹ nodes. Use fewer cells.");
+    grid.cells = {1, 1, 1};
+  }
+
+  const std::vector<Entry> size = section["size"].per_axis();
+  const std::vector<Entry> lower =
+      section.value_or("lower", fmt::format("[{}]", fmt::join(std::vector<int>(grid.dimensions), ", ")))
+          .per_axis();
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    grid.size[axis] = size[axis].real();
+    grid.lower[axis] = lower[axis].real();
+    if (section.is_sound() && std::abs(grid.lower[axis]) > 1e12 * grid.spacing(axis)) {
+      lower[axis].fail("the box is too far from the origin for its cells to be told apart. Move it closer.");
+    }
+  }
+  return grid;
+}
+
+void read_time(const Section& section, Problem& problem) {
+  problem.time_step = section["step"].real();
+  const std::string length = section.either("steps", "end");
+  if (length == "steps") problem.steps = section["steps"].integer();
+  if (length == "end") {
+    // Rounding must not add a step to an end that is a multiple of the step.
+    const double steps = std::ceil(section["end"].real() / problem.time_step * (1 - 1e-12));
+    if (steps <= find_key("time.steps")->range.high) {
+      problem.steps = static_cast<i64>(steps);
+    } else if (section.is_sound()) {
+      section.fail("end", fmt::format("this takes {:.3g} steps. Check its unit, and time.step.", steps));
+    }
+  }
+}
+
+void read_numerics(const Section& section, Numerics& numerics) { numerics.seed = section["seed"].integer(); }
+
+void read_background(const Section& top, Problem& problem) {
+  const Section fields = top.table("fields");
+  const bool neutralizing = fields["background"].choice() == 1;
+  double net = 0;
+  double largest = 0;
+  for (const Species& species : problem.species) {
+    const double charge = species.charge * species.weight * static_cast<double>(species.count);
+    net += charge;
+    largest = std::max(largest, std::abs(charge));
+  }
+  if (neutralizing) {
+    problem.background_charge_density = -net / problem.grid.volume();
+  } else if (std::abs(net) > 1e-3 * largest && fields.is_sound() && top.is_sound("species") &&
+             top.is_sound("grid")) {
+    fields.fail(
+        "background",
+        fmt::format("the periodic box has a net charge of {:.3g} C/m³, for which no field exists. Set "
+                    "fields.background = \"neutralizing\", or add a species that cancels it.",
+                    net / problem.grid.volume()));
+  }
+}
+
+}  // namespace
+
+Deck parse_deck(const std::string& text, const std::filesystem::path& file,
+                const std::vector<std::string>& overrides) {
+  Document document(text, file, overrides);
+  Scope scope(document);
+  Reading reading{document, scope};
+  const Section top(reading);
+
+  Problem problem;
+  problem.grid = read_grid(top.table("grid"), reading);
+  read_time(top.table("time"), problem);
+  read_numerics(top.table("numerics"), problem.numerics);
+  read_species(top, problem);
+  read_background(top, problem);
+  read_output(top, problem);
+  review_physics(top, problem);
+  scope.report_idle_overrides();
+  document.raise_errors();
+  return {std::move(problem), document.warnings(), write_resolved(document)};
+}
+
+Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+  constexpr std::size_t kLargestDeck = 16 << 20;
+  std::string text;
+  try {
+    text = read_file(file, kLargestDeck);
+  } catch (const std::runtime_error& fault) {
+    throw UsageError(fault.what());
+  }
+  return parse_deck(text, file, overrides);
+}
+
+}  // namespace tonks

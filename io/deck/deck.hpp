@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/problem.hpp"
+
+namespace tonks {
+
+struct Deck {
+  Problem problem;
+  std::vector<std::string> warnings;
+  std::string resolved;  ///< TOML, with the overrides and the defaults that apply
+};
+
+/// Each override is KEY=VALUE. Throws a UsageError that lists everything that is wrong.
+Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
+
+/// The same for a text that stands for `file`.
+Deck parse_deck(const std::string& text, const std::filesystem::path& file,
+                const std::vector<std::string>& overrides = {});
+
+}  // namespace tonks

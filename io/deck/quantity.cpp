@@ -1,0 +1,129 @@
+#include "io/deck/quantity.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "io/text.hpp"
+
+namespace tonks {
+namespace {
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+bool starts_name(char letter) {
+  return std::isalpha(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
+bool is_foreign(char letter) { return static_cast<unsigned char>(letter) >= 0x80; }
+
+std::size_t token_length(std::string_view text) {
+  const auto skip = [&](std::size_t at, auto belongs) {
+    while (at < text.size() && belongs(text[at])) ++at;
+    return at;
+  };
+  if (starts_name(text[0]))
+    return skip(0, [](char letter) { return starts_name(letter) || is_digit(letter); });
+  if (is_foreign(text[0])) return skip(0, is_foreign);
+  if (const std::size_t end = skip(0, [](char letter) { return is_digit(letter) || letter == '.'; });
+      end > 0) {
+    if (end + 1 >= text.size() || (text[end] != 'e' && text[end] != 'E')) return end;
+    const std::size_t digits = end + (text[end + 1] == '-' || text[end + 1] == '+' ? 2 : 1);
+    return skip(digits, is_digit) > digits ? skip(digits, is_digit) : end;
+  }
+  for (const std::string_view pair : {"<=", ">=", "==", "!=", "&&", "||", "**"}) {
+    if (text.starts_with(pair)) return 2;
+  }
+  return 1;
+}
+
+bool is_one_of(std::string_view token, std::initializer_list<std::string_view> tokens) {
+  return std::find(tokens.begin(), tokens.end(), token) != tokens.end();
+}
+
+/// Follows the operators and brackets of a formula.
+class Punctuation {
+ public:
+  [[nodiscard]] bool in_brackets() const { return levels_.size() > 1; }
+
+  void take(std::string_view token, bool after_name) {
+    if (token == "(") {
+      levels_.push_back({after_name, false});
+    } else if (token == ")") {
+      if (!in_brackets()) throw ValueError("a ')' has no '(' before it.");
+      levels_.pop_back();
+    } else if (is_one_of(token, {"<", ">", "<=", ">=", "==", "!="})) {
+      if (levels_.back().compared) throw ValueError("comparisons do not chain. Write 'a < x && x < b'.");
+      levels_.back().compared = true;
+    } else if (token == "," && !levels_.back().call) {
+      throw ValueError(
+          "a comma only separates a function's arguments. Write decimals with a point, as in 1.5.");
+    } else if (is_one_of(token, {",", "&&", "||", "?", ":"})) {
+      levels_.back().compared = false;
+    } else if (token == "=") {
+      throw ValueError("'=' would assign. To compare, write '=='.");
+    } else if (token == "**") {
+      throw ValueError("write a power with '^', not '**'.");
+    } else if (!is_one_of(token, {"+", "-", "*", "/", "^"})) {
+      throw ValueError(
+          fmt::format("'{}' has no meaning in a formula. The operators are + - * / ^ < > <= >= == != "
+                      "&& || and ? :.",
+                      token));
+    }
+  }
+
+ private:
+  struct Level {
+    bool call;      ///< the brackets hold a function's arguments
+    bool compared;  ///< the operand so far is a comparison
+  };
+  std::vector<Level> levels_{{false, false}};
+};
+
+void require_function(const std::string& name) {
+  const std::vector<std::string> functions = function_names();
+  if (std::find(functions.begin(), functions.end(), name) != functions.end()) return;
+  throw ValueError(fmt::format("unknown function '{0}'. Did you mean '{1}', or '{0} * (…)'?", name,
+                               nearest(name, functions)));
+}
+
+}  // namespace
+
+QuantityText split_quantity(std::string_view text) {
+  constexpr std::string_view kBlank = " \t\r\n";
+  QuantityText result;
+  Punctuation punctuation;
+  std::string_view before;
+  bool after_operand = false;
+  for (std::size_t at = text.find_first_not_of(kBlank); at != std::string_view::npos;) {
+    const std::string_view token = text.substr(at, token_length(text.substr(at)));
+    const bool operand = starts_name(token[0]) || is_digit(token[0]) || token[0] == '.';
+    if (after_operand && (operand || is_foreign(token[0]))) {
+      if (punctuation.in_brackets()) {
+        throw ValueError(
+            fmt::format("an operator is missing before '{}'. A unit may only end the whole value.", token));
+      }
+      result.unit = text.substr(at, text.find_last_not_of(kBlank) + 1 - at);
+      break;
+    }
+    const bool after_name = !before.empty() && starts_name(before[0]);
+    if (starts_name(token[0])) result.names.emplace_back(token);
+    if (token == "(" && after_name) {
+      require_function(result.names.back());
+      result.names.pop_back();
+    } else if (token == "(" && after_operand) {
+      throw ValueError("an operator is missing before '('. To multiply, write '* ('.");
+    }
+    if (!operand) punctuation.take(token, after_name);
+    result.formula += token;
+    after_operand = operand || token == ")";
+    before = token;
+    at = text.find_first_not_of(kBlank, at + token.size());
+    // muParser wants no blank between a function and its bracket, and one wherever signs meet.
+    if (!starts_name(token[0])) result.formula += ' ';
+  }
+  if (punctuation.in_brackets()) throw ValueError("a '(' is never closed. Add a ')'.");
+  if (result.formula.empty()) throw ValueError("the text is empty. Give a number or a formula.");
+  return result;
+}
+
+}  // namespace tonks

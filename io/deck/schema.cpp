@@ -1,0 +1,132 @@
+#include "io/deck/schema.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace tonks {
+namespace {
+
+constexpr Range kPositive{.low = 0, .above_low = true};
+constexpr Range kNotNegative{.low = 0};
+constexpr Range kCount{1, 1e15};
+constexpr std::string_view kFirstAndLast = "the first and the last step";
+
+// clang-format off
+constexpr auto kKeys = std::to_array<Key>({
+  {.path = "constants.NAME", .type = Type::real, .otherwise = "none",
+   .help = "A value that formulas may use. It may carry any unit but one of energy or temperature."},
+
+  {.path = "grid.cells", .type = Type::integer, .shape = Shape::per_axis, .range = {2, 1 << 24},
+   .help = "Cells along x, y and z. One, two or three entries make the run 1D, 2D or 3D."},
+  {.path = "grid.size", .type = Type::real, .shape = Shape::per_axis, .unit = "m", .range = kPositive,
+   .help = "The lengths of the periodic box."},
+  {.path = "grid.lower", .type = Type::real, .shape = Shape::per_axis, .unit = "m", .otherwise = "the origin",
+   .help = "The box's lower corner."},
+
+  {.path = "time.step", .type = Type::real, .unit = "s", .range = kPositive,
+   .help = "The time step."},
+  {.path = "time.steps", .type = Type::integer, .range = {0, 1e15}, .otherwise = "from `end`",
+   .help = "The number of steps."},
+  {.path = "time.end", .type = Type::real, .unit = "s", .range = kNotNegative, .otherwise = "from `steps`",
+   .help = "In place of `steps`: stop at the first step that reaches this time."},
+
+  {.path = "numerics.seed", .type = Type::integer, .range = kNotNegative, .fallback = "0",
+   .help = "Chooses the random numbers, and where a quiet start's sequence of velocities begins."},
+  {.path = "numerics.allow_unstable", .type = Type::boolean, .fallback = "false",
+   .help = "Run even if ωp·dt is 2 or more, where the scheme is unstable."},
+
+  {.path = "fields.background", .type = Type::choice, .choices = "none neutralizing", .fallback = "'none'",
+   .help = "A uniform, fixed charge that cancels the species' net charge at t = 0. Without it, a net charge "
+           "of more than 1e-3 of the largest species' is refused."},
+
+  {.path = "species.NAME.particle", .type = Type::choice, .choices = "electron positron proton deuteron alpha",
+   .otherwise = "from `charge` and `mass`",
+   .help = "Sets the charge and the mass."},
+  {.path = "species.NAME.charge", .type = Type::real, .unit = "C", .otherwise = "from `particle`",
+   .help = "The charge of one real particle, such as \"q_e\"."},
+  {.path = "species.NAME.mass", .type = Type::real, .unit = "kg", .range = kPositive, .otherwise = "from `particle`",
+   .help = "The mass of one real particle, such as \"39.95 amu\"."},
+  {.path = "species.NAME.density", .type = Type::profile, .unit = "m^-3", .range = {0, 1e36},
+   .otherwise = "none: the species starts empty",
+   .help = "The number density at t = 0."},
+  {.path = "species.NAME.temperature", .type = Type::profile, .shape = Shape::one_or_three, .unit = "eV",
+   .range = kNotNegative, .fallback = "0",
+   .help = "The temperature at t = 0, or one along each of x, y and z. It must carry a unit, such as eV or K."},
+  {.path = "species.NAME.drift", .type = Type::profile, .shape = Shape::three, .unit = "m/s", .fallback = "[0, 0, 0]",
+   .help = "The mean velocity at t = 0."},
+  {.path = "species.NAME.per_cell", .type = Type::real, .range = kPositive, .otherwise = "from `weight`",
+   .help = "Macro-particles per cell at the start, as a mean over the whole box."},
+  {.path = "species.NAME.weight", .type = Type::real, .range = kPositive, .otherwise = "from `per_cell`",
+   .help = "In place of `per_cell`: real particles per macro-particle (per m² in 1D, per m in 2D)."},
+  {.path = "species.NAME.loading", .type = Type::choice, .choices = "random quiet", .fallback = "'random'",
+   .help = "A quiet start spreads positions and velocities evenly, so that small waves stand out."},
+
+  {.path = "output.formats", .type = Type::choice, .shape = Shape::list, .choices = "vtk", .fallback = "['vtk']",
+   .help = "The formats of field and particle files."},
+  {.path = "output.history.every", .type = Type::integer, .range = kCount,
+   .otherwise = "1, or more to keep to 10,000 rows",
+   .help = "Steps between rows of history.csv."},
+  {.path = "output.history.modes", .type = Type::integer, .shape = Shape::list_of_lists, .fallback = "[]",
+   .help = "Fourier modes of the potential to record, each as its periods along every axis: [[1, 0], [1, -2]]."},
+  {.path = "output.history.probes.NAME", .type = Type::real, .shape = Shape::per_axis, .unit = "m", .otherwise = "none",
+   .help = "A point at which to record the potential and the field."},
+  {.path = "output.fields.enabled", .type = Type::boolean, .fallback = "true",
+   .help = "Whether to write field files at all."},
+  {.path = "output.fields.every", .type = Type::integer, .range = kCount, .otherwise = kFirstAndLast,
+   .help = "Steps between field files."},
+  {.path = "output.particles.every", .type = Type::integer, .range = kCount, .otherwise = kFirstAndLast,
+   .help = "Steps between particle files. Without the table [output.particles] none are written."},
+  {.path = "output.particles.sample", .type = Type::integer, .range = kCount, .otherwise = "all",
+   .help = "The most particles of each species in a file. Each file draws its own sample."},
+  {.path = "output.histograms.NAME.species", .type = Type::text, .shape = Shape::list,
+   .help = "The species to count, or a list of them."},
+  {.path = "output.histograms.NAME.axes", .type = Type::choice, .shape = Shape::list, .choices = "x y z vx vy vz energy",
+   .help = "One, two or three coordinates: [\"x\", \"vx\"] is a phase space."},
+  {.path = "output.histograms.NAME.bins", .type = Type::integer, .shape = Shape::list, .range = {1, 1 << 24},
+   .fallback = "64",
+   .help = "The number of bins, for all axes or for each."},
+  {.path = "output.histograms.NAME.range", .type = Type::real, .shape = Shape::list_of_lists,
+   .otherwise = "the box, and twice the drift plus five thermal speeds",
+   .help = "[low, high] for each axis, in its own kind of unit. Particles outside are not counted."},
+  {.path = "output.histograms.NAME.every", .type = Type::integer, .range = kCount, .otherwise = kFirstAndLast,
+   .help = "Steps between the histogram's files."},
+});
+// clang-format on
+
+}  // namespace
+
+std::string Range::describe() const {
+  const auto number = [](double value) { return fmt::format("{:.10g}", value); };
+  if (std::isinf(low)) return "";
+  if (std::isinf(high)) return above_low ? "above " + number(low) : number(low) + " or more";
+  return (above_low ? "above " + number(low) + ", up" : number(low)) + " to " + number(high);
+}
+
+std::span<const Key> all_keys() { return kKeys; }
+
+const Key* find_key(std::string_view pattern) {
+  const auto* key =
+      std::find_if(kKeys.begin(), kKeys.end(), [&](const Key& one) { return one.path == pattern; });
+  return key == kKeys.end() ? nullptr : key;
+}
+
+std::vector<std::string> members_of(std::string_view pattern) {
+  const std::string prefix = join_path(pattern, "");
+  std::vector<std::string> members;
+  for (const Key& key : kKeys) {
+    if (!key.path.starts_with(prefix)) continue;
+    const std::string_view rest = key.path.substr(prefix.size());
+    const std::string member(rest.substr(0, rest.find('.')));
+    if (std::find(members.begin(), members.end(), member) == members.end()) members.push_back(member);
+  }
+  return members;
+}
+
+std::string join_path(std::string_view table, std::string_view member) {
+  return table.empty() ? std::string(member) : fmt::format("{}.{}", table, member);
+}
+
+}  // namespace tonks

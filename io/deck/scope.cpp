@@ -1,0 +1,160 @@
+#include "io/deck/scope.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/constants.hpp"
+#include "io/text.hpp"
+
+namespace tonks {
+namespace {
+
+constexpr auto kBuiltIn = std::to_array<std::pair<const char*, double>>({
+    {"pi", kPi},
+    {"c", kSpeedOfLight},
+    {"q_e", kElementaryCharge},
+    {"m_e", kElectronMass},
+    {"m_p", kProtonMass},
+    {"amu", kAtomicMass},
+    {"epsilon_0", kEpsilon0},
+    {"mu_0", kMu0},
+    {"k_B", kBoltzmann},
+});
+
+/// The index in an Event, or −1.
+int variable_index(const std::string& name) {
+  const std::size_t index = std::string_view("xyzt").find(name);
+  return name.size() == 1 && index != std::string_view::npos ? static_cast<int>(index) : -1;
+}
+
+bool is_function(const std::string& name) {
+  const std::vector<std::string> functions = function_names();
+  return std::find(functions.begin(), functions.end(), name) != functions.end();
+}
+
+}  // namespace
+
+Scope::Scope(Document& document) : document_(document) {
+  for (const auto& [name, value] : kBuiltIn) constants_[name] = {State::known, value};
+  const toml::table* table = document.root()["constants"].as_table();
+  if (table == nullptr) return;
+  for (const auto& entry : *table) {
+    const std::string name(entry.first.str());
+    if (constants_.contains(name) || variable_index(name) >= 0 || is_function(name)) {
+      document.error(
+          "constants." + name,
+          fmt::format(
+              "constants.{0}: '{0}' already has a meaning in formulas. Use another name, such as '{0}0'.",
+              name));
+    } else {
+      constants_[name] = {};
+    }
+  }
+  for (const auto& entry : constants_) work_out(entry.first);
+}
+
+std::vector<std::string> Scope::built_in_names() {
+  std::vector<std::string> names;
+  names.reserve(kBuiltIn.size());
+  for (const auto& entry : kBuiltIn) names.emplace_back(entry.first);
+  return names;
+}
+
+void Scope::work_out(const std::string& name) {
+  Constant& constant = constants_.at(name);
+  if (constant.state != State::waiting) return;
+  constant.state = State::being_worked_out;
+  try {
+    constant.value = evaluate(*document_.root()["constants"][name].node());
+    if (!std::isfinite(constant.value))
+      throw ValueError(fmt::format("the value is {}. Give a finite number.", constant.value));
+    constant.state = State::known;
+  } catch (const ValueError& fault) {
+    constant.state = State::wrong;
+    const std::string message = fault.what();
+    document_.error("constants." + name,
+                    message.empty() ? "" : fmt::format("constants.{}: {}", name, message));
+  }
+}
+
+double Scope::evaluate(const toml::node& node) {
+  if (node.is_integer()) return static_cast<double>(node.as_integer()->get());
+  if (node.is_floating_point()) return node.as_floating_point()->get();
+  if (!node.is_string()) throw ValueError("a constant is a number, or a formula in quotes.");
+  const QuantityText text = split_quantity(node.as_string()->get());
+  const Unit unit = parse_unit(text.unit);
+  if (unit.is_energy()) {
+    throw ValueError(
+        fmt::format("a constant cannot carry a unit of energy or temperature. Give the plain number, and "
+                    "put the unit where it is used: temperature = \"Te {}\".",
+                    text.unit));
+  }
+  return compile_formula(
+      text, [this](const std::string& name) { return meaning(name, {}); }, unit.factor)({});
+}
+
+Instruction Scope::meaning(const std::string& name, Variables variables) {
+  if (const int index = variable_index(name); index >= 0) {
+    if (index == kTime ? variables.time : index < variables.axes) return {Operation::variable, index};
+    if (index != kTime && variables.axes > 0) {
+      throw ValueError(fmt::format(
+          "the grid is {}D and has no '{}'. Remove it, or add entries to grid.cells.", variables.axes, name));
+    }
+    throw ValueError(fmt::format("this value cannot vary with '{}'. Remove it from the formula.", name));
+  }
+  if (!constants_.contains(name)) refuse_name(name);
+  used_.insert(name);
+  work_out(name);
+  const Constant& constant = constants_.at(name);
+  if (constant.state == State::being_worked_out) {
+    throw ValueError(
+        fmt::format("'{}' is defined through itself. Give one constant of the circle a number.", name));
+  }
+  if (constant.state == State::wrong) throw ValueError("");
+  return {Operation::constant, 0, constant.value};
+}
+
+void Scope::refuse_name(const std::string& name) const {
+  if (is_function(name)) throw ValueError(fmt::format("'{0}' is a function. Write {0}(…).", name));
+  if (name == "e") throw ValueError("unknown name 'e'. Write q_e for the elementary charge, or exp(1).");
+  std::vector<std::string> names;
+  for (const auto& entry : constants_) names.push_back(entry.first);
+  const std::string meant = nearest(name, names);
+  if (name.size() > 1 && is_typo(name, meant)) {
+    throw ValueError(fmt::format("unknown name '{}'. Did you mean '{}'?", name, meant));
+  }
+  throw ValueError(fmt::format(
+      "unknown name '{}'. Define it in [constants]{}.", name,
+      is_unit(name) ? fmt::format(", or write a unit after the value, as in \"2 {}\"", name) : ""));
+}
+
+Formula Scope::compile(std::string_view text, std::string_view unit, Variables variables) {
+  const QuantityText parts = split_quantity(text);
+  const double factor = parts.unit.empty() ? 1 : conversion(parts.unit, unit);
+  Formula formula = compile_formula(
+      parts, [&](const std::string& name) { return meaning(name, variables); }, factor);
+  if (parts.unit.empty() && parse_unit(unit).is_energy() && !formula.is_zero()) {
+    throw ValueError(
+        fmt::format("this needs a unit, since a bare number could be in eV or in K. Write \"{} eV\".", text));
+  }
+  return formula;
+}
+
+void Scope::report_idle_overrides() {
+  std::vector<std::string> in_file;
+  for (const auto& entry : constants_) {
+    if (document_.is_in_file("constants." + entry.first)) in_file.push_back(entry.first);
+  }
+  for (const auto& entry : constants_) {
+    const std::string path = "constants." + entry.first;
+    const bool added = document_.root().at_path(path) && !document_.is_in_file(path);
+    if (!added || used_.contains(entry.first)) continue;
+    const std::string advice =
+        in_file.empty() ? "Remove it." : fmt::format("Did you mean '{}'?", nearest(entry.first, in_file));
+    document_.error(
+        path, fmt::format("{}: the deck has no such constant, and no formula uses it. {}", path, advice));
+  }
+}
+
+}  // namespace tonks

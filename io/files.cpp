@@ -1,0 +1,58 @@
+#include "io/files.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "io/text.hpp"
+
+namespace tonks {
+
+void throw_file_error(std::string_view doing, const std::filesystem::path& path) {
+  const std::string cause = errno == 0 ? "the system gave no cause" : std::generic_category().message(errno);
+  throw std::runtime_error(fmt::format("cannot {} '{}': {}", doing, printable(path.string()), cause));
+}
+
+std::string read_file(const std::filesystem::path& file, std::size_t most_bytes) {
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) throw_file_error("read", file);
+  std::string text;
+  for (std::array<char, 1 << 16> block{}; stream;) {
+    stream.read(block.data(), block.size());
+    text.append(block.data(), stream.gcount());
+    if (text.size() > most_bytes) {
+      errno = EFBIG;
+      throw_file_error("read", file);
+    }
+  }
+  if (stream.bad()) throw_file_error("read", file);
+  return text;
+}
+
+void replace_file(const std::filesystem::path& file,
+                  const std::function<void(const std::filesystem::path&)>& write) {
+  const std::filesystem::path partial = file.string() + std::string(kPartialSuffix);
+  try {
+    errno = 0;
+    write(partial);
+    if (std::rename(partial.c_str(), file.c_str()) != 0) throw_file_error("write", file);
+  } catch (...) {
+    std::error_code ignored;
+    std::filesystem::remove(partial, ignored);
+    throw;
+  }
+}
+
+void write_file(const std::filesystem::path& file, std::string_view text) {
+  replace_file(file, [&](const std::filesystem::path& partial) {
+    std::ofstream stream(partial, std::ios::binary);
+    stream << text;
+    stream.close();
+    if (!stream) throw_file_error("write", file);
+  });
+}
+
+}  // namespace tonks

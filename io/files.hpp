@@ -1,0 +1,25 @@
+// File calls that check what they do. Each throws a runtime_error with the path and the cause.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace tonks {
+
+/// What a file is called until it is whole.
+inline constexpr std::string_view kPartialSuffix = ".partial";
+
+/// Throws for what `doing` has just failed to do to a path, with the cause from errno.
+[[noreturn]] void throw_file_error(std::string_view doing, const std::filesystem::path& path);
+
+std::string read_file(const std::filesystem::path& file, std::size_t most_bytes);
+
+/// Has `write` fill a file under another name, and then renames it, so that a reader sees all or nothing.
+void replace_file(const std::filesystem::path& file,
+                  const std::function<void(const std::filesystem::path&)>& write);
+
+void write_file(const std::filesystem::path& file, std::string_view text);
+
+}  // namespace tonks

@@ -1,0 +1,40 @@
+#include "io/output/history_file.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "core/names.hpp"
+#include "io/files.hpp"
+
+namespace tonks {
+
+HistoryFile::HistoryFile(std::filesystem::path file, const Problem& problem)
+    : file_(std::move(file)), stream_(file_, std::ios::binary) {
+  const char* separator = "";
+  for (const OutputName& column : history_columns(problem))
+    stream_ << std::exchange(separator, ",") << column.name;
+  stream_ << '\n';
+  flush();
+}
+
+void HistoryFile::add(const HistoryRow& row) {
+  std::string line = std::to_string(row.step);
+  const auto put = [&](auto... values) {
+    (fmt::format_to(std::back_inserter(line), ",{}", values + 0), ...);  // adding 0 turns −0 into 0
+  };
+  double kinetic_energy = 0;
+  for (const auto& species : row.species) kinetic_energy += species.kinetic_energy;
+  put(row.time, row.field_energy, kinetic_energy, row.field_energy + kinetic_energy);
+  for (const auto& one : row.species)
+    put(one.count, one.kinetic_energy, one.momentum[0], one.momentum[1], one.momentum[2]);
+  for (const auto& mode : row.modes) put(mode.real(), mode.imag());
+  for (const auto& probe : row.probes) put(probe.potential, probe.field[0], probe.field[1], probe.field[2]);
+  if (!(stream_ << line << '\n')) throw_file_error("write", file_);
+}
+
+void HistoryFile::flush() {
+  if (!stream_.flush()) throw_file_error("write", file_);
+}
+
+}  // namespace tonks

@@ -1,0 +1,33 @@
+#include "io/output/run_record.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "io/files.hpp"
+
+namespace tonks {
+
+void write_run_record(const std::filesystem::path& file, const RunRecord& record) {
+  using Json = nlohmann::ordered_json;
+  Json json{{"status", record.status},
+            {"version", record.version},
+            {"device", record.device},
+            {"device_name", record.device_name},
+            {"ranks", 1},
+            {"steps", record.steps},
+            {"startup_seconds", record.startup_seconds},
+            {"loop_seconds", record.loop_seconds},
+            {"stage_seconds", Json::object()},
+            {"particle_steps", record.particle_steps},
+            {"peak_bytes", record.peak_bytes},
+            {"state_hash", nullptr},
+            {"warnings", record.warnings}};
+  for (const auto& [stage, seconds] : record.stage_seconds) json["stage_seconds"][stage] = seconds;
+  if (record.state_hash) json["state_hash"] = fmt::format("{:016x}", *record.state_hash);
+  if (!record.error.empty()) json["error"] = record.error;
+  // A path in a message need not be UTF-8.
+  write_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+}  // namespace tonks

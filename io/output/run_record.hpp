@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/portable.hpp"
+
+namespace tonks {
+
+/// What run.json says.
+struct RunRecord {
+  std::string status = "running";
+  std::string version;
+  std::string device;  ///< "cpu" or "gpu"
+  std::string device_name;
+  i64 steps = 0;  ///< taken so far
+  double startup_seconds = 0;
+  double loop_seconds = 0;
+  std::vector<std::pair<std::string, double>> stage_seconds;
+  i64 particle_steps = 0;
+  std::size_t peak_bytes = 0;
+  std::optional<u64> state_hash;
+  std::vector<std::string> warnings;
+  std::string error;
+};
+
+void write_run_record(const std::filesystem::path& file, const RunRecord& record);
+
+}  // namespace tonks

@@ -1,0 +1,142 @@
+#include "io/output/vtk_files.hpp"
+
+#include <vtkCallbackCommand.h>
+#include <vtkCellArray.h>
+#include <vtkCellData.h>
+#include <vtkDoubleArray.h>
+#include <vtkErrorCode.h>
+#include <vtkExecutive.h>
+#include <vtkFloatArray.h>
+#include <vtkImageData.h>
+#include <vtkNew.h>
+#include <vtkPointData.h>
+#include <vtkPolyData.h>
+#include <vtkSmartPointer.h>
+#include <vtkStringArray.h>
+#include <vtkXMLImageDataWriter.h>
+#include <vtkXMLPolyDataWriter.h>
+
+#include "core/constants.hpp"
+#include "io/files.hpp"
+
+namespace tonks {
+namespace {
+
+vtkSmartPointer<vtkDataArray> make_array(const char* name, int components, Precision precision) {
+  auto array = vtk::TakeSmartPointer(
+      vtkDataArray::CreateDataArray(precision == Precision::float32 ? VTK_FLOAT : VTK_DOUBLE));
+  array->SetName(name);
+  array->SetNumberOfComponents(components);
+  return array;
+}
+
+/// An array that reads the caller's memory.
+vtkSmartPointer<vtkDataArray> borrow_array(const char* name, int components, RealView values, i64 tuples) {
+  auto array = make_array(name, components, values.precision);
+  array->SetVoidArray(values.data, tuples * components, 1);
+  return array;
+}
+
+vtkSmartPointer<vtkDataArray> copy_vectors(const char* name, Precision precision,
+                                           const std::vector<ParticleRecord>& particles,
+                                           std::array<double, 3> ParticleRecord::*member) {
+  auto array = make_array(name, 3, precision);
+  array->SetNumberOfTuples(std::ssize(particles));
+  const RealView values{array->GetVoidPointer(0), precision};
+  for (i64 i = 0; i < std::ssize(particles); ++i) {
+    for (int axis = 0; axis < 3; ++axis) values.set(3 * i + axis, (particles[i].*member)[axis]);
+  }
+  return array;
+}
+
+template <class Writer>
+void write(const std::filesystem::path& file, double time, vtkDataSet* data) {
+  const auto when = make_array("TimeValue", 1, Precision::float64);
+  when->InsertNextTuple1(time);
+  data->GetFieldData()->AddArray(when);
+
+  vtkNew<Writer> writer;
+  writer->SetFileName(file.c_str());
+  writer->SetInputData(data);
+  // Raw bytes are many times faster than the default, compressed Base64; 64-bit headers pass 4 GB.
+  writer->SetDataModeToAppended();
+  writer->EncodeAppendedDataOff();
+  writer->SetCompressorTypeToNone();
+  writer->SetHeaderTypeToUInt64();
+  // With an observer VTK prints nothing of an error, which is reported once, below.
+  const vtkNew<vtkCallbackCommand> silence;
+  writer->AddObserver(vtkCommand::ErrorEvent, silence);
+  writer->GetExecutive()->AddObserver(vtkCommand::ErrorEvent, silence);
+  if (writer->Write() == 0 || writer->GetErrorCode() != vtkErrorCode::NoError) {
+    if (writer->GetErrorCode() == vtkErrorCode::OutOfDiskSpaceError) errno = ENOSPC;
+    throw_file_error("write", file);
+  }
+}
+
+}  // namespace
+
+void write_fields(const std::filesystem::path& file, double time, const Grid& grid,
+                  const std::vector<FieldArray>& arrays) {
+  const Extent nodes = grid.closed_nodes();
+  const auto spacing = [&](int axis) { return grid.spacing(axis < grid.dimensions ? axis : 0); };
+  const vtkNew<vtkImageData> image;
+  image->SetDimensions(nodes.points.data());
+  image->SetOrigin(grid.lower.data());
+  image->SetSpacing(spacing(0), spacing(1), spacing(2));
+  for (const FieldArray& array : arrays) {
+    image->GetPointData()->AddArray(
+        borrow_array(array.name.c_str(), array.components, array.values, nodes.count()));
+  }
+  image->GetPointData()->SetActiveScalars("potential");
+  image->GetPointData()->SetActiveVectors("E");
+  write<vtkXMLImageDataWriter>(file, time, image);
+}
+
+void write_particles(const std::filesystem::path& file, double time, Precision precision,
+                     const std::vector<ParticleRecord>& particles) {
+  // Positions are always doubles: a float cannot tell them apart in a box far from the origin.
+  const vtkNew<vtkPoints> points;
+  points->SetData(copy_vectors("position", Precision::float64, particles, &ParticleRecord::position));
+  const vtkNew<vtkCellArray> vertices;
+  if (std::ssize(particles) < VTK_INT_MAX) vertices->Use32BitStorage();
+  vertices->AllocateExact(std::ssize(particles), std::ssize(particles));
+  for (vtkIdType i = 0; i < std::ssize(particles); ++i) vertices->InsertNextCell(1, &i);
+
+  const vtkNew<vtkPolyData> cloud;
+  cloud->SetPoints(points);
+  cloud->SetVerts(vertices);
+  cloud->GetPointData()->SetVectors(
+      copy_vectors("velocity", precision, particles, &ParticleRecord::velocity));
+  write<vtkXMLPolyDataWriter>(file, time, cloud);
+}
+
+HistogramAxis as_written(HistogramAxis axis) {
+  if (axis.coordinate != Coordinate::energy) return axis;
+  return {axis.coordinate, axis.bins, axis.low / kElementaryCharge, axis.high / kElementaryCharge};
+}
+
+void write_histogram(const std::filesystem::path& file, double time, const HistogramOutput& histogram,
+                     const std::vector<double>& counts) {
+  Index3 edges{1, 1, 1};
+  std::array<double, 3> origin{0, 0, 0};
+  std::array<double, 3> spacing{1, 1, 1};
+  const vtkNew<vtkStringArray> names;
+  names->SetName("axes");
+  for (std::size_t i = 0; i < histogram.axes.size(); ++i) {
+    const HistogramAxis axis = as_written(histogram.axes[i]);
+    edges[i] = axis.bins + 1;
+    origin[i] = axis.low;
+    spacing[i] = (axis.high - axis.low) / axis.bins;
+    names->InsertNextValue(kCoordinateNames[static_cast<int>(axis.coordinate)]);
+  }
+  const vtkNew<vtkImageData> image;
+  image->SetDimensions(edges.data());
+  image->SetOrigin(origin.data());
+  image->SetSpacing(spacing.data());
+  image->GetFieldData()->AddArray(names);
+  const RealView values{const_cast<double*>(counts.data()), Precision::float64};  // VTK only reads it
+  image->GetCellData()->SetScalars(borrow_array("particles", 1, values, std::ssize(counts)));
+  write<vtkXMLImageDataWriter>(file, time, image);
+}
+
+}  // namespace tonks

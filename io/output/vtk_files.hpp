@@ -1,0 +1,27 @@
+// Single files, through VTK's own writers.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "core/problem.hpp"
+#include "core/snapshot.hpp"
+
+namespace tonks {
+
+/// Point data on an image.
+void write_fields(const std::filesystem::path& file, double time, const Grid& grid,
+                  const std::vector<FieldArray>& arrays);
+
+/// One vertex for each particle, with its velocity.
+void write_particles(const std::filesystem::path& file, double time, Precision precision,
+                     const std::vector<ParticleRecord>& particles);
+
+/// Cell data on an image whose axes are the histogram's.
+void write_histogram(const std::filesystem::path& file, double time, const HistogramOutput& histogram,
+                     const std::vector<double>& counts);
+
+/// A histogram's axis as its file has it: in SI, but an energy in eV.
+HistogramAxis as_written(HistogramAxis axis);
+
+}  // namespace tonks

@@ -1,0 +1,127 @@
+#include "kernels/cpu/cpu_device.hpp"
+
+#include <omp.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <utility>
+
+#include "kernels/cpu/threads.hpp"
+#include "kernels/devices.hpp"
+
+namespace tonks {
+namespace cpu {
+namespace {
+
+constexpr i64 kCacheLine = 64;
+
+InstructionSet best_instruction_set() {
+#ifdef __x86_64__
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return InstructionSet::baseline;
+  const bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                    __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
+  return wide ? InstructionSet::avx512 : InstructionSet::avx2;
+#else
+  return InstructionSet::baseline;
+#endif
+}
+
+/// The value of a line "key: value" in one of Linux's files about the machine, or nothing.
+std::string system_fact(const char* file, const std::string& key) {
+  std::ifstream lines(file);
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t value = line.find_first_not_of(" \t:", key.size());
+    if (line.starts_with(key) && value != std::string::npos) return line.substr(value);
+  }
+  return {};
+}
+
+template <class Word>
+void fill_words(Device& device, Word* words, i64 count, Word value) {
+  constexpr i64 kGroup = 16;  // filling is so quick that a thread needs more of it than of other work
+  for_ranges(device, divide_up(count, kGroup), [&](i64 first, i64 last) {
+    std::fill(words + first * kGroup, words + std::min(last * kGroup, count), value);
+  });
+}
+
+}  // namespace
+
+void for_ranges(Device& device, i64 count, const std::function<void(i64, i64)>& body) {
+  const i64 groups = divide_up(count, kSmallestRange);
+  const int threads = static_cast<CpuDevice&>(device).threads();
+  const i64 ranges = std::min<i64>(groups, threads);
+  // Always the whole team or none: OpenMP would end and restart threads for each change of size.
+#pragma omp parallel for num_threads(threads) if (ranges > 1)
+  for (i64 range = 0; range < ranges; ++range) {
+    const auto edge = [&](i64 at) { return std::min(groups * at / ranges * kSmallestRange, count); };
+    body(edge(range), edge(range + 1));
+  }
+}
+
+CpuDevice::CpuDevice(int threads, const Tuning& tuning)
+    : Device(tuning),
+      threads_(threads),
+      instruction_set_(
+          std::min(best_instruction_set(), tuning.instruction_set.value_or(InstructionSet::avx512))) {}
+
+std::string CpuDevice::name() const {
+  constexpr std::array<const char*, 3> kSets{"", ", AVX2", ", AVX-512"};
+  const std::string model = system_fact("/proc/cpuinfo", "model name");
+  return (model.empty() ? "CPU" : model) + " (" + std::to_string(threads_) +
+         (threads_ == 1 ? " thread" : " threads") + kSets[static_cast<int>(instruction_set_)] + ")";
+}
+
+std::size_t CpuDevice::free_bytes() const {
+  const std::string kilobytes = system_fact("/proc/meminfo", "MemAvailable");
+  return kilobytes.empty() ? sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) : 1024 * std::stoull(kilobytes);
+}
+
+void* CpuDevice::obtain(std::size_t bytes, Memory /*memory*/) {
+  return std::aligned_alloc(kCacheLine, round_up(static_cast<i64>(bytes), kCacheLine));
+}
+
+void CpuDevice::give_back(void* data, Memory /*memory*/) noexcept { std::free(data); }
+
+void CpuDevice::fill(u32* words, i64 count, u32 value) { fill_words(*this, words, count, value); }
+void CpuDevice::fill(u64* words, i64 count, u64 value) { fill_words(*this, words, count, value); }
+void CpuDevice::copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+
+std::vector<double> CpuDevice::take_intervals() {
+  std::vector<double> seconds;
+  for (std::size_t i = 1; i < marks_.size(); ++i) {
+    seconds.push_back(std::chrono::duration<double>(marks_[i] - marks_[i - 1]).count());
+  }
+  marks_.clear();
+  return seconds;
+}
+
+void CpuDevice::exclusive_scan(u32* values, i64 count) {
+  u32 total = 0;
+  for (i64 i = 0; i < count; ++i) total += std::exchange(values[i], total);
+}
+
+void CpuDevice::rank_by_key(const u32* keys, i64 count, u32* ranks, u32* totals, i64 key_count) {
+  for_ranges(*this, count, [&](i64 first, i64 last) {
+    std::vector<u32> next(key_count);
+    for (i64 i = first; i < last; ++i) ranks[i] = next[keys[i]]++;
+    for (i64 key = 0; key < key_count; ++key) {
+      if (next[key] > 0) next[key] = std::atomic_ref(totals[key]).fetch_add(next[key]);
+    }
+    if (last - first == count) return;
+    for (i64 i = first; i < last; ++i) ranks[i] += next[keys[i]];
+  });
+}
+
+}  // namespace cpu
+
+int default_threads() { return omp_get_max_threads(); }
+
+std::unique_ptr<Device> open_cpu(int threads, const Tuning& tuning) {
+  return std::make_unique<cpu::CpuDevice>(threads, tuning);
+}
+
+}  // namespace tonks

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <bit>
+
+#include "core/vec.hpp"
+
+namespace tonks::cpu {
+
+/// The components of the field at one node, in one vector register.
+template <class Real, int Components>
+struct Lanes {
+  static constexpr int kLanes = std::bit_ceil(unsigned{Components});
+  using Register [[gnu::vector_size(kLanes * sizeof(Real))]] = Real;
+
+  Register lane;
+
+  static Lanes from(const Vec<Real, Components>& v) {
+    Lanes result{};
+    TONKS_UNROLL
+    for (int i = 0; i < Components; ++i) result.lane[i] = v[i];
+    return result;
+  }
+
+  friend Lanes operator*(Real a, const Lanes& b) { return {a * b.lane}; }
+
+  friend Lanes multiply_add(Real a, const Lanes& b, const Lanes& c) {
+    Lanes result;
+    TONKS_UNROLL
+    for (int i = 0; i < kLanes; ++i) result.lane[i] = std::fma(a, b.lane[i], c.lane[i]);
+    return result;
+  }
+};
+
+}  // namespace tonks::cpu

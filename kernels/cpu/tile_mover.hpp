@@ -1,0 +1,164 @@
+// The mover of one CPU thread. A batch of particles goes through one loop after another, so that the
+// arithmetic runs in vector registers, and only the reads and writes of the window go one by one.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernels/cpu/lanes.hpp"
+#include "kernels/move_task.hpp"
+
+// Promises the compiler that the particles of the next loop do not overlap.
+#ifdef __clang__
+#define TONKS_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define TONKS_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+namespace tonks::cpu {
+
+template <class V>
+class TileMover {
+  using Real = typename V::Real;
+  using Word = typename V::Word;
+  using Node = Lanes<Real, V::kDimensions>;
+  static constexpr int kDimensions = V::kDimensions;
+  static constexpr int kBatch = 256;
+  template <class T>
+  using Batch = std::array<T, kBatch>;
+
+ public:
+  static constexpr i64 kBytesPerNode = sizeof(Node) + sizeof(u64);
+
+  /// `memory` holds a window, and is aligned to a cache line.
+  TileMover(const MoveTask& task, const WorkItem& item, std::byte* memory)
+      : task_(task),
+        item_(item),
+        dynamics_(task.dynamics),
+        particles_(task.particles),
+        tiling_(task.tiling),
+        window_(tiling_, item.tile),
+        nodes_(static_cast<int>(tiling_.window.count())),
+        field_(reinterpret_cast<Node*>(memory)),
+        charge_(reinterpret_cast<u64*>(memory + round_up(nodes_ * sizeof(Node), sizeof(u64)))) {}
+
+  void run() {
+    for (int i = 0; i < nodes_; ++i) field_[i] = Node::from(dynamics_.field[window_.grid_node(i)]);
+    std::fill_n(charge_, nodes_, 0);
+    for (i64 first = item_.begin; first < item_.end; first += kBatch) {
+      const auto count = static_cast<int>(std::min<i64>(kBatch, item_.end - first));
+      weigh(first, count);
+      gather(first, count);
+      if (task_.tally != nullptr) tally(first, count);
+      if (!task_.advance) continue;
+      advance(first, count);
+      deposit(first, count);
+    }
+    for (int i = 0; i < nodes_; ++i) {
+      if (charge_[i] != 0) atomic_add(dynamics_.charge[window_.grid_node(i)], charge_[i]);
+    }
+    if (strays_ != 0) atomic_add(*task_.strays, strays_);
+    if (task_.tally == nullptr) return;
+    for (int word = 0; word < Tally::kWords; ++word) atomic_add(task_.tally->word(word), total_.word(word));
+  }
+
+ private:
+  [[nodiscard]] Place<V> place(i64 particle) const {
+    return locate<V>(particles_.position(particle), dynamics_.cells);
+  }
+
+  [[nodiscard]] typename V::Field gathered(int i) const {
+    return make_vec<kDimensions>([&](int axis) { return gathered_[i * Node::kLanes + axis]; });
+  }
+
+  void weigh(i64 first, int count) {
+    TONKS_INDEPENDENT
+    for (int i = 0; i < count; ++i) {
+      const Place<V> at = place(first + i);
+      const Weights<V> weights(at.fraction);
+      node_[i] = window_.find(at);
+      TONKS_UNROLL
+      for (int k = 0; k < kDimensions * V::kWidth; ++k)
+        weights_[k][i] = weights(k / V::kWidth, k % V::kWidth);
+    }
+  }
+
+  void gather(i64 first, int count) {
+    const auto read = [field = field_](int node) { return field[node]; };
+    for (int i = 0; i < count; ++i) {
+      const auto weight = [&](int axis, int j) { return weights_[axis * V::kWidth + j][i]; };
+      Node local;
+      if (node_[i] >= 0) [[likely]] {
+        local = interpolate<V>(weight, window_, read, node_[i]);
+      } else {
+        local = Node::from(dynamics_.gather(place(first + i)));
+      }
+      std::memcpy(&gathered_[i * Node::kLanes], &local, sizeof local);
+    }
+  }
+
+  void tally(i64 first, int count) {
+    static_assert(kBatch <= kMostTerms);
+    const TallyRange range = task_.tally_range;
+    PartialTally<Real> partial;
+    for (int i = 0; i < count; ++i) {
+      partial.add(dynamics_.half_step(particles_.velocity(first + i), gathered(i), 1), range);
+    }
+    for (int sum = 0; sum < kTallySums; ++sum) {
+      for (int k = 0; k < 2 * partial.kLimbs; ++k) total_.sums[sum].digits[k] += partial.sums[sum].digit(k);
+    }
+    total_.faults |= partial.faults;
+  }
+
+  void advance(i64 first, int count) {
+    const auto in_order = [](int axis, int j) {
+      return j * (axis > 0 ? V::kWidth : 1) * (axis > 1 ? V::kWidth : 1);
+    };
+    TONKS_INDEPENDENT
+    for (int i = 0; i < count; ++i) {
+      auto position = particles_.position(first + i);
+      auto velocity = particles_.template velocity<kDimensions>(first + i);
+      dynamics_.advance(position, velocity, gathered(i));
+      particles_.template store<kDimensions>(first + i, position, velocity);
+      const Place<V> at = locate<V>(position, dynamics_.cells);
+      node_[i] = window_.find(at);
+      share_out<V>(
+          dynamics_.unit, at.fraction, in_order, [&](int k, Word share) { shares_[k][i] = share; }, 0);
+    }
+  }
+
+  void deposit(i64 first, int count) {
+    for (int i = 0; i < count; ++i) {
+      if (node_[i] < 0) [[unlikely]] {
+        dynamics_.deposit(place(first + i));
+        ++strays_;
+        continue;
+      }
+      u64* corner = charge_ + node_[i];
+      TONKS_UNROLL
+      for (int k = 0; k < V::kNodes; ++k) {
+        const int row = k / V::kWidth;
+        corner[window_(2, row / V::kWidth) + window_(1, row % V::kWidth) + k % V::kWidth] += shares_[k][i];
+      }
+    }
+  }
+
+  const MoveTask& task_;
+  const WorkItem item_;
+  const TypedDynamics<V> dynamics_;
+  const Columns<V> particles_;
+  const Tiling tiling_;
+  const Window<V> window_;
+  const int nodes_;
+  Node* const field_;
+  u64* const charge_;
+  u64 strays_ = 0;
+  Tally total_{};
+
+  alignas(64) Batch<int> node_;
+  alignas(64) std::array<Batch<Real>, kDimensions * V::kWidth> weights_;
+  alignas(64) std::array<Real, kBatch * Node::kLanes> gathered_;
+  alignas(64) std::array<Batch<Word>, V::kNodes> shares_;
+};
+
+}  // namespace tonks::cpu

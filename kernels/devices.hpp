@@ -1,0 +1,26 @@
+// Finding and opening devices.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "kernels/device.hpp"
+
+namespace tonks {
+
+/// The threads that a run takes by default: one for each core that the process may use.
+int default_threads();
+
+std::unique_ptr<Device> open_cpu(int threads, const Tuning& tuning = {});
+
+/// The number of GPUs and, if it is 0, the reason.
+struct GpuCount {
+  int count = 0;
+  std::string why_none;
+};
+GpuCount count_gpus();
+
+/// Throws a UsageError that names the cause if this build cannot use that GPU.
+std::unique_ptr<Device> open_gpu(int index, const Tuning& tuning = {});
+
+}  // namespace tonks

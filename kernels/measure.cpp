@@ -1,0 +1,193 @@
+#include "kernels/measure.hpp"
+
+#include <stdexcept>
+
+#include "core/scales.hpp"
+#include "kernels/reduce.hpp"
+
+namespace tonks {
+
+using Complex = HistoryMeter::Complex;
+
+// Outside the unnamed namespace, where the reductions would not find it.
+TONKS_HOST_DEVICE Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
+
+namespace {
+
+struct FieldSquare {
+  PotentialView potential;
+
+  TONKS_HOST_DEVICE double operator()(const Index3& node, i64 /*index*/) const {
+    double square = 0;
+    TONKS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const double field = axis < potential.dimensions ? potential.edge_field(node, axis) : 0;
+      square += field * field;
+    }
+    return square;
+  }
+};
+
+struct ModeTerm {
+  RealView potential;
+  std::array<const Complex*, 3> phases;
+
+  TONKS_HOST_DEVICE Complex operator()(const Index3& node, i64 index) const {
+    Complex term{potential[index], 0};
+    TONKS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const Complex phase = phases[axis][node[axis]];
+      term = {term.re * phase.re - term.im * phase.im, term.re * phase.im + term.im * phase.re};
+    }
+    return term;
+  }
+};
+
+/// Linear interpolation between the nodes around a probe.
+struct ReadProbe {
+  PotentialView potential;
+  const std::array<double, 3>* places;  ///< in cells
+  HistoryRow::AtProbe* readings;
+
+  TONKS_HOST_DEVICE void operator()(i64 probe) const {
+    HistoryRow::AtProbe reading;
+    for (int corner = 0; corner < 1 << potential.dimensions; ++corner) {
+      Index3 node{};
+      double weight = 1;
+      for (int axis = 0; axis < potential.dimensions; ++axis) {
+        const double cell = std::floor(places[probe][axis]);
+        const int side = corner >> axis & 1;
+        node[axis] = wrap(static_cast<int>(cell) + side, potential.nodes.points[axis]);
+        weight *= 1 - std::abs(places[probe][axis] - cell - side);
+      }
+      reading.potential += weight * potential.beside(node, 0, 0);
+      for (int axis = 0; axis < potential.dimensions; ++axis) {
+        reading.field[axis] += weight * potential.node_field(node, axis);
+      }
+    }
+    readings[probe] = reading;
+  }
+};
+
+struct ParticleHash {
+  ParticleView particles;
+
+  TONKS_HOST_DEVICE u64 operator()(i64 i) const { return particles.hash(i); }
+};
+
+std::vector<Complex> phases_along(int mode, int cells) {
+  std::vector<Complex> phases(cells);
+  for (int node = 0; node < cells; ++node) {
+    const double angle = -2 * kPi * static_cast<double>(i64{mode} * node % cells) / cells;
+    phases[node] = {std::cos(angle), std::sin(angle)};
+  }
+  return phases;
+}
+
+HistoryRow::OfSpecies read_tally(const Tally& tally, const Population& population, double velocity_unit,
+                                 i64 step) {
+  const Species& species = population.species;
+  if (tally.faults != 0) {
+    throw std::runtime_error(
+        "at step " + std::to_string(step) + " a particle of '" + species.name +
+        "' has a runaway speed, of over a thousand cells a step. Use a smaller time.step.");
+  }
+  const auto total = [&](int sum) { return tally.sums[sum].value(population.tally_range.of(sum)); };
+  const double momentum_unit = species.mass * species.weight * velocity_unit;
+  return {population.particles.count(),
+          0.5 * momentum_unit * velocity_unit * total(3),
+          {momentum_unit * total(0), momentum_unit * total(1), momentum_unit * total(2)}};
+}
+
+}  // namespace
+
+HistoryMeter::HistoryMeter(Device& device, const Problem& problem)
+    : device_(device),
+      problem_(problem),
+      tallies_(device, kBatch * std::ssize(problem.species)),
+      field_squares_(device, kBatch),
+      modes_(device, kBatch * std::ssize(problem.output.history.modes)),
+      probes_(device, kBatch * std::ssize(problem.output.history.probes)) {
+  const Grid& grid = problem.grid;
+  for (const Index3& mode : problem.output.history.modes) {
+    for (int axis = 0; axis < 3; ++axis)
+      phases_.emplace_back(device, phases_along(mode[axis], grid.cells[axis]));
+  }
+  std::vector<std::array<double, 3>> places;
+  for (const Probe& probe : problem.output.history.probes) {
+    std::array<double, 3>& place = places.emplace_back();
+    for (int axis = 0; axis < grid.dimensions; ++axis) {
+      const double cells = (probe.position[axis] - grid.lower[axis]) / grid.spacing(axis);
+      place[axis] = std::clamp<double>(cells, 0, grid.cells[axis]);
+    }
+  }
+  probe_cells_ = Buffer<std::array<double, 3>>(device, places);
+  tallies_.clear();
+}
+
+Tally* HistoryMeter::begin_row(i64 step, const PotentialView& potential) {
+  const i64 row = std::ssize(steps_);
+  steps_.push_back(step);
+  const Extent& nodes = potential.nodes;
+  sum(device_, nodes.count(), AtPoint<FieldSquare>{nodes, {potential}}, field_squares_.data() + row);
+  const i64 modes = std::ssize(problem_.output.history.modes);
+  for (i64 mode = 0; mode < modes; ++mode) {
+    const auto along = [&](int axis) { return phases_[3 * mode + axis].data(); };
+    sum(device_, nodes.count(), AtPoint<ModeTerm>{nodes, {potential.values, {along(0), along(1), along(2)}}},
+        modes_.data() + row * modes + mode);
+  }
+  for_each(device_, probe_cells_.size(),
+           ReadProbe{potential, probe_cells_.data(), probes_.data() + row * probe_cells_.size()});
+  return tallies_.data() + row * std::ssize(problem_.species);
+}
+
+void HistoryMeter::collect(const std::vector<Population>& populations,
+                           const std::function<void(const HistoryRow&)>& use) {
+  const i64 count = std::ssize(steps_);
+  if (count == 0) return;
+  const auto download = [&](const auto& buffer) { return buffer.download(buffer.size() / kBatch * count); };
+  const auto tallies = download(tallies_);
+  const auto squares = download(field_squares_);
+  const auto modes = download(modes_);
+  const auto probes = download(probes_);
+  tallies_.clear();
+
+  const Scales scales = scales_of(problem_);
+  const double per_node = scales.potential / static_cast<double>(problem_.grid.nodes().count());
+  auto tally = tallies.begin();
+  auto mode = modes.begin();
+  auto probe = probes.begin();
+  for (i64 i = 0; i < count; ++i) {
+    HistoryRow row;
+    row.step = steps_[i];
+    row.time = problem_.time_at(row.step);
+    row.field_energy =
+        0.5 * kEpsilon0 * scales.field * scales.field * problem_.grid.cell_volume() * squares[i];
+    for (const Population& population : populations) {
+      row.species.push_back(read_tally(*tally++, population, scales.velocity, row.step));
+    }
+    for (std::size_t k = 0; k < problem_.output.history.modes.size(); ++k, ++mode) {
+      row.modes.emplace_back(per_node * mode->re, per_node * mode->im);
+    }
+    for (i64 k = 0; k < probe_cells_.size(); ++k) {
+      HistoryRow::AtProbe& reading = row.probes.emplace_back(*probe++);
+      reading.potential *= scales.potential;
+      for (double& component : reading.field) component *= scales.field;
+    }
+    use(row);
+  }
+  steps_.clear();
+}
+
+u64 state_hash(const std::vector<Population>& populations) {
+  u64 hash = 0;
+  for (const Population& population : populations) {
+    const Buffer<u64> total(population.device, 1);
+    sum(population.device, population.particles.count(), ParticleHash{population.particles.view()},
+        total.data());
+    hash = mix(hash ^ total.download()[0]);
+  }
+  return hash;
+}
+
+}  // namespace tonks

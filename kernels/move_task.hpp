@@ -1,0 +1,22 @@
+#pragma once
+
+#include "kernels/dynamics.hpp"
+#include "kernels/tally.hpp"
+#include "kernels/tiling.hpp"
+
+namespace tonks {
+
+/// One pass of a back end's mover over one species.
+struct MoveTask {
+  Dynamics dynamics;
+  ParticleView particles;
+  Tiling tiling;
+  const WorkItem* work;
+  i64 work_count;  ///< an upper bound: the items past the last are empty
+  u64* strays;     ///< counts the deposits that missed their window
+  bool advance;    ///< false: take the tally, and change nothing else
+  Tally* tally;    ///< null if none is due
+  TallyRange tally_range;
+};
+
+}  // namespace tonks

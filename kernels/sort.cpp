@@ -1,0 +1,181 @@
+#include "kernels/sort.hpp"
+
+#include <utility>
+
+#include "kernels/for_each.hpp"
+
+namespace tonks {
+namespace {
+
+TileShape shape_for(const Device& device, const Method& method, i64 count) {
+  return device.tuning().tiles.value_or(device.tile_shape(method, count));
+}
+
+i64 most_work_items(const Tiling& tiling, const TileShape& shape, i64 count) {
+  return std::min(tiling.tiles.count(), count) + count / shape.chunk;
+}
+
+struct FindTile {
+  ParticleView particles;
+  Tiling tiling;
+  u32* tile;
+
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    Index3 at{};
+    TONKS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis >= particles.dimensions) continue;
+      const auto position = static_cast<u32>(particles.position(axis, i) >> 32);
+      at[axis] = static_cast<int>(take(static_cast<u32>(tiling.cells[axis]), position) >> tiling.shift[axis]);
+    }
+    tile[i] = tiling.tiles.index(at);
+  }
+};
+
+struct RankToDestination {
+  const u32* tile;
+  const u32* starts;
+  u32* rank;
+
+  TONKS_HOST_DEVICE void operator()(i64 i) const { rank[i] += starts[tile[i]]; }
+};
+
+template <class Word>
+struct Scatter {
+  const void* from;
+  const u32* destination;
+  void* to;
+
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    static_cast<Word*>(to)[destination[i]] = static_cast<const Word*>(from)[i];
+  }
+};
+
+/// A tile's particles, with both ends moved down to where a 16-byte access may begin.
+struct TileRanges {
+  const u32* starts;
+  i64 tiles;
+  i64 count;
+  i64 chunk;
+
+  [[nodiscard]] TONKS_HOST_DEVICE i64 align(i64 at) const {
+    return at == count ? at : at - at % kParticleAlignment;
+  }
+  [[nodiscard]] TONKS_HOST_DEVICE i64 begin(i64 tile) const { return tile == 0 ? 0 : align(starts[tile]); }
+  [[nodiscard]] TONKS_HOST_DEVICE i64 size(i64 tile) const {
+    return (tile + 1 == tiles ? count : begin(tile + 1)) - begin(tile);
+  }
+
+  /// A dense tile is split, so that no thread or block has much more to do than the others.
+  [[nodiscard]] TONKS_HOST_DEVICE i64 items(i64 tile) const {
+    if (tile == tiles || size(tile) == 0) return 0;
+    return std::max(i64{1}, (size(tile) + chunk / 2) / chunk);
+  }
+};
+
+struct CountItems {
+  TileRanges ranges;
+  u32* items;
+
+  TONKS_HOST_DEVICE void operator()(i64 tile) const { items[tile] = static_cast<u32>(ranges.items(tile)); }
+};
+
+struct ListItems {
+  TileRanges ranges;
+  const u32* first_item;
+  WorkItem* work;
+
+  TONKS_HOST_DEVICE void operator()(i64 item) const {
+    work[item] = {};
+    if (item >= first_item[ranges.tiles]) return;
+    i64 tile = 0;
+    for (i64 past = ranges.tiles; past - tile > 1;) {
+      const i64 middle = (tile + past) / 2;
+      (first_item[middle] <= item ? tile : past) = middle;
+    }
+    const auto edge = [&](i64 part) {
+      return static_cast<u32>(
+          ranges.align(ranges.begin(tile) + ranges.size(tile) * part / ranges.items(tile)));
+    };
+    const i64 part = item - first_item[tile];
+    work[item] = {static_cast<u32>(tile), edge(part), edge(part + 1)};
+  }
+};
+
+struct CloseCycle {
+  u64* strays;
+
+  TONKS_HOST_DEVICE void operator()(i64 /*once*/) const {
+    strays[1] = strays[0];
+    strays[0] = 0;
+  }
+};
+
+}  // namespace
+
+TileOrder::TileOrder(Device& device, const Grid& grid, const Method& method, const Particles& particles,
+                     double cells_per_move)
+    : device_(&device),
+      shape_(shape_for(device, method, particles.count())),
+      tiling_(grid, shape_),
+      schedule_(static_cast<double>(device.tuning().sort_interval.value_or(
+                    std::llround(shape_.halo / std::max(2 * cells_per_move, 1e-3)))),
+                shape_.stray_allowance * static_cast<double>(particles.count())),
+      starts_(device, tiling_.tiles.count() + 1),
+      first_item_(device, starts_.size()),
+      work_(device, most_work_items(tiling_, shape_, particles.count())),
+      strays_(device, 2) {
+  strays_.clear();
+  if (tiling_.tiles.count() > 1) {
+    destination_ = Buffer<u32>(device, particles.count());
+    spare_ = particles.make_column(device);
+  }
+}
+
+i64 TileOrder::bytes(const Device& device, const Grid& grid, const Method& method, i64 count) {
+  const TileShape shape = shape_for(device, method, count);
+  const Tiling tiling(grid, shape);
+  const i64 lists = 8 * tiling.tiles.count() + i64{sizeof(WorkItem)} * most_work_items(tiling, shape, count);
+  return lists + (tiling.tiles.count() > 1 ? count * (4 + bytes_of(method.precision)) : 0);
+}
+
+void TileOrder::sort(Particles& particles) {
+  if (destination_.size() > 0) permute(particles);
+  list_work(particles.count());
+  for_each(*device_, 1, CloseCycle{strays_.data()});
+  schedule_.sorted();
+}
+
+void TileOrder::review() {
+  if (destination_.size() == 0 || device_->tuning().sort_interval) return;
+  const std::vector<u64> strays = strays_.download();
+  schedule_.observe(static_cast<double>(strays[0]), static_cast<double>(strays[1]));
+}
+
+void TileOrder::permute(Particles& particles) {
+  const ParticleView view = particles.view();
+  auto* tile = static_cast<u32*>(spare_.data());
+  for_each(*device_, view.count, FindTile{view, tiling_, tile});
+  starts_.clear();
+  device_->rank_by_key(tile, view.count, destination_.data(), starts_.data(), tiling_.tiles.count());
+  device_->exclusive_scan(starts_.data(), starts_.size());
+  for_each(*device_, view.count, RankToDestination{tile, starts_.data(), destination_.data()});
+  for (RealBuffer& column : particles.columns()) {
+    if (view.precision == Precision::float32) {
+      for_each(*device_, view.count, Scatter<u32>{column.data(), destination_.data(), spare_.data()});
+    } else {
+      for_each(*device_, view.count, Scatter<u64>{column.data(), destination_.data(), spare_.data()});
+    }
+    std::swap(column, spare_);
+  }
+}
+
+void TileOrder::list_work(i64 count) {
+  if (count == 0) return;
+  const TileRanges ranges{starts_.data(), tiling_.tiles.count(), count, shape_.chunk};
+  for_each(*device_, first_item_.size(), CountItems{ranges, first_item_.data()});
+  device_->exclusive_scan(first_item_.data(), first_item_.size());
+  for_each(*device_, work_.size(), ListItems{ranges, first_item_.data(), work_.data()});
+}
+
+}  // namespace tonks
