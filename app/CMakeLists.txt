@@ -6,3 +6,8 @@ target_compile_definitions(tonks_app PUBLIC TONKS_VERSION="${PROJECT_VERSION}")
 
 add_executable(tonks main.cpp)
 target_link_libraries(tonks PRIVATE tonks_app)
+
+add_library(tonks_verify STATIC
+    verify/case.cpp verify/conservation.cpp verify/fit.cpp verify/history.cpp verify/instabilities.cpp
+    verify/process.cpp verify/waves.cpp)
+target_link_libraries(tonks_verify PUBLIC tonks_app)

@@ -3,17 +3,20 @@ set(portable_sources
     deposit.cpp export_fields.cpp histogram.cpp load.cpp measure.cpp sample.cpp solve.cpp sort.cpp
     synchronize.cpp)
 
-add_library(tonks_kernels STATIC ${portable_sources} device.cpp move.cpp population.cpp
-                                 cpu/cpu_device.cpp cpu/fourier.cpp cpu/move.cpp)
+add_library(tonks_kernels STATIC device.cpp move.cpp population.cpp cpu/cpu_device.cpp cpu/fourier.cpp cpu/move.cpp)
 target_link_libraries(tonks_kernels PUBLIC tonks_core PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
 
 if(TONKS_CUDA)
-  set_source_files_properties(${portable_sources} PROPERTIES LANGUAGE CUDA)
-  target_sources(tonks_kernels PRIVATE cuda/cuda_device.cu cuda/fourier.cu cuda/move.cu cuda/rank.cu)
+  # As one unit, since nvcc spends most of its time on each unit's headers.
+  list(TRANSFORM portable_sources REPLACE ".+" "#include \"kernels/\\0\"\n" OUTPUT_VARIABLE includes)
+  list(JOIN includes "" includes)
+  file(GENERATE OUTPUT stages.cu CONTENT "${includes}")
+  target_sources(tonks_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/stages.cu
+                                       cuda/cuda_device.cu cuda/fourier.cu cuda/move.cu cuda/rank.cu)
   target_link_libraries(tonks_kernels PRIVATE CUDA::cufft)
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
   target_compile_definitions(tonks_kernels PUBLIC TONKS_HAS_CUDA
                              PRIVATE TONKS_CUDA_ARCHITECTURES="${architectures}")
 else()
-  target_sources(tonks_kernels PRIVATE cuda/absent.cpp)
+  target_sources(tonks_kernels PRIVATE ${portable_sources} cuda/absent.cpp)
 endif()

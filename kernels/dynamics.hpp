@@ -51,7 +51,7 @@ struct TypedDynamics {
 
   TONKS_HOST_DEVICE void deposit(const Place<V>& place) const {
     const auto add = [this](int node, Word share) { atomic_add(charge[node], share); };
-    share_out<V>(unit, place.fraction, GridOffsets<V>{place.cell, cells}, add, 0);
+    share_out<V>(unit, Weights<V>(place.fraction), GridOffsets<V>{place.cell, cells}, add, 0);
   }
 
   /// v(n − ½) to v(n) for a direction of 1, and back for −1.

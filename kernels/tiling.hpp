@@ -87,8 +87,23 @@ class Window {
     return Extent{tiling_.cells}.index(node);
   }
 
+  /// Calls `visit(index, grid_node(index))` for every node, row by row.
+  template <class Visit>
+  void for_each_node(const Visit& visit) const {
+    const int width = tiling_.window.points[0];
+    const auto nodes = static_cast<int>(tiling_.window.count());
+    const int period = tiling_.cells[0];
+    const int x = grid_node(0) % period;
+    for (int row = 0; row < nodes; row += width) {
+      int node = grid_node(row);
+      for (int i = 0, seam = period - x; i < width; seam += period, node -= period) {
+        for (const int end = std::min(seam, width); i < end; ++i) visit(row + i, node + i);
+      }
+    }
+  }
+
  private:
-  const Tiling& tiling_;
+  Tiling tiling_;
   Vec<int, V::kDimensions> origin_;
 };
 

@@ -1,0 +1,18 @@
+add_executable(tonks-tests
+    app/command_line_test.cpp app/output_test.cpp app/pitfalls_test.cpp app/progress_test.cpp app/same_bits_test.cpp
+    core/numbers_test.cpp
+    io/deck_test.cpp io/folder_test.cpp io/quantity_test.cpp
+    kernels/launch_test.cpp kernels/load_test.cpp kernels/move_test.cpp kernels/solve_test.cpp kernels/sort_test.cpp
+    physics/reference_test.cpp
+    support/on_device.cpp support/vtk_reading.cpp)
+target_link_libraries(tonks-tests PRIVATE tonks_verify GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json
+                                          VTK::CommonCore VTK::CommonDataModel VTK::IOXML VTK::IOXMLParser)
+# The tests spend their time in the libraries, and compile in half the time like this.
+target_compile_options(tonks-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+add_dependencies(tonks-tests tonks)
+if(TONKS_CUDA)
+  set_source_files_properties(kernels/launch_test.cpp PROPERTIES LANGUAGE CUDA)
+endif()
+
+include(GoogleTest)
+gtest_discover_tests(tonks-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -49,17 +49,42 @@ TONKS_HOST_DEVICE Vec<Real, Order + 1> spline(Real f) {
   return {{1 - f, f}};
 }
 
-/// Splits a whole number among the nodes along an axis, so that the parts add up to it exactly.
+/// A particle's weights along each axis.
 template <class V>
-TONKS_HOST_DEVICE auto split(typename V::Word total, typename V::Word fraction) {
-  const typename V::Word upper = take(total, fraction);
-  return Vec<typename V::Word, V::kWidth>{{total - upper, upper}};
+struct Weights {
+  using Real = typename V::Real;
+  Vec<Vec<Real, V::kWidth>, V::kDimensions> along;
+
+  TONKS_HOST_DEVICE explicit Weights(const typename V::Position& fraction)
+      : along(make_vec<V::kDimensions>(
+            [&](int axis) { return spline<V::kOrder>(to_real<Real>(fraction[axis])); })) {}
+
+  TONKS_HOST_DEVICE Real operator()(int axis, int j) const { return along[axis][j]; }
+};
+
+/// Splits a whole number among the nodes along an axis. Node 1, whose weight is never small unless it
+/// is the only other, takes what rounding leaves, so that the parts add up to the total exactly.
+template <class Real, int Width>
+TONKS_HOST_DEVICE Vec<Fraction<Real>, Width> split(Fraction<Real> total, const Vec<Real, Width>& weights) {
+  // From this number up, a Real has no digits after the point, and its low bits count in ones.
+  constexpr Real kRounder = 1 / std::numeric_limits<Real>::epsilon();
+  constexpr auto kRounderBits = std::bit_cast<Fraction<Real>>(kRounder);
+  const Real whole = std::bit_cast<Real>(total + kRounderBits) - kRounder;
+  Vec<Fraction<Real>, Width> shares;
+  shares[1] = total;
+  TONKS_UNROLL
+  for (int j = 0; j < Width; ++j) {
+    if (j == 1) continue;
+    shares[j] = std::bit_cast<Fraction<Real>>(multiply_add(whole, weights[j], kRounder)) - kRounderBits;
+    shares[1] -= shares[j];
+  }
+  return shares;
 }
 
 /// The weighted sum of `read(node)` over a particle's nodes. `weight(axis, j)` and `offset(axis, j)`
 /// are the weight of the jth node along an axis, and what it adds to a node's index.
-template <class V, int Axis = V::kDimensions - 1, class Weight, class Offset, class Read>
-TONKS_HOST_DEVICE auto interpolate(const Weight& weight, const Offset& offset, const Read& read, int node) {
+template <class V, int Axis = V::kDimensions - 1, class Weight, class Offset, class Read, class Node>
+TONKS_HOST_DEVICE auto interpolate(const Weight& weight, const Offset& offset, const Read& read, Node node) {
   if constexpr (Axis < 0) {
     return read(node);
   } else {
@@ -75,31 +100,18 @@ TONKS_HOST_DEVICE auto interpolate(const Weight& weight, const Offset& offset, c
 
 /// Calls `add(node, share)` for each of a particle's nodes. The shares add up to `total` exactly.
 template <class V, int Axis = V::kDimensions - 1, class Offset, class Add>
-TONKS_HOST_DEVICE void share_out(typename V::Word total, const typename V::Position& fraction,
-                                 const Offset& offset, const Add& add, int node) {
+TONKS_HOST_DEVICE void share_out(typename V::Word total, const Weights<V>& weights, const Offset& offset,
+                                 const Add& add, int node) {
   if constexpr (Axis < 0) {
     add(node, total);
   } else {
-    const auto shares = split<V>(total, fraction[Axis]);
+    const auto shares = split(total, weights.along[Axis]);
     TONKS_UNROLL
     for (int j = 0; j < V::kWidth; ++j) {
-      share_out<V, Axis - 1>(shares[j], fraction, offset, add, node + offset(Axis, j));
+      share_out<V, Axis - 1>(shares[j], weights, offset, add, node + offset(Axis, j));
     }
   }
 }
-
-/// A particle's weights along each axis.
-template <class V>
-struct Weights {
-  using Real = typename V::Real;
-  Vec<Vec<Real, V::kWidth>, V::kDimensions> along;
-
-  TONKS_HOST_DEVICE explicit Weights(const typename V::Position& fraction)
-      : along(make_vec<V::kDimensions>(
-            [&](int axis) { return spline<V::kOrder>(to_real<Real>(fraction[axis])); })) {}
-
-  TONKS_HOST_DEVICE Real operator()(int axis, int j) const { return along[axis][j]; }
-};
 
 /// The offsets of a particle's nodes in the whole periodic grid, from index 0.
 template <class V>

@@ -23,6 +23,7 @@ class TileMover {
   using Word = typename V::Word;
   using Node = Lanes<Real, V::kDimensions>;
   static constexpr int kDimensions = V::kDimensions;
+  static constexpr int kWeights = kDimensions * V::kWidth;
   static constexpr int kBatch = 256;
   template <class T>
   using Batch = std::array<T, kBatch>;
@@ -36,14 +37,14 @@ class TileMover {
         item_(item),
         dynamics_(task.dynamics),
         particles_(task.particles),
-        tiling_(task.tiling),
-        window_(tiling_, item.tile),
-        nodes_(static_cast<int>(tiling_.window.count())),
+        window_(task.tiling, item.tile),
+        nodes_(static_cast<int>(task.tiling.window.count())),
         field_(reinterpret_cast<Node*>(memory)),
         charge_(reinterpret_cast<u64*>(memory + round_up(nodes_ * sizeof(Node), sizeof(u64)))) {}
 
   void run() {
-    for (int i = 0; i < nodes_; ++i) field_[i] = Node::from(dynamics_.field[window_.grid_node(i)]);
+    window_.for_each_node(
+        [to = field_, from = dynamics_.field](int i, int node) { to[i] = Node::from(from[node]); });
     std::fill_n(charge_, nodes_, 0);
     for (i64 first = item_.begin; first < item_.end; first += kBatch) {
       const auto count = static_cast<int>(std::min<i64>(kBatch, item_.end - first));
@@ -54,15 +55,17 @@ class TileMover {
       advance(first, count);
       deposit(first, count);
     }
-    for (int i = 0; i < nodes_; ++i) {
-      if (charge_[i] != 0) atomic_add(dynamics_.charge[window_.grid_node(i)], charge_[i]);
-    }
+    window_.for_each_node([to = dynamics_.charge, from = charge_](int i, int node) {
+      if (from[i] != 0) atomic_add(to[node], from[i]);
+    });
     if (strays_ != 0) atomic_add(*task_.strays, strays_);
     if (task_.tally == nullptr) return;
     for (int word = 0; word < Tally::kWords; ++word) atomic_add(task_.tally->word(word), total_.word(word));
   }
 
  private:
+  // Each loop works on copies of the members that it needs, which no store can alias.
+
   [[nodiscard]] Place<V> place(i64 particle) const {
     return locate<V>(particles_.position(particle), dynamics_.cells);
   }
@@ -72,28 +75,43 @@ class TileMover {
   }
 
   void weigh(i64 first, int count) {
+    const Columns<V> particles = particles_;
+    const Index3 cells = dynamics_.cells;
+    const Window<V> window = window_;
     TONKS_INDEPENDENT
     for (int i = 0; i < count; ++i) {
-      const Place<V> at = place(first + i);
+      const Place<V> at = locate<V>(particles.position(first + i), cells);
       const Weights<V> weights(at.fraction);
-      node_[i] = window_.find(at);
+      node_[i] = window.find(at);
       TONKS_UNROLL
-      for (int k = 0; k < kDimensions * V::kWidth; ++k)
-        weights_[k][i] = weights(k / V::kWidth, k % V::kWidth);
+      for (int k = 0; k < kWeights; ++k) weights_[k][i] = weights(k / V::kWidth, k % V::kWidth);
     }
   }
 
   void gather(i64 first, int count) {
-    const auto read = [field = field_](int node) { return field[node]; };
-    for (int i = 0; i < count; ++i) {
+    const Node* field = field_;
+    const auto offset = [strides = strides()](int axis, int j) { return axis == 0 ? j : j * strides[axis]; };
+    const auto read = [](const Node* node) { return *node; };
+    for (i64 i = 0; i < count; ++i) {
       const auto weight = [&](int axis, int j) { return weights_[axis * V::kWidth + j][i]; };
-      Node local;
-      if (node_[i] >= 0) [[likely]] {
-        local = interpolate<V>(weight, window_, read, node_[i]);
-      } else {
-        local = Node::from(dynamics_.gather(place(first + i)));
-      }
+      const Node local = interpolate<V>(weight, offset, read, field + std::max(node_[i], 0));
       std::memcpy(&gathered_[i * Node::kLanes], &local, sizeof local);
+    }
+    for_strays(count, [&](int i) {
+      const Node local = Node::from(dynamics_.gather(place(first + i)));
+      std::memcpy(&gathered_[i * Node::kLanes], &local, sizeof local);
+    });
+  }
+
+  [[nodiscard]] std::array<i64, 3> strides() const { return {1, window_(1, 1), window_(2, 1)}; }
+
+  /// Apart from the loops over all particles, which then need no branch.
+  template <class Serve>
+  void for_strays(int count, const Serve& serve) const {
+    int any = 0;
+    for (int i = 0; i < count; ++i) any |= node_[i];
+    for (int i = 0; any < 0 && i < count; ++i) {
+      if (node_[i] < 0) serve(i);
     }
   }
 
@@ -111,43 +129,51 @@ class TileMover {
   }
 
   void advance(i64 first, int count) {
+    const Columns<V> particles = particles_;
+    const TypedDynamics<V> dynamics = dynamics_;
+    const Window<V> window = window_;
     const auto in_order = [](int axis, int j) {
       return j * (axis > 0 ? V::kWidth : 1) * (axis > 1 ? V::kWidth : 1);
     };
     TONKS_INDEPENDENT
     for (int i = 0; i < count; ++i) {
-      auto position = particles_.position(first + i);
-      auto velocity = particles_.template velocity<kDimensions>(first + i);
-      dynamics_.advance(position, velocity, gathered(i));
-      particles_.template store<kDimensions>(first + i, position, velocity);
-      const Place<V> at = locate<V>(position, dynamics_.cells);
-      node_[i] = window_.find(at);
-      share_out<V>(
-          dynamics_.unit, at.fraction, in_order, [&](int k, Word share) { shares_[k][i] = share; }, 0);
+      auto position = particles.position(first + i);
+      auto velocity = particles.template velocity<kDimensions>(first + i);
+      dynamics.advance(position, velocity, gathered(i));
+      particles.template store<kDimensions>(first + i, position, velocity);
+    }
+    TONKS_INDEPENDENT
+    for (int i = 0; i < count; ++i) {
+      const Place<V> at = locate<V>(particles.position(first + i), dynamics.cells);
+      node_[i] = window.find(at);
+      const auto keep = [&](int k, Word share) { shares_[k][i] = share; };
+      share_out<V>(dynamics.unit, Weights<V>(at.fraction), in_order, keep, 0);
     }
   }
 
   void deposit(i64 first, int count) {
-    for (int i = 0; i < count; ++i) {
-      if (node_[i] < 0) [[unlikely]] {
-        dynamics_.deposit(place(first + i));
-        ++strays_;
+    u64* const charge = charge_;
+    const std::array<i64, 3> stride = strides();
+    for (i64 i = 0; i < count; ++i) {
+      if (node_[i] < 0) [[unlikely]]
         continue;
-      }
-      u64* corner = charge_ + node_[i];
       TONKS_UNROLL
       for (int k = 0; k < V::kNodes; ++k) {
         const int row = k / V::kWidth;
-        corner[window_(2, row / V::kWidth) + window_(1, row % V::kWidth) + k % V::kWidth] += shares_[k][i];
+        (charge + node_[i] + row / V::kWidth * stride[2] + row % V::kWidth * stride[1])[k % V::kWidth] +=
+            shares_[k][i];
       }
     }
+    for_strays(count, [&](int i) {
+      dynamics_.deposit(place(first + i));
+      ++strays_;
+    });
   }
 
   const MoveTask& task_;
   const WorkItem item_;
   const TypedDynamics<V> dynamics_;
   const Columns<V> particles_;
-  const Tiling tiling_;
   const Window<V> window_;
   const int nodes_;
   Node* const field_;
@@ -156,7 +182,7 @@ class TileMover {
   Tally total_{};
 
   alignas(64) Batch<int> node_;
-  alignas(64) std::array<Batch<Real>, kDimensions * V::kWidth> weights_;
+  alignas(64) std::array<Batch<Real>, kWeights> weights_;
   alignas(64) std::array<Real, kBatch * Node::kLanes> gathered_;
   alignas(64) std::array<Batch<Word>, V::kNodes> shares_;
 };

@@ -129,7 +129,7 @@ class TileMover {
     const auto add = [&](int at, Word share) {
       carries |= decltype(carries){atomicAdd(charge_ + at, share) > ~share} << k++;
     };
-    share_out<V>(dynamics_.unit, place.fraction, window_, add, node);
+    share_out<V>(dynamics_.unit, Weights<V>(place.fraction), window_, add, node);
     for (; carries != 0; carries &= carries - 1) {
       const Index3 j = Extent{{V::kWidth, V::kWidth, V::kWidth}}.point(__ffsll(carries) - 1);
       const int at = node + window_(0, j[0]) + window_(1, j[1]) + window_(2, j[2]);

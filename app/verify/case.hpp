@@ -1,0 +1,75 @@
+// A reference plasma: decks from inputs/, run through the real program and held against theory.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "app/verify/fit.hpp"
+#include "app/verify/history.hpp"
+#include "app/verify/process.hpp"
+#include "core/portable.hpp"
+
+namespace tonks {
+
+struct Measurement {
+  enum class Test { relative, absolute, at_least };
+
+  std::string quantity;
+  double measured;
+  double expected;
+  double tolerance;
+  Test test = Test::relative;
+
+  [[nodiscard]] double error() const {
+    return (measured - expected) / (test == Test::relative ? std::abs(expected) : 1);
+  }
+  /// A NaN fails.
+  [[nodiscard]] bool passed() const {
+    return test == Test::at_least ? measured >= expected : std::abs(error()) <= tolerance;
+  }
+};
+
+using Measurements = std::vector<Measurement>;
+using Overrides = std::vector<std::string>;
+
+/// Runs decks on one device, with one seed.
+class Lab {
+ public:
+  Lab(std::string device, u64 seed) : device_(std::move(device)), seed_(seed) {}
+
+  /// Runs inputs/DECK.toml. Throws if the program fails.
+  History run(const std::string& deck, const Overrides& overrides = {});
+
+  /// The output folder of the last run.
+  [[nodiscard]] std::filesystem::path output() const { return scratch_.path() / "run.out"; }
+
+ private:
+  std::string device_;
+  u64 seed_;
+  ScratchFolder scratch_;
+};
+
+struct Case {
+  std::string name;
+  std::string description;
+  std::function<Measurements(Lab&)> measure;
+  bool full = false;  ///< too long for the default set
+};
+
+std::vector<Case> all_cases();
+
+std::vector<Case> wave_cases();
+std::vector<Case> instability_cases();
+std::vector<Case> conservation_cases();
+
+/// Of electrons, in rad/s.
+double electron_plasma_frequency(double density);
+
+/// A mode of the potential against time in units of 1/`frequency`.
+Signal mode_signal(const History& history, const std::string& mode, double frequency);
+
+/// The largest change of a column from its first value.
+double largest_change(const std::vector<double>& column);
+
+}  // namespace tonks

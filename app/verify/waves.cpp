@@ -1,0 +1,73 @@
+// Waves. Expected values are roots of the continuum's dispersion relations, in units of ωp.
+#include <fmt/format.h>
+
+#include "app/verify/case.hpp"
+
+namespace tonks {
+namespace {
+
+/// A cold ripple with one period along each axis that `mode` has a 1 for.
+Case oscillation(const std::string& name, const std::vector<int>& mode) {
+  std::vector<int> cells;
+  std::vector<std::string> phase;
+  for (std::size_t axis = 0; axis < mode.size(); ++axis) {
+    cells.push_back(mode[axis] == 1 ? 40 : 4);
+    if (mode[axis] == 1) phase.emplace_back(1, "xyz"[axis]);
+  }
+  const Overrides overrides{
+      fmt::format("grid.cells=[{}]", fmt::join(cells, ",")),
+      fmt::format("grid.size=[{}]", fmt::join(std::vector<std::string>(mode.size(), "'L'"), ",")),
+      fmt::format("species.electrons.density=n0 * (1 + 1e-3 * cos(kx * ({})))", fmt::join(phase, " + ")),
+      "species.electrons.per_cell=4",
+      fmt::format("output={{history.modes=[[{}]], fields.enabled=false}}", fmt::join(mode, ","))};
+  return {"oscillation_" + name,
+          fmt::format("cold plasma oscillation in {}D, mode [{}]", mode.size(), fmt::join(mode, ", ")),
+          [=](Lab& lab) -> Measurements {
+            const Signal signal =
+                mode_signal(lab.run("plasma_oscillation", overrides),
+                            fmt::format("phi_{}", fmt::join(mode, "_")), electron_plasma_frequency(1e16));
+            return {{"frequency / ωp", fit_standing_wave(signal, 0.3, 3).frequency, 1, 0.01}};
+          }};
+}
+
+/// The window opens when the more strongly damped roots have died, and closes before trapping sets in.
+struct Landau {
+  Wave theory;
+  double rate_tolerance;
+  double start;
+  double end;
+
+  [[nodiscard]] Measurements judge(const History& history, const std::string& mode) const {
+    const Signal signal = mode_signal(history, mode, electron_plasma_frequency(1e15));
+    const Wave wave = fit_standing_wave(signal.between(start, end), 0.5, 3);
+    return {{"frequency / ωp", wave.frequency, theory.frequency, 0.01},
+            {"rate / ωp", wave.rate, theory.rate, rate_tolerance}};
+  }
+};
+
+constexpr Landau kLandau04{{1.28506, -0.066128}, 0.03, 4, 20};
+constexpr Landau kLandau05{{1.41566, -0.153359}, 0.03, 4, 15};
+
+Case landau(const std::string& name, const std::string& description, const std::string& deck,
+            const std::string& mode, const Landau& expected, const Overrides& overrides) {
+  return {name, "Landau damping at " + description,
+          [=](Lab& lab) { return expected.judge(lab.run(deck, overrides), mode); }};
+}
+
+}  // namespace
+
+std::vector<Case> wave_cases() {
+  return {
+      oscillation("1d", {1}),
+      oscillation("2d_y", {0, 1}),
+      oscillation("2d_diagonal", {1, 1}),
+      oscillation("3d_x", {1, 0, 0}),
+      oscillation("3d_y", {0, 1, 0}),
+      oscillation("3d_z", {0, 0, 1}),
+      oscillation("3d_diagonal", {1, 1, 1}),
+      landau("landau_0.4", "kλD = 0.4", "landau", "phi_1", kLandau04, {"constants.k_debye=0.4"}),
+      landau("landau_0.5", "kλD = 0.5", "landau", "phi_1", kLandau05, {}),
+  };
+}
+
+}  // namespace tonks

@@ -1,0 +1,192 @@
+#include "io/deck/deck.hpp"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "core/error.hpp"
+#include "io/text.hpp"
+#include "tests/support/on_device.hpp"
+
+namespace tonks {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+std::string refusal(const std::string& deck, const Overrides& overrides = {}) {
+  try {
+    parse_deck(deck, "deck.toml", overrides);
+  } catch (const UsageError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+std::vector<std::string> warnings(const Overrides& overrides) {
+  return parse_deck(thermal_deck({16}), "deck.toml", overrides).warnings;
+}
+
+TEST(Deck, AllErrorsComeInOneReportWithFileLineKeyAndSuggestion) {
+  const std::string report = refusal(R"([grid]
+cells = [16]
+size = ["1 cm"]
+steps = 5
+[time]
+step = "1 ns"
+steps = -1
+[fields]
+background = "neutralising!"
+[species.electrons]
+particle = "electron"
+density = 1e16
+temprature = "2 eV"
+per_cell = 10
+[species.ions]
+mass = "4 amu"
+weight = 1e6
+drift = [1, 2, 3]
+[outptu.fields]
+every = 0
+)");
+  EXPECT_THAT(
+      split(report, '\n'),
+      ElementsAre(
+          "the deck has 9 errors, so nothing was run",
+          "deck.toml:4: unknown key 'grid.steps'. It belongs under [time].",
+          AllOf(HasSubstr("deck.toml:6: time.step: ωp·dt = 5.64 for 'electrons'"),
+                HasSubstr("Use 3.5e-11 s or less")),
+          HasSubstr("deck.toml:7: time.steps: -1 is out of range. It must be 0 to"),
+          "deck.toml:9: fields.background: unknown choice 'neutralising!'. Did you mean 'neutralizing'?",
+          "deck.toml:13: unknown key 'species.electrons.temprature'. Did you mean 'temperature'?",
+          HasSubstr("deck.toml:15: missing key 'species.ions.charge'"),
+          HasSubstr("deck.toml:18: species.ions.drift: this has no effect"),
+          "deck.toml:19: unknown key 'outptu'. Did you mean 'output'?",
+          HasSubstr("deck.toml:20: output.fields.every: 0 is out of range")));
+}
+
+TEST(Deck, EachFaultIsOneErrorThatNamesItsCause) {
+  const std::string histogram = "output.histograms.h={species='electrons', ";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"fields.background=none", "fields.background = \"neutralizing\""},
+      {"grid.cells=[1]", "2 to"},
+      {"grid.cells=[4, 4, 4, 4]", "one, two or three"},
+      {"grid.size=[1, 1]", "one for each axis"},
+      {"grid.size=[0]", "above 0"},
+      {"grid.size=['1 s']", "wrong kind of unit"},
+      {"grid.lower=[1e30]", "too far"},
+      {"grid=5", "must be a table"},
+      {"grid.cells.x=5", "is a value, not a table"},
+      {"time.step=nan", "not a number"},
+      {"time.step=true", "give a number"},
+      {"time.end=1e9", "steps"},
+      {"time={step=1e-12}", "'end'"},
+      {"time={step=1e-12, steps=1, end=1}", "Keep one"},
+      {"numerics.allow_unstable=yes", "true or false"},
+      {"numerics.seed=-1", "0 or more"},
+      {"species.electrons.density=-1e16", "out of range"},
+      {"species.electrons.density=0", "give 'weight'"},
+      {"species.electrons.temperature=-1 eV", "-1 eV is out of range"},
+      {"species.electrons.temperature=['1 eV', '2 eV']", "for x, y and z"},
+      {"species.electrons.drift=1e5", "for x, y and z"},
+      {"species.electrons.per_cell=1e-9", "no macro-particle"},
+      {"species.electrons.weight=1", "Raise it"},
+      {"species.electrons.mass=1", "'particle' sets both"},
+      {"species.electrons.particle=muon", "electron, positron"},
+      {"species.2nd={particle='proton', weight=1}", "starts with a letter"},
+      {"species.Electrons={particle='proton', weight=1}", "clash"},
+      {"species.charge={particle='proton', weight=1}", "'charge_density'"},
+      {"output.formats=['hdf']", "vtk"},
+      {"output.history.modes=[[9]]", "-8 to 8"},
+      {"output.history.modes=[[1, 0]]", "one for each axis"},
+      {"output.history.modes=[[1], [1]]", "twice"},
+      {"output.history.probes.p=[1]", "outside the box"},
+      {"output.fields={enabled=false, every=2}", "no effect"},
+      {"output.histograms.h={species='electron', axes='x'}", "Did you mean 'electrons'"},
+      {histogram + "axes=['x', 'y']}", "has no y"},
+      {histogram + "axes=['x', 'x']}", "twice"},
+      {histogram + "axes=['x', 'vx'], bins=[2]}", "one for each axis"},
+      {histogram + "axes='vx', range=[1, -1]}", "low end first"},
+      {histogram + "axes='energy', range=[0, 10]}", "needs a unit"}};
+  for (const auto& [assignment, message] : cases) {
+    EXPECT_THAT(refusal(thermal_deck({16}), {assignment}),
+                AllOf(HasSubstr("has 1 error,"), HasSubstr(message)))
+        << assignment;
+  }
+}
+
+TEST(Deck, ASyntaxErrorShowsItsLine) {
+  EXPECT_THAT(refusal("[grid]\nsize = [2 * pi]\n"),
+              AllOf(HasSubstr("deck.toml:2: "), HasSubstr("size = [2 * pi]"), HasSubstr("quotes")));
+}
+
+TEST(Deck, AUsersTextCannotSteerTheTerminal) {
+  EXPECT_THAT(refusal(thermal_deck({16}) + R"("a\u001b[2J\nb" = 1)"), HasSubstr(R"(a\x1b[2J\x0ab)"));
+}
+
+TEST(Deck, PoorResolutionWarnsAndSaysWhatToChange) {
+  EXPECT_THAT(warnings({}), ElementsAre());
+  EXPECT_THAT(warnings({"time.step=0.8 / omega_p"}),
+              ElementsAre(AllOf(HasSubstr("ωp·dt = 0.8"), HasSubstr("3.5e-11 s or less"))));
+  EXPECT_THAT(warnings({"grid.cells=[2]"}),
+              ElementsAre(AllOf(HasSubstr("8 Debye lengths"), HasSubstr("cells = [16]"))));
+  EXPECT_THAT(warnings({"species.electrons.drift=['-29 * v_t', 0, 0]"}),
+              ElementsAre(HasSubstr("cross 3 cells per step")));
+  EXPECT_THAT(warnings({"species.electrons.per_cell=2"}), ElementsAre(HasSubstr("Use 16 or more")));
+  EXPECT_THAT(warnings({"time.step=1e-9 / omega_p"}), ElementsAre(HasSubstr("resolution of a position")));
+  EXPECT_THAT(warnings({"time.step=2 / omega_p", "numerics.allow_unstable=true"}),
+              testing::Contains(HasSubstr("unstable")));
+}
+
+TEST(Deck, PlasmaFrequenciesAddUpOnlyWhereSpeciesOverlap) {
+  const auto beams = [](const std::string& second) {
+    return refusal(thermal_deck({16}),
+                   {"time.step=1.5 / omega_p", "species.electrons.density=x < L / 2 ? n0 : 0",
+                    "species.more={particle='electron', per_cell=10, density='" + second + " ? n0 : 0'}"});
+  };
+  EXPECT_EQ(beams("x > L / 2"), "accepted");
+  EXPECT_THAT(beams("x > L / 4"), HasSubstr("ωp·dt = 2.12"));
+}
+
+TEST(Deck, AnOverrideReplacesTheKeyThatItExcludes) {
+  EXPECT_EQ(thermal_problem({16}, {"time.end=0.7 / omega_p"}).steps, 7);
+  EXPECT_EQ(thermal_problem({16}, {"time.end=0.71 / omega_p"}).steps, 8);
+  EXPECT_EQ(thermal_problem({16}, {"species.electrons.weight=n0 * L / 500"}).species[0].count, 500);
+}
+
+TEST(Deck, TheHistoryKeepsTo10000RowsByDefault) {
+  for (const int steps : {0, 9999, 10000, 123456789}) {
+    const Schedule schedule =
+        thermal_problem({16}, {"time.steps=" + std::to_string(steps)}).output.history.schedule;
+    EXPECT_LE(schedule.count(), 10000);
+    EXPECT_EQ(schedule.every == 1, steps < 10000);
+  }
+}
+
+TEST(Deck, TheStoredDeckHasOverridesAndDefaults) {
+  EXPECT_THAT(
+      parse_deck(thermal_deck({16}), "deck.toml", {"time.steps=50", "species.electrons.temperature=3 eV"})
+          .resolved,
+      AllOf(HasSubstr("steps = 50\n"), HasSubstr("temperature = \"3 eV\"\n"), HasSubstr("seed = 0\n"),
+            HasSubstr("loading = \"random\"\n")));
+}
+
+TEST(Deck, DamagedDecksAreRefusedOrReadAndWhatIsReadCanBeReadAgain) {
+  const std::string whole = contents(beside_program("inputs") / "two_stream.toml");
+  constexpr std::string_view kLetters = "0123456789[]{}\"'.,=-+e x\n#";
+  std::mt19937 random(6);
+  int accepted = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    std::string deck = whole;
+    deck.replace(random() % deck.size(), random() % 3, random() % 2, kLetters[random() % kLetters.size()]);
+    if (refusal(deck) != "accepted") continue;
+    const std::string resolved = parse_deck(deck, "deck.toml").resolved;
+    ASSERT_EQ(parse_deck(resolved, "deck.toml").resolved, resolved);
+    ++accepted;
+  }
+  EXPECT_THAT(accepted, AllOf(testing::Gt(30), testing::Lt(270)));
+}
+
+}  // namespace
+}  // namespace tonks

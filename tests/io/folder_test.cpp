@@ -1,0 +1,56 @@
+#include "io/output/folder.hpp"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "app/verify/process.hpp"
+#include "core/error.hpp"
+#include "io/files.hpp"
+#include "io/output/series.hpp"
+
+namespace tonks {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::set<std::string> files_in(const fs::path& folder) {
+  std::set<std::string> files;
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    if (!entry.is_directory()) files.insert(fs::relative(entry.path(), folder));
+  }
+  return files;
+}
+
+TEST(Folder, OverwriteRemovesOnlyWhatTheProgramWrites) {
+  const ScratchFolder scratch;
+  const fs::path& folder = scratch.path();
+  const auto touch = [](const fs::path& file) { write_file(file, "x"); };
+  Series(folder, "fields", "vti").add(1234567, 0, touch);
+  Series(folder / "particles", "ions", "vtp").add(5, 0, touch);
+  Series(folder / "histograms", "h", "vti").add(5, 0, touch);
+  for (const char* name : {"run.json", "deck.toml", "history.csv", "fields/fields_000009.vti.partial"})
+    touch(folder / name);
+  fs::create_directory(folder / "particles/mine");
+  const std::set<std::string> mine{"notes.txt",          "fields/slice.vti",     "fields/fields_1.vti",
+                                   "particles/mine.pvd", "particles/mine/a.vtp", "particles/ions/ions.png"};
+  for (const std::string& name : mine) touch(folder / name);
+
+  const std::set<std::string> before = files_in(folder);
+  EXPECT_THROW(claim_folder(folder, folder / "notes.txt", false), UsageError);
+  EXPECT_EQ(files_in(folder), before);
+  claim_folder(folder, folder / "deck.toml", true);
+  EXPECT_EQ(files_in(folder), mine);
+  EXPECT_FALSE(fs::exists(folder / "histograms"));
+  EXPECT_NO_THROW(claim_folder(folder, folder / "notes.txt", false));
+}
+
+TEST(Folder, AUsersOwnDeckIsNeverReplaced) {
+  const ScratchFolder scratch;
+  write_file(scratch.path() / "deck.toml", "# mine");
+  EXPECT_THROW(claim_folder(scratch.path(), scratch.path() / "deck.toml", true), UsageError);
+  EXPECT_EQ(read_file(scratch.path() / "deck.toml", 100), "# mine");
+}
+
+}  // namespace
+}  // namespace tonks

@@ -1,0 +1,153 @@
+#include <numeric>
+
+#include "core/constants.hpp"
+#include "core/scales.hpp"
+#include "kernels/deposit.hpp"
+#include "kernels/devices.hpp"
+#include "kernels/load.hpp"
+#include "kernels/move.hpp"
+#include "tests/support/on_device.hpp"
+
+namespace tonks {
+namespace {
+
+/// One species in a uniform field, away from any solver.
+struct Bench {
+  Bench(Device& device, Problem what, double field_value)
+      : problem(std::move(what)),
+        field(device, std::vector<float>(problem.grid.nodes().count() * problem.grid.dimensions,
+                                         static_cast<float>(field_value))),
+        population(device, problem, problem.species.front(), field.data()) {
+    load(problem, population);
+    population.order.sort(population.particles);
+  }
+
+  void expect_plain_deposit_agrees() {
+    const std::vector<u64> fused = population.charge.download();
+    EXPECT_EQ(std::accumulate(fused.begin(), fused.end(), u64{0}),
+              population.particles.count() * population.dynamics.unit);
+    deposit(population);
+    EXPECT_EQ(fused, population.charge.download());
+  }
+
+  Problem problem;
+  Buffer<float> field;
+  Population population;
+};
+
+class Move : public OnDevice {};
+TONKS_ON_BOTH_DEVICES(Move);
+
+TEST_P(Move, DepositsExactlyWhatThePlainDepositDoesAndLosesNoCharge) {
+  for (const std::vector<int>& cells : awkward_grids()) {
+    SCOPED_TRACE(testing::PrintToString(cells));
+    // Nothing sorts here, so that by the end most particles are strays.
+    Bench bench(device(),
+                thermal_problem(cells, {"species.electrons.temperature=1 keV",
+                                        "species.electrons.drift=['900 * v_t', 0, 0]"}),
+                0.01);
+    for (int step = 0; step < 8; ++step) {
+      move(bench.population, nullptr);
+      bench.expect_plain_deposit_agrees();
+    }
+  }
+}
+
+TEST_P(Move, TakesAnyNumberOfParticles) {
+  for (const int count : {1, 2, 3, 5, 255, 257, 511, 513, 2047, 2049, 7919, 222222}) {
+    SCOPED_TRACE(count);
+    Bench bench(
+        device(),
+        thermal_problem({97, 70}, {"species.electrons.per_cell=" + std::to_string(count) + " / 97 / 70"}), 0);
+    ASSERT_EQ(bench.population.particles.count(), count);
+    move(bench.population, nullptr);
+    bench.expect_plain_deposit_agrees();
+  }
+}
+
+TEST_P(Move, DoesNotOverflowWithAllParticlesInOneCell) {
+  for (const std::vector<int>& cells : {std::vector{5000}, {100, 50}, {25, 20, 10}}) {
+    const std::string corner = std::string("x < debye") + (cells.size() > 1 ? " && y < debye" : "") +
+                               (cells.size() > 2 ? " && z < debye" : "");
+    Bench bench(device(),
+                thermal_problem(cells, {"species.electrons.density=" + corner + " ? n0 : 0",
+                                        "species.electrons.per_cell=40"}),
+                0);
+    move(bench.population, nullptr);
+    const std::vector<u64> charge = bench.population.charge.download();
+    EXPECT_GT(charge[0], u64{1} << 35);
+    bench.expect_plain_deposit_agrees();
+  }
+}
+
+TEST_P(Move, FollowsTheParabolaOfAUniformField) {
+  constexpr double kField = 0.05;
+  constexpr int kSteps = 50;
+  // One particle, which a quiet start puts in the middle of the box.
+  Bench bench(
+      device(),
+      thermal_problem({7, 6, 5},
+                      {"species.electrons.per_cell=1 / 210", "species.electrons.loading=quiet",
+                       "species.electrons.temperature=0", "species.electrons.drift=['v_t', '-2 * v_t', 0]"}),
+      kField / 210);
+  for (int step = 0; step < kSteps; ++step) move(bench.population, nullptr);
+
+  const Problem& problem = bench.problem;
+  const Scales scales = scales_of(problem);
+  const double acceleration = -kElementaryCharge / kElectronMass * kField / 210 * scales.field;
+  const double time = problem.time_at(kSteps);
+  const HostParticles particle(bench.population);
+  for (int axis = 0; axis < 3; ++axis) {
+    // No half step back was taken, so the velocity that was loaded is that of t = −dt/2.
+    const double start = problem.species[0].drift[axis]({}) + 0.5 * acceleration * problem.time_step;
+    const double boxes = 0.5 + (start * time + 0.5 * acceleration * time * time) / problem.grid.size[axis];
+    EXPECT_NEAR(particle.view.fraction(axis, 0), boxes - std::floor(boxes), 1e-5);
+  }
+}
+
+TEST_P(Move, TheTallyAloneChangesNothingAndEqualsThatOfAMove) {
+  Bench bench(device(), thermal_problem({97, 70}), 0.1);
+  deposit(bench.population);
+  Buffer<Tally> tallies(device(), 2);
+  tallies.clear();
+  const HostParticles before(bench.population);
+  const std::vector<u64> charge = bench.population.charge.download();
+  take_tally(bench.population, tallies.data());
+  EXPECT_EQ(HostParticles(bench.population).columns, before.columns);
+  EXPECT_EQ(bench.population.charge.download(), charge);
+
+  move(bench.population, tallies.data() + 1);
+  const std::vector<Tally> found = tallies.download();
+  const double impulse = 0.1 * bench.population.dynamics.impulse_per_field;
+  std::array<double, kTallySums> expected{};
+  for (i64 i = 0; i < before.view.count; ++i) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const double velocity = before.view.velocity(axis)[i] + (axis < 2 ? impulse : 0);
+      expected[axis] += velocity;
+      expected[3] += velocity * velocity;
+    }
+  }
+  for (int sum = 0; sum < kTallySums; ++sum) {
+    const SumRange& range = bench.population.tally_range.of(sum);
+    EXPECT_EQ(found[0].sums[sum].value(range), found[1].sums[sum].value(range));
+    EXPECT_NEAR(found[0].sums[sum].value(range), expected[sum],
+                1e-8 * static_cast<double>(before.view.count));
+  }
+}
+
+TEST_P(Move, AgreesWithThePlainCpuToRounding) {
+  const auto reference = open_cpu(1, {.instruction_set = InstructionSet::baseline});
+  for (const std::vector<int>& cells : {std::vector{257}, {97, 70}, {19, 23, 17}}) {
+    const std::vector<HistoryRow> expected = FinishedRun(*reference, thermal_problem(cells)).rows;
+    const std::vector<HistoryRow> found = FinishedRun(device(), thermal_problem(cells)).rows;
+    ASSERT_EQ(found.size(), 21);
+    for (std::size_t row = 0; row < found.size(); ++row) {
+      // The two transforms round differently, by a few parts in 1e7 of the field.
+      EXPECT_NEAR(found[row].field_energy / expected[row].field_energy, 1, 1e-5);
+      EXPECT_NEAR(found[row].species[0].kinetic_energy / expected[row].species[0].kinetic_energy, 1, 1e-6);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tonks

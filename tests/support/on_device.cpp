@@ -1,0 +1,109 @@
+#include "tests/support/on_device.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "app/commands.hpp"
+#include "io/deck/deck.hpp"
+#include "io/files.hpp"
+#include "kernels/devices.hpp"
+
+namespace tonks {
+
+std::string thermal_deck(const std::vector<int>& cells) {
+  std::vector<std::string> sizes;
+  for (std::size_t axis = 0; axis < cells.size(); ++axis) {
+    sizes.push_back(fmt::format("'{} * {} * debye'", cells[axis], 1 + 0.125 * static_cast<double>(axis)));
+  }
+  return fmt::format(R"([constants]
+n0 = 1e16
+omega_p = 'sqrt(n0 * q_e^2 / (epsilon_0 * m_e))'
+v_t = 'sqrt(2 * q_e / m_e)'
+debye = 'v_t / omega_p'
+L = {}
+[grid]
+cells = [{}]
+size = [{}]
+[time]
+step = '0.1 / omega_p'
+steps = 20
+[fields]
+background = 'neutralizing'
+[species.electrons]
+particle = 'electron'
+density = 'n0'
+temperature = '2 eV'
+per_cell = 10
+)",
+                     sizes.front(), fmt::join(cells, ", "), fmt::join(sizes, ", "));
+}
+
+Problem thermal_problem(const std::vector<int>& cells, const Overrides& overrides) {
+  return parse_deck(thermal_deck(cells), "thermal.toml", overrides).problem;
+}
+
+FinishedRun::FinishedRun(Device& device, Problem what)
+    : problem(std::move(what)), simulation(device, problem) {
+  while (!simulation.finished()) simulation.advance(7, *this);
+}
+
+std::vector<double> FinishedRun::numbers() const {
+  std::vector<double> all;
+  for (const HistoryRow& row : rows) {
+    all.push_back(row.field_energy);
+    for (const auto& one : row.species)
+      all.insert(all.end(), {one.kinetic_energy, one.momentum[0], one.momentum[1], one.momentum[2]});
+    for (const auto& mode : row.modes) all.insert(all.end(), {mode.real(), mode.imag()});
+  }
+  return all;
+}
+
+HostParticles::HostParticles(const Population& population) : view(population.particles.view()) {
+  for (auto* group : {&view.positions, &view.velocities}) {
+    for (void*& column : *group) {
+      if (column == nullptr) continue;
+      void* copy = columns.emplace_back(view.count).data();
+      population.device.transfer(copy, column, view.count * bytes_of(view.precision));
+      column = copy;
+    }
+  }
+}
+
+void require_backend(const std::string& backend) {
+  try {
+    if (backend == "gpu") open_gpu(0);
+  } catch (const std::exception& error) {
+    const char* required = std::getenv("TONKS_REQUIRE_GPU");
+    if (required != nullptr && std::string(required) == "1") FAIL() << error.what();
+    GTEST_SKIP() << "no usable GPU: " << error.what();
+  }
+}
+
+Device& OnDevice::device() {
+  if (!device_) device_ = open();
+  return *device_;
+}
+
+std::unique_ptr<Device> OnDevice::open(const Tuning& tuning, int threads) {
+  return GetParam() == "gpu" ? open_gpu(0, tuning) : open_cpu(threads, tuning);
+}
+
+std::filesystem::path OnDevice::run_deck(const std::string& deck, const Overrides& overrides, int threads) {
+  write_file(scratch() / "test.toml", deck);
+  std::filesystem::path folder = scratch() / fmt::format("run{}.out", ++runs_);
+  run_command({.deck = {scratch() / "test.toml", overrides},
+               .output = folder,
+               .device = GetParam(),
+               .threads = threads,
+               .quiet = true});
+  return folder;
+}
+
+std::vector<std::vector<int>> awkward_grids() {
+  return {{2}, {61}, {4099}, {2, 3}, {97, 70}, {5, 131}, {2, 2, 2}, {19, 23, 17}, {3, 37, 18}};
+}
+
+std::string contents(const std::filesystem::path& file) { return read_file(file, 1 << 30); }
+
+}  // namespace tonks

@@ -1,0 +1,78 @@
+// The one fixture that runs a test on both back ends.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "app/simulation.hpp"
+#include "app/verify/case.hpp"
+#include "kernels/device.hpp"
+
+namespace tonks {
+
+/// Warm electrons on a neutralising background, with cells of about a Debye length and ωp·dt = 0.1.
+/// Its constants are n0, omega_p, debye, v_t and the box's length along x, L.
+std::string thermal_deck(const std::vector<int>& cells);
+
+Problem thermal_problem(const std::vector<int>& cells, const Overrides& overrides = {});
+
+/// A problem taken to its last step, with its history and no files.
+struct FinishedRun final : Observer {
+  FinishedRun(Device& device, Problem what);
+
+  void snapshot(i64 /*step*/, const FieldSolver& /*solver*/,
+                const std::vector<Population>& /*all*/) override {}
+  void history(const HistoryRow& row) override { rows.push_back(row); }
+
+  [[nodiscard]] u64 hash() const { return state_hash(simulation.populations()); }
+  /// Every number of the history.
+  [[nodiscard]] std::vector<double> numbers() const;
+
+  Problem problem;
+  Simulation simulation;
+  std::vector<HistoryRow> rows;
+};
+
+/// A species' particles on the host, in the order of the device.
+struct HostParticles {
+  explicit HostParticles(const Population& population);
+
+  std::vector<std::vector<u64>> columns;
+  ParticleView view;
+};
+
+/// Skips a test for "gpu" where there is none, or fails it under TONKS_REQUIRE_GPU=1.
+void require_backend(const std::string& backend);
+
+/// The parameter is "cpu" or "gpu".
+class OnDevice : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override { require_backend(GetParam()); }
+
+  [[nodiscard]] static std::unique_ptr<Device> open(const Tuning& tuning = {}, int threads = 2);
+  [[nodiscard]] Device& device();
+
+  /// Runs a deck as `tonks run` does, into a new folder, which it returns.
+  std::filesystem::path run_deck(const std::string& deck, const Overrides& overrides = {}, int threads = 2);
+  [[nodiscard]] const std::filesystem::path& scratch() const { return scratch_.path(); }
+
+ private:
+  std::unique_ptr<Device> device_;
+  ScratchFolder scratch_;
+  int runs_ = 0;
+};
+
+inline std::string backend_name(const testing::TestParamInfo<std::string>& info) { return info.param; }
+
+#define TONKS_ON_BOTH_DEVICES(Suite) \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("cpu", "gpu"), backend_name)
+
+/// Grids whose sides are odd, prime, unequal, and both under and over a tile and its halo.
+std::vector<std::vector<int>> awkward_grids();
+
+std::string contents(const std::filesystem::path& file);
+
+}  // namespace tonks
