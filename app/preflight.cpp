@@ -8,6 +8,7 @@
 #include "core/names.hpp"
 #include "core/survey.hpp"
 #include "io/text.hpp"
+#include "kernels/load.hpp"
 
 namespace tonks {
 namespace {
@@ -29,7 +30,7 @@ std::string describe_species(const Problem& problem, const Species& species) {
 }  // namespace
 
 double memory_bytes(const Device& device, const Problem& problem) {
-  i64 bytes = FieldSolver::bytes(problem) + Recorder::bytes(device, problem);
+  i64 bytes = FieldSolver::bytes(problem) + Recorder::bytes(device, problem) + load_bytes(problem);
   for (const Species& species : problem.species) bytes += Population::bytes(device, problem, species);
   return static_cast<double>(bytes);
 }

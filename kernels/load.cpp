@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "core/density_map.hpp"
 #include "core/lattice.hpp"
 #include "core/physics/maxwellian.hpp"
 #include "core/physics/quiet_start.hpp"
@@ -12,51 +13,6 @@
 
 namespace tonks {
 namespace {
-
-/// Running sums of the density: along x in each row, over the rows of each plane, and over the planes.
-std::array<std::vector<double>, 3> accumulate_density(const Grid& grid, const Formula& density,
-                                                      const Extent& lattice) {
-  std::array<std::vector<double>, 3> sums;
-  sums[0].resize(lattice.count());
-  for (int i = 0; i < lattice.count(); ++i) sums[0][i] = density(midpoint(grid, lattice, i));
-  for (int axis = 0; axis < 3; ++axis) {
-    for (auto line = sums[axis].begin(); line != sums[axis].end(); line += lattice.points[axis]) {
-      std::partial_sum(line, line + lattice.points[axis], line);
-      if (axis < 2) sums[axis + 1].push_back(line[lattice.points[axis] - 1]);
-    }
-  }
-  return sums;
-}
-
-/// Maps the unit cube onto the box so that even points take on the density: z by the planes' sums,
-/// then y within that plane, then x within that row. The map is smooth, so a quiet start stays quiet.
-struct DensityMap {
-  Extent lattice;
-  std::array<const double*, 3> sums;
-
-  TONKS_HOST_DEVICE std::array<double, 3> operator()(const std::array<double, 6>& uniform) const {
-    std::array<double, 3> fraction{};
-    i64 line = 0;
-    for (int axis = 2; axis >= 0; --axis) {
-      const int parts = lattice.points[axis];
-      const double* sum = sums[axis] + line * parts;
-      const double wanted = uniform[axis] * sum[parts - 1];
-      int part = 0;
-      for (int last = parts - 1; part < last;) {
-        const int middle = (part + last) / 2;
-        if (sum[middle] > wanted) {
-          last = middle;
-        } else {
-          part = middle + 1;
-        }
-      }
-      const double before = part > 0 ? sum[part - 1] : 0;
-      fraction[axis] = parts == 1 ? uniform[axis] : (part + (wanted - before) / (sum[part] - before)) / parts;
-      line = line * parts + part;
-    }
-    return fraction;
-  }
-};
 
 struct CreateParticle {
   ParticleView particles;
@@ -99,6 +55,15 @@ struct CreateParticle {
 
 }  // namespace
 
+i64 load_bytes(const Problem& problem) {
+  i64 most = 0;
+  for (const Species& species : problem.species) {
+    const Extent lattice = density_lattice(problem.grid, species.density);
+    most = std::max(most, 8 * (lattice.count() + 2 * lattice.count() / lattice.points[0]));
+  }
+  return most;
+}
+
 void load(const Problem& problem, Population& population) {
   const Species& species = population.species;
   if (species.count == 0) return;
@@ -106,7 +71,7 @@ void load(const Problem& problem, Population& population) {
 
   const Extent lattice = density_lattice(problem.grid, species.density);
   std::vector<Buffer<double>> sums;
-  for (const auto& along_axis : accumulate_density(problem.grid, species.density, lattice)) {
+  for (const auto& along_axis : tabulate_density(problem.grid, species.density, lattice)) {
     sums.emplace_back(device, along_axis);
   }
   DeviceFormulas formulas(device);

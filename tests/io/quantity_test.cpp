@@ -17,6 +17,7 @@ constexpr const char* kDeck = R"(
 constants = {b = '2 * a', a = 3, gap = '5 mm'}
 grid = {cells = [2, 2], size = [1, 1]}
 time = {step = 1e-20, steps = 1}
+fields.background = 'neutralizing'
 species.s = {charge = 0, mass = 1, density = 1, per_cell = 1}
 )";
 

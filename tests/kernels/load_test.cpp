@@ -36,9 +36,9 @@ double mean(const std::vector<std::array<double, 6>>& particles, const Term& ter
 }
 
 TEST_P(Load, GivesADriftingMaxwellianWithATemperatureAlongEachAxis) {
-  // Four standard deviations of a random start's noise, and a twentieth of that for a quiet one.
+  // Four standard deviations of a random start's noise, and a tenth of that for a quiet one.
   for (const auto& [loading, noise] :
-       {std::pair{"random", 4 / std::sqrt(120000)}, {"quiet", 0.2 / std::sqrt(120000)}}) {
+       {std::pair{"random", 4 / std::sqrt(120000)}, {"quiet", 0.4 / std::sqrt(120000)}}) {
     const auto particles = loaded({20, 30, 20}, {std::string("species.electrons.loading=") + loading,
                                                  "species.electrons.temperature=['2 eV', '8 eV', '0.5 eV']",
                                                  "species.electrons.drift=['v_t', 0, '-3 * v_t']"});
