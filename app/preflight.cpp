@@ -17,21 +17,39 @@ std::string describe_species(const Problem& problem, const Species& species) {
   if (species.count == 0) return "empty at the start";
   const Grid& grid = problem.grid;
   std::string text =
-      fmt::format("{} particles, {:.4g} per cell; {:.3g} cells crossed per step", count_text(species.count),
-                  static_cast<double>(species.count) / static_cast<double>(grid.nodes().count()),
-                  cells_per_step(problem, species));
-  if (!is_electron_like(species)) return text;
+      fmt::format("{} particle{}, {:.4g} per cell", count_text(species.count), species.count == 1 ? "" : "s",
+                  static_cast<double>(species.count) / static_cast<double>(grid.nodes().count()));
+  if (!species.mobile) return text + "; immobile";
+  text += fmt::format("; {:.3g} cells crossed per {}", cells_per_move(problem, species),
+                      species.subcycle == 1 ? "step" : fmt::format("move of {} steps", species.subcycle));
+  if (const double angle = gyration_per_move(problem, species); angle > 0)
+    text += fmt::format("; ωc·dt = {:.3g}", angle);
+  if (!is_electron_like(species) || !problem.fields.self_consistent) return text;
   const double debye_length = species.survey.debye_length;
   return text + (debye_length == 0
                      ? "; cold, so no Debye length"
                      : fmt::format("; {:.3g} cells per Debye length", debye_length / grid.largest_spacing()));
 }
 
+std::string describe_numerics(const Problem& problem) {
+  constexpr std::array<const char*, 3> kShapes{"linear", "quadratic", "cubic"};
+  const Numerics& numerics = problem.numerics;
+  std::string text = fmt::format("{} shapes, {} precision, {}", kShapes.at(numerics.shape - 1),
+                                 numerics.precision == Precision::float32 ? "single" : "double",
+                                 !problem.fields.self_consistent                ? "test particles"
+                                 : numerics.scheme == Scheme::energy_conserving ? "energy-conserving"
+                                                                                : "momentum-conserving");
+  if (numerics.smoothing > 0) text += fmt::format(", smoothing {}", numerics.smoothing);
+  return numerics.relativistic ? text + ", relativistic" : text;
+}
+
 }  // namespace
 
 double memory_bytes(const Device& device, const Problem& problem) {
   i64 bytes = FieldSolver::bytes(problem) + Recorder::bytes(device, problem) + load_bytes(problem);
-  for (const Species& species : problem.species) bytes += Population::bytes(device, problem, species);
+  for (const Species& species : problem.species) {
+    bytes += Population::bytes(device, problem, species) + TrackMeter::bytes(species);
+  }
   return static_cast<double>(bytes);
 }
 
@@ -46,6 +64,10 @@ double output_bytes(const Problem& problem) {
   if (output.fields) bytes += series(output.fields->schedule, kHeader + FieldExporter::file_bytes(problem));
   for (const HistogramOutput& histogram : output.histograms)
     bytes += series(histogram.schedule, kHeader + 8 * histogram.bins().count());
+  for (const Species& species : problem.species) {
+    constexpr i64 kPoint = 8 * kNumber + 64;  // in the table and in the lines
+    if (output.tracks) bytes += series(*output.tracks, kPoint * std::ssize(species.tracked));
+  }
   if (!output.particles) return bytes;
   for (const Species& species : problem.species) {
     const i64 each =
@@ -66,9 +88,10 @@ std::string describe_problem(const Device& device, const Problem& problem) {
     return fmt::join(values.begin(), values.begin() + grid.dimensions, " × ");
   };
   line("grid", fmt::format("{} cells over {:.4g} m, periodic", axes(grid.cells), axes(grid.size)));
-  line("time",
-       fmt::format("{} steps of {:.4g} s; ωp·dt = {:.3g}", count_text(problem.steps), problem.time_step,
-                   peak_plasma_frequency(grid, problem.species) * problem.time_step));
+  const double phase = peak_plasma_frequency(grid, problem.species) * problem.time_step;
+  line("time", fmt::format("{} steps of {:.4g} s{}", count_text(problem.steps), problem.time_step,
+                           problem.fields.self_consistent ? fmt::format("; ωp·dt = {:.3g}", phase) : ""));
+  line("numerics", describe_numerics(problem));
   for (const Species& species : problem.species) line(species.name, describe_species(problem, species));
   line("memory", "about " + size_text(memory_bytes(device, problem)));
   line("output", "about " + size_text(output_bytes(problem)));

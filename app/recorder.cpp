@@ -12,7 +12,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool needs_velocities(const Output& output) { return output.particles || !output.histograms.empty(); }
+bool needs_velocities(const Output& output) {
+  return output.particles || !output.histograms.empty() || (output.fields && !output.fields->moments.empty());
+}
 
 }  // namespace
 
@@ -31,13 +33,16 @@ Recorder::Recorder(Device& device, const Problem& problem, const fs::path& folde
   for (const HistogramOutput& histogram : output.histograms) {
     histograms_.emplace_back(folder / "histograms", histogram.name, "vti");
   }
+  for (int i = 0; i < std::ssize(problem.species); ++i) {
+    if (!problem.species[i].tracked.empty()) tracks_.try_emplace(i, folder, problem, problem.species[i]);
+  }
 }
 
 Recorder::~Recorder() {
   if (std::uncaught_exceptions() == 0) return;
   try {
     if (writing_.valid()) writing_.wait();
-    write_indexes();
+    close_files();
   } catch (const std::exception&) {  // the failure that ends the run is the one to report
   }
 }
@@ -52,10 +57,12 @@ i64 Recorder::bytes(const Device& device, const Problem& problem) {
 }
 
 void Recorder::snapshot(i64 step, const FieldSolver& solver, const std::vector<Population>& populations) {
+  const Output& output = problem_.output;
+  if (output.fields && output.fields->counts(step)) exporter_->add(step, solver, populations, synchronizer_);
+  if (!output.files_due(step)) return;
+
   // The last step's files must be out before their memory is used again.
   if (writing_.valid()) writing_.get();
-
-  const Output& output = problem_.output;
   const double time = problem_.time_at(step);
   std::vector<Job> jobs;
   if (output.fields && output.fields->schedule.due(step)) {
@@ -98,20 +105,22 @@ Recorder::Job Recorder::particle_job(i64 step, const Population& population, Ser
 
 void Recorder::flush() {
   history_.flush();
+  for (auto& entry : tracks_) entry.second.flush();
   if (writing_.valid() && writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
     writing_.get();
 }
 
 void Recorder::finish() {
-  history_.flush();
+  flush();
   if (writing_.valid()) writing_.get();
-  write_indexes();
+  close_files();
 }
 
-void Recorder::write_indexes() {
+void Recorder::close_files() {
   for (auto* group : {&fields_, &particles_, &histograms_}) {
     for (Series& series : *group) series.write_index();
   }
+  for (const auto& entry : tracks_) entry.second.write_lines();
 }
 
 }  // namespace tonks

@@ -2,12 +2,14 @@
 
 #include <filesystem>
 #include <future>
+#include <map>
 #include <optional>
 #include <vector>
 
 #include "app/simulation.hpp"
 #include "io/output/history_file.hpp"
 #include "io/output/series.hpp"
+#include "io/output/track_files.hpp"
 #include "kernels/export_fields.hpp"
 #include "kernels/synchronize.hpp"
 
@@ -17,7 +19,7 @@ namespace tonks {
 class Recorder final : public Observer {
  public:
   Recorder(Device& device, const Problem& problem, const std::filesystem::path& folder);
-  /// After a failure, still lists the files that were written.
+  /// After a failure, still lists the files that were written, and draws the tracks so far.
   ~Recorder() override;
 
   /// The bytes that this takes on a device.
@@ -25,6 +27,9 @@ class Recorder final : public Observer {
 
   void snapshot(i64 step, const FieldSolver& solver, const std::vector<Population>& populations) override;
   void history(const HistoryRow& row) override { history_.add(row); }
+  void tracks(int species, i64 step, std::span<const ParticleRecord> points) override {
+    tracks_.at(species).add(step, points);
+  }
 
   /// Shows the rows so far to whoever reads the history, and throws if a file has failed.
   void flush();
@@ -35,7 +40,7 @@ class Recorder final : public Observer {
   using Job = std::function<void()>;
 
   Job particle_job(i64 step, const Population& population, Series& series);
-  void write_indexes();
+  void close_files();
 
   const Problem& problem_;
   HistoryFile history_;
@@ -44,6 +49,7 @@ class Recorder final : public Observer {
   std::vector<Series> fields_;  ///< one, or none
   std::vector<Series> particles_;
   std::vector<Series> histograms_;
+  std::map<int, TrackFiles> tracks_;  ///< by species
   std::future<void> writing_;
 };
 

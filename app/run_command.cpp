@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
+
 #include <iostream>
 
 #include "app/choose_device.hpp"
@@ -10,6 +10,7 @@
 #include "app/progress.hpp"
 #include "app/recorder.hpp"
 #include "app/simulation.hpp"
+#include "app/stopwatch.hpp"
 #include "app/summary.hpp"
 #include "core/error.hpp"
 #include "io/files.hpp"
@@ -20,17 +21,6 @@
 
 namespace tonks {
 namespace {
-
-class Stopwatch {
- public:
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(Clock::now() - start_).count();
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
 
 void require_room(const Device& device, const Problem& problem) {
   const double need = memory_bytes(device, problem);
@@ -77,7 +67,7 @@ void run_command(const RunOptions& options) {
   const auto [device, description] =
       choose_device(options.device, options.threads.value_or(default_threads()));
   require_room(*device, deck.problem);
-  claim_folder(options.output, options.deck.file, options.overwrite);
+  const auto copies = claim_folder(options.output, options.deck.file, options.overwrite, deck.files);
   add_size_warnings(deck, options.output);
   if (!options.quiet) {
     std::cerr << fmt::format("Running {} on {}\n", printable(options.deck.file.string()), description)
@@ -89,6 +79,11 @@ void run_command(const RunOptions& options) {
                    .device = device->is_gpu() ? "gpu" : "cpu",
                    .device_name = device->name(),
                    .warnings = deck.warnings};
+  for (const NamedFile* file : copies) record.files.push_back(file->copy);
+  for (const Species& species : deck.problem.species) {
+    if (species.tracked.empty()) continue;
+    for (const std::string& name : TrackFiles::names(species)) record.files.push_back(name);
+  }
   const auto save = [&record, &options, &device = device](const char* status) {
     record.status = status;
     record.peak_bytes = device->peak_bytes();
@@ -96,6 +91,7 @@ void run_command(const RunOptions& options) {
   };
   save("running");
   try {
+    for (const NamedFile* file : copies) write_file(options.output / file->copy, file->text);
     write_file(options.output / "deck.toml", deck.resolved);
     simulate(*device, deck.problem, options, since_start, record);
   } catch (const std::exception& error) {

@@ -9,6 +9,7 @@
 #include "kernels/measure.hpp"
 #include "kernels/population.hpp"
 #include "kernels/solve.hpp"
+#include "kernels/track.hpp"
 
 namespace tonks {
 
@@ -17,9 +18,10 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  /// Called at a step that has files due, with x(n), v(n − ½), ρ(n), φ(n) and E(n) in place.
+  /// Called at a step that is part of a file, with x(n), v(n − ½), ρ(n), φ(n) and E(n) in place.
   virtual void snapshot(i64 step, const FieldSolver& solver, const std::vector<Population>& populations) = 0;
   virtual void history(const HistoryRow& row) = 0;
+  virtual void tracks(int species, i64 step, std::span<const ParticleRecord> points) = 0;
 };
 
 /// A plasma on a device. Between steps it holds x(n), v(n − ½) and ρ(n).
@@ -41,11 +43,13 @@ class Simulation {
  private:
   void take_step(Observer& observer);
   Tally* observe(Observer& observer);
+  [[nodiscard]] bool full() const;
 
   const Problem& problem_;
   FieldSolver solver_;
   std::vector<Population> populations_;
   HistoryMeter meter_;
+  std::vector<TrackMeter> tracks_;
   StageClock clock_;
   i64 step_ = 0;
   i64 particle_steps_ = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "io/output/track_files.hpp"
 #include "io/output/vtk_files.hpp"
 #include "io/text.hpp"
 
@@ -41,6 +42,8 @@ std::string summarize(const Problem& problem, const RunRecord& record, const std
   if (output.fields) list("fields");
   for (const Species& species : problem.species) {
     if (output.particles) list("particles/" + species.name);
+    if (!species.tracked.empty())
+      series += fmt::format("  {}\n", printable((folder / TrackFiles::names(species)[1]).string()));
   }
   text += fmt::format("The history is in {}\n", printable((folder / "history.csv").string()));
   return series.empty() ? text : text + "Open in ParaView:\n" + series;

@@ -28,7 +28,7 @@ struct SumRange {
     }
   }
 
-  [[nodiscard]] double quantum(int limb) const { return std::ldexp(rounder[limb] / 1.5, -52); }
+  [[nodiscard]] TONKS_HOST_DEVICE double quantum(int limb) const { return rounder[limb] / 1.5 * 0x1p-52; }
 };
 
 template <int Limbs>
@@ -55,7 +55,7 @@ struct PartialSum {
 struct TotalSum {
   std::array<u64, 2 * kMostLimbs> digits;
 
-  [[nodiscard]] double value(const SumRange& range) const {
+  [[nodiscard]] TONKS_HOST_DEVICE double value(const SumRange& range) const {
     __extension__ using Wide = __int128;
     double total = 0;
     for (int digit = 2 * kMostLimbs - 2; digit >= 0; digit -= 2) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/portable.hpp"
 
@@ -66,6 +67,11 @@ struct Grid {
     double largest = spacing(0);
     for (int axis = 1; axis < dimensions; ++axis) largest = std::max(largest, spacing(axis));
     return largest;
+  }
+
+  /// Whether a coordinate is in the box, give or take a formula's rounding.
+  [[nodiscard]] bool holds(int axis, double coordinate) const {
+    return std::abs((coordinate - lower[axis]) / size[axis] - 0.5) <= 0.5 + 1e-9;
   }
 
   /// The coordinate at a fraction of the box; 0 along an axis that the grid lacks.

@@ -26,6 +26,15 @@ Extent density_lattice(const Grid& grid, const Formula& density) {
   return refine(grid, {&density}, i64{1} << 21);
 }
 
+Extent field_lattice(const Grid& grid, const ExternalField& field) {
+  // One that varies in time is worked out anew for every move.
+  const VectorFormula& formulas = field.formulas;
+  Extent lattice =
+      refine(grid, {formulas.data(), &formulas[1], &formulas[2]}, field.uses(kTime) ? 1 << 10 : 1 << 18);
+  for (int& points : lattice.points) points += points > 1 ? 1 : 0;
+  return lattice;
+}
+
 Event midpoint(const Grid& grid, const Extent& lattice, int index) {
   const Index3 at = lattice.point(index);
   Event event{};

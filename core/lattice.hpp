@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/formula.hpp"
-#include "core/grid.hpp"
+#include "core/problem.hpp"
 
 namespace tonks {
 
@@ -14,6 +14,20 @@ Extent refine(const Grid& grid, const std::vector<const Formula*>& formulas, i64
 
 /// The parts over which a density is taken to be uniform, both to count particles and to place them.
 Extent density_lattice(const Grid& grid, const Formula& density);
+
+/// The points of the table from which particles interpolate an external field. They take in both ends
+/// of each axis along which it varies.
+Extent field_lattice(const Grid& grid, const ExternalField& field);
+
+/// Where a point of such a lattice is. It may lie between whole numbers.
+TONKS_HOST_DEVICE Event lattice_event(const Grid& grid, const Extent& lattice,
+                                      const std::array<double, 3>& at, double time) {
+  Event event{0, 0, 0, time};
+  for (int axis = 0; axis < 3; ++axis) {
+    event[axis] = grid.coordinate(axis, at[axis] / std::max(lattice.points[axis] - 1, 1));
+  }
+  return event;
+}
 
 /// The middle of a part, at t = 0. A jump of a formula at the face of a cell is never sampled.
 Event midpoint(const Grid& grid, const Extent& lattice, int index);

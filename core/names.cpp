@@ -36,6 +36,20 @@ std::vector<FieldEntry> field_entries(const Problem& problem) {
     const std::string& name = problem.species[i].name;
     entries.push_back({{name + "_density", "species." + name}, FieldQuantity::density, 1, i});
   }
+  if (!problem.output.fields) return entries;
+  constexpr std::array<const char*, 4> kMoments{"velocity", "temperature", "directional_temperature",
+                                                "current_density"};
+  for (const Moment moment : problem.output.fields->moments) {
+    const char* name = kMoments.at(static_cast<int>(moment));
+    const int components = moment == Moment::temperature ? 1 : 3;
+    if (moment == Moment::current_density)
+      entries.push_back({{name, ""}, FieldQuantity::moment, 3, -1, moment});
+    for (int i = 0; i < std::ssize(problem.species); ++i) {
+      const std::string& species = problem.species[i].name;
+      entries.push_back(
+          {{species + "_" + name, "species." + species}, FieldQuantity::moment, components, i, moment});
+    }
+  }
   return entries;
 }
 

@@ -16,12 +16,13 @@ struct OutputName {
 
 std::vector<OutputName> history_columns(const Problem& problem);
 
-enum class FieldQuantity { potential, electric_field, charge_density, density };
+enum class FieldQuantity { potential, electric_field, charge_density, density, moment };
 
 struct FieldEntry : OutputName {
   FieldQuantity quantity;
   int components;
-  int species;  ///< −1 if it belongs to none
+  int species;  ///< −1 if it belongs to none, or to all
+  Moment moment{};
 };
 
 std::vector<FieldEntry> field_entries(const Problem& problem);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/constants.hpp"
 #include "core/formula.hpp"
 #include "core/grid.hpp"
 
@@ -16,6 +17,10 @@ enum class Precision { float32, float64 };
 constexpr int bytes_of(Precision precision) { return precision == Precision::float32 ? 4 : 8; }
 
 enum class Loading { random, quiet };
+enum class Scheme { momentum_conserving, energy_conserving };
+
+/// x, y, z, vx, vy, vz.
+using Phase = std::array<double, 6>;
 
 /// The extremes of a species at t = 0.
 struct Survey {
@@ -23,6 +28,7 @@ struct Survey {
   double peak_density = 0;
   double debye_length = 0;                ///< the shortest; 0 for a cold species
   std::array<double, 3> drift{};          ///< the largest magnitude of each component
+  double fastest_drift = 0;               ///< the largest magnitude of the whole vector
   std::array<double, 3> thermal_speed{};  ///< the largest √(T/m) of each component
 
   /// The speed along an axis of a particle that is `sigmas` thermal speeds into the tail.
@@ -42,14 +48,48 @@ struct Species {
   VectorFormula temperature;
   VectorFormula drift;
   Loading loading = Loading::random;
-  i64 count = 0;      ///< macro-particles at the start
-  double weight = 0;  ///< real particles per macro-particle
+  std::vector<Phase> listed;  ///< from a file, in place of the formulas
+  i64 count = 0;              ///< macro-particles at the start
+  double weight = 0;          ///< real particles per macro-particle
+  bool mobile = true;
+  int subcycle = 1;          ///< steps to a move
+  std::vector<i64> tracked;  ///< the numbers, in the order of loading, of the particles that have tracks
   Survey survey;
 };
 
 struct Numerics {
   u64 seed = 0;
   Precision precision = Precision::float32;
+  int shape = 1;
+  Scheme scheme = Scheme::momentum_conserving;
+  int smoothing = 0;
+  bool relativistic = false;
+
+  /// 1/c², or 0 for Newton's mechanics.
+  [[nodiscard]] double inverse_light_square() const {
+    return relativistic ? 1 / (kSpeedOfLight * kSpeedOfLight) : 0;
+  }
+};
+
+/// An electric or a magnetic field that the deck imposes.
+struct ExternalField {
+  VectorFormula formulas;
+  double peak = 0;  ///< the largest magnitude at t = 0
+
+  [[nodiscard]] bool uses(int variable) const {
+    return std::any_of(formulas.begin(), formulas.end(),
+                       [=](const Formula& one) { return one.uses(variable); });
+  }
+  [[nodiscard]] bool is_zero() const {
+    return std::all_of(formulas.begin(), formulas.end(), [](const Formula& one) { return one.is_zero(); });
+  }
+};
+
+struct Fields {
+  bool self_consistent = true;
+  double background_charge_density = 0;
+  ExternalField electric;
+  ExternalField magnetic;
 };
 
 /// Step 0, every `every`th step after it, and the last step.
@@ -58,6 +98,8 @@ struct Schedule {
   i64 last = 0;
 
   [[nodiscard]] bool due(i64 step) const { return step % every == 0 || step == last; }
+  /// The first step from `step` on that is due.
+  [[nodiscard]] i64 next(i64 step) const { return std::min(round_up(step, every), last); }
   [[nodiscard]] i64 count() const { return divide_up(last, every) + 1; }
 };
 
@@ -72,8 +114,15 @@ struct HistoryOutput {
   std::vector<Probe> probes;
 };
 
+enum class Moment { velocity, temperature, directional_temperature, current_density };
+
 struct FieldOutput {
   Schedule schedule;
+  i64 average = 1;  ///< steps in a file's mean
+  std::vector<Moment> moments;
+
+  /// Whether a step is part of any file.
+  [[nodiscard]] bool counts(i64 step) const { return schedule.next(step) - step < average; }
 };
 
 struct ParticleOutput {
@@ -109,8 +158,9 @@ struct Output {
   std::optional<FieldOutput> fields;
   std::optional<ParticleOutput> particles;
   std::vector<HistogramOutput> histograms;
+  std::optional<Schedule> tracks;
 
-  /// Whether a step writes any file but the history.
+  /// Whether a step writes a file of a series.
   [[nodiscard]] bool files_due(i64 step) const {
     const auto due = [step](const auto& output) { return output.schedule.due(step); };
     return (fields && due(*fields)) || (particles && due(*particles)) ||
@@ -123,11 +173,12 @@ struct Problem {
   double time_step = 0;
   i64 steps = 0;
   Numerics numerics;
-  double background_charge_density = 0;
+  Fields fields;
   std::vector<Species> species;
   Output output;
 
   [[nodiscard]] double time_at(i64 step) const { return static_cast<double>(step) * time_step; }
+  [[nodiscard]] double time_of_move(const Species& one) const { return time_at(one.subcycle); }
 };
 
 /// The sort addresses a species' particles with 32 bits.

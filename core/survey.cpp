@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <string_view>
+#include <unordered_map>
 
 #include "core/constants.hpp"
+#include "core/hash.hpp"
 #include "core/lattice.hpp"
+#include "core/vec.hpp"
 
 namespace tonks {
 namespace {
@@ -18,6 +21,14 @@ bool admit(SurveyResult& result, const BadValue& sample, bool may_be_negative) {
   const auto same_key = [&](const BadValue& fault) { return std::string_view(fault.key) == sample.key; };
   if (std::none_of(result.faults.begin(), result.faults.end(), same_key)) result.faults.push_back(sample);
   return false;
+}
+
+void note_thermal_speed(const Grid& grid, const Species& species, int axis, double speed, double density,
+                        Survey& survey) {
+  survey.thermal_speed[axis] = std::max(survey.thermal_speed[axis], speed);
+  if (axis >= grid.dimensions || species.charge == 0 || speed == 0) return;
+  const double debye_length = speed / plasma_frequency(species, density);
+  if (survey.debye_length == 0 || debye_length < survey.debye_length) survey.debye_length = debye_length;
 }
 
 void survey_density(const Grid& grid, const Species& species, SurveyResult& result) {
@@ -44,18 +55,17 @@ void survey_velocities(const Grid& grid, const Species& species, SurveyResult& r
     const Event where = midpoint(grid, lattice, i);
     const double density = species.density(where);
     if (density == 0) continue;
+    double square = 0;
     for (int axis = 0; axis < 3; ++axis) {
       const double drift = species.drift[axis](where);
       if (admit(result, {"drift", where, drift}, true)) {
         survey.drift[axis] = std::max(survey.drift[axis], std::abs(drift));
+        square += drift * drift;
+        survey.fastest_drift = std::max(survey.fastest_drift, std::sqrt(square));
       }
       const double temperature = species.temperature[axis](where);
       if (!admit(result, {"temperature", where, temperature}, false) || temperature == 0) continue;
-      const double thermal_speed = std::sqrt(temperature / species.mass);
-      survey.thermal_speed[axis] = std::max(survey.thermal_speed[axis], thermal_speed);
-      if (axis >= grid.dimensions || species.charge == 0) continue;
-      const double debye_length = thermal_speed / plasma_frequency(species, density);
-      if (survey.debye_length == 0 || debye_length < survey.debye_length) survey.debye_length = debye_length;
+      note_thermal_speed(grid, species, axis, std::sqrt(temperature / species.mass), density, survey);
     }
   }
 }
@@ -69,7 +79,69 @@ SurveyResult survey_species(const Grid& grid, const Species& species) {
   return result;
 }
 
+Survey survey_listed(const Grid& grid, const Species& species) {
+  const std::vector<Phase>& listed = species.listed;
+  const auto count = static_cast<double>(listed.size());
+  Survey survey{.real_particles = count * species.weight};
+  std::unordered_map<int, i64> in_cell;
+  std::array<double, 3> mean{};
+  for (const Phase& phase : listed) {
+    Index3 cell{};
+    for (int axis = 0; axis < 3; ++axis) {
+      cell[axis] = static_cast<int>((phase[axis] - grid.lower[axis]) / grid.spacing(axis)) % grid.cells[axis];
+      mean[axis] += (phase[3 + axis] - listed.front()[3 + axis]) / count;
+    }
+    const double density =
+        static_cast<double>(++in_cell[grid.nodes().index(cell)]) * species.weight / grid.cell_volume();
+    survey.peak_density = std::max(survey.peak_density, density);
+    survey.fastest_drift = std::max(survey.fastest_drift, std::hypot(phase[3], phase[4], phase[5]));
+  }
+  for (int axis = 0; axis < 3 && count > 0; ++axis) {
+    const double drift = listed.front()[3 + axis] + mean[axis];
+    double variance = 0;
+    for (const Phase& phase : listed) variance += std::pow(phase[3 + axis] - drift, 2) / count;
+    survey.drift[axis] = std::abs(drift);
+    note_thermal_speed(grid, species, axis, std::sqrt(variance), survey.peak_density, survey);
+  }
+  return survey;
+}
+
+FieldSurvey survey_field(const Grid& grid, const ExternalField& field) {
+  const Extent lattice = field_lattice(grid, field);
+  const auto value = [&](const Event& where) {
+    return make_vec<3>([&](int axis) { return field.formulas[axis](where); });
+  };
+  const auto size = [](const Vec3<double>& v) { return std::hypot(v[0], v[1], v[2]); };
+  FieldSurvey survey;
+  std::vector<Vec3<double>> table(lattice.count());
+  const auto event = [&](int i, int axis, double shift) {
+    const Index3 node = lattice.point(i);
+    const auto at = make_vec<3>([&](int k) { return node[k] + (k == axis ? shift : 0); });
+    return lattice_event(grid, lattice, at.component, 0);
+  };
+  for (int i = 0; i < lattice.count(); ++i) {
+    table[i] = value(event(i, 0, 0));
+    if (!std::isfinite(table[i][0] + table[i][1] + table[i][2])) return {.fault = event(i, 0, 0)};
+    survey.peak = std::max(survey.peak, size(table[i]));
+  }
+  double error = 0;
+  double total = 0;
+  for (i64 sample = 0; sample < 4096; ++sample) {
+    const auto i = static_cast<int>(mix(sample) % lattice.count());
+    for (int axis = 0; axis < 3; ++axis) {
+      Index3 next = lattice.point(i);
+      if (++next[axis] == lattice.points[axis]) continue;
+      const Vec3<double> exact = value(event(i, axis, 0.5));
+      error += size(exact + -0.5 * (table[i] + table[lattice.index(next)]));
+      total += size(exact);
+    }
+  }
+  survey.roughness = total > 0 ? error / total : 0;
+  return survey;
+}
+
 double plasma_frequency(const Species& species, double density) {
+  if (!species.mobile) return 0;
   return std::abs(species.charge) * std::sqrt(density / (kEpsilon0 * species.mass));
 }
 
@@ -91,16 +163,28 @@ double peak_plasma_frequency(const Grid& grid, const std::vector<Species>& speci
   return peak;
 }
 
-double cells_per_step(const Problem& problem, const Species& species) {
+double cells_per_move(const Problem& problem, const Species& species) {
   double most = 0;
   for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
-    most = std::max(most, species.survey.speed(axis, 1) * problem.time_step / problem.grid.spacing(axis));
+    double speed = species.survey.speed(axis, 1);
+    if (problem.numerics.relativistic) speed = std::min(speed, kSpeedOfLight);
+    most = std::max(most, speed * problem.time_of_move(species) / problem.grid.spacing(axis));
   }
   return most;
 }
 
+double gyration_per_move(const Problem& problem, const Species& species) {
+  if (!species.mobile) return 0;
+  // The slowest particles turn fastest, and those of a warm species may be at rest in its frame.
+  const std::array<double, 3>& drift = species.survey.drift;
+  const double square =
+      std::pow(std::hypot(drift[0], drift[1], drift[2]), 2) * problem.numerics.inverse_light_square();
+  return std::abs(species.charge) / species.mass * problem.fields.magnetic.peak *
+         problem.time_of_move(species) * (square < 1 ? std::sqrt(1 - square) : 1);
+}
+
 bool is_electron_like(const Species& species) {
-  return species.charge != 0 && species.mass < 2 * kElectronMass;
+  return species.mobile && species.charge != 0 && species.mass < 2 * kElectronMass;
 }
 
 }  // namespace tonks

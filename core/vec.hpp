@@ -35,6 +35,17 @@ TONKS_HOST_DEVICE Vec<Real, N> operator*(Real factor, const Vec<Real, N>& v) {
   return make_vec<N>([&](int i) { return factor * v[i]; });
 }
 
+/// Component by component.
+template <class Real, int N>
+TONKS_HOST_DEVICE Vec<Real, N> operator*(const Vec<Real, N>& a, const Vec<Real, N>& b) {
+  return make_vec<N>([&](int i) { return a[i] * b[i]; });
+}
+
+template <class Real, int N>
+TONKS_HOST_DEVICE Vec<Real, N> operator+(const Vec<Real, N>& a, const Vec<Real, N>& b) {
+  return make_vec<N>([&](int i) { return a[i] + b[i]; });
+}
+
 /// a·b + c with one rounding.
 template <std::floating_point Real>
 TONKS_HOST_DEVICE Real multiply_add(Real a, Real b, Real c) {
@@ -44,6 +55,18 @@ TONKS_HOST_DEVICE Real multiply_add(Real a, Real b, Real c) {
 template <class Real, int N>
 TONKS_HOST_DEVICE Vec<Real, N> multiply_add(Real a, const Vec<Real, N>& b, const Vec<Real, N>& c) {
   return make_vec<N>([&](int i) { return multiply_add(a, b[i], c[i]); });
+}
+
+template <class Real, int N>
+TONKS_HOST_DEVICE Vec<Real, N> multiply_add(const Vec<Real, N>& a, const Vec<Real, N>& b,
+                                            const Vec<Real, N>& c) {
+  return make_vec<N>([&](int i) { return multiply_add(a[i], b[i], c[i]); });
+}
+
+template <class Real>
+TONKS_HOST_DEVICE Vec3<Real> cross(const Vec3<Real>& a, const Vec3<Real>& b) {
+  return make_vec<3>(
+      [&](int i) { return multiply_add(a[(i + 1) % 3], b[(i + 2) % 3], -a[(i + 2) % 3] * b[(i + 1) % 3]); });
 }
 
 template <class Real>

@@ -31,7 +31,8 @@ struct RealView {
 /// Particles as a structure of arrays. Positions are unsigned fractions of the box.
 struct ParticleView {
   std::array<void*, 3> positions{};
-  std::array<void*, 3> velocities{};
+  std::array<void*, 3> velocities{};  ///< γv in a relativistic run
+  void* marks = nullptr;  ///< reals: the number of a particle's track from 1, or 0. Null if none has one
   i64 count = 0;
   int dimensions = 0;
   Precision precision = Precision::float32;

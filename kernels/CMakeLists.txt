@@ -1,9 +1,10 @@
 # Stages that launch kernels through for_each.hpp. nvcc compiles them for both devices, where there is one.
 set(portable_sources
-    deposit.cpp export_fields.cpp histogram.cpp load.cpp measure.cpp sample.cpp solve.cpp sort.cpp
-    synchronize.cpp)
+    deposit.cpp export_fields.cpp felt_fields.cpp histogram.cpp load.cpp measure.cpp moments.cpp sample.cpp
+    solve.cpp sort.cpp synchronize.cpp track.cpp)
 
-add_library(tonks_kernels STATIC device.cpp move.cpp population.cpp cpu/cpu_device.cpp cpu/fourier.cpp cpu/move.cpp)
+add_library(tonks_kernels STATIC device.cpp move.cpp population.cpp
+    cpu/cpu_device.cpp cpu/fourier.cpp cpu/move.cpp cpu/move_double.cpp cpu/move_single.cpp)
 target_link_libraries(tonks_kernels PUBLIC tonks_core PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
 
 if(TONKS_CUDA)
@@ -12,7 +13,8 @@ if(TONKS_CUDA)
   list(JOIN includes "" includes)
   file(GENERATE OUTPUT stages.cu CONTENT "${includes}")
   target_sources(tonks_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/stages.cu
-                                       cuda/cuda_device.cu cuda/fourier.cu cuda/move.cu cuda/rank.cu)
+                                       cuda/cuda_device.cu cuda/fourier.cu cuda/move.cu cuda/move_double.cu
+                                       cuda/rank.cu)
   target_link_libraries(tonks_kernels PRIVATE CUDA::cufft)
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
   target_compile_definitions(tonks_kernels PUBLIC TONKS_HAS_CUDA

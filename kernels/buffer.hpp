@@ -11,7 +11,7 @@
 
 namespace tonks {
 
-/// Starts without a value.
+/// Starts without a value. Work that was asked for before it is destroyed may still use it.
 template <class T>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);

@@ -18,6 +18,7 @@ struct MoveTask;
 struct Method {
   Precision precision = Precision::float32;
   int dimensions = 1;
+  int shape = 1;
 };
 
 /// How a device likes its particles grouped. No result depends on it.

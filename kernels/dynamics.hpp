@@ -2,7 +2,10 @@
 // grid. The tiled movers use the same functions on a window, and these for strays.
 #pragma once
 
+#include "core/physics/boris.hpp"
+#include "core/physics/field_table.hpp"
 #include "core/physics/leapfrog.hpp"
+#include "core/physics/relativity.hpp"
 #include "core/physics/shape.hpp"
 #include "core/views.hpp"
 #include "kernels/atomic.hpp"
@@ -10,18 +13,38 @@
 
 namespace tonks {
 
-/// In the units of Scales.
+/// `plain` has no external field, so it leaves the velocities across the grid alone.
+enum class Push { plain, boris, relativistic };
+
+/// In the units of Scales. A step here is one move of the species.
 struct Dynamics {
   Method method;
   Index3 cells{};
   const void* field = nullptr;  ///< E, the components of a node together
+  bool staggered = false;       ///< whether E is that of the edges
   u64* charge = nullptr;        ///< the species' shares on each node
   u64 unit = 0;                 ///< the shares of one particle add up to this
+  Push push = Push::plain;
+  FieldTable electric;  ///< the change of velocity that the external E makes in half a step
+  FieldTable magnetic;  ///< qB·dt/2m
   double impulse_per_field = 0;
+  double inverse_light_square = 0;
   std::array<double, 3> counts_per_velocity{};
+
+  /// Whether a mover needs nothing but the textbook's step.
+  [[nodiscard]] bool is_plain() const { return push == Push::plain && !staggered; }
 };
 
-/// Dynamics in the types of a variant.
+/// What acts on a particle. The plain push reads only the first.
+template <class V>
+struct Forces {
+  typename V::Field field;
+  Vec3<typename V::Real> electric;
+  Vec3<typename V::Real> magnetic;
+};
+
+/// Dynamics in the types of a variant. The functions take the push as an argument, so that a loop that
+/// passes a constant has no branch.
 template <class V>
 struct TypedDynamics {
   using Real = typename V::Real;
@@ -33,7 +56,10 @@ struct TypedDynamics {
   u64* charge;
   Word unit;
   Real impulse_per_field;
+  Real inverse_light_square;
   Vec3<Real> counts_per_velocity;
+  FieldTable electric;
+  FieldTable magnetic;
 
   explicit TypedDynamics(const Dynamics& dynamics)
       : cells(dynamics.cells),
@@ -41,12 +67,15 @@ struct TypedDynamics {
         charge(dynamics.charge),
         unit(static_cast<Word>(dynamics.unit)),
         impulse_per_field(static_cast<Real>(dynamics.impulse_per_field)),
+        inverse_light_square(static_cast<Real>(dynamics.inverse_light_square)),
         counts_per_velocity(
-            make_vec<3>([&](int axis) { return static_cast<Real>(dynamics.counts_per_velocity[axis]); })) {}
+            make_vec<3>([&](int axis) { return static_cast<Real>(dynamics.counts_per_velocity[axis]); })),
+        electric(dynamics.electric),
+        magnetic(dynamics.magnetic) {}
 
-  [[nodiscard]] TONKS_HOST_DEVICE typename V::Field gather(const Place<V>& place) const {
+  [[nodiscard]] TONKS_HOST_DEVICE typename V::Field gather(bool staggered, const Place<V>& place) const {
     const auto read = [this](int node) { return field[node]; };
-    return interpolate<V>(Weights<V>(place.fraction), GridOffsets<V>{place.cell, cells}, read, 0);
+    return gather_field<V>(staggered, place, GridOffsets<V>{place.cell, cells}, read, 0);
   }
 
   TONKS_HOST_DEVICE void deposit(const Place<V>& place) const {
@@ -54,24 +83,73 @@ struct TypedDynamics {
     share_out<V>(unit, Weights<V>(place.fraction), GridOffsets<V>{place.cell, cells}, add, 0);
   }
 
-  /// v(n − ½) to v(n) for a direction of 1, and back for −1.
-  [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> half_step(Vec3<Real> velocity, const typename V::Field& local,
-                                                       Real direction) const {
+  [[nodiscard]] TONKS_HOST_DEVICE Forces<V> forces(Push push, const typename V::Position& position,
+                                                   const typename V::Field& local) const {
+    if (push == Push::plain) return {local, {}, {}};
+    return {local, electric.at<V>(position), magnetic.at<V>(position)};
+  }
+
+  /// v(n − ½) to v(n).
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> half_step(Push push, Vec3<Real> velocity,
+                                                       const Forces<V>& forces) const {
+    if (push == Push::plain) return plain_half_step(velocity, forces, impulse_per_field);
+    velocity = velocity + impulse(forces);
+    return boris_rotate(velocity, half_turn(slowed(push, forces.magnetic, velocity)));
+  }
+
+  /// v(n) to v(n − ½).
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> half_step_back(Push push, const Vec3<Real>& velocity,
+                                                            const Forces<V>& forces) const {
+    if (push == Push::plain) return plain_half_step(velocity, forces, -impulse_per_field);
+    const Vec3<Real> turn = Real{-1} * half_turn(slowed(push, forces.magnetic, velocity));
+    return multiply_add(Real{-1}, impulse(forces), boris_rotate(velocity, turn));
+  }
+
+  /// x(n) and v(n − ½) to x(n + 1) and v(n + ½).
+  TONKS_HOST_DEVICE void advance(Push push, typename V::Position& position, Vec3<Real>& velocity,
+                                 const Forces<V>& forces) const {
+    if (push == Push::plain) {
+      TONKS_UNROLL
+      for (int axis = 0; axis < kDimensions; ++axis) {
+        velocity[axis] = kick(velocity[axis], forces.field[axis], impulse_per_field);
+      }
+    } else {
+      const Vec3<Real> half = impulse(forces);
+      velocity = velocity + half;
+      velocity = boris_rotate(velocity, slowed(push, forces.magnetic, velocity)) + half;
+    }
+    const Vec3<Real> rate = slowed(push, velocity, velocity);
     TONKS_UNROLL
     for (int axis = 0; axis < kDimensions; ++axis) {
-      velocity[axis] = half_kick(velocity[axis], local[axis], direction * impulse_per_field);
+      position[axis] = drift(position[axis], rate[axis], counts_per_velocity[axis]);
+    }
+  }
+
+  /// Twice the kinetic energy over the mass.
+  [[nodiscard]] TONKS_HOST_DEVICE Real square(Push push, const Vec3<Real>& velocity) const {
+    return push == Push::relativistic ? energy_square(velocity, inverse_light_square)
+                                      : dot(velocity, velocity);
+  }
+
+ private:
+  [[nodiscard]] TONKS_HOST_DEVICE static Vec3<Real> plain_half_step(Vec3<Real> velocity,
+                                                                    const Forces<V>& forces, Real per_field) {
+    TONKS_UNROLL
+    for (int axis = 0; axis < kDimensions; ++axis) {
+      velocity[axis] = half_kick(velocity[axis], forces.field[axis], per_field);
     }
     return velocity;
   }
 
-  /// x(n) and v(n − ½) to x(n + 1) and v(n + ½). Velocities across the grid are not touched.
-  TONKS_HOST_DEVICE void advance(typename V::Position& position, Vec3<Real>& velocity,
-                                 const typename V::Field& local) const {
-    TONKS_UNROLL
-    for (int axis = 0; axis < kDimensions; ++axis) {
-      velocity[axis] = kick(velocity[axis], local[axis], impulse_per_field);
-      position[axis] = drift(position[axis], velocity[axis], counts_per_velocity[axis]);
-    }
+  /// Of both electric fields, in half a step.
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> impulse(const Forces<V>& forces) const {
+    return plain_half_step(forces.electric, forces, impulse_per_field);
+  }
+
+  /// A vector over the Lorentz factor of u.
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> slowed(Push push, const Vec3<Real>& vector,
+                                                    const Vec3<Real>& u) const {
+    return push == Push::relativistic ? (1 / lorentz_factor(u, inverse_light_square)) * vector : vector;
   }
 };
 

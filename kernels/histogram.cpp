@@ -1,6 +1,6 @@
 #include "kernels/histogram.hpp"
 
-#include "core/scales.hpp"
+#include "core/kinematics.hpp"
 #include "kernels/atomic.hpp"
 #include "kernels/for_each.hpp"
 
@@ -9,20 +9,17 @@ namespace {
 
 struct CountInBins {
   ParticleView particles;
-  Grid grid;
-  double velocity_unit;
+  Kinematics kinematics;
   double mass;
   std::array<HistogramAxis, 3> axes;
   int axis_count;
   u64* counts;
 
   [[nodiscard]] TONKS_HOST_DEVICE double value(Coordinate coordinate, i64 i) const {
-    const auto velocity = [&](int axis) { return velocity_unit * particles.velocity(axis)[i]; };
     const int index = static_cast<int>(coordinate);
-    if (coordinate < Coordinate::vx) return grid.coordinate(index, particles.fraction(index, i));
-    if (coordinate < Coordinate::energy) return velocity(index - 3);
-    const Vec3<double> v = make_vec<3>(velocity);
-    return 0.5 * mass * dot(v, v);
+    if (coordinate < Coordinate::vx) return kinematics.position(particles, index, i);
+    if (coordinate < Coordinate::energy) return kinematics.velocity(particles, i)[index - 3];
+    return mass * kinematics.energy_per_mass(particles, i);
   }
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
@@ -52,8 +49,8 @@ std::vector<double> take_histogram(const Problem& problem, const HistogramOutput
     counts.fill(0);
     synchronizer.visit(population, [&](const ParticleView& particles) {
       for_each(population.device, particles.count,
-               CountInBins{particles, problem.grid, scales_of(problem).velocity, population.species.mass,
-                           axes, static_cast<int>(histogram.axes.size()), counts.data()});
+               CountInBins{particles, Kinematics(problem), population.species.mass, axes,
+                           static_cast<int>(histogram.axes.size()), counts.data()});
     });
     const std::vector<u64> found = counts.download();
     for (std::size_t bin = 0; bin < totals.size(); ++bin) {

@@ -6,6 +6,7 @@
 #include "core/lattice.hpp"
 #include "core/physics/maxwellian.hpp"
 #include "core/physics/quiet_start.hpp"
+#include "core/physics/relativity.hpp"
 #include "core/random.hpp"
 #include "core/scales.hpp"
 #include "kernels/for_each.hpp"
@@ -14,8 +15,49 @@
 namespace tonks {
 namespace {
 
-struct CreateParticle {
+/// Writes a particle, given its drift and its thermal momentum per mass in the frame of that drift.
+struct Store {
   ParticleView particles;
+  double velocity_unit;
+  double inverse_light_square;
+  u32* fault;
+
+  TONKS_HOST_DEVICE void operator()(i64 i, const std::array<double, 3>& fraction, const Vec3<double>& drift,
+                                    const Vec3<double>& thermal) const {
+    const Vec3<double> u = lorentz_boost(thermal, drift, inverse_light_square);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis < particles.dimensions) particles.set_fraction(axis, i, fraction[axis]);
+      if (!std::isfinite(u[axis])) *fault = 1;
+      particles.velocity(axis).set(i, u[axis] / velocity_unit);
+    }
+  }
+};
+
+struct CopyParticle {
+  Store store;
+  Grid grid;
+  const Phase* listed;
+
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    const Phase& phase = listed[i];
+    const auto fraction = [&](int axis) {
+      return std::min(std::max((phase[axis] - grid.lower[axis]) / grid.size[axis], 0.0), 1.0);
+    };
+    store(i, make_vec<3>(fraction).component, {{phase[3], phase[4], phase[5]}}, {});
+  }
+};
+
+struct MarkTrack {
+  RealView marks;
+  const i64* tracked;
+
+  TONKS_HOST_DEVICE void operator()(i64 track) const {
+    marks.set(tracked[track], static_cast<double>(track + 1));
+  }
+};
+
+struct CreateParticle {
+  Store store;
   Grid grid;
   Loading loading;
   RandomStream random;
@@ -24,8 +66,6 @@ struct CreateParticle {
   std::array<FormulaView, 3> temperature;
   std::array<FormulaView, 3> drift;
   double mass;
-  double velocity_unit;
-  u32* fault;
 
   [[nodiscard]] TONKS_HOST_DEVICE std::array<double, 6> draw(i64 i) const {
     if (loading == Loading::quiet) return quiet(i);
@@ -39,19 +79,37 @@ struct CreateParticle {
     const std::array<double, 6> uniform = draw(i);
     const std::array<double, 3> fraction = density(uniform);
     Event where{};
-    for (int axis = 0; axis < grid.dimensions; ++axis) {
-      particles.set_fraction(axis, i, fraction[axis]);
-      where[axis] = grid.coordinate(axis, fraction[axis]);
-    }
+    for (int axis = 0; axis < grid.dimensions; ++axis) where[axis] = grid.coordinate(axis, fraction[axis]);
+    Vec3<double> mean{};
+    Vec3<double> thermal{};
     for (int axis = 0; axis < 3; ++axis) {
-      double velocity = drift[axis](where);
+      mean[axis] = drift[axis](where);
       const double energy = temperature[axis](where);
-      if (energy != 0) velocity += std::sqrt(energy / mass) * maxwellian_quantile(uniform[3 + axis]);
-      if (!std::isfinite(velocity)) *fault = 1;
-      particles.velocity(axis).set(i, velocity / velocity_unit);
+      if (energy != 0) thermal[axis] = std::sqrt(energy / mass) * maxwellian_quantile(uniform[3 + axis]);
     }
+    store(i, fraction, mean, thermal);
   }
 };
+
+void create(Device& device, const Problem& problem, const Species& species, const Store& store) {
+  const Extent lattice = density_lattice(problem.grid, species.density);
+  std::vector<Buffer<double>> sums;
+  for (const auto& along_axis : tabulate_density(problem.grid, species.density, lattice)) {
+    sums.emplace_back(device, along_axis);
+  }
+  DeviceFormulas formulas(device);
+  const u64 seed = problem.numerics.seed;
+  for_each(device, species.count,
+           CreateParticle{store,
+                          problem.grid,
+                          species.loading,
+                          RandomStream(seed, species.name, Purpose::load),
+                          QuietStart(problem.grid, species.count, {seed, species.name, Purpose::quiet_shift}),
+                          {lattice, {sums[0].data(), sums[1].data(), sums[2].data()}},
+                          formulas.add(species.temperature),
+                          formulas.add(species.drift),
+                          species.mass});
+}
 
 }  // namespace
 
@@ -59,7 +117,8 @@ i64 load_bytes(const Problem& problem) {
   i64 most = 0;
   for (const Species& species : problem.species) {
     const Extent lattice = density_lattice(problem.grid, species.density);
-    most = std::max(most, 8 * (lattice.count() + 2 * lattice.count() / lattice.points[0]));
+    most = std::max({most, 8 * (lattice.count() + 2 * lattice.count() / lattice.points[0]),
+                     i64{sizeof(Phase)} * std::ssize(species.listed)});
   }
   return most;
 }
@@ -68,31 +127,25 @@ void load(const Problem& problem, Population& population) {
   const Species& species = population.species;
   if (species.count == 0) return;
   Device& device = population.device;
-
-  const Extent lattice = density_lattice(problem.grid, species.density);
-  std::vector<Buffer<double>> sums;
-  for (const auto& along_axis : tabulate_density(problem.grid, species.density, lattice)) {
-    sums.emplace_back(device, along_axis);
-  }
-  DeviceFormulas formulas(device);
+  const ParticleView particles = population.particles.view();
   const Buffer<u32> fault(device, std::vector<u32>{0});
-  const u64 seed = problem.numerics.seed;
-  for_each(device, species.count,
-           CreateParticle{population.particles.view(),
-                          problem.grid,
-                          species.loading,
-                          RandomStream(seed, species.name, Purpose::load),
-                          QuietStart(problem.grid, species.count, {seed, species.name, Purpose::quiet_shift}),
-                          {lattice, {sums[0].data(), sums[1].data(), sums[2].data()}},
-                          formulas.add(species.temperature),
-                          formulas.add(species.drift),
-                          species.mass,
-                          scales_of(problem).velocity,
-                          fault.data()});
+  const Store store{particles, scales_of(problem).velocity, problem.numerics.inverse_light_square(),
+                    fault.data()};
+  if (species.listed.empty()) {
+    create(device, problem, species, store);
+  } else {
+    const Buffer<Phase> listed(device, species.listed);
+    for_each(device, species.count, CopyParticle{store, problem.grid, listed.data()});
+  }
   if (fault.download()[0] != 0) {
     throw std::runtime_error("at the place of a particle of '" + species.name +
-                             "', the temperature is negative, or it or the drift is not a finite number");
+                             "', the temperature is negative, or it or the drift is not a finite number" +
+                             (problem.numerics.relativistic ? ", or the drift is not below c" : ""));
   }
+  if (species.tracked.empty()) return;
+  const Buffer<i64> tracked(device, species.tracked);
+  population.particles.columns().back().clear();
+  for_each(device, tracked.size(), MarkTrack{{particles.marks, particles.precision}, tracked.data()});
 }
 
 }  // namespace tonks

@@ -1,5 +1,7 @@
 #include "kernels/move.hpp"
 
+#include <utility>
+
 #include "kernels/move_task.hpp"
 
 namespace tonks {
@@ -25,8 +27,30 @@ void move(Population& population, Tally* tally) {
   population.charge.fill(0);
   pass(population, true, tally);
   population.order.count_move();
+  population.resting_tally_holds = false;
 }
 
-void take_tally(const Population& population, Tally* tally) { pass(population, false, tally); }
+bool step_species(Population& population, i64 step, bool last, Tally* tally) {
+  // A mean field is complete only at the end of its interval, too late for the rows within it.
+  const bool fused = !last && population.species.mobile && population.species.subcycle == 1;
+  if (tally != nullptr && !fused) take_tally(population, tally);
+  if (last || !population.fields.take(step)) return false;
+  move(population, fused ? tally : nullptr);
+  population.fields.arrive_at(step + 1);
+  return true;
+}
+
+const Tally* resting_tally(const Population& population) {
+  Tally* tally = population.resting_tally.data();
+  if (!std::exchange(population.resting_tally_holds, true)) {
+    population.device.fill(reinterpret_cast<u64*>(tally), Tally::kWords, u64{0});
+    pass(population, false, tally);
+  }
+  return tally;
+}
+
+void take_tally(const Population& population, Tally* tally) {
+  population.device.copy(tally, resting_tally(population), sizeof(Tally));
+}
 
 }  // namespace tonks

@@ -8,7 +8,14 @@ namespace tonks {
 /// all in one pass. A `tally` in device memory, if given, gains the sums over v(n).
 void move(Population& population, Tally* tally);
 
-/// Takes the same sums as `move` and changes nothing, for the last step.
+/// A species' part in a step: its `tally`, if given, and its move, if one is due and the step is not the
+/// `last`. Returns whether it moved.
+bool step_species(Population& population, i64 step, bool last, Tally* tally);
+
+/// The same sums as `move` takes, in device memory, for a species that does not move in this step.
+const Tally* resting_tally(const Population& population);
+
+/// Copies those into a row of the history.
 void take_tally(const Population& population, Tally* tally);
 
 }  // namespace tonks

@@ -1,5 +1,6 @@
 #include "kernels/population.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "core/scales.hpp"
@@ -8,49 +9,76 @@
 namespace tonks {
 namespace {
 
-/// A node's 64 bits hold 2⁴² particles of this size, and a window's 32 bits about a thousand.
-constexpr u64 kUnit = u64{1} << 22;
+/// In single precision a window's 32 bits hold about a thousand particles. In double precision the unit
+/// is as large as lets all of them sit on one node.
+u64 unit_of(const Problem& problem, const Species& species) {
+  if (problem.numerics.precision == Precision::float32) return u64{1} << 22;
+  return u64{1} << std::min<int>(51, 63 - std::bit_width(static_cast<u64>(species.count)));
+}
 
-Dynamics dynamics_of(const Problem& problem, const Species& species, const void* field, u64* charge) {
+Push push_of(const Problem& problem, const Species& species) {
+  if (!species.mobile) return Push::plain;
+  if (problem.numerics.relativistic) return Push::relativistic;
+  return problem.fields.electric.is_zero() && problem.fields.magnetic.is_zero() ? Push::plain : Push::boris;
+}
+
+Dynamics dynamics_of(const Problem& problem, const Species& species, const FeltFields& fields, u64* charge) {
   const Scales scales = scales_of(problem);
-  const double acceleration = species.charge / species.mass * scales.field;
-  Dynamics dynamics{.method = method_of(problem),
-                    .cells = problem.grid.cells,
-                    .field = field,
-                    .charge = charge,
-                    .unit = kUnit,
-                    .impulse_per_field = 0.5 * acceleration * problem.time_step / scales.velocity};
+  const double acceleration = species.mobile ? species.charge / species.mass * scales.field : 0;
+  Dynamics dynamics{
+      .method = method_of(problem),
+      .cells = problem.grid.cells,
+      .field = fields.field(),
+      .staggered = problem.numerics.scheme == Scheme::energy_conserving,
+      .charge = charge,
+      .unit = unit_of(problem, species),
+      .push = push_of(problem, species),
+      .electric = fields.electric(),
+      .magnetic = fields.magnetic(),
+      .impulse_per_field = 0.5 * acceleration * problem.time_of_move(species) / scales.velocity,
+      .inverse_light_square = problem.numerics.inverse_light_square() * scales.velocity * scales.velocity};
   for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
-    const double boxes = scales.length / problem.grid.size[axis];
+    const double boxes = species.subcycle * scales.length / problem.grid.size[axis];
     dynamics.counts_per_velocity[axis] = std::ldexp(boxes, 8 * bytes_of(problem.numerics.precision));
   }
   return dynamics;
 }
 
-/// Room for a thousand times the fastest speed at the start, or a thousand cells a step.
+/// Room for a thousand times the fastest speed at the start, or a thousand cells a step. In a
+/// relativistic run, for a thousand times the drift's Lorentz factor, or one of 16,000.
 TallyRange tally_range_of(const Problem& problem, const Species& species) {
-  const double speed =
-      std::max(species.survey.top_speed(6), problem.grid.largest_spacing() / problem.time_step);
+  const Survey& survey = species.survey;
+  double speed = std::max(
+      {survey.top_speed(6), survey.fastest_drift, problem.grid.largest_spacing() / problem.time_step});
+  if (problem.numerics.relativistic) {
+    const double factor = 1 / std::sqrt(1 - std::pow(survey.fastest_drift / kSpeedOfLight, 2));
+    speed = std::max(speed, kSpeedOfLight * std::max(factor, 16.0));
+  }
   return TallyRange(std::ilogb(speed / scales_of(problem).velocity) + 11);
 }
 
 }  // namespace
 
-Method method_of(const Problem& problem) { return {problem.numerics.precision, problem.grid.dimensions}; }
+Method method_of(const Problem& problem) {
+  return {problem.numerics.precision, problem.grid.dimensions, problem.numerics.shape};
+}
 
 Population::Population(Device& owner, const Problem& problem, const Species& description, const void* field)
     : device(owner),
       species(description),
-      particles(device, method_of(problem), species.count),
+      particles(device, method_of(problem), species.count, !species.tracked.empty()),
       charge(device, problem.grid.nodes().count()),
-      dynamics(dynamics_of(problem, species, field, charge.data())),
-      order(device, problem.grid, dynamics.method, particles, cells_per_step(problem, species)),
+      fields(device, problem, species, field),
+      dynamics(dynamics_of(problem, species, fields, charge.data())),
+      order(device, problem.grid, dynamics.method, particles, cells_per_move(problem, species)),
       tally_range(tally_range_of(problem, species)),
-      density_per_share(species.weight / problem.grid.cell_volume() / static_cast<double>(dynamics.unit)) {}
+      density_per_share(species.weight / problem.grid.cell_volume() / static_cast<double>(dynamics.unit)),
+      resting_tally(device, 1) {}
 
 i64 Population::bytes(const Device& device, const Problem& problem, const Species& species) {
   const Method method = method_of(problem);
-  return species.count * (method.dimensions + 3) * bytes_of(method.precision) +
+  const int columns = method.dimensions + (species.tracked.empty() ? 3 : 4);
+  return species.count * columns * bytes_of(method.precision) + FeltFields::bytes(problem, species) +
          TileOrder::bytes(device, problem.grid, method, species.count) + 8 * problem.grid.nodes().count();
 }
 

@@ -1,6 +1,6 @@
 #include "kernels/sample.hpp"
 
-#include "core/scales.hpp"
+#include "core/kinematics.hpp"
 #include "kernels/atomic.hpp"
 #include "kernels/for_each.hpp"
 
@@ -9,20 +9,13 @@ namespace {
 
 struct Choose {
   ParticleView particles;
-  Grid grid;
-  double velocity_unit;
+  Kinematics kinematics;
   u64 largest_key;
   ParticleRecord* records;
   u64* count;
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
-    ParticleRecord record{{}, {}, particles.hash(i)};
-    if (record.key > largest_key) return;
-    for (int axis = 0; axis < 3; ++axis) {
-      if (axis < grid.dimensions) record.position[axis] = grid.coordinate(axis, particles.fraction(axis, i));
-      record.velocity[axis] = velocity_unit * particles.velocity(axis)[i];
-    }
-    records[atomic_add(*count, 1)] = record;
+    if (particles.hash(i) <= largest_key) records[atomic_add(*count, 1)] = kinematics.record(particles, i);
   }
 };
 
@@ -44,8 +37,7 @@ std::vector<ParticleRecord> take_sample(const Problem& problem, const Population
     if (records.size() == 0) records = Buffer<ParticleRecord>(device, particles.count);
     count.fill(0);
     for_each(device, particles.count,
-             Choose{particles, problem.grid, scales_of(problem).velocity, largest_key, records.data(),
-                    count.data()});
+             Choose{particles, Kinematics(problem), largest_key, records.data(), count.data()});
     const auto found = records.download(static_cast<i64>(count.download()[0]));
     sample.insert(sample.end(), found.begin(), found.end());
   });

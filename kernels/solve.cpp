@@ -22,12 +22,15 @@ struct TakeCharge {
 
 struct InvertLaplacian {
   RealView spectrum;
-  std::array<const double*, 3> eigenvalues;
+  std::array<const FieldSolver::ModeFactors*, 3> factors;
   double nodes;
 
   TONKS_HOST_DEVICE void operator()(const Index3& mode, i64 index) const {
-    const double eigenvalue = eigenvalues[0][mode[0]] + eigenvalues[1][mode[1]] + eigenvalues[2][mode[2]];
-    const double factor = eigenvalue > 0 ? 1 / (eigenvalue * nodes) : 0;
+    const FieldSolver::ModeFactors x = factors[0][mode[0]];
+    const FieldSolver::ModeFactors y = factors[1][mode[1]];
+    const FieldSolver::ModeFactors z = factors[2][mode[2]];
+    const double eigenvalue = x.eigenvalue + y.eigenvalue + z.eigenvalue;
+    const double factor = eigenvalue > 0 ? x.filter * y.filter * z.filter / (eigenvalue * nodes) : 0;
     spectrum.set(2 * index, factor * spectrum[2 * index]);
     spectrum.set(2 * index + 1, factor * spectrum[2 * index + 1]);
   }
@@ -36,12 +39,14 @@ struct InvertLaplacian {
 struct TakeGradient {
   PotentialView potential;
   RealView field;
+  bool staggered;
 
   TONKS_HOST_DEVICE void operator()(const Index3& node, i64 index) const {
     TONKS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       if (axis < potential.dimensions) {
-        field.set(index * potential.dimensions + axis, potential.node_field(node, axis));
+        field.set(index * potential.dimensions + axis,
+                  staggered ? potential.edge_field(node, axis) : potential.node_field(node, axis));
       }
     }
   }
@@ -58,12 +63,15 @@ FieldSolver::FieldSolver(Device& device, const Problem& problem)
   const Grid& grid = problem.grid;
   const double length = scales_of(problem).length;
   for (int axis = 0; axis < 3; ++axis) {
-    std::vector<double> eigenvalues(fourier_->modes().points[axis]);
-    for (int mode = 0; mode < std::ssize(eigenvalues); ++mode) {
-      eigenvalues[mode] = laplacian_eigenvalue(mode, grid.cells[axis], grid.spacing(axis) / length);
+    std::vector<ModeFactors> factors(fourier_->modes().points[axis]);
+    for (int mode = 0; mode < std::ssize(factors); ++mode) {
+      factors[mode] = {laplacian_eigenvalue(mode, grid.cells[axis], grid.spacing(axis) / length),
+                       binomial_filter(mode, grid.cells[axis], problem.numerics.smoothing)};
     }
-    eigenvalues_[axis] = Buffer<double>(device, eigenvalues);
+    factors_[axis] = Buffer<ModeFactors>(device, factors);
   }
+  potential_.clear();
+  field_.clear();
 }
 
 i64 FieldSolver::bytes(const Problem& problem) {
@@ -84,20 +92,23 @@ void FieldSolver::connect(const std::vector<Population>& populations) {
 }
 
 void FieldSolver::solve() {
+  if (!problem_.fields.self_consistent) return;
   const Extent nodes = problem_.grid.nodes();
   for_each(device_, nodes.count(), TakeCharge{charge(), potential_.view()});
   fourier_->forward();
   for_each_point(device_, fourier_->modes(),
                  InvertLaplacian{{fourier_->spectrum(), potential_.view().precision},
-                                 {eigenvalues_[0].data(), eigenvalues_[1].data(), eigenvalues_[2].data()},
+                                 {factors_[0].data(), factors_[1].data(), factors_[2].data()},
                                  static_cast<double>(nodes.count())});
   fourier_->backward();
-  for_each_point(device_, nodes, TakeGradient{potential(), field_.view()});
+  for_each_point(
+      device_, nodes,
+      TakeGradient{potential(), field_.view(), problem_.numerics.scheme == Scheme::energy_conserving});
 }
 
 ChargeView FieldSolver::charge() const {
   return {sources_.data(), static_cast<int>(sources_.size()),
-          problem_.background_charge_density / scales_of(problem_).charge_density};
+          problem_.fields.background_charge_density / scales_of(problem_).charge_density};
 }
 
 PotentialView FieldSolver::potential() const {

@@ -40,13 +40,19 @@ class FieldSolver {
   /// Names the species whose charge `solve` reads.
   void connect(const std::vector<Population>& populations);
 
-  /// φ(n) and E(n) from ρ(n).
+  /// φ(n) and E(n) from ρ(n). For test particles both stay 0.
   void solve();
 
   [[nodiscard]] ChargeView charge() const;
   [[nodiscard]] PotentialView potential() const;
   /// E as Dynamics::field wants it.
   [[nodiscard]] const void* field() const { return field_.data(); }
+
+  /// What a wave along one axis is multiplied by.
+  struct ModeFactors {
+    double eigenvalue;
+    double filter;
+  };
 
  private:
   Device& device_;
@@ -55,7 +61,7 @@ class FieldSolver {
   RealBuffer potential_;
   RealBuffer field_;
   std::unique_ptr<Fourier> fourier_;
-  std::array<Buffer<double>, 3> eigenvalues_;
+  std::array<Buffer<ModeFactors>, 3> factors_;
 };
 
 }  // namespace tonks

@@ -117,7 +117,7 @@ TileOrder::TileOrder(Device& device, const Grid& grid, const Method& method, con
                      double cells_per_move)
     : device_(&device),
       shape_(shape_for(device, method, particles.count())),
-      tiling_(grid, shape_),
+      tiling_(grid, method, shape_),
       schedule_(static_cast<double>(device.tuning().sort_interval.value_or(
                     std::llround(shape_.halo / std::max(2 * cells_per_move, 1e-3)))),
                 shape_.stray_allowance * static_cast<double>(particles.count())),
@@ -134,7 +134,7 @@ TileOrder::TileOrder(Device& device, const Grid& grid, const Method& method, con
 
 i64 TileOrder::bytes(const Device& device, const Grid& grid, const Method& method, i64 count) {
   const TileShape shape = shape_for(device, method, count);
-  const Tiling tiling(grid, shape);
+  const Tiling tiling(grid, method, shape);
   const i64 lists = 8 * tiling.tiles.count() + i64{sizeof(WorkItem)} * most_work_items(tiling, shape, count);
   return lists + (tiling.tiles.count() > 1 ? count * (4 + bytes_of(method.precision)) : 0);
 }

@@ -12,20 +12,28 @@ struct HalfStep {
   Columns<V> from;
   i64 first;
   Columns<V> to;
-  typename V::Real direction;
+  bool staggered;
+  Push push;
+  bool back;
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
     const auto position = from.position(first + i);
-    const auto field = dynamics.gather(locate<V>(position, dynamics.cells));
-    to.store(i, position, dynamics.half_step(from.velocity(first + i), field, direction));
+    const auto velocity = from.velocity(first + i);
+    const Forces<V> forces =
+        dynamics.forces(push, position, dynamics.gather(staggered, locate<V>(position, dynamics.cells)));
+    to.store(
+        i, position,
+        back ? dynamics.half_step_back(push, velocity, forces) : dynamics.half_step(push, velocity, forces));
   }
 };
 
-void half_step(const Population& population, i64 first, const ParticleView& to, int direction) {
-  with_variant(population.dynamics.method, [&]<class V>(V) {
+void half_step(const Population& population, const ParticleView& from, i64 first, const ParticleView& to,
+               bool back) {
+  const Dynamics& dynamics = population.dynamics;
+  with_variant(dynamics.method, [&]<class V>(V) {
     for_each(population.device, to.count,
-             HalfStep<V>{TypedDynamics<V>(population.dynamics), Columns<V>(population.particles.view()),
-                         first, Columns<V>(to), static_cast<typename V::Real>(direction)});
+             HalfStep<V>{TypedDynamics<V>(dynamics), Columns<V>(from), first, Columns<V>(to),
+                         dynamics.staggered, dynamics.push, back});
   });
 }
 
@@ -37,7 +45,14 @@ i64 Synchronizer::count(const Problem& problem) {
   return std::min(most, std::clamp(most / 32, i64{1} << 16, i64{1} << 22));
 }
 
-void start_leapfrog(Population& population) { half_step(population, 0, population.particles.view(), -1); }
+void start_leapfrog(Population& population) {
+  population.fields.start();
+  half_step(population, population.particles.view(), 0, population.particles.view(), true);
+}
+
+void synchronize(const Population& population, const ParticleView& copies) {
+  half_step(population, copies, 0, copies, false);
+}
 
 Synchronizer::Synchronizer(Device& device, const Problem& problem)
     : copies_(device, method_of(problem), count(problem)) {}
@@ -51,7 +66,7 @@ void Synchronizer::visit(const Population& population,
   ParticleView view = copies_.view();
   for (i64 first = 0; first < population.particles.count(); first += copies_.count()) {
     view.count = std::min(copies_.count(), population.particles.count() - first);
-    half_step(population, first, view, 1);
+    half_step(population, population.particles.view(), first, view, false);
     use(view);
   }
 }

@@ -10,6 +10,9 @@ namespace tonks {
 /// Takes v(0) back to v(−½) with E(0).
 void start_leapfrog(Population& population);
 
+/// Takes copies of some of a species' particles from v(n − ½) to v(n).
+void synchronize(const Population& population, const ParticleView& copies);
+
 /// Shows copies of the particles with x(n) and v(n), some at a time so that they take little memory.
 class Synchronizer {
  public:

@@ -6,7 +6,7 @@
 
 namespace tonks {
 
-/// Σvx, Σvy, Σvz and Σv², in that order.
+/// Σvx, Σvy, Σvz and Σv², in that order. In a relativistic run, Σγv and Σ2(γ − 1)c².
 inline constexpr int kTallySums = 4;
 
 struct Tally {
@@ -41,11 +41,10 @@ struct PartialTally {
   std::array<PartialSum<kLimbs>, kTallySums> sums{};
   int faults = 0;
 
-  TONKS_HOST_DEVICE void add(const Vec3<Real>& velocity, const TallyRange& range) {
-    const Real square = dot(velocity, velocity);
+  TONKS_HOST_DEVICE void add(const Vec3<Real>& velocity, Real square, const TallyRange& range) {
     TONKS_UNROLL
     for (int sum = 0; sum < kTallySums; ++sum) sums[sum].add(sum < 3 ? velocity[sum] : square, range.of(sum));
-    faults |= square < static_cast<Real>(range.largest_square) ? 0 : 1;
+    faults |= dot(velocity, velocity) < static_cast<Real>(range.largest_square) ? 0 : 1;
   }
 };
 

@@ -28,7 +28,7 @@ struct Tiling {
   Extent window;         ///< a window's nodes
   std::array<u32, 3> window_reciprocal{};
 
-  Tiling(const Grid& grid, const TileShape& shape) : cells(grid.cells) {
+  Tiling(const Grid& grid, const Method& method, const TileShape& shape) : cells(grid.cells) {
     for (int axis = 0; axis < grid.dimensions; ++axis) {
       span[axis] = std::min(cells[axis], shape.cells + 2 * shape.halo);
       if (span[axis] < cells[axis]) {
@@ -36,7 +36,7 @@ struct Tiling {
         shift[axis] = std::countr_zero(static_cast<u32>(shape.cells));
         halo[axis] = shape.halo;
       }
-      window.points[axis] = span[axis] + 1;
+      window.points[axis] = span[axis] + method.shape;
       window_reciprocal[axis] = ~u32{0} / window.points[axis] + 1;
     }
   }
@@ -81,7 +81,7 @@ class Window {
       // A division, exact because windows are small.
       const u32 row = axis + 1 < V::kDimensions ? take(rest, tiling_.window_reciprocal[axis]) : 0;
       const auto local = static_cast<int>(rest - row * tiling_.window.points[axis]);
-      node[axis] = wrap(origin_[axis] + local, tiling_.cells[axis]);
+      node[axis] = wrap(origin_[axis] + local - V::kReach, tiling_.cells[axis]);
       rest = row;
     }
     return Extent{tiling_.cells}.index(node);

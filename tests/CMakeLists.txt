@@ -9,7 +9,7 @@ target_link_libraries(tonks-tests PRIVATE tonks_verify GTest::gmock GTest::gtest
                                           VTK::CommonCore VTK::CommonDataModel VTK::IOXML VTK::IOXMLParser)
 # The tests spend their time in the libraries, and compile in half the time like this.
 target_compile_options(tonks-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-add_dependencies(tonks-tests tonks)
+add_dependencies(tonks-tests tonks tonks-verify)
 if(TONKS_CUDA)
   set_source_files_properties(kernels/launch_test.cpp PROPERTIES LANGUAGE CUDA)
 endif()

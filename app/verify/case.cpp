@@ -3,13 +3,18 @@
 #include <algorithm>
 
 #include "core/constants.hpp"
+#include "core/error.hpp"
+#include "io/text.hpp"
 
 namespace tonks {
 
-History Lab::run(const std::string& deck, const Overrides& overrides) {
+Table Lab::run(const std::string& deck, const Overrides& overrides) {
+  std::vector<std::string>& arguments = runs_.emplace_back();
+  arguments = {"inputs/" + deck + ".toml", "--set", "numerics.seed=" + std::to_string(seed_)};
+  for (const std::string& assignment : overrides) arguments.insert(arguments.end(), {"--set", assignment});
   std::vector<std::string> command{beside_program("tonks"),
                                    "run",
-                                   beside_program("inputs") / (deck + ".toml"),
+                                   beside_program(arguments.front()),
                                    "--output",
                                    output(),
                                    "--overwrite",
@@ -17,23 +22,43 @@ History Lab::run(const std::string& deck, const Overrides& overrides) {
                                    "--device",
                                    device_,
                                    "--set",
-                                   "numerics.seed=" + std::to_string(seed_),
-                                   "--set",
                                    "output.fields.enabled=false"};
-  for (const std::string& assignment : overrides) command.insert(command.end(), {"--set", assignment});
+  command.insert(command.end(), arguments.begin() + 1, arguments.end());
   const Outcome outcome = run_program(command, scratch_.path());
   if (outcome.status != 0) {
     throw std::runtime_error(deck + ".toml ended with status " + std::to_string(outcome.status) + ": " +
                              outcome.err);
   }
-  return History(output() / "history.csv");
+  return Table(output() / "history.csv");
 }
 
 std::vector<Case> all_cases() {
   std::vector<Case> cases;
-  for (const auto& group : {wave_cases(), instability_cases(), conservation_cases()}) {
+  for (const auto& group :
+       {wave_cases(), instability_cases(), orbit_cases(), convergence_cases(), conservation_cases()}) {
     cases.insert(cases.end(), group.begin(), group.end());
   }
+  return cases;
+}
+
+std::vector<Case> choose_cases(const std::vector<std::string>& names, bool full) {
+  std::vector<Case> cases = all_cases();
+  std::vector<std::string> known(cases.size());
+  std::transform(cases.begin(), cases.end(), known.begin(), std::mem_fn(&Case::name));
+  const auto asks = [&](const std::string& name, const Case& one) {
+    if (std::count(known.begin(), known.end(), name) > 0) return one.name == name;
+    return one.name.starts_with(name) && (full || !one.full);
+  };
+  for (const std::string& name : names) {
+    if (std::any_of(cases.begin(), cases.end(), [&](const Case& one) { return asks(name, one); })) continue;
+    throw UsageError(printable("there is no case '" + name + "'. Did you mean '" + nearest(name, known) +
+                               "'? --list shows them all."));
+  }
+  std::erase_if(cases, [&](const Case& one) {
+    return names.empty()
+               ? !asks("", one)
+               : std::none_of(names.begin(), names.end(), [&](const auto& name) { return asks(name, one); });
+  });
   return cases;
 }
 
@@ -41,7 +66,7 @@ double electron_plasma_frequency(double density) {
   return std::sqrt(density * kElementaryCharge * kElementaryCharge / (kEpsilon0 * kElectronMass));
 }
 
-Signal mode_signal(const History& history, const std::string& mode, double frequency) {
+Signal mode_signal(const Table& history, const std::string& mode, double frequency) {
   Signal signal{history["time"], history.mode(mode)};
   for (double& time : signal.time) time *= frequency;
   return signal;

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "app/verify/fit.hpp"
-#include "app/verify/history.hpp"
 #include "app/verify/process.hpp"
+#include "app/verify/table.hpp"
 #include "core/portable.hpp"
 
 namespace tonks {
@@ -39,7 +39,10 @@ class Lab {
   Lab(std::string device, u64 seed) : device_(std::move(device)), seed_(seed) {}
 
   /// Runs inputs/DECK.toml. Throws if the program fails.
-  History run(const std::string& deck, const Overrides& overrides = {});
+  Table run(const std::string& deck, const Overrides& overrides = {});
+
+  /// The decks that have been run, each with its overrides.
+  [[nodiscard]] const std::vector<std::vector<std::string>>& runs() const { return runs_; }
 
   /// The output folder of the last run.
   [[nodiscard]] std::filesystem::path output() const { return scratch_.path() / "run.out"; }
@@ -48,6 +51,7 @@ class Lab {
   std::string device_;
   u64 seed_;
   ScratchFolder scratch_;
+  std::vector<std::vector<std::string>> runs_;
 };
 
 struct Case {
@@ -59,15 +63,21 @@ struct Case {
 
 std::vector<Case> all_cases();
 
+/// The cases that names ask for: all of them for none, and for a name that is no case's own, those that
+/// start with it. The long ones come only with `full`, or by their own names. Throws a UsageError.
+std::vector<Case> choose_cases(const std::vector<std::string>& names, bool full);
+
 std::vector<Case> wave_cases();
 std::vector<Case> instability_cases();
+std::vector<Case> orbit_cases();
+std::vector<Case> convergence_cases();
 std::vector<Case> conservation_cases();
 
 /// Of electrons, in rad/s.
 double electron_plasma_frequency(double density);
 
 /// A mode of the potential against time in units of 1/`frequency`.
-Signal mode_signal(const History& history, const std::string& mode, double frequency);
+Signal mode_signal(const Table& history, const std::string& mode, double frequency);
 
 /// The largest change of a column from its first value.
 double largest_change(const std::vector<double>& column);

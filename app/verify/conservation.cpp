@@ -9,8 +9,8 @@ using Test = Measurement::Test;
 
 Case thermal(const std::string& deck, int cells) {
   return {deck, "a thermal plasma over 1000 steps", [=](Lab& lab) -> Measurements {
-            const History history = lab.run(deck, {"constants.cells=" + std::to_string(cells),
-                                                   "time.steps=1000", "output.history.every=10"});
+            const Table history = lab.run(deck, {"constants.cells=" + std::to_string(cells),
+                                                 "time.steps=1000", "output.history.every=10"});
             const std::vector<double>& energy = history["total_energy"];
             // The momentum that the plasma would have if it moved as one at the thermal speed.
             const double thermal_speed = std::sqrt(10 * kElementaryCharge / kElectronMass);
@@ -22,8 +22,26 @@ Case thermal(const std::string& deck, int cells) {
           }};
 }
 
+Case coarse_cells(const std::string& name, const std::string& description, const Overrides& grid) {
+  return {name, description, [=](Lab& lab) -> Measurements {
+            const auto change = [&](const std::string& scheme) {
+              Overrides overrides = grid;
+              overrides.push_back("numerics.scheme=" + scheme);
+              const std::vector<double> energy = lab.run("coarse_cells", overrides)["total_energy"];
+              return largest_change(energy) / energy.front();
+            };
+            return {{"energy change", change("energy_conserving"), 0, 0.01, Test::absolute},
+                    {"that of the default scheme", change("momentum_conserving"), 0.1, 0, Test::at_least}};
+          }};
+}
+
 }  // namespace
 
-std::vector<Case> conservation_cases() { return {thermal("thermal2d", 48), thermal("thermal3d", 20)}; }
+std::vector<Case> conservation_cases() {
+  return {thermal("thermal2d", 48), thermal("thermal3d", 20),
+          coarse_cells("coarse_cells_1d", "cells of 8 Debye lengths over 1000/ωp, in 1D",
+                       {"grid={cells=[256], size=['8 * debye * 256']}"}),
+          coarse_cells("coarse_cells_2d", "cells of 8 Debye lengths over 1000/ωp, in 2D", {})};
+}
 
 }  // namespace tonks

@@ -17,6 +17,9 @@ Case growth(const std::string& name, const std::string& description, double rate
 std::vector<Case> instability_cases() {
   return {
       growth("two_stream", "two cold beams, at the fastest wave number", 0.353553, 13, 22),
+      growth("two_stream_warm", "two warm beams", 0.28451, 14, 24),
+      growth("bump_on_tail", "a weak beam on the tail of a Maxwellian", 0.198098, 15, 28),
+      growth("buneman", "cold electrons that drift through cold ions", 0.135398, 45, 75),
   };
 }
 

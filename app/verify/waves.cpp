@@ -37,7 +37,7 @@ struct Landau {
   double start;
   double end;
 
-  [[nodiscard]] Measurements judge(const History& history, const std::string& mode) const {
+  [[nodiscard]] Measurements judge(const Table& history, const std::string& mode) const {
     const Signal signal = mode_signal(history, mode, electron_plasma_frequency(1e15));
     const Wave wave = fit_standing_wave(signal.between(start, end), 0.5, 3);
     return {{"frequency / ωp", wave.frequency, theory.frequency, 0.01},
@@ -45,13 +45,42 @@ struct Landau {
   }
 };
 
+constexpr Landau kLandau03{{1.15985, -0.0126204}, 0.10, 5, 30};
 constexpr Landau kLandau04{{1.28506, -0.066128}, 0.03, 4, 20};
 constexpr Landau kLandau05{{1.41566, -0.153359}, 0.03, 4, 15};
 
 Case landau(const std::string& name, const std::string& description, const std::string& deck,
-            const std::string& mode, const Landau& expected, const Overrides& overrides) {
+            const std::string& mode, const Landau& expected, const Overrides& overrides, bool full = false) {
   return {name, "Landau damping at " + description,
-          [=](Lab& lab) { return expected.judge(lab.run(deck, overrides), mode); }};
+          [=](Lab& lab) { return expected.judge(lab.run(deck, overrides), mode); }, full};
+}
+
+Case landau_with(const std::string& name, const std::string& description, const Overrides& overrides) {
+  return landau("landau_" + name, "kλD = 0.5, " + description, "landau", "phi_1", kLandau05, overrides);
+}
+
+Case ion_acoustic(const std::string& name, const std::string& description, int subcycle) {
+  return {
+      name, description, [=](Lab& lab) -> Measurements {
+        const Table history = lab.run("ion_acoustic", {fmt::format("species.ions.subcycle={}", subcycle)});
+        // By then the electrons' own oscillation has been damped away.
+        const Signal signal = mode_signal(history, "phi_1", electron_plasma_frequency(1e15)).between(25, 400);
+        return {{"frequency / ωp", fit_standing_wave(signal, 0.01, 0.3).frequency, 0.0494161, 0.02}};
+      }};
+}
+
+Measurements upper_hybrid(Lab& lab) {
+  const Signal signal = mode_signal(lab.run("upper_hybrid"), "phi_1", electron_plasma_frequency(1e16));
+  return {{"frequency / ωp", fit_standing_wave(signal, 0.3, 3).frequency, 1.17847, 0.005}};
+}
+
+Measurements bernstein(Lab& lab) {
+  const Signal signal = mode_signal(lab.run("bernstein"), "phi_1", electron_plasma_frequency(1e15) / 2);
+  const auto band = [&](int number, double expected) -> Measurement {
+    return {fmt::format("band {} / ωc", number), fit_standing_wave(signal, number, number + 1).frequency,
+            expected, 0.02};
+  };
+  return {band(1, 1.37756), band(2, 2.42094), band(3, 3.16607)};
 }
 
 }  // namespace
@@ -65,8 +94,21 @@ std::vector<Case> wave_cases() {
       oscillation("3d_y", {0, 1, 0}),
       oscillation("3d_z", {0, 0, 1}),
       oscillation("3d_diagonal", {1, 1, 1}),
+      landau("landau_0.3", "kλD = 0.3", "landau", "phi_1", kLandau03,
+             {"constants.k_debye=0.3", "species.electrons.per_cell=16384", "time.end=30 / omega_p"}),
       landau("landau_0.4", "kλD = 0.4", "landau", "phi_1", kLandau04, {"constants.k_debye=0.4"}),
       landau("landau_0.5", "kλD = 0.5", "landau", "phi_1", kLandau05, {}),
+      landau("landau_2d", "kλD = 0.5, oblique in 2D", "landau2d", "phi_1_1", kLandau05, {}),
+      landau("landau_3d", "kλD = 0.5, oblique in 3D", "landau3d", "phi_1_1_1", kLandau05, {}, true),
+      landau_with("double", "in double precision", {"numerics.precision=double"}),
+      landau_with("quadratic", "with quadratic shapes", {"numerics.shape=2"}),
+      landau_with("cubic", "with cubic shapes", {"numerics.shape=3"}),
+      landau_with("smoothed", "with smoothing", {"numerics.smoothing=1"}),
+      landau_with("energy_conserving", "energy-conserving", {"numerics.scheme=energy_conserving"}),
+      ion_acoustic("ion_acoustic", "an ion-acoustic wave", 1),
+      ion_acoustic("ion_acoustic_subcycled", "an ion-acoustic wave whose ions move every 10th step", 10),
+      {"upper_hybrid", "the upper-hybrid oscillation", upper_hybrid},
+      {"bernstein", "electron Bernstein waves", bernstein},
   };
 }
 

@@ -14,6 +14,11 @@ inline double laplacian_eigenvalue(int mode, int cells, double spacing) {
   return std::pow(2 * std::sin(kPi * std::min(mode, cells - mode) / cells) / spacing, 2);
 }
 
+/// What passes of the filter (¼, ½, ¼) multiply that wave by: cos²(k dx/2) each.
+inline double binomial_filter(int mode, int cells, int passes) {
+  return std::pow(std::cos(kPi * std::min(mode, cells - mode) / cells), 2 * passes);
+}
+
 /// A potential on the distinct nodes, in the units of Scales.
 struct PotentialView {
   RealView values;

@@ -20,10 +20,11 @@ struct Variant {
   static constexpr int kDimensions = Dimensions;
   static constexpr int kOrder = Order;
   static constexpr int kWidth = Order + 1;  ///< nodes that a particle touches along an axis
+  static constexpr int kReach = Order / 2;  ///< those of them that lie before its Place::cell
   static constexpr int kNodes = kWidth * (Dimensions > 1 ? kWidth : 1) * (Dimensions > 2 ? kWidth : 1);
 };
 
-/// Where a particle is on the grid.
+/// Where a particle is on the grid. For an even order, cells are centred on the nodes.
 template <class V>
 struct Place {
   Vec<int, V::kDimensions> cell;
@@ -38,15 +39,34 @@ TONKS_HOST_DEVICE Place<V> locate(const typename V::Position& position, const In
     const auto count = static_cast<typename V::Word>(cells[axis]);
     place.cell[axis] = static_cast<int>(take(count, position[axis]));
     place.fraction[axis] = count * position[axis];
+    if constexpr (V::kOrder % 2 == 0) {
+      constexpr int kTop = 8 * sizeof(count) - 1;
+      place.cell[axis] += static_cast<int>(place.fraction[axis] >> kTop);
+      place.cell[axis] = place.cell[axis] == cells[axis] ? 0 : place.cell[axis];
+      place.fraction[axis] ^= typename V::Word{1} << kTop;
+    }
   }
   return place;
 }
 
-/// The weights of the nodes along an axis.
+/// The weights of the nodes along an axis: the B-spline of an order, at the fraction f of a cell.
 template <int Order, class Real>
 TONKS_HOST_DEVICE Vec<Real, Order + 1> spline(Real f) {
-  static_assert(Order == 1);
-  return {{1 - f, f}};
+  [[maybe_unused]] const Real g = 1 - f;
+  [[maybe_unused]] constexpr Real kHalf = 0.5;
+  if constexpr (Order == 0) {
+    return {{1}};
+  } else if constexpr (Order == 1) {
+    return {{g, f}};
+  } else if constexpr (Order == 2) {
+    return {{kHalf * g * g, multiply_add(f, g, kHalf), kHalf * f * f}};
+  } else {
+    constexpr Real kSixth = Real{1} / 6;
+    const auto inner = [](Real s) {
+      return multiply_add(s * s, multiply_add(kHalf, s, Real{-1}), 4 * kSixth);
+    };
+    return {{kSixth * g * g * g, inner(f), inner(g), kSixth * f * f * f}};
+  }
 }
 
 /// A particle's weights along each axis.
@@ -60,6 +80,30 @@ struct Weights {
             [&](int axis) { return spline<V::kOrder>(to_real<Real>(fraction[axis])); })) {}
 
   TONKS_HOST_DEVICE Real operator()(int axis, int j) const { return along[axis][j]; }
+};
+
+/// The weights of the energy-conserving scheme, one for each component of E. A component lives on the
+/// edge from a node to the next, and along its own axis takes the spline of one order less. The sum is
+/// then the exact gradient of the interpolated potential (Birdsall and Langdon, chapter 10).
+template <class V>
+struct EdgeWeights {
+  using Real = typename V::Real;
+  Weights<V> nodes;
+  Vec<Vec<Real, V::kOrder>, V::kDimensions> edges;
+
+  TONKS_HOST_DEVICE explicit EdgeWeights(const typename V::Position& fraction)
+      : nodes(fraction), edges(make_vec<V::kDimensions>([&](int axis) {
+          return spline<V::kOrder - 1>(to_real<Real>(fraction[axis]));
+        })) {}
+
+  [[nodiscard]] TONKS_HOST_DEVICE Real edge(int axis, int j) const {
+    return j < V::kOrder ? edges[axis][j] : 0;
+  }
+
+  TONKS_HOST_DEVICE typename V::Field operator()(int axis, int j) const {
+    return make_vec<V::kDimensions>(
+        [&](int component) { return component == axis ? edge(axis, j) : nodes(axis, j); });
+  }
 };
 
 /// Splits a whole number among the nodes along an axis. Node 1, whose weight is never small unless it
@@ -98,6 +142,14 @@ TONKS_HOST_DEVICE auto interpolate(const Weight& weight, const Offset& offset, c
   }
 }
 
+/// E at a particle, from the nodes or, if it is `staggered`, from the edges.
+template <class V, class Offset, class Read>
+TONKS_HOST_DEVICE typename V::Field gather_field(bool staggered, const Place<V>& place, const Offset& offset,
+                                                 const Read& read, int node) {
+  if (staggered) return interpolate<V>(EdgeWeights<V>(place.fraction), offset, read, node);
+  return interpolate<V>(Weights<V>(place.fraction), offset, read, node);
+}
+
 /// Calls `add(node, share)` for each of a particle's nodes. The shares add up to `total` exactly.
 template <class V, int Axis = V::kDimensions - 1, class Offset, class Add>
 TONKS_HOST_DEVICE void share_out(typename V::Word total, const Weights<V>& weights, const Offset& offset,
@@ -121,7 +173,7 @@ struct GridOffsets {
 
   TONKS_HOST_DEVICE int operator()(int axis, int j) const {
     const int stride = (axis > 0 ? cells[0] : 1) * (axis > 1 ? cells[1] : 1);
-    return stride * wrap(cell[axis] + j, cells[axis]);
+    return stride * wrap(cell[axis] + j - V::kReach, cells[axis]);
   }
 };
 

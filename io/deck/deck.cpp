@@ -59,28 +59,11 @@ void read_time(const Section& section, Problem& problem) {
   }
 }
 
-void read_numerics(const Section& section, Numerics& numerics) { numerics.seed = section["seed"].integer(); }
-
-void read_background(const Section& top, Problem& problem) {
-  const Section fields = top.table("fields");
-  const bool neutralizing = fields["background"].choice() == 1;
-  double net = 0;
-  double largest = 0;
-  for (const Species& species : problem.species) {
-    const double charge = species.charge * species.weight * static_cast<double>(species.count);
-    net += charge;
-    largest = std::max(largest, std::abs(charge));
-  }
-  if (neutralizing) {
-    problem.background_charge_density = -net / problem.grid.volume();
-  } else if (std::abs(net) > 1e-3 * largest && fields.is_sound() && top.is_sound("species") &&
-             top.is_sound("grid")) {
-    fields.fail(
-        "background",
-        fmt::format("the periodic box has a net charge of {:.3g} C/m³, for which no field exists. Set "
-                    "fields.background = \"neutralizing\", or add a species that cancels it.",
-                    net / problem.grid.volume()));
-  }
+void read_numerics(const Section& section, Numerics& numerics) {
+  numerics.seed = section["seed"].integer();
+  numerics.precision = static_cast<Precision>(section["precision"].choice());
+  numerics.shape = static_cast<int>(section["shape"].integer());
+  numerics.relativistic = section["relativistic"].boolean();
 }
 
 }  // namespace
@@ -97,12 +80,12 @@ Deck parse_deck(const std::string& text, const std::filesystem::path& file,
   read_time(top.table("time"), problem);
   read_numerics(top.table("numerics"), problem.numerics);
   read_species(top, problem);
-  read_background(top, problem);
+  read_fields(top, problem);
   read_output(top, problem);
   review_physics(top, problem);
   scope.report_idle_overrides();
   document.raise_errors();
-  return {std::move(problem), document.warnings(), write_resolved(document)};
+  return {std::move(problem), document.warnings(), std::move(reading.files), write_resolved(document)};
 }
 
 Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& overrides) {

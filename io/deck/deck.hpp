@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "core/problem.hpp"
+#include "io/named_file.hpp"
 
 namespace tonks {
 
 struct Deck {
   Problem problem;
   std::vector<std::string> warnings;
+  std::vector<NamedFile> files;
   std::string resolved;  ///< TOML, with the overrides and the defaults that apply
 };
 

@@ -70,7 +70,8 @@ std::optional<Formula> Entry::quantity() const {
   try {
     Formula formula;
     if (node_->is_string()) {
-      const Variables variables{key_->type == Type::profile ? reading_->axes : 0};
+      const bool time = key_->type == Type::field;
+      const Variables variables{time || key_->type == Type::profile ? reading_->axes : 0, time};
       formula = reading_->scope.compile(node_->as_string()->get(), unit_, variables);
     } else if (node_->is_number()) {
       const double value =

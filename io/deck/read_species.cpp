@@ -4,7 +4,9 @@
 
 #include "core/constants.hpp"
 #include "core/survey.hpp"
+#include "io/deck/particle_file.hpp"
 #include "io/deck/parts.hpp"
+#include "io/deck/places.hpp"
 #include "io/text.hpp"
 
 namespace tonks {
@@ -31,15 +33,12 @@ void survey(const Section& section, const Grid& grid, Species& species) {
   const SurveyResult result = survey_species(grid, species);
   species.survey = result.survey;
   for (const BadValue& fault : result.faults) {
-    std::vector<std::string> place;
-    for (int axis = 0; axis < grid.dimensions; ++axis) {
-      place.push_back(fmt::format("{} = {:.4g} m", kAxisNames[axis], fault.where[axis]));
-    }
     const bool negative = std::isfinite(fault.value);
-    section.fail(fault.key, fmt::format("the formula is {} at {}. {}",
-                                        negative ? "negative" : "not a finite number", fmt::join(place, ", "),
-                                        negative ? "Correct it, or cut it off with max(0, …)."
-                                                 : "Guard it with a ? b : c."));
+    section.fail(
+        fault.key,
+        fmt::format("the formula is {} at {}. {}", negative ? "negative" : "not a finite number",
+                    place_text(grid, fault.where),
+                    negative ? "Correct it, or cut it off with max(0, …)." : "Guard it with a ? b : c."));
   }
   const Range& range = find_key("species.NAME.density")->range;
   if (!range.holds(species.survey.peak_density)) {
@@ -78,22 +77,69 @@ void count_particles(const Section& section, const Grid& grid, const std::string
   }
 }
 
-void read_profiles(const Section& section, const Section& top, const Grid& grid, Species& species) {
+bool knows_particle(const Section& section) {
+  return section.is_sound("particle") && section.is_sound("charge") && section.is_sound("mass");
+}
+
+void read_profiles(const Section& section, const Section& top, const Problem& problem, Species& species) {
+  const Grid& grid = problem.grid;
   species.density = section["density"].formula();
-  species.temperature = section["temperature"].vector_formula();
-  species.drift = section["drift"].vector_formula();
+  if (species.mobile) {
+    species.temperature = section["temperature"].vector_formula();
+    species.drift = section["drift"].vector_formula();
+  }
   species.loading = static_cast<Loading>(section["loading"].choice());
   const std::string key = section.either("per_cell", "weight");
   const double value = key.empty() ? 0 : section[key].real();
   // A formula that could not be read stands as 0, which hides no fault of the others.
   if (!top.is_sound("grid")) return;
-  const bool known_particle =
-      section.is_sound("particle") && section.is_sound("charge") && section.is_sound("mass");
+  const bool known_particle = knows_particle(section);
   survey(section, grid, species);
+  if (problem.numerics.relativistic && species.survey.fastest_drift >= kSpeedOfLight) {
+    section.fail("drift", fmt::format("the speed reaches {:.6g} c. Give the velocity, not γv.",
+                                      species.survey.fastest_drift / kSpeedOfLight));
+  }
   if (!known_particle || !section.is_sound("density")) {
     species = {.name = species.name, .mass = 1};
   } else if (!key.empty() && section.is_sound(key)) {
     count_particles(section, grid, key, value, species);
+  }
+}
+
+void read_file_of_particles(const Section& section, const Section& top, const Problem& problem,
+                            Species& species) {
+  section.exclude("file", {"density", "temperature", "drift", "per_cell", "loading"},
+                  "the particles come from 'file'");
+  species.weight = section["weight"].real();
+  const NamedFile* file = section.file("file");
+  if (file == nullptr || !top.is_sound("grid")) return;
+  try {
+    ParticleFile found = parse_particle_file(file->text, problem.grid, problem.numerics.relativistic);
+    for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
+      if (found.has[axis]) continue;
+      section.warn(
+          "file",
+          fmt::format("there is no column '{0}', so every particle starts at {0} = 0. Add it to say so.",
+                      kAxisNames[axis]));
+    }
+    if (!knows_particle(section) || !section.is_sound("weight")) return;
+    species.listed = std::move(found.particles);
+  } catch (const ValueError& fault) {
+    return section.fail("file", fmt::format("{}:{}", file->source.string(), fault.what()));
+  }
+  species.count = std::ssize(species.listed);
+  species.survey = survey_listed(problem.grid, species);
+  if (!species.mobile && species.survey.fastest_drift > 0) {
+    section.fail("file", "its velocities have no effect, because 'mobile' is false. Remove their columns.");
+  }
+}
+
+void read_motion(const Section& section, Species& species) {
+  species.mobile = section["mobile"].boolean() || !section.is_sound("mobile");
+  if (species.mobile) {
+    species.subcycle = static_cast<int>(section["subcycle"].integer());
+  } else {
+    section.exclude("mobile", {"temperature", "drift", "subcycle"}, "'mobile' is false");
   }
 }
 
@@ -103,8 +149,12 @@ void read_species(const Section& top, Problem& problem) {
   for (const Section& section : top.tables_in("species")) {
     Species species{.name = section.name(), .mass = 1};
     read_particle(section, species);
-    if (section.has("density")) {
-      read_profiles(section, top, problem.grid, species);
+    read_motion(section, species);
+    section.give_way("file", "density");
+    if (section.has("file")) {
+      read_file_of_particles(section, top, problem, species);
+    } else if (section.has("density")) {
+      read_profiles(section, top, problem, species);
     } else {
       section.forbid({"per_cell", "temperature", "drift", "loading"},
                      "a species without 'density' starts empty");

@@ -16,65 +16,149 @@ std::string at_most(double value) {
   return fmt::format("{:.2g}", std::floor(value / unit * (1 + 1e-12)) * unit);
 }
 
-void review_time_step(const Section& top, const Problem& problem, bool allow_unstable) {
-  const double frequency = peak_plasma_frequency(problem.grid, problem.species);
-  const double phase = frequency * problem.time_step;
+void review_oscillation(const Section& section, const std::string& key, double phase,
+                        const std::string& finding, const std::string& advice, bool allow_unstable) {
   // At 0.5 the plasma frequency is 1 % off.
   if (phase <= 0.5) return;
-  const auto own = [](const Species& species) {
-    return plasma_frequency(species, species.survey.peak_density);
-  };
-  const Species& fastest =
-      *std::max_element(problem.species.begin(), problem.species.end(),
-                        [&](const Species& a, const Species& b) { return own(a) < own(b); });
-  const std::string finding = fmt::format("ωp·dt = {:.3g} for '{}'", phase, fastest.name);
-  const std::string advice = fmt::format("Use {} s or less", at_most(0.2 / frequency));
-  const Section time = top.table("time");
   if (phase < 2 * (1 - 1e-12)) {
-    time.warn("step", fmt::format("{}, so plasma oscillations are poorly resolved. {}.", finding, advice));
+    section.warn(key, fmt::format("{}, so plasma oscillations are poorly resolved. {}.", finding, advice));
   } else if (allow_unstable) {
-    time.warn("step", fmt::format("{}; the scheme is unstable from 2. {}.", finding, advice));
+    section.warn(key, fmt::format("{}; the scheme is unstable from 2. {}.", finding, advice));
   } else {
-    time.fail("step",
-              fmt::format("{}; the scheme is unstable from 2. {}, or set numerics.allow_unstable = true.",
-                          finding, advice));
+    section.fail(key,
+                 fmt::format("{}; the scheme is unstable from 2. {}, or set numerics.allow_unstable = true.",
+                             finding, advice));
   }
+}
+
+double own_frequency(const Species& species) {
+  return plasma_frequency(species, species.survey.peak_density);
+}
+
+void review_time_step(const Section& top, const Problem& problem, bool allow_unstable) {
+  const double frequency = peak_plasma_frequency(problem.grid, problem.species);
+  if (frequency == 0) return;
+  const Species& fastest = *std::max_element(
+      problem.species.begin(), problem.species.end(),
+      [](const Species& a, const Species& b) { return own_frequency(a) < own_frequency(b); });
+  const double phase = frequency * problem.time_step;
+  review_oscillation(top.table("time"), "step", phase,
+                     fmt::format("ωp·dt = {:.3g} for '{}'", phase, fastest.name),
+                     fmt::format("Use {} s or less", at_most(0.2 / frequency)), allow_unstable);
+}
+
+void review_subcycle(const Section& section, const Problem& problem, const Species& species,
+                     bool allow_unstable) {
+  const double phase = own_frequency(species) * problem.time_of_move(species);
+  review_oscillation(
+      section, "subcycle", phase, fmt::format("ωp·dt·subcycle = {:.3g}", phase),
+      fmt::format("Use {:.0f} or less", std::max(1.0, std::floor(0.2 * species.subcycle / phase))),
+      allow_unstable);
 }
 
 void review_cells(const Section& top, const Problem& problem, const Species& species) {
   const Grid& grid = problem.grid;
-  const double debye_length = species.survey.debye_length;
-  // The finite-grid instability sets in at about π Debye lengths to a cell.
+  const Survey& survey = species.survey;
+  const double debye_length = survey.debye_length;
+  // The finite-grid instability sets in at about π Debye lengths to a cell. The energy-conserving scheme
+  // has it only where the plasma drifts through the grid faster than its thermal speed.
   if (!is_electron_like(species) || debye_length == 0 || grid.largest_spacing() < 3 * debye_length) return;
   std::vector<double> cells(grid.dimensions);
+  bool drifts = false;
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     cells[axis] = std::max<double>(grid.cells[axis], std::ceil(grid.size[axis] / debye_length * (1 - 1e-9)));
+    drifts = drifts || survey.drift[axis] > survey.thermal_speed[axis];
   }
+  const bool conserving = problem.numerics.scheme == Scheme::energy_conserving;
+  if (conserving && !drifts) return;
   top.table("grid").warn(
-      "cells", fmt::format("a cell is {:.3g} Debye lengths of '{}' wide, so the grid will heat the plasma. "
-                           "Use cells = [{}].",
-                           grid.largest_spacing() / debye_length, species.name, fmt::join(cells, ", ")));
+      "cells",
+      fmt::format("a cell is {:.3g} Debye lengths of '{}' wide, {}. Use cells = [{}]{}.",
+                  grid.largest_spacing() / debye_length, species.name,
+                  conserving ? "and they drift faster than their thermal speed, so even the "
+                               "energy-conserving scheme turns their drift into heat"
+                             : "so the grid will heat the plasma",
+                  fmt::join(cells, ", "), drifts ? "" : ", or numerics.scheme = \"energy_conserving\""));
+}
+
+/// Warns of a move that is `excess` times too long, against the key that makes it so.
+void warn_of_move(const Section& top, const Problem& problem, const Species& species,
+                  const std::string& finding, double excess) {
+  if (species.subcycle >= excess) {
+    return top.table("species")
+        .table(species.name)
+        .warn("subcycle",
+              fmt::format("{}. Use {:.0f} or less.", finding, std::floor(species.subcycle / excess)));
+  }
+  top.table("time").warn("step",
+                         fmt::format("{}. Use {} s or less.", finding, at_most(problem.time_step / excess)));
 }
 
 void review_motion(const Section& top, const Problem& problem, const Species& species) {
-  const Section time = top.table("time");
-  const double cells = cells_per_step(problem, species);
-  if (cells > 1 + 1e-9) {
-    time.warn("step",
-              fmt::format("'{}' cross {:.3g} cells per step, and skip over the field. Use {} s or less.",
-                          species.name, cells, at_most(problem.time_step / cells)));
+  const char* move = species.subcycle > 1 ? "move" : "step";
+  const double cells = cells_per_move(problem, species);
+  if (problem.fields.self_consistent && cells > 1 + 1e-9) {
+    warn_of_move(
+        top, problem, species,
+        fmt::format("'{}' cross {:.3g} cells per {}, and skip over the field", species.name, cells, move),
+        cells);
   }
+  // At 0.5 the gyration is 2 % slow.
+  if (const double angle = gyration_per_move(problem, species); angle > 0.5 + 1e-9) {
+    warn_of_move(top, problem, species,
+                 fmt::format("'{}' gyrate by {:.3g} rad per {}, so their orbits are poorly resolved",
+                             species.name, angle, move),
+                 angle / 0.3);
+  }
+}
+
+/// A field that is small for the problem: the external one, or the electrons' temperature over the box.
+double weak_field(const Problem& problem) {
+  const double length =
+      *std::max_element(problem.grid.size.begin(), problem.grid.size.begin() + problem.grid.dimensions);
+  double field = problem.fields.electric.peak;
+  for (const Species& species : problem.species) {
+    if (!is_electron_like(species) || !problem.fields.self_consistent) continue;
+    const double speed = species.survey.thermal_speed[0];
+    field = std::max(field, species.mass * speed * speed / kElementaryCharge / length);
+  }
+  return field;
+}
+
+void review_rounding(const Section& top, const Problem& problem, const Species& species) {
+  if (problem.numerics.precision != Precision::float32) return;
+  const char* advice = "Set or raise its 'subcycle', or use numerics.precision = \"double\".";
+  const double move = problem.time_of_move(species);
   double counts = 0;
+  double speed = 0;
   for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
-    const double boxes = species.survey.speed(axis, 1) * problem.time_step / problem.grid.size[axis];
-    counts = std::max(counts, std::ldexp(boxes, 8 * bytes_of(problem.numerics.precision)));
+    speed = std::max(speed, species.survey.speed(axis, 1));
+    counts = std::max(counts, species.survey.speed(axis, 1) * move / problem.grid.size[axis] * 0x1p32);
   }
+  const double kick = std::abs(species.charge) / species.mass * weak_field(problem) * move;
   if (counts > 0 && counts < 10) {
-    time.warn(
-        "step",
-        fmt::format("in a step '{}' move {:.2g} times the resolution of a position, so rounding distorts "
-                    "their motion. Use a longer step or a smaller box.",
-                    species.name, counts));
+    top.table("time").warn("step", fmt::format("in a step '{}' move {:.2g} times the resolution of a "
+                                               "position, so rounding distorts their motion. {}",
+                                               species.name, counts, advice));
+  } else if (kick > 0 && kick < 0x1p-23 * speed) {
+    top.table("time").warn("step", fmt::format("in a step a field of {:.2g} V/m changes the speed of '{}' by "
+                                               "{:.2g} of itself, which rounding loses. {}",
+                                               weak_field(problem), species.name, kick / speed, advice));
+  }
+}
+
+void review_relativity(const Section& section, const Problem& problem, const Species& species) {
+  const Survey& survey = species.survey;
+  const double thermal =
+      *std::max_element(survey.thermal_speed.begin(), survey.thermal_speed.end()) / kSpeedOfLight;
+  const double speed = survey.fastest_drift / kSpeedOfLight + (species.listed.empty() ? thermal : 0);
+  if (!problem.numerics.relativistic && speed > 0.2) {
+    section.warn("", fmt::format("the particles move at {:.2g} c. Set numerics.relativistic = true.", speed));
+  } else if (problem.numerics.relativistic && species.listed.empty() && thermal * thermal > 0.02) {
+    section.warn("temperature",
+                 fmt::format("it is {:.2g} of the rest energy, and momenta are drawn from a Maxwellian, not "
+                             "from Jüttner's distribution. For that, give a 'file'.",
+                             thermal * thermal));
   }
 }
 
@@ -96,12 +180,17 @@ void review_count(const Section& section, const Problem& problem, const Species&
 void review_physics(const Section& top, const Problem& problem) {
   const bool allow_unstable = top.table("numerics")["allow_unstable"].boolean();
   if (!top.is_sound("grid") || !top.is_sound("time.step")) return;
-  review_time_step(top, problem, allow_unstable);
+  const bool plasma = problem.fields.self_consistent;
+  if (plasma) review_time_step(top, problem, allow_unstable);
   for (const Species& species : problem.species) {
     if (species.count == 0) continue;
-    review_cells(top, problem, species);
+    const Section section = top.table("species").table(species.name);
+    if (plasma && species.subcycle > 1) review_subcycle(section, problem, species, allow_unstable);
+    if (plasma) review_cells(top, problem, species);
     review_motion(top, problem, species);
-    review_count(top.table("species").table(species.name), problem, species);
+    review_rounding(top, problem, species);
+    review_relativity(section, problem, species);
+    if (plasma && species.listed.empty()) review_count(section, problem, species);
   }
 }
 

@@ -15,6 +15,7 @@ enum class Type {
   integer,
   real,
   profile,  ///< a real that may vary with x, y and z
+  field,    ///< a real that may also vary with t
   choice,
   text,
 };

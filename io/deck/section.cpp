@@ -55,8 +55,11 @@ std::vector<Section> Section::tables_in(const std::string& key) const {
 
 void Section::give_way(const std::string& key, const std::string& to) const {
   const Document& document = reading_->document;
-  if (has(to) && document.is_overridden(path_of(to)) && !document.is_overridden(path_of(key)))
-    table_->erase(key);
+  if (!has(key) || !has(to) || !document.is_overridden(path_of(to)) || document.is_overridden(path_of(key)))
+    return;
+  const std::size_t dot = key.rfind('.');
+  (dot == std::string::npos ? table_ : table_->at_path(key.substr(0, dot)).as_table())
+      ->erase(key.substr(dot + 1));
 }
 
 std::string Section::either(const std::string& first, const std::string& second) const {
@@ -74,7 +77,8 @@ std::string Section::either(const std::string& first, const std::string& second)
 
 void Section::forbid(std::initializer_list<const char*> keys, const std::string& because) const {
   for (const char* key : keys) {
-    if (has(key)) fail(key, fmt::format("this has no effect, because {}. Remove it.", because));
+    if (has(key) && is_sound(key))
+      fail(key, fmt::format("this has no effect, because {}. Remove it.", because));
   }
 }
 

@@ -9,6 +9,7 @@
 #include "core/formula.hpp"
 #include "io/deck/schema.hpp"
 #include "io/deck/scope.hpp"
+#include "io/named_file.hpp"
 
 namespace tonks {
 
@@ -17,6 +18,7 @@ struct Reading {
   Document& document;
   Scope& scope;
   int axes = 3;  ///< the grid's, once they are known
+  std::vector<NamedFile> files{};
 };
 
 /// The value of a key, or one entry of its list.
@@ -64,13 +66,16 @@ class Section {
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::string name() const { return path_.substr(path_.rfind('.') + 1); }
-  [[nodiscard]] bool has(const std::string& key) const { return table_->contains(key); }
+  [[nodiscard]] bool has(const std::string& key) const { return table_->at_path(key).node() != nullptr; }
   [[nodiscard]] bool is_sound(const std::string& key = "") const;
 
   /// A key's value, or its declared default. If it has neither, that is an error.
   Entry operator[](const std::string& key) const;
   /// For a key whose default depends on others. `fallback` is TOML.
   [[nodiscard]] Entry value_or(const std::string& key, const std::string& fallback) const;
+  /// Reads the file that a key names, and points the key at its copy. Null after an error, and good
+  /// until the next call.
+  [[nodiscard]] const NamedFile* file(const std::string& key) const;
   /// Made if the deck lacks it.
   [[nodiscard]] Section table(const std::string& key) const;
   /// The names in a table of named things, in the deck's order.
@@ -80,6 +85,8 @@ class Section {
   /// Which of two keys that exclude each other is given: "" and an error for both or neither.
   /// An override replaces the other key of the file.
   [[nodiscard]] std::string either(const std::string& first, const std::string& second) const;
+  /// Drops the file's `key` if an override sets `to`.
+  void give_way(const std::string& key, const std::string& to) const;
   /// Reports those of the keys that are given, as having no effect `because`.
   void forbid(std::initializer_list<const char*> keys, const std::string& because) const;
   /// The same for keys that `cause` makes idle. If an override sets it, the file's keys give way instead.
@@ -93,7 +100,6 @@ class Section {
  private:
   [[nodiscard]] std::string pattern_of(const std::string& key) const;
   [[nodiscard]] std::string path_of(const std::string& key) const;
-  void give_way(const std::string& key, const std::string& to) const;
 
   Reading* reading_;
   toml::table* table_;

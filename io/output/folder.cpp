@@ -3,17 +3,23 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "core/error.hpp"
 #include "io/files.hpp"
+#include "io/output/run_record.hpp"
 #include "io/output/series.hpp"
+#include "io/output/track_files.hpp"
 #include "io/text.hpp"
 
 namespace tonks {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::array<const char*, 3> kFiles{"history.csv", "deck.toml", "run.json"};
+constexpr std::array<const char*, 4> kFolders{"fields", kSeriesGroups[0], kSeriesGroups[1], kTrackFolder};
 
 /// What runs have left in a folder, with the files of a subfolder before the subfolder.
 std::vector<fs::path> find_results(const fs::path& folder) {
@@ -27,7 +33,9 @@ std::vector<fs::path> find_results(const fs::path& folder) {
     }
   }
   // The record goes last, so that a folder that was only partly cleared is still known as a run's.
-  for (const std::string name : {"history.csv", "deck.toml", "run.json"}) {
+  std::vector<std::string> names = recorded_files(folder / "run.json");
+  names.insert(names.end(), kFiles.begin(), kFiles.end());
+  for (const std::string& name : names) {
     for (const fs::path& file : {folder / name, folder / (name + std::string(kPartialSuffix))}) {
       if (fs::exists(fs::symlink_status(file))) found.push_back(file);
     }
@@ -39,10 +47,30 @@ void remove_if_empty(const fs::path& folder) {
   if (fs::is_directory(fs::symlink_status(folder)) && fs::is_empty(folder)) fs::remove(folder);
 }
 
-void claim(const fs::path& folder, const fs::path& deck, bool overwrite) {
+/// A file of the user's in the place of a copy stays. It must then be the same.
+std::vector<const NamedFile*> files_to_copy(const fs::path& folder, const std::vector<NamedFile>& files,
+                                            const std::vector<fs::path>& results) {
+  std::vector<const NamedFile*> wanted;
+  for (const NamedFile& file : files) {
+    const fs::path copy = folder / file.copy;
+    if (!fs::exists(fs::symlink_status(copy)) || std::count(results.begin(), results.end(), copy) > 0) {
+      wanted.push_back(&file);
+    } else if (!fs::is_regular_file(copy) || fs::file_size(copy) != file.text.size() ||
+               read_file(copy, file.text.size()) != file.text) {
+      throw UsageError(printable(
+          fmt::format("the run's copy of '{}' would replace '{}'. Move that, or choose another --output.",
+                      file.source.string(), copy.string())));
+    }
+  }
+  return wanted;
+}
+
+std::vector<const NamedFile*> claim(const fs::path& folder, const fs::path& deck, bool overwrite,
+                                    const std::vector<NamedFile>& files) {
   const std::string shown = printable(folder.string());
-  for (const fs::path& needed :
-       {folder, folder / "fields", folder / kSeriesGroups[0], folder / kSeriesGroups[1]}) {
+  std::vector<fs::path> folders{folder};
+  for (const char* name : kFolders) folders.push_back(folder / name);
+  for (const fs::path& needed : folders) {
     if (fs::exists(needed) && !fs::is_directory(needed)) {
       throw UsageError(
           fmt::format("'{}' is a file, where the output needs a folder. Choose another --output.",
@@ -61,17 +89,28 @@ void claim(const fs::path& folder, const fs::path& deck, bool overwrite) {
     throw UsageError(fmt::format(
         "'{}' already holds results. Add --overwrite to replace them, or choose another --output.", shown));
   }
+  std::vector<const NamedFile*> copies = files_to_copy(folder, files, results);
   for (const fs::path& file : results) fs::remove(file);
   for (const fs::path& file : results) {
     if (file.extension() == ".pvd") remove_if_empty(file.parent_path() / file.stem());
   }
-  for (const char* group : kSeriesGroups) remove_if_empty(folder / group);
+  for (const char* name : kFolders) remove_if_empty(folder / name);
+  return copies;
 }
 
 }  // namespace
 
-void claim_folder(const fs::path& folder, const fs::path& deck, bool overwrite) try {
-  claim(folder, deck, overwrite);
+bool is_output_name(const std::string& name) {
+  std::string plain = lower_case(name);
+  if (plain.ends_with(kPartialSuffix)) plain.resize(plain.size() - kPartialSuffix.size());
+  return plain == "fields.pvd" || std::count(kFiles.begin(), kFiles.end(), plain) +
+                                          std::count(kFolders.begin(), kFolders.end(), plain) >
+                                      0;
+}
+
+std::vector<const NamedFile*> claim_folder(const fs::path& folder, const fs::path& deck, bool overwrite,
+                                           const std::vector<NamedFile>& files) try {
+  return claim(folder, deck, overwrite, files);
 } catch (const fs::filesystem_error& fault) {
   throw UsageError(fmt::format("cannot use '{}' for the output: {}. Choose another --output.",
                                printable(fault.path1().string()), fault.code().message()));

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "io/files.hpp"
@@ -22,12 +24,26 @@ void write_run_record(const std::filesystem::path& file, const RunRecord& record
             {"particle_steps", record.particle_steps},
             {"peak_bytes", record.peak_bytes},
             {"state_hash", nullptr},
-            {"warnings", record.warnings}};
+            {"warnings", record.warnings},
+            {"files", record.files}};
   for (const auto& [stage, seconds] : record.stage_seconds) json["stage_seconds"][stage] = seconds;
   if (record.state_hash) json["state_hash"] = fmt::format("{:016x}", *record.state_hash);
   if (!record.error.empty()) json["error"] = record.error;
   // A path in a message need not be UTF-8.
   write_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+std::vector<std::string> recorded_files(const std::filesystem::path& file) {
+  std::ifstream stream(file);
+  const nlohmann::json json = nlohmann::json::parse(stream, nullptr, false);
+  std::vector<std::string> files;
+  if (!json.contains("files")) return files;
+  for (const nlohmann::json& entry : json["files"]) {
+    if (!entry.is_string()) continue;
+    const std::filesystem::path path = entry.get<std::string>();
+    if (path.is_relative() && std::count(path.begin(), path.end(), "..") == 0) files.push_back(path.string());
+  }
+  return files;
 }
 
 }  // namespace tonks

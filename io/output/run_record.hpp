@@ -24,9 +24,13 @@ struct RunRecord {
   std::size_t peak_bytes = 0;
   std::optional<u64> state_hash;
   std::vector<std::string> warnings;
+  std::vector<std::string> files;  ///< those with names of the user's that no series lists
   std::string error;
 };
 
 void write_run_record(const std::filesystem::path& file, const RunRecord& record);
+
+/// The `files` of a record, as far as it can be read and they lie within its folder.
+std::vector<std::string> recorded_files(const std::filesystem::path& file);
 
 }  // namespace tonks

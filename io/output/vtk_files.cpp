@@ -50,10 +50,12 @@ vtkSmartPointer<vtkDataArray> copy_vectors(const char* name, Precision precision
 }
 
 template <class Writer>
-void write(const std::filesystem::path& file, double time, vtkDataSet* data) {
-  const auto when = make_array("TimeValue", 1, Precision::float64);
-  when->InsertNextTuple1(time);
-  data->GetFieldData()->AddArray(when);
+void write(const std::filesystem::path& file, std::optional<double> time, vtkDataSet* data) {
+  if (time) {
+    const auto when = make_array("TimeValue", 1, Precision::float64);
+    when->InsertNextTuple1(*time);
+    data->GetFieldData()->AddArray(when);
+  }
 
   vtkNew<Writer> writer;
   writer->SetFileName(file.c_str());
@@ -108,6 +110,37 @@ void write_particles(const std::filesystem::path& file, double time, Precision p
   cloud->GetPointData()->SetVectors(
       copy_vectors("velocity", precision, particles, &ParticleRecord::velocity));
   write<vtkXMLPolyDataWriter>(file, time, cloud);
+}
+
+void write_tracks(const std::filesystem::path& file, const std::vector<std::vector<TrackLine>>& tracks) {
+  const auto positions = make_array("position", 3, Precision::float64);
+  const auto velocities = make_array("velocity", 3, Precision::float64);
+  const auto times = make_array("time", 1, Precision::float64);
+  const auto particles = make_array("particle", 1, Precision::float64);
+  const vtkNew<vtkCellArray> lines;
+  for (const std::vector<TrackLine>& pieces : tracks) {
+    for (const TrackLine& piece : pieces) {
+      // A line has two points or more, so a lone one is there twice.
+      const int count = std::max(static_cast<int>(piece.points.size()), 2);
+      lines->InsertNextCell(count);
+      particles->InsertNextTuple1(static_cast<double>(piece.particle));
+      for (std::size_t i = 0; i < piece.points.size(); ++i) {
+        lines->InsertCellPoint(positions->InsertNextTuple(piece.points[i].position.data()));
+        velocities->InsertNextTuple(piece.points[i].velocity.data());
+        times->InsertNextTuple1(piece.times[i]);
+      }
+      if (piece.points.size() == 1) lines->InsertCellPoint(positions->GetNumberOfTuples() - 1);
+    }
+  }
+  const vtkNew<vtkPoints> points;
+  points->SetData(positions);
+  const vtkNew<vtkPolyData> data;
+  data->SetPoints(points);
+  data->SetLines(lines);
+  data->GetPointData()->SetScalars(times);
+  data->GetPointData()->SetVectors(velocities);
+  data->GetCellData()->AddArray(particles);
+  write<vtkXMLPolyDataWriter>(file, std::nullopt, data);
 }
 
 HistogramAxis as_written(HistogramAxis axis) {

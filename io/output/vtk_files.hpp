@@ -17,6 +17,16 @@ void write_fields(const std::filesystem::path& file, double time, const Grid& gr
 void write_particles(const std::filesystem::path& file, double time, Precision precision,
                      const std::vector<ParticleRecord>& particles);
 
+/// An unbroken piece of a particle's track.
+struct TrackLine {
+  i64 particle;
+  std::vector<double> times{};
+  std::vector<ParticleRecord> points{};
+};
+
+/// A line for each piece of each track, with the particle's number, and time and velocity along it.
+void write_tracks(const std::filesystem::path& file, const std::vector<std::vector<TrackLine>>& tracks);
+
 /// Cell data on an image whose axes are the histogram's.
 void write_histogram(const std::filesystem::path& file, double time, const HistogramOutput& histogram,
                      const std::vector<double>& counts);

@@ -23,6 +23,15 @@ struct Lanes {
 
   friend Lanes operator*(Real a, const Lanes& b) { return {a * b.lane}; }
 
+  friend Lanes operator*(const Lanes& a, const Lanes& b) { return {a.lane * b.lane}; }
+
+  friend Lanes multiply_add(const Lanes& a, const Lanes& b, const Lanes& c) {
+    Lanes result;
+    TONKS_UNROLL
+    for (int i = 0; i < kLanes; ++i) result.lane[i] = std::fma(a.lane[i], b.lane[i], c.lane[i]);
+    return result;
+  }
+
   friend Lanes multiply_add(Real a, const Lanes& b, const Lanes& c) {
     Lanes result;
     TONKS_UNROLL

@@ -1,45 +1,11 @@
 #include <omp.h>
 
-#include <memory>
+#include <algorithm>
 
 #include "kernels/cpu/cpu_device.hpp"
-#include "kernels/cpu/tile_mover.hpp"
-#include "kernels/variant.hpp"
+#include "kernels/cpu/movers.hpp"
 
 namespace tonks::cpu {
-namespace {
-
-// The same mover for each instruction set. `flatten` compiles all that it calls into it, so that no
-// function with newer instructions is shared with code that must run anywhere.
-template <class V>
-[[gnu::flatten]] void move_baseline(const MoveTask& task, const WorkItem& item, std::byte* window) {
-  TileMover<V>(task, item, window).run();
-}
-
-#ifdef __x86_64__
-template <class V>
-[[gnu::flatten, gnu::target("avx2,fma")]] void move_avx2(const MoveTask& task, const WorkItem& item,
-                                                         std::byte* window) {
-  TileMover<V>(task, item, window).run();
-}
-
-template <class V>
-[[gnu::flatten, gnu::target("avx2,fma,avx512f,avx512dq,avx512vl,avx512bw")]] void move_avx512(
-    const MoveTask& task, const WorkItem& item, std::byte* window) {
-  TileMover<V>(task, item, window).run();
-}
-#endif
-
-template <class V>
-auto mover_for([[maybe_unused]] InstructionSet instruction_set) {
-#ifdef __x86_64__
-  if (instruction_set == InstructionSet::avx512) return move_avx512<V>;
-  if (instruction_set == InstructionSet::avx2) return move_avx2<V>;
-#endif
-  return move_baseline<V>;
-}
-
-}  // namespace
 
 TileShape CpuDevice::tile_shape(const Method& method, i64 particles) const {
   // The part of a window that is in use stays in a core's first two caches.
@@ -50,18 +16,18 @@ TileShape CpuDevice::tile_shape(const Method& method, i64 particles) const {
 }
 
 void CpuDevice::move(const MoveTask& task) {
-  with_variant(task.dynamics.method, [&]<class V>(V) {
-    constexpr i64 kApart = 128;  // threads' windows share no cache line
-    const i64 bytes = round_up(task.tiling.window.count() * TileMover<V>::kBytesPerNode + 8, kApart);
-    windows_.resize(std::max<std::size_t>(windows_.size(), threads_ * bytes + kApart));
-    std::byte* windows = windows_.data() + -reinterpret_cast<std::uintptr_t>(windows_.data()) % kApart;
-    const auto mover = mover_for<V>(instruction_set_);
+  const Method& method = task.dynamics.method;
+  const Mover mover =
+      (method.precision == Precision::float32 ? single_mover : double_mover)(method, instruction_set_);
+  constexpr i64 kApart = 128;  // threads' windows share no cache line
+  const i64 bytes = round_up(task.tiling.window.count() * mover.bytes_per_node + 8, kApart);
+  windows_.resize(std::max<std::size_t>(windows_.size(), threads_ * bytes + kApart));
+  std::byte* windows = windows_.data() + -reinterpret_cast<std::uintptr_t>(windows_.data()) % kApart;
 #pragma omp parallel for num_threads(threads_) schedule(dynamic) if (task.particles.count > 4096)
-    for (i64 i = 0; i < task.work_count; ++i) {
-      const WorkItem& item = task.work[i];
-      if (item.begin < item.end) mover(task, item, windows + omp_get_thread_num() * bytes);
-    }
-  });
+  for (i64 i = 0; i < task.work_count; ++i) {
+    const WorkItem& item = task.work[i];
+    if (item.begin < item.end) mover.run(task, item, windows + omp_get_thread_num() * bytes);
+  }
 }
 
 }  // namespace tonks::cpu

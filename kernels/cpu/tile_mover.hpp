@@ -36,6 +36,7 @@ class TileMover {
       : task_(task),
         item_(item),
         dynamics_(task.dynamics),
+        push_(task.dynamics.push),
         particles_(task.particles),
         window_(task.tiling, item.tile),
         nodes_(static_cast<int>(task.tiling.window.count())),
@@ -48,11 +49,15 @@ class TileMover {
     std::fill_n(charge_, nodes_, 0);
     for (i64 first = item_.begin; first < item_.end; first += kBatch) {
       const auto count = static_cast<int>(std::min<i64>(kBatch, item_.end - first));
-      weigh(first, count);
       gather(first, count);
+      if (push_ != Push::plain) {
+        look_up(dynamics_.electric, first, count, electric_);
+        look_up(dynamics_.magnetic, first, count, magnetic_);
+      }
       if (task_.tally != nullptr) tally(first, count);
       if (!task_.advance) continue;
-      advance(first, count);
+      with_push([&](auto push) { advance<push>(first, count); });
+      share(first, count);
       deposit(first, count);
     }
     window_.for_each_node([to = dynamics_.charge, from = charge_](int i, int node) {
@@ -70,10 +75,22 @@ class TileMover {
     return locate<V>(particles_.position(particle), dynamics_.cells);
   }
 
-  [[nodiscard]] typename V::Field gathered(int i) const {
-    return make_vec<kDimensions>([&](int axis) { return gathered_[i * Node::kLanes + axis]; });
+  template <class Use>
+  void with_push(const Use& use) const {
+    if (push_ == Push::plain) return use(std::integral_constant<Push, Push::plain>{});
+    if (push_ == Push::boris) return use(std::integral_constant<Push, Push::boris>{});
+    return use(std::integral_constant<Push, Push::relativistic>{});
   }
 
+  [[nodiscard]] Forces<V> forces(Push push, int i) const {
+    const auto column = [&](const std::array<Batch<Real>, 3>& vector) {
+      return make_vec<3>([&](int axis) { return push == Push::plain ? Real{0} : vector[axis][i]; });
+    };
+    return {make_vec<kDimensions>([&](int axis) { return gathered_[i * Node::kLanes + axis]; }),
+            column(electric_), column(magnetic_)};
+  }
+
+  template <bool Staggered>
   void weigh(i64 first, int count) {
     const Columns<V> particles = particles_;
     const Index3 cells = dynamics_.cells;
@@ -81,26 +98,63 @@ class TileMover {
     TONKS_INDEPENDENT
     for (int i = 0; i < count; ++i) {
       const Place<V> at = locate<V>(particles.position(first + i), cells);
-      const Weights<V> weights(at.fraction);
+      const EdgeWeights<V> weights(at.fraction);
       node_[i] = window.find(at);
       TONKS_UNROLL
-      for (int k = 0; k < kWeights; ++k) weights_[k][i] = weights(k / V::kWidth, k % V::kWidth);
+      for (int k = 0; k < kWeights; ++k) {
+        weights_[k][i] = weights.nodes(k / V::kWidth, k % V::kWidth);
+        if constexpr (Staggered) edge_weights_[k][i] = weights.edge(k / V::kWidth, k % V::kWidth);
+      }
     }
   }
 
-  void gather(i64 first, int count) {
+  template <bool Staggered>
+  void read_window(int count) {
     const Node* field = field_;
     const auto offset = [strides = strides()](int axis, int j) { return axis == 0 ? j : j * strides[axis]; };
     const auto read = [](const Node* node) { return *node; };
     for (i64 i = 0; i < count; ++i) {
-      const auto weight = [&](int axis, int j) { return weights_[axis * V::kWidth + j][i]; };
-      const Node local = interpolate<V>(weight, offset, read, field + std::max(node_[i], 0));
-      std::memcpy(&gathered_[i * Node::kLanes], &local, sizeof local);
+      const auto weight = [&](int axis, int j) {
+        const int k = axis * V::kWidth + j;
+        if constexpr (Staggered) {
+          return Node::from(make_vec<kDimensions>(
+              [&](int component) { return (component == axis ? edge_weights_ : weights_)[k][i]; }));
+        } else {
+          return weights_[k][i];
+        }
+      };
+      keep_gathered(i, interpolate<V>(weight, offset, read, field + std::max(node_[i], 0)));
     }
-    for_strays(count, [&](int i) {
-      const Node local = Node::from(dynamics_.gather(place(first + i)));
-      std::memcpy(&gathered_[i * Node::kLanes], &local, sizeof local);
-    });
+  }
+
+  void keep_gathered(i64 i, const Node& local) {
+    std::memcpy(&gathered_[i * Node::kLanes], &local, sizeof local);
+  }
+
+  void gather(i64 first, int count) {
+    const bool staggered = task_.dynamics.staggered;
+    if (staggered) {
+      weigh<true>(first, count);
+      read_window<true>(count);
+    } else {
+      weigh<false>(first, count);
+      read_window<false>(count);
+    }
+    for_strays(count,
+               [&](int i) { keep_gathered(i, Node::from(dynamics_.gather(staggered, place(first + i)))); });
+  }
+
+  void look_up(const FieldTable table, i64 first, int count, std::array<Batch<Real>, 3>& found) const {
+    if (table.is_uniform()) {
+      if (first != item_.begin) return;
+      for (int axis = 0; axis < 3; ++axis) found[axis].fill(table.at<V>({})[axis]);
+      return;
+    }
+    const Columns<V> particles = particles_;
+    for (int i = 0; i < count; ++i) {
+      const Vec3<Real> value = table.at<V>(particles.position(first + i));
+      for (int axis = 0; axis < 3; ++axis) found[axis][i] = value[axis];
+    }
   }
 
   [[nodiscard]] std::array<i64, 3> strides() const { return {1, window_(1, 1), window_(2, 1)}; }
@@ -119,29 +173,40 @@ class TileMover {
     static_assert(kBatch <= kMostTerms);
     const TallyRange range = task_.tally_range;
     PartialTally<Real> partial;
-    for (int i = 0; i < count; ++i) {
-      partial.add(dynamics_.half_step(particles_.velocity(first + i), gathered(i), 1), range);
-    }
+    with_push([&](auto push) {
+      for (int i = 0; i < count; ++i) {
+        const Vec3<Real> velocity =
+            dynamics_.half_step(push, particles_.velocity(first + i), forces(push, i));
+        partial.add(velocity, dynamics_.square(push, velocity), range);
+      }
+    });
     for (int sum = 0; sum < kTallySums; ++sum) {
       for (int k = 0; k < 2 * partial.kLimbs; ++k) total_.sums[sum].digits[k] += partial.sums[sum].digit(k);
     }
     total_.faults |= partial.faults;
   }
 
+  template <Push Kind>
   void advance(i64 first, int count) {
+    constexpr int kComponents = Kind == Push::plain ? kDimensions : 3;
+    const Columns<V> particles = particles_;
+    const TypedDynamics<V> dynamics = dynamics_;
+    TONKS_INDEPENDENT
+    for (int i = 0; i < count; ++i) {
+      auto position = particles.position(first + i);
+      auto velocity = particles.template velocity<kComponents>(first + i);
+      dynamics.advance(Kind, position, velocity, forces(Kind, i));
+      particles.template store<kComponents>(first + i, position, velocity);
+    }
+  }
+
+  void share(i64 first, int count) {
     const Columns<V> particles = particles_;
     const TypedDynamics<V> dynamics = dynamics_;
     const Window<V> window = window_;
     const auto in_order = [](int axis, int j) {
       return j * (axis > 0 ? V::kWidth : 1) * (axis > 1 ? V::kWidth : 1);
     };
-    TONKS_INDEPENDENT
-    for (int i = 0; i < count; ++i) {
-      auto position = particles.position(first + i);
-      auto velocity = particles.template velocity<kDimensions>(first + i);
-      dynamics.advance(position, velocity, gathered(i));
-      particles.template store<kDimensions>(first + i, position, velocity);
-    }
     TONKS_INDEPENDENT
     for (int i = 0; i < count; ++i) {
       const Place<V> at = locate<V>(particles.position(first + i), dynamics.cells);
@@ -173,6 +238,7 @@ class TileMover {
   const MoveTask& task_;
   const WorkItem item_;
   const TypedDynamics<V> dynamics_;
+  const Push push_;
   const Columns<V> particles_;
   const Window<V> window_;
   const int nodes_;
@@ -183,6 +249,9 @@ class TileMover {
 
   alignas(64) Batch<int> node_;
   alignas(64) std::array<Batch<Real>, kWeights> weights_;
+  alignas(64) std::array<Batch<Real>, kWeights> edge_weights_;
+  alignas(64) std::array<Batch<Real>, 3> electric_;
+  alignas(64) std::array<Batch<Real>, 3> magnetic_;
   alignas(64) std::array<Real, kBatch * Node::kLanes> gathered_;
   alignas(64) std::array<Batch<Word>, V::kNodes> shares_;
 };

@@ -59,7 +59,7 @@ void* CudaDevice::obtain(std::size_t bytes, Memory memory) {
   return data;
 }
 
-// Freeing fails only after an earlier error, which the call that met it reports.
+// Freeing waits for the device. It fails only after an earlier error, which the call that met it reports.
 void CudaDevice::give_back(void* data, Memory memory) noexcept {
   memory == Memory::device ? cudaFree(data) : cudaFreeHost(data);
 }

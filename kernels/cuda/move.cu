@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/tile_mover.cuh"
 #include "kernels/variant.hpp"
 
@@ -20,8 +19,7 @@ TileShape CudaDevice::tile_shape(const Method& method, i64 particles) const {
       std::min<double>(properties_.sharedMemPerMultiprocessor / 2, properties_.sharedMemPerBlockOptin);
   with_variant(method, [&]<class V>(V) {
     const auto bytes = [&] {
-      return std::pow(shape.cells + 2 * shape.halo + V::kOrder, V::kDimensions) *
-             TileMover<V, false>::kBytesPerNode;
+      return std::pow(shape.cells + 2 * shape.halo + V::kOrder, V::kDimensions) * kBytesPerNode<V>;
     };
     while (bytes() + kReserved > room) {
       if (4 * shape.halo > shape.cells) {
@@ -35,12 +33,8 @@ TileShape CudaDevice::tile_shape(const Method& method, i64 particles) const {
 }
 
 void CudaDevice::move(const MoveTask& task) {
-  with_variant(task.dynamics.method, [&]<class V>(V) {
-    const auto kernel = task.tally != nullptr ? move_tiles<V, true> : move_tiles<V, false>;
-    launch_groups(*this, kernel, task.work_count,
-                  task.tiling.window.count() * TileMover<V, false>::kBytesPerNode,
-                  MoverArguments<V>{task, TypedDynamics<V>(task.dynamics), Columns<V>(task.particles)});
-  });
+  if (task.dynamics.method.precision == Precision::float32) return launch_mover<float>(*this, task);
+  launch_mover<double>(*this, task);
 }
 
 }  // namespace tonks::cuda

@@ -4,23 +4,24 @@
 
 #include <cub/warp/warp_reduce.cuh>
 
+#include "kernels/cuda/launch.cuh"
 #include "kernels/move_task.hpp"
+#include "kernels/variant.hpp"
 
 namespace tonks::cuda {
 
-inline constexpr int kMoverThreads = 512;
-
 /// The same column of neighbouring particles.
-template <class T>
-struct alignas(16) Pack {
-  static constexpr int kSize = 16 / sizeof(T);
-  T value[kSize];
+template <class T, int Size>
+struct alignas(Size * sizeof(T)) Pack {
+  using Bits =
+      std::conditional_t<Size * sizeof(T) == 16, uint4, std::conditional_t<sizeof(T) == 8, uint2, unsigned>>;
+  T value[Size];
 
   // Marked as used once, so that particles do not push the grid out of the cache.
   __device__ static Pack load(const T* from) {
-    return std::bit_cast<Pack>(__ldcs(reinterpret_cast<const uint4*>(from)));
+    return std::bit_cast<Pack>(__ldcs(reinterpret_cast<const Bits*>(from)));
   }
-  __device__ void store(T* to) const { __stcs(reinterpret_cast<uint4*>(to), std::bit_cast<uint4>(*this)); }
+  __device__ void store(T* to) const { __stcs(reinterpret_cast<Bits*>(to), std::bit_cast<Bits>(*this)); }
 };
 
 template <class V>
@@ -30,14 +31,17 @@ struct MoverArguments {
   Columns<V> particles;
 };
 
-template <class V, bool Measure>
+/// A `Plain` mover is for Dynamics::is_plain alone, and has no branch or register for anything else.
+template <class V, bool Plain, bool Measure>
 class TileMover {
   using Real = typename V::Real;
   using Word = typename V::Word;
   using Field = typename V::Field;
   static constexpr int kDimensions = V::kDimensions;
-  static constexpr int kPack = Pack<Real>::kSize;
-  static constexpr int kRead = Measure ? 3 : kDimensions;  ///< components of the velocity
+  /// A wider shape has enough work in one particle to hide the wait for the next.
+  static constexpr int kPack = V::kOrder == 1 ? 16 / sizeof(Real) : 1;
+  static constexpr int kWritten = Plain ? kDimensions : 3;  ///< components of the velocity
+  static constexpr int kRead = Measure ? 3 : kWritten;
 
   /// Aligned, where its size allows, so that a node is one load.
   struct alignas(kDimensions == 2 ? sizeof(Field) : sizeof(Real)) Node {
@@ -45,6 +49,8 @@ class TileMover {
   };
 
  public:
+  /// Two blocks share a multiprocessor, so this also sets the registers of a thread: 64 or 128.
+  static constexpr int kThreads = Plain && sizeof(Real) == 4 ? 512 : 256;
   static constexpr std::size_t kBytesPerNode = sizeof(Node) + sizeof(Word);
 
   __device__ TileMover(const MoverArguments<V>& arguments, u32 tile, char* shared)
@@ -78,9 +84,10 @@ class TileMover {
   [[nodiscard]] __device__ bool advances() const { return !Measure || task_.advance; }
 
   __device__ void move_pack(i64 first, u32 left) {
-    auto x =
-        make_vec<kDimensions>([&](int axis) { return Pack<Word>::load(particles_.positions[axis] + first); });
-    auto v = make_vec<kRead>([&](int axis) { return Pack<Real>::load(particles_.velocities[axis] + first); });
+    auto x = make_vec<kDimensions>(
+        [&](int axis) { return Pack<Word, kPack>::load(particles_.positions[axis] + first); });
+    auto v = make_vec<kRead>(
+        [&](int axis) { return Pack<Real, kPack>::load(particles_.velocities[axis] + first); });
 #pragma unroll
     for (int k = 0; k < kPack; ++k) {
       if (k >= left) break;
@@ -88,32 +95,37 @@ class TileMover {
       auto velocity = pad(make_vec<kRead>([&](int axis) { return v[axis].value[k]; }));
       move_particle(position, velocity);
 #pragma unroll
-      for (int axis = 0; axis < kDimensions; ++axis) {
-        x[axis].value[k] = position[axis];
+      for (int axis = 0; axis < kWritten; ++axis) {
+        if (axis < kDimensions) x[axis].value[k] = position[axis];
         v[axis].value[k] = velocity[axis];
       }
     }
     if (!advances()) return;
 #pragma unroll
-    for (int axis = 0; axis < kDimensions; ++axis) {
-      x[axis].store(particles_.positions[axis] + first);
+    for (int axis = 0; axis < kWritten; ++axis) {
+      if (axis < kDimensions) x[axis].store(particles_.positions[axis] + first);
       v[axis].store(particles_.velocities[axis] + first);
     }
   }
 
   __device__ void move_particle(typename V::Position& position, Vec3<Real>& velocity) {
-    const Field field = gather(locate<V>(position, dynamics_.cells));
-    if constexpr (Measure) tally_.add(dynamics_.half_step(velocity, field, 1), task_.tally_range);
+    const Push push = Plain ? Push::plain : task_.dynamics.push;
+    const Forces<V> forces = dynamics_.forces(push, position, gather(locate<V>(position, dynamics_.cells)));
+    if constexpr (Measure) {
+      const Vec3<Real> centred = dynamics_.half_step(push, velocity, forces);
+      tally_.add(centred, dynamics_.square(push, centred), task_.tally_range);
+    }
     if (!advances()) return;
-    dynamics_.advance(position, velocity, field);
+    dynamics_.advance(push, position, velocity, forces);
     deposit(locate<V>(position, dynamics_.cells));
   }
 
   [[nodiscard]] __device__ Field gather(const Place<V>& place) const {
+    const bool staggered = !Plain && task_.dynamics.staggered;
     const int node = window_.find(place);
-    if (node < 0) return dynamics_.gather(place);
+    if (node < 0) return dynamics_.gather(staggered, place);
     const auto read = [this](int at) { return Node(field_[at]).field; };
-    return interpolate<V>(Weights<V>(place.fraction), window_, read, node);
+    return gather_field<V>(staggered, place, window_, read, node);
   }
 
   __device__ void deposit(const Place<V>& place) {
@@ -122,14 +134,28 @@ class TileMover {
       ++strays_;
       return dynamics_.deposit(place);
     }
-    // Shared memory adds 32 bits natively. The rare sum that overflows carries into the grid, but only
-    // after all the additions are under way, so that none waits for the one before.
+    add_shares(Weights<V>(place.fraction), node, charge_);
+  }
+
+  /// Shared memory adds 32 bits natively, so a share of 64 goes in two halves.
+  __device__ void add_shares(const Weights<V>& weights, int node, u64* charge) const {
+    const auto add = [&](int at, u64 share) {
+      u32* halves = reinterpret_cast<u32*>(charge + at);
+      const auto low = static_cast<u32>(share);
+      atomicAdd(halves + 1, static_cast<u32>(share >> 32) + (atomicAdd(halves, low) > ~low));
+    };
+    share_out<V>(dynamics_.unit, weights, window_, add, node);
+  }
+
+  /// The rare sum that overflows carries into the grid, but only after all the additions are under
+  /// way, so that none waits for the one before.
+  __device__ void add_shares(const Weights<V>& weights, int node, u32* charge) const {
     std::conditional_t<(V::kNodes > 32), u64, u32> carries = 0;
     int k = 0;
     const auto add = [&](int at, Word share) {
-      carries |= decltype(carries){atomicAdd(charge_ + at, share) > ~share} << k++;
+      carries |= decltype(carries){atomicAdd(charge + at, share) > ~share} << k++;
     };
-    share_out<V>(dynamics_.unit, Weights<V>(place.fraction), window_, add, node);
+    share_out<V>(dynamics_.unit, weights, window_, add, node);
     for (; carries != 0; carries &= carries - 1) {
       const Index3 j = Extent{{V::kWidth, V::kWidth, V::kWidth}}.point(__ffsll(carries) - 1);
       const int at = node + window_(0, j[0]) + window_(1, j[1]) + window_(2, j[2]);
@@ -140,7 +166,7 @@ class TileMover {
   /// Adds the threads' counts up within the block, since many atomics on one global address would queue.
   __device__ void report() const {
     using Reduce = cub::WarpReduce<u64>;
-    __shared__ typename Reduce::TempStorage storage[kMoverThreads / 32];
+    __shared__ typename Reduce::TempStorage storage[kThreads / 32];
     __shared__ Tally total;
     __shared__ u64 strays;
     const auto add = [&](u64& target, u64 value) {
@@ -177,12 +203,31 @@ class TileMover {
   PartialTally<Real> tally_;
 };
 
-template <class V, bool Measure>
-__global__ void __launch_bounds__(kMoverThreads, 2)
+template <class V, bool Plain, bool Measure>
+__global__ void __launch_bounds__(TileMover<V, Plain, Measure>::kThreads, 2)
     move_tiles(const __grid_constant__ MoverArguments<V> arguments) {
   extern __shared__ __align__(16) char shared[];
   const WorkItem item = arguments.task.work[blockIdx.x];
-  if (item.begin < item.end) TileMover<V, Measure>(arguments, item.tile, shared).run(item);
+  if (item.begin < item.end) TileMover<V, Plain, Measure>(arguments, item.tile, shared).run(item);
 }
+
+template <class V>
+inline constexpr std::size_t kBytesPerNode = TileMover<V, false, false>::kBytesPerNode;
+
+template <class Real>
+void launch_mover(CudaDevice& device, const MoveTask& task) {
+  with_variant_of<Real>(task.dynamics.method, [&]<class V>(V) {
+    const bool measure = task.tally != nullptr;
+    auto kernel = measure ? move_tiles<V, false, true> : move_tiles<V, false, false>;
+    if constexpr (V::kOrder == 1) {
+      if (task.dynamics.is_plain()) kernel = measure ? move_tiles<V, true, true> : move_tiles<V, true, false>;
+    }
+    launch_groups(device, kernel, task.work_count, task.tiling.window.count() * kBytesPerNode<V>,
+                  MoverArguments<V>{task, TypedDynamics<V>(task.dynamics), Columns<V>(task.particles)});
+  });
+}
+
+// In a file of its own, so that the two precisions compile side by side.
+extern template void launch_mover<double>(CudaDevice& device, const MoveTask& task);
 
 }  // namespace tonks::cuda

@@ -53,7 +53,7 @@ class Files : public OnDevice {};
 TONKS_ON_BOTH_DEVICES(Files);
 
 TEST_P(Files, TheHistoryHasItsColumnsAndRows) {
-  const History history(run_deck(kWave) / "history.csv");
+  const Table history(run_deck(kWave) / "history.csv");
   EXPECT_THAT(history.names(),
               ElementsAre("step", "time", "field_energy", "kinetic_energy", "total_energy", "electrons_count",
                           "electrons_kinetic_energy", "electrons_momentum_x", "electrons_momentum_y",
@@ -67,7 +67,7 @@ TEST_P(Files, TheHistoryHasItsColumnsAndRows) {
 }
 
 TEST_P(Files, ModesAndProbesHaveTheirAmplitudesAndSigns) {
-  const History history(run_deck(kWave) / "history.csv");
+  const Table history(run_deck(kWave) / "history.csv");
   EXPECT_LT(std::abs(history.mode("phi_1_m2")[0] - 0.5 * kPotential * std::exp(std::complex(0.0, 1.0))),
             0.002 * std::abs(kPotential));
   EXPECT_LT(std::abs(history.mode("phi_1_2")[0]), 1e-4 * std::abs(kPotential));
@@ -80,7 +80,7 @@ TEST_P(Files, ModesAndProbesHaveTheirAmplitudesAndSigns) {
 
 TEST_P(Files, EverythingOfAStepBelongsToItsTime) {
   const fs::path folder = run_deck(kWave, {"species.electrons.drift=[0, 0, 0]", "output.particles.every=10"});
-  const History history(folder / "history.csv");
+  const Table history(folder / "history.csv");
   const double energy = history["field_energy"][0];
   EXPECT_LT(history["kinetic_energy"][0], 1e-12 * energy);
   const std::vector<SeriesEntry> series = read_series(folder / "particles/electrons.pvd");
@@ -196,7 +196,7 @@ TEST_P(Files, ARunawayEndsTheRunAsFailedAndKeepsWhatCameBefore) {
   const auto record = nlohmann::json::parse(contents(scratch() / "run1.out/run.json"));
   EXPECT_EQ(record["status"], "failed");
   EXPECT_THAT(record["error"].get<std::string>(), testing::HasSubstr("'electrons'"));
-  EXPECT_EQ(History(scratch() / "run1.out/history.csv")["step"].at(0), 0);
+  EXPECT_EQ(Table(scratch() / "run1.out/history.csv")["step"].at(0), 0);
   EXPECT_EQ(read_series(scratch() / "run1.out/fields.pvd").size(), 1);
 }
 

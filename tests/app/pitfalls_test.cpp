@@ -88,7 +88,7 @@ TEST_P(Pitfall, DensitiesKeepNoFactorOfTheSolver) {
 
 TEST_P(Pitfall, TheHistoryAndTheFieldFileAgreeOnTheEnergy) {
   const fs::path folder = run_deck(sine_deck("64", "0.1", "x"));
-  EXPECT_NEAR(History(folder / "history.csv")["field_energy"].at(0) / kSineEnergy, 1, 0.01);
+  EXPECT_NEAR(Table(folder / "history.csv")["field_energy"].at(0) / kSineEnergy, 1, 0.01);
   const VtkFile fields = first_fields(folder);
   double energy = 0;
   for (int i = 0; i < 64; ++i)
@@ -104,7 +104,7 @@ TEST_P(Pitfall, APerfectLatticeOrNoParticlesGiveNoField) {
        {Overrides{},
         {"species.e={particle = 'electron', " + cold, "species.i={particle = 'proton', " + cold}}) {
     const fs::path folder = run_deck(empty, species);
-    EXPECT_EQ(History(folder / "history.csv")["total_energy"], std::vector<double>(31, 0));
+    EXPECT_EQ(Table(folder / "history.csv")["total_energy"], std::vector<double>(31, 0));
     EXPECT_EQ(VtkFile(folder / "fields/fields_000030.vti").point_data.at("E"),
               std::vector<double>(13L * 8 * 3, 0));
   }
@@ -121,7 +121,7 @@ species.down = {charge = 0, mass = 'm_p', density = 1e14, per_cell = 8, loading 
 output = {history.every = 1000, fields.every = 4999}
 )");
   for (const std::string name : {"up", "down"}) {
-    EXPECT_EQ(History(folder / "history.csv")[name + "_count"], std::vector<double>(26, 128));
+    EXPECT_EQ(Table(folder / "history.csv")[name + "_count"], std::vector<double>(26, 128));
     for (const SeriesEntry& entry : read_series(folder / "fields.pvd")) {
       const VtkFile fields(entry.file);
       for (const double density : fields.point_data.at(name + "_density"))
@@ -132,7 +132,7 @@ output = {history.every = 1000, fields.every = 4999}
 
 TEST_P(Pitfall, NoDensityLeavesTheRangeOfSinglePrecision) {
   const auto oscillation = [&](double density) {
-    const History history(
+    const Table history(
         run_deck(thermal_deck({64}),
                  {fmt::format("constants.n0={}", density), "time.steps=200", "output.history.modes=[[1]]",
                   "species.electrons.temperature=0", "species.electrons.loading=quiet",

@@ -26,6 +26,7 @@ struct FinishedRun final : Observer {
   void snapshot(i64 /*step*/, const FieldSolver& /*solver*/,
                 const std::vector<Population>& /*all*/) override {}
   void history(const HistoryRow& row) override { rows.push_back(row); }
+  void tracks(int /*species*/, i64 /*step*/, std::span<const ParticleRecord> /*points*/) override {}
 
   [[nodiscard]] u64 hash() const { return state_hash(simulation.populations()); }
   /// Every number of the history.

@@ -1,4 +1,4 @@
-#include "app/verify/history.hpp"
+#include "app/verify/table.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -9,7 +9,7 @@
 
 namespace tonks {
 
-History::History(const std::filesystem::path& file) {
+Table::Table(const std::filesystem::path& file) {
   std::ifstream lines(file);
   std::string line;
   if (!std::getline(lines, line)) throw_file_error("read", file);
@@ -21,19 +21,19 @@ History::History(const std::filesystem::path& file) {
       const char* end = cells[i].data() + cells[i].size();
       if (cells.size() != names_.size() ||
           std::from_chars(cells[i].data(), end, columns_[i].emplace_back()).ptr != end) {
-        throw std::runtime_error("the history has a broken row: " + printable(line));
+        throw std::runtime_error(file.filename().string() + " has a broken row: " + printable(line));
       }
     }
   }
 }
 
-const std::vector<double>& History::operator[](const std::string& name) const {
+const std::vector<double>& Table::operator[](const std::string& name) const {
   const auto found = std::find(names_.begin(), names_.end(), name);
-  if (found == names_.end()) throw std::runtime_error("the history has no column " + name);
+  if (found == names_.end()) throw std::runtime_error("the table has no column " + name);
   return columns_[found - names_.begin()];
 }
 
-std::vector<std::complex<double>> History::mode(const std::string& stem) const {
+std::vector<std::complex<double>> Table::mode(const std::string& stem) const {
   const std::vector<double>& re = (*this)[stem + "_re"];
   const std::vector<double>& im = (*this)[stem + "_im"];
   std::vector<std::complex<double>> values(re.size());

@@ -7,10 +7,10 @@
 
 namespace tonks {
 
-/// A history.csv, read back.
-class History {
+/// A run's history or tracks, read back.
+class Table {
  public:
-  explicit History(const std::filesystem::path& file);
+  explicit Table(const std::filesystem::path& file);
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   /// Throws if there is no such column.

@@ -1,0 +1,75 @@
+// Single particles in external fields.
+#include <algorithm>
+
+#include "app/verify/case.hpp"
+#include "core/constants.hpp"
+
+namespace tonks {
+namespace {
+
+constexpr double kTolerance = 0.005;
+
+Table track_of(Lab& lab, const std::string& deck) {
+  lab.run(deck);
+  return Table(lab.output() / "tracks/electron.csv");
+}
+
+/// An electron turns from x to y about a field along z.
+Measurements gyration(const Table& track, double frequency, double radius) {
+  Signal velocity{track["time"], {}};
+  for (std::size_t i = 0; i < velocity.time.size(); ++i)
+    velocity.value.emplace_back(track["vx"][i], -track["vy"][i]);
+  const auto [left, right] = std::minmax_element(track["x"].begin(), track["x"].end());
+  return {{"frequency in rad/s", fit_growth(velocity).frequency, frequency, kTolerance},
+          {"radius in m", (*right - *left) / 2, radius, kTolerance}};
+}
+
+/// The mean velocity along an axis. Weights that fade at both ends leave nothing of the gyration in it.
+double drift(const Table& track, const std::string& axis) {
+  const std::vector<double>& time = track["time"];
+  const std::vector<double>& place = track[axis];
+  double distance = 0;
+  double duration = 0;
+  for (std::size_t i = 1; i < time.size(); ++i) {
+    const double weight = std::pow(std::sin(kPi * (time[i - 1] + time[i]) / (2 * time.back())), 2);
+    distance += weight * (place[i] - place[i - 1]);
+    duration += weight * (time[i] - time[i - 1]);
+  }
+  return distance / duration;
+}
+
+Measurements slow_gyration(Lab& lab) { return gyration(track_of(lab, "gyration"), 1.75882e9, 0.00337213); }
+
+Measurements relativistic_gyration(Lab& lab) {
+  const double frequency = kElementaryCharge / (10 * kElectronMass);
+  return gyration(track_of(lab, "relativistic_gyration"), frequency,
+                  kSpeedOfLight * std::sqrt(0.99) / frequency);
+}
+
+Measurements exb_drift(Lab& lab) {
+  return {{"drift along x in m/s", drift(track_of(lab, "exb_drift"), "x"), 1e5, kTolerance}};
+}
+
+Measurements grad_b_drift(Lab& lab) {
+  return {{"drift along y in m/s", drift(track_of(lab, "grad_b_drift"), "y"), -2e4, kTolerance}};
+}
+
+Measurements mirror(Lab& lab) {
+  const Table track = track_of(lab, "magnetic_mirror");
+  const auto [low, high] = std::minmax_element(track["z"].begin(), track["z"].end());
+  return {{"first turn in m", *high, 0.1, kTolerance}, {"second turn in m", *low, -0.1, kTolerance}};
+}
+
+}  // namespace
+
+std::vector<Case> orbit_cases() {
+  return {
+      {"gyration", "an electron in a uniform magnetic field", slow_gyration},
+      {"exb_drift", "the E × B drift", exb_drift},
+      {"grad_b_drift", "the grad-B drift", grad_b_drift},
+      {"magnetic_mirror", "the turning points of a magnetic mirror", mirror},
+      {"relativistic_gyration", "gyration at γ = 10", relativistic_gyration},
+  };
+}
+
+}  // namespace tonks

@@ -1,0 +1,111 @@
+#include "app/verify/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "app/stopwatch.hpp"
+
+namespace tonks {
+namespace {
+
+using Test = Measurement::Test;
+
+constexpr const char* kRow = "{:25} {:4} {:27} {:>12} {:>12} {:>10} {:>10}  {}\n";
+
+std::string error_text(const Measurement& one) {
+  if (one.test == Test::at_least) return "-";
+  return one.test == Test::relative ? fmt::format("{:+.3f} %", 100 * one.error())
+                                    : fmt::format("{:+.2g}", one.error());
+}
+
+std::string tolerance_text(const Measurement& one) {
+  if (one.test == Test::at_least) return "or more";
+  return one.test == Test::relative ? fmt::format("{:g} %", 100 * one.tolerance)
+                                    : fmt::format("{:g}", one.tolerance);
+}
+
+std::string for_shell(const std::string& word) {
+  return word.find_first_of(" '[]{}()*") == std::string::npos ? word : fmt::format("\"{}\"", word);
+}
+
+}  // namespace
+
+bool Trial::passed() const {
+  return !measurements.empty() &&
+         std::all_of(measurements.begin(), measurements.end(), std::mem_fn(&Measurement::passed));
+}
+
+Trial run_trial(const Case& reference, const std::string& device, u64 seed) {
+  const Stopwatch watch;
+  Trial trial{reference.name, seed};
+  Lab lab(device, seed);
+  try {
+    trial.measurements = reference.measure(lab);
+  } catch (const std::runtime_error& fault) {
+    trial.error = fault.what();
+  }
+  trial.runs = lab.runs();
+  trial.seconds = watch.seconds();
+  return trial;
+}
+
+std::string table_header() {
+  return fmt::format(kRow, "case", "seed", "quantity", "measured", "expected", "error", "tolerance",
+                     "verdict");
+}
+
+std::string table_rows(const Trial& trial) {
+  std::string text;
+  for (const Measurement& one : trial.measurements) {
+    text += fmt::format(kRow, trial.name, trial.seed, one.quantity, fmt::format("{:.6g}", one.measured),
+                        fmt::format("{:.6g}", one.expected), error_text(one), tolerance_text(one),
+                        one.passed() ? "pass" : "FAIL");
+  }
+  if (trial.passed()) return text;
+  if (trial.measurements.empty()) {
+    text += fmt::format(kRow, trial.name, trial.seed, "-", "-", "-", "-", "-", "FAIL");
+    text += fmt::format("  {}\n", trial.error.substr(0, trial.error.find_last_not_of('\n') + 1));
+  }
+  for (const std::vector<std::string>& run : trial.runs) {
+    text += "  tonks run";
+    for (const std::string& word : run) text += fmt::format(" {}", for_shell(word));
+    text += "\n";
+  }
+  return text;
+}
+
+std::string json_report(const std::string& device, const std::vector<Trial>& trials) {
+  using Json = nlohmann::ordered_json;
+  constexpr std::array<const char*, 3> kTests{"relative", "absolute", "at_least"};
+  Json cases = Json::array();
+  for (const Trial& trial : trials) {
+    Json measurements = Json::array();
+    for (const Measurement& one : trial.measurements) {
+      measurements.push_back({{"quantity", one.quantity},
+                              {"measured", one.measured},
+                              {"expected", one.expected},
+                              {"error", one.error()},
+                              {"tolerance", one.tolerance},
+                              {"test", kTests.at(static_cast<int>(one.test))},
+                              {"passed", one.passed()}});
+    }
+    cases.push_back({{"name", trial.name},
+                     {"seed", trial.seed},
+                     {"passed", trial.passed()},
+                     {"seconds", trial.seconds},
+                     {"runs", Json::array()},
+                     {"measurements", measurements}});
+    for (const std::vector<std::string>& run : trial.runs) cases.back()["runs"].push_back(run);
+    if (!trial.error.empty()) cases.back()["error"] = trial.error;
+  }
+  const Json report{
+      {"version", TONKS_VERSION},
+      {"device", device},
+      {"passed", !trials.empty() && std::all_of(trials.begin(), trials.end(), std::mem_fn(&Trial::passed))},
+      {"cases", cases}};
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace tonks

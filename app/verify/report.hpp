@@ -1,0 +1,32 @@
+// What tonks-verify prints and writes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/verify/case.hpp"
+
+namespace tonks {
+
+/// One case, run with one seed.
+struct Trial {
+  std::string name;
+  u64 seed = 0;
+  Measurements measurements{};
+  std::string error{};  ///< why there are none
+  std::vector<std::vector<std::string>> runs{};
+  double seconds = 0;
+
+  [[nodiscard]] bool passed() const;
+};
+
+/// A case that cannot be measured has failed.
+Trial run_trial(const Case& reference, const std::string& device, u64 seed);
+
+std::string table_header();
+/// A row for each measurement and, after a failure, the commands that repeat its runs.
+std::string table_rows(const Trial& trial);
+
+std::string json_report(const std::string& device, const std::vector<Trial>& trials);
+
+}  // namespace tonks

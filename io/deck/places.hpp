@@ -1,0 +1,27 @@
+// Places in the box, for messages.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <string>
+
+#include "core/formula.hpp"
+#include "core/grid.hpp"
+
+namespace tonks {
+
+/// "x = 0.1 m, y = 0 m".
+inline std::string place_text(const Grid& grid, const Event& where) {
+  std::string text;
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    text += fmt::format("{}{} = {:.4g} m", axis > 0 ? ", " : "", kAxisNames[axis], where[axis]);
+  }
+  return text;
+}
+
+inline std::string outside_text(const Grid& grid, int axis, double coordinate) {
+  return fmt::format("{} = {:.6g} m is outside the box. Use {:.6g} to {:.6g} m.", kAxisNames[axis],
+                     coordinate, grid.coordinate(axis, 0), grid.coordinate(axis, 1));
+}
+
+}  // namespace tonks

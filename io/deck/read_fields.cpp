@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/survey.hpp"
+#include "io/deck/parts.hpp"
+#include "io/deck/places.hpp"
+
+namespace tonks {
+namespace {
+
+ExternalField read_external(const Section& top, const std::string& key, const Problem& problem) {
+  const Section fields = top.table("fields");
+  ExternalField field{fields[key].vector_formula()};
+  if (!fields.is_sound(key) || !top.is_sound("grid") || field.is_zero()) return field;
+  const auto feels = [](const Species& species) { return species.mobile && species.charge != 0; };
+  if (std::none_of(problem.species.begin(), problem.species.end(), feels) && top.is_sound("species")) {
+    fields.fail(key, "this has no effect, because no charged species moves. Remove it.");
+  }
+  const FieldSurvey survey = survey_field(problem.grid, field);
+  field.peak = survey.peak;
+  if (survey.fault) {
+    fields.fail(key, fmt::format("the formula is not a finite number at {}. Guard it with a ? b : c.",
+                                 place_text(problem.grid, *survey.fault)));
+  } else if (survey.roughness > 0.02) {
+    fields.warn(
+        key, fmt::format("it varies too finely for its table, whose values are {:.0f} % off. Use more cells.",
+                         100 * survey.roughness));
+  }
+  return field;
+}
+
+void read_background(const Section& top, Problem& problem) {
+  const Section fields = top.table("fields");
+  const bool neutralizing = fields["background"].choice() == 1;
+  double net = 0;
+  double largest = 0;
+  for (const Species& species : problem.species) {
+    const double charge = species.charge * species.weight * static_cast<double>(species.count);
+    net += charge;
+    largest = std::max(largest, std::abs(charge));
+  }
+  if (neutralizing) {
+    problem.fields.background_charge_density = -net / problem.grid.volume();
+  } else if (problem.fields.self_consistent && std::abs(net) > 1e-3 * largest && fields.is_sound() &&
+             top.is_sound("species") && top.is_sound("grid")) {
+    fields.fail(
+        "background",
+        fmt::format("the periodic box has a net charge of {:.3g} C/m³, for which no field exists. Set "
+                    "fields.background = \"neutralizing\", or add a species that cancels it.",
+                    net / problem.grid.volume()));
+  }
+}
+
+}  // namespace
+
+void read_fields(const Section& top, Problem& problem) {
+  const Section fields = top.table("fields");
+  const Section numerics = top.table("numerics");
+  problem.fields.self_consistent = fields["self_consistent"].boolean() || !fields.is_sound("self_consistent");
+  if (problem.fields.self_consistent) {
+    problem.numerics.scheme = static_cast<Scheme>(numerics["scheme"].choice());
+    problem.numerics.smoothing = static_cast<int>(numerics["smoothing"].integer());
+  } else {
+    top.exclude("fields.self_consistent", {"numerics.scheme", "numerics.smoothing"},
+                "fields.self_consistent is false");
+  }
+  read_background(top, problem);
+  problem.fields.electric = read_external(top, "external_E", problem);
+  problem.fields.magnetic = read_external(top, "external_B", problem);
+}
+
+}  // namespace tonks

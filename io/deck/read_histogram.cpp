@@ -1,0 +1,107 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/constants.hpp"
+#include "core/physics/relativity.hpp"
+#include "io/deck/parts.hpp"
+
+namespace tonks {
+namespace {
+
+/// [low, high] as TOML, or "" if the species give no hint.
+std::string default_range(Coordinate coordinate, const HistogramOutput& histogram, const Problem& problem) {
+  const int index = static_cast<int>(coordinate);
+  if (coordinate < Coordinate::vx) {
+    return fmt::format("[{:.16e}, {:.16e}]", problem.grid.coordinate(index, 0),
+                       problem.grid.coordinate(index, 1));
+  }
+  double high = 0;
+  for (const int which : histogram.species) {
+    const Species& species = problem.species[which];
+    const auto speed = [&](int axis) { return species.survey.drift[axis] + species.survey.speed(axis, 5); };
+    const double newtonian =
+        coordinate == Coordinate::energy ? std::max({speed(0), speed(1), speed(2)}) : speed(index - 3);
+    // In a relativistic run the same reckoning goes for γv.
+    const double inverse = problem.numerics.inverse_light_square();
+    const double square = std::pow(species.survey.fastest_drift, 2) * inverse;
+    const Vec3<double> u{{newtonian / (square < 1 ? std::sqrt(1 - square) : 1), 0, 0}};
+    high = std::max(high, coordinate == Coordinate::energy ? 0.5 * species.mass * energy_square(u, inverse)
+                          : inverse > 0                    ? std::min(u[0], 3e8)
+                                                           : u[0]);
+  }
+  if (high == 0) return "";
+  return coordinate == Coordinate::energy ? fmt::format("[0, '{:.3g} eV']", high / kElementaryCharge)
+                                          : fmt::format("[{:.2e}, {:.2e}]", -high, high);
+}
+
+void read_ranges(const Section& section, const Section& top, const Problem& problem,
+                 HistogramOutput& histogram) {
+  std::vector<std::string> defaults;
+  for (const HistogramAxis& axis : histogram.axes)
+    defaults.push_back(default_range(axis.coordinate, histogram, problem));
+  if (!section.has("range") && std::count(defaults.begin(), defaults.end(), "") > 0) {
+    if (!top.is_sound("species") || !top.is_sound("grid") || !section.is_sound("species")) return;
+    return section.fail("range",
+                        "missing key. The particles start at rest, so give [low, high] for each axis.");
+  }
+  const Entry entry = section.has("range")
+                          ? section["range"]
+                          : section.value_or("range", fmt::format("[{}]", fmt::join(defaults, ", ")));
+  const bool bare_pair =
+      histogram.axes.size() == 1 && !entry.items().empty() && !entry.items().front().is_list();
+  const std::vector<Entry> pairs =
+      bare_pair ? std::vector{entry}
+                : entry.items(static_cast<int>(histogram.axes.size()), "a [low, high] for each axis");
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    HistogramAxis& axis = histogram.axes[i];
+    const char* unit = axis.coordinate < Coordinate::vx       ? "m"
+                       : axis.coordinate < Coordinate::energy ? "m/s"
+                                                              : "eV";
+    const std::vector<Entry> ends = pairs[i].in_unit(unit).items(2, "low and high");
+    axis.low = ends[0].real();
+    axis.high = ends[1].real();
+    if (entry.is_sound() && axis.low >= axis.high) {
+      entry.fail(fmt::format("the range of {} is empty. Put the low end first.",
+                             kCoordinateNames[static_cast<int>(axis.coordinate)]));
+    }
+  }
+}
+
+}  // namespace
+
+HistogramOutput read_histogram(const Section& section, const Section& top, const Problem& problem) {
+  HistogramOutput histogram{.name = section.name(),
+                            .schedule = read_schedule(section, problem, problem.steps),
+                            .species = read_species_list(section["species"], top, problem)};
+  const Entry axes = section["axes"];
+  for (const Entry& item : axes.items()) {
+    const int index = item.choice();
+    const auto same = [&](const HistogramAxis& axis) { return static_cast<int>(axis.coordinate) == index; };
+    if (!axes.is_sound()) continue;
+    if (index < 3 && index >= problem.grid.dimensions) {
+      axes.fail(fmt::format("the grid is {}D and has no {}. Use another axis.", problem.grid.dimensions,
+                            kAxisNames[index]));
+    } else if (std::any_of(histogram.axes.begin(), histogram.axes.end(), same)) {
+      axes.fail(fmt::format("'{}' is named twice. Name it once.", kCoordinateNames[index]));
+    }
+    histogram.axes.push_back({static_cast<Coordinate>(index)});
+  }
+  const auto count = static_cast<int>(histogram.axes.size());
+  if (axes.is_sound() && (count == 0 || count > 3))
+    axes.fail(fmt::format("give one, two or three axes, not {}.", count));
+  if (!axes.is_sound()) return {.name = histogram.name};
+
+  const Entry bins = section["bins"];
+  const std::vector<Entry> numbers =
+      bins.is_list() ? bins.items(count, "one for each axis") : std::vector(count, bins);
+  double total = 1;
+  for (int i = 0; i < count; ++i) total *= histogram.axes[i].bins = static_cast<int>(numbers[i].integer());
+  if (total > 0x1p27)
+    bins.fail(fmt::format("a histogram has 2²⁷ bins at most, not {:.3g}. Use fewer.", total));
+  read_ranges(section, top, problem, histogram);
+  return histogram;
+}
+
+}  // namespace tonks

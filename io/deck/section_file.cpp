@@ -1,0 +1,69 @@
+// Finding the files that a deck names.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "io/deck/section.hpp"
+#include "io/files.hpp"
+#include "io/output/folder.hpp"
+#include "io/text.hpp"
+
+namespace tonks {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> places_of(const fs::path& name, const fs::path& deck) {
+  std::vector<fs::path> places{deck.parent_path() / name};
+  const char* data_path = std::getenv("TONKS_DATA_PATH");
+  if (name.is_absolute() || data_path == nullptr) return places;
+  for (const std::string& folder : split(data_path, ':')) {
+    if (!folder.empty()) places.push_back(folder / name);
+  }
+  return places;
+}
+
+/// The file's own name, with a number in front if that is taken.
+std::string name_of_copy(const fs::path& source, const std::vector<NamedFile>& others) {
+  const std::string own = source.filename().string();
+  for (int number = 1;; ++number) {
+    std::string name = number == 1 ? own : fmt::format("{}_{}", number, own);
+    const auto same = [&](const NamedFile& other) { return lower_case(other.copy) == lower_case(name); };
+    if (!is_output_name(name) && std::none_of(others.begin(), others.end(), same)) return name;
+  }
+}
+
+}  // namespace
+
+const NamedFile* Section::file(const std::string& key) const {
+  const Entry entry = (*this)[key];
+  const std::string name = entry.text();
+  if (!entry.is_sound()) return nullptr;
+  const std::vector<fs::path> places = places_of(name, reading_->document.file());
+  const auto found = std::find_if(places.begin(), places.end(), [](const fs::path& place) {
+    std::error_code absent;
+    return fs::is_regular_file(place, absent);
+  });
+  if (found == places.end() || name.find('\0') != std::string::npos) {
+    entry.fail(
+        fmt::format("there is no file '{}'{}. Put it beside the deck, or into a folder of TONKS_DATA_PATH.",
+                    places.front().string(), places.size() > 1 ? ", nor one in TONKS_DATA_PATH" : ""));
+    return nullptr;
+  }
+  std::vector<NamedFile>& files = reading_->files;
+  auto file =
+      std::find_if(files.begin(), files.end(), [&](const NamedFile& one) { return one.source == *found; });
+  try {
+    constexpr std::size_t kLargest = std::size_t{1} << 33;
+    if (file == files.end())
+      file = files.insert(file, {*found, name_of_copy(*found, files), read_file(*found, kLargest)});
+  } catch (const std::runtime_error& fault) {
+    entry.fail(fault.what());
+    return nullptr;
+  }
+  table_->insert_or_assign(key, file->copy);
+  return &*file;
+}
+
+}  // namespace tonks

@@ -1,0 +1,138 @@
+#include "kernels/moments.hpp"
+
+#include "core/kinematics.hpp"
+#include "kernels/for_each.hpp"
+#include "kernels/move.hpp"
+
+namespace tonks {
+namespace {
+
+constexpr int kSums = MomentMeter::kSums;
+
+/// No node's sum is larger than that of all particles, and Σ|v| ≤ √(N·Σv²). With those near 2⁶¹, a
+/// typical term has 29 bits or more.
+struct ChooseUnits {
+  const Tally* tally;
+  TallyRange range;
+  double count;
+  double velocity_unit;
+  double* units;
+
+  TONKS_HOST_DEVICE void operator()(i64 sum) const {
+    const double squares =
+        (tally->sums[3].value(range.of(3)) + count * range.of(3).quantum(1)) * velocity_unit * velocity_unit;
+    units[sum] = 0x1p61 / (sum == 0 ? count : sum < 4 ? std::sqrt(count * squares) : squares);
+  }
+};
+
+/// A particle's nodes along one axis, for a shape that is chosen at run time.
+struct AxisStencil {
+  int width = 1;
+  std::array<int, 4> nodes{};
+  std::array<double, 4> weights{1};
+
+  template <int Order>
+  TONKS_HOST_DEVICE void place(u64 position, int cells) {
+    using V = Variant<double, 1, Order>;
+    const Place<V> at = locate<V>({{position}}, {cells, 1, 1});
+    width = V::kWidth;
+    for (int j = 0; j < V::kWidth; ++j) {
+      nodes[j] = GridOffsets<V>{at.cell, {cells, 1, 1}}(0, j);
+      weights[j] = Weights<V>(at.fraction)(0, j);
+    }
+  }
+};
+
+struct SumMoments {
+  ParticleView particles;
+  Kinematics kinematics;
+  Extent nodes;
+  int shape;
+  int wanted;
+  const double* units;
+  u64* sums;
+
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    std::array<AxisStencil, 3> along;
+    for (int axis = 0; axis < particles.dimensions; ++axis) {
+      const u64 position = particles.position(axis, i);
+      if (shape == 1) along[axis].place<1>(position, nodes.points[axis]);
+      if (shape == 2) along[axis].place<2>(position, nodes.points[axis]);
+      if (shape == 3) along[axis].place<3>(position, nodes.points[axis]);
+    }
+    const Vec3<double> v = kinematics.velocity(particles, i);
+    std::array<double, kSums> terms{1, v[0], v[1], v[2], v[0] * v[0], v[1] * v[1], v[2] * v[2]};
+    for (int sum = 0; sum < kSums; ++sum) terms[sum] *= units[sum];
+    const auto& [x, y, z] = along;
+    for (int c = 0; c < z.width; ++c) {
+      for (int b = 0; b < y.width; ++b) {
+        for (int a = 0; a < x.width; ++a) {
+          add(nodes.index({x.nodes[a], y.nodes[b], z.nodes[c]}), x.weights[a] * y.weights[b] * z.weights[c],
+              terms);
+        }
+      }
+    }
+  }
+
+  TONKS_HOST_DEVICE void add(i64 node, double weight, const std::array<double, kSums>& terms) const {
+    for (int sum = 0; sum < wanted; ++sum) {
+      const double term = weight * terms[sum];
+      atomic_add(sums[node * kSums + sum], static_cast<i64>(term + std::copysign(0.5, term)));
+    }
+  }
+};
+
+struct AddMoments {
+  const u64* sums;
+  const double* units;
+  NodeMoments* totals;
+
+  TONKS_HOST_DEVICE void operator()(i64 node) const {
+    const auto value = [&](int sum) {
+      return static_cast<double>(static_cast<i64>(sums[node * kSums + sum])) / units[sum];
+    };
+    NodeMoments& total = totals[node];
+    total.particles += value(0);
+    for (int axis = 0; axis < 3; ++axis) {
+      total.velocity[axis] += value(1 + axis);
+      total.square[axis] += value(4 + axis);
+    }
+  }
+};
+
+int sums_needed(const std::vector<Moment>& moments) {
+  const auto is_temperature = [](Moment one) {
+    return one == Moment::temperature || one == Moment::directional_temperature;
+  };
+  return std::any_of(moments.begin(), moments.end(), is_temperature) ? kSums : 4;
+}
+
+}  // namespace
+
+MomentMeter::MomentMeter(Device& device, const Problem& problem)
+    : device_(device),
+      problem_(problem),
+      wanted_(sums_needed(problem.output.fields->moments)),
+      sums_(device, kSums * problem.grid.nodes().count()),
+      units_(device, kSums) {}
+
+i64 MomentMeter::bytes(const Problem& problem) { return 8 * kSums * problem.grid.nodes().count(); }
+
+void MomentMeter::take(const Population& population, const Synchronizer& synchronizer) {
+  sums_.fill(0);
+  const auto count = static_cast<double>(std::max(population.particles.count(), i64{1}));
+  for_each(device_, kSums,
+           ChooseUnits{resting_tally(population), population.tally_range, count, scales_of(problem_).velocity,
+                       units_.data()});
+  synchronizer.visit(population, [&](const ParticleView& particles) {
+    for_each(device_, particles.count,
+             SumMoments{particles, Kinematics(problem_), problem_.grid.nodes(), problem_.numerics.shape,
+                        wanted_, units_.data(), sums_.data()});
+  });
+}
+
+void MomentMeter::add_to(NodeMoments* totals) const {
+  for_each(device_, problem_.grid.nodes().count(), AddMoments{sums_.data(), units_.data(), totals});
+}
+
+}  // namespace tonks
