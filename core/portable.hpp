@@ -12,10 +12,13 @@
 // Unrolls the next loop, so that small arrays stay in registers and the loop around it vectorises.
 #if defined(__CUDA_ARCH__)
 #define TONKS_UNROLL _Pragma("unroll")
+#define TONKS_NO_UNROLL _Pragma("unroll 1")
 #elif defined(__CUDACC__)
 #define TONKS_UNROLL
+#define TONKS_NO_UNROLL
 #else
 #define TONKS_UNROLL _Pragma("GCC unroll 64")
+#define TONKS_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
 namespace tonks {

@@ -74,10 +74,13 @@ TONKS_HOST_DEVICE Real dot(const Vec3<Real>& a, const Vec3<Real>& b) {
   return multiply_add(a[0], b[0], multiply_add(a[1], b[1], a[2] * b[2]));
 }
 
-/// The three components of a vector that has only the first N.
-template <class Real, int N>
-TONKS_HOST_DEVICE Vec3<Real> pad(const Vec<Real, N>& v) {
-  return make_vec<3>([&](int i) { return i < N ? v[i] : Real{0}; });
+/// A vector made longer with zeros.
+template <int Size, class Real, int N>
+TONKS_HOST_DEVICE Vec<Real, Size> pad(const Vec<Real, N>& v) {
+  Vec<Real, Size> result{};
+  TONKS_UNROLL
+  for (int i = 0; i < N; ++i) result[i] = v[i];
+  return result;
 }
 
 }  // namespace tonks

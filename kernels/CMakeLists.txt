@@ -7,6 +7,12 @@ add_library(tonks_kernels STATIC device.cpp move.cpp population.cpp
     cpu/cpu_device.cpp cpu/fourier.cpp cpu/move.cpp cpu/move_double.cpp cpu/move_single.cpp)
 target_link_libraries(tonks_kernels PUBLIC tonks_core PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Only the last batch of a tile is short, so the ends of the movers' loops are not worth compiling twice.
+  set_source_files_properties(cpu/move_double.cpp cpu/move_single.cpp PROPERTIES
+                              COMPILE_OPTIONS "--param=vect-epilogues-nomask=0")
+endif()
+
 if(TONKS_CUDA)
   # As one unit, since nvcc spends most of its time on each unit's headers.
   list(TRANSFORM portable_sources REPLACE ".+" "#include \"kernels/\\0\"\n" OUTPUT_VARIABLE includes)

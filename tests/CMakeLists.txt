@@ -1,9 +1,10 @@
 add_executable(tonks-tests
-    app/command_line_test.cpp app/output_test.cpp app/pitfalls_test.cpp app/progress_test.cpp app/same_bits_test.cpp
+    app/command_line_test.cpp app/moments_test.cpp app/output_test.cpp app/pitfalls_test.cpp app/progress_test.cpp
+    app/same_bits_test.cpp
     core/numbers_test.cpp
-    io/deck_test.cpp io/folder_test.cpp io/quantity_test.cpp
+    io/deck_test.cpp io/folder_test.cpp io/particle_file_test.cpp io/quantity_test.cpp
     kernels/launch_test.cpp kernels/load_test.cpp kernels/move_test.cpp kernels/solve_test.cpp kernels/sort_test.cpp
-    physics/reference_test.cpp
+    physics/external_test.cpp physics/methods_test.cpp physics/reference_test.cpp
     support/on_device.cpp support/vtk_reading.cpp)
 target_link_libraries(tonks-tests PRIVATE tonks_verify GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json
                                           VTK::CommonCore VTK::CommonDataModel VTK::IOXML VTK::IOXMLParser)
@@ -13,6 +14,8 @@ add_dependencies(tonks-tests tonks tonks-verify)
 if(TONKS_CUDA)
   set_source_files_properties(kernels/launch_test.cpp PROPERTIES LANGUAGE CUDA)
 endif()
+
+add_test(NAME Tools.CheckIncludesCatchesEachWrongDirection COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools/check-includes-test)
 
 include(GoogleTest)
 gtest_discover_tests(tonks-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -89,20 +89,16 @@ template <class V>
 struct EdgeWeights {
   using Real = typename V::Real;
   Weights<V> nodes;
-  Vec<Vec<Real, V::kOrder>, V::kDimensions> edges;
+  Vec<Vec<Real, V::kWidth>, V::kDimensions> edges;  ///< the last of each axis is 0
 
   TONKS_HOST_DEVICE explicit EdgeWeights(const typename V::Position& fraction)
       : nodes(fraction), edges(make_vec<V::kDimensions>([&](int axis) {
-          return spline<V::kOrder - 1>(to_real<Real>(fraction[axis]));
+          return pad<V::kWidth>(spline<V::kOrder - 1>(to_real<Real>(fraction[axis])));
         })) {}
-
-  [[nodiscard]] TONKS_HOST_DEVICE Real edge(int axis, int j) const {
-    return j < V::kOrder ? edges[axis][j] : 0;
-  }
 
   TONKS_HOST_DEVICE typename V::Field operator()(int axis, int j) const {
     return make_vec<V::kDimensions>(
-        [&](int component) { return component == axis ? edge(axis, j) : nodes(axis, j); });
+        [&](int component) { return component == axis ? edges[axis][j] : nodes(axis, j); });
   }
 };
 
@@ -125,6 +121,22 @@ TONKS_HOST_DEVICE Vec<Fraction<Real>, Width> split(Fraction<Real> total, const V
   return shares;
 }
 
+template <class V>
+struct GridOffsets;
+
+/// Calls `body(j)` for a particle's nodes along an axis. The loop is unrolled but
+/// on the way through the whole grid with a wide shape, which is rare, and would take minutes to compile.
+template <class V, class Offset, class Body>
+TONKS_HOST_DEVICE void for_nodes(const Body& body) {
+  if constexpr (V::kOrder > 1 && std::is_same_v<Offset, GridOffsets<V>>) {
+    TONKS_NO_UNROLL
+    for (int j = 0; j < V::kWidth; ++j) body(j);
+  } else {
+    TONKS_UNROLL
+    for (int j = 0; j < V::kWidth; ++j) body(j);
+  }
+}
+
 /// The weighted sum of `read(node)` over a particle's nodes. `weight(axis, j)` and `offset(axis, j)`
 /// are the weight of the jth node along an axis, and what it adds to a node's index.
 template <class V, int Axis = V::kDimensions - 1, class Weight, class Offset, class Read, class Node>
@@ -132,12 +144,11 @@ TONKS_HOST_DEVICE auto interpolate(const Weight& weight, const Offset& offset, c
   if constexpr (Axis < 0) {
     return read(node);
   } else {
-    auto sum = weight(Axis, 0) * interpolate<V, Axis - 1>(weight, offset, read, node + offset(Axis, 0));
-    TONKS_UNROLL
-    for (int j = 1; j < V::kWidth; ++j) {
+    decltype(read(node)) sum{};
+    for_nodes<V, Offset>([&](int j) {
       const auto value = interpolate<V, Axis - 1>(weight, offset, read, node + offset(Axis, j));
-      sum = multiply_add(weight(Axis, j), value, sum);
-    }
+      sum = j == 0 ? weight(Axis, j) * value : multiply_add(weight(Axis, j), value, sum);
+    });
     return sum;
   }
 }
@@ -158,10 +169,8 @@ TONKS_HOST_DEVICE void share_out(typename V::Word total, const Weights<V>& weigh
     add(node, total);
   } else {
     const auto shares = split(total, weights.along[Axis]);
-    TONKS_UNROLL
-    for (int j = 0; j < V::kWidth; ++j) {
-      share_out<V, Axis - 1>(shares[j], weights, offset, add, node + offset(Axis, j));
-    }
+    for_nodes<V, Offset>(
+        [&](int j) { share_out<V, Axis - 1>(shares[j], weights, offset, add, node + offset(Axis, j)); });
   }
 }
 

@@ -3,30 +3,19 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 
-#include "kernels/cpu/lanes.hpp"
-#include "kernels/move_task.hpp"
-
-// Promises the compiler that the particles of the next loop do not overlap.
-#ifdef __clang__
-#define TONKS_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define TONKS_INDEPENDENT _Pragma("GCC ivdep")
-#endif
+#include "kernels/cpu/batch_pusher.hpp"
 
 namespace tonks::cpu {
 
-template <class V>
+/// `Target` is one of those in instruction_sets.hpp.
+template <class V, class Target>
 class TileMover {
   using Real = typename V::Real;
   using Word = typename V::Word;
   using Node = Lanes<Real, V::kDimensions>;
   static constexpr int kDimensions = V::kDimensions;
   static constexpr int kWeights = kDimensions * V::kWidth;
-  static constexpr int kBatch = 256;
-  template <class T>
-  using Batch = std::array<T, kBatch>;
 
  public:
   static constexpr i64 kBytesPerNode = sizeof(Node) + sizeof(u64);
@@ -36,27 +25,23 @@ class TileMover {
       : task_(task),
         item_(item),
         dynamics_(task.dynamics),
-        push_(task.dynamics.push),
+
         particles_(task.particles),
         window_(task.tiling, item.tile),
         nodes_(static_cast<int>(task.tiling.window.count())),
         field_(reinterpret_cast<Node*>(memory)),
-        charge_(reinterpret_cast<u64*>(memory + round_up(nodes_ * sizeof(Node), sizeof(u64)))) {}
+        charge_(reinterpret_cast<u64*>(memory + round_up(nodes_ * sizeof(Node), sizeof(u64)))),
+        pusher_(task) {}
 
-  void run() {
+  void operator()() {
     window_.for_each_node(
         [to = field_, from = dynamics_.field](int i, int node) { to[i] = Node::from(from[node]); });
     std::fill_n(charge_, nodes_, 0);
     for (i64 first = item_.begin; first < item_.end; first += kBatch) {
       const auto count = static_cast<int>(std::min<i64>(kBatch, item_.end - first));
       gather(first, count);
-      if (push_ != Push::plain) {
-        look_up(dynamics_.electric, first, count, electric_);
-        look_up(dynamics_.magnetic, first, count, magnetic_);
-      }
-      if (task_.tally != nullptr) tally(first, count);
+      Target::call(pusher_, first, count);
       if (!task_.advance) continue;
-      with_push([&](auto push) { advance<push>(first, count); });
       share(first, count);
       deposit(first, count);
     }
@@ -64,8 +49,7 @@ class TileMover {
       if (from[i] != 0) atomic_add(to[node], from[i]);
     });
     if (strays_ != 0) atomic_add(*task_.strays, strays_);
-    if (task_.tally == nullptr) return;
-    for (int word = 0; word < Tally::kWords; ++word) atomic_add(task_.tally->word(word), total_.word(word));
+    pusher_.report();
   }
 
  private:
@@ -73,21 +57,6 @@ class TileMover {
 
   [[nodiscard]] Place<V> place(i64 particle) const {
     return locate<V>(particles_.position(particle), dynamics_.cells);
-  }
-
-  template <class Use>
-  void with_push(const Use& use) const {
-    if (push_ == Push::plain) return use(std::integral_constant<Push, Push::plain>{});
-    if (push_ == Push::boris) return use(std::integral_constant<Push, Push::boris>{});
-    return use(std::integral_constant<Push, Push::relativistic>{});
-  }
-
-  [[nodiscard]] Forces<V> forces(Push push, int i) const {
-    const auto column = [&](const std::array<Batch<Real>, 3>& vector) {
-      return make_vec<3>([&](int axis) { return push == Push::plain ? Real{0} : vector[axis][i]; });
-    };
-    return {make_vec<kDimensions>([&](int axis) { return gathered_[i * Node::kLanes + axis]; }),
-            column(electric_), column(magnetic_)};
   }
 
   template <bool Staggered>
@@ -103,7 +72,7 @@ class TileMover {
       TONKS_UNROLL
       for (int k = 0; k < kWeights; ++k) {
         weights_[k][i] = weights.nodes(k / V::kWidth, k % V::kWidth);
-        if constexpr (Staggered) edge_weights_[k][i] = weights.edge(k / V::kWidth, k % V::kWidth);
+        if constexpr (Staggered) edge_weights_[k][i] = weights.edges[k / V::kWidth][k % V::kWidth];
       }
     }
   }
@@ -123,12 +92,8 @@ class TileMover {
           return weights_[k][i];
         }
       };
-      keep_gathered(i, interpolate<V>(weight, offset, read, field + std::max(node_[i], 0)));
+      pusher_.set_field(i, interpolate<V>(weight, offset, read, field + std::max(node_[i], 0)));
     }
-  }
-
-  void keep_gathered(i64 i, const Node& local) {
-    std::memcpy(&gathered_[i * Node::kLanes], &local, sizeof local);
   }
 
   void gather(i64 first, int count) {
@@ -140,21 +105,9 @@ class TileMover {
       weigh<false>(first, count);
       read_window<false>(count);
     }
-    for_strays(count,
-               [&](int i) { keep_gathered(i, Node::from(dynamics_.gather(staggered, place(first + i)))); });
-  }
-
-  void look_up(const FieldTable table, i64 first, int count, std::array<Batch<Real>, 3>& found) const {
-    if (table.is_uniform()) {
-      if (first != item_.begin) return;
-      for (int axis = 0; axis < 3; ++axis) found[axis].fill(table.at<V>({})[axis]);
-      return;
-    }
-    const Columns<V> particles = particles_;
-    for (int i = 0; i < count; ++i) {
-      const Vec3<Real> value = table.at<V>(particles.position(first + i));
-      for (int axis = 0; axis < 3; ++axis) found[axis][i] = value[axis];
-    }
+    for_strays(count, [&](int i) {
+      pusher_.set_field(i, Node::from(dynamics_.gather(staggered, place(first + i))));
+    });
   }
 
   [[nodiscard]] std::array<i64, 3> strides() const { return {1, window_(1, 1), window_(2, 1)}; }
@@ -166,37 +119,6 @@ class TileMover {
     for (int i = 0; i < count; ++i) any |= node_[i];
     for (int i = 0; any < 0 && i < count; ++i) {
       if (node_[i] < 0) serve(i);
-    }
-  }
-
-  void tally(i64 first, int count) {
-    static_assert(kBatch <= kMostTerms);
-    const TallyRange range = task_.tally_range;
-    PartialTally<Real> partial;
-    with_push([&](auto push) {
-      for (int i = 0; i < count; ++i) {
-        const Vec3<Real> velocity =
-            dynamics_.half_step(push, particles_.velocity(first + i), forces(push, i));
-        partial.add(velocity, dynamics_.square(push, velocity), range);
-      }
-    });
-    for (int sum = 0; sum < kTallySums; ++sum) {
-      for (int k = 0; k < 2 * partial.kLimbs; ++k) total_.sums[sum].digits[k] += partial.sums[sum].digit(k);
-    }
-    total_.faults |= partial.faults;
-  }
-
-  template <Push Kind>
-  void advance(i64 first, int count) {
-    constexpr int kComponents = Kind == Push::plain ? kDimensions : 3;
-    const Columns<V> particles = particles_;
-    const TypedDynamics<V> dynamics = dynamics_;
-    TONKS_INDEPENDENT
-    for (int i = 0; i < count; ++i) {
-      auto position = particles.position(first + i);
-      auto velocity = particles.template velocity<kComponents>(first + i);
-      dynamics.advance(Kind, position, velocity, forces(Kind, i));
-      particles.template store<kComponents>(first + i, position, velocity);
     }
   }
 
@@ -238,21 +160,18 @@ class TileMover {
   const MoveTask& task_;
   const WorkItem item_;
   const TypedDynamics<V> dynamics_;
-  const Push push_;
+
   const Columns<V> particles_;
   const Window<V> window_;
   const int nodes_;
   Node* const field_;
   u64* const charge_;
   u64 strays_ = 0;
-  Tally total_{};
+  BatchPusher<Real, kDimensions> pusher_;
 
   alignas(64) Batch<int> node_;
   alignas(64) std::array<Batch<Real>, kWeights> weights_;
   alignas(64) std::array<Batch<Real>, kWeights> edge_weights_;
-  alignas(64) std::array<Batch<Real>, 3> electric_;
-  alignas(64) std::array<Batch<Real>, 3> magnetic_;
-  alignas(64) std::array<Real, kBatch * Node::kLanes> gathered_;
   alignas(64) std::array<Batch<Word>, V::kNodes> shares_;
 };
 

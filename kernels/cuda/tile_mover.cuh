@@ -31,17 +31,21 @@ struct MoverArguments {
   Columns<V> particles;
 };
 
-/// A `Plain` mover is for Dynamics::is_plain alone, and has no branch or register for anything else.
-template <class V, bool Plain, bool Measure>
+/// The textbook's step has kernels of its own, with no branch or register for anything else.
+enum class Duty { plain, plain_with_tally, any };
+
+template <class V, Duty Kind>
 class TileMover {
+  static constexpr bool kPlain = Kind != Duty::any;
+  static constexpr bool kTally = Kind != Duty::plain;
   using Real = typename V::Real;
   using Word = typename V::Word;
   using Field = typename V::Field;
   static constexpr int kDimensions = V::kDimensions;
   /// A wider shape has enough work in one particle to hide the wait for the next.
   static constexpr int kPack = V::kOrder == 1 ? 16 / sizeof(Real) : 1;
-  static constexpr int kWritten = Plain ? kDimensions : 3;  ///< components of the velocity
-  static constexpr int kRead = Measure ? 3 : kWritten;
+  static constexpr int kWritten = kPlain ? kDimensions : 3;  ///< components of the velocity
+  static constexpr int kRead = kTally ? 3 : kWritten;
 
   /// Aligned, where its size allows, so that a node is one load.
   struct alignas(kDimensions == 2 ? sizeof(Field) : sizeof(Real)) Node {
@@ -50,7 +54,7 @@ class TileMover {
 
  public:
   /// Two blocks share a multiprocessor, so this also sets the registers of a thread: 64 or 128.
-  static constexpr int kThreads = Plain && sizeof(Real) == 4 ? 512 : 256;
+  static constexpr int kThreads = kPlain && sizeof(Real) == 4 ? 512 : 256;
   static constexpr std::size_t kBytesPerNode = sizeof(Node) + sizeof(Word);
 
   __device__ TileMover(const MoverArguments<V>& arguments, u32 tile, char* shared)
@@ -81,7 +85,8 @@ class TileMover {
   }
 
  private:
-  [[nodiscard]] __device__ bool advances() const { return !Measure || task_.advance; }
+  [[nodiscard]] __device__ bool tallies() const { return kPlain ? kTally : task_.tally != nullptr; }
+  [[nodiscard]] __device__ bool advances() const { return !kTally || task_.advance; }
 
   __device__ void move_pack(i64 first, u32 left) {
     auto x = make_vec<kDimensions>(
@@ -92,7 +97,7 @@ class TileMover {
     for (int k = 0; k < kPack; ++k) {
       if (k >= left) break;
       auto position = make_vec<kDimensions>([&](int axis) { return x[axis].value[k]; });
-      auto velocity = pad(make_vec<kRead>([&](int axis) { return v[axis].value[k]; }));
+      auto velocity = pad<3>(make_vec<kRead>([&](int axis) { return v[axis].value[k]; }));
       move_particle(position, velocity);
 #pragma unroll
       for (int axis = 0; axis < kWritten; ++axis) {
@@ -109,9 +114,9 @@ class TileMover {
   }
 
   __device__ void move_particle(typename V::Position& position, Vec3<Real>& velocity) {
-    const Push push = Plain ? Push::plain : task_.dynamics.push;
+    const Push push = kPlain ? Push::plain : task_.dynamics.push;
     const Forces<V> forces = dynamics_.forces(push, position, gather(locate<V>(position, dynamics_.cells)));
-    if constexpr (Measure) {
+    if (tallies()) {
       const Vec3<Real> centred = dynamics_.half_step(push, velocity, forces);
       tally_.add(centred, dynamics_.square(push, centred), task_.tally_range);
     }
@@ -121,7 +126,7 @@ class TileMover {
   }
 
   [[nodiscard]] __device__ Field gather(const Place<V>& place) const {
-    const bool staggered = !Plain && task_.dynamics.staggered;
+    const bool staggered = !kPlain && task_.dynamics.staggered;
     const int node = window_.find(place);
     if (node < 0) return dynamics_.gather(staggered, place);
     const auto read = [this](int at) { return Node(field_[at]).field; };
@@ -174,10 +179,10 @@ class TileMover {
       if (threadIdx.x % 32 == 0 && sum != 0) atomic_add(target, sum);
     };
     if (threadIdx.x == 0) strays = 0;
-    if (Measure && threadIdx.x < Tally::kWords) total.word(threadIdx.x) = 0;
+    if (tallies() && threadIdx.x < Tally::kWords) total.word(threadIdx.x) = 0;
     __syncthreads();
     add(strays, strays_);
-    if constexpr (Measure) {
+    if (tallies()) {
       add(total.faults, tally_.faults);
 #pragma unroll
       for (int sum = 0; sum < kTallySums; ++sum) {
@@ -188,7 +193,7 @@ class TileMover {
     }
     __syncthreads();
     if (threadIdx.x == 0 && strays != 0) atomic_add(*task_.strays, strays);
-    if (Measure && threadIdx.x < Tally::kWords)
+    if (tallies() && threadIdx.x < Tally::kWords)
       atomic_add(task_.tally->word(threadIdx.x), total.word(threadIdx.x));
   }
 
@@ -203,24 +208,25 @@ class TileMover {
   PartialTally<Real> tally_;
 };
 
-template <class V, bool Plain, bool Measure>
-__global__ void __launch_bounds__(TileMover<V, Plain, Measure>::kThreads, 2)
+template <class V, Duty Kind>
+__global__ void __launch_bounds__(TileMover<V, Kind>::kThreads, 2)
     move_tiles(const __grid_constant__ MoverArguments<V> arguments) {
   extern __shared__ __align__(16) char shared[];
   const WorkItem item = arguments.task.work[blockIdx.x];
-  if (item.begin < item.end) TileMover<V, Plain, Measure>(arguments, item.tile, shared).run(item);
+  if (item.begin < item.end) TileMover<V, Kind>(arguments, item.tile, shared).run(item);
 }
 
 template <class V>
-inline constexpr std::size_t kBytesPerNode = TileMover<V, false, false>::kBytesPerNode;
+inline constexpr std::size_t kBytesPerNode = TileMover<V, Duty::any>::kBytesPerNode;
 
 template <class Real>
 void launch_mover(CudaDevice& device, const MoveTask& task) {
   with_variant_of<Real>(task.dynamics.method, [&]<class V>(V) {
-    const bool measure = task.tally != nullptr;
-    auto kernel = measure ? move_tiles<V, false, true> : move_tiles<V, false, false>;
+    auto kernel = move_tiles<V, Duty::any>;
     if constexpr (V::kOrder == 1) {
-      if (task.dynamics.is_plain()) kernel = measure ? move_tiles<V, true, true> : move_tiles<V, true, false>;
+      if (task.dynamics.is_plain()) {
+        kernel = task.tally != nullptr ? move_tiles<V, Duty::plain_with_tally> : move_tiles<V, Duty::plain>;
+      }
     }
     launch_groups(device, kernel, task.work_count, task.tiling.window.count() * kBytesPerNode<V>,
                   MoverArguments<V>{task, TypedDynamics<V>(task.dynamics), Columns<V>(task.particles)});

@@ -39,11 +39,34 @@ TEST_P(SameBits, ForAnyThreadsTilesSortsAndInstructionSet) {
   }
 }
 
+TEST_P(SameBits, WithEveryMethodAndPush) {
+  std::mt19937 random(7);
+  const std::vector<Overrides> pushes{
+      {},
+      {"fields.external_B=[0, '0.02 * x / L', 0.01]", "species.ions.subcycle=2"},
+      {"numerics.relativistic=true", "numerics.smoothing=2"}};
+  for (const Overrides& method : all_methods()) {
+    for (const std::vector<int>& cells : {std::vector{61}, {23, 14}, {9, 7, 11}}) {
+      const Overrides overrides = kIons + method + pushes[random() % 3] +
+                                  Overrides{"species.electrons.temperature=50 eV", "time.steps=5"};
+      SCOPED_TRACE(testing::PrintToString(overrides) + testing::PrintToString(cells));
+      const Problem problem = thermal_problem(cells, overrides);
+      const TileShape tiles{1 << random() % 3, static_cast<int>(random() % 2), 64, 0};
+      const auto other = open({tiles, 1 + random() % 4, static_cast<InstructionSet>(random() % 3)}, 3);
+      const FinishedRun expected(device(), problem);
+      const FinishedRun found(*other, problem);
+      ASSERT_EQ(found.hash(), expected.hash());
+      ASSERT_EQ(found.numbers(), expected.numbers());
+    }
+  }
+}
+
 TEST_P(SameBits, InEveryFileOfARepeat) {
   const Overrides output{kIons[0],
                          "output.history.modes=[[1, -2]]",
                          "output.history.probes.p=[0, 'debye']",
-                         "output.fields.every=10",
+                         "output.fields={every=10, average=2, moments=['velocity', 'temperature']}",
+                         "output.tracks.count=5",
                          "output.particles.every=10",
                          "output.particles.sample=30000",
                          "species.electrons.temperature=500 eV",
@@ -57,18 +80,22 @@ TEST_P(SameBits, InEveryFileOfARepeat) {
         << entry.path();
     ++files;
   }
-  EXPECT_EQ(files, 2 + 4 + 3 + 6 + 2);
+  EXPECT_EQ(files, 2 + 4 + 3 + 6 + 2 + 4);
   EXPECT_EQ(state_hash_of(first), state_hash_of(second));
 }
 
 TEST_P(SameBits, HoweverOftenOutputIsWritten) {
   std::vector<std::string> results;
   for (const int every : {1, 50, 1000}) {
-    const fs::path folder = run_deck(
-        thermal_deck({70, 9}),
-        {"time.steps=120", fmt::format("output.history.every={}", every),
-         fmt::format("output.fields.every={}", every), fmt::format("output.particles.every={}", every),
-         fmt::format("output.histograms.h={{species='electrons', axes='vx', every={}}}", every)});
+    const fs::path folder =
+        run_deck(thermal_deck({70, 9}),
+                 {"time.steps=120", kIons[0], "species.ions.subcycle=7",
+                  fmt::format("output.tracks={{every={0}, count={0}}}", every),
+                  fmt::format("output.fields.average={}", every),
+                  every == 50 ? "output.fields.moments=temperature" : "output.fields.moments=[]",
+                  fmt::format("output.history.every={}", every), fmt::format("output.fields.every={}", every),
+                  fmt::format("output.particles.every={}", every),
+                  fmt::format("output.histograms.h={{species='electrons', axes='vx', every={}}}", every)});
     const std::string history = contents(folder / "history.csv");
     results.push_back(state_hash_of(folder) + history.substr(history.rfind("\n120,")));
   }

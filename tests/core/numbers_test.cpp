@@ -7,8 +7,10 @@
 #include <set>
 
 #include "core/exact_sum.hpp"
+#include "core/physics/boris.hpp"
 #include "core/physics/maxwellian.hpp"
 #include "core/physics/quiet_start.hpp"
+#include "core/physics/relativity.hpp"
 #include "core/physics/shape.hpp"
 
 namespace tonks {
@@ -84,6 +86,62 @@ void expect_shares_add_up(typename V::Word unit) {
 TEST(Shape, SharesFollowTheWeightsAndAddUpExactly) {
   expect_shares_add_up<Variant<float, 1, 1>>(1 << 22);
   expect_shares_add_up<Variant<float, 3, 1>>(1 << 22);
+  expect_shares_add_up<Variant<float, 3, 2>>(1 << 22);
+  expect_shares_add_up<Variant<float, 3, 3>>(1 << 22);
+  expect_shares_add_up<Variant<double, 2, 1>>(u64{1} << 51);
+  expect_shares_add_up<Variant<double, 3, 3>>(u64{1} << 51);
+}
+
+/// A B-spline of order p has its centre at the particle and, from p = 2 on, the variance (p + 1)/12.
+template <int Order>
+void expect_spline_moments() {
+  using V = Variant<double, 1, Order>;
+  std::mt19937_64 random(5);
+  for (int trial = 0; trial < 1000; ++trial) {
+    const u64 position = random();
+    const Place<V> place = locate<V>({{position}}, {9, 1, 1});
+    std::array<double, 3> moments{};
+    for (int j = 0; j < V::kWidth; ++j) {
+      const int node = GridOffsets<V>{place.cell, {9, 1, 1}}(0, j);
+      const double distance = std::remainder(node - 9 * std::ldexp(position, -64), 9);
+      for (int power = 0; power < 3; ++power)
+        moments[power] += Weights<V>(place.fraction)(0, j) * std::pow(distance, power);
+    }
+    ASSERT_NEAR(moments[0], 1, 1e-14);
+    ASSERT_NEAR(moments[1], 0, 1e-14);
+    ASSERT_NEAR(moments[2], (Order + 1) / 12.0, 1e-14);
+  }
+}
+
+TEST(Shape, WideShapesHaveTheMomentsOfBSplines) {
+  expect_spline_moments<2>();
+  expect_spline_moments<3>();
+}
+
+TEST(Boris, TurnsByTwiceTheArcTangentKeepsTheSpeedAndHalvesExactly) {
+  std::mt19937_64 random(6);
+  const auto draw = [&](int /*axis*/) { return std::normal_distribution(0.0, 1.0)(random); };
+  for (int trial = 0; trial < 1000; ++trial) {
+    const Vec3<double> turn = make_vec<3>(draw);
+    const Vec3<double> across = cross(turn, make_vec<3>(draw));
+    const Vec3<double> turned = boris_rotate(across, turn);
+    const double square = dot(across, across);
+    ASSERT_NEAR(dot(turned, turned) / square, 1, 1e-13);
+    ASSERT_NEAR(dot(turned, across) / square, std::cos(2 * std::atan(std::sqrt(dot(turn, turn)))), 1e-13);
+    ASSERT_GT(dot(turned, cross(across, turn)), 0);
+    const Vec3<double> any = make_vec<3>(draw);
+    const Vec3<double> twice = boris_rotate(boris_rotate(any, half_turn(turn)), half_turn(turn));
+    for (int axis = 0; axis < 3; ++axis) ASSERT_NEAR(twice[axis], boris_rotate(any, turn)[axis], 1e-13);
+  }
+}
+
+TEST(Relativity, ABoostAddsVelocitiesByEinsteinsRule) {
+  // 0.6 c and 0.8 c along one line make 35/37 c, and 0.8 c across 0.6 c shrinks to 0.64 c.
+  const Vec3<double> along = lorentz_boost({{4.0 / 3, 0, 0}}, {{0.6, 0, 0}}, 1);
+  EXPECT_NEAR(along[0] / lorentz_factor(along, 1.0), 35.0 / 37, 1e-15);
+  const Vec3<double> across = lorentz_boost({{0, 4.0 / 3, 0}}, {{0.6, 0, 0}}, 1);
+  EXPECT_NEAR(across[0] / lorentz_factor(across, 1.0), 0.6, 1e-15);
+  EXPECT_NEAR(across[1] / lorentz_factor(across, 1.0), 0.64, 1e-15);
 }
 
 TEST(Maxwellian, TheQuantileInvertsTheErrorFunction) {

@@ -97,6 +97,22 @@ TEST(Deck, EachFaultIsOneErrorThatNamesItsCause) {
       {"species.2nd={particle='proton', weight=1}", "starts with a letter"},
       {"species.Electrons={particle='proton', weight=1}", "clash"},
       {"species.charge={particle='proton', weight=1}", "'charge_density'"},
+      {"numerics.shape=4", "1 to 3"},
+      {"numerics.precision=half", "single or double"},
+      {"fields.external_B=[0, 1]", "for x, y and z"},
+      {"fields.external_B=[0, 0, '1 V/m']", "wrong kind of unit"},
+      {"fields.external_E=['1 / x', 0, 0]", "not a finite number at x = 0 m"},
+      {"species.electrons.density=n0 * t", "cannot vary with 't'"},
+      {"species.electrons.subcycle=20", "ωp·dt·subcycle = 2;"},
+      {"species.electrons.subcycle=0", "1 to"},
+      {"species.ions={particle='proton', density=1, per_cell=1, mobile=false, subcycle=2}",
+       "'mobile' is false"},
+      {"species.ions={particle='proton', file='absent.csv', weight=1}", "there is no file 'absent.csv'"},
+      {"output.fields.moments=['velocity', 'velocity']", "twice"},
+      {"output.fields.moments=pressure", "current_density"},
+      {"output.tracks.particles=[160]", "Use 0 to 159"},
+      {"output.tracks={count=2, particles=[1]}", "Keep one"},
+      {"output.tracks.species=ions", "no species 'ions'"},
       {"output.formats=['hdf']", "vtk"},
       {"output.history.modes=[[9]]", "-8 to 8"},
       {"output.history.modes=[[1, 0]]", "one for each axis"},
@@ -113,6 +129,43 @@ TEST(Deck, EachFaultIsOneErrorThatNamesItsCause) {
     EXPECT_THAT(refusal(thermal_deck({16}), {assignment}),
                 AllOf(HasSubstr("has 1 error,"), HasSubstr(message)))
         << assignment;
+  }
+}
+
+TEST(Deck, KeysThatContradictEachOtherAreRefused) {
+  const std::vector<std::pair<Overrides, std::string>> cases{
+      {{"fields.self_consistent=false", "numerics.smoothing=1"}, "numerics.smoothing: this has no effect"},
+      {{"species.electrons.mobile=false", "fields.external_B=[0, 0, 1]"}, "no charged species moves"},
+      {{"species.electrons.mobile=false", "output.tracks={}"}, "no particle that moves"},
+      {{"numerics.relativistic=true", "species.electrons.drift=['0.8 * c', '0.8 * c', 0]"}, "1.13137 c"}};
+  for (const auto& [overrides, message] : cases) {
+    EXPECT_THAT(refusal(thermal_deck({16}), overrides), AllOf(HasSubstr("has 1 error,"), HasSubstr(message)));
+  }
+}
+
+TEST(Deck, EachMethodIsWarnedOfAtItsOwnLimits) {
+  const std::string conserving = "numerics.scheme=energy_conserving";
+  const std::string argon =
+      "species.ions={charge='q_e', mass='39.95 amu', density='n0', per_cell=10, drift=[2700, 0, 0]}";
+  const std::vector<std::pair<Overrides, std::string>> cases{
+      {{"grid.cells=[2]"}, "or numerics.scheme = \"energy_conserving\""},
+      {{"grid.cells=[2]", conserving, "species.electrons.drift=['2 * v_t', 0, 0]"},
+       "faster than their thermal speed"},
+      {{"fields.external_B=[0, 0, 1]"}, "gyrate by 3.12 rad"},
+      {{"fields.external_E=['sin(1e3 * x / L + t)', 0, 0]"}, "too finely"},
+      {{"species.electrons.subcycle=6"}, "subcycle: ωp·dt·subcycle = 0.6"},
+      {{"species.electrons.drift=[0, 0, '0.3 * c']"}, "numerics.relativistic = true"},
+      {{"numerics.relativistic=true", "species.electrons.temperature=['2 eV', '2 eV', '50 keV']"}, "Jüttner"},
+      {{argon, "time.step=0.05 ps"}, "'subcycle'"}};
+  for (const auto& [overrides, message] : cases)
+    EXPECT_THAT(warnings(overrides), ElementsAre(HasSubstr(message)));
+  for (const Overrides& overrides :
+       std::vector<Overrides>{{"grid.cells=[2]", conserving},
+                              {argon, "time.step=0.05 ps", "species.ions.subcycle=100"},
+                              {argon, "time.step=0.05 ps", "numerics.precision=double"},
+                              {"fields={self_consistent=false}", "time.step=1"},
+                              {"species.electrons.mobile=false", "time.step=1"}}) {
+    EXPECT_THAT(warnings(overrides), ElementsAre());
   }
 }
 

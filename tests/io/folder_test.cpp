@@ -7,6 +7,7 @@
 #include "app/verify/process.hpp"
 #include "core/error.hpp"
 #include "io/files.hpp"
+#include "io/output/run_record.hpp"
 #include "io/output/series.hpp"
 
 namespace tonks {
@@ -43,6 +44,27 @@ TEST(Folder, OverwriteRemovesOnlyWhatTheProgramWrites) {
   EXPECT_EQ(files_in(folder), mine);
   EXPECT_FALSE(fs::exists(folder / "histograms"));
   EXPECT_NO_THROW(claim_folder(folder, folder / "notes.txt", false));
+}
+
+TEST(Folder, OverwriteRemovesTheFilesThatTheRecordListsButNoneOutside) {
+  const ScratchFolder scratch;
+  const fs::path folder = scratch.path() / "out";
+  fs::create_directories(folder / "tracks");
+  for (const char* name : {"out/start.csv", "out/mine.csv", "out/tracks/s.csv", "outside"})
+    write_file(scratch.path() / name, "x");
+  write_run_record(folder / "run.json",
+                   {.files = {"start.csv", "tracks/s.csv", "../outside", scratch.path() / "outside"}});
+  claim_folder(folder, "deck.toml", true);
+  EXPECT_EQ(files_in(scratch.path()), (std::set<std::string>{"out/mine.csv", "outside"}));
+}
+
+TEST(Folder, ACopyNeverReplacesAFileOfTheUsers) {
+  const ScratchFolder scratch;
+  write_file(scratch.path() / "start.csv", "mine");
+  EXPECT_THROW(claim_folder(scratch.path(), "a.toml", true, {{"start.csv", "start.csv", "else"}}),
+               UsageError);
+  EXPECT_TRUE(claim_folder(scratch.path(), "a.toml", true, {{"start.csv", "start.csv", "mine"}}).empty());
+  EXPECT_EQ(read_file(scratch.path() / "start.csv", 100), "mine");
 }
 
 TEST(Folder, AUsersOwnDeckIsNeverReplaced) {

@@ -11,13 +11,18 @@
 namespace tonks {
 namespace {
 
+i64 field_size(const Problem& problem) { return problem.grid.nodes().count() * problem.grid.dimensions; }
+
 /// One species in a uniform field, away from any solver.
 struct Bench {
   Bench(Device& device, Problem what, double field_value)
       : problem(std::move(what)),
-        field(device, std::vector<float>(problem.grid.nodes().count() * problem.grid.dimensions,
-                                         static_cast<float>(field_value))),
+        field(device, field_size(problem), problem.numerics.precision),
         population(device, problem, problem.species.front(), field.data()) {
+    std::vector<u64> words(field_size(problem));
+    const RealView values{words.data(), problem.numerics.precision};
+    for (i64 i = 0; i < std::ssize(words); ++i) values.set(i, field_value);
+    device.transfer(field.data(), words.data(), field.bytes());
     load(problem, population);
     population.order.sort(population.particles);
   }
@@ -31,7 +36,7 @@ struct Bench {
   }
 
   Problem problem;
-  Buffer<float> field;
+  RealBuffer field;
   Population population;
 };
 
@@ -49,6 +54,24 @@ TEST_P(Move, DepositsExactlyWhatThePlainDepositDoesAndLosesNoCharge) {
     for (int step = 0; step < 8; ++step) {
       move(bench.population, nullptr);
       bench.expect_plain_deposit_agrees();
+    }
+  }
+}
+
+TEST_P(Move, DepositsExactlyWithEveryMethod) {
+  for (const Overrides& method : all_methods()) {
+    for (const std::vector<int>& cells : {std::vector{2}, {2600}, {2, 3}, {75, 5}, {2, 2, 2}, {3, 21, 18}}) {
+      SCOPED_TRACE(testing::PrintToString(method) + testing::PrintToString(cells));
+      // On the smallest grids, enough particles to overflow a window's 32 bits.
+      const Overrides hot{
+          "species.electrons.temperature=1 keV", "species.electrons.drift=['70 * v_t', 0, 0]",
+          "species.electrons.per_cell=12000 / " +
+              std::to_string(std::accumulate(cells.begin(), cells.end(), 1, std::multiplies()))};
+      Bench bench(device(), thermal_problem(cells, method + hot), 0.01);
+      for (int step = 0; step < 3; ++step) {
+        move(bench.population, nullptr);
+        bench.expect_plain_deposit_agrees();
+      }
     }
   }
 }
@@ -145,6 +168,25 @@ TEST_P(Move, AgreesWithThePlainCpuToRounding) {
       // The two transforms round differently, by a few parts in 1e7 of the field.
       EXPECT_NEAR(found[row].field_energy / expected[row].field_energy, 1, 1e-5);
       EXPECT_NEAR(found[row].species[0].kinetic_energy / expected[row].species[0].kinetic_energy, 1, 1e-6);
+    }
+  }
+}
+
+TEST_P(Move, EveryMethodAgreesWithThePlainCpuInMagnetisedAndRelativisticRuns) {
+  const auto reference = open_cpu(1, {.instruction_set = InstructionSet::baseline});
+  int turn = 0;
+  for (const Overrides& method : all_methods()) {
+    for (const std::vector<int>& cells : {std::vector{57}, {17, 10}, {7, 6, 5}}) {
+      const Overrides fields{
+          "fields.external_B=['0.01 * x / L', 0, 0.02]", "fields.external_E=[0, 0, '100 * sin(omega_p * t)']",
+          std::string("numerics.relativistic=") + (++turn % 2 == 0 ? "true" : "false"), "time.steps=5"};
+      SCOPED_TRACE(testing::PrintToString(method + fields) + testing::PrintToString(cells));
+      const Problem problem = thermal_problem(cells, method + fields);
+      const HistoryRow expected = FinishedRun(*reference, problem).rows.back();
+      const HistoryRow found = FinishedRun(device(), problem).rows.back();
+      const double rounding = problem.numerics.precision == Precision::float32 ? 1e-5 : 1e-12;
+      EXPECT_NEAR(found.field_energy / expected.field_energy, 1, rounding);
+      EXPECT_NEAR(found.species[0].kinetic_energy / expected.species[0].kinetic_energy, 1, rounding);
     }
   }
 }

@@ -104,6 +104,24 @@ std::vector<std::vector<int>> awkward_grids() {
   return {{2}, {61}, {4099}, {2, 3}, {97, 70}, {5, 131}, {2, 2, 2}, {19, 23, 17}, {3, 37, 18}};
 }
 
+std::vector<Overrides> all_methods() {
+  std::vector<Overrides> methods;
+  for (const std::string precision : {"single", "double"}) {
+    for (const std::string shape : {"1", "2", "3"}) {
+      for (const std::string scheme : {"momentum_conserving", "energy_conserving"}) {
+        methods.push_back(
+            {"numerics.precision=" + precision, "numerics.shape=" + shape, "numerics.scheme=" + scheme});
+      }
+    }
+  }
+  return methods;
+}
+
+Overrides operator+(Overrides first, const Overrides& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 std::string contents(const std::filesystem::path& file) { return read_file(file, 1 << 30); }
 
 }  // namespace tonks

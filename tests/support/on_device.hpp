@@ -74,6 +74,11 @@ inline std::string backend_name(const testing::TestParamInfo<std::string>& info)
 /// Grids whose sides are odd, prime, unequal, and both under and over a tile and its halo.
 std::vector<std::vector<int>> awkward_grids();
 
+/// Each precision with each shape and each scheme.
+std::vector<Overrides> all_methods();
+
+Overrides operator+(Overrides first, const Overrides& second);
+
 std::string contents(const std::filesystem::path& file);
 
 }  // namespace tonks

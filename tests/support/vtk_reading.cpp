@@ -2,6 +2,7 @@
 
 #include <vtkCellData.h>
 #include <vtkDataArray.h>
+#include <vtkIdList.h>
 #include <vtkImageData.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
@@ -40,7 +41,8 @@ VtkFile::VtkFile(const std::filesystem::path& file) {
   reader->SetFileName(file.c_str());
   reader->Update();
   vtkDataSet* data = reader->GetOutputAsDataSet();
-  time = arrays_of(data->GetFieldData()).at("TimeValue").at(0);
+  for (const auto& [name, values] : arrays_of(data->GetFieldData()))
+    time = name == "TimeValue" ? values.at(0) : time;
   point_data = arrays_of(data->GetPointData());
   cell_data = arrays_of(data->GetCellData());
   if (vtkImageData* image = vtkImageData::SafeDownCast(data)) {
@@ -50,6 +52,11 @@ VtkFile::VtkFile(const std::filesystem::path& file) {
     return;
   }
   vertices = vtkPolyData::SafeDownCast(data)->GetNumberOfVerts();
+  const vtkNew<vtkIdList> ids;
+  for (vtkIdType i = 0; i < vtkPolyData::SafeDownCast(data)->GetNumberOfLines(); ++i) {
+    data->GetCellPoints(i, ids);
+    lines.emplace_back(ids->begin(), ids->end());
+  }
   for (vtkIdType i = 0; i < data->GetNumberOfPoints(); ++i) data->GetPoint(i, points.emplace_back().data());
 }
 

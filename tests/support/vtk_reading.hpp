@@ -17,12 +17,13 @@ struct VtkFile {
   /// A component of a point array of an image.
   [[nodiscard]] double at(const std::string& array, const Index3& node, int component = 0) const;
 
-  double time = 0;
-  Extent extent;  ///< of an image's points
+  double time = -1;  ///< if the file has none
+  Extent extent;     ///< of an image's points
   std::array<double, 3> origin{};
   std::array<double, 3> spacing{};
   std::vector<std::array<double, 3>> points;  ///< of particles
   i64 vertices = 0;
+  std::vector<std::vector<i64>> lines;  ///< the points of each
   std::map<std::string, std::vector<double>> point_data;
   std::map<std::string, std::vector<double>> cell_data;
 };
