@@ -19,6 +19,11 @@ include(kernels/cuda/toolchain.cmake)
 # in its own way. The two other flags change no value, and let loops vectorise.
 set(host_flags -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow
                -Wno-missing-field-initializers $<$<BOOL:${TONKS_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC 12 can take a store in a loop that it has rewritten for one through a null pointer. It then
+  # finds the function free of side effects, and drops the calls to it.
+  list(APPEND host_flags -fno-ipa-pure-const -fno-ipa-modref)
+endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags};-Wpedantic>")
 if(TONKS_CUDA)
   add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr>"

@@ -17,7 +17,7 @@ std::string scale_hint(const HistogramOutput& histogram) {
   };
   std::array<double, 3> scale{1, 1, 1};
   for (std::size_t i = 1; i < histogram.axes.size(); ++i) scale[i] = length(0) / length(i);
-  return fmt::format("  (under Properties, set Scale to {:.1g})", fmt::join(scale, ", "));
+  return fmt::format("  (set Representation to Surface, and Scale to {:.1g})", fmt::join(scale, ", "));
 }
 
 }  // namespace

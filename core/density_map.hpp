@@ -70,7 +70,7 @@ struct DensityMap {
     }
     const double before = part > 0 ? sum[part - 1] : 0;
     // Short of the part's end, so that rounding cannot lead into an empty neighbour.
-    return part + std::min((wanted - before) / (sum[part] - before), 1 - 0x1p-24);
+    return std::min(part + (wanted - before) / (sum[part] - before), (part + 1) * kBelowOne);
   }
 };
 

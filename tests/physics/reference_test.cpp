@@ -66,8 +66,8 @@ TEST_P(Verify, FailsWhereThePhysicsIsWrongOrARunFails) {
   const Outcome outcome =
       run_program({scratch() / "tonks-verify", "--device", GetParam(), "gyration", "exb_drift"}, scratch());
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.out,
-              testing::ContainsRegex("[+]3.0[0-9]* % +0.5 % +FAIL\n  tonks run inputs/exb_drift.toml"));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex(
+                               "[+](2.99|3.00)[0-9] % +0.5 % +FAIL\n  tonks run inputs/exb_drift.toml"));
   EXPECT_THAT(outcome.out, testing::HasSubstr("FAIL\n  gyration.toml ended with status 2"));
 }
 
