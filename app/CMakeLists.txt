@@ -8,7 +8,8 @@ add_executable(tonks main.cpp)
 target_link_libraries(tonks PRIVATE tonks_app)
 
 add_library(tonks_verify STATIC
-    verify/case.cpp verify/conservation.cpp verify/convergence.cpp verify/fit.cpp verify/instabilities.cpp
+    verify/case.cpp verify/conservation.cpp verify/convergence.cpp verify/devices.cpp
+    verify/electrostatics.cpp verify/fit.cpp verify/instabilities.cpp
     verify/orbits.cpp verify/process.cpp verify/report.cpp verify/table.cpp verify/waves.cpp)
 target_link_libraries(tonks_verify PUBLIC tonks_app PRIVATE nlohmann_json::nlohmann_json)
 

@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "app/recorder.hpp"
+#include "core/geometry.hpp"
 #include "core/names.hpp"
 #include "core/survey.hpp"
 #include "io/text.hpp"
@@ -18,7 +19,7 @@ std::string describe_species(const Problem& problem, const Species& species) {
   const Grid& grid = problem.grid;
   std::string text =
       fmt::format("{} particle{}, {:.4g} per cell", count_text(species.count), species.count == 1 ? "" : "s",
-                  static_cast<double>(species.count) / static_cast<double>(grid.nodes().count()));
+                  static_cast<double>(species.count) / static_cast<double>(grid.cell_count()));
   if (!species.mobile) return text + "; immobile";
   text += fmt::format("; {:.3g} cells crossed per {}", cells_per_move(problem, species),
                       species.subcycle == 1 ? "step" : fmt::format("move of {} steps", species.subcycle));
@@ -29,6 +30,31 @@ std::string describe_species(const Problem& problem, const Species& species) {
   return text + (debye_length == 0
                      ? "; cold, so no Debye length"
                      : fmt::format("; {:.3g} cells per Debye length", debye_length / grid.largest_spacing()));
+}
+
+std::string describe_surface(const Problem& problem, const Surface& surface) {
+  constexpr std::array<const char*, 4> kMaterials{"conductor", "symmetry plane", "open", "dielectric"};
+  constexpr std::array<const char*, 3> kContacts{"absorbs", "reflects", "re-emits"};
+  std::string text = kMaterials.at(static_cast<int>(surface.material));
+  if (surface.circuit.feed == Feed::series) {
+    text += " on a circuit";
+  } else if (surface.circuit.feed == Feed::current) {
+    text += surface.drive.is_zero() ? ", floating" : " on a current source";
+  } else if (surface.is_conductor()) {
+    text += surface.drive.is_constant() ? fmt::format(" at {:.4g} V", surface.drive({})) : ", driven";
+  }
+  if (surface.is_object()) {
+    const auto& owner = problem.geometry->owner;
+    text += fmt::format(", on {} nodes", count_text(std::count(owner.begin(), owner.end(),
+                                                               &surface - problem.surfaces.data() + 1)));
+  }
+  for (std::size_t i = 0; i < problem.species.size(); ++i) {
+    const bool same = i > 0 && surface.contacts[i] == surface.contacts[i - 1];
+    text += fmt::format("{} {}",
+                        same ? "," : fmt::format("; {}", kContacts.at(static_cast<int>(surface.contacts[i]))),
+                        problem.species[i].name);
+  }
+  return text;
 }
 
 std::string describe_numerics(const Problem& problem) {
@@ -87,13 +113,27 @@ std::string describe_problem(const Device& device, const Problem& problem) {
   const auto axes = [&](const auto& values) {
     return fmt::join(values.begin(), values.begin() + grid.dimensions, " × ");
   };
-  line("grid", fmt::format("{} cells over {:.4g} m, periodic", axes(grid.cells), axes(grid.size)));
+  line("grid", fmt::format("{} cells over {:.4g} m{}", axes(grid.cells), axes(grid.size),
+                           grid.is_periodic() ? ", periodic" : ""));
+  for (const Surface& surface : problem.surfaces) line(surface.name, describe_surface(problem, surface));
   const double phase = peak_plasma_frequency(grid, problem.species) * problem.time_step;
-  line("time", fmt::format("{} steps of {:.4g} s{}", count_text(problem.steps), problem.time_step,
-                           problem.fields.self_consistent ? fmt::format("; ωp·dt = {:.3g}", phase) : ""));
+  line(
+      "time",
+      fmt::format("{} steps of {:.4g} s{}", count_text(problem.steps), problem.time_step,
+                  problem.fields.self_consistent && phase > 0 ? fmt::format("; ωp·dt = {:.3g}", phase) : ""));
   line("numerics", describe_numerics(problem));
   for (const Species& species : problem.species) line(species.name, describe_species(problem, species));
-  line("memory", "about " + size_text(memory_bytes(device, problem)));
+  for (const Source& source : problem.sources) {
+    line(source.name,
+         fmt::format("a source of {:.3g} particles per step",
+                     source.mean_rate * problem.time_step * static_cast<double>(source.products.size())));
+  }
+  const bool grows =
+      std::any_of(problem.species.begin(), problem.species.end(), std::mem_fn(&Species::gains));
+  const double files = Recorder::host_bytes(problem);
+  line("memory",
+       fmt::format("about {}{}{}", size_text(memory_bytes(device, problem)), grows ? " at the start" : "",
+                   files > 1e6 ? ", and " + size_text(files) + " on the host for files" : ""));
   line("output", "about " + size_text(output_bytes(problem)));
   return text;
 }

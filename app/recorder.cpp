@@ -56,6 +56,32 @@ i64 Recorder::bytes(const Device& device, const Problem& problem) {
          (output.fields ? FieldExporter::bytes(device, problem) : 0);
 }
 
+double Recorder::host_bytes(const Problem& problem) {
+  const Output& output = problem.output;
+  double records = 0;
+  for (const Species& species : problem.species) {
+    if (output.particles)
+      records +=
+          static_cast<double>(std::min(species.count, output.particles->sample.value_or(species.count)));
+    if (output.tracks)
+      records += static_cast<double>(output.tracks->count()) * static_cast<double>(species.tracked.size());
+  }
+  return 2 * sizeof(ParticleRecord) * records;  // ours, and about as much for VTK's arrays
+}
+
+std::vector<std::string> Recorder::planned_files(const Problem& problem) {
+  std::vector<std::string> names;
+  if (problem.output.fields) names.emplace_back("fields.pvd");
+  for (const HistogramOutput& histogram : problem.output.histograms)
+    names.push_back("histograms/" + histogram.name + ".pvd");
+  for (const Species& species : problem.species) {
+    if (problem.output.particles) names.push_back("particles/" + species.name + ".pvd");
+    if (species.tracked.empty()) continue;
+    for (const std::string& name : TrackFiles::names(species)) names.push_back(name);
+  }
+  return names;
+}
+
 void Recorder::snapshot(i64 step, const FieldSolver& solver, const std::vector<Population>& populations) {
   const Output& output = problem_.output;
   if (output.fields && output.fields->counts(step)) exporter_->add(step, solver, populations, synchronizer_);

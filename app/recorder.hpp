@@ -25,6 +25,11 @@ class Recorder final : public Observer {
   /// The bytes that this takes on a device.
   static i64 bytes(const Device& device, const Problem& problem);
 
+  /// Those that the files of one step, and the tracks, take on the host.
+  static double host_bytes(const Problem& problem);
+  /// The indexes and the tracks, from the output folder.
+  static std::vector<std::string> planned_files(const Problem& problem);
+
   void snapshot(i64 step, const FieldSolver& solver, const std::vector<Population>& populations) override;
   void history(const HistoryRow& row) override { history_.add(row); }
   void tracks(int species, i64 step, std::span<const ParticleRecord> points) override {

@@ -22,13 +22,18 @@
 namespace tonks {
 namespace {
 
-void require_room(const Device& device, const Problem& problem) {
-  const double need = memory_bytes(device, problem);
+void require_room(const Device& device, double need, const char* advice) {
   const auto room = static_cast<double>(device.free_bytes());
   if (need <= room) return;
-  throw UsageError(
-      fmt::format("the run needs about {} of memory, and {} has {} free. Use fewer particles or cells.",
-                  size_text(need), device.name(), size_text(room)));
+  throw UsageError(fmt::format("the run needs about {} of memory, and {} has {} free. {}.", size_text(need),
+                               device.name(), size_text(room), advice));
+}
+
+void require_room(const Device& device, const Problem& problem) {
+  const double arrays = memory_bytes(device, problem);
+  require_room(device, arrays, "Use fewer particles or cells");
+  require_room(*open_cpu(1), Recorder::host_bytes(problem) + (device.is_gpu() ? 0 : arrays),
+               "Set output.particles.sample, or follow fewer tracks");
 }
 
 /// Runs to the end, and keeps the record up to date on the way, in case of a failure.
@@ -67,7 +72,8 @@ void run_command(const RunOptions& options) {
   const auto [device, description] =
       choose_device(options.device, options.threads.value_or(default_threads()));
   require_room(*device, deck.problem);
-  const auto copies = claim_folder(options.output, options.deck.file, options.overwrite, deck.files);
+  const auto copies =
+      claim_folder(options.output, Recorder::planned_files(deck.problem), options.overwrite, deck.files);
   add_size_warnings(deck, options.output);
   if (!options.quiet) {
     std::cerr << fmt::format("Running {} on {}\n", printable(options.deck.file.string()), description)
@@ -80,9 +86,8 @@ void run_command(const RunOptions& options) {
                    .device_name = device->name(),
                    .warnings = deck.warnings};
   for (const NamedFile* file : copies) record.files.push_back(file->copy);
-  for (const Species& species : deck.problem.species) {
-    if (species.tracked.empty()) continue;
-    for (const std::string& name : TrackFiles::names(species)) record.files.push_back(name);
+  for (const std::string& name : Recorder::planned_files(deck.problem)) {
+    if (name.starts_with(kTrackFolder)) record.files.push_back(name);
   }
   const auto save = [&record, &options, &device = device](const char* status) {
     record.status = status;

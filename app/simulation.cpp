@@ -7,41 +7,78 @@
 
 namespace tonks {
 
-Simulation::Simulation(Device& device, const Problem& problem)
-    : problem_(problem), solver_(device, problem), meter_(device, problem), clock_(device) {
-  populations_.reserve(problem.species.size());
+namespace {
+
+std::vector<Population> load_all(Device& device, const Problem& problem, const FieldSolver& solver) {
+  std::vector<Population> populations;
+  populations.reserve(problem.species.size());
   for (const Species& species : problem.species) {
-    Population& population = populations_.emplace_back(device, problem, species, solver_.field());
+    Population& population =
+        populations.emplace_back(device, problem, species, solver.field(), solver.potential().materials.near);
     load(problem, population);
     population.order.sort(population.particles);
     deposit(population);
-    if (!species.tracked.empty()) tracks_.emplace_back(device, problem, populations_.size() - 1);
+  }
+  return populations;
+}
+
+}  // namespace
+
+Simulation::Simulation(Device& device, const Problem& problem)
+    : problem_(problem),
+      objects_(device, problem),
+      solver_(device, problem, objects_.view()),
+      populations_(load_all(device, problem, solver_)),
+      surfaces_(device, problem, objects_.view(), populations_),
+      meter_(device, problem),
+      clock_(device) {
+  for (const Source& source : problem.sources) injectors_.emplace_back(device, problem, source);
+  for (int i = 0; i < std::ssize(populations_); ++i) {
+    numbered_.push_back(problem.species[i].count);
+    if (!problem.species[i].tracked.empty()) tracks_.emplace_back(device, problem, i);
   }
   solver_.connect(populations_);
-  solver_.solve();
+  solver_.solve(0);
   for (Population& population : populations_) start_leapfrog(population);
   clock_.settle();
 }
 
 void Simulation::take_step(Observer& observer) {
   clock_.enter(Stage::solve);
-  solver_.solve();  // ρ(n) → φ(n), E(n)
+  solver_.solve(step_);  // ρ(n) and the circuits → φ(n), E(n)
 
   Tally* row = observe(observer);  // files and the history's row of step n; null if no row is due
 
   finished_ = step_ == problem_.steps;
-  for (Population& population : populations_) {
+  for (int i = 0; i < std::ssize(populations_); ++i) {
     clock_.enter(Stage::move);
-    Tally* tally = row != nullptr ? row++ : nullptr;                   // for the sums over v(n)
-    if (!step_species(population, step_, finished_, tally)) continue;  // → v(n + ½), x(n + 1), ρ(n + 1)
-    particle_steps_ += population.particles.count();
-
-    if (population.order.sort_due()) {
-      clock_.enter(Stage::sort);
-      population.order.sort(population.particles);  // for speed alone: no result depends on it
+    Tally* tally = row != nullptr ? row + i : nullptr;  // for the sums over v(n)
+    const bool moved =
+        step_species(populations_[i], step_, finished_, tally);  // → v(n + ½), x(n + 1), ρ(n + 1)
+    if (moved && !problem_.surfaces.empty()) {
+      clock_.enter(Stage::surfaces);
+      surfaces_.meet(populations_[i], i, step_);  // the few that the mover held back
     }
   }
-  if (!finished_) ++step_;
+  if (finished_) return;
+  give_birth();  // at x(n + 1), with v(n + ½); each adds its own charge
+  sort();        // for speed alone: no result depends on it
+  ++step_;
+}
+
+void Simulation::give_birth() {
+  if (problem_.emissions.empty() && injectors_.empty()) return;
+  clock_.enter(Stage::surfaces);
+  surfaces_.emit_secondaries(populations_, step_);
+  for (Injector& injector : injectors_) injector.inject(populations_, surfaces_, step_, numbered_);
+}
+
+void Simulation::sort() {
+  for (Population& population : populations_) {
+    if (!population.order.sort_due(population.particles)) continue;
+    clock_.enter(Stage::sort);
+    population.order.sort(population.particles);
+  }
 }
 
 Tally* Simulation::observe(Observer& observer) {
@@ -56,7 +93,7 @@ Tally* Simulation::observe(Observer& observer) {
   }
   if (!output.history.schedule.due(step_)) return nullptr;
   clock_.enter(Stage::output);
-  return meter_.begin_row(step_, solver_.potential());
+  return meter_.begin_row(step_, solver_, populations_);
 }
 
 bool Simulation::full() const {
@@ -70,7 +107,12 @@ void Simulation::advance(i64 steps, Observer& observer) {
     meter.collect([&](i64 step, auto points) { observer.tracks(meter.species(), step, points); });
   }
   meter_.collect(populations_, [&](const HistoryRow& row) { observer.history(row); });
-  for (Population& population : populations_) population.order.review();
+  particle_steps_ = 0;
+  for (Population& population : populations_) {
+    const Population::Census census = population.census();
+    particle_steps_ += census.moved;
+    population.order.review(population.particles, census.alive);
+  }
   clock_.settle();
 }
 

@@ -7,8 +7,10 @@
 #include "core/history_row.hpp"
 #include "core/problem.hpp"
 #include "kernels/measure.hpp"
+#include "kernels/objects.hpp"
 #include "kernels/population.hpp"
 #include "kernels/solve.hpp"
+#include "kernels/surfaces/injector.hpp"
 #include "kernels/track.hpp"
 
 namespace tonks {
@@ -43,11 +45,17 @@ class Simulation {
  private:
   void take_step(Observer& observer);
   Tally* observe(Observer& observer);
+  void give_birth();
+  void sort();
   [[nodiscard]] bool full() const;
 
   const Problem& problem_;
+  Objects objects_;
   FieldSolver solver_;
   std::vector<Population> populations_;
+  Surfaces surfaces_;
+  std::vector<Injector> injectors_;
+  std::vector<i64> numbered_;  ///< see Injector::inject
   HistoryMeter meter_;
   std::vector<TrackMeter> tracks_;
   StageClock clock_;

@@ -7,8 +7,8 @@
 
 namespace tonks {
 
-enum class Stage { solve, move, sort, output };
-inline constexpr std::array<const char*, 4> kStageNames{"solve", "move", "sort", "output"};
+enum class Stage { solve, move, surfaces, sort, output };
+inline constexpr std::array<const char*, 5> kStageNames{"solve", "move", "surfaces", "sort", "output"};
 
 /// Adds up the time of each stage as the device sees it, without making the host wait.
 class StageClock {

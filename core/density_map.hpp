@@ -19,6 +19,8 @@ namespace tonks {
 std::array<std::vector<double>, 3> tabulate_density(const Grid& grid, const Formula& density,
                                                     const Extent& lattice);
 
+std::array<std::vector<double>, 3> tabulate_masses(std::vector<double> masses, const Extent& lattice);
+
 struct DensityMap {
   Extent lattice;
   std::array<const double*, 3> tables;

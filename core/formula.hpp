@@ -12,6 +12,8 @@ namespace tonks {
 /// x, y, z in metres and t in seconds.
 using Event = std::array<double, 4>;
 inline constexpr int kTime = 3;
+/// In a yield, the energy of the impact in eV takes the place of the time.
+inline constexpr int kImpactEnergy = 3;
 
 // clang-format off
 enum class Operation : int {
@@ -107,7 +109,7 @@ struct FormulaView {
   int length = 0;
 
   TONKS_HOST_DEVICE double operator()(const Event& event) const {
-    std::array<double, kFormulaStackSize> below;  // the stack, but for its top
+    std::array<double, kFormulaStackSize + 2> below;  // the stack but for its top, with room for a mask
     int depth = 0;
     double top = 0;
     for (int i = 0; i < length; ++i) {
@@ -147,6 +149,30 @@ class Formula {
       if (instruction.operation == Operation::variable && instruction.variable == variable) return true;
     }
     return false;
+  }
+
+  /// With a variable held at a value.
+  [[nodiscard]] Formula with(int variable, double value) const {
+    Formula held = *this;
+    for (Instruction& one : held.program_) {
+      if (one.operation == Operation::variable && one.variable == variable)
+        one = {Operation::constant, 0, value};
+    }
+    return held;
+  }
+
+  /// This, but 0 wherever one of the conditions holds.
+  [[nodiscard]] Formula masked_by(const std::vector<Formula>& conditions) const {
+    if (conditions.empty()) return *this;
+    std::vector<Instruction> program{{}};
+    for (const Formula& condition : conditions) {
+      program.insert(program.end(), condition.program_.begin(), condition.program_.end());
+      program.push_back({Operation::either});
+    }
+    program.emplace_back();
+    program.insert(program.end(), program_.begin(), program_.end());
+    program.push_back({Operation::select});
+    return Formula(std::move(program));
   }
 
   [[nodiscard]] bool is_constant() const { return !uses(0) && !uses(1) && !uses(2) && !uses(kTime); }

@@ -10,6 +10,10 @@ namespace tonks {
 
 inline constexpr std::array<const char*, 3> kAxisNames{"x", "y", "z"};
 
+/// A side's number is twice its axis, and one more at the upper end.
+inline constexpr std::array<const char*, 6> kSideNames{"x_low",  "x_high", "y_low",
+                                                       "y_high", "z_low",  "z_high"};
+
 using Index3 = std::array<int, 3>;
 
 /// The size of a block of points that is stored with x running fastest.
@@ -21,6 +25,10 @@ struct Extent {
   /// Extents hold fewer than 2³¹ points.
   [[nodiscard]] TONKS_HOST_DEVICE int index(const Index3& at) const {
     return at[0] + points[0] * (at[1] + points[1] * at[2]);
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE int stride(int axis) const {
+    return (axis > 0 ? points[0] : 1) * (axis > 1 ? points[1] : 1);
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE Index3 point(int index) const {
@@ -35,16 +43,46 @@ TONKS_HOST_DEVICE int wrap(int index, int period) {
   return index >= period ? index - period : index;
 }
 
-/// A uniform periodic grid, in metres. An axis past `dimensions` has one cell of 1 m, which makes
+/// A uniform grid, in metres. An axis past `dimensions` has one cell of 1 m, which makes
 /// extensive values per m² in 1D and per m in 2D.
 struct Grid {
   int dimensions = 1;
   Index3 cells{1, 1, 1};
   std::array<double, 3> size{1, 1, 1};
   std::array<double, 3> lower{0, 0, 0};
+  std::array<bool, 3> bounded{};  ///< an axis without walls is periodic
 
-  /// The distinct nodes: the node at the upper end of an axis is the one at its lower end.
-  [[nodiscard]] TONKS_HOST_DEVICE Extent nodes() const { return {cells}; }
+  [[nodiscard]] bool is_periodic() const { return !bounded[0] && !bounded[1] && !bounded[2]; }
+  [[nodiscard]] i64 cell_count() const { return Extent{cells}.count(); }
+
+  /// The distinct nodes: the node at the upper end of a periodic axis is the one at its lower end.
+  [[nodiscard]] TONKS_HOST_DEVICE Extent nodes() const { return mesh(1); }
+
+  /// The nodes that particles of a shape touch. A wide one reaches a ghost node behind each wall: the
+  /// upper ghost follows the last node, and the lower one comes last, where index −1 wraps to.
+  [[nodiscard]] TONKS_HOST_DEVICE Extent mesh(int shape) const {
+    Extent extent{cells};
+    for (int axis = 0; axis < 3; ++axis) extent.points[axis] += !bounded[axis] ? 0 : shape == 1 ? 1 : 3;
+    return extent;
+  }
+
+  /// The node that an index of the mesh stands for. A ghost is the mirror image of the node inside its wall.
+  [[nodiscard]] TONKS_HOST_DEVICE int mirror(int axis, int index) const {
+    return index <= cells[axis] ? index : index == cells[axis] + 1 ? cells[axis] - 1 : 1;
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE bool on_wall(const Index3& node, int axis) const {
+    return bounded[axis] && (node[axis] == 0 || node[axis] == cells[axis]);
+  }
+
+  /// The part of a cell's volume that belongs to a node: it is halved at each wall. With an axis,
+  /// the same for the area across it.
+  [[nodiscard]] TONKS_HOST_DEVICE double share(const Index3& node, int across = -1) const {
+    double part = 1;
+    TONKS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) part *= axis != across && on_wall(node, axis) ? 0.5 : 1;
+    return part;
+  }
 
   /// The nodes with both ends of each axis, as files hold them.
   [[nodiscard]] Extent closed_nodes() const {
@@ -53,7 +91,7 @@ struct Grid {
     return extent;
   }
 
-  [[nodiscard]] double spacing(int axis) const { return size[axis] / cells[axis]; }
+  [[nodiscard]] TONKS_HOST_DEVICE double spacing(int axis) const { return size[axis] / cells[axis]; }
   [[nodiscard]] double volume() const { return size[0] * size[1] * size[2]; }
   [[nodiscard]] double cell_volume() const { return spacing(0) * spacing(1) * spacing(2); }
 

@@ -25,6 +25,18 @@ std::vector<OutputName> history_columns(const Problem& problem) {
   for (const Probe& probe : problem.output.history.probes) {
     add(probe.name, "output.history.probes." + probe.name, {"_potential", "_E_x", "_E_y", "_E_z"});
   }
+  for (const Species& species : problem.species) {
+    if (species.gains) add(species.name, "species." + species.name, {"_created"});
+    for (const Surface& surface : problem.surfaces) {
+      if (!surface.takes()) continue;
+      for (const char* what : {"_absorbed_", "_absorbed_charge_", "_absorbed_energy_"}) {
+        columns.push_back({species.name + what + surface.name, surface.key()});
+      }
+    }
+  }
+  for (const Surface& surface : problem.surfaces) {
+    if (surface.is_conductor()) add(surface.name, surface.key(), {"_potential", "_current", "_charge"});
+  }
   return columns;
 }
 
@@ -36,6 +48,7 @@ std::vector<FieldEntry> field_entries(const Problem& problem) {
     const std::string& name = problem.species[i].name;
     entries.push_back({{name + "_density", "species." + name}, FieldQuantity::density, 1, i});
   }
+  if (problem.geometry) entries.push_back({{"object", ""}, FieldQuantity::object, 1, -1});
   if (!problem.output.fields) return entries;
   constexpr std::array<const char*, 4> kMoments{"velocity", "temperature", "directional_temperature",
                                                 "current_density"};

@@ -16,7 +16,7 @@ struct OutputName {
 
 std::vector<OutputName> history_columns(const Problem& problem);
 
-enum class FieldQuantity { potential, electric_field, charge_density, density, moment };
+enum class FieldQuantity { potential, electric_field, charge_density, density, moment, object };
 
 struct FieldEntry : OutputName {
   FieldQuantity quantity;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "core/constants.hpp"
 #include "core/formula.hpp"
 #include "core/grid.hpp"
+#include "core/surfaces.hpp"
 
 namespace tonks {
 
@@ -51,6 +53,8 @@ struct Species {
   std::vector<Phase> listed;  ///< from a file, in place of the formulas
   i64 count = 0;              ///< macro-particles at the start
   double weight = 0;          ///< real particles per macro-particle
+  bool gains = false;         ///< whether particles are born into it
+  bool has_ids = false;       ///< whether chance decides what happens to its particles
   bool mobile = true;
   int subcycle = 1;          ///< steps to a move
   std::vector<i64> tracked;  ///< the numbers, in the order of loading, of the particles that have tracks
@@ -74,7 +78,7 @@ struct Numerics {
 /// An electric or a magnetic field that the deck imposes.
 struct ExternalField {
   VectorFormula formulas;
-  double peak = 0;  ///< the largest magnitude at t = 0
+  double peak = 0;  ///< the largest magnitude in the run
 
   [[nodiscard]] bool uses(int variable) const {
     return std::any_of(formulas.begin(), formulas.end(),
@@ -130,8 +134,9 @@ struct ParticleOutput {
   std::optional<i64> sample;
 };
 
-enum class Coordinate { x, y, z, vx, vy, vz, energy };
-inline constexpr std::array<const char*, 7> kCoordinateNames{"x", "y", "z", "vx", "vy", "vz", "energy"};
+enum class Coordinate { x, y, z, vx, vy, vz, energy, angle };
+inline constexpr std::array<const char*, 8> kCoordinateNames{"x",  "y",  "z",      "vx",
+                                                             "vy", "vz", "energy", "angle"};
 
 struct HistogramAxis {
   Coordinate coordinate = Coordinate::x;
@@ -145,6 +150,7 @@ struct HistogramOutput {
   Schedule schedule;
   std::vector<int> species;  ///< indices into Problem::species
   std::vector<HistogramAxis> axes;
+  int surface = -1;  ///< if it is one of impacts
 
   [[nodiscard]] Extent bins() const {
     Extent extent;
@@ -168,6 +174,8 @@ struct Output {
   }
 };
 
+struct Geometry;
+
 struct Problem {
   Grid grid;
   double time_step = 0;
@@ -175,7 +183,27 @@ struct Problem {
   Numerics numerics;
   Fields fields;
   std::vector<Species> species;
+  std::vector<Surface> surfaces;             ///< the walls in the order of their sides, and then the objects
+  std::shared_ptr<const Geometry> geometry;  ///< null without objects
+  std::vector<Emission> emissions;
+  std::vector<Source> sources;
   Output output;
+
+  [[nodiscard]] Extent mesh() const { return grid.mesh(numerics.shape); }
+
+  [[nodiscard]] bool has(Material material) const {
+    return std::any_of(surfaces.begin(), surfaces.end(),
+                       [=](const Surface& one) { return one.material == material; });
+  }
+
+  /// The conditions for a place to be in each of the objects.
+  [[nodiscard]] std::vector<Formula> insides() const {
+    std::vector<Formula> conditions;
+    for (const Surface& surface : surfaces) {
+      if (surface.is_object()) conditions.push_back(surface.inside);
+    }
+    return conditions;
+  }
 
   [[nodiscard]] double time_at(i64 step) const { return static_cast<double>(step) * time_step; }
   [[nodiscard]] double time_of_move(const Species& one) const { return time_at(one.subcycle); }

@@ -16,7 +16,7 @@
 namespace tonks {
 
 /// Part of every stream's key, so the values are fixed for good.
-enum class Purpose : u64 { load = 1, quiet_shift = 2 };
+enum class Purpose : u64 { load = 1, quiet_shift = 2, impact = 3, birth = 4 };
 
 class RandomStream {
  public:
@@ -25,13 +25,15 @@ class RandomStream {
     for (const char letter : species) key_ = mix(key_ ^ static_cast<unsigned char>(letter));
   }
 
-  /// The six 64-bit words that belong to an id.
-  [[nodiscard]] TONKS_HOST_DEVICE std::array<u64, 6> words(u64 id) const {
+  /// The six 64-bit words that belong to an id at a step.
+  [[nodiscard]] TONKS_HOST_DEVICE std::array<u64, 6> words(u64 id, u64 step = 0) const {
     std::array<u64, 6> result{};
     const r123::Philox4x32::key_type key{{static_cast<u32>(key_), static_cast<u32>(key_ >> 32)}};
     for (u32 word = 0; word < 6; word += 2) {
       const auto bits =
-          r123::Philox4x32{}({{static_cast<u32>(id), static_cast<u32>(id >> 32), 0, word}}, key);
+          r123::Philox4x32{}({{static_cast<u32>(id), static_cast<u32>(id >> 32), static_cast<u32>(step),
+                               static_cast<u32>(step >> 32) << 3 | word}},
+                             key);
       result[word] = u64{bits.v[0]} << 32 | bits.v[1];
       result[word + 1] = u64{bits.v[2]} << 32 | bits.v[3];
     }

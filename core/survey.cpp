@@ -92,7 +92,7 @@ Survey survey_listed(const Grid& grid, const Species& species) {
       mean[axis] += (phase[3 + axis] - listed.front()[3 + axis]) / count;
     }
     const double density =
-        static_cast<double>(++in_cell[grid.nodes().index(cell)]) * species.weight / grid.cell_volume();
+        static_cast<double>(++in_cell[Extent{grid.cells}.index(cell)]) * species.weight / grid.cell_volume();
     survey.peak_density = std::max(survey.peak_density, density);
     survey.fastest_drift = std::max(survey.fastest_drift, std::hypot(phase[3], phase[4], phase[5]));
   }
@@ -106,37 +106,40 @@ Survey survey_listed(const Grid& grid, const Species& species) {
   return survey;
 }
 
-FieldSurvey survey_field(const Grid& grid, const ExternalField& field) {
-  const Extent lattice = field_lattice(grid, field);
-  const auto value = [&](const Event& where) {
-    return make_vec<3>([&](int axis) { return field.formulas[axis](where); });
-  };
-  const auto size = [](const Vec3<double>& v) { return std::hypot(v[0], v[1], v[2]); };
+FieldSurvey survey_field(const Problem& problem, const ExternalField& field) {
+  const Extent lattice = field_lattice(problem.grid, field);
   FieldSurvey survey;
-  std::vector<Vec3<double>> table(lattice.count());
-  const auto event = [&](int i, int axis, double shift) {
-    const Index3 node = lattice.point(i);
+  const auto size = [](const Vec3<double>& v) { return std::hypot(v[0], v[1], v[2]); };
+  // At a point of the lattice and a step, and then so much further along an axis or in time.
+  const auto value = [&](const Index3& node, i64 step, int axis, double shift) {
     const auto at = make_vec<3>([&](int k) { return node[k] + (k == axis ? shift : 0); });
-    return lattice_event(grid, lattice, at.component, 0);
+    const Event where =
+        lattice_event(problem.grid, lattice, at.component,
+                      problem.time_at(step) + (axis == kTime ? shift * problem.time_step : 0));
+    const auto found = make_vec<3>([&](int k) { return field.formulas[k](where); });
+    if (std::isfinite(found[0] + found[1] + found[2])) {
+      survey.peak = std::max(survey.peak, size(found));
+    } else if (shift != 0.5 && !survey.fault) {
+      survey.fault = where;
+    }
+    return found;
   };
-  for (int i = 0; i < lattice.count(); ++i) {
-    table[i] = value(event(i, 0, 0));
-    if (!std::isfinite(table[i][0] + table[i][1] + table[i][2])) return {.fault = event(i, 0, 0)};
-    survey.peak = std::max(survey.peak, size(table[i]));
-  }
-  double error = 0;
-  double total = 0;
-  for (i64 sample = 0; sample < 4096; ++sample) {
-    const auto i = static_cast<int>(mix(sample) % lattice.count());
-    for (int axis = 0; axis < 3; ++axis) {
-      Index3 next = lattice.point(i);
-      if (++next[axis] == lattice.points[axis]) continue;
-      const Vec3<double> exact = value(event(i, axis, 0.5));
-      error += size(exact + -0.5 * (table[i] + table[lattice.index(next)]));
-      total += size(exact);
+  for (int i = 0; i < lattice.count(); ++i) value(lattice.point(i), 0, 0, 0);
+  std::array<double, 2> errors{};
+  std::array<double, 2> totals{};
+  for (u64 sample = 0; sample < 4096; ++sample) {
+    const Index3 node = lattice.point(static_cast<int>(mix(sample) % lattice.count()));
+    const auto step = static_cast<i64>(mix(~sample) % (problem.steps + 1));
+    const Vec3<double> here = value(node, step, 0, 0);
+    for (int axis = 0; axis <= kTime; ++axis) {
+      if (axis == kTime ? step == problem.steps : node[axis] + 1 == lattice.points[axis]) continue;
+      const Vec3<double> middle = value(node, step, axis, 0.5);
+      errors[axis / kTime] += size(middle + -0.5 * (here + value(node, step, axis, 1)));
+      totals[axis / kTime] += size(middle);
     }
   }
-  survey.roughness = total > 0 ? error / total : 0;
+  survey.roughness = totals[0] > 0 ? errors[0] / totals[0] : 0;
+  survey.jitter = totals[1] > 0 ? errors[1] / totals[1] : 0;
   return survey;
 }
 
@@ -145,19 +148,24 @@ double plasma_frequency(const Species& species, double density) {
   return std::abs(species.charge) * std::sqrt(density / (kEpsilon0 * species.mass));
 }
 
-double peak_plasma_frequency(const Grid& grid, const std::vector<Species>& species) {
+double peak_plasma_frequency(const Grid& grid, const std::vector<Species>& species, int subcycle) {
   double peak = 0;
+  double listed = 0;  // particles from files are taken to be at their densest everywhere
   std::vector<const Formula*> densities;
   for (const Species& one : species) {
-    peak = std::max(peak, plasma_frequency(one, one.survey.peak_density));
+    if (one.subcycle < subcycle) continue;
+    const double own = plasma_frequency(one, one.survey.peak_density);
+    peak = std::max(peak, own);
+    listed += one.listed.empty() ? 0 : own * own;
     densities.push_back(&one.density);
   }
-  if (species.size() < 2) return peak;
+  if (densities.size() < 2) return peak;
   const Extent lattice = refine(grid, densities, kSurveyPoints);
   for (int i = 0; i < lattice.count(); ++i) {
     const Event where = midpoint(grid, lattice, i);
-    double square = 0;
-    for (const Species& one : species) square += std::pow(plasma_frequency(one, one.density(where)), 2);
+    double square = listed;
+    for (const Species& one : species)
+      square += one.subcycle < subcycle ? 0 : std::pow(plasma_frequency(one, one.density(where)), 2);
     peak = std::max(peak, std::sqrt(square));
   }
   return peak;

@@ -28,20 +28,23 @@ Survey survey_listed(const Grid& grid, const Species& species);
 struct FieldSurvey {
   double peak = 0;
   double roughness = 0;        ///< the mean error of interpolating it on its lattice, over its mean size
+  double jitter = 0;           ///< the same for interpolating it between steps
   std::optional<Event> fault;  ///< a place where it is not a finite number
 };
 
-FieldSurvey survey_field(const Grid& grid, const ExternalField& field);
+/// Looks at all of its lattice at t = 0, and at a sample of places and times of the run.
+FieldSurvey survey_field(const Problem& problem, const ExternalField& field);
 
 double plasma_frequency(const Species& species, double density);
 
-/// The highest plasma frequency anywhere in the box, of all mobile species together, in rad/s.
-double peak_plasma_frequency(const Grid& grid, const std::vector<Species>& species);
+/// The highest plasma frequency anywhere in the box, in rad/s, of all the mobile species together
+/// whose subcycle is at least that given.
+double peak_plasma_frequency(const Grid& grid, const std::vector<Species>& species, int subcycle = 1);
 
 /// The most cells that a typical fast particle, with its drift plus one thermal speed, crosses in a move.
 double cells_per_move(const Problem& problem, const Species& species);
 
-/// The angle that a species gyrates through in a move, where the magnetic field is strongest at t = 0.
+/// The angle that a species gyrates through in a move, where the magnetic field is strongest.
 double gyration_per_move(const Problem& problem, const Species& species);
 
 /// Whether the Debye length of this species is one that the grid has to resolve.

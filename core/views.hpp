@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "core/hash.hpp"
+#include "core/physics/position.hpp"
 #include "core/problem.hpp"
 
 namespace tonks {
@@ -28,12 +29,25 @@ struct RealView {
   }
 };
 
+/// An absorbed particle leaves a hole until the next sort: all the bits of its vx are set, which no
+/// arithmetic on numbers gives.
+template <class Real>
+TONKS_HOST_DEVICE bool is_hole(Real vx) {
+  return std::bit_cast<Fraction<Real>>(vx) == ~Fraction<Real>{0};
+}
+
+template <class Real>
+TONKS_HOST_DEVICE Real hole() {
+  return std::bit_cast<Real>(~Fraction<Real>{0});
+}
+
 /// Particles as a structure of arrays. Positions are unsigned fractions of the box.
 struct ParticleView {
   std::array<void*, 3> positions{};
   std::array<void*, 3> velocities{};  ///< γv in a relativistic run
-  void* marks = nullptr;  ///< reals: the number of a particle's track from 1, or 0. Null if none has one
-  i64 count = 0;
+  void* marks = nullptr;       ///< reals: the number of a particle's track from 1, or 0. Null if none has one
+  std::array<void*, 2> ids{};  ///< in single precision the two halves; null if the species needs none
+  i64 count = 0;               ///< holes included
   int dimensions = 0;
   Precision precision = Precision::float32;
 
@@ -48,13 +62,41 @@ struct ParticleView {
     return static_cast<double>(static_cast<i64>(position(axis, i) >> 11)) * 0x1p-53;
   }
 
-  /// Takes [0, 1], whose two ends are the same place.
-  TONKS_HOST_DEVICE void set_fraction(int axis, i64 i, double fraction) const {
+  /// Takes [0, 1]. The two ends of a periodic axis are the same place, and a wall is just out of reach.
+  TONKS_HOST_DEVICE void set_fraction(int axis, i64 i, double fraction, bool bounded) const {
+    const bool single = precision == Precision::float32;
+    if (bounded) fraction = std::min(std::max(fraction, 0.0), single ? 1 - 0x1p-32 : 1 - 0x1p-53);
     const u64 position = static_cast<u64>(fraction * 0x1p63) << 1;
+    set_word(positions[axis], i, single ? (position + (u64{1} << 31)) >> 32 : position);
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE bool alive(i64 i) const {
+    if (precision == Precision::float32) return !is_hole(static_cast<const float*>(velocities[0])[i]);
+    return !is_hole(static_cast<const double*>(velocities[0])[i]);
+  }
+  TONKS_HOST_DEVICE void remove(i64 i) const {
     if (precision == Precision::float32) {
-      static_cast<u32*>(positions[axis])[i] = static_cast<u32>((position + (u64{1} << 31)) >> 32);
+      static_cast<float*>(velocities[0])[i] = hole<float>();
     } else {
-      static_cast<u64*>(positions[axis])[i] = position;
+      static_cast<double*>(velocities[0])[i] = hole<double>();
+    }
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE u64 id(i64 i) const {
+    if (ids[0] == nullptr) return 0;
+    if (precision == Precision::float64) return static_cast<const u64*>(ids[0])[i];
+    return u64{static_cast<const u32*>(ids[1])[i]} << 32 | static_cast<const u32*>(ids[0])[i];
+  }
+  TONKS_HOST_DEVICE void set_id(i64 i, u64 id) const {
+    if (ids[0] != nullptr) set_word(ids[0], i, id);
+    if (ids[1] != nullptr) set_word(ids[1], i, id >> 32);
+  }
+
+  TONKS_HOST_DEVICE void set_word(void* column, i64 i, u64 word) const {
+    if (precision == Precision::float32) {
+      static_cast<u32*>(column)[i] = static_cast<u32>(word);
+    } else {
+      static_cast<u64*>(column)[i] = word;
     }
   }
 

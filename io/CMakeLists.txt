@@ -2,6 +2,7 @@ add_library(tonks_io STATIC
     files.cpp text.cpp
     deck/compile_formula.cpp deck/deck.cpp deck/document.cpp deck/entry.cpp deck/particle_file.cpp
     deck/quantity.cpp deck/read_fields.cpp deck/read_histogram.cpp deck/read_output.cpp deck/read_species.cpp
+    deck/read_contacts.cpp deck/read_sources.cpp deck/read_surfaces.cpp deck/references.cpp
     deck/reference.cpp deck/resolved.cpp deck/review.cpp deck/schema.cpp deck/scope.cpp deck/section.cpp
     deck/section_file.cpp deck/units.cpp
     output/folder.cpp output/history_file.cpp output/run_record.cpp output/series.cpp output/track_files.cpp

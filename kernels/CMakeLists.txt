@@ -1,9 +1,14 @@
-# Stages that launch kernels through for_each.hpp. nvcc compiles them for both devices, where there is one.
-set(portable_sources
-    deposit.cpp export_fields.cpp felt_fields.cpp histogram.cpp load.cpp measure.cpp moments.cpp sample.cpp
-    solve.cpp sort.cpp synchronize.cpp track.cpp)
+# Files that launch kernels through for_each.hpp. nvcc compiles them for both devices, where there is one,
+# and each list as one unit, since it spends much of its time on a unit's headers.
+set(units particle_stages field_stages surface_stages)
+set(particle_stages deposit.cpp felt_fields.cpp histogram.cpp load.cpp moments.cpp sample.cpp sort.cpp
+                    synchronize.cpp track.cpp)
+set(field_stages export_fields.cpp measure.cpp solve.cpp
+                 fields/axis_transform.cpp fields/electrodes.cpp fields/iterative.cpp fields/multigrid.cpp
+                 fields/open.cpp fields/periodic.cpp fields/tridiagonal.cpp)
+set(surface_stages surfaces/injector.cpp surfaces/surfaces.cpp)
 
-add_library(tonks_kernels STATIC device.cpp move.cpp population.cpp
+add_library(tonks_kernels STATIC device.cpp move.cpp particles.cpp population.cpp fields/box.cpp
     cpu/cpu_device.cpp cpu/fourier.cpp cpu/move.cpp cpu/move_double.cpp cpu/move_single.cpp)
 target_link_libraries(tonks_kernels PUBLIC tonks_core PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
 
@@ -14,17 +19,18 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
 endif()
 
 if(TONKS_CUDA)
-  # As one unit, since nvcc spends most of its time on each unit's headers.
-  list(TRANSFORM portable_sources REPLACE ".+" "#include \"kernels/\\0\"\n" OUTPUT_VARIABLE includes)
-  list(JOIN includes "" includes)
-  file(GENERATE OUTPUT stages.cu CONTENT "${includes}")
-  target_sources(tonks_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/stages.cu
-                                       cuda/cuda_device.cu cuda/fourier.cu cuda/move.cu cuda/move_double.cu
+  foreach(unit IN LISTS units)
+    list(TRANSFORM ${unit} REPLACE ".+" "#include \"kernels/\\0\"\n" OUTPUT_VARIABLE includes)
+    list(JOIN includes "" includes)
+    file(GENERATE OUTPUT ${unit}.cu CONTENT "${includes}")
+    target_sources(tonks_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${unit}.cu)
+  endforeach()
+  target_sources(tonks_kernels PRIVATE cuda/cuda_device.cu cuda/fourier.cu cuda/move.cu cuda/move_double.cu
                                        cuda/rank.cu)
   target_link_libraries(tonks_kernels PRIVATE CUDA::cufft)
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
   target_compile_definitions(tonks_kernels PUBLIC TONKS_HAS_CUDA
                              PRIVATE TONKS_CUDA_ARCHITECTURES="${architectures}")
 else()
-  target_sources(tonks_kernels PRIVATE ${portable_sources} cuda/absent.cpp)
+  target_sources(tonks_kernels PRIVATE ${particle_stages} ${field_stages} ${surface_stages} cuda/absent.cpp)
 endif()

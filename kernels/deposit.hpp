@@ -8,4 +8,10 @@ namespace tonks {
 /// mover, which deposits on its way, must give the same integers.
 void deposit(Population& population);
 
+/// Adds the charge of the particles from `first` on.
+void deposit_from(Population& population, i64 first);
+
+/// Adds the charge of the last move's leavers, but for those that were absorbed.
+void deposit_leavers(Population& population);
+
 }  // namespace tonks

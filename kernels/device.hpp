@@ -52,6 +52,25 @@ class Fourier {
   virtual void backward() = 0;
 };
 
+/// Unnormalised forward transforms of lines of complex numbers, in place.
+class LineFourier {
+ public:
+  /// The number of lines is a multiple of this.
+  static constexpr int kBatch = 8;
+
+  virtual ~LineFourier() = default;
+  virtual void run() = 0;
+};
+
+struct LineLayout {
+  int length;
+  int lines;
+  bool interleaved;  ///< false: one line after another
+
+  [[nodiscard]] int stride() const { return interleaved ? lines : 1; }
+  [[nodiscard]] int distance() const { return interleaved ? 1 : length; }
+};
+
 /// `staging` is host memory that the device copies into at full speed.
 enum class Memory { device, staging };
 
@@ -90,6 +109,8 @@ class Device {
   virtual void rank_by_key(const u32* keys, i64 count, u32* ranks, u32* totals, i64 key_count) = 0;
 
   virtual std::unique_ptr<Fourier> make_fourier(const Grid& grid, Precision precision, void* values) = 0;
+  virtual std::unique_ptr<LineFourier> make_line_fourier(const LineLayout& layout, Precision precision,
+                                                         void* values) = 0;
 
   [[nodiscard]] virtual TileShape tile_shape(const Method& method, i64 particles) const = 0;
   virtual void move(const MoveTask& task) = 0;

@@ -20,10 +20,13 @@ enum class Push { plain, boris, relativistic };
 struct Dynamics {
   Method method;
   Index3 cells{};
-  const void* field = nullptr;  ///< E, the components of a node together
-  bool staggered = false;       ///< whether E is that of the edges
-  u64* charge = nullptr;        ///< the species' shares on each node
-  u64 unit = 0;                 ///< the shares of one particle add up to this
+  Index3 period{};                     ///< the size of Grid::mesh, on which the field and the charge are
+  bool surfaces = false;               ///< whether there are any, and so perhaps holes
+  const std::uint8_t* near = nullptr;  ///< see Geometry
+  const void* field = nullptr;         ///< E, the components of a node together
+  bool staggered = false;              ///< whether E is that of the edges
+  u64* charge = nullptr;               ///< the species' shares on each node
+  u64 unit = 0;                        ///< the shares of one particle add up to this
   Push push = Push::plain;
   FieldTable electric;  ///< the change of velocity that the external E makes in half a step
   FieldTable magnetic;  ///< qB·dt/2m
@@ -31,7 +34,7 @@ struct Dynamics {
   double inverse_light_square = 0;
   std::array<double, 3> counts_per_velocity{};
 
-  /// Whether a mover needs nothing but the textbook's step.
+  /// Whether a mover needs nothing but the textbook's push.
   [[nodiscard]] bool is_plain() const { return push == Push::plain && !staggered; }
 };
 
@@ -52,6 +55,8 @@ struct TypedDynamics {
   static constexpr int kDimensions = V::kDimensions;
 
   Index3 cells;
+  Index3 period;
+  const std::uint8_t* near;
   const typename V::Field* field;
   u64* charge;
   Word unit;
@@ -63,6 +68,8 @@ struct TypedDynamics {
 
   explicit TypedDynamics(const Dynamics& dynamics)
       : cells(dynamics.cells),
+        period(dynamics.period),
+        near(dynamics.near),
         field(static_cast<const typename V::Field*>(dynamics.field)),
         charge(dynamics.charge),
         unit(static_cast<Word>(dynamics.unit)),
@@ -73,14 +80,48 @@ struct TypedDynamics {
         electric(dynamics.electric),
         magnetic(dynamics.magnetic) {}
 
+  [[nodiscard]] TONKS_HOST_DEVICE Place<V> place(const typename V::Position& position) const {
+    return locate<V>(position, cells, period);
+  }
+
+  /// Whether a move has passed a wall: then it has wrapped, or is too long to tell.
+  [[nodiscard]] TONKS_HOST_DEVICE bool passes_wall(const typename V::Position& from,
+                                                   const typename V::Position& to,
+                                                   const Vec3<Real>& velocity) const {
+    int passes = 0;
+    TONKS_UNROLL
+    for (int axis = 0; axis < kDimensions; ++axis) {
+      const int wraps = velocity[axis] > 0 ? to[axis] < from[axis] : to[axis] > from[axis];
+      const int leaps = std::abs(velocity[axis] * counts_per_velocity[axis]) >= kWhole<Real> / 2;
+      passes |= (wraps | leaps) & int{period[axis] > cells[axis]};
+    }
+    return passes != 0;
+  }
+
+  /// Whether a move may have met an object.
+  [[nodiscard]] TONKS_HOST_DEVICE bool nears_object(const typename V::Position& to,
+                                                    const Vec3<Real>& velocity) const {
+    if (near == nullptr) return false;
+    Index3 cell{};
+    bool leaps = false;
+    TONKS_UNROLL
+    for (int axis = 0; axis < kDimensions; ++axis) {
+      cell[axis] = static_cast<int>(take(static_cast<Word>(cells[axis]), to[axis]));
+      leaps =
+          leaps || std::abs(velocity[axis] * counts_per_velocity[axis]) * static_cast<Real>(cells[axis]) >=
+                       kWhole<Real>;
+    }
+    return leaps || near[Extent{cells}.index(cell)] != 0;
+  }
+
   [[nodiscard]] TONKS_HOST_DEVICE typename V::Field gather(bool staggered, const Place<V>& place) const {
     const auto read = [this](int node) { return field[node]; };
-    return gather_field<V>(staggered, place, GridOffsets<V>{place.cell, cells}, read, 0);
+    return gather_field<V>(staggered, place, GridOffsets<V>{place.cell, period}, read, 0);
   }
 
   TONKS_HOST_DEVICE void deposit(const Place<V>& place) const {
     const auto add = [this](int node, Word share) { atomic_add(charge[node], share); };
-    share_out<V>(unit, Weights<V>(place.fraction), GridOffsets<V>{place.cell, cells}, add, 0);
+    share_out<V>(unit, Weights<V>(place.fraction), GridOffsets<V>{place.cell, period}, add, 0);
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE Forces<V> forces(Push push, const typename V::Position& position,

@@ -17,6 +17,7 @@ struct FormArray {
   PotentialView potential;
   ChargeView charge;
   ChargeSource density;
+  int walls;
   RealView values;
   bool add;
 
@@ -27,15 +28,18 @@ struct FormArray {
   TONKS_HOST_DEVICE void operator()(const Index3& point, i64 index) const {
     const Index3 node = distinct_node(point, potential.nodes);
     const int at = potential.nodes.index(node);
+    const std::uint16_t* owner = potential.materials.shapes.owner;
     switch (quantity) {
       case FieldQuantity::potential: return put(index, scales.potential * potential.values[at]);
-      case FieldQuantity::charge_density: return put(index, scales.charge_density * charge[at]);
+      case FieldQuantity::charge_density: return put(index, scales.charge_density * charge(node, at));
+      case FieldQuantity::object: return put(index, owner[at] == 0 ? 0 : owner[at] - walls);
       case FieldQuantity::density:
-        return put(index, density.per_share * static_cast<double>(density.shares[at]));
+        return put(index, density.per_share * static_cast<double>(density.shares[charge.mesh.index(node)]) *
+                              charge.per_volume(node));
       default:
         for (int axis = 0; axis < 3; ++axis) {
           put(3 * index + axis,
-              axis < potential.dimensions ? scales.field * potential.node_field(node, axis) : 0);
+              axis < potential.grid.dimensions ? scales.field * potential.node_field(node, axis) : 0);
         }
     }
   }
@@ -52,7 +56,7 @@ struct FormMean {
 /// A node without particles has a velocity and a temperature of 0.
 struct FormMoment {
   Moment moment;
-  Extent nodes;
+  Grid grid;
   const NodeMoments* sums;
   double current_per_velocity;
   double electronvolts_per_square;
@@ -60,7 +64,7 @@ struct FormMoment {
   bool add;
 
   TONKS_HOST_DEVICE void operator()(const Index3& point, i64 index) const {
-    const NodeMoments& sum = sums[nodes.index(distinct_node(point, nodes))];
+    const NodeMoments& sum = sums[grid.nodes().index(distinct_node(point, grid.nodes()))];
     // Less of a particle than this is lost in the rounding of the sums.
     const double each = sum.particles > 1e-6 ? 1 / sum.particles : 0;
     const Vec3<double> mean = each * sum.velocity;
@@ -69,9 +73,10 @@ struct FormMoment {
     });
     if (moment == Moment::temperature)
       return values.set(index, (temperature[0] + temperature[1] + temperature[2]) / 3);
-    const Vec3<double> vector = moment == Moment::velocity          ? mean
-                                : moment == Moment::current_density ? current_per_velocity * sum.velocity
-                                                                    : temperature;
+    const Vec3<double> vector = moment == Moment::velocity ? mean
+                                : moment == Moment::current_density
+                                    ? (current_per_velocity / grid.share(point)) * sum.velocity
+                                    : temperature;
     for (int axis = 0; axis < 3; ++axis)
       values.set(3 * index + axis, vector[axis] + (add ? values[3 * index + axis] : 0));
   }
@@ -138,10 +143,13 @@ void FieldExporter::form(const FieldEntry& entry, const FieldSolver& solver,
                          const std::vector<Population>& populations, RealView values, bool add) {
   ChargeSource density{};
   if (entry.species >= 0) {
-    density = {populations[entry.species].charge.data(), populations[entry.species].density_per_share};
+    density = {populations[entry.species].charge.data(), nullptr,
+               populations[entry.species].density_per_share};
   }
   for_each_point(device_, problem_.grid.closed_nodes(),
                  FormArray{entry.quantity, scales_of(problem_), solver.potential(), solver.charge(), density,
+                           2 * static_cast<int>(std::count(problem_.grid.bounded.begin(),
+                                                           problem_.grid.bounded.end(), true)),
                            values, add});
 }
 
@@ -174,7 +182,7 @@ void FieldExporter::form_moment(const FieldEntry& entry, RealView values) {
     const Species& species = problem_.species[i];
     for_each_point(
         device_, grid.closed_nodes(),
-        FormMoment{entry.moment, grid.nodes(), sums.moments.data() + i * grid.nodes().count(),
+        FormMoment{entry.moment, grid, sums.moments.data() + i * grid.nodes().count(),
                    species.charge * species.weight / grid.cell_volume() / static_cast<double>(sums.steps),
                    species.mass / kElementaryCharge, values, entry.species < 0 && i > 0});
   }

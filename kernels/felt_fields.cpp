@@ -46,8 +46,9 @@ struct AddToMean {
 };
 
 i64 mean_field_size(const Problem& problem, const Species& species) {
-  const bool needed = species.subcycle > 1 && problem.fields.self_consistent;
-  return needed ? problem.grid.nodes().count() * problem.grid.dimensions : 0;
+  const bool needed =
+      species.subcycle > 1 && (problem.fields.self_consistent || problem.has(Material::conductor));
+  return needed ? problem.mesh().count() * problem.grid.dimensions : 0;
 }
 
 double charge_to_mass_per_half_move(const Problem& problem, const Species& species) {

@@ -1,5 +1,5 @@
 // Runs a function object on whichever device a run uses. A file that includes this one is compiled by
-// nvcc where there is one: list it in `portable_sources` in CMakeLists.txt.
+// nvcc where there is one: put it into one of the lists of stages in CMakeLists.txt.
 #pragma once
 
 #include "core/grid.hpp"
@@ -24,6 +24,15 @@ void for_each(Device& device, i64 count, const Body& body) {
     const Body own = body;  // no store can alias a local copy, so its members stay in registers
     for (i64 i = first; i < last; ++i) own(i);
   });
+}
+
+/// The same for a count that lies in device memory, and is `most` at most. The host does not wait for it.
+template <class Body>
+void for_each_counted(Device& device, const u64* count, [[maybe_unused]] i64 most, const Body& body) {
+#ifdef __CUDACC__
+  if (device.is_gpu()) return cuda::for_each(device, most, body, count);
+#endif
+  for_each(device, static_cast<i64>(*count), body);
 }
 
 template <class Body>

@@ -18,15 +18,17 @@ namespace {
 /// Writes a particle, given its drift and its thermal momentum per mass in the frame of that drift.
 struct Store {
   ParticleView particles;
+  std::array<bool, 3> bounded;
   double velocity_unit;
   double inverse_light_square;
   u32* fault;
 
   TONKS_HOST_DEVICE void operator()(i64 i, const std::array<double, 3>& fraction, const Vec3<double>& drift,
                                     const Vec3<double>& thermal) const {
+    particles.set_id(i, i);
     const Vec3<double> u = lorentz_boost(thermal, drift, inverse_light_square);
     for (int axis = 0; axis < 3; ++axis) {
-      if (axis < particles.dimensions) particles.set_fraction(axis, i, fraction[axis]);
+      if (axis < particles.dimensions) particles.set_fraction(axis, i, fraction[axis], bounded[axis]);
       if (!std::isfinite(u[axis])) *fault = 1;
       particles.velocity(axis).set(i, u[axis] / velocity_unit);
     }
@@ -129,8 +131,8 @@ void load(const Problem& problem, Population& population) {
   Device& device = population.device;
   const ParticleView particles = population.particles.view();
   const Buffer<u32> fault(device, std::vector<u32>{0});
-  const Store store{particles, scales_of(problem).velocity, problem.numerics.inverse_light_square(),
-                    fault.data()};
+  const Store store{particles, problem.grid.bounded, scales_of(problem).velocity,
+                    problem.numerics.inverse_light_square(), fault.data()};
   if (species.listed.empty()) {
     create(device, problem, species, store);
   } else {
@@ -144,8 +146,10 @@ void load(const Problem& problem, Population& population) {
   }
   if (species.tracked.empty()) return;
   const Buffer<i64> tracked(device, species.tracked);
-  population.particles.columns().back().clear();
-  for_each(device, tracked.size(), MarkTrack{{particles.marks, particles.precision}, tracked.data()});
+
+  const i64 loaded = std::lower_bound(species.tracked.begin(), species.tracked.end(), species.count) -
+                     species.tracked.begin();
+  for_each(device, loaded, MarkTrack{{particles.marks, particles.precision}, tracked.data()});
 }
 
 }  // namespace tonks

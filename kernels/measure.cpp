@@ -1,5 +1,6 @@
 #include "kernels/measure.hpp"
 
+#include <span>
 #include <stdexcept>
 
 #include "core/scales.hpp"
@@ -18,13 +19,7 @@ struct FieldSquare {
   PotentialView potential;
 
   TONKS_HOST_DEVICE double operator()(const Index3& node, i64 /*index*/) const {
-    double square = 0;
-    TONKS_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const double field = axis < potential.dimensions ? potential.edge_field(node, axis) : 0;
-      square += field * field;
-    }
-    return square;
+    return potential.field_square(node);
   }
 };
 
@@ -46,23 +41,16 @@ struct ModeTerm {
 /// Linear interpolation between the nodes around a probe.
 struct ReadProbe {
   PotentialView potential;
-  const std::array<double, 3>* places;  ///< in cells
+  const Point* places;
   HistoryRow::AtProbe* readings;
 
   TONKS_HOST_DEVICE void operator()(i64 probe) const {
     HistoryRow::AtProbe reading;
-    for (int corner = 0; corner < 1 << potential.dimensions; ++corner) {
-      Index3 node{};
-      double weight = 1;
-      for (int axis = 0; axis < potential.dimensions; ++axis) {
-        const double cell = std::floor(places[probe][axis]);
-        const int side = corner >> axis & 1;
-        node[axis] = wrap(static_cast<int>(cell) + side, potential.nodes.points[axis]);
-        weight *= 1 - std::abs(places[probe][axis] - cell - side);
-      }
-      reading.potential += weight * potential.beside(node, 0, 0);
-      for (int axis = 0; axis < potential.dimensions; ++axis) {
-        reading.field[axis] += weight * potential.node_field(node, axis);
+    const Corners corners(potential.grid, places[probe]);
+    for (int k = 0; k < corners.count(); ++k) {
+      reading.potential += corners.weight(k) * potential.at(corners.node(k));
+      for (int axis = 0; axis < potential.grid.dimensions; ++axis) {
+        reading.field[axis] += corners.weight(k) * potential.node_field(corners.node(k), axis);
       }
     }
     readings[probe] = reading;
@@ -72,31 +60,39 @@ struct ReadProbe {
 struct ParticleHash {
   ParticleView particles;
 
-  TONKS_HOST_DEVICE u64 operator()(i64 i) const { return particles.hash(i); }
+  TONKS_HOST_DEVICE u64 operator()(i64 i) const { return particles.alive(i) ? particles.hash(i) : 0; }
 };
 
 std::vector<Complex> phases_along(int mode, int cells) {
-  std::vector<Complex> phases(cells);
-  for (int node = 0; node < cells; ++node) {
+  std::vector<Complex> phases(cells + 1);
+  for (int node = 0; node <= cells; ++node) {
     const double angle = -2 * kPi * static_cast<double>(i64{mode} * node % cells) / cells;
     phases[node] = {std::cos(angle), std::sin(angle)};
   }
   return phases;
 }
 
-HistoryRow::OfSpecies read_tally(const Tally& tally, const Population& population, double velocity_unit,
-                                 i64 step) {
+HistoryRow::OfSpecies read_tally(const Tally& tally, std::span<const Account> accounts, i64 created,
+                                 const Population& population, double velocity_unit, i64 step) {
   const Species& species = population.species;
   if (tally.faults != 0) {
-    throw std::runtime_error(
-        "at step " + std::to_string(step) + " a particle of '" + species.name +
-        "' has a runaway speed, of over a thousand cells a step. Use a smaller time.step.");
+    throw std::runtime_error("at step " + std::to_string(step) + " a particle of '" + species.name +
+                             "' has a runaway speed, of over a thousand cells a step or no number at all. "
+                             "Use a smaller time.step, and check the formulas of fields and potentials.");
   }
   const auto total = [&](int sum) { return tally.sums[sum].value(population.tally_range.of(sum)); };
   const double momentum_unit = species.mass * species.weight * velocity_unit;
-  return {population.particles.count(),
-          0.5 * momentum_unit * velocity_unit * total(3),
-          {momentum_unit * total(0), momentum_unit * total(1), momentum_unit * total(2)}};
+  const double energy_unit = 0.5 * momentum_unit * velocity_unit;
+  HistoryRow::OfSpecies row{static_cast<i64>(tally.count),
+                            energy_unit * total(3),
+                            {momentum_unit * total(0), momentum_unit * total(1), momentum_unit * total(2)},
+                            species.weight * static_cast<double>(created)};
+  for (const Account& account : accounts) {
+    const double particles = species.weight * static_cast<double>(account.absorbed);
+    row.taken.push_back({particles, particles * species.charge,
+                         energy_unit * account.square.value(population.tally_range.of(3))});
+  }
+  return row;
 }
 
 }  // namespace
@@ -107,26 +103,40 @@ HistoryMeter::HistoryMeter(Device& device, const Problem& problem)
       tallies_(device, kBatch * std::ssize(problem.species)),
       field_squares_(device, kBatch),
       modes_(device, kBatch * std::ssize(problem.output.history.modes)),
-      probes_(device, kBatch * std::ssize(problem.output.history.probes)) {
+      probes_(device, kBatch * std::ssize(problem.output.history.probes)),
+      accounts_(device, tallies_.size() * std::ssize(problem.surfaces)),
+      electrodes_(device, kBatch * std::count_if(problem.surfaces.begin(), problem.surfaces.end(),
+                                                 std::mem_fn(&Surface::is_conductor))) {
   const Grid& grid = problem.grid;
   for (const Index3& mode : problem.output.history.modes) {
     for (int axis = 0; axis < 3; ++axis)
       phases_.emplace_back(device, phases_along(mode[axis], grid.cells[axis]));
   }
-  std::vector<std::array<double, 3>> places;
+  std::vector<Point> places;
   for (const Probe& probe : problem.output.history.probes) {
-    std::array<double, 3>& place = places.emplace_back();
+    Point& place = places.emplace_back();
     for (int axis = 0; axis < grid.dimensions; ++axis) {
       const double cells = (probe.position[axis] - grid.lower[axis]) / grid.spacing(axis);
       place[axis] = std::clamp<double>(cells, 0, grid.cells[axis]);
     }
   }
-  probe_cells_ = Buffer<std::array<double, 3>>(device, places);
+  probe_cells_ = Buffer<Point>(device, places);
   tallies_.clear();
 }
 
-Tally* HistoryMeter::begin_row(i64 step, const PotentialView& potential) {
+Tally* HistoryMeter::begin_row(i64 step, const FieldSolver& solver,
+                               const std::vector<Population>& populations) {
+  const PotentialView& potential = solver.potential();
   const i64 row = std::ssize(steps_);
+  const auto keep = [&]<class T>(const Buffer<T>& batch, i64 place, const Buffer<T>& values) {
+    if (values.size() > 0)
+      device_.copy(batch.data() + place * values.size(), values.data(), values.size() * sizeof(T));
+  };
+  keep(electrodes_, row, solver.electrodes().readings());
+  for (const Population& population : populations) {
+    keep(accounts_, std::ssize(created_), population.accounts);
+    created_.push_back(population.created);
+  }
   steps_.push_back(step);
   const Extent& nodes = potential.nodes;
   sum(device_, nodes.count(), AtPoint<FieldSquare>{nodes, {potential}}, field_squares_.data() + row);
@@ -150,11 +160,15 @@ void HistoryMeter::collect(const std::vector<Population>& populations,
   const auto squares = download(field_squares_);
   const auto modes = download(modes_);
   const auto probes = download(probes_);
+  const auto accounts = download(accounts_);
+  const auto electrodes = download(electrodes_);
   tallies_.clear();
 
   const Scales scales = scales_of(problem_);
   const double per_node = scales.potential / static_cast<double>(problem_.grid.nodes().count());
-  auto tally = tallies.begin();
+  const std::size_t surfaces = problem_.surfaces.size();
+  const i64 conductors = electrodes_.size() / kBatch;
+  std::size_t tally = 0;
   auto mode = modes.begin();
   auto probe = probes.begin();
   for (i64 i = 0; i < count; ++i) {
@@ -164,8 +178,12 @@ void HistoryMeter::collect(const std::vector<Population>& populations,
     row.field_energy =
         0.5 * kEpsilon0 * scales.field * scales.field * problem_.grid.cell_volume() * squares[i];
     for (const Population& population : populations) {
-      row.species.push_back(read_tally(*tally++, population, scales.velocity, row.step));
+      row.species.push_back(read_tally(tallies[tally],
+                                       std::span(accounts).subspan(tally * surfaces, surfaces),
+                                       created_[tally], population, scales.velocity, row.step));
+      ++tally;
     }
+    row.electrodes.assign(electrodes.begin() + i * conductors, electrodes.begin() + (i + 1) * conductors);
     for (std::size_t k = 0; k < problem_.output.history.modes.size(); ++k, ++mode) {
       row.modes.emplace_back(per_node * mode->re, per_node * mode->im);
     }
@@ -177,6 +195,7 @@ void HistoryMeter::collect(const std::vector<Population>& populations,
     use(row);
   }
   steps_.clear();
+  created_.clear();
 }
 
 u64 state_hash(const std::vector<Population>& populations) {

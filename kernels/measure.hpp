@@ -6,7 +6,7 @@
 #include "core/history_row.hpp"
 #include "core/physics/poisson.hpp"
 #include "kernels/buffer.hpp"
-#include "kernels/population.hpp"
+#include "kernels/solve.hpp"
 
 namespace tonks {
 
@@ -17,9 +17,9 @@ class HistoryMeter {
 
   [[nodiscard]] bool full() const { return std::ssize(steps_) == kBatch; }
 
-  /// Starts the row of a step with what the potential tells. Returns one Tally for each species, in
-  /// device memory, for the mover to complete it.
-  Tally* begin_row(i64 step, const PotentialView& potential);
+  /// Starts the row of a step with what the potential and the surfaces tell. Returns one Tally for each
+  /// species, in device memory, for the mover to complete it.
+  Tally* begin_row(i64 step, const FieldSolver& solver, const std::vector<Population>& populations);
 
   /// Hands on the rows since the last call. Waits for the device. Throws where a particle has run away.
   void collect(const std::vector<Population>& populations, const std::function<void(const HistoryRow&)>& use);
@@ -34,12 +34,15 @@ class HistoryMeter {
   Device& device_;
   const Problem& problem_;
   std::vector<Buffer<Complex>> phases_;  ///< exp(−i k x) along each axis, for each mode
-  Buffer<std::array<double, 3>> probe_cells_;
+  Buffer<Point> probe_cells_;
   std::vector<i64> steps_;
   Buffer<Tally> tallies_;
   Buffer<double> field_squares_;
   Buffer<Complex> modes_;
   Buffer<HistoryRow::AtProbe> probes_;
+  Buffer<Account> accounts_;
+  Buffer<HistoryRow::OfElectrode> electrodes_;
+  std::vector<i64> created_;
 };
 
 /// A hash of the bits of all particles that does not depend on their order. Waits for the device.

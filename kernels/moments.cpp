@@ -14,11 +14,11 @@ constexpr int kSums = MomentMeter::kSums;
 struct ChooseUnits {
   const Tally* tally;
   TallyRange range;
-  double count;
   double velocity_unit;
   double* units;
 
   TONKS_HOST_DEVICE void operator()(i64 sum) const {
+    const double count = std::max(static_cast<double>(tally->count), 1.0);
     const double squares =
         (tally->sums[3].value(range.of(3)) + count * range.of(3).quantum(1)) * velocity_unit * velocity_unit;
     units[sum] = 0x1p61 / (sum == 0 ? count : sum < 4 ? std::sqrt(count * squares) : squares);
@@ -32,12 +32,13 @@ struct AxisStencil {
   std::array<double, 4> weights{1};
 
   template <int Order>
-  TONKS_HOST_DEVICE void place(u64 position, int cells) {
+  TONKS_HOST_DEVICE void place(u64 position, const Grid& grid, int axis) {
     using V = Variant<double, 1, Order>;
-    const Place<V> at = locate<V>({{position}}, {cells, 1, 1});
+    const Index3 period{grid.mesh(Order).points[axis], 1, 1};
+    const Place<V> at = locate<V>({{position}}, {grid.cells[axis], 1, 1}, period);
     width = V::kWidth;
     for (int j = 0; j < V::kWidth; ++j) {
-      nodes[j] = GridOffsets<V>{at.cell, {cells, 1, 1}}(0, j);
+      nodes[j] = grid.mirror(axis, GridOffsets<V>{at.cell, period}(0, j));
       weights[j] = Weights<V>(at.fraction)(0, j);
     }
   }
@@ -46,19 +47,21 @@ struct AxisStencil {
 struct SumMoments {
   ParticleView particles;
   Kinematics kinematics;
-  Extent nodes;
+  Grid grid;
   int shape;
   int wanted;
   const double* units;
   u64* sums;
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
+    if (!particles.alive(i)) return;
+    const Extent nodes = grid.nodes();
     std::array<AxisStencil, 3> along;
     for (int axis = 0; axis < particles.dimensions; ++axis) {
       const u64 position = particles.position(axis, i);
-      if (shape == 1) along[axis].place<1>(position, nodes.points[axis]);
-      if (shape == 2) along[axis].place<2>(position, nodes.points[axis]);
-      if (shape == 3) along[axis].place<3>(position, nodes.points[axis]);
+      if (shape == 1) along[axis].place<1>(position, grid, axis);
+      if (shape == 2) along[axis].place<2>(position, grid, axis);
+      if (shape == 3) along[axis].place<3>(position, grid, axis);
     }
     const Vec3<double> v = kinematics.velocity(particles, i);
     std::array<double, kSums> terms{1, v[0], v[1], v[2], v[0] * v[0], v[1] * v[1], v[2] * v[2]};
@@ -120,14 +123,14 @@ i64 MomentMeter::bytes(const Problem& problem) { return 8 * kSums * problem.grid
 
 void MomentMeter::take(const Population& population, const Synchronizer& synchronizer) {
   sums_.fill(0);
-  const auto count = static_cast<double>(std::max(population.particles.count(), i64{1}));
+
   for_each(device_, kSums,
-           ChooseUnits{resting_tally(population), population.tally_range, count, scales_of(problem_).velocity,
+           ChooseUnits{resting_tally(population), population.tally_range, scales_of(problem_).velocity,
                        units_.data()});
   synchronizer.visit(population, [&](const ParticleView& particles) {
     for_each(device_, particles.count,
-             SumMoments{particles, Kinematics(problem_), problem_.grid.nodes(), problem_.numerics.shape,
-                        wanted_, units_.data(), sums_.data()});
+             SumMoments{particles, Kinematics(problem_), problem_.grid, problem_.numerics.shape, wanted_,
+                        units_.data(), sums_.data()});
   });
 }
 

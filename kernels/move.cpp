@@ -13,8 +13,9 @@ void pass(const Population& population, bool advance, Tally* tally) {
   population.device.move({.dynamics = population.dynamics,
                           .particles = population.particles.view(),
                           .tiling = order.tiling(),
-                          .work = order.work().data(),
-                          .work_count = order.work().size(),
+                          .work = order.work(population.particles),
+                          .leavers = order.scratch(),
+                          .leaver_count = population.leavers.data(),
                           .strays = order.strays(),
                           .advance = advance,
                           .tally = tally,
@@ -25,7 +26,10 @@ void pass(const Population& population, bool advance, Tally* tally) {
 
 void move(Population& population, Tally* tally) {
   population.charge.fill(0);
+  population.leavers.fill(0);
   pass(population, true, tally);
+  ++population.moves;
+  population.entered_moves += population.species.count + population.created;
   population.order.count_move();
   population.resting_tally_holds = false;
 }

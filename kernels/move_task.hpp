@@ -11,11 +11,13 @@ struct MoveTask {
   Dynamics dynamics;
   ParticleView particles;
   Tiling tiling;
-  const WorkItem* work;
-  i64 work_count;  ///< an upper bound: the items past the last are empty
-  u64* strays;     ///< counts the deposits that missed their window
-  bool advance;    ///< false: take the tally, and change nothing else
-  Tally* tally;    ///< null if none is due
+  WorkList work;
+  u32* leavers;  ///< gains the particles that may meet a surface: they keep their old place, and are not
+                 ///< deposited
+  u64* leaver_count;
+  u64* strays;   ///< counts the deposits that missed their window
+  bool advance;  ///< false: take the tally, and change nothing else
+  Tally* tally;  ///< null if none is due
   TallyRange tally_range;
 };
 

@@ -7,36 +7,41 @@
 
 namespace tonks {
 
-/// Owns the columns of a ParticleView: the positions along the grid's axes, three velocities, perhaps marks.
+/// The columns that only some species have.
+struct Extras {
+  bool ids = false;
+  bool marks = false;
+};
+
+/// Owns the columns of a ParticleView: the positions along the grid's axes, three velocities, and the extras.
 class Particles {
  public:
-  Particles(Device& device, const Method& method, i64 count, bool marked = false)
-      : method_(method), count_(count) {
-    for (int i = 0; i < method.dimensions + (marked ? 4 : 3); ++i) columns_.push_back(make_column(device));
-  }
+  Particles(Device& device, const Method& method, i64 count, Extras extras = {});
 
+  /// Of one particle.
+  static int columns(const Method& method, Extras extras);
+
+  /// Holes included.
   [[nodiscard]] i64 count() const { return count_; }
+  [[nodiscard]] i64 capacity() const { return capacity_; }
   [[nodiscard]] std::vector<RealBuffer>& columns() { return columns_; }
 
   /// A column that can take the place of any other.
-  [[nodiscard]] RealBuffer make_column(Device& device) const {
-    RealBuffer column(device, round_up(count_, kParticleAlignment), method_.precision);
-    column.clear(count_);
-    return column;
-  }
+  [[nodiscard]] RealBuffer make_column() const;
 
-  /// Good until the next sort.
-  [[nodiscard]] ParticleView view() const {
-    ParticleView view{.count = count_, .dimensions = method_.dimensions, .precision = method_.precision};
-    for (int axis = 0; axis < method_.dimensions; ++axis) view.positions[axis] = columns_[axis].data();
-    for (int axis = 0; axis < 3; ++axis) view.velocities[axis] = columns_[method_.dimensions + axis].data();
-    if (std::ssize(columns_) > method_.dimensions + 3) view.marks = columns_.back().data();
-    return view;
-  }
+  /// Keeps the first `count` particles, or adds ones without values. The arrays grow ahead of need, and
+  /// shrink when they are mostly empty. Throws if there is no room.
+  void resize(i64 count);
+
+  /// Good until the next sort or resize.
+  [[nodiscard]] ParticleView view() const;
 
  private:
+  Device* device_;
   Method method_;
+  Extras extras_;
   i64 count_;
+  i64 capacity_;
   std::vector<RealBuffer> columns_;
 };
 

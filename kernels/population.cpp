@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <stdexcept>
 
 #include "core/scales.hpp"
 #include "core/survey.hpp"
@@ -13,8 +14,15 @@ namespace {
 /// is as large as lets all of them sit on one node.
 u64 unit_of(const Problem& problem, const Species& species) {
   if (problem.numerics.precision == Precision::float32) return u64{1} << 22;
-  return u64{1} << std::min<int>(51, 63 - std::bit_width(static_cast<u64>(species.count)));
+  return u64{1} << std::min<int>(
+             51, 63 - std::bit_width(static_cast<u64>(species.gains ? kMostParticles : species.count)));
 }
+
+bool is_open(const Problem& problem, const Species& species) {
+  return species.gains || (species.mobile && !problem.surfaces.empty());
+}
+
+Extras extras_of(const Species& species) { return {species.has_ids, !species.tracked.empty()}; }
 
 Push push_of(const Problem& problem, const Species& species) {
   if (!species.mobile) return Push::plain;
@@ -22,12 +30,16 @@ Push push_of(const Problem& problem, const Species& species) {
   return problem.fields.electric.is_zero() && problem.fields.magnetic.is_zero() ? Push::plain : Push::boris;
 }
 
-Dynamics dynamics_of(const Problem& problem, const Species& species, const FeltFields& fields, u64* charge) {
+Dynamics dynamics_of(const Problem& problem, const Species& species, const FeltFields& fields, u64* charge,
+                     const std::uint8_t* near) {
   const Scales scales = scales_of(problem);
   const double acceleration = species.mobile ? species.charge / species.mass * scales.field : 0;
   Dynamics dynamics{
       .method = method_of(problem),
       .cells = problem.grid.cells,
+      .period = problem.mesh().points,
+      .surfaces = !problem.surfaces.empty(),
+      .near = near,
       .field = fields.field(),
       .staggered = problem.numerics.scheme == Scheme::energy_conserving,
       .charge = charge,
@@ -63,23 +75,59 @@ Method method_of(const Problem& problem) {
   return {problem.numerics.precision, problem.grid.dimensions, problem.numerics.shape};
 }
 
-Population::Population(Device& owner, const Problem& problem, const Species& description, const void* field)
+Population::Population(Device& owner, const Problem& problem, const Species& description, const void* field,
+                       const std::uint8_t* near)
     : device(owner),
       species(description),
-      particles(device, method_of(problem), species.count, !species.tracked.empty()),
-      charge(device, problem.grid.nodes().count()),
+      particles(device, method_of(problem), species.count, extras_of(species)),
+      charge(device, problem.mesh().count()),
       fields(device, problem, species, field),
-      dynamics(dynamics_of(problem, species, fields, charge.data())),
-      order(device, problem.grid, dynamics.method, particles, cells_per_move(problem, species)),
+      dynamics(dynamics_of(problem, species, fields, charge.data(), near)),
+      order(device, problem.grid, dynamics.method, particles, cells_per_move(problem, species),
+            is_open(problem, species)),
       tally_range(tally_range_of(problem, species)),
       density_per_share(species.weight / problem.grid.cell_volume() / static_cast<double>(dynamics.unit)),
-      resting_tally(device, 1) {}
+      accounts(device, std::ssize(problem.surfaces)),
+      stuck(device, problem.has(Material::dielectric) ? problem.grid.nodes().count() : 0),
+      leavers(device, problem.surfaces.empty() ? 0 : 1),
+      resting_tally(device, 1) {
+  accounts.clear();
+  stuck.clear();
+  for (const HistogramOutput& histogram : problem.output.histograms) {
+    const auto is_own = [&](int index) { return &problem.species[index] == &species; };
+    const bool counts =
+        histogram.surface >= 0 && std::any_of(histogram.species.begin(), histogram.species.end(), is_own);
+    impacts.emplace_back(device, counts ? histogram.bins().count() : 0).clear();
+  }
+}
 
 i64 Population::bytes(const Device& device, const Problem& problem, const Species& species) {
   const Method method = method_of(problem);
-  const int columns = method.dimensions + (species.tracked.empty() ? 3 : 4);
-  return species.count * columns * bytes_of(method.precision) + FeltFields::bytes(problem, species) +
-         TileOrder::bytes(device, problem.grid, method, species.count) + 8 * problem.grid.nodes().count();
+  return species.count * Particles::columns(method, extras_of(species)) * bytes_of(method.precision) +
+         FeltFields::bytes(problem, species) +
+         TileOrder::bytes(device, problem.grid, method, species.count, is_open(problem, species)) +
+         (problem.has(Material::dielectric) ? 16 : 8) * problem.mesh().count();
+}
+
+i64 Population::add(i64 count) try {
+  const i64 first = particles.count();
+  particles.resize(first + count);
+  order.follow(particles);
+  created += count;
+  resting_tally_holds = false;
+  return first;
+} catch (const std::runtime_error& fault) {
+  throw std::runtime_error("'" + species.name + "' cannot grow any further: " + fault.what() +
+                           ". Raise its weight.");
+}
+
+Population::Census Population::census() const {
+  Census census{species.count + created, entered_moves};
+  for (const Account& account : accounts.download()) {
+    census.alive -= static_cast<i64>(account.absorbed);
+    census.moved -= static_cast<i64>(account.absorbed * moves - account.absorbed_when);
+  }
+  return census;
 }
 
 }  // namespace tonks

@@ -12,13 +12,32 @@ namespace tonks {
 
 Method method_of(const Problem& problem);
 
+/// What has passed between a species and a surface since the start, in macro-particles.
+struct Account {
+  u64 absorbed;
+  u64 emitted;
+  u64 absorbed_when;  ///< the sum of Population::moves at each absorption
+  TotalSum square;    ///< the net energy that the surface took, as a Tally counts it
+};
+
 /// A species on a device: its particles, and the charge that they put on the grid.
 struct Population {
   /// The particles have no values until they are loaded. `field` is the solver's E.
-  Population(Device& owner, const Problem& problem, const Species& description, const void* field);
+  Population(Device& owner, const Problem& problem, const Species& description, const void* field,
+             const std::uint8_t* near = nullptr);
 
   /// The bytes that a species takes on a device.
   static i64 bytes(const Device& device, const Problem& problem, const Species& species);
+
+  /// Adds particles without values, and returns the index of the first. Throws if there is no room.
+  i64 add(i64 count);
+
+  struct Census {
+    i64 alive;
+    i64 moved;  ///< particles times the moves that they have made
+  };
+  /// Waits for the device, if there are surfaces.
+  [[nodiscard]] Census census() const;
 
   Device& device;
   const Species& species;
@@ -29,6 +48,15 @@ struct Population {
   TileOrder order;
   TallyRange tally_range;
   double density_per_share;  ///< in m⁻³
+
+  i64 created = 0;  ///< since the start
+  i64 moves = 0;
+  i64 entered_moves = 0;     ///< the sum, over the moves, of the particles loaded and created before them
+  Buffer<Account> accounts;  ///< for each surface
+  Buffer<u64> stuck;         ///< see ChargeSource
+  Buffer<u64> leavers;       ///< the number of those of the last move
+  /// For each histogram of the problem that counts this species' impacts, those since its last file.
+  std::vector<Buffer<u64>> impacts;
 
   /// The last tally that was taken without a move. It holds until the next move.
   Buffer<Tally> resting_tally;

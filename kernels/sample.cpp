@@ -15,7 +15,8 @@ struct Choose {
   u64* count;
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
-    if (particles.hash(i) <= largest_key) records[atomic_add(*count, 1)] = kinematics.record(particles, i);
+    if (particles.alive(i) && particles.hash(i) <= largest_key)
+      records[atomic_add(*count, 1)] = kinematics.record(particles, i);
   }
 };
 
@@ -25,7 +26,7 @@ std::vector<ParticleRecord> take_sample(const Problem& problem, const Population
                                         const Synchronizer& synchronizer) {
   // Keys are uniform, so this share holds `wanted` particles with six standard deviations to spare.
   const double enough = static_cast<double>(wanted) + 6 * std::sqrt(wanted) + 20;
-  const double share = enough / static_cast<double>(std::max(population.particles.count(), i64{1}));
+  const double share = enough / static_cast<double>(std::max(population.census().alive, i64{1}));
   const u64 largest_key = share < 1 ? static_cast<u64>(std::ldexp(share, 64)) : ~u64{0};
 
   Device& device = population.device;

@@ -1,5 +1,7 @@
 #include "kernels/solve.hpp"
 
+#include <utility>
+
 #include "core/scales.hpp"
 #include "kernels/for_each.hpp"
 
@@ -7,77 +9,187 @@ namespace tonks {
 namespace {
 
 /// E is a difference of potentials that are up to cells/2π times larger. Past 4096 cells that would
-/// leave fewer than four digits of a float.
+/// leave fewer than four digits of a float. Edges that objects cut short need the digits too, and on a
+/// bounded line they cost nothing.
 Precision solver_precision(const Problem& problem) {
-  const double length = *std::max_element(problem.grid.cells.begin(), problem.grid.cells.end());
-  return length > 4096 ? Precision::float64 : problem.numerics.precision;
+  const Grid& grid = problem.grid;
+  const bool is_long = *std::max_element(grid.cells.begin(), grid.cells.end()) > 4096;
+  const bool small = grid.dimensions == 1 && !grid.is_periodic();
+  return is_long || small || problem.geometry ? Precision::float64 : problem.numerics.precision;
 }
+
+i64 source_size(const Problem& problem) {
+  return problem.surfaces.empty() ? 0 : problem.grid.nodes().count();
+}
+
+bool is_steady(const Problem& problem) {
+  const auto varies = [](const Surface& surface) {
+    return surface.drive.uses(kTime) || surface.circuit.feed != Feed::voltage;
+  };
+  return !problem.fields.self_consistent &&
+         std::none_of(problem.surfaces.begin(), problem.surfaces.end(), varies);
+}
+
+PotentialView view_of(const Problem& problem, RealView values, RealView source,
+                      const MaterialView& materials) {
+  const Grid& grid = problem.grid;
+  PotentialView view{values, source.data != nullptr ? source : values, grid, grid.nodes(), {}, {}, materials};
+  for (int axis = 0; axis < 3; ++axis)
+    view.inverse_spacing[axis] = grid.smallest_spacing() / grid.spacing(axis);
+  for (const Surface& surface : problem.surfaces) {
+    if (!surface.is_object()) view.sides[surface.side] = surface.material;
+  }
+  return view;
+}
+
+std::unique_ptr<Poisson> poisson_for(Device& device, const Problem& problem, const PotentialView& view) {
+  if (!problem.fields.self_consistent && !problem.has(Material::conductor)) return nullptr;
+  if (problem.geometry) return iterative_poisson(device, problem, view);
+  if (problem.has(Material::open)) return open_poisson(device, view);
+  return problem.grid.is_periodic() ? periodic_poisson(device, problem, view) : box_poisson(device, view);
+}
+
+/// What a wide shape has put behind a wall goes to its mirror image, so that a uniform plasma stays uniform.
+struct FoldCharge {
+  ChargeView charge;
+
+  TONKS_HOST_DEVICE void operator()(const Index3& point, i64 index) const {
+    const int image = charge.mesh.index(
+        make_vec<3>([&](int axis) { return charge.grid.mirror(axis, point[axis]); }).component);
+    for (int i = 0; image != index && i < charge.count; ++i) {
+      u64* shares = charge.sources[i].shares;
+      atomic_add(shares[image], shares[index]);
+      shares[index] = 0;
+    }
+  }
+};
 
 struct TakeCharge {
   ChargeView charge;
   RealView values;
 
-  TONKS_HOST_DEVICE void operator()(i64 node) const { values.set(node, charge[node]); }
-};
-
-struct InvertLaplacian {
-  RealView spectrum;
-  std::array<const FieldSolver::ModeFactors*, 3> factors;
-  double nodes;
-
-  TONKS_HOST_DEVICE void operator()(const Index3& mode, i64 index) const {
-    const FieldSolver::ModeFactors x = factors[0][mode[0]];
-    const FieldSolver::ModeFactors y = factors[1][mode[1]];
-    const FieldSolver::ModeFactors z = factors[2][mode[2]];
-    const double eigenvalue = x.eigenvalue + y.eigenvalue + z.eigenvalue;
-    const double factor = eigenvalue > 0 ? x.filter * y.filter * z.filter / (eigenvalue * nodes) : 0;
-    spectrum.set(2 * index, factor * spectrum[2 * index]);
-    spectrum.set(2 * index + 1, factor * spectrum[2 * index + 1]);
+  TONKS_HOST_DEVICE void operator()(const Index3& node, i64 index) const {
+    values.set(index, charge(node, index));
   }
 };
 
+/// Walls mirror the charge, so none is lost.
+struct Smooth {
+  PotentialView view;
+  int axis;
+  RealView from;
+  RealView to;
+
+  TONKS_HOST_DEVICE void operator()(const Index3& node, i64 index) const {
+    const auto side = [&](int shift) {
+      return from[view.nodes.index(
+          view.beside(node, axis, view.has_edge(node, axis, shift) ? shift : -shift))];
+    };
+    to.set(index, 0.5 * from[index] + 0.25 * (side(-1) + side(1)));
+  }
+};
+
+/// `Walls` is whether any node may be a ghost or near a surface, which the periodic box should not pay for.
+template <bool Walls>
 struct TakeGradient {
   PotentialView potential;
   RealView field;
   bool staggered;
 
+  /// A particle beside an object also reads nodes inside it. They carry on the field of the vacuum.
+  [[nodiscard]] TONKS_HOST_DEVICE double continued(const Index3& node, int axis) const {
+    double sum = 0;
+    double weights = 0;
+    const int dimensions = potential.grid.dimensions;
+    const Extent around{{3, dimensions > 1 ? 3 : 1, dimensions > 2 ? 3 : 1}};
+    for (int k = 0; k < around.count(); ++k) {
+      Index3 other = node;
+      double weight = 1;
+      for (int along = 0; along < dimensions; ++along) {
+        const int shift = around.point(k)[along] - 1;
+        if (shift != 0) weight *= potential.has_edge(node, along, shift) ? 0.25 : 0;
+        other = potential.beside(other, along, shift);
+      }
+      if (weight == 0 || inside(other)) continue;
+      sum += weight * potential.node_field(other, axis);
+      weights += weight;
+    }
+    return weights > 0 ? sum / weights : 0;
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE bool inside(const Index3& node) const {
+    return potential.materials.any() && potential.materials.shapes.owner[potential.nodes.index(node)] != 0;
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE double value(Index3 node, int axis) const {
+    if constexpr (!Walls) {
+      const double before = potential.at(staggered ? node : potential.beside(node, axis, -1));
+      return (staggered ? 1 : 0.5) * (before - potential.at(potential.beside(node, axis, 1))) *
+             potential.inverse_spacing[axis];
+    }
+    // Behind a symmetry plane is the mirror image of the field, and behind another wall the field on it.
+    const Grid& grid = potential.grid;
+    double sign = 1;
+    for (int along = 0; along < grid.dimensions; ++along) {
+      const int cells = grid.cells[along];
+      const bool edge = staggered && along == axis;
+      if (!grid.bounded[along] || node[along] < cells + (edge ? 0 : 1)) continue;
+      const bool low = node[along] == cells + 2;
+      const bool mirrored = potential.sides[2 * along + (low ? 0 : 1)] == Material::symmetry;
+      if (mirrored && along == axis) sign = -1;
+      node[along] = edge       ? (low ? 0 : cells - 1)
+                    : mirrored ? grid.mirror(along, node[along])
+                    : low      ? 0
+                               : cells;
+    }
+    if (inside(node) && (!staggered || inside(potential.beside(node, axis, 1))))
+      return sign * continued(node, axis);
+    return sign * (staggered ? potential.edge_field(node, axis) : potential.node_field(node, axis));
+  }
+
   TONKS_HOST_DEVICE void operator()(const Index3& node, i64 index) const {
+    const int dimensions = potential.grid.dimensions;
     TONKS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      if (axis < potential.dimensions) {
-        field.set(index * potential.dimensions + axis,
-                  staggered ? potential.edge_field(node, axis) : potential.node_field(node, axis));
-      }
+      if (axis < dimensions) field.set(index * dimensions + axis, value(node, axis));
     }
   }
 };
 
 }  // namespace
 
-FieldSolver::FieldSolver(Device& device, const Problem& problem)
+FieldSolver::FieldSolver(Device& device, const Problem& problem, const MaterialView& materials)
     : device_(device),
       problem_(problem),
       potential_(device, problem.grid.nodes().count(), solver_precision(problem)),
-      field_(device, problem.grid.nodes().count() * problem.grid.dimensions, problem.numerics.precision),
-      fourier_(device.make_fourier(problem.grid, solver_precision(problem), potential_.data())) {
-  const Grid& grid = problem.grid;
-  const double length = scales_of(problem).length;
-  for (int axis = 0; axis < 3; ++axis) {
-    std::vector<ModeFactors> factors(fourier_->modes().points[axis]);
-    for (int mode = 0; mode < std::ssize(factors); ++mode) {
-      factors[mode] = {laplacian_eigenvalue(mode, grid.cells[axis], grid.spacing(axis) / length),
-                       binomial_filter(mode, grid.cells[axis], problem.numerics.smoothing)};
-    }
-    factors_[axis] = Buffer<ModeFactors>(device, factors);
-  }
+      source_(device, source_size(problem), solver_precision(problem)),
+      smoothed_(device, problem.numerics.smoothing > 0 ? source_size(problem) : 0, solver_precision(problem)),
+      field_(device, problem.mesh().count() * problem.grid.dimensions, problem.numerics.precision),
+      view_(view_of(problem, potential_.view(), source_.view(), materials)),
+      electrodes_(device, problem, view_),
+      poisson_(poisson_for(device, problem, view_)),
+      steady_(is_steady(problem)) {
+  electrodes_.calibrate([&](const Electrodes::Setting& setting) {
+    source_.clear();
+    potential_.clear();
+    solve_potential(setting);
+  });
+  source_.clear();
   potential_.clear();
   field_.clear();
 }
 
 i64 FieldSolver::bytes(const Problem& problem) {
-  // The potential, its spectrum and as much work space for the transform.
-  return problem.grid.nodes().count() * (3 * bytes_of(solver_precision(problem)) +
-                                         problem.grid.dimensions * bytes_of(problem.numerics.precision));
+  const int dimensions = problem.grid.dimensions;
+  // Arrays of the potential's size: itself, a spectrum and as much work space, and what else a solver needs.
+  double arrays = 3;
+  if (!problem.surfaces.empty()) arrays += problem.numerics.smoothing > 0 ? 2 : 1;
+  if (problem.has(Material::open)) arrays += 3.5 * (1 << dimensions) - 2;
+  if (problem.geometry) arrays += 6 + 1.6 * dimensions;
+  for (const Surface& surface : problem.surfaces) arrays += surface.circuit.feed != Feed::voltage ? 1 : 0;
+  return static_cast<i64>(arrays * static_cast<double>(problem.grid.nodes().count() *
+                                                       bytes_of(solver_precision(problem)))) +
+         problem.mesh().count() * dimensions * bytes_of(problem.numerics.precision);
 }
 
 void FieldSolver::connect(const std::vector<Population>& populations) {
@@ -85,39 +197,53 @@ void FieldSolver::connect(const std::vector<Population>& populations) {
   std::vector<ChargeSource> sources;
   sources.reserve(populations.size());
   for (const Population& population : populations) {
-    sources.push_back(
-        {population.charge.data(), population.species.charge * population.density_per_share / unit});
+    sources.push_back({population.charge.data(), population.stuck.data(),
+                       population.species.charge * population.density_per_share / unit});
   }
   sources_ = Buffer<ChargeSource>(device_, sources);
+  electrodes_.connect(populations);
 }
 
-void FieldSolver::solve() {
-  if (!problem_.fields.self_consistent) return;
-  const Extent nodes = problem_.grid.nodes();
-  for_each(device_, nodes.count(), TakeCharge{charge(), potential_.view()});
-  fourier_->forward();
-  for_each_point(device_, fourier_->modes(),
-                 InvertLaplacian{{fourier_->spectrum(), potential_.view().precision},
-                                 {factors_[0].data(), factors_[1].data(), factors_[2].data()},
-                                 static_cast<double>(nodes.count())});
-  fourier_->backward();
-  for_each_point(
-      device_, nodes,
-      TakeGradient{potential(), field_.view(), problem_.numerics.scheme == Scheme::energy_conserving});
+void FieldSolver::take_charge() {
+  if (!problem_.fields.self_consistent) return source_.clear();
+  const int passes = smoothed_.data() != nullptr ? problem_.numerics.smoothing * problem_.grid.dimensions : 0;
+  RealView from = view_.source;
+  RealView to = smoothed_.view();
+  if (passes % 2 == 1) std::swap(from, to);
+  for_each_point(device_, view_.nodes, TakeCharge{charge(), from});
+  for (int pass = 0; pass < passes; ++pass, std::swap(from, to)) {
+    for_each_point(device_, view_.nodes, Smooth{view_, pass % problem_.grid.dimensions, from, to});
+  }
+}
+
+void FieldSolver::solve_potential(const Electrodes::Setting& setting) {
+  problem_.geometry ? electrodes_.impose(setting) : electrodes_.add_to_source(setting);
+  poisson_->solve();
+  if (!problem_.geometry) electrodes_.impose(setting);
+}
+
+void FieldSolver::solve(i64 step) {
+  if (std::exchange(solved_, step) == step) return;
+  const Extent mesh = problem_.mesh();
+  if (mesh.count() > view_.nodes.count()) for_each_point(device_, mesh, FoldCharge{charge()});
+  if (!poisson_) return;
+  if (steady_ && step > 0) return electrodes_.settle(step);
+  take_charge();
+  solve_potential({problem_.time_at(step)});
+  electrodes_.settle(step);
+  const bool staggered = problem_.numerics.scheme == Scheme::energy_conserving;
+  if (problem_.surfaces.empty())
+    return for_each_point(device_, mesh, TakeGradient<false>{view_, field_.view(), staggered});
+  for_each_point(device_, mesh, TakeGradient<true>{view_, field_.view(), staggered});
 }
 
 ChargeView FieldSolver::charge() const {
-  return {sources_.data(), static_cast<int>(sources_.size()),
-          problem_.fields.background_charge_density / scales_of(problem_).charge_density};
-}
-
-PotentialView FieldSolver::potential() const {
-  const Grid& grid = problem_.grid;
-  const double length = grid.smallest_spacing();
-  return {potential_.view(),
-          grid.nodes(),
-          grid.dimensions,
-          {length / grid.spacing(0), length / grid.spacing(1), length / grid.spacing(2)}};
+  return {problem_.grid,
+          problem_.mesh(),
+          sources_.data(),
+          static_cast<int>(sources_.size()),
+          problem_.fields.background_charge_density / scales_of(problem_).charge_density,
+          view_.materials.shapes.level};
 }
 
 }  // namespace tonks

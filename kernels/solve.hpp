@@ -3,65 +3,84 @@
 #include <memory>
 #include <vector>
 
-#include "core/physics/poisson.hpp"
-#include "kernels/buffer.hpp"
+#include "kernels/fields/electrodes.hpp"
+#include "kernels/fields/poisson.hpp"
 #include "kernels/population.hpp"
 
 namespace tonks {
 
 /// One species' part of the charge density.
 struct ChargeSource {
-  const u64* shares;
+  u64* shares;       ///< on Grid::mesh
+  const u64* stuck;  ///< on the distinct nodes, with a sign: what dielectrics have kept. May be null
   double per_share;
 };
 
 /// The net charge density. The species' parts nearly cancel, so they are combined in double precision.
 struct ChargeView {
+  Grid grid;
+  Extent mesh;
   const ChargeSource* sources;
   int count;
   double background;
+  const float* level;  ///< null without objects
 
-  TONKS_HOST_DEVICE double operator[](i64 node) const {
-    double density = 0;
-    for (int i = 0; i < count; ++i)
-      density += sources[i].per_share * static_cast<double>(sources[i].shares[node]);
-    return density + background;
+  /// A node on a wall gathers from half the volume.
+  [[nodiscard]] TONKS_HOST_DEVICE double per_volume(const Index3& node) const {
+    double factor = 1;
+    TONKS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) factor *= grid.on_wall(node, axis) ? 2 : 1;
+    return factor;
+  }
+
+  TONKS_HOST_DEVICE double operator()(const Index3& node, i64 index) const {
+    const int at = mesh.index(node);
+    double charge = 0;
+    for (int i = 0; i < count; ++i) {
+      const ChargeSource& source = sources[i];
+      charge +=
+          source.per_share * static_cast<double>(static_cast<i64>(
+                                 source.shares[at] + (source.stuck != nullptr ? source.stuck[index] : 0)));
+    }
+    return charge * per_volume(node) + background * (level != nullptr ? open_part(level[index]) : 1);
   }
 };
 
-/// Solves the three-point Poisson equation on the periodic grid by Fourier transform, in the units
-/// of Scales. The mean of the potential and of the field is zero.
+/// From the species' charge to the potential and to the field that they feel, in the units of Scales.
 class FieldSolver {
  public:
-  FieldSolver(Device& device, const Problem& problem);
+  FieldSolver(Device& device, const Problem& problem, const MaterialView& materials);
 
   static i64 bytes(const Problem& problem);
 
   /// Names the species whose charge `solve` reads.
   void connect(const std::vector<Population>& populations);
 
-  /// φ(n) and E(n) from ρ(n). For test particles both stay 0.
-  void solve();
+  /// φ(n) and E(n) from ρ(n), once for each step. Test particles add nothing to them.
+  void solve(i64 step);
 
   [[nodiscard]] ChargeView charge() const;
-  [[nodiscard]] PotentialView potential() const;
+  [[nodiscard]] const PotentialView& potential() const { return view_; }
+  [[nodiscard]] const Electrodes& electrodes() const { return electrodes_; }
   /// E as Dynamics::field wants it.
   [[nodiscard]] const void* field() const { return field_.data(); }
 
-  /// What a wave along one axis is multiplied by.
-  struct ModeFactors {
-    double eigenvalue;
-    double filter;
-  };
-
  private:
+  void take_charge();
+  void solve_potential(const Electrodes::Setting& setting);
+
   Device& device_;
   const Problem& problem_;
   Buffer<ChargeSource> sources_;
   RealBuffer potential_;
+  RealBuffer source_;    ///< a periodic box does without
+  RealBuffer smoothed_;  ///< likewise
   RealBuffer field_;
-  std::unique_ptr<Fourier> fourier_;
-  std::array<Buffer<ModeFactors>, 3> factors_;
+  PotentialView view_;
+  Electrodes electrodes_;
+  std::unique_ptr<Poisson> poisson_;  ///< null if nothing makes a field
+  bool steady_;                       ///< whether the field of step 0 holds for good
+  i64 solved_ = -1;
 };
 
 }  // namespace tonks

@@ -19,6 +19,7 @@ struct FindTile {
   ParticleView particles;
   Tiling tiling;
   u32* tile;
+  bool holes;
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
     Index3 at{};
@@ -28,7 +29,7 @@ struct FindTile {
       const auto position = static_cast<u32>(particles.position(axis, i) >> 32);
       at[axis] = static_cast<int>(take(static_cast<u32>(tiling.cells[axis]), position) >> tiling.shift[axis]);
     }
-    tile[i] = tiling.tiles.index(at);
+    tile[i] = holes && !particles.alive(i) ? static_cast<u32>(tiling.tiles.count()) : tiling.tiles.index(at);
   }
 };
 
@@ -114,8 +115,10 @@ struct CloseCycle {
 }  // namespace
 
 TileOrder::TileOrder(Device& device, const Grid& grid, const Method& method, const Particles& particles,
-                     double cells_per_move)
+                     double cells_per_move, bool open)
     : device_(&device),
+      method_(method),
+      open_(open),
       shape_(shape_for(device, method, particles.count())),
       tiling_(grid, method, shape_),
       schedule_(static_cast<double>(device.tuning().sort_interval.value_or(
@@ -123,41 +126,69 @@ TileOrder::TileOrder(Device& device, const Grid& grid, const Method& method, con
                 shape_.stray_allowance * static_cast<double>(particles.count())),
       starts_(device, tiling_.tiles.count() + 1),
       first_item_(device, starts_.size()),
-      work_(device, most_work_items(tiling_, shape_, particles.count())),
       strays_(device, 2) {
   strays_.clear();
-  if (tiling_.tiles.count() > 1) {
-    destination_ = Buffer<u32>(device, particles.count());
-    spare_ = particles.make_column(device);
-  }
+  follow(particles);
 }
 
-i64 TileOrder::bytes(const Device& device, const Grid& grid, const Method& method, i64 count) {
+i64 TileOrder::bytes(const Device& device, const Grid& grid, const Method& method, i64 count, bool open) {
   const TileShape shape = shape_for(device, method, count);
   const Tiling tiling(grid, method, shape);
   const i64 lists = 8 * tiling.tiles.count() + i64{sizeof(WorkItem)} * most_work_items(tiling, shape, count);
-  return lists + (tiling.tiles.count() > 1 ? count * (4 + bytes_of(method.precision)) : 0);
+  return lists + (open || tiling.tiles.count() > 1 ? count * (4 + bytes_of(method.precision)) : 0);
+}
+
+void TileOrder::follow(const Particles& particles) {
+  if (!permutes() || destination_.size() == particles.capacity()) return;
+  destination_ = {};
+  spare_ = {};
+  destination_ = Buffer<u32>(*device_, particles.capacity());
+  spare_ = particles.make_column();
 }
 
 void TileOrder::sort(Particles& particles) {
-  if (destination_.size() > 0) permute(particles);
-  list_work(particles.count());
+  if (permutes() && particles.count() > 0) permute(particles);
+  sorted_ = particles.count();
+  if (open_ && particles.count() > 0) {
+    u32 alive = 0;
+    device_->transfer(&alive, starts_.data() + tiling_.tiles.count(), sizeof alive);
+    particles.resize(alive);
+    follow(particles);
+    sorted_ = alive - alive % kParticleAlignment;  // where the tail may begin
+  }
+  shape_.chunk = shape_for(*device_, method_, sorted_).chunk;
+  list_work();
   for_each(*device_, 1, CloseCycle{strays_.data()});
   schedule_.sorted();
+  holey_ = false;
 }
 
-void TileOrder::review() {
-  if (destination_.size() == 0 || device_->tuning().sort_interval) return;
+bool TileOrder::sort_due(const Particles& particles) const {
+  // A tail is all strays, unless one window holds the whole grid.
+  const i64 tail = particles.count() - sorted_;
+  return permutes() &&
+         (schedule_.due() || holey_ || tail > 1024 + sorted_ / (tiling_.tiles.count() > 1 ? 16 : 4));
+}
+
+void TileOrder::review(const Particles& particles, i64 alive) {
+  holey_ = 8 * alive < 7 * particles.count();
+  if (!permutes() || device_->tuning().sort_interval) return;
   const std::vector<u64> strays = strays_.download();
+  schedule_.allow(shape_.stray_allowance * static_cast<double>(alive + 1));
   schedule_.observe(static_cast<double>(strays[0]), static_cast<double>(strays[1]));
+}
+
+WorkList TileOrder::work(const Particles& particles) const {
+  return {work_.data(), items_, sorted_, particles.count(),
+          std::min<i64>(round_up(shape_.chunk, kParticleAlignment), 4096)};
 }
 
 void TileOrder::permute(Particles& particles) {
   const ParticleView view = particles.view();
   auto* tile = static_cast<u32*>(spare_.data());
-  for_each(*device_, view.count, FindTile{view, tiling_, tile});
+  for_each(*device_, view.count, FindTile{view, tiling_, tile, open_});
   starts_.clear();
-  device_->rank_by_key(tile, view.count, destination_.data(), starts_.data(), tiling_.tiles.count());
+  device_->rank_by_key(tile, view.count, destination_.data(), starts_.data(), starts_.size());
   device_->exclusive_scan(starts_.data(), starts_.size());
   for_each(*device_, view.count, RankToDestination{tile, starts_.data(), destination_.data()});
   for (RealBuffer& column : particles.columns()) {
@@ -170,12 +201,14 @@ void TileOrder::permute(Particles& particles) {
   }
 }
 
-void TileOrder::list_work(i64 count) {
-  if (count == 0) return;
-  const TileRanges ranges{starts_.data(), tiling_.tiles.count(), count, shape_.chunk};
+void TileOrder::list_work() {
+  items_ = most_work_items(tiling_, shape_, sorted_);
+  if (sorted_ == 0) return;
+  if (items_ > work_.size()) work_ = Buffer<WorkItem>(*device_, open_ ? 2 * items_ : items_);
+  const TileRanges ranges{starts_.data(), tiling_.tiles.count(), sorted_, shape_.chunk};
   for_each(*device_, first_item_.size(), CountItems{ranges, first_item_.data()});
   device_->exclusive_scan(first_item_.data(), first_item_.size());
-  for_each(*device_, work_.size(), ListItems{ranges, first_item_.data(), work_.data()});
+  for_each(*device_, items_, ListItems{ranges, first_item_.data(), work_.data()});
 }
 
 }  // namespace tonks

@@ -11,31 +11,43 @@ namespace tonks {
 /// counting sort that moves one column at a time, so it needs a destination and one spare column.
 class TileOrder {
  public:
+  /// A species is `open` if particles may come, go or meet a surface.
   TileOrder(Device& device, const Grid& grid, const Method& method, const Particles& particles,
-            double cells_per_move);
+            double cells_per_move, bool open);
 
   /// The bytes that an order of `count` particles takes.
-  static i64 bytes(const Device& device, const Grid& grid, const Method& method, i64 count);
+  static i64 bytes(const Device& device, const Grid& grid, const Method& method, i64 count, bool open);
 
+  /// For an open species this also drops the holes, and waits for the device.
   void sort(Particles& particles);
+  /// Must follow a resize of the particles.
+  void follow(const Particles& particles);
   void count_move() { schedule_.moved(); }
-  [[nodiscard]] bool sort_due() const { return destination_.size() > 0 && schedule_.due(); }
+  [[nodiscard]] bool sort_due(const Particles& particles) const;
   /// Corrects the time between sorts. Waits for the device.
-  void review();
+  void review(const Particles& particles, i64 alive);
 
   [[nodiscard]] const Tiling& tiling() const { return tiling_; }
-  [[nodiscard]] const Buffer<WorkItem>& work() const { return work_; }
+  [[nodiscard]] WorkList work(const Particles& particles) const;
   [[nodiscard]] u64* strays() const { return strays_.data(); }
+  /// Room for an index of each particle of an open species, which is free between sorts.
+  [[nodiscard]] u32* scratch() const { return destination_.data(); }
 
  private:
+  [[nodiscard]] bool permutes() const { return open_ || tiling_.tiles.count() > 1; }
   void permute(Particles& particles);
-  void list_work(i64 count);
+  void list_work();
 
   Device* device_;
+  Method method_;
+  bool open_;
   TileShape shape_;
   Tiling tiling_;
   SortSchedule schedule_;
-  Buffer<u32> starts_;      ///< each tile's first particle, and then the count
+  i64 sorted_ = 0;  ///< the particles that the work items cover
+  i64 items_ = 0;
+  bool holey_ = false;
+  Buffer<u32> starts_;      ///< each tile's first particle, and then the first hole
   Buffer<u32> first_item_;  ///< each tile's first work item, and then their number
   Buffer<WorkItem> work_;
   Buffer<u64> strays_;  ///< since the last sort, and between the two last sorts

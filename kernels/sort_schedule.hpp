@@ -17,6 +17,7 @@ class SortSchedule {
   [[nodiscard]] i64 interval() const { return interval_; }
   [[nodiscard]] bool due() const { return age_ >= interval_; }
 
+  void allow(double allowance) { allowance_ = allowance; }
   void moved() { ++age_; }
 
   void sorted() {

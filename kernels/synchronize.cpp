@@ -19,8 +19,9 @@ struct HalfStep {
   TONKS_HOST_DEVICE void operator()(i64 i) const {
     const auto position = from.position(first + i);
     const auto velocity = from.velocity(first + i);
+    if (is_hole(velocity[0])) return to.store(i, position, velocity);
     const Forces<V> forces =
-        dynamics.forces(push, position, dynamics.gather(staggered, locate<V>(position, dynamics.cells)));
+        dynamics.forces(push, position, dynamics.gather(staggered, dynamics.place(position)));
     to.store(
         i, position,
         back ? dynamics.half_step_back(push, velocity, forces) : dynamics.half_step(push, velocity, forces));
@@ -41,7 +42,8 @@ void half_step(const Population& population, const ParticleView& from, i64 first
 
 i64 Synchronizer::count(const Problem& problem) {
   i64 most = 0;
-  for (const Species& species : problem.species) most = std::max(most, species.count);
+  for (const Species& species : problem.species)
+    most = std::max({most, species.count, species.gains ? i64{1} << 18 : 0});
   return std::min(most, std::clamp(most / 32, i64{1} << 16, i64{1} << 22));
 }
 

@@ -11,13 +11,16 @@ inline constexpr int kTallySums = 4;
 
 struct Tally {
   std::array<TotalSum, kTallySums> sums;
+  u64 count;
   u64 faults;  ///< not 0 if a speed was out of range, or no number
 
   /// Tallies are added word by word.
   static constexpr int kDigits = 2 * kMostLimbs;
-  static constexpr int kWords = kTallySums * kDigits + 1;
+  static constexpr int kWords = kTallySums * kDigits + 2;
   TONKS_HOST_DEVICE u64& word(int index) {
-    return index + 1 == kWords ? faults : sums[index / kDigits].digits[index % kDigits];
+    return index + 1 == kWords   ? faults
+           : index + 2 == kWords ? count
+                                 : sums[index / kDigits].digits[index % kDigits];
   }
 };
 
@@ -39,8 +42,10 @@ struct PartialTally {
   static constexpr int kLimbs = sizeof(Real) == 4 ? 2 : 3;
 
   std::array<PartialSum<kLimbs>, kTallySums> sums{};
+  int count = 0;
   int faults = 0;
 
+  /// Leaves `count` to the caller.
   TONKS_HOST_DEVICE void add(const Vec3<Real>& velocity, Real square, const TallyRange& range) {
     TONKS_UNROLL
     for (int sum = 0; sum < kTallySums; ++sum) sums[sum].add(sum < 3 ? velocity[sum] : square, range.of(sum));

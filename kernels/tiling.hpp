@@ -19,8 +19,26 @@ struct WorkItem {
   u32 end;
 };
 
+/// The work of one pass: the items of the last sort, and then the unsorted tail in equal parts.
+struct WorkList {
+  const WorkItem* items;
+  i64 sorted_items;  ///< an upper bound: those past the last are empty
+  i64 tail_begin;
+  i64 tail_end;
+  i64 tail_chunk;
+
+  [[nodiscard]] i64 count() const { return sorted_items + divide_up(tail_end - tail_begin, tail_chunk); }
+
+  TONKS_HOST_DEVICE WorkItem operator[](i64 i) const {
+    if (i < sorted_items) return items[i];
+    const i64 begin = tail_begin + (i - sorted_items) * tail_chunk;
+    return {0, static_cast<u32>(begin), static_cast<u32>(std::min(begin + tail_chunk, tail_end))};
+  }
+};
+
 struct Tiling {
   Index3 cells{1, 1, 1};
+  Index3 period;  ///< the size of Grid::mesh
   Extent tiles;
   Index3 shift{31, 31, 31};  ///< from a cell to its tile
   Index3 halo{};
@@ -28,10 +46,11 @@ struct Tiling {
   Extent window;         ///< a window's nodes
   std::array<u32, 3> window_reciprocal{};
 
-  Tiling(const Grid& grid, const Method& method, const TileShape& shape) : cells(grid.cells) {
+  Tiling(const Grid& grid, const Method& method, const TileShape& shape)
+      : cells(grid.cells), period(grid.mesh(method.shape).points) {
     for (int axis = 0; axis < grid.dimensions; ++axis) {
-      span[axis] = std::min(cells[axis], shape.cells + 2 * shape.halo);
-      if (span[axis] < cells[axis]) {
+      span[axis] = std::min(period[axis], shape.cells + 2 * shape.halo);
+      if (span[axis] < period[axis]) {
         tiles.points[axis] = static_cast<int>(divide_up(cells[axis], shape.cells));
         shift[axis] = std::countr_zero(static_cast<u32>(shape.cells));
         halo[axis] = shape.halo;
@@ -49,7 +68,7 @@ class Window {
     const Index3 at = tiling.tiles.point(static_cast<int>(tile));
     TONKS_UNROLL
     for (int axis = 0; axis < V::kDimensions; ++axis) {
-      origin_[axis] = wrap((at[axis] << tiling.shift[axis]) - tiling.halo[axis], tiling.cells[axis]);
+      origin_[axis] = wrap((at[axis] << tiling.shift[axis]) - tiling.halo[axis], tiling.period[axis]);
     }
   }
 
@@ -60,7 +79,7 @@ class Window {
     TONKS_UNROLL
     for (int axis = V::kDimensions - 1; axis >= 0; --axis) {
       const auto ahead = static_cast<u32>(place.cell[axis] - origin_[axis]);
-      const auto local = static_cast<int>(std::min(ahead, ahead + tiling_.cells[axis]));
+      const auto local = static_cast<int>(std::min(ahead, ahead + tiling_.period[axis]));
       outside |= tiling_.span[axis] - 1 - local;
       node = static_cast<int>(static_cast<u32>(node) * tiling_.window.points[axis] + local);
     }
@@ -81,10 +100,10 @@ class Window {
       // A division, exact because windows are small.
       const u32 row = axis + 1 < V::kDimensions ? take(rest, tiling_.window_reciprocal[axis]) : 0;
       const auto local = static_cast<int>(rest - row * tiling_.window.points[axis]);
-      node[axis] = wrap(origin_[axis] + local - V::kReach, tiling_.cells[axis]);
+      node[axis] = wrap(origin_[axis] + local - V::kReach, tiling_.period[axis]);
       rest = row;
     }
-    return Extent{tiling_.cells}.index(node);
+    return Extent{tiling_.period}.index(node);
   }
 
   /// Calls `visit(index, grid_node(index))` for every node, row by row.
@@ -92,7 +111,7 @@ class Window {
   void for_each_node(const Visit& visit) const {
     const int width = tiling_.window.points[0];
     const auto nodes = static_cast<int>(tiling_.window.count());
-    const int period = tiling_.cells[0];
+    const int period = tiling_.period[0];
     const int x = grid_node(0) % period;
     for (int row = 0; row < nodes; row += width) {
       int node = grid_node(row);

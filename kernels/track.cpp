@@ -18,7 +18,7 @@ struct CopyMarked {
   ParticleView to;
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
-    if (static_cast<const Word*>(from.marks)[i] == 0) return;
+    if (static_cast<const Word*>(from.marks)[i] == 0 || !from.alive(i)) return;
     const auto track = static_cast<i64>(RealView{from.marks, from.precision}[i]) - 1;
     const auto copy = [&](const void* column, void* target) {
       static_cast<Word*>(target)[track] = static_cast<const Word*>(column)[i];
@@ -35,7 +35,9 @@ struct RecordPoint {
   Kinematics kinematics;
   ParticleRecord* points;
 
-  TONKS_HOST_DEVICE void operator()(i64 i) const { points[i] = kinematics.record(particles, i); }
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    points[i] = particles.alive(i) ? kinematics.record(particles, i) : ParticleRecord{{NAN}};
+  }
 };
 
 }  // namespace
@@ -54,6 +56,9 @@ void TrackMeter::take(i64 step, const Population& population) {
   Device& device = population.device;
   const ParticleView all = population.particles.view();
   const ParticleView copies = copies_.view();
+  // A particle that is not born yet, or absorbed, stays a hole.
+  device.fill(static_cast<u32*>(copies.velocities[0]), copies.count * bytes_of(copies.precision) / 4,
+              ~u32{0});
   if (all.precision == Precision::float32) {
     for_each(device, all.count, CopyMarked<u32>{all, copies});
   } else {

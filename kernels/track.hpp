@@ -22,8 +22,8 @@ class TrackMeter {
   /// Adds x(n) and v(n) of each tracked particle.
   void take(i64 step, const Population& population);
 
-  /// Hands on the points of each step since the last call, in the order of Species::tracked. Waits for the
-  /// device.
+  /// Hands on the points of each step since the last call, in the order of Species::tracked. A particle that
+  /// is not there has an x that is no number. Waits for the device.
   void collect(const std::function<void(i64 step, std::span<const ParticleRecord>)>& use);
 
  private:

@@ -34,8 +34,8 @@ Table Lab::run(const std::string& deck, const Overrides& overrides) {
 
 std::vector<Case> all_cases() {
   std::vector<Case> cases;
-  for (const auto& group :
-       {wave_cases(), instability_cases(), orbit_cases(), convergence_cases(), conservation_cases()}) {
+  for (const auto& group : {wave_cases(), instability_cases(), orbit_cases(), convergence_cases(),
+                            conservation_cases(), electrostatic_cases(), device_cases()}) {
     cases.insert(cases.end(), group.begin(), group.end());
   }
   return cases;

@@ -72,6 +72,8 @@ std::vector<Case> instability_cases();
 std::vector<Case> orbit_cases();
 std::vector<Case> convergence_cases();
 std::vector<Case> conservation_cases();
+std::vector<Case> electrostatic_cases();
+std::vector<Case> device_cases();
 
 /// Of electrons, in rad/s.
 double electron_plasma_frequency(double density);

@@ -17,9 +17,11 @@ namespace tonks {
 class QuietStart {
  public:
   QuietStart(const Grid& grid, i64 count, const RandomStream& shifts)
-      : blocks_(count % grid.nodes().count() == 0 ? grid.nodes() : Extent{}),
+      : blocks_(count % grid.cell_count() == 0 ? Extent{grid.cells} : Extent{}),
         per_block_(count / blocks_.count()),
         start_(shifts.words(0)) {
+    // The lattice of 2D has the golden ratio itself, and a velocity with the same would follow y.
+    if (grid.dimensions == 2) steps_ = {steps_[1], steps_[2], 0xa54ff53a5f1d36f1U};  // √7
     // The golden ratio in 2D, and powers of the plastic number in 3D, spread points most evenly.
     const std::array<double, 3> ratios{0, grid.dimensions == 2 ? 0.6180339887 : 0.7548776662, 0.5698402910};
     for (int axis = 1; axis < grid.dimensions; ++axis) generator_[axis] = nearest_coprime(ratios[axis]);
@@ -28,8 +30,6 @@ class QuietStart {
   /// x, y, z, vx, vy, vz of a particle, each in (0, 1). Neighbours in the array fall into different
   /// cells, where their deposits do not queue.
   TONKS_HOST_DEVICE std::array<double, 6> operator()(i64 particle) const {
-    // 2⁶⁴ times the fractional parts of (√5 − 1)/2, √2 and √3.
-    constexpr std::array<u64, 3> kSteps{0x9e3779b97f4a7c15U, 0x6a09e667f3bcc909U, 0xbb67ae8584caa73bU};
     const i64 block = particle % blocks_.count();
     const auto slot = static_cast<u64>(particle / blocks_.count());
     const Index3 at = blocks_.point(static_cast<int>(block));
@@ -37,7 +37,7 @@ class QuietStart {
     for (int axis = 0; axis < 3; ++axis) {
       const auto rank = static_cast<double>(slot * generator_[axis] % per_block_);
       point[axis] = (at[axis] + (rank + 0.5) / static_cast<double>(per_block_)) / blocks_.points[axis];
-      point[3 + axis] = to_uniform(start_[axis] + (block * per_block_ + slot) * kSteps[axis]);
+      point[3 + axis] = to_uniform(start_[axis] + (block * per_block_ + slot) * steps_[axis]);
     }
     return point;
   }
@@ -57,6 +57,8 @@ class QuietStart {
   u64 per_block_;
   std::array<u64, 3> generator_{1, 1, 1};
   std::array<u64, 6> start_;
+  /// 2⁶⁴ times the fractional parts of (√5 − 1)/2, √2 and √3.
+  std::array<u64, 3> steps_{0x9e3779b97f4a7c15U, 0x6a09e667f3bcc909U, 0xbb67ae8584caa73bU};
 };
 
 }  // namespace tonks

@@ -31,8 +31,10 @@ struct Place {
   typename V::Position fraction;  ///< of the cell
 };
 
+/// `period` is the size of Grid::mesh.
 template <class V>
-TONKS_HOST_DEVICE Place<V> locate(const typename V::Position& position, const Index3& cells) {
+TONKS_HOST_DEVICE Place<V> locate(const typename V::Position& position, const Index3& cells,
+                                  [[maybe_unused]] const Index3& period) {
   Place<V> place;
   TONKS_UNROLL
   for (int axis = 0; axis < V::kDimensions; ++axis) {
@@ -42,7 +44,7 @@ TONKS_HOST_DEVICE Place<V> locate(const typename V::Position& position, const In
     if constexpr (V::kOrder % 2 == 0) {
       constexpr int kTop = 8 * sizeof(count) - 1;
       place.cell[axis] += static_cast<int>(place.fraction[axis] >> kTop);
-      place.cell[axis] = place.cell[axis] == cells[axis] ? 0 : place.cell[axis];
+      place.cell[axis] = place.cell[axis] == period[axis] ? 0 : place.cell[axis];
       place.fraction[axis] ^= typename V::Word{1} << kTop;
     }
   }
@@ -174,15 +176,14 @@ TONKS_HOST_DEVICE void share_out(typename V::Word total, const Weights<V>& weigh
   }
 }
 
-/// The offsets of a particle's nodes in the whole periodic grid, from index 0.
+/// The offsets of a particle's nodes in the whole mesh, from index 0.
 template <class V>
 struct GridOffsets {
   Vec<int, V::kDimensions> cell;
-  Index3 cells;
+  Index3 period;
 
   TONKS_HOST_DEVICE int operator()(int axis, int j) const {
-    const int stride = (axis > 0 ? cells[0] : 1) * (axis > 1 ? cells[1] : 1);
-    return stride * wrap(cell[axis] + j - V::kReach, cells[axis]);
+    return Extent{period}.stride(axis) * wrap(cell[axis] + j - V::kReach, period[axis]);
   }
 };
 

@@ -79,7 +79,12 @@ Deck parse_deck(const std::string& text, const std::filesystem::path& file,
   problem.grid = read_grid(top.table("grid"), reading);
   read_time(top.table("time"), problem);
   read_numerics(top.table("numerics"), problem.numerics);
+  const Entry self_consistent = top.table("fields")["self_consistent"];
+  problem.fields.self_consistent = self_consistent.boolean() || !self_consistent.is_sound();
+  read_surfaces(top, problem);
   read_species(top, problem);
+  read_sources(top, problem);
+  read_contacts(top, problem);
   read_fields(top, problem);
   read_output(top, problem);
   review_physics(top, problem);

@@ -133,7 +133,10 @@ void Document::check_members(toml::table& table, const std::string& path, const 
     }
     const std::string member = join_path(path, name);
     const std::string member_pattern = join_path(pattern, named ? "NAME" : name);
-    if (find_key(member_pattern) != nullptr) continue;
+    // Some keys take one value, or a table of them.
+    if (find_key(member_pattern) != nullptr &&
+        (!table[name].is_table() || members_of(member_pattern).empty()))
+      continue;
     if (toml::table* inner = table.get(name)->as_table()) {
       check_members(*inner, member, member_pattern);
     } else {

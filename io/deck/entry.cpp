@@ -71,7 +71,8 @@ std::optional<Formula> Entry::quantity() const {
     Formula formula;
     if (node_->is_string()) {
       const bool time = key_->type == Type::field;
-      const Variables variables{time || key_->type == Type::profile ? reading_->axes : 0, time};
+      const Variables variables{time || key_->type == Type::profile ? reading_->axes : 0, time,
+                                key_->type == Type::yield};
       formula = reading_->scope.compile(node_->as_string()->get(), unit_, variables);
     } else if (node_->is_number()) {
       const double value =

@@ -56,7 +56,10 @@ std::vector<int> read_header(const std::vector<std::string_view>& cells, Particl
     if (column == kColumns) {
       throw ValueError(fmt::format(
           "unknown column '{}'. The first row names columns among x, y, z, vx, vy and vz{}.", shown(cell),
-          cell.find_first_of(";\t ") == std::string_view::npos ? "" : ", with commas between them"));
+          cell.empty() ? ". Leave out a column of row numbers"
+          : cell.find_first_of(";\t ") == std::string_view::npos
+              ? ""
+              : ", and all rows have commas between them"));
     }
     if (std::exchange(file.has[column], true))
       throw ValueError(fmt::format("the column '{}' is there twice. Remove one.", cell));
@@ -101,7 +104,9 @@ ParticleFile parse_particle_file(std::string_view text, const Grid& grid, bool r
       throw ValueError("this is not plain text. Save it as CSV in UTF-8.");
     for (; !text.empty(); ++number) {
       const std::string_view line = take_line(text);
-      const bool comment = line.starts_with('#');
+      // Below the header, a spreadsheet's #N/A is a value.
+      const bool comment =
+          line.starts_with('#') && (columns.empty() || line.size() == 1 || line[1] == ' ' || line[1] == '#');
       split_cells(line.substr(comment ? 1 : 0), cells);
       // NumPy writes the header as a comment, and spreadsheets leave rows of commas.
       const bool names = std::all_of(cells.begin(), cells.end(), [&](auto cell) {

@@ -5,8 +5,7 @@
 
 #include <string>
 
-#include "core/formula.hpp"
-#include "core/grid.hpp"
+#include "core/survey.hpp"
 
 namespace tonks {
 
@@ -17,6 +16,13 @@ inline std::string place_text(const Grid& grid, const Event& where) {
     text += fmt::format("{}{} = {:.4g} m", axis > 0 ? ", " : "", kAxisNames[axis], where[axis]);
   }
   return text;
+}
+
+inline std::string fault_text(const Grid& grid, const BadValue& fault) {
+  const bool negative = std::isfinite(fault.value);
+  return fmt::format("the formula is {} at {}. {}", negative ? "negative" : "not a finite number",
+                     place_text(grid, fault.where),
+                     negative ? "Correct it, or cut it off with max(0, …)." : "Guard it with a ? b : c.");
 }
 
 inline std::string outside_text(const Grid& grid, int axis, double coordinate) {

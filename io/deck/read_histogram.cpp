@@ -6,6 +6,7 @@
 #include "core/constants.hpp"
 #include "core/physics/relativity.hpp"
 #include "io/deck/parts.hpp"
+#include "io/deck/places.hpp"
 
 namespace tonks {
 namespace {
@@ -17,6 +18,8 @@ std::string default_range(Coordinate coordinate, const HistogramOutput& histogra
     return fmt::format("[{:.16e}, {:.16e}]", problem.grid.coordinate(index, 0),
                        problem.grid.coordinate(index, 1));
   }
+  if (coordinate == Coordinate::angle) return "[0, '90 deg']";
+  if (histogram.surface >= 0) return "";
   double high = 0;
   for (const int which : histogram.species) {
     const Species& species = problem.species[which];
@@ -44,7 +47,9 @@ void read_ranges(const Section& section, const Section& top, const Problem& prob
   if (!section.has("range") && std::count(defaults.begin(), defaults.end(), "") > 0) {
     if (!top.is_sound("species") || !top.is_sound("grid") || !section.is_sound("species")) return;
     return section.fail("range",
-                        "missing key. The particles start at rest, so give [low, high] for each axis.");
+                        fmt::format("missing key. {}, so give [low, high] for each axis.",
+                                    histogram.surface >= 0 ? "The speeds of impacts are not known in advance"
+                                                           : "The particles start at rest"));
   }
   const Entry entry = section.has("range")
                           ? section["range"]
@@ -56,15 +61,23 @@ void read_ranges(const Section& section, const Section& top, const Problem& prob
                 : entry.items(static_cast<int>(histogram.axes.size()), "a [low, high] for each axis");
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     HistogramAxis& axis = histogram.axes[i];
-    const char* unit = axis.coordinate < Coordinate::vx       ? "m"
-                       : axis.coordinate < Coordinate::energy ? "m/s"
-                                                              : "eV";
+    const char* unit = axis.coordinate < Coordinate::vx        ? "m"
+                       : axis.coordinate < Coordinate::energy  ? "m/s"
+                       : axis.coordinate == Coordinate::energy ? "eV"
+                                                               : "rad";
     const std::vector<Entry> ends = pairs[i].in_unit(unit).items(2, "low and high");
     axis.low = ends[0].real();
     axis.high = ends[1].real();
-    if (entry.is_sound() && axis.low >= axis.high) {
-      entry.fail(fmt::format("the range of {} is empty. Put the low end first.",
-                             kCoordinateNames[static_cast<int>(axis.coordinate)]));
+    const int index = static_cast<int>(axis.coordinate);
+    const Grid& grid = problem.grid;
+    if (!entry.is_sound() || !top.is_sound("grid")) continue;
+    if (axis.coordinate == Coordinate::angle && axis.high > kPi) {
+      entry.fail("a number is in radians, and an angle of impact is 90° at most. Write \"90 deg\".");
+    } else if (index < 3 && axis.low < axis.high &&
+               (axis.low > grid.coordinate(index, 1) || axis.high < grid.coordinate(index, 0))) {
+      entry.fail(outside_text(grid, index, axis.low));
+    } else if (axis.low >= axis.high) {
+      entry.fail(fmt::format("the range of {} is empty. Put the low end first.", kCoordinateNames[index]));
     }
   }
 }
@@ -75,6 +88,17 @@ HistogramOutput read_histogram(const Section& section, const Section& top, const
   HistogramOutput histogram{.name = section.name(),
                             .schedule = read_schedule(section, problem, problem.steps),
                             .species = read_species_list(section["species"], top, problem)};
+  if (section.has("surface")) {
+    histogram.surface = read_surface_name(section["surface"], top, problem);
+    if (histogram.surface < 0) return histogram;
+    const Surface& surface = problem.surfaces[histogram.surface];
+    for (const int index : histogram.species) {
+      if (surface.contacts[index] != Contact::reflect || !top.is_sound(surface.key())) continue;
+      section.fail("surface",
+                   fmt::format("it reflects '{}', and only impacts that end on it count. Name another.",
+                               problem.species[index].name));
+    }
+  }
   const Entry axes = section["axes"];
   for (const Entry& item : axes.items()) {
     const int index = item.choice();
@@ -83,6 +107,8 @@ HistogramOutput read_histogram(const Section& section, const Section& top, const
     if (index < 3 && index >= problem.grid.dimensions) {
       axes.fail(fmt::format("the grid is {}D and has no {}. Use another axis.", problem.grid.dimensions,
                             kAxisNames[index]));
+    } else if (static_cast<Coordinate>(index) == Coordinate::angle && histogram.surface < 0) {
+      axes.fail("only an impact has an angle. Add 'surface', or use another axis.");
     } else if (std::any_of(histogram.axes.begin(), histogram.axes.end(), same)) {
       axes.fail(fmt::format("'{}' is named twice. Name it once.", kCoordinateNames[index]));
     }

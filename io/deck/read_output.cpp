@@ -85,16 +85,27 @@ std::set<i64> spread_evenly(i64 wanted, i64 count) {
   return chosen;
 }
 
-std::set<i64> read_tracked(const Section& section, const Species& species) {
-  if (!section.has("particles")) return spread_evenly(section["count"].integer(), species.count);
+/// About how many particles get a number: those of the start, and then those from sources.
+i64 numbered(const Problem& problem, int species) {
+  double born = 0;
+  for (const Source& source : problem.sources) {
+    for (const Source::Product& product : source.products)
+      born += product.species == species ? source.mean_rate * problem.time_at(problem.steps) : 0;
+  }
+  return problem.species[species].mobile
+             ? problem.species[species].count + std::llround(std::ceil(std::min(born, 1e18)))
+             : 0;
+}
+
+std::set<i64> read_tracked(const Section& section, const Species& species, i64 count) {
+  if (!section.has("particles")) return spread_evenly(section["count"].integer(), count);
   const Entry numbers = section["particles"];
   std::set<i64> chosen;
   for (const Entry& item : numbers.items()) {
     const i64 number = item.integer();
     if (!numbers.is_sound()) continue;
-    if (number >= species.count) {
-      numbers.fail(
-          fmt::format("'{}' has no particle {}. Use 0 to {}.", species.name, number, species.count - 1));
+    if (number >= count) {
+      numbers.fail(fmt::format("'{}' has no particle {}. Use 0 to {}.", species.name, number, count - 1));
     } else if (!chosen.insert(number).second) {
       numbers.fail(fmt::format("{} is named twice. Name it once.", number));
     }
@@ -107,8 +118,8 @@ void read_tracks(const Section& section, const Section& top, Problem& problem) {
   problem.output.tracks = read_rows(section, problem);
   if (section.has("particles")) std::ignore = section.either("count", "particles");
   std::vector<std::string> moving;
-  for (const Species& species : problem.species) {
-    if (species.mobile && species.count > 0) moving.push_back("'" + species.name + "'");
+  for (int i = 0; i < std::ssize(problem.species); ++i) {
+    if (numbered(problem, i) > 0) moving.push_back("'" + problem.species[i].name + "'");
   }
   if (!section.has("species") && moving.empty()) {
     if (top.is_sound("species") && top.is_sound("grid"))
@@ -118,8 +129,8 @@ void read_tracks(const Section& section, const Section& top, Problem& problem) {
   const Entry names = section.value_or("species", fmt::format("[{}]", fmt::join(moving, ", ")));
   for (const int index : read_species_list(names, top, problem)) {
     Species& species = problem.species[index];
-    if (species.mobile && species.count > 0) {
-      const std::set<i64> chosen = read_tracked(section, species);
+    if (numbered(problem, index) > 0) {
+      const std::set<i64> chosen = read_tracked(section, species, numbered(problem, index));
       species.tracked.assign(chosen.begin(), chosen.end());
     } else if (top.is_sound("species." + species.name) && top.is_sound("grid")) {
       names.fail(fmt::format("'{}' has no particle that moves. Take it off the list.", species.name));
@@ -147,29 +158,6 @@ void refuse_clashes(const Section& top, const std::vector<Name>& names, const ch
 
 Schedule read_schedule(const Section& section, const Problem& problem, i64 fallback) {
   return {section.value_or("every", std::to_string(std::max(fallback, i64{1}))).integer(), problem.steps};
-}
-
-std::vector<int> read_species_list(const Entry& entry, const Section& top, const Problem& problem) {
-  std::vector<std::string> names;
-  names.reserve(problem.species.size());
-  for (const Species& species : problem.species) names.push_back(species.name);
-  std::vector<int> indices;
-  for (const Entry& item : entry.items()) {
-    const std::string name = item.text();
-    const auto index = static_cast<int>(std::find(names.begin(), names.end(), name) - names.begin());
-    if (index == std::ssize(names)) {
-      if (!entry.is_sound() || !top.is_sound("species." + name)) continue;
-      entry.fail(fmt::format("there is no species '{}'. {}", name,
-                             names.empty() ? "Add it as [species.NAME]."
-                                           : fmt::format("Did you mean '{}'?", nearest(name, names))));
-    } else if (std::count(indices.begin(), indices.end(), index) > 0) {
-      entry.fail(fmt::format("'{}' is named twice. Name it once.", name));
-    } else {
-      indices.push_back(index);
-    }
-  }
-  if (entry.is_list() && entry.items().empty()) entry.fail("the list is empty. Name a species.");
-  return indices;
 }
 
 void read_output(const Section& top, Problem& problem) {

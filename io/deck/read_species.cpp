@@ -24,6 +24,9 @@ void read_particle(const Section& section, Species& species) {
   } else if (section.has("charge") || section.has("mass")) {
     species.charge = section["charge"].real();
     species.mass = section["mass"].real();
+    if (section.is_sound() && species.mass > 0.5 && species.charge != 0 && std::abs(species.charge) < 1e-15) {
+      section.warn("mass", fmt::format("a number is in kg. Did you mean \"{} amu\"?", species.mass));
+    }
   } else {
     section.fail("particle", "missing key. Add particle = \"electron\" or the like, or 'charge' and 'mass'.");
   }
@@ -32,14 +35,7 @@ void read_particle(const Section& section, Species& species) {
 void survey(const Section& section, const Grid& grid, Species& species) {
   const SurveyResult result = survey_species(grid, species);
   species.survey = result.survey;
-  for (const BadValue& fault : result.faults) {
-    const bool negative = std::isfinite(fault.value);
-    section.fail(
-        fault.key,
-        fmt::format("the formula is {} at {}. {}", negative ? "negative" : "not a finite number",
-                    place_text(grid, fault.where),
-                    negative ? "Correct it, or cut it off with max(0, …)." : "Guard it with a ? b : c."));
-  }
+  for (const BadValue& fault : result.faults) section.fail(fault.key, fault_text(grid, fault));
   const Range& range = find_key("species.NAME.density")->range;
   if (!range.holds(species.survey.peak_density)) {
     section.fail("density", fmt::format("the formula reaches {:.3g} m^-3. It must be {}.",
@@ -51,7 +47,7 @@ void survey(const Section& section, const Grid& grid, Species& species) {
 void count_particles(const Section& section, const Grid& grid, const std::string& key, double value,
                      Species& species) {
   const double real = species.survey.real_particles;
-  const auto cells = static_cast<double>(grid.nodes().count());
+  const auto cells = static_cast<double>(grid.cell_count());
   const double count = std::round(key == "per_cell" ? value * cells : real / value);
   if (real == 0 && key == "per_cell") {
     section.fail(
@@ -83,7 +79,7 @@ bool knows_particle(const Section& section) {
 
 void read_profiles(const Section& section, const Section& top, const Problem& problem, Species& species) {
   const Grid& grid = problem.grid;
-  species.density = section["density"].formula();
+  species.density = section["density"].formula().masked_by(problem.insides());
   if (species.mobile) {
     species.temperature = section["temperature"].vector_formula();
     species.drift = section["drift"].vector_formula();
@@ -121,6 +117,15 @@ void read_file_of_particles(const Section& section, const Section& top, const Pr
           "file",
           fmt::format("there is no column '{0}', so every particle starts at {0} = 0. Add it to say so.",
                       kAxisNames[axis]));
+    }
+    const Formula outside = Formula(1).masked_by(problem.insides());
+    const auto buried = std::find_if(found.particles.begin(), found.particles.end(), [&](const Phase& phase) {
+      return outside({phase[0], phase[1], phase[2], 0}) == 0;
+    });
+    if (buried != found.particles.end()) {
+      section.fail("file",
+                   fmt::format("the particle at {} is inside an object. Remove it.",
+                               place_text(problem.grid, {(*buried)[0], (*buried)[1], (*buried)[2], 0})));
     }
     if (!knows_particle(section) || !section.is_sound("weight")) return;
     species.listed = std::move(found.particles);

@@ -29,6 +29,7 @@ void write_table(const Document& document, const toml::table& table, const std::
   std::erase_if(names, [&](const std::string& name) { return !table.contains(name); });
   const auto tables = std::stable_partition(names.begin(), names.end(),
                                             [&](const std::string& name) { return !table[name].is_table(); });
+
   if (tables != names.begin()) text += fmt::format("\n[{}]\n", path);
   for (auto name = names.begin(); name != tables; ++name) {
     text += fmt::format("{} = {}\n", *name, value_text(*table.get(*name)));

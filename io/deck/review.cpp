@@ -49,7 +49,8 @@ void review_time_step(const Section& top, const Problem& problem, bool allow_uns
 
 void review_subcycle(const Section& section, const Problem& problem, const Species& species,
                      bool allow_unstable) {
-  const double phase = own_frequency(species) * problem.time_of_move(species);
+  const double phase =
+      peak_plasma_frequency(problem.grid, problem.species, species.subcycle) * problem.time_of_move(species);
   review_oscillation(
       section, "subcycle", phase, fmt::format("ωp·dt·subcycle = {:.3g}", phase),
       fmt::format("Use {:.0f} or less", std::max(1.0, std::floor(0.2 * species.subcycle / phase))),
@@ -167,7 +168,7 @@ void review_count(const Section& section, const Problem& problem, const Species&
   const double densest = species.survey.peak_density * problem.grid.cell_volume() / species.weight;
   if (species.charge == 0 || densest > (noisy ? 10 : 1) * (1 - 1e-9)) return;
   const std::string key = section.has("weight") ? "weight" : "per_cell";
-  const double mean = static_cast<double>(species.count) / static_cast<double>(problem.grid.nodes().count());
+  const double mean = static_cast<double>(species.count) / static_cast<double>(problem.grid.cell_count());
   section.warn(
       key, fmt::format(
                "there are {:.3g} particles per cell at most, so noise will rule the field. Use {:.3g} or {}.",
@@ -183,14 +184,14 @@ void review_physics(const Section& top, const Problem& problem) {
   const bool plasma = problem.fields.self_consistent;
   if (plasma) review_time_step(top, problem, allow_unstable);
   for (const Species& species : problem.species) {
-    if (species.count == 0) continue;
+    if (species.count == 0 && !species.gains) continue;
     const Section section = top.table("species").table(species.name);
     if (plasma && species.subcycle > 1) review_subcycle(section, problem, species, allow_unstable);
     if (plasma) review_cells(top, problem, species);
     review_motion(top, problem, species);
     review_rounding(top, problem, species);
     review_relativity(section, problem, species);
-    if (plasma && species.listed.empty()) review_count(section, problem, species);
+    if (plasma && species.listed.empty() && !species.gains) review_count(section, problem, species);
   }
 }
 

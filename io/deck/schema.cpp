@@ -14,7 +14,31 @@ constexpr Range kNotNegative{.low = 0};
 constexpr Range kCount{1, 1e15};
 constexpr std::string_view kFirstAndLast = "the first and the last step";
 
+constexpr std::string_view kContacts = "absorb reflect thermal";
+
 // clang-format off
+// What a wall and an object have in common.
+#define TONKS_SURFACE_KEYS(table, contact) \
+  {.path = table ".NAME.potential", .type = Type::field, .unit = "V", .fallback = "0", \
+   .help = "That of a conductor or, with a circuit, that of the source behind it."}, \
+  {.path = table ".NAME.floating", .type = Type::boolean, .fallback = "false", \
+   .help = "The conductor has no wire. It starts uncharged, and keeps the charge that it absorbs."}, \
+  {.path = table ".NAME.resistance", .type = Type::real, .unit = "Ohm", .range = kNotNegative, .otherwise = "none", \
+   .help = "In series between the source and the conductor, for 1 m² in 1D and for 1 m in 2D."}, \
+  {.path = table ".NAME.inductance", .type = Type::real, .unit = "H", .range = kNotNegative, .otherwise = "none", \
+   .help = "In series, likewise."}, \
+  {.path = table ".NAME.capacitance", .type = Type::real, .unit = "F", .range = kPositive, .otherwise = "none", \
+   .help = "In series, likewise: a blocking capacitor, which starts uncharged."}, \
+  {.path = table ".NAME.current", .type = Type::field, .unit = "A", .otherwise = "none", \
+   .help = "In place of `potential`: a current into the conductor, of t alone. Per m² in 1D, per m in 2D."}, \
+  {.path = table ".NAME.particles", .type = Type::choice, .choices = kContacts, .otherwise = (contact), \
+   .help = "What happens to a particle that hits it. A thermal surface sends it back from a Maxwellian."}, \
+  {.path = table ".NAME.temperature", .type = Type::real, .unit = "eV", .range = kPositive, \
+   .otherwise = "that of the species' source here, or else the species' own", \
+   .help = "That of a thermal surface."}, \
+  {.path = table ".NAME.particles.NAME", .type = Type::choice, .choices = kContacts, .otherwise = (contact), \
+   .help = "The same for one species: particles = {electrons = \"thermal\"}."}
+
 constexpr auto kKeys = std::to_array<Key>({
   {.path = "constants.NAME", .type = Type::real, .otherwise = "none",
    .help = "A value that formulas may use. It may carry any unit but one of energy or temperature."},
@@ -22,7 +46,7 @@ constexpr auto kKeys = std::to_array<Key>({
   {.path = "grid.cells", .type = Type::integer, .shape = Shape::per_axis, .range = {2, 1 << 24},
    .help = "Cells along x, y and z. One, two or three entries make the run 1D, 2D or 3D."},
   {.path = "grid.size", .type = Type::real, .shape = Shape::per_axis, .unit = "m", .range = kPositive,
-   .help = "The lengths of the periodic box."},
+   .help = "The lengths of the box."},
   {.path = "grid.lower", .type = Type::real, .shape = Shape::per_axis, .unit = "m", .otherwise = "the origin",
    .help = "The box's lower corner."},
 
@@ -38,7 +62,7 @@ constexpr auto kKeys = std::to_array<Key>({
   {.path = "numerics.precision", .type = Type::choice, .choices = "single double", .fallback = "'single'",
    .help = "Of particles, fields and their files. Double takes twice the memory, and about twice the time."},
   {.path = "numerics.shape", .type = Type::integer, .range = {1, 3}, .fallback = "1",
-   .help = "Linear, quadratic or cubic particles. Wider ones make less noise and heating, and cost more."},
+   .help = "1 for linear, 2 for quadratic and 3 for cubic particles. Wider ones make less noise and heating, and cost more."},
   {.path = "numerics.scheme", .type = Type::choice, .choices = "momentum_conserving energy_conserving",
    .fallback = "'momentum_conserving'",
    .help = "The energy-conserving scheme lets the cells of a plasma at rest be many Debye lengths wide."},
@@ -50,14 +74,14 @@ constexpr auto kKeys = std::to_array<Key>({
    .help = "Run even if ωp·dt is 2 or more, where the scheme is unstable."},
 
   {.path = "fields.background", .type = Type::choice, .choices = "none neutralizing", .fallback = "'none'",
-   .help = "A uniform, fixed charge that cancels the species' net charge at t = 0. Without it, a net charge "
-           "of more than 1e-3 of the largest species' is refused."},
+   .help = "A uniform, fixed charge that cancels the species' net charge at t = 0. Without it, a periodic box "
+           "whose net charge is over 1e-3 of the largest species' is refused."},
   {.path = "fields.external_E", .type = Type::field, .shape = Shape::three, .unit = "V/m", .fallback = "[0, 0, 0]",
    .help = "An electric field that particles feel besides their own. Files and probes do not include it."},
   {.path = "fields.external_B", .type = Type::field, .shape = Shape::three, .unit = "T", .fallback = "[0, 0, 0]",
    .help = "A magnetic field. If it varies in time, the electric field that it induces is not added."},
   {.path = "fields.self_consistent", .type = Type::boolean, .fallback = "true",
-   .help = "If false, particles make no field, and move in the external fields alone."},
+   .help = "If false, particles make no field, and move in the external fields and those of the electrodes."},
 
   {.path = "species.NAME.particle", .type = Type::choice, .choices = "electron positron proton deuteron alpha",
    .otherwise = "from `charge` and `mass`",
@@ -88,6 +112,54 @@ constexpr auto kKeys = std::to_array<Key>({
   {.path = "species.NAME.subcycle", .type = Type::integer, .range = {1, 1e6}, .fallback = "1",
    .help = "Move the species only every so many steps, with the mean field of those steps. For heavy ions."},
 
+  {.path = "boundary.NAME.field", .type = Type::choice, .choices = "conductor symmetry open",
+   .help = "NAME is x_low, x_high and so on to z_high. An axis with neither side is periodic. A symmetry plane has "
+           "no normal field. Open space is on all sides or on none."},
+  TONKS_SURFACE_KEYS("boundary", "reflect at a symmetry plane, else absorb"),
+
+  {.path = "object.NAME.inside", .type = Type::profile,
+   .help = "A condition that holds inside the object, such as \"x^2 + y^2 < r^2\"."},
+  {.path = "object.NAME.permittivity", .type = Type::real, .range = {1, 1e6}, .otherwise = "none: a conductor",
+   .help = "Makes the object a dielectric with this relative permittivity, which keeps the charge that it absorbs."},
+  TONKS_SURFACE_KEYS("object", "absorb"),
+
+  {.path = "source.NAME.species", .type = Type::text, .shape = Shape::list,
+   .help = "The species to feed. Several are born together, on one spot, and must have one weight."},
+  {.path = "source.NAME.wall", .type = Type::text, .otherwise = "none: a source in the volume",
+   .help = "The side or the object that emits."},
+  {.path = "source.NAME.flux", .type = Type::field, .unit = "m^-2 s^-1", .range = kNotNegative,
+   .otherwise = "required with `wall`", .help = "The particles of each species that leave the surface."},
+  {.path = "source.NAME.rate", .type = Type::field, .unit = "m^-3 s^-1", .range = kNotNegative,
+   .otherwise = "required without `wall`", .help = "The particles of each species that are born in the volume."},
+  {.path = "source.NAME.temperature", .type = Type::field, .shape = Shape::one_or_three, .unit = "eV",
+   .range = kNotNegative, .fallback = "0",
+   .help = "That of the Maxwellian. A surface emits what would cross it from that Maxwellian."},
+  {.path = "source.NAME.drift", .type = Type::field, .shape = Shape::three, .unit = "m/s", .fallback = "[0, 0, 0]",
+   .help = "Its mean velocity, along x, y and z."},
+  {.path = "source.NAME.temperature.NAME", .type = Type::field, .shape = Shape::one_or_three, .unit = "eV",
+   .range = kNotNegative, .fallback = "0",
+   .help = "The same for one species: temperature = {electrons = \"3 eV\", ions = \"300 K\"}."},
+  {.path = "source.NAME.drift.NAME", .type = Type::field, .shape = Shape::three, .unit = "m/s",
+   .fallback = "[0, 0, 0]", .help = "The same for one species."},
+
+  {.path = "emission.NAME.species", .type = Type::text, .help = "The species that hits."},
+  {.path = "emission.NAME.surfaces", .type = Type::text, .shape = Shape::list, .otherwise = "all that absorb it",
+   .help = "The sides and objects that emit."},
+  {.path = "emission.NAME.emits", .type = Type::text, .otherwise = "required with a yield",
+   .help = "The species of the secondaries."},
+  {.path = "emission.NAME.yield", .type = Type::yield, .range = {0, 1000}, .otherwise = "none",
+   .help = "The mean number of secondaries for each particle absorbed. A formula knows `energy`, in eV."},
+  {.path = "emission.NAME.peak_yield", .type = Type::real, .range = {0, 1000, true}, .otherwise = "none",
+   .help = "In place of `yield`: Vaughan's curve, with this height at normal incidence."},
+  {.path = "emission.NAME.peak_energy", .type = Type::real, .unit = "eV", .range = kPositive,
+   .otherwise = "required with `peak_yield`", .help = "The energy at which that curve peaks."},
+  {.path = "emission.NAME.threshold", .type = Type::real, .unit = "eV", .range = kNotNegative, .fallback = "'12.5 eV'",
+   .help = "The energy at which it begins."},
+  {.path = "emission.NAME.temperature", .type = Type::real, .unit = "eV", .range = kNotNegative, .fallback = "'2 eV'",
+   .help = "That of the secondaries."},
+  {.path = "emission.NAME.elastic", .type = Type::real, .range = {0, 1}, .fallback = "0",
+   .help = "The probability that a particle is reflected as by a mirror, instead of being absorbed."},
+
   {.path = "output.formats", .type = Type::choice, .shape = Shape::list, .choices = "vtk", .fallback = "['vtk']",
    .help = "The formats of field and particle files."},
   {.path = "output.history.every", .type = Type::integer, .range = kCount,
@@ -112,8 +184,10 @@ constexpr auto kKeys = std::to_array<Key>({
    .help = "The most particles of each species in a file. Each file draws its own sample."},
   {.path = "output.histograms.NAME.species", .type = Type::text, .shape = Shape::list,
    .help = "The species to count, or a list of them."},
-  {.path = "output.histograms.NAME.axes", .type = Type::choice, .shape = Shape::list, .choices = "x y z vx vy vz energy",
-   .help = "One, two or three coordinates: [\"x\", \"vx\"] is a phase space."},
+  {.path = "output.histograms.NAME.surface", .type = Type::text, .otherwise = "none",
+   .help = "A side or an object. The histogram then counts the impacts on it since its last file."},
+  {.path = "output.histograms.NAME.axes", .type = Type::choice, .shape = Shape::list, .choices = "x y z vx vy vz energy angle",
+   .help = "One, two or three coordinates: [\"x\", \"vx\"] is a phase space. An impact has an angle to the normal."},
   {.path = "output.histograms.NAME.bins", .type = Type::integer, .shape = Shape::list, .range = {1, 1 << 24},
    .fallback = "64",
    .help = "The number of bins, for all axes or for each."},
@@ -128,7 +202,7 @@ constexpr auto kKeys = std::to_array<Key>({
    .help = "The most particles to follow in each species. They are a fair sample of it."},
   {.path = "output.tracks.particles", .type = Type::integer, .shape = Shape::list, .range = kNotNegative,
    .otherwise = "from `count`",
-   .help = "In place of `count`: the numbers of the particles, from 0, such as the rows of a `file`."},
+   .help = "In place of `count`: the numbers of the particles, from 0, such as the rows of a `file`. Those from sources follow those of the start."},
   {.path = "output.tracks.every", .type = Type::integer, .range = kCount,
    .otherwise = "1, or more to keep to 10,000 points",
    .help = "Steps between the points of a track."},

@@ -66,7 +66,9 @@ void Scope::work_out(const std::string& name) {
   if (constant.state != State::waiting) return;
   constant.state = State::being_worked_out;
   try {
-    constant.value = evaluate(*document_.root()["constants"][name].node());
+    const toml::node& node = *document_.root()["constants"][name].node();
+    constant.value = evaluate(node);
+    if (node.is_string()) constant.unit = split_quantity(node.as_string()->get()).unit;
     if (!std::isfinite(constant.value))
       throw ValueError(fmt::format("the value is {}. Give a finite number.", constant.value));
     constant.state = State::known;
@@ -95,6 +97,7 @@ double Scope::evaluate(const toml::node& node) {
 }
 
 Instruction Scope::meaning(const std::string& name, Variables variables) {
+  if (variables.energy && name == "energy") return {Operation::variable, kImpactEnergy};
   if (const int index = variable_index(name); index >= 0) {
     if (index == kTime ? variables.time : index < variables.axes) return {Operation::variable, index};
     if (index != kTime && variables.axes > 0) {
@@ -134,6 +137,17 @@ Formula Scope::compile(std::string_view text, std::string_view unit, Variables v
   const double factor = parts.unit.empty() ? 1 : conversion(parts.unit, unit);
   Formula formula = compile_formula(
       parts, [&](const std::string& name) { return meaning(name, variables); }, factor);
+  // With no ratio, function or comparison to take its unit away, such a constant would be scaled twice.
+  const bool bare = factor != 1 && parts.formula.find_first_of("/(<>") == std::string::npos;
+  for (const std::string& name : parts.names) {
+    const auto constant = constants_.find(name);
+    if (!bare || constant == constants_.end() || constant->second.unit.empty()) continue;
+    if (parse_unit(constant->second.unit).dimension != parse_unit(parts.unit).dimension) continue;
+    throw ValueError(
+        fmt::format("'{}' has a unit already, and '{}' would scale the whole formula again. Write the "
+                    "formula in SI, without a unit.",
+                    name, parts.unit));
+  }
   if (parts.unit.empty() && parse_unit(unit).is_energy() && !formula.is_zero()) {
     throw ValueError(
         fmt::format("this needs a unit, since a bare number could be in eV or in K. Write \"{} eV\".", text));

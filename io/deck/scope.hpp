@@ -14,6 +14,7 @@ namespace tonks {
 struct Variables {
   int axes = 0;  ///< the first so many of x, y and z
   bool time = false;
+  bool energy = false;
 };
 
 /// The names that a deck's formulas may use: the built-in constants and those of [constants].
@@ -35,6 +36,7 @@ class Scope {
   struct Constant {
     State state = State::waiting;
     double value = 0;
+    std::string unit{};
   };
 
   Instruction meaning(const std::string& name, Variables variables);

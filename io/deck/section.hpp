@@ -67,6 +67,7 @@ class Section {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::string name() const { return path_.substr(path_.rfind('.') + 1); }
   [[nodiscard]] bool has(const std::string& key) const { return table_->at_path(key).node() != nullptr; }
+  [[nodiscard]] bool has_table(const std::string& key) const { return table_->at_path(key).is_table(); }
   [[nodiscard]] bool is_sound(const std::string& key = "") const;
 
   /// A key's value, or its declared default. If it has neither, that is an error.

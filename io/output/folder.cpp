@@ -23,6 +23,8 @@ constexpr std::array<const char*, 4> kFolders{"fields", kSeriesGroups[0], kSerie
 
 /// What runs have left in a folder, with the files of a subfolder before the subfolder.
 std::vector<fs::path> find_results(const fs::path& folder) {
+  // A run writes its record first, so without one the files are somebody else's.
+  if (!is_run_record(folder / "run.json")) return {};
   std::vector<fs::path> found = Series::find_files(folder, "fields");
   for (const char* group : kSeriesGroups) {
     if (!fs::exists(folder / group)) continue;
@@ -65,8 +67,8 @@ std::vector<const NamedFile*> files_to_copy(const fs::path& folder, const std::v
   return wanted;
 }
 
-std::vector<const NamedFile*> claim(const fs::path& folder, const fs::path& deck, bool overwrite,
-                                    const std::vector<NamedFile>& files) {
+std::vector<const NamedFile*> claim(const fs::path& folder, const std::vector<std::string>& planned,
+                                    bool overwrite, const std::vector<NamedFile>& files) {
   const std::string shown = printable(folder.string());
   std::vector<fs::path> folders{folder};
   for (const char* name : kFolders) folders.push_back(folder / name);
@@ -79,12 +81,17 @@ std::vector<const NamedFile*> claim(const fs::path& folder, const fs::path& deck
   }
   fs::create_directories(folder);
   if (access(folder.c_str(), W_OK | X_OK) != 0) throw_file_error("write into", folder);
-  if (!fs::exists(folder / "run.json") && fs::exists(folder / "deck.toml") &&
-      fs::equivalent(deck, folder / "deck.toml")) {
-    throw UsageError(
-        fmt::format("a run into '{}' would replace the deck itself. Choose another --output.", shown));
-  }
   const std::vector<fs::path> results = find_results(folder);
+  std::vector<std::string> names = planned;
+  names.insert(names.end(), kFiles.begin(), kFiles.end());
+  for (const std::string& name : names) {
+    if (!fs::exists(fs::symlink_status(folder / name)) ||
+        std::count(results.begin(), results.end(), folder / name) > 0)
+      continue;
+    throw UsageError(fmt::format(
+        "the run would replace '{}', which is not from a run. Move it, or choose another --output.",
+        printable((folder / name).string())));
+  }
   if (!results.empty() && !overwrite) {
     throw UsageError(fmt::format(
         "'{}' already holds results. Add --overwrite to replace them, or choose another --output.", shown));
@@ -108,9 +115,9 @@ bool is_output_name(const std::string& name) {
                                       0;
 }
 
-std::vector<const NamedFile*> claim_folder(const fs::path& folder, const fs::path& deck, bool overwrite,
-                                           const std::vector<NamedFile>& files) try {
-  return claim(folder, deck, overwrite, files);
+std::vector<const NamedFile*> claim_folder(const fs::path& folder, const std::vector<std::string>& planned,
+                                           bool overwrite, const std::vector<NamedFile>& files) try {
+  return claim(folder, planned, overwrite, files);
 } catch (const fs::filesystem_error& fault) {
   throw UsageError(fmt::format("cannot use '{}' for the output: {}. Choose another --output.",
                                printable(fault.path1().string()), fault.code().message()));

@@ -10,7 +10,7 @@
 namespace tonks {
 
 HistoryFile::HistoryFile(std::filesystem::path file, const Problem& problem)
-    : file_(std::move(file)), stream_(file_, std::ios::binary) {
+    : problem_(problem), file_(std::move(file)), stream_(file_, std::ios::binary) {
   const char* separator = "";
   for (const OutputName& column : history_columns(problem))
     stream_ << std::exchange(separator, ",") << column.name;
@@ -30,6 +30,14 @@ void HistoryFile::add(const HistoryRow& row) {
     put(one.count, one.kinetic_energy, one.momentum[0], one.momentum[1], one.momentum[2]);
   for (const auto& mode : row.modes) put(mode.real(), mode.imag());
   for (const auto& probe : row.probes) put(probe.potential, probe.field[0], probe.field[1], probe.field[2]);
+  for (std::size_t i = 0; i < row.species.size(); ++i) {
+    if (problem_.species[i].gains) put(row.species[i].created);
+    for (std::size_t k = 0; k < problem_.surfaces.size(); ++k) {
+      const HistoryRow::Taken& taken = row.species[i].taken[k];
+      if (problem_.surfaces[k].takes()) put(taken.particles, taken.charge, taken.energy);
+    }
+  }
+  for (const auto& electrode : row.electrodes) put(electrode.potential, electrode.current, electrode.charge);
   if (!(stream_ << line << '\n')) throw_file_error("write", file_);
 }
 

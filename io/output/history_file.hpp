@@ -17,6 +17,7 @@ class HistoryFile {
   void flush();
 
  private:
+  const Problem& problem_;
   std::filesystem::path file_;
   std::ofstream stream_;
 };

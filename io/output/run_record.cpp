@@ -33,6 +33,12 @@ void write_run_record(const std::filesystem::path& file, const RunRecord& record
   write_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
+bool is_run_record(const std::filesystem::path& file) {
+  if (!std::filesystem::is_regular_file(file)) return false;
+  std::ifstream stream(file);
+  return nlohmann::json::parse(stream, nullptr, false).contains("state_hash");
+}
+
 std::vector<std::string> recorded_files(const std::filesystem::path& file) {
   std::ifstream stream(file);
   const nlohmann::json json = nlohmann::json::parse(stream, nullptr, false);

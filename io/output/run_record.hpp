@@ -30,6 +30,8 @@ struct RunRecord {
 
 void write_run_record(const std::filesystem::path& file, const RunRecord& record);
 
+bool is_run_record(const std::filesystem::path& file);
+
 /// The `files` of a record, as far as it can be read and they lie within its folder.
 std::vector<std::string> recorded_files(const std::filesystem::path& file);
 

@@ -11,7 +11,8 @@ namespace {
 
 bool wraps(const Grid& grid, const ParticleRecord& from, const ParticleRecord& to) {
   for (int axis = 0; axis < grid.dimensions; ++axis) {
-    if (std::abs(to.position[axis] - from.position[axis]) > grid.size[axis] / 2) return true;
+    if (!grid.bounded[axis] && std::abs(to.position[axis] - from.position[axis]) > grid.size[axis] / 2)
+      return true;
   }
   return false;
 }
@@ -42,6 +43,7 @@ void TrackFiles::add(i64 step, std::span<const ParticleRecord> points) {
   const double time = problem_.time_at(step);
   for (std::size_t i = 0; i < points.size(); ++i) {
     const ParticleRecord& point = points[i];
+    if (std::isnan(point.position[0])) continue;
     stream_ << fmt::format("{},{},{},{},{}\n", step, time, species_.tracked[i],
                            fmt::join(point.position, ","), fmt::join(point.velocity, ","));
     std::vector<TrackLine>& pieces = tracks_[i];

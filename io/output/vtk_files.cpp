@@ -144,8 +144,10 @@ void write_tracks(const std::filesystem::path& file, const std::vector<std::vect
 }
 
 HistogramAxis as_written(HistogramAxis axis) {
-  if (axis.coordinate != Coordinate::energy) return axis;
-  return {axis.coordinate, axis.bins, axis.low / kElementaryCharge, axis.high / kElementaryCharge};
+  const double unit = axis.coordinate == Coordinate::energy  ? kElementaryCharge
+                      : axis.coordinate == Coordinate::angle ? kPi / 180
+                                                             : 1;
+  return {axis.coordinate, axis.bins, axis.low / unit, axis.high / unit};
 }
 
 void write_histogram(const std::filesystem::path& file, double time, const HistogramOutput& histogram,

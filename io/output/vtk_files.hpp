@@ -31,7 +31,7 @@ void write_tracks(const std::filesystem::path& file, const std::vector<std::vect
 void write_histogram(const std::filesystem::path& file, double time, const HistogramOutput& histogram,
                      const std::vector<double>& counts);
 
-/// A histogram's axis as its file has it: in SI, but an energy in eV.
+/// A histogram's axis as its file has it: in SI, but an energy in eV and an angle in degrees.
 HistogramAxis as_written(HistogramAxis axis);
 
 }  // namespace tonks

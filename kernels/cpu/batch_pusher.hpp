@@ -2,7 +2,9 @@
 // batch to their new velocities and positions.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "kernels/cpu/lanes.hpp"
 #include "kernels/move_task.hpp"
@@ -24,24 +26,28 @@ using Batch = std::array<T, kBatch>;
 template <class Real, int Dimensions>
 class BatchPusher {
   using V = Variant<Real, Dimensions, 1>;
+  using Word = typename V::Word;
 
  public:
   using Node = Lanes<Real, Dimensions>;
 
   explicit BatchPusher(const MoveTask& task)
-      : task_(task), dynamics_(task.dynamics), particles_(task.particles) {}
+      : task_(task), dynamics_(task.dynamics), particles_(task.particles) {
+    present_.fill(1);
+  }
 
   void set_field(i64 i, const Node& field) { std::memcpy(&field_[i * Node::kLanes], &field, sizeof field); }
 
   /// Takes the tally if one is due, and advances the particles if the task says so.
   void operator()(i64 first, int count) {
-    const Push push = task_.dynamics.push;
-    if (push == Push::plain) return run<Push::plain>(first, count);
-    look_up(dynamics_.electric, first, count, electric_);
-    look_up(dynamics_.magnetic, first, count, magnetic_);
-    if (push == Push::boris) return run<Push::boris>(first, count);
-    run<Push::relativistic>(first, count);
+    const bool watched = task_.dynamics.surfaces && task_.advance;
+    if (watched) remember(first, count);
+    push(first, count);
+    if (watched) hold_back(first, count);
   }
+
+  /// For each particle of the batch, 1 if it is to be deposited, and 0 for a hole or a leaver.
+  [[nodiscard]] const Batch<Word>& present() const { return present_; }
 
   void report() {
     if (task_.tally == nullptr) return;
@@ -50,6 +56,47 @@ class BatchPusher {
 
  private:
   // Each loop works on copies of the members that it needs, which no store can alias.
+
+  void push(i64 first, int count) {
+    const Push kind = task_.dynamics.push;
+    if (kind == Push::plain) return run<Push::plain>(first, count);
+    look_up(dynamics_.electric, first, count, electric_);
+    look_up(dynamics_.magnetic, first, count, magnetic_);
+    if (kind == Push::boris) return run<Push::boris>(first, count);
+    run<Push::relativistic>(first, count);
+  }
+
+  void remember(i64 first, int count) {
+    const Real* vx = particles_.velocities[0] + first;
+    for (int i = 0; i < count; ++i) present_[i] = is_hole(vx[i]) ? 0 : 1;
+    for (int axis = 0; axis < Dimensions; ++axis)
+      std::copy_n(particles_.positions[axis] + first, count, from_[axis].begin());
+  }
+
+  /// The push has moved all alike. This puts the holes back, and the leavers where they were.
+  void hold_back(i64 first, int count) {
+    const Columns<V> particles = particles_;
+    const TypedDynamics<V> dynamics = dynamics_;
+    const auto from = [&](int i) { return make_vec<Dimensions>([&](int axis) { return from_[axis][i]; }); };
+    const auto velocity = [&](int i) { return particles.template velocity<Dimensions>(first + i); };
+    Batch<Word> stays;
+    Word all = 1;
+    for (int i = 0; i < count; ++i) {
+      stays[i] = dynamics.passes_wall(from(i), particles.position(first + i), velocity(i)) ? 0 : 1;
+      all &= stays[i] & present_[i];
+    }
+    if (all != 0 && dynamics.near == nullptr) return;
+    for (int i = 0; i < count; ++i) {
+      if ((stays[i] & present_[i]) != 0 && !dynamics.nears_object(particles.position(first + i), velocity(i)))
+        continue;
+      for (int axis = 0; axis < Dimensions; ++axis) particles.positions[axis][first + i] = from_[axis][i];
+      if (std::exchange(present_[i], 0) == 0) {
+        particles.velocities[0][first + i] = hole<Real>();
+      } else {
+        task_.leavers[atomic_add(*task_.leaver_count, 1)] = static_cast<u32>(first + i);
+      }
+    }
+  }
 
   void look_up(const FieldTable table, i64 first, int count, std::array<Batch<Real>, 3>& found) const {
     if (table.is_uniform()) {
@@ -93,12 +140,17 @@ class BatchPusher {
     const TallyRange range = task_.tally_range;
     PartialTally<Real> partial;
     for (int i = 0; i < count; ++i) {
-      const Vec3<Real> velocity = dynamics_.half_step(Kind, particles_.velocity(first + i), forces(Kind, i));
+      const Vec3<Real> stored = particles_.velocity(first + i);
+      const Vec3<Real> centred = dynamics_.half_step(Kind, stored, forces(Kind, i));
+      const Vec3<Real> velocity =
+          make_vec<3>([&](int axis) { return is_hole(stored[0]) ? Real{0} : centred[axis]; });
+      partial.count += is_hole(stored[0]) ? 0 : 1;
       partial.add(velocity, dynamics_.square(Kind, velocity), range);
     }
     for (int sum = 0; sum < kTallySums; ++sum) {
       for (int k = 0; k < 2 * partial.kLimbs; ++k) total_.sums[sum].digits[k] += partial.sums[sum].digit(k);
     }
+    total_.count += partial.count;
     total_.faults |= partial.faults;
   }
 
@@ -110,6 +162,8 @@ class BatchPusher {
   alignas(64) std::array<Real, kBatch * Node::kLanes> field_;
   alignas(64) std::array<Batch<Real>, 3> electric_;
   alignas(64) std::array<Batch<Real>, 3> magnetic_;
+  alignas(64) std::array<Batch<Word>, Dimensions> from_;
+  alignas(64) Batch<Word> present_;
 };
 
 }  // namespace tonks::cpu

@@ -25,6 +25,8 @@ class CpuDevice final : public Device {
   void exclusive_scan(u32* values, i64 count) override;
   void rank_by_key(const u32* keys, i64 count, u32* ranks, u32* totals, i64 key_count) override;
   std::unique_ptr<Fourier> make_fourier(const Grid& grid, Precision precision, void* values) override;
+  std::unique_ptr<LineFourier> make_line_fourier(const LineLayout& layout, Precision precision,
+                                                 void* values) override;
   [[nodiscard]] TileShape tile_shape(const Method& method, i64 particles) const override;
   void move(const MoveTask& task) override;
 

@@ -44,21 +44,59 @@ struct Fftw<double> {
 };
 
 template <class Real>
+using Plan = std::unique_ptr<typename Fftw<Real>::Plan, void (*)(typename Fftw<Real>::Plan*)>;
+
+template <class Real>
+Plan<Real> own(typename Fftw<Real>::Plan* plan) {
+  if (plan == nullptr) throw std::runtime_error("FFTW cannot transform this grid");
+  return {plan, Fftw<Real>::kDestroy};
+}
+
+/// A smaller grid is done before the threads are awake.
+int threads_for(const CpuDevice& device, i64 points) { return points >= 16384 ? device.threads() : 1; }
+
+template <class Real>
+class BatchedLines final : public LineFourier {
+  using Api = Fftw<Real>;
+
+ public:
+  BatchedLines(const CpuDevice& device, const LineLayout& layout, void* values)
+      : threads_(threads_for(device, i64{layout.length} * layout.lines)),
+        layout_(layout),
+        values_(static_cast<typename Api::Complex*>(values)),
+        plan_(own<Real>(Api::kPlanComplex(1, &layout.length, kBatch, values_, nullptr, layout.stride(),
+                                          layout.distance(), values_, nullptr, layout.stride(),
+                                          layout.distance(), FFTW_FORWARD, FFTW_ESTIMATE))) {}
+
+  void run() override {
+#pragma omp parallel for num_threads(threads_)
+    for (i64 line = 0; line < layout_.lines; line += kBatch) {
+      Api::kComplex(plan_.get(), values_ + line * layout_.distance(), values_ + line * layout_.distance());
+    }
+  }
+
+ private:
+  int threads_;
+  LineLayout layout_;
+  typename Api::Complex* values_;
+  Plan<Real> plan_;
+};
+
+template <class Real>
 class BatchedFourier final : public Fourier {
   using Api = Fftw<Real>;
   using Complex = typename Api::Complex;
-  using Plan = std::unique_ptr<typename Api::Plan, void (*)(typename Api::Plan*)>;
 
   /// A plan, and the batches that it is run on.
   struct Pass {
-    Plan plan;
+    Plan<Real> plan;
     i64 batches;
     std::function<void(typename Api::Plan*, i64 batch)> run;
   };
 
  public:
   BatchedFourier(CpuDevice& device, const Grid& grid, Real* values)
-      : threads_(grid.nodes().count() >= 16384 ? device.threads() : 1),
+      : threads_(threads_for(device, grid.cell_count())),
         cells_(grid.cells),
         modes_{{static_cast<int>(round_up(cells_[0] / 2 + 1, kBatch / 2)), cells_[1], cells_[2]}},
         values_(values),
@@ -86,22 +124,17 @@ class BatchedFourier final : public Fourier {
     return reinterpret_cast<Complex*>(spectrum_.data()) + index;
   }
 
-  static Plan own(typename Api::Plan* plan) {
-    if (plan == nullptr) throw std::runtime_error("FFTW cannot transform this grid");
-    return {plan, Api::kDestroy};
-  }
-
   void plan_rows(i64 first, int lines, i64 batches) {
     if (lines == 0 || batches == 0) return;
     const int pitch = modes_.points[0];
     const auto real = [=, this](i64 batch) { return values_ + (first + batch * kBatch) * cells_[0]; };
     const auto complex = [=, this](i64 batch) { return complex_at((first + batch * kBatch) * pitch); };
-    forward_.push_back({own(Api::kPlanForward(1, cells_.data(), lines, real(0), nullptr, 1, cells_[0],
-                                              complex(0), nullptr, 1, pitch, FFTW_ESTIMATE)),
+    forward_.push_back({own<Real>(Api::kPlanForward(1, cells_.data(), lines, real(0), nullptr, 1, cells_[0],
+                                                    complex(0), nullptr, 1, pitch, FFTW_ESTIMATE)),
                         batches,
                         [=](auto plan, i64 batch) { Api::kForward(plan, real(batch), complex(batch)); }});
-    backward_.push_back({own(Api::kPlanBackward(1, cells_.data(), lines, complex(0), nullptr, 1, pitch,
-                                                real(0), nullptr, 1, cells_[0], FFTW_ESTIMATE)),
+    backward_.push_back({own<Real>(Api::kPlanBackward(1, cells_.data(), lines, complex(0), nullptr, 1, pitch,
+                                                      real(0), nullptr, 1, cells_[0], FFTW_ESTIMATE)),
                          batches,
                          [=](auto plan, i64 batch) { Api::kBackward(plan, complex(batch), real(batch)); }});
   }
@@ -117,8 +150,8 @@ class BatchedFourier final : public Fourier {
     };
     for (const int sign : {FFTW_FORWARD, FFTW_BACKWARD}) {
       (sign == FFTW_FORWARD ? forward_ : backward_)
-          .push_back({own(Api::kPlanComplex(1, &cells_[axis], kLines, complex_at(0), nullptr, stride, 1,
-                                            complex_at(0), nullptr, stride, 1, sign, FFTW_ESTIMATE)),
+          .push_back({own<Real>(Api::kPlanComplex(1, &cells_[axis], kLines, complex_at(0), nullptr, stride, 1,
+                                                  complex_at(0), nullptr, stride, 1, sign, FFTW_ESTIMATE)),
                       modes_.count() / cells_[axis] / kLines, run});
     }
   }
@@ -144,6 +177,12 @@ std::unique_ptr<Fourier> CpuDevice::make_fourier(const Grid& grid, Precision pre
     return std::make_unique<BatchedFourier<float>>(*this, grid, static_cast<float*>(values));
   }
   return std::make_unique<BatchedFourier<double>>(*this, grid, static_cast<double*>(values));
+}
+
+std::unique_ptr<LineFourier> CpuDevice::make_line_fourier(const LineLayout& layout, Precision precision,
+                                                          void* values) {
+  if (precision == Precision::float32) return std::make_unique<BatchedLines<float>>(*this, layout, values);
+  return std::make_unique<BatchedLines<double>>(*this, layout, values);
 }
 
 }  // namespace tonks::cpu

@@ -24,8 +24,8 @@ void CpuDevice::move(const MoveTask& task) {
   windows_.resize(std::max<std::size_t>(windows_.size(), threads_ * bytes + kApart));
   std::byte* windows = windows_.data() + -reinterpret_cast<std::uintptr_t>(windows_.data()) % kApart;
 #pragma omp parallel for num_threads(threads_) schedule(dynamic) if (task.particles.count > 4096)
-  for (i64 i = 0; i < task.work_count; ++i) {
-    const WorkItem& item = task.work[i];
+  for (i64 i = 0; i < task.work.count(); ++i) {
+    const WorkItem item = task.work[i];
     if (item.begin < item.end) mover.run(task, item, windows + omp_get_thread_num() * bytes);
   }
 }

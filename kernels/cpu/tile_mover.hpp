@@ -55,18 +55,16 @@ class TileMover {
  private:
   // Each loop works on copies of the members that it needs, which no store can alias.
 
-  [[nodiscard]] Place<V> place(i64 particle) const {
-    return locate<V>(particles_.position(particle), dynamics_.cells);
-  }
+  [[nodiscard]] Place<V> place(i64 particle) const { return dynamics_.place(particles_.position(particle)); }
 
   template <bool Staggered>
   void weigh(i64 first, int count) {
     const Columns<V> particles = particles_;
-    const Index3 cells = dynamics_.cells;
+    const TypedDynamics<V> dynamics = dynamics_;
     const Window<V> window = window_;
     TONKS_INDEPENDENT
     for (int i = 0; i < count; ++i) {
-      const Place<V> at = locate<V>(particles.position(first + i), cells);
+      const Place<V> at = dynamics.place(particles.position(first + i));
       const EdgeWeights<V> weights(at.fraction);
       node_[i] = window.find(at);
       TONKS_UNROLL
@@ -131,10 +129,11 @@ class TileMover {
     };
     TONKS_INDEPENDENT
     for (int i = 0; i < count; ++i) {
-      const Place<V> at = locate<V>(particles.position(first + i), dynamics.cells);
-      node_[i] = window.find(at);
+      const Place<V> at = dynamics.place(particles.position(first + i));
+      const Word mask = -pusher_.present()[i];
+      node_[i] = window.find(at) & static_cast<int>(mask);
       const auto keep = [&](int k, Word share) { shares_[k][i] = share; };
-      share_out<V>(dynamics.unit, Weights<V>(at.fraction), in_order, keep, 0);
+      share_out<V>(dynamics.unit & mask, Weights<V>(at.fraction), in_order, keep, 0);
     }
   }
 

@@ -23,19 +23,57 @@ class Plan {
   std::size_t make(const Grid& grid, cufftType type, cudaStream_t stream) {
     std::array<long long, 3> sizes{};  // slowest axis first
     for (int axis = 0; axis < grid.dimensions; ++axis) sizes[grid.dimensions - 1 - axis] = grid.cells[axis];
-    std::size_t bytes = 0;
-    check_fft(cufftSetAutoAllocation(handle_, 0), "planning");
-    check_fft(cufftMakePlanMany64(handle_, grid.dimensions, sizes.data(), nullptr, 1, 0, nullptr, 1, 0, type,
-                                  1, &bytes),
-              "planning");
-    check_fft(cufftSetStream(handle_, stream), "planning");
-    return bytes;
+    return make(grid.dimensions, sizes.data(), nullptr, 1, 0, 1, type, stream);
+  }
+
+  std::size_t make(const LineLayout& layout, cufftType type, cudaStream_t stream) {
+    long long length = layout.length;
+    return make(1, &length, &length, layout.stride(), layout.distance(), layout.lines, type, stream);
+  }
+
+  void give(const Buffer<char>& work_space) const {
+    check_fft(cufftSetWorkArea(handle_, work_space.data()), "planning");
   }
 
   [[nodiscard]] cufftHandle handle() const { return handle_; }
 
  private:
+  std::size_t make(int rank, long long* sizes, long long* stored, int stride, int distance, int batch,
+                   cufftType type, cudaStream_t stream) {
+    std::size_t bytes = 0;
+    check_fft(cufftSetAutoAllocation(handle_, 0), "planning");
+    check_fft(cufftMakePlanMany64(handle_, rank, sizes, stored, stride, distance, stored, stride, distance,
+                                  type, batch, &bytes),
+              "planning");
+    check_fft(cufftSetStream(handle_, stream), "planning");
+    return std::max<std::size_t>(bytes, 1);
+  }
+
   cufftHandle handle_ = 0;
+};
+
+class CudaLines final : public LineFourier {
+ public:
+  CudaLines(CudaDevice& device, const LineLayout& layout, Precision precision, void* values)
+      : single_(precision == Precision::float32),
+        values_(values),
+        work_space_(device, plan_.make(layout, single_ ? CUFFT_C2C : CUFFT_Z2Z, device.stream())) {
+    plan_.give(work_space_);
+  }
+
+  void run() override {
+    auto* narrow = static_cast<float2*>(values_);
+    auto* wide = static_cast<double2*>(values_);
+    check_fft(single_ ? cufftExecC2C(plan_.handle(), narrow, narrow, CUFFT_FORWARD)
+                      : cufftExecZ2Z(plan_.handle(), wide, wide, CUFFT_FORWARD),
+              "transforming");
+  }
+
+ private:
+  bool single_;
+  void* values_;
+  Plan plan_;
+  Buffer<char> work_space_;
 };
 
 class CudaFourier final : public Fourier {
@@ -48,10 +86,9 @@ class CudaFourier final : public Fourier {
     const std::size_t bytes =
         std::max(forward_.make(grid, single_ ? CUFFT_R2C : CUFFT_D2Z, device.stream()),
                  backward_.make(grid, single_ ? CUFFT_C2R : CUFFT_Z2D, device.stream()));
-    work_space_ = Buffer<char>(device, std::max<i64>(static_cast<i64>(bytes), 1));
-    for (const Plan* plan : {&forward_, &backward_}) {
-      check_fft(cufftSetWorkArea(plan->handle(), work_space_.data()), "planning");
-    }
+    work_space_ = Buffer<char>(device, static_cast<i64>(bytes));
+    forward_.give(work_space_);
+    backward_.give(work_space_);
   }
 
   [[nodiscard]] Extent modes() const override { return modes_; }
@@ -85,6 +122,11 @@ class CudaFourier final : public Fourier {
 
 std::unique_ptr<Fourier> CudaDevice::make_fourier(const Grid& grid, Precision precision, void* values) {
   return std::make_unique<CudaFourier>(*this, grid, precision, values);
+}
+
+std::unique_ptr<LineFourier> CudaDevice::make_line_fourier(const LineLayout& layout, Precision precision,
+                                                           void* values) {
+  return std::make_unique<CudaLines>(*this, layout, precision, values);
 }
 
 }  // namespace tonks::cuda

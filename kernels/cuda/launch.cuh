@@ -42,16 +42,21 @@ void launch_groups(CudaDevice& device, void (*kernel)(Parameters...), i64 groups
 inline constexpr int kElementBlock = 256;
 
 template <class Body>
-__global__ void __launch_bounds__(kElementBlock) each_element(const __grid_constant__ Body body, i64 count) {
+__global__ void __launch_bounds__(kElementBlock)
+    each_element(const __grid_constant__ Body body, i64 count, const u64* counted) {
+  if (counted != nullptr) count = static_cast<i64>(*counted);
   const i64 stride = i64{gridDim.x} * blockDim.x;
   for (i64 i = i64{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += stride) body(i);
 }
 
+/// With `counted`, the count is read on the device, and `count` is only the most that it can be.
 template <class Body>
-void for_each(Device& any, i64 count, const Body& body) {
+void for_each(Device& any, i64 count, const Body& body, const u64* counted = nullptr) {
   auto& device = static_cast<CudaDevice&>(any);
-  const i64 groups = std::min<i64>(divide_up(count, kElementBlock), device.properties().maxGridSize[0]);
-  launch_groups(device, each_element<Body>, groups, 0, body, count);
+  const cudaDeviceProp& properties = device.properties();
+  const i64 most = counted != nullptr ? 8 * properties.multiProcessorCount : properties.maxGridSize[0];
+  launch_groups(device, each_element<Body>, std::min(divide_up(count, kElementBlock), most), 0, body, count,
+                counted);
 }
 
 }  // namespace tonks::cuda

@@ -32,12 +32,12 @@ struct MoverArguments {
 };
 
 /// The textbook's step has kernels of its own, with no branch or register for anything else.
-enum class Duty { plain, plain_with_tally, any };
+enum class Duty { plain, plain_with_tally, plain_with_walls, any };
 
 template <class V, Duty Kind>
 class TileMover {
   static constexpr bool kPlain = Kind != Duty::any;
-  static constexpr bool kTally = Kind != Duty::plain;
+  static constexpr bool kTally = Kind == Duty::plain_with_tally || Kind == Duty::any;
   using Real = typename V::Real;
   using Word = typename V::Word;
   using Field = typename V::Field;
@@ -86,6 +86,9 @@ class TileMover {
 
  private:
   [[nodiscard]] __device__ bool tallies() const { return kPlain ? kTally : task_.tally != nullptr; }
+  [[nodiscard]] __device__ bool has_surfaces() const {
+    return kPlain ? Kind == Duty::plain_with_walls : task_.dynamics.surfaces;
+  }
   [[nodiscard]] __device__ bool advances() const { return !kTally || task_.advance; }
 
   __device__ void move_pack(i64 first, u32 left) {
@@ -98,7 +101,7 @@ class TileMover {
       if (k >= left) break;
       auto position = make_vec<kDimensions>([&](int axis) { return x[axis].value[k]; });
       auto velocity = pad<3>(make_vec<kRead>([&](int axis) { return v[axis].value[k]; }));
-      move_particle(position, velocity);
+      move_particle(first + k, position, velocity);
 #pragma unroll
       for (int axis = 0; axis < kWritten; ++axis) {
         if (axis < kDimensions) x[axis].value[k] = position[axis];
@@ -113,16 +116,25 @@ class TileMover {
     }
   }
 
-  __device__ void move_particle(typename V::Position& position, Vec3<Real>& velocity) {
+  __device__ void move_particle(i64 index, typename V::Position& position, Vec3<Real>& velocity) {
+    if (has_surfaces() && is_hole(velocity[0])) return;
     const Push push = kPlain ? Push::plain : task_.dynamics.push;
-    const Forces<V> forces = dynamics_.forces(push, position, gather(locate<V>(position, dynamics_.cells)));
+    const Forces<V> forces = dynamics_.forces(push, position, gather(dynamics_.place(position)));
     if (tallies()) {
       const Vec3<Real> centred = dynamics_.half_step(push, velocity, forces);
       tally_.add(centred, dynamics_.square(push, centred), task_.tally_range);
+      ++tally_.count;
     }
     if (!advances()) return;
+    const typename V::Position from = position;
     dynamics_.advance(push, position, velocity, forces);
-    deposit(locate<V>(position, dynamics_.cells));
+    if (has_surfaces() && (dynamics_.passes_wall(from, position, velocity) ||
+                           (!kPlain && dynamics_.nears_object(position, velocity)))) {
+      position = from;
+      task_.leavers[atomic_add(*task_.leaver_count, 1)] = static_cast<u32>(index);
+      return;
+    }
+    deposit(dynamics_.place(position));
   }
 
   [[nodiscard]] __device__ Field gather(const Place<V>& place) const {
@@ -183,6 +195,7 @@ class TileMover {
     __syncthreads();
     add(strays, strays_);
     if (tallies()) {
+      add(total.count, tally_.count);
       add(total.faults, tally_.faults);
 #pragma unroll
       for (int sum = 0; sum < kTallySums; ++sum) {
@@ -224,11 +237,13 @@ void launch_mover(CudaDevice& device, const MoveTask& task) {
   with_variant_of<Real>(task.dynamics.method, [&]<class V>(V) {
     auto kernel = move_tiles<V, Duty::any>;
     if constexpr (V::kOrder == 1) {
-      if (task.dynamics.is_plain()) {
+      if (task.dynamics.is_plain() && !task.dynamics.surfaces) {
         kernel = task.tally != nullptr ? move_tiles<V, Duty::plain_with_tally> : move_tiles<V, Duty::plain>;
+      } else if (task.dynamics.is_plain() && task.dynamics.near == nullptr && task.tally == nullptr) {
+        kernel = move_tiles<V, Duty::plain_with_walls>;
       }
     }
-    launch_groups(device, kernel, task.work_count, task.tiling.window.count() * kBytesPerNode<V>,
+    launch_groups(device, kernel, task.work.count(), task.tiling.window.count() * kBytesPerNode<V>,
                   MoverArguments<V>{task, TypedDynamics<V>(task.dynamics), Columns<V>(task.particles)});
   });
 }

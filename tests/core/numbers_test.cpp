@@ -99,7 +99,7 @@ void expect_spline_moments() {
   std::mt19937_64 random(5);
   for (int trial = 0; trial < 1000; ++trial) {
     const u64 position = random();
-    const Place<V> place = locate<V>({{position}}, {9, 1, 1});
+    const Place<V> place = locate<V>({{position}}, {9, 1, 1}, {9, 1, 1});
     std::array<double, 3> moments{};
     for (int j = 0; j < V::kWidth; ++j) {
       const int node = GridOffsets<V>{place.cell, {9, 1, 1}}(0, j);

@@ -30,20 +30,22 @@ TEST(Folder, OverwriteRemovesOnlyWhatTheProgramWrites) {
   Series(folder, "fields", "vti").add(1234567, 0, touch);
   Series(folder / "particles", "ions", "vtp").add(5, 0, touch);
   Series(folder / "histograms", "h", "vti").add(5, 0, touch);
-  for (const char* name : {"run.json", "deck.toml", "history.csv", "fields/fields_000009.vti.partial"})
+  for (const char* name : {"deck.toml", "history.csv", "fields/fields_000009.vti.partial"})
     touch(folder / name);
+  write_run_record(folder / "run.json", {});
   fs::create_directory(folder / "particles/mine");
   const std::set<std::string> mine{"notes.txt",          "fields/slice.vti",     "fields/fields_1.vti",
                                    "particles/mine.pvd", "particles/mine/a.vtp", "particles/ions/ions.png"};
   for (const std::string& name : mine) touch(folder / name);
 
   const std::set<std::string> before = files_in(folder);
-  EXPECT_THROW(claim_folder(folder, folder / "notes.txt", false), UsageError);
+  EXPECT_THROW(claim_folder(folder, {}, false), UsageError);
+  EXPECT_THROW(claim_folder(folder, {"particles/mine.pvd"}, true), UsageError);
   EXPECT_EQ(files_in(folder), before);
-  claim_folder(folder, folder / "deck.toml", true);
+  claim_folder(folder, {}, true);
   EXPECT_EQ(files_in(folder), mine);
   EXPECT_FALSE(fs::exists(folder / "histograms"));
-  EXPECT_NO_THROW(claim_folder(folder, folder / "notes.txt", false));
+  EXPECT_NO_THROW(claim_folder(folder, {}, false));
 }
 
 TEST(Folder, OverwriteRemovesTheFilesThatTheRecordListsButNoneOutside) {
@@ -54,24 +56,25 @@ TEST(Folder, OverwriteRemovesTheFilesThatTheRecordListsButNoneOutside) {
     write_file(scratch.path() / name, "x");
   write_run_record(folder / "run.json",
                    {.files = {"start.csv", "tracks/s.csv", "../outside", scratch.path() / "outside"}});
-  claim_folder(folder, "deck.toml", true);
+  claim_folder(folder, {}, true);
   EXPECT_EQ(files_in(scratch.path()), (std::set<std::string>{"out/mine.csv", "outside"}));
 }
 
 TEST(Folder, ACopyNeverReplacesAFileOfTheUsers) {
   const ScratchFolder scratch;
   write_file(scratch.path() / "start.csv", "mine");
-  EXPECT_THROW(claim_folder(scratch.path(), "a.toml", true, {{"start.csv", "start.csv", "else"}}),
-               UsageError);
-  EXPECT_TRUE(claim_folder(scratch.path(), "a.toml", true, {{"start.csv", "start.csv", "mine"}}).empty());
+  EXPECT_THROW(claim_folder(scratch.path(), {}, true, {{"start.csv", "start.csv", "else"}}), UsageError);
+  EXPECT_TRUE(claim_folder(scratch.path(), {}, true, {{"start.csv", "start.csv", "mine"}}).empty());
   EXPECT_EQ(read_file(scratch.path() / "start.csv", 100), "mine");
 }
 
-TEST(Folder, AUsersOwnDeckIsNeverReplaced) {
-  const ScratchFolder scratch;
-  write_file(scratch.path() / "deck.toml", "# mine");
-  EXPECT_THROW(claim_folder(scratch.path(), scratch.path() / "deck.toml", true), UsageError);
-  EXPECT_EQ(read_file(scratch.path() / "deck.toml", 100), "# mine");
+TEST(Folder, AFileOfTheUsersWithTheNameOfAResultIsNeverReplaced) {
+  for (const char* name : {"deck.toml", "history.csv", "run.json", "fields.pvd"}) {
+    const ScratchFolder scratch;
+    write_file(scratch.path() / name, "{}");
+    EXPECT_THROW(claim_folder(scratch.path(), {"fields.pvd"}, true), UsageError);
+    EXPECT_EQ(read_file(scratch.path() / name, 100), "{}");
+  }
 }
 
 }  // namespace

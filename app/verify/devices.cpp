@@ -1,0 +1,93 @@
+// Plasmas and beams among surfaces.
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "app/verify/case.hpp"
+#include "core/constants.hpp"
+
+namespace tonks {
+namespace {
+
+using Test = Measurement::Test;
+
+std::vector<double> second_half(const std::vector<double>& column) {
+  return {column.begin() + std::ssize(column) / 2, column.end()};
+}
+
+double settled(const std::vector<double>& column) {
+  const std::vector<double> late = second_half(column);
+  return std::accumulate(late.begin(), late.end(), 0.0) / static_cast<double>(late.size());
+}
+
+Measurements child_langmuir(Lab& lab) {
+  const Table history = lab.run("child_langmuir");
+  return {{"current in A/m²", settled(history["x_high_current"]), 738.06, 0.03}};
+}
+
+/// Of a species that starts empty between two walls: created − absorbed − present, in macro-particles.
+Measurement balance(const Table& history, const std::string& species) {
+  const auto column = [&](const char* name) { return history[species + name]; };
+  const std::vector<double> created = column("_created");
+  const std::vector<double> low = column("_absorbed_x_low");
+  const std::vector<double> high = column("_absorbed_x_high");
+  const std::vector<double> count = column("_count");
+  const double weight = 1e15 * 40 * std::sqrt(kEpsilon0 / (1e15 * kElementaryCharge)) / 30000;
+  std::vector<double> missing(count.size());
+  for (std::size_t i = 0; i < count.size(); ++i)
+    missing[i] = (created[i] - low[i] - high[i]) / weight - count[i];
+  return {species + " unaccounted for", largest_change(missing), 0, 1e-6, Test::absolute};
+}
+
+Measurements sheath(Lab& lab) {
+  const Table history = lab.run("sheath");
+  return {{"plateau / Te", settled(history["middle_potential"]), -0.305639, 0.03},
+          {"wall / Te", settled(history["x_high_potential"]), -1.45375, 0.03},
+          balance(history, "ions")};
+}
+
+/// The theory of the sheath, with the ions' flux less by the yield and a cold beam from the wall added.
+Measurements sheath_emission(Lab& lab) {
+  const Table history = lab.run("sheath_emission");
+  return {{"wall / Te", settled(history["x_high_potential"]), -1.09451, 0.03}, balance(history, "electrons")};
+}
+
+Measurements coulomb_explosion(Lab& lab) {
+  const double kinetic = lab.run("coulomb_explosion")["kinetic_energy"].back();
+  const double charge = 1e15 * kElementaryCharge * 4 * kPi / 3 * 1e-9;
+  const Table tracks(lab.output() / "tracks/protons.csv");
+  const auto radii_at = [&](double step) {
+    double sum = 0;
+    for (std::size_t i = 0; i < tracks["step"].size(); ++i)
+      sum += tracks["step"][i] == step ? std::hypot(tracks["x"][i], tracks["y"][i], tracks["z"][i]) : 0;
+    return sum;
+  };
+  return {{"radius / its first", radii_at(tracks["step"].back()) / radii_at(0), 2, 0.02},
+          {"kinetic share of the energy", kinetic / (3 * charge * charge / (20 * kPi * kEpsilon0 * 1e-3)),
+           0.5, 0.02}};
+}
+
+Measurements diocotron(Lab& lab) {
+  const Table history = lab.run("diocotron", {"time.end=18 / omega_d"});
+  Signal signal{history["time"], std::vector<std::complex<double>>(history["time"].size())};
+  for (double& time : signal.time) time *= 1e13 * kElementaryCharge / (2 * kEpsilon0 * 5e-3);
+  for (int probe = 0; probe < 12; ++probe) {
+    const std::vector<double>& potential = history[fmt::format("p{}_potential", probe)];
+    for (std::size_t i = 0; i < potential.size(); ++i)
+      signal.value[i] += potential[i] * std::polar(1.0, -3 * probe * kPi / 6);
+  }
+  const Wave wave = fit_growth(signal.between(8, 16));
+  return {{"growth / ωD", wave.rate, 0.226695, 0.1}, {"frequency / ωD", wave.frequency, 0.545764, 0.1}};
+}
+
+}  // namespace
+
+std::vector<Case> device_cases() {
+  return {{"child_langmuir", "the space-charge limit of a diode", child_langmuir},
+          {"sheath", "the sheaths of a source and a floating collector", sheath},
+          {"sheath_emission", "the same with a secondary yield of 0.3", sheath_emission},
+          {"coulomb_explosion", "a ball of charge in open space", coulomb_explosion},
+          {"diocotron", "mode 3 of a ring of electrons in a round wall", diocotron}};
+}
+
+}  // namespace tonks

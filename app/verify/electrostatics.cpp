@@ -1,0 +1,124 @@
+// Fields among walls, conductors and dielectrics, and the circuits on them.
+#include <fmt/format.h>
+
+#include "app/verify/case.hpp"
+#include "core/constants.hpp"
+#include "core/grid.hpp"
+
+namespace tonks {
+namespace {
+
+/// The sides of an axis of 1 m, and a wave cos(k·x + phase) that fits them.
+struct Ends {
+  const char* low;
+  const char* high;
+  double k;
+  double phase;
+};
+
+constexpr std::array<Ends, 5> kEnds{{{"conductor", "conductor", 2.2, 0.4},
+                                     {"symmetry", "conductor", 2.2, 0},
+                                     {"conductor", "symmetry", 2.2, -2.2},
+                                     {"symmetry", "symmetry", kPi, 0},
+                                     {nullptr, nullptr, 2 * kPi, 0.7}}};
+
+/// The largest error at a few nodes, for a potential that is the product of the axes' waves.
+double manufactured_error(Lab& lab, const std::vector<Ends>& axes, int cells) {
+  std::vector<std::string> factors;
+  double square = 0;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    factors.push_back(fmt::format("cos({} * {} + {})", axes[axis].k, kAxisNames[axis], axes[axis].phase));
+    square += axes[axis].k * axes[axis].k;
+  }
+  const std::string shape = fmt::format("{}", fmt::join(factors, " * "));
+  std::vector<std::string> walls;
+  for (std::size_t side = 0; side < 2 * axes.size(); ++side) {
+    const char* field = side % 2 == 0 ? axes[side / 2].low : axes[side / 2].high;
+    if (field == nullptr) continue;
+    walls.push_back(fmt::format("{}={{field='{}'{}}}", kSideNames[side], field,
+                                field[0] == 'c' ? ", potential='" + shape + "'" : ""));
+  }
+  Overrides overrides{
+      fmt::format("grid={{cells=[{}], size=[{}]}}", fmt::join(std::vector(axes.size(), cells), ","),
+                  fmt::join(std::vector(axes.size(), 1), ",")),
+      fmt::format("boundary={{{}}}", fmt::join(walls, ", ")),
+      fmt::format("species.ions.density=n0 + epsilon_0 * {} / q_e * {}", square, shape)};
+  // Fifths of the box are nodes of every grid here.
+  std::vector<double> exact;
+  for (int probe = 0; probe < 6; ++probe) {
+    std::vector<double> place;
+    exact.push_back(1);
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+      place.push_back(0.2 * static_cast<double>((probe + 2 * axis) % 6));
+      exact.back() *= std::cos(axes[axis].k * place.back() + axes[axis].phase);
+    }
+    overrides.push_back(fmt::format("output.history.probes.p{}=[{}]", probe, fmt::join(place, ",")));
+  }
+  const Table history = lab.run("manufactured", overrides);
+  std::vector<double> errors{0};
+  for (int probe = 0; probe < 6; ++probe)
+    errors.push_back(history[fmt::format("p{}_potential", probe)][0] - exact[probe]);
+  return largest_change(errors);
+}
+
+/// Takes every `stride`th of the mixes of sides that have a conductor.
+Case manufactured(const std::string& name, int dimensions, int stride, bool full) {
+  return {name,
+          fmt::format("known potentials in {}D on odd grids, for {} of sides", dimensions,
+                      stride == 1 ? "every mix" : "some mixes"),
+          [=](Lab& lab) -> Measurements {
+            double worst = 2;
+            for (int mix = 0; mix < static_cast<int>(std::pow(5, dimensions)); mix += stride) {
+              std::vector<Ends> axes;
+              bool grounded = false;
+              for (int rest = mix; std::ssize(axes) < dimensions; rest /= 5) {
+                axes.push_back(kEnds[rest % 5]);
+                grounded = grounded || rest % 5 < 3;
+              }
+              if (!grounded) continue;
+              const double order =
+                  std::log(manufactured_error(lab, axes, 15) / manufactured_error(lab, axes, 45)) /
+                  std::log(3);
+              if (!(std::abs(order - 2) <= std::abs(worst - 2)) && !std::isnan(worst)) worst = order;
+            }
+            return {{"the worst order", worst, 2, 0.2, Measurement::Test::absolute}};
+          },
+          full};
+}
+
+Measurements layered(Lab& lab) {
+  const Table history = lab.run("layered_dielectric");
+  const double field = 100 / (3e-3 / 5 + 5e-3 + 2e-3 / 1000);
+  // Edges hold their conductances as floats.
+  return {{"charge in C/m²", history["x_high_charge"][0], kEpsilon0 * field, 1e-5},
+          {"potential in the gap in V", history["gap_potential"][0], field * (3e-3 / 5 + 2e-3), 1e-5}};
+}
+
+Measurements coaxial(Lab& lab) {
+  return {
+      {"charge in C/m", lab.run("coaxial")["core_charge"][0], 2 * kPi * kEpsilon0 * 100 / std::log(4), 0.02}};
+}
+
+Measurements rlc(Lab& lab) {
+  const Table history = lab.run("rlc_circuit");
+  const Signal current{history["time"], {history["x_high_current"].begin(), history["x_high_current"].end()}};
+  const Wave wave = fit_standing_wave(current, 1e7, 1e8);
+  const double damping = 2 / (2 * 1e-6);
+  return {{"frequency in rad/s", wave.frequency,
+           std::sqrt((0.01 / kEpsilon0 + 1 / 2e-9) / 1e-6 - damping * damping), 0.005},
+          {"rate in 1/s", wave.rate, -damping, 0.005}};
+}
+
+}  // namespace
+
+std::vector<Case> electrostatic_cases() {
+  return {manufactured("manufactured_1d", 1, 1, false),
+          manufactured("manufactured_2d", 2, 1, false),
+          manufactured("manufactured_3d", 3, 29, false),
+          manufactured("manufactured_3d_all", 3, 1, true),
+          {"layered_dielectric", "slabs of permittivity 5 and 1000 between plates", layered},
+          {"coaxial", "a coaxial capacitor", coaxial},
+          {"rlc_circuit", "an empty gap in a series circuit", rlc}};
+}
+
+}  // namespace tonks

@@ -1,0 +1,47 @@
+// The objects of a deck, laid onto the grid.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/physics/level.hpp"
+#include "core/surfaces.hpp"
+
+namespace tonks {
+
+/// Arrays on the distinct nodes. An edge is stored with the node at its lower end.
+struct Geometry {
+  std::vector<std::uint16_t> owner;  ///< see LevelView
+  std::vector<float> level;
+  /// The flux through an edge's face, and the flux density along the edge, over what they are in a
+  /// vacuum for the same difference of potential. An edge that a conductor cuts short carries more.
+  std::array<std::vector<float>, 3> conductance;
+  std::array<std::vector<float>, 3> stretch;
+  std::vector<std::uint8_t> near;  ///< for each cell: whether a move of one cell can reach an object
+
+  [[nodiscard]] LevelView view(const Grid& grid) const { return {grid, level.data(), owner.data()}; }
+};
+
+/// Who owns each node. Conductors go before dielectrics, and a later dielectric before an earlier one.
+std::vector<std::uint16_t> find_owners(const Grid& grid, const std::vector<Surface>& surfaces);
+
+Geometry make_geometry(const Grid& grid, const std::vector<Surface>& surfaces,
+                       std::vector<std::uint16_t> owner);
+
+/// The nodes whose potential a conductor sets. An object takes nodes from a wall, and a wall from a later
+/// one.
+std::vector<int> nodes_of(const Grid& grid, const std::vector<Surface>& surfaces, const Geometry* geometry,
+                          int conductor);
+
+/// A piece of an object's surface.
+struct Facet {
+  Point middle;
+  double area;
+};
+
+std::vector<Facet> facets_of(const Grid& grid, const Geometry& geometry, int object);
+
+/// The volume that the objects leave.
+double open_volume(const Grid& grid, const Geometry* geometry);
+
+}  // namespace tonks

@@ -1,0 +1,73 @@
+// Keys that name other things of the deck.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/deck/parts.hpp"
+#include "io/text.hpp"
+
+namespace tonks {
+namespace {
+
+/// `known` is false where the thing may have been lost to an error of its own.
+template <class Named>
+int index_of(const Entry& entry, const std::vector<Named>& all, const char* kind, const char* advice,
+             bool known) {
+  const std::string name = entry.text();
+  std::vector<std::string> names(all.size());
+  std::transform(all.begin(), all.end(), names.begin(), std::mem_fn(&Named::name));
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found != names.end()) return static_cast<int>(found - names.begin());
+  if (!entry.is_sound()) return -1;
+  entry.fail(
+      !known ? ""
+             : fmt::format("there is no {} '{}'. {}", kind, name,
+                           names.empty() ? advice : fmt::format("Did you mean '{}'?", nearest(name, names))));
+  return -1;
+}
+
+}  // namespace
+
+int read_one_species(const Entry& entry, const Section& top, const Problem& problem) {
+  const std::string name = entry.text();
+  return index_of(entry, problem.species, "species", "Add it as [species.NAME].",
+                  !entry.is_sound() || top.is_sound("species." + name));
+}
+
+int read_surface_name(const Entry& entry, const Section& top, const Problem& problem) {
+  const std::string name = entry.text();
+  const bool side = std::count(kSideNames.begin(), kSideNames.end(), name) > 0;
+  if (side && !top.has("boundary." + name) && top.is_sound("boundary")) {
+    entry.fail(fmt::format("the deck has no wall there. Add [boundary.{}].", name));
+  }
+  if (!entry.is_sound()) return -1;
+  return index_of(entry, problem.surfaces, "wall or object", "Add a [boundary.x_low] or an [object.NAME].",
+                  top.is_sound("boundary") && top.is_sound("object"));
+}
+
+std::vector<int> read_species_list(const Entry& entry, const Section& top, const Problem& problem) {
+  std::vector<int> indices;
+  for (const Entry& item : entry.items()) {
+    const int index = read_one_species(item, top, problem);
+    if (std::count(indices.begin(), indices.end(), index) > 0) {
+      entry.fail(fmt::format("'{}' is named twice. Name it once.", item.text()));
+    } else if (index >= 0) {
+      indices.push_back(index);
+    }
+  }
+  if (entry.is_list() && entry.items().empty()) entry.fail("the list is empty. Name a species.");
+  return indices;
+}
+
+void check_species_table(const Section& section, const std::string& key,
+                         const std::vector<std::string>& allowed) {
+  for (const std::string& name : section.names_in(key)) {
+    if (std::count(allowed.begin(), allowed.end(), name) > 0) continue;
+    section.table(key).fail(
+        name, allowed.empty()
+                  ? "there is no such species. Remove it."
+                  : fmt::format("there is no such species here. Did you mean '{}'?", nearest(name, allowed)));
+  }
+}
+
+}  // namespace tonks

@@ -1,0 +1,233 @@
+#include "kernels/fields/electrodes.hpp"
+
+#include <utility>
+
+#include "core/geometry.hpp"
+#include "core/scales.hpp"
+#include "kernels/reduce.hpp"
+
+namespace tonks {
+namespace {
+
+using Wire = Electrodes::Wire;
+
+struct SetPotential {
+  PotentialView view;
+  const int* nodes;
+  const Wire* wire;
+  Electrodes::Setting setting;
+  bool is_alone;
+  double volts;  ///< in a unit of potential
+  int side;      ///< −1 to write the potential itself
+
+  TONKS_HOST_DEVICE void operator()(i64 k) const {
+    const Index3 node = view.nodes.point(nodes[k]);
+    double value = is_alone ? 1 : 0;
+    if (setting.alone < 0) {
+      value = wire->circuit.feed == Feed::voltage
+                  ? wire->drive(event_at(view.grid, point_of(node), setting.time))
+                  : wire->potential;
+    }
+    if (side < 0) return view.values.set(nodes[k], value / volts);
+    const int axis = side / 2;
+    const Index3 inner = view.beside(node, axis, side % 2 == 0 ? 1 : -1);
+    if (view.on_conductor(inner)) return;
+    const int i = view.nodes.index(inner);
+    view.source.set(i,
+                    view.source[i] + value / volts * view.inverse_spacing[axis] * view.inverse_spacing[axis]);
+  }
+};
+
+struct ChargeAndPotential {
+  PotentialView view;
+  const int* nodes;
+
+  TONKS_HOST_DEVICE Vec<double, 2> operator()(i64 k) const {
+    return {{view.excess(view.nodes.point(nodes[k])), view.values[nodes[k]]}};
+  }
+};
+
+/// There are few circuits, so one thread does them all.
+struct CloseCircuits {
+  int conductors;
+  int circuits;
+  int species;
+  i64 step;
+  double dt;
+  double coulombs;
+  double volts;
+  const Vec<double, 2>* sums;
+  const Electrodes::Donor* donors;
+  const int* in_circuit;
+  const double* capacitances;
+  const double* inverse;
+  Wire* wires;
+  double* changes;
+  HistoryRow::OfElectrode* readings;
+
+  [[nodiscard]] TONKS_HOST_DEVICE double residual(Wire& wire, double charge) const {
+    const double time = static_cast<double>(step) * dt;
+    if (wire.circuit.feed == Feed::current && step > 0)
+      wire.ordered += dt * wire.drive({0, 0, 0, time - dt / 2});
+    if (sets_charge(wire.circuit, step)) return wire.ordered - charge;
+    return wire.drive({0, 0, 0, time}) - wire.potential - impedance(wire.circuit, step, dt) * charge +
+           remembered(wire.circuit, wire.charge, wire.current, step, dt);
+  }
+
+  TONKS_HOST_DEVICE void operator()(i64 /*once*/) const {
+    for (int e = 0; e < conductors; ++e) {
+      readings[e] = {volts * sums[e][1] / std::max(wires[e].nodes, 1.0), 0, coulombs * sums[e][0]};
+      for (int s = 0; s < species; ++s) {
+        const Account& account = donors[s].accounts[wires[e].surface];
+        readings[e].charge -=
+            donors[s].charge * static_cast<double>(static_cast<i64>(account.absorbed - account.emitted));
+      }
+    }
+    double* residuals = changes + circuits;
+    for (int k = 0; k < circuits; ++k)
+      residuals[k] = residual(wires[in_circuit[k]], readings[in_circuit[k]].charge);
+    for (int k = 0; k < circuits; ++k) {
+      changes[k] = 0;
+      for (int j = 0; j < circuits; ++j) changes[k] += inverse[k * circuits + j] * residuals[j];
+      readings[in_circuit[k]].potential = wires[in_circuit[k]].potential += changes[k];
+      for (int e = 0; e < conductors; ++e)
+        readings[e].charge += capacitances[k * conductors + e] * changes[k];
+    }
+    for (int e = 0; e < conductors; ++e) {
+      readings[e].current = Past::gain(step, dt) * readings[e].charge - wires[e].charge.offset(step, dt);
+      wires[e].charge.push(readings[e].charge);
+      wires[e].current.push(readings[e].current);
+    }
+  }
+};
+
+struct AddUnitFields {
+  RealView unit_fields;
+  i64 nodes;
+  int circuits;
+  const double* changes;
+  RealView potential;
+
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    double value = potential[i];
+    for (int k = 0; k < circuits; ++k) value += changes[k] * unit_fields[k * nodes + i];
+    potential.set(i, value);
+  }
+};
+
+/// By Gauss and Jordan. The diagonal of a circuits' matrix is the largest of its row, so it needs no
+/// pivoting.
+std::vector<double> inverse_of(std::vector<double> matrix, int size) {
+  for (int k = 0; k < size; ++k) {
+    const double pivot = std::exchange(matrix[k * size + k], 1);
+    for (int j = 0; j < size; ++j) matrix[k * size + j] /= pivot;
+    for (int i = 0; i < size; ++i) {
+      if (i == k) continue;
+      const double factor = std::exchange(matrix[i * size + k], 0);
+      for (int j = 0; j < size; ++j) matrix[i * size + j] -= factor * matrix[k * size + j];
+    }
+  }
+  return matrix;
+}
+
+double coulombs_per_unit(const Problem& problem) {
+  return scales_of(problem).charge_density * problem.grid.cell_volume();
+}
+
+}  // namespace
+
+Electrodes::Electrodes(Device& device, const Problem& problem, const PotentialView& view)
+    : device_(device), problem_(problem), view_(view), formulas_(device) {
+  for (int i = 0; i < std::ssize(problem.surfaces); ++i) {
+    const Surface& surface = problem.surfaces[i];
+    if (!surface.is_conductor()) continue;
+    if (surface.circuit.feed != Feed::voltage) circuits_.push_back(static_cast<int>(wires_.size()));
+    const Buffer<int>& nodes =
+        nodes_.emplace_back(device, nodes_of(problem.grid, problem.surfaces, problem.geometry.get(), i));
+    wires_.push_back({i, surface.circuit, formulas_.add(surface.drive), static_cast<double>(nodes.size())});
+  }
+  state_ = Buffer<Wire>(device, wires_);
+  sums_ = Buffer<Vec<double, 2>>(device, state_.size());
+  readings_ = Buffer<HistoryRow::OfElectrode>(device, state_.size());
+  circuits_on_device_ = Buffer<int>(device, circuits_);
+  unit_fields_ = RealBuffer(device, std::ssize(circuits_) * view.nodes.count(), view.values.precision);
+  changes_ = Buffer<double>(device, 2 * std::ssize(circuits_));
+}
+
+void Electrodes::impose(const Setting& setting) const { apply(setting, false); }
+void Electrodes::add_to_source(const Setting& setting) const { apply(setting, true); }
+
+void Electrodes::apply(const Setting& setting, bool to_source) const {
+  for (int e = 0; e < std::ssize(wires_); ++e) {
+    const Surface& surface = problem_.surfaces[wires_[e].surface];
+    if (to_source && surface.circuit.feed == Feed::voltage && surface.drive.is_zero()) continue;
+    for_each(device_, nodes_[e].size(),
+             SetPotential{view_, nodes_[e].data(), state_.data() + e, setting, setting.alone == e,
+                          scales_of(problem_).potential, to_source ? surface.side : -1});
+  }
+}
+
+void Electrodes::measure() const {
+  for (std::size_t e = 0; e < nodes_.size(); ++e)
+    sum(device_, nodes_[e].size(), ChargeAndPotential{view_, nodes_[e].data()}, sums_.data() + e);
+}
+
+void Electrodes::calibrate(const std::function<void(const Setting&)>& solve) {
+  const std::size_t bytes = view_.nodes.count() * bytes_of(view_.values.precision);
+  std::vector<double> capacitances;
+  for (std::size_t k = 0; k < circuits_.size(); ++k) {
+    solve({.alone = circuits_[k]});
+    device_.copy(static_cast<char*>(unit_fields_.data()) + k * bytes, view_.values.data, bytes);
+    measure();
+    for (const Vec<double, 2>& sums : sums_.download())
+      capacitances.push_back(coulombs_per_unit(problem_) * sums[0]);
+  }
+  capacitances_ = Buffer<double>(device_, capacitances);
+  invert_circuits(capacitances);
+}
+
+void Electrodes::invert_circuits(const std::vector<double>& capacitances) {
+  const auto size = static_cast<int>(circuits_.size());
+  std::vector<double> inverses;
+  for (int step = 0; step < 3; ++step) {
+    std::vector<double> matrix;
+    for (int k = 0; k < size; ++k) {
+      const Circuit& circuit = wires_[circuits_[k]].circuit;
+      for (int j = 0; j < size; ++j) {
+        const double capacitance = capacitances[j * wires_.size() + circuits_[k]];
+        matrix.push_back(sets_charge(circuit, step)
+                             ? capacitance
+                             : (j == k ? 1 : 0) + impedance(circuit, step, problem_.time_step) * capacitance);
+      }
+    }
+    for (const double element : inverse_of(matrix, size)) inverses.push_back(element);
+  }
+  inverses_ = Buffer<double>(device_, inverses);
+}
+
+void Electrodes::connect(const std::vector<Population>& populations) {
+  std::vector<Donor> donors;
+  for (const Population& one : populations) {
+    if (problem_.fields.self_consistent)
+      donors.push_back({one.accounts.data(), one.species.charge * one.species.weight});
+  }
+  donors_ = Buffer<Donor>(device_, donors);
+}
+
+void Electrodes::settle(i64 step) {
+  // A row's current looks back two steps.
+  if (wires_.empty() || (circuits_.empty() && problem_.output.history.schedule.next(step) - step > 2)) return;
+  measure();
+  const auto circuits = static_cast<int>(circuits_.size());
+  for_each(device_, 1,
+           CloseCircuits{static_cast<int>(wires_.size()), circuits, static_cast<int>(donors_.size()), step,
+                         problem_.time_step, coulombs_per_unit(problem_), scales_of(problem_).potential,
+                         sums_.data(), donors_.data(), circuits_on_device_.data(), capacitances_.data(),
+                         inverses_.data() + std::min<i64>(step, 2) * circuits * circuits, state_.data(),
+                         changes_.data(), readings_.data()});
+  if (circuits == 0) return;
+  for_each(device_, view_.nodes.count(),
+           AddUnitFields{unit_fields_.view(), view_.nodes.count(), circuits, changes_.data(), view_.values});
+}
+
+}  // namespace tonks

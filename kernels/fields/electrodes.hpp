@@ -1,0 +1,85 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/history_row.hpp"
+#include "core/physics/circuit.hpp"
+#include "core/physics/poisson.hpp"
+#include "kernels/formulas.hpp"
+#include "kernels/population.hpp"
+
+namespace tonks {
+
+/// The conductors, walls and objects alike: their potentials, their charges and their circuits.
+///
+/// The field is linear in the potentials. So it is solved with each circuit's electrode where it was,
+/// the charges that this leaves tell how far the circuits move them, and the field that a volt on each
+/// makes by itself is added so many times.
+class Electrodes {
+ public:
+  Electrodes(Device& device, const Problem& problem, const PotentialView& view);
+
+  /// What the conductors' potentials are: those at a time, or 1 V on the conductor `alone` and 0 on the
+  /// others.
+  struct Setting {
+    double time = 0;
+    int alone = -1;
+  };
+
+  /// Writes the potentials into their nodes.
+  void impose(const Setting& setting) const;
+  /// For a solver that holds the walls at 0: adds the charge to the nodes beside them that has the same
+  /// effect.
+  void add_to_source(const Setting& setting) const;
+
+  /// Finds the field of each circuit's electrode, by calling `solve` without any charge.
+  void calibrate(const std::function<void(const Setting&)>& solve);
+  /// Names the species whose absorbed and emitted charge the electrodes count.
+  void connect(const std::vector<Population>& populations);
+
+  /// After the solve of a step: takes the charges if they are needed, and closes the circuits.
+  void settle(i64 step);
+
+  /// In device memory, for each conductor. Good at the steps of the history.
+  [[nodiscard]] const Buffer<HistoryRow::OfElectrode>& readings() const { return readings_; }
+
+  struct Wire {
+    int surface;
+    Circuit circuit;
+    FormulaView drive;
+    double nodes;
+    double potential;  ///< if a circuit sets it
+    double ordered;    ///< the charge that a current source has sent
+    Past charge;
+    Past current;
+  };
+  struct Donor {
+    const Account* accounts;
+    double charge;
+  };
+
+ private:
+  void apply(const Setting& setting, bool to_source) const;
+  void measure() const;
+  void invert_circuits(const std::vector<double>& capacitances);
+
+  Device& device_;
+  const Problem& problem_;
+  PotentialView view_;
+  DeviceFormulas formulas_;
+  std::vector<Wire> wires_;  ///< as at the start
+  std::vector<Buffer<int>> nodes_;
+  Buffer<Wire> state_;
+  Buffer<Donor> donors_;
+  Buffer<Vec<double, 2>> sums_;  ///< of charge and potential over each conductor's nodes
+  Buffer<HistoryRow::OfElectrode> readings_;
+  std::vector<int> circuits_;  ///< the conductors that have one
+  Buffer<int> circuits_on_device_;
+  RealBuffer unit_fields_;       ///< one after another
+  Buffer<double> capacitances_;  ///< the charge on each conductor for a volt on each circuit's
+  Buffer<double> inverses_;      ///< of the circuits' equations at steps 0, 1 and after
+  Buffer<double> changes_;       ///< of the circuits' potentials, and then room for their residuals
+};
+
+}  // namespace tonks

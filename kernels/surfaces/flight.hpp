@@ -1,0 +1,243 @@
+// One particle's way through a move in which it may meet surfaces. Few particles take it, so it is
+// written once for all variants, in double precision.
+#pragma once
+
+#include "core/physics/emission.hpp"
+#include "core/random.hpp"
+#include "kernels/bins.hpp"
+#include "kernels/population.hpp"
+
+namespace tonks {
+
+/// What a surface does with one species. Speeds are in the units of Scales.
+struct Rule {
+  Contact contact = Contact::absorb;
+  double thermal_speed = 0;
+  bool keeps_charge = false;
+  double elastic = 0;
+  int emission = -1;  ///< that makes secondaries
+  FormulaView yield;
+  Vaughan vaughan;
+  double weight_ratio = 0;  ///< of the species to its secondaries
+};
+
+struct Hit {
+  int surface = -1;
+  Point point{};
+  Vec3<double> normal{};
+};
+
+/// An absorption that makes secondaries.
+struct Impact {
+  Hit hit;
+  double left;  ///< of the move
+  u64 seed;
+  int emission;
+  i64 first;  ///< among those that the emission makes in this step
+  i64 count;
+};
+
+struct Flight {
+  ParticleView particles;
+  Dynamics dynamics;
+  LevelView shapes;
+  std::array<int, 6> walls;  ///< the surface of each side
+  const Rule* rules;
+  Account* accounts;
+  u64* stuck;
+  SumRange square_range;
+  const Bins* histograms;
+  int histogram_count;
+  Vec3<double> cells_per_velocity;
+  double velocity_unit;
+  double mass;
+  RandomStream random;
+  i64 step;
+  i64 moves;
+  Impact* impacts;  ///< null where an absorption makes no secondaries
+  u64* births;      ///< the number of impacts, and then that of each emission's secondaries
+
+  /// The change of velocity that the electric fields make in a move.
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> acceleration(const Point& point) const {
+    const Grid& grid = shapes.grid;
+    const RealView field{const_cast<void*>(dynamics.field), particles.precision};  // only read
+    const RealView external{const_cast<void*>(dynamics.electric.values), particles.precision};
+    Grid table{grid.dimensions, {}, {}, {}, {true, true, true}};
+    Point in_table{};
+    for (int axis = 0; axis < grid.dimensions; ++axis) {
+      table.cells[axis] = std::max(dynamics.electric.parts[axis], 1);
+      in_table[axis] = point[axis] / grid.cells[axis] * dynamics.electric.parts[axis];
+    }
+    const Corners corners(grid, point);
+    const Corners table_corners(table, in_table);
+    Vec3<double> half{};
+    for (int k = 0; k < corners.count(); ++k) {
+      const i64 node = Extent{dynamics.period}.index(corners.node(k));
+      i64 entry = 0;
+      for (int axis = 0; axis < 3; ++axis)
+        entry += table_corners.node(k)[axis] * dynamics.electric.strides[axis];
+      for (int axis = 0; axis < 3; ++axis) {
+        if (axis < grid.dimensions)
+          half[axis] += corners.weight(k) * dynamics.impulse_per_field * field[node * grid.dimensions + axis];
+        half[axis] += table_corners.weight(k) * external[3 * entry + axis];
+      }
+    }
+    return 2.0 * half;
+  }
+
+  /// Takes a particle that has got its new velocity through the whole move.
+  TONKS_HOST_DEVICE void finish_move(i64 i) const {
+    Point point{};
+    for (int axis = 0; axis < particles.dimensions; ++axis)
+      point[axis] = particles.fraction(axis, i) * shapes.grid.cells[axis];
+    fly(i, point, make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; }), 1, {}, true);
+  }
+
+  /// Sets up a particle that is born with `left` of the move to go, so that it joins the leapfrog: it ends
+  /// where its parabola does, with the velocity of the middle of the move.
+  TONKS_HOST_DEVICE void launch(i64 i, u64 id, int mark, const Hit& from, const Vec3<double>& u,
+                                double left) const {
+    particles.set_id(i, id);
+    if (particles.marks != nullptr) RealView{particles.marks, particles.precision}.set(i, mark);
+    if (from.surface >= 0) exchange(from, accounts[from.surface].emitted, -1);
+    const Vec3<double> change = acceleration(from.point);
+    fly(i, from.point, multiply_add(left / 2, change, u), left, (left / 2 - 0.5) * change, false);
+  }
+
+ private:
+  /// A particle that meets more surfaces than this in one move rests for what is left of it.
+  static constexpr int kMostHits = 64;
+
+  TONKS_HOST_DEVICE void fly(i64 i, Point point, Vec3<double> u, double left, const Vec3<double>& after,
+                             bool centred) const {
+    const Grid& grid = shapes.grid;
+    for (int hits = 0; hits < kMostHits && left > 0; ++hits) {
+      const Vec3<double> path =
+          (left / lorentz_factor(u, dynamics.inverse_light_square)) * (cells_per_velocity * u);
+      if (!std::isfinite(dot(path, path))) break;  // the history reports it
+      Hit hit;
+      const double part = first_hit(point, path, hit);
+      point = into_box(grid, multiply_add(part, path, point));
+      if (hit.surface < 0) break;
+      hit.point = point;
+      left *= 1 - part;
+      if (!rebound(mix(particles.id(i)) + hits, hit, left, centred, u)) return particles.remove(i);
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis < grid.dimensions)
+        particles.set_fraction(axis, i, point[axis] / grid.cells[axis], grid.bounded[axis]);
+      particles.velocity(axis).set(i, u[axis] + after[axis]);
+    }
+  }
+
+  /// Returns the part of the path before it.
+  TONKS_HOST_DEVICE double first_hit(const Point& point, const Vec3<double>& path, Hit& hit) const {
+    const Grid& grid = shapes.grid;
+    double first = 1;
+    for (int axis = 0; axis < grid.dimensions; ++axis) {
+      if (!grid.bounded[axis] || path[axis] == 0) continue;
+      const int high = path[axis] > 0 ? 1 : 0;
+      const double part = (high * grid.cells[axis] - point[axis]) / path[axis];
+      if (part >= first) continue;
+      first = part;
+      hit = {walls[2 * axis + high]};
+      hit.normal[axis] = 1 - 2 * high;
+    }
+    const double part = shapes.level != nullptr ? shapes.free_part(point, path, first) : 2;
+    if (part > first) return first;
+    // The object's own side of the surface says whose it is.
+    const Point at = multiply_add(part, path, point);
+    hit = {shapes.surface_at(multiply_add(1e-6, path, at)), at, shapes.normal(at)};
+    const Vec3<double> way = make_vec<3>([&](int axis) { return path[axis] * grid.spacing(axis); });
+    if (dot(hit.normal, way) >= 0) hit.normal = (-1 / std::sqrt(dot(way, way))) * way;
+    return part;
+  }
+
+  /// Whether the particle comes back, with a new `u`.
+  TONKS_HOST_DEVICE bool rebound(u64 seed, const Hit& hit, double left, bool centred, Vec3<double>& u) const {
+    const Rule& rule = rules[hit.surface];
+    const std::array<u64, 6> words =
+        particles.ids[0] != nullptr ? random.words(seed, step) : std::array<u64, 6>{};
+    const auto uniform = [&](int k) { return to_uniform(words[k]); };
+    if (rule.contact == Contact::reflect || uniform(4) < rule.elastic) {
+      u = multiply_add(-2 * dot(u, hit.normal), hit.normal, u);
+      return true;
+    }
+    // The velocity is that of the middle of the move, and the hit is earlier or later.
+    const Vec3<double> arriving = centred ? multiply_add(0.5 - left, acceleration(hit.point), u) : u;
+    double square = energy_square(arriving, dynamics.inverse_light_square);
+    const double energy = 0.5 * mass * velocity_unit * velocity_unit * square;
+    const double cosine = -dot(u, hit.normal) / std::sqrt(dot(u, u));
+    const double angle = std::acos(std::min(std::max(cosine, 0.0), 1.0));
+    count_impact(hit, (velocity_unit / lorentz_factor(arriving, dynamics.inverse_light_square)) * arriving,
+                 energy, angle);
+    const bool thermal = rule.contact == Contact::thermal;
+    if (thermal) {
+      u = emitted_velocity(hit.normal, {{rule.thermal_speed, rule.thermal_speed, rule.thermal_speed}}, {},
+                           {uniform(0), uniform(1), uniform(2), uniform(3)});
+      square -= energy_square(u, dynamics.inverse_light_square);
+    }
+    Account& account = accounts[hit.surface];
+    PartialSum<2> sum;
+    sum.add(square, square_range);
+    for (int k = 0; k < 4; ++k) atomic_add(account.square.digits[k], sum.digit(k));
+    if (thermal) return true;
+    exchange(hit, account.absorbed, 1);
+    atomic_add(account.absorbed_when, moves);
+    if (rule.emission >= 0 && impacts != nullptr)
+      order_secondaries(rule, {hit, left, words[0], rule.emission}, energy / kElementaryCharge, angle,
+                        uniform(5));
+    return false;
+  }
+
+  TONKS_HOST_DEVICE void order_secondaries(const Rule& rule, Impact impact, double electronvolts,
+                                           double angle, double uniform) const {
+    const double yield = rule.vaughan.peak_yield > 0 ? rule.vaughan(electronvolts, angle)
+                                                     : rule.yield({0, 0, 0, electronvolts});
+    // The deck's reader has tried the formula over the energies. Past them it may do anything.
+    impact.count = yield > 0 ? static_cast<i64>(std::min(yield * rule.weight_ratio + uniform, 1e9)) : 0;
+    if (impact.count == 0) return;
+    impact.first = static_cast<i64>(atomic_add(births[1 + impact.emission], impact.count));
+    impacts[atomic_add(births[0], 1)] = impact;
+  }
+
+  TONKS_HOST_DEVICE void count_impact(const Hit& hit, const Vec3<double>& velocity, double energy,
+                                      double angle) const {
+    for (int k = 0; k < histogram_count; ++k) {
+      if (histograms[k].surface != hit.surface) continue;
+      histograms[k].count([&](Coordinate coordinate) {
+        const auto index = static_cast<int>(coordinate);
+        if (coordinate < Coordinate::vx) return event_at(shapes.grid, hit.point, 0)[index];
+        return coordinate < Coordinate::energy    ? velocity[index - 3]
+               : coordinate == Coordinate::energy ? energy
+                                                  : angle;
+      });
+    }
+  }
+
+  /// Books a particle that a surface takes, for a sign of 1, or gives. A dielectric holds its charge on the
+  /// nodes just inside it, so that the field on the edges that leave it is that of the vacuum.
+  TONKS_HOST_DEVICE void exchange(const Hit& hit, u64& counter, int sign) const {
+    atomic_add(counter, 1);
+    if (!rules[hit.surface].keeps_charge) return;
+    const Grid& grid = shapes.grid;
+    const Corners corners(grid, multiply_add(-1e-5, hit.normal, hit.point));
+    const auto weight = [&](int k) {
+      return shapes.owner[grid.nodes().index(corners.node(k))] == hit.surface + 1 ? corners.weight(k) + 1e-12
+                                                                                  : 0;
+    };
+    double total = 0;
+    for (int k = 0; k < corners.count(); ++k) total += weight(k);
+    double so_far = 0;
+    i64 given = 0;
+    for (int k = 0; k < corners.count(); ++k) {
+      so_far += weight(k);
+      const auto due =
+          static_cast<i64>(static_cast<double>(dynamics.unit) * (total > 0 ? so_far / total : 1));
+      if (due > given) atomic_add(stuck[grid.nodes().index(corners.node(k))], sign * (due - given));
+      given = due;
+    }
+  }
+};
+
+}  // namespace tonks
