@@ -10,10 +10,11 @@ std::array<std::vector<double>, 3> tabulate_density(const Grid& grid, const Form
                                                     const Extent& lattice) {
   std::vector<double> masses(lattice.count());
   for (int i = 0; i < lattice.count(); ++i) masses[i] = density(midpoint(grid, lattice, i));
-  return tabulate_masses(std::move(masses), lattice);
+  return tabulate_masses(std::move(masses), lattice, grid.bounded);
 }
 
-std::array<std::vector<double>, 3> tabulate_masses(std::vector<double> masses, const Extent& lattice) {
+std::array<std::vector<double>, 3> tabulate_masses(std::vector<double> masses, const Extent& lattice,
+                                                   const std::array<bool, 3>& bounded) {
   std::array<std::vector<double>, 3> tables;
   for (int axis = 0; axis < 3; ++axis) {
     const int parts = lattice.points[axis];
@@ -31,7 +32,8 @@ std::array<std::vector<double>, 3> tabulate_masses(std::vector<double> masses, c
     const double centre = std::accumulate(moments.begin(), moments.end(), 0.0) /
                           std::accumulate(totals.begin(), totals.end(), 0.0);
     for (std::size_t line = 0; line < totals.size(); ++line) {
-      if (totals[line] > 0) table[line * (parts + 1) + parts] = centre - moments[line] / totals[line];
+      if (totals[line] > 0 && !bounded[axis])
+        table[line * (parts + 1) + parts] = centre - moments[line] / totals[line];
     }
     masses = std::move(totals);
   }

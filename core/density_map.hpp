@@ -13,13 +13,14 @@ namespace tonks {
 
 /// For each axis, one line after another: the running sums of the density along it, and then its turn.
 ///
-/// The points of a line are turned, as on a ring, by as much as its centre of mass is off the mean of
-/// all lines'. Otherwise an oblique ripple would slide each line as a whole, and a lattice of few
+/// The points of a periodic line are turned, as on a ring, by as much as its centre of mass is off the mean
+/// of all lines'. Otherwise an oblique ripple would slide each line as a whole, and a lattice of few
 /// particles to a cell would turn that into waves that the deck did not ask for.
 std::array<std::vector<double>, 3> tabulate_density(const Grid& grid, const Formula& density,
                                                     const Extent& lattice);
 
-std::array<std::vector<double>, 3> tabulate_masses(std::vector<double> masses, const Extent& lattice);
+std::array<std::vector<double>, 3> tabulate_masses(std::vector<double> masses, const Extent& lattice,
+                                                   const std::array<bool, 3>& bounded);
 
 struct DensityMap {
   Extent lattice;

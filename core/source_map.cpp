@@ -43,7 +43,7 @@ bool SourceMap::set_time(double time) {
       throw std::runtime_error(value < 0 ? "is negative" : "is not a finite number");
     masses[i] = value * (facets_.empty() ? 1 : facets_[i].area);
   }
-  tables_ = tabulate_masses(std::move(masses), lattice_);
+  tables_ = tabulate_masses(std::move(masses), lattice_, {true, true, true});
   rate_ = measure_ * tables_[2][lattice_.points[2] - 1];
   return first || lattice_.count() > 1;
 }

@@ -30,6 +30,16 @@ bool is_steady(const Problem& problem) {
          std::none_of(problem.surfaces.begin(), problem.surfaces.end(), varies);
 }
 
+std::array<bool, 6> emitting_walls(const Problem& problem) {
+  std::array<bool, 6> emitting{};
+  for (const Source& source : problem.sources) {
+    if (source.surface < 0) continue;
+    const Surface& surface = problem.surfaces[source.surface];
+    if (!surface.is_object() && surface.material != Material::symmetry) emitting[surface.side] = true;
+  }
+  return emitting;
+}
+
 PotentialView view_of(const Problem& problem, RealView values, RealView source,
                       const MaterialView& materials) {
   const Grid& grid = problem.grid;
@@ -95,6 +105,7 @@ struct TakeGradient {
   PotentialView potential;
   RealView field;
   bool staggered;
+  std::array<bool, 6> emitting{};
 
   /// A particle beside an object also reads nodes inside it. They carry on the field of the vacuum.
   [[nodiscard]] TONKS_HOST_DEVICE double continued(const Index3& node, int axis) const {
@@ -144,7 +155,12 @@ struct TakeGradient {
     }
     if (inside(node) && (!staggered || inside(potential.beside(node, axis, 1))))
       return sign * continued(node, axis);
-    return sign * (staggered ? potential.edge_field(node, axis) : potential.node_field(node, axis));
+    if (staggered) return sign * potential.edge_field(node, axis);
+    if (!grid.on_wall(node, axis) || !emitting[2 * axis + (node[axis] == 0 ? 0 : 1)])
+      return sign * potential.node_field(node, axis);
+    // On a wall with a source, particles feel the field of the first edge. That on the wall itself would
+    // hold slow ones in the first cell, which takes 12 % off a diode's current even with 256 cells.
+    return potential.edge_field(node[axis] == 0 ? node : potential.beside(node, axis, -1), axis);
   }
 
   TONKS_HOST_DEVICE void operator()(const Index3& node, i64 index) const {
@@ -234,7 +250,8 @@ void FieldSolver::solve(i64 step) {
   const bool staggered = problem_.numerics.scheme == Scheme::energy_conserving;
   if (problem_.surfaces.empty())
     return for_each_point(device_, mesh, TakeGradient<false>{view_, field_.view(), staggered});
-  for_each_point(device_, mesh, TakeGradient<true>{view_, field_.view(), staggered});
+  for_each_point(device_, mesh,
+                 TakeGradient<true>{view_, field_.view(), staggered, emitting_walls(problem_)});
 }
 
 ChargeView FieldSolver::charge() const {

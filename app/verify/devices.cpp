@@ -32,7 +32,7 @@ Measurement balance(const Table& history, const std::string& species) {
   const std::vector<double> low = column("_absorbed_x_low");
   const std::vector<double> high = column("_absorbed_x_high");
   const std::vector<double> count = column("_count");
-  const double weight = 1e15 * 40 * std::sqrt(kEpsilon0 / (1e15 * kElementaryCharge)) / 30000;
+  const double weight = 1e15 * 30 * std::sqrt(kEpsilon0 / (1e15 * kElementaryCharge)) / 30000;
   std::vector<double> missing(count.size());
   for (std::size_t i = 0; i < count.size(); ++i)
     missing[i] = (created[i] - low[i] - high[i]) / weight - count[i];

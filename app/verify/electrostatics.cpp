@@ -14,6 +14,16 @@ struct Ends {
   const char* high;
   double k;
   double phase;
+  bool hyperbolic = false;  ///< then it is cosh(k·x + phase)/cosh(k)
+
+  [[nodiscard]] bool has_conductor() const { return low != nullptr && (low[0] == 'c' || high[0] == 'c'); }
+  [[nodiscard]] double at(double x) const {
+    return hyperbolic ? std::cosh(k * x + phase) / std::cosh(k) : std::cos(k * x + phase);
+  }
+  [[nodiscard]] std::string formula(const char* x) const {
+    return hyperbolic ? fmt::format("cosh({0} * {1} + {2}) / cosh({0})", k, x, phase)
+                      : fmt::format("cos({} * {} + {})", k, x, phase);
+  }
 };
 
 constexpr std::array<Ends, 5> kEnds{{{"conductor", "conductor", 2.2, 0.4},
@@ -22,12 +32,21 @@ constexpr std::array<Ends, 5> kEnds{{{"conductor", "conductor", 2.2, 0.4},
                                      {"symmetry", "symmetry", kPi, 0},
                                      {nullptr, nullptr, 2 * kPi, 0.7}}};
 
+/// A few particles to a cell cannot lay down a 3D charge precisely enough, so there the potential is one
+/// without charge: along an axis with a conductor it grows as fast as it waves along the others.
+void remove_charge(std::vector<Ends>& axes) {
+  Ends& own = *std::find_if(axes.begin(), axes.end(), std::mem_fn(&Ends::has_conductor));
+  const double rate =
+      std::sqrt(axes[0].k * axes[0].k + axes[1].k * axes[1].k + axes[2].k * axes[2].k - own.k * own.k);
+  own = {own.low, own.high, rate, own.phase * rate / own.k, true};
+}
+
 /// The largest error at a few nodes, for a potential that is the product of the axes' waves.
 double manufactured_error(Lab& lab, const std::vector<Ends>& axes, int cells) {
   std::vector<std::string> factors;
   double square = 0;
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    factors.push_back(fmt::format("cos({} * {} + {})", axes[axis].k, kAxisNames[axis], axes[axis].phase));
+    factors.push_back(axes[axis].formula(kAxisNames[axis]));
     square += axes[axis].k * axes[axis].k;
   }
   const std::string shape = fmt::format("{}", fmt::join(factors, " * "));
@@ -42,15 +61,16 @@ double manufactured_error(Lab& lab, const std::vector<Ends>& axes, int cells) {
       fmt::format("grid={{cells=[{}], size=[{}]}}", fmt::join(std::vector(axes.size(), cells), ","),
                   fmt::join(std::vector(axes.size(), 1), ",")),
       fmt::format("boundary={{{}}}", fmt::join(walls, ", ")),
-      fmt::format("species.ions.density=n0 + epsilon_0 * {} / q_e * {}", square, shape)};
+      axes.size() == 3 ? "species={}"
+                       : fmt::format("species.ions.density=n0 + epsilon_0 * {} / q_e * {}", square, shape)};
   // Fifths of the box are nodes of every grid here.
   std::vector<double> exact;
   for (int probe = 0; probe < 6; ++probe) {
     std::vector<double> place;
     exact.push_back(1);
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      place.push_back(0.2 * static_cast<double>((probe + 2 * axis) % 6));
-      exact.back() *= std::cos(axes[axis].k * place.back() + axes[axis].phase);
+      place.push_back(0.2 * static_cast<double>((probe + axis) % 6));
+      exact.back() *= axes[axis].at(place.back());
     }
     overrides.push_back(fmt::format("output.history.probes.p{}=[{}]", probe, fmt::join(place, ",")));
   }
@@ -61,29 +81,23 @@ double manufactured_error(Lab& lab, const std::vector<Ends>& axes, int cells) {
   return largest_change(errors);
 }
 
-/// Takes every `stride`th of the mixes of sides that have a conductor.
-Case manufactured(const std::string& name, int dimensions, int stride, bool full) {
-  return {name,
-          fmt::format("known potentials in {}D on odd grids, for {} of sides", dimensions,
-                      stride == 1 ? "every mix" : "some mixes"),
+Case manufactured(int dimensions) {
+  return {fmt::format("manufactured_{}d", dimensions),
+          fmt::format("known potentials in {}D on odd grids, for every mix of sides", dimensions),
           [=](Lab& lab) -> Measurements {
             double worst = 2;
-            for (int mix = 0; mix < static_cast<int>(std::pow(5, dimensions)); mix += stride) {
+            for (int mix = 0; mix < static_cast<int>(std::pow(5, dimensions)); ++mix) {
               std::vector<Ends> axes;
-              bool grounded = false;
-              for (int rest = mix; std::ssize(axes) < dimensions; rest /= 5) {
-                axes.push_back(kEnds[rest % 5]);
-                grounded = grounded || rest % 5 < 3;
-              }
-              if (!grounded) continue;
+              for (int rest = mix; std::ssize(axes) < dimensions; rest /= 5) axes.push_back(kEnds[rest % 5]);
+              if (std::none_of(axes.begin(), axes.end(), std::mem_fn(&Ends::has_conductor))) continue;
+              if (dimensions == 3) remove_charge(axes);
               const double order =
                   std::log(manufactured_error(lab, axes, 15) / manufactured_error(lab, axes, 45)) /
                   std::log(3);
               if (!(std::abs(order - 2) <= std::abs(worst - 2)) && !std::isnan(worst)) worst = order;
             }
             return {{"the worst order", worst, 2, 0.2, Measurement::Test::absolute}};
-          },
-          full};
+          }};
 }
 
 Measurements layered(Lab& lab) {
@@ -112,10 +126,9 @@ Measurements rlc(Lab& lab) {
 }  // namespace
 
 std::vector<Case> electrostatic_cases() {
-  return {manufactured("manufactured_1d", 1, 1, false),
-          manufactured("manufactured_2d", 2, 1, false),
-          manufactured("manufactured_3d", 3, 29, false),
-          manufactured("manufactured_3d_all", 3, 1, true),
+  return {manufactured(1),
+          manufactured(2),
+          manufactured(3),
           {"layered_dielectric", "slabs of permittivity 5 and 1000 between plates", layered},
           {"coaxial", "a coaxial capacitor", coaxial},
           {"rlc_circuit", "an empty gap in a series circuit", rlc}};

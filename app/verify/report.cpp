@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "app/stopwatch.hpp"
 
@@ -68,7 +69,9 @@ std::string table_rows(const Trial& trial) {
     text += fmt::format(kRow, trial.name, trial.seed, "-", "-", "-", "-", "-", "FAIL");
     text += fmt::format("  {}\n", trial.error.substr(0, trial.error.find_last_not_of('\n') + 1));
   }
-  for (const std::vector<std::string>& run : trial.runs) {
+  constexpr std::size_t kMostShown = 8;  // the JSON has them all
+  for (const std::vector<std::string>& run :
+       std::span(trial.runs).first(std::min(trial.runs.size(), kMostShown))) {
     text += "  tonks run";
     for (const std::string& word : run) text += fmt::format(" {}", for_shell(word));
     text += "\n";

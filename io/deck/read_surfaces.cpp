@@ -209,7 +209,10 @@ void read_surfaces(const Section& top, Problem& problem) {
   if (!problem.insides().empty()) {
     std::vector<std::uint16_t> owner = find_owners(problem.grid, problem.surfaces);
     check_objects(top, problem, owner);
-    if (!sound()) return;
+    if (!sound()) {  // a wrong object must not empty the species too
+      for (Surface& surface : problem.surfaces) surface.inside = {};
+      return;
+    }
     problem.geometry =
         std::make_shared<Geometry>(make_geometry(problem.grid, problem.surfaces, std::move(owner)));
   }

@@ -53,6 +53,25 @@ TEST_P(Moments, AreThoseOfTheDeck) {
   }
 }
 
+TEST_P(Moments, OfAQuietStartShowItsTemperatureWithinEachCellForAnyCount) {
+  for (const std::vector<int>& cells : {std::vector{256}, {16, 16}, {7, 6, 6}}) {
+    for (const char* per_cell : {"39", "39.01"}) {
+      const VtkFile fields(
+          run_deck(thermal_deck(cells), {kAll, "time.steps=0", "species.electrons.loading=quiet",
+                                         fmt::format("species.electrons.per_cell={}", per_cell)}) /
+          "fields/fields_000000.vti");
+      for (int axis = 0; axis < 3; ++axis) {
+        double sum = 0;
+        for (int i = 0; i < fields.extent.count(); ++i)
+          sum += fields.at("electrons_directional_temperature", fields.extent.point(i), axis);
+        // A velocity that followed the position would be a flow, and no heat.
+        EXPECT_NEAR(sum / static_cast<double>(fields.extent.count()), 2, 0.06)
+            << cells.size() << "D, " << per_cell << ", axis " << axis;
+      }
+    }
+  }
+}
+
 TEST_P(Moments, AddUpToTheHistorysMomentumAndEnergy) {
   const std::filesystem::path folder =
       run_deck(thermal_deck({11, 7}),

@@ -8,6 +8,7 @@
 
 #include "core/exact_sum.hpp"
 #include "core/physics/boris.hpp"
+#include "core/physics/emission.hpp"
 #include "core/physics/maxwellian.hpp"
 #include "core/physics/quiet_start.hpp"
 #include "core/physics/relativity.hpp"
@@ -132,6 +133,22 @@ TEST(Boris, TurnsByTwiceTheArcTangentKeepsTheSpeedAndHalvesExactly) {
     const Vec3<double> any = make_vec<3>(draw);
     const Vec3<double> twice = boris_rotate(boris_rotate(any, half_turn(turn)), half_turn(turn));
     for (int axis = 0; axis < 3; ++axis) ASSERT_NEAR(twice[axis], boris_rotate(any, turn)[axis], 1e-13);
+  }
+}
+
+TEST(Emission, TheFluxQuantileInvertsTheIntegralOfTheFlux) {
+  for (const double drift : {-8.0, -1.0, 0.0, 0.3, 4.0, 300.0}) {
+    for (const double u : {1e-9, 0.01, 0.5, 0.999}) {
+      const auto above = [&](double from) {
+        double sum = 0;
+        for (int i = 0; i < 200000; ++i) {
+          const double v = std::max(from, drift - 10) + (i + 0.5) * 1e-4;
+          sum += v * std::exp(-0.5 * (v - drift) * (v - drift));
+        }
+        return sum;
+      };
+      EXPECT_NEAR(above(flux_quantile(u, drift)) / above(0) / u, 1, 1e-5) << drift << ' ' << u;
+    }
   }
 }
 

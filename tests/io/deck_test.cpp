@@ -136,10 +136,61 @@ TEST(Deck, KeysThatContradictEachOtherAreRefused) {
   const std::vector<std::pair<Overrides, std::string>> cases{
       {{"fields.self_consistent=false", "numerics.smoothing=1"}, "numerics.smoothing: this has no effect"},
       {{"species.electrons.mobile=false", "fields.external_B=[0, 0, 1]"}, "no charged species moves"},
+      {{"constants.B0=10 mT", "fields.external_B=[0, 0, 'B0 mT']"}, "has a unit already"},
+      {{"fields.external_E=['sqrt(1e-10 - t)', 0, 0]"}, "not a finite number at t = "},
+      {{"output.histograms.h={species='electrons', axes='x', range=[1, 2]}"}, "outside the box"},
       {{"species.electrons.mobile=false", "output.tracks={}"}, "no particle that moves"},
       {{"numerics.relativistic=true", "species.electrons.drift=['0.8 * c', '0.8 * c', 0]"}, "1.13137 c"}};
   for (const auto& [overrides, message] : cases) {
     EXPECT_THAT(refusal(thermal_deck({16}), overrides), AllOf(HasSubstr("has 1 error,"), HasSubstr(message)));
+  }
+}
+
+TEST(Deck, BoundariesObjectsAndSourcesThatMakeNoSenseAreRefusedWithTheCause) {
+  const std::string walls = "boundary={x_low.field='conductor', x_high.field='conductor'}";
+  const std::string source = "source.s={species='electrons', wall='x_low', ";
+  const std::string emission = "emission.e={species='electrons', emits='electrons', ";
+  const std::vector<std::pair<Overrides, std::string>> cases{
+      {{"boundary.x_low.field=conductor"}, "Add [boundary.x_high]"},
+      {{"boundary={x_low.field='conductor', x_hihg.field='conductor'}"}, "Did you mean 'x_high'"},
+      {{walls, "boundary.y_low.field=conductor"}, "has no y"},
+      {{walls, "boundary.x_low={potential=1}"}, "missing key 'boundary.x_low.field'"},
+      {{walls, "boundary.x_low={field='symmetry', potential=1}"}, "a symmetry plane is no conductor"},
+      {{walls, "boundary.x_low.field=open"}, "on all sides or on none"},
+      {{"boundary={x_low.field='symmetry', x_high.field='symmetry'}"}, "no reference"},
+      {{walls, "boundary.x_low.floating=true", "boundary.x_high.capacitance=1"}, "no reference"},
+      {{walls, "boundary.x_low={field='conductor', floating=true, potential=1}"}, "the conductor floats"},
+      {{walls, "boundary.x_low={field='conductor', resistance=1, potential='x'}"}, "Use t alone"},
+      {{walls, "boundary.x_low.potential=sqrt(1e-10 - t)"}, "not a finite number at t = "},
+      {{walls, "boundary.x_low.particles.electron=reflect"}, "Did you mean 'electrons'"},
+      {{walls, "boundary.x_low.temperature=1 eV"}, "for no species"},
+      {{walls, "boundary.x_low.particles=thermal", "species.electrons.temperature=0"}, "no one temperature"},
+      {{walls, "object.a.inside=abs(x - 2.5 * debye) < 0.4 * debye"}, "covers no node"},
+      {{walls, "object.a.inside=x - 2 * debye"}, "not true or false"},
+      {{walls, "object.a.inside=x < L / 2", "object.b.inside=x > L / 3"}, "overlaps the conductor 'b'"},
+      {{walls, "object.a={inside='x < L / 2', floating=true}"}, "touches the wall x_low"},
+      {{walls, "object.a={inside='x < L / 2', permittivity=2, potential=1}"}, "a dielectric is no conductor"},
+      {{"object.a={inside='x < L / 2', permittivity=2}"}, "no reference"},
+      {{source + "flux=1}"}, "Add [boundary.x_low]"},
+      {{walls, source + "flux='1e20 * sin(omega_p * t * 3)'}"}, "is negative at t = "},
+      {{walls, source + "flux=1e40}"}, "Raise the species' weight"},
+      {{walls, source + "flux=1e20, rate=1}"}, "has a 'flux'"},
+      {{walls, source + "flux=1e20, drift=[-1, 0, 0]}"}, "points out of the box"},
+      {{"source.s={species='electrons', rate=1e25}"}, "would charge a periodic box"},
+      {{"species.ions={particle='proton', weight=1}", "source.s={species=['electrons', 'ions'], rate=1e25}"},
+       "one 'weight'"},
+      {{emission + "yield=1}"}, "no surface here absorbs"},
+      {{walls, emission + "yield='1 - energy'}"}, "max(0, …)"},
+      {{walls, emission + "peak_yield=1, peak_energy='5 eV'}"}, "not above the threshold"},
+      {{walls, emission + "yield=1}", "emission.f={species='electrons', surfaces='x_low', elastic=0.5}"},
+       "has an emission already"},
+      {{"output.histograms.h={species='electrons', axes='angle'}"}, "Add 'surface'"},
+      {{walls, "output.histograms.h={species='electrons', surface='x_low', axes='angle', range=[0, 90]}"},
+       "radians"},
+      {{walls, "output.history.probes.x_low=[0]"}, "would clash"}};
+  for (const auto& [overrides, message] : cases) {
+    EXPECT_THAT(refusal(thermal_deck({16}), overrides), AllOf(HasSubstr("has 1 error,"), HasSubstr(message)))
+        << overrides.back();
   }
 }
 
@@ -153,6 +204,8 @@ TEST(Deck, EachMethodIsWarnedOfAtItsOwnLimits) {
        "faster than their thermal speed"},
       {{"fields.external_B=[0, 0, 1]"}, "gyrate by 3.12 rad"},
       {{"fields.external_E=['sin(1e3 * x / L + t)', 0, 0]"}, "too finely"},
+      {{"fields.external_B=[0, 0, 'omega_p * t / 2']"}, "gyrate by 3.12 rad"},
+      {{"fields.external_E=['cos(20 * pi * omega_p * t)', 0, 0]"}, "too fast for the time step"},
       {{"species.electrons.subcycle=6"}, "subcycle: ωp·dt·subcycle = 0.6"},
       {{"species.electrons.drift=[0, 0, '0.3 * c']"}, "numerics.relativistic = true"},
       {{"numerics.relativistic=true", "species.electrons.temperature=['2 eV', '2 eV', '50 keV']"}, "Jüttner"},
@@ -190,6 +243,13 @@ TEST(Deck, PoorResolutionWarnsAndSaysWhatToChange) {
   EXPECT_THAT(warnings({"time.step=1e-9 / omega_p"}), ElementsAre(HasSubstr("resolution of a position")));
   EXPECT_THAT(warnings({"time.step=2 / omega_p", "numerics.allow_unstable=true"}),
               testing::Contains(HasSubstr("unstable")));
+}
+
+TEST(Deck, SubcycledSpeciesAreUnstableTogether) {
+  EXPECT_THAT(refusal(thermal_deck({16}),
+                      {"species.electrons.subcycle=15",
+                       "species.more={particle='electron', density='n0', per_cell=10, subcycle=15}"}),
+              HasSubstr("ωp·dt·subcycle = 2.12"));
 }
 
 TEST(Deck, PlasmaFrequenciesAddUpOnlyWhereSpeciesOverlap) {

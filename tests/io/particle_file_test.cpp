@@ -38,6 +38,7 @@ TEST(ParticleFile, EachFaultNamesItsLineAndCause) {
       {"x,y\n0,0\n0\n", "3: the row has 1 values"},
       {"x,y\r\n0,0\r\n0,\r\n", "3: y is ''"},
       {"x,y\n0,1 cm\n", "2: y is '1 cm'"},
+      {"x,vx\n#N/A,1\n", "2: x is '#N/A'"},
       {"x,vx\n0,nan\n", "2: vx is 'nan'"},
       {"x,vx\n0,1e999\n", "2: vx is '1e999'"},
       {"x,y\n0,1.01\n", "2: y = 1.01 m is outside the box"},

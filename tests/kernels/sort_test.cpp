@@ -41,7 +41,10 @@ TEST_P(Sort, KeepsEveryParticleGroupsThemByTileAndSplitsDenseTiles) {
     const HostParticles particles(population);
     const Tiling& tiling = population.order.tiling();
     i64 next = 0;
-    for (const WorkItem& item : population.order.work().download()) {
+    const WorkList work = population.order.work(population.particles);
+    std::vector<WorkItem> items(work.sorted_items);
+    tuned->transfer(items.data(), work.items, items.size() * sizeof(WorkItem));
+    for (const WorkItem& item : items) {
       if (item.begin == item.end) continue;
       ASSERT_EQ(item.begin, next);
       ASSERT_EQ(item.begin % kParticleAlignment, 0);

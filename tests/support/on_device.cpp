@@ -54,6 +54,11 @@ std::vector<double> FinishedRun::numbers() const {
     all.push_back(row.field_energy);
     for (const auto& one : row.species)
       all.insert(all.end(), {one.kinetic_energy, one.momentum[0], one.momentum[1], one.momentum[2]});
+    for (const auto& one : row.species) {
+      for (const auto& taken : one.taken) all.insert(all.end(), {taken.particles, taken.energy});
+    }
+    for (const auto& electrode : row.electrodes)
+      all.insert(all.end(), {electrode.potential, electrode.current});
     for (const auto& mode : row.modes) all.insert(all.end(), {mode.real(), mode.imag()});
   }
   return all;
