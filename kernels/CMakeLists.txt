@@ -4,7 +4,8 @@ set(units particle_stages field_stages surface_stages)
 set(particle_stages deposit.cpp felt_fields.cpp histogram.cpp load.cpp moments.cpp sample.cpp sort.cpp
                     synchronize.cpp track.cpp)
 set(field_stages export_fields.cpp measure.cpp solve.cpp
-                 fields/axis_transform.cpp fields/electrodes.cpp fields/iterative.cpp fields/multigrid.cpp
+                 fields/axis_transform.cpp fields/electrodes.cpp fields/gradient.cpp fields/iterative.cpp
+                 fields/multigrid.cpp
                  fields/open.cpp fields/periodic.cpp fields/tridiagonal.cpp)
 set(surface_stages surfaces/injector.cpp surfaces/surfaces.cpp)
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/scales.hpp"
+#include "kernels/fields/gradient.hpp"
 #include "kernels/for_each.hpp"
 
 namespace tonks {
@@ -28,16 +29,6 @@ bool is_steady(const Problem& problem) {
   };
   return !problem.fields.self_consistent &&
          std::none_of(problem.surfaces.begin(), problem.surfaces.end(), varies);
-}
-
-std::array<bool, 6> emitting_walls(const Problem& problem) {
-  std::array<bool, 6> emitting{};
-  for (const Source& source : problem.sources) {
-    if (source.surface < 0) continue;
-    const Surface& surface = problem.surfaces[source.surface];
-    if (!surface.is_object() && surface.material != Material::symmetry) emitting[surface.side] = true;
-  }
-  return emitting;
 }
 
 PotentialView view_of(const Problem& problem, RealView values, RealView source,
@@ -96,79 +87,6 @@ struct Smooth {
           view.beside(node, axis, view.has_edge(node, axis, shift) ? shift : -shift))];
     };
     to.set(index, 0.5 * from[index] + 0.25 * (side(-1) + side(1)));
-  }
-};
-
-/// `Walls` is whether any node may be a ghost or near a surface, which the periodic box should not pay for.
-template <bool Walls>
-struct TakeGradient {
-  PotentialView potential;
-  RealView field;
-  bool staggered;
-  std::array<bool, 6> emitting{};
-
-  /// A particle beside an object also reads nodes inside it. They carry on the field of the vacuum.
-  [[nodiscard]] TONKS_HOST_DEVICE double continued(const Index3& node, int axis) const {
-    double sum = 0;
-    double weights = 0;
-    const int dimensions = potential.grid.dimensions;
-    const Extent around{{3, dimensions > 1 ? 3 : 1, dimensions > 2 ? 3 : 1}};
-    for (int k = 0; k < around.count(); ++k) {
-      Index3 other = node;
-      double weight = 1;
-      for (int along = 0; along < dimensions; ++along) {
-        const int shift = around.point(k)[along] - 1;
-        if (shift != 0) weight *= potential.has_edge(node, along, shift) ? 0.25 : 0;
-        other = potential.beside(other, along, shift);
-      }
-      if (weight == 0 || inside(other)) continue;
-      sum += weight * potential.node_field(other, axis);
-      weights += weight;
-    }
-    return weights > 0 ? sum / weights : 0;
-  }
-
-  [[nodiscard]] TONKS_HOST_DEVICE bool inside(const Index3& node) const {
-    return potential.materials.any() && potential.materials.shapes.owner[potential.nodes.index(node)] != 0;
-  }
-
-  [[nodiscard]] TONKS_HOST_DEVICE double value(Index3 node, int axis) const {
-    if constexpr (!Walls) {
-      const double before = potential.at(staggered ? node : potential.beside(node, axis, -1));
-      return (staggered ? 1 : 0.5) * (before - potential.at(potential.beside(node, axis, 1))) *
-             potential.inverse_spacing[axis];
-    }
-    // Behind a symmetry plane is the mirror image of the field, and behind another wall the field on it.
-    const Grid& grid = potential.grid;
-    double sign = 1;
-    for (int along = 0; along < grid.dimensions; ++along) {
-      const int cells = grid.cells[along];
-      const bool edge = staggered && along == axis;
-      if (!grid.bounded[along] || node[along] < cells + (edge ? 0 : 1)) continue;
-      const bool low = node[along] == cells + 2;
-      const bool mirrored = potential.sides[2 * along + (low ? 0 : 1)] == Material::symmetry;
-      if (mirrored && along == axis) sign = -1;
-      node[along] = edge       ? (low ? 0 : cells - 1)
-                    : mirrored ? grid.mirror(along, node[along])
-                    : low      ? 0
-                               : cells;
-    }
-    if (inside(node) && (!staggered || inside(potential.beside(node, axis, 1))))
-      return sign * continued(node, axis);
-    if (staggered) return sign * potential.edge_field(node, axis);
-    if (!grid.on_wall(node, axis) || !emitting[2 * axis + (node[axis] == 0 ? 0 : 1)])
-      return sign * potential.node_field(node, axis);
-    // On a wall with a source, particles feel the field of the first edge. That on the wall itself would
-    // hold slow ones in the first cell, which takes 12 % off a diode's current even with 256 cells.
-    return potential.edge_field(node[axis] == 0 ? node : potential.beside(node, axis, -1), axis);
-  }
-
-  TONKS_HOST_DEVICE void operator()(const Index3& node, i64 index) const {
-    const int dimensions = potential.grid.dimensions;
-    TONKS_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      if (axis < dimensions) field.set(index * dimensions + axis, value(node, axis));
-    }
   }
 };
 
@@ -247,11 +165,7 @@ void FieldSolver::solve(i64 step) {
   take_charge();
   solve_potential({problem_.time_at(step)});
   electrodes_.settle(step);
-  const bool staggered = problem_.numerics.scheme == Scheme::energy_conserving;
-  if (problem_.surfaces.empty())
-    return for_each_point(device_, mesh, TakeGradient<false>{view_, field_.view(), staggered});
-  for_each_point(device_, mesh,
-                 TakeGradient<true>{view_, field_.view(), staggered, emitting_walls(problem_)});
+  take_gradient(device_, problem_, view_, field_.view());
 }
 
 ChargeView FieldSolver::charge() const {

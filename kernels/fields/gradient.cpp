@@ -1,0 +1,124 @@
+#include "kernels/fields/gradient.hpp"
+
+#include "kernels/for_each.hpp"
+
+namespace tonks {
+namespace {
+
+/// For the nodes that are on no wall, in a box without objects.
+struct PlainGradient {
+  PotentialView potential;
+  Extent mesh;
+  RealView field;
+  bool staggered;
+
+  TONKS_HOST_DEVICE void operator()(const Index3& node, i64 index) const {
+    const int dimensions = potential.grid.dimensions;
+    const i64 first = i64{mesh.index(node)} * dimensions;
+    TONKS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis >= dimensions) continue;
+      const double before =
+          staggered ? potential.values[index] : potential.at(potential.beside(node, axis, -1));
+      field.set(first + axis, (staggered ? 1 : 0.5) *
+                                  (before - potential.at(potential.beside(node, axis, 1))) *
+                                  potential.inverse_spacing[axis]);
+    }
+  }
+};
+
+/// For any point of the mesh.
+struct GradientAtSurfaces {
+  PotentialView potential;
+  Extent mesh;
+  RealView field;
+  bool staggered;
+  std::array<bool, 6> emitting;
+  int across = -1;  ///< with an axis, the points are those of its walls and ghosts alone
+
+  /// A particle beside an object also reads nodes inside it. They carry on the field of the vacuum.
+  [[nodiscard]] TONKS_HOST_DEVICE double continued(const Index3& node, int axis) const {
+    double sum = 0;
+    double weights = 0;
+    const int dimensions = potential.grid.dimensions;
+    const Extent around{{3, dimensions > 1 ? 3 : 1, dimensions > 2 ? 3 : 1}};
+    for (int k = 0; k < around.count(); ++k) {
+      Index3 other = node;
+      double weight = 1;
+      for (int along = 0; along < dimensions; ++along) {
+        const int shift = around.point(k)[along] - 1;
+        if (shift != 0) weight *= potential.has_edge(node, along, shift) ? 0.25 : 0;
+        other = potential.beside(other, along, shift);
+      }
+      if (weight == 0 || inside(other)) continue;
+      sum += weight * potential.node_field(other, axis);
+      weights += weight;
+    }
+    return weights > 0 ? sum / weights : 0;
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE bool inside(const Index3& node) const {
+    return potential.materials.any() && potential.materials.shapes.owner[potential.nodes.index(node)] != 0;
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE double value(Index3 node, int axis) const {
+    // Behind a symmetry plane is the mirror image of the field, and behind another wall the field on it.
+    const Grid& grid = potential.grid;
+    double sign = 1;
+    for (int along = 0; along < grid.dimensions; ++along) {
+      const int cells = grid.cells[along];
+      const bool edge = staggered && along == axis;
+      if (!grid.bounded[along] || node[along] < cells + (edge ? 0 : 1)) continue;
+      const bool low = node[along] == cells + 2;
+      const bool mirrored = potential.sides[2 * along + (low ? 0 : 1)] == Material::symmetry;
+      if (mirrored && along == axis) sign = -1;
+      node[along] = edge       ? (low ? 0 : cells - 1)
+                    : mirrored ? grid.mirror(along, node[along])
+                    : low      ? 0
+                               : cells;
+    }
+    if (inside(node) && (!staggered || inside(potential.beside(node, axis, 1))))
+      return sign * continued(node, axis);
+    if (staggered) return sign * potential.edge_field(node, axis);
+    if (!grid.on_wall(node, axis) || !emitting[2 * axis + (node[axis] == 0 ? 0 : 1)])
+      return sign * potential.node_field(node, axis);
+    // On a wall with a source, particles feel the field of the first edge. That on the wall itself would
+    // hold slow ones in the first cell, which takes 12 % off a diode's current even with 256 cells.
+    return potential.edge_field(node[axis] == 0 ? node : potential.beside(node, axis, -1), axis);
+  }
+
+  TONKS_HOST_DEVICE void operator()(Index3 node, i64 /*index*/) const {
+    if (across >= 0 && node[across] > 0) node[across] += potential.grid.cells[across] - 1;
+    const int dimensions = potential.grid.dimensions;
+    for (int axis = 0; axis < dimensions; ++axis)
+      field.set(i64{mesh.index(node)} * dimensions + axis, value(node, axis));
+  }
+};
+
+std::array<bool, 6> emitting_walls(const Problem& problem) {
+  std::array<bool, 6> emitting{};
+  for (const Source& source : problem.sources) {
+    if (source.surface < 0) continue;
+    const Surface& surface = problem.surfaces[source.surface];
+    if (!surface.is_object() && surface.material != Material::symmetry) emitting[surface.side] = true;
+  }
+  return emitting;
+}
+
+}  // namespace
+
+void take_gradient(Device& device, const Problem& problem, const PotentialView& potential, RealView field) {
+  const bool staggered = problem.numerics.scheme == Scheme::energy_conserving;
+  const Extent mesh = problem.mesh();
+  GradientAtSurfaces anywhere{potential, mesh, field, staggered, emitting_walls(problem)};
+  if (problem.geometry) return for_each_point(device, mesh, anywhere);
+  for_each_point(device, potential.nodes, PlainGradient{potential, mesh, field, staggered});
+  for (anywhere.across = 0; anywhere.across < 3; ++anywhere.across) {
+    if (!problem.grid.bounded[anywhere.across]) continue;
+    Extent layers = mesh;
+    layers.points[anywhere.across] -= problem.grid.cells[anywhere.across] - 1;
+    for_each_point(device, layers, anywhere);
+  }
+}
+
+}  // namespace tonks
