@@ -14,7 +14,7 @@ std::vector<Population> load_all(Device& device, const Problem& problem, const F
   populations.reserve(problem.species.size());
   for (const Species& species : problem.species) {
     Population& population =
-        populations.emplace_back(device, problem, species, solver.field(), solver.potential().materials.near);
+        populations.emplace_back(device, problem, species, solver.field(), solver.potential().materials);
     load(problem, population);
     population.order.sort(population.particles);
     deposit(population);
@@ -29,7 +29,7 @@ Simulation::Simulation(Device& device, const Problem& problem)
       objects_(device, problem),
       solver_(device, problem, objects_.view()),
       populations_(load_all(device, problem, solver_)),
-      surfaces_(device, problem, objects_.view(), populations_),
+      surfaces_(device, problem, populations_),
       meter_(device, problem),
       clock_(device) {
   for (const Source& source : problem.sources) injectors_.emplace_back(device, problem, source);

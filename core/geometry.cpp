@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include "core/hash.hpp"
 
 namespace tonks {
 namespace {
@@ -137,7 +138,52 @@ void lay_edge(const Shapes& shapes, const Index3& node, int axis, int own, int o
   geometry.stretch[axis][i] = static_cast<float>(1 / shapes.resistance(start, axis, low, high));
 }
 
+bool is_cut(const Shapes& shapes, const std::vector<std::uint16_t>& owner, const Index3& cell) {
+  const Corners corners(shapes.grid, point_of(cell));
+  int conducting = 0;
+  for (int k = 0; k < corners.count(); ++k) {
+    const int own = owner[shapes.grid.nodes().index(corners.node(k))];
+    if (own != 0 && !shapes.conducts(own)) return false;
+    conducting += own != 0 ? 1 : 0;
+  }
+  return conducting > 0 && conducting < corners.count();
+}
+
+/// The nodes around the middle of an edge, a face or a cell, as the bits of `axes` say: how many of them are
+/// inside any object, as a share.
+double share_inside(const Grid& grid, const std::vector<std::uint16_t>& owner, const Index3& node, int axes) {
+  const Corners corners(grid,
+                        point_of(node) + make_vec<3>([&](int axis) { return 0.5 * (axes >> axis & 1); }));
+  double share = 0;
+  for (int k = 0; k < corners.count(); ++k)
+    share += owner[grid.nodes().index(corners.node(k))] != 0 ? corners.weight(k) : 0;
+  return share;
+}
+
 }  // namespace
+
+std::optional<Loss> find_loss(const Grid& grid, const std::vector<Surface>& surfaces,
+                              const std::vector<std::uint16_t>& owner) {
+  constexpr i64 kMostCells = 1 << 20;
+  for (i64 k = 0; k < std::min(grid.cell_count(), kMostCells); ++k) {
+    const Index3 node = Extent{grid.cells}.point(
+        static_cast<int>(grid.cell_count() > kMostCells ? mix(k) % grid.cell_count() : k));
+    for (int axes = 1; axes < 1 << grid.dimensions && owner[grid.nodes().index(node)] == 0; ++axes) {
+      const Point middle = point_of(node) + make_vec<3>([&](int axis) { return 0.5 * (axes >> axis & 1); });
+      const int own = Shapes{grid, surfaces}.owner(middle);
+      if (own == 0 || share_inside(grid, owner, node, axes) > 0) continue;
+      // The bulge of a thick object loses nothing that matters.
+      bool bulge = false;
+      for (int way = 0; way < 2 * grid.dimensions; ++way) {
+        const auto behind = shifted(grid, node, way / 2, way % 2 * 2 - 1);
+        bulge =
+            bulge || ((axes >> way / 2 & 1) == 0 && behind && share_inside(grid, owner, *behind, axes) == 1);
+      }
+      if (!bulge) return Loss{own - 1, middle};
+    }
+  }
+  return std::nullopt;
+}
 
 std::vector<std::uint16_t> find_owners(const Grid& grid, const std::vector<Surface>& surfaces) {
   const Extent nodes = grid.nodes();
@@ -183,8 +229,11 @@ Geometry make_geometry(const Grid& grid, const std::vector<Surface>& surfaces,
   }
   const std::vector<std::uint8_t> near = dilate(grid, std::move(inside), 1, 2);
   geometry.near.resize(grid.cell_count());
-  for (int i = 0; i < grid.cell_count(); ++i)
-    geometry.near[i] = near[nodes.index(Extent{grid.cells}.point(i))];
+  for (int i = 0; i < grid.cell_count(); ++i) {
+    const Index3 cell = Extent{grid.cells}.point(i);
+    geometry.near[i] = near[nodes.index(cell)];
+    if (geometry.near[i] != 0 && is_cut(shapes, geometry.owner, cell)) geometry.near[i] = kCutCell;
+  }
   return geometry;
 }
 

@@ -17,13 +17,23 @@ struct Geometry {
   /// vacuum for the same difference of potential. An edge that a conductor cuts short carries more.
   std::array<std::vector<float>, 3> conductance;
   std::array<std::vector<float>, 3> stretch;
-  std::vector<std::uint8_t> near;  ///< for each cell: whether a move of one cell can reach an object
+  std::vector<std::uint8_t>
+      near;  ///< for each cell: 0, or 1 if a move of one cell can reach an object, or kCutCell
 
   [[nodiscard]] LevelView view(const Grid& grid) const { return {grid, level.data(), owner.data()}; }
 };
 
 /// Who owns each node. Conductors go before dielectrics, and a later dielectric before an earlier one.
 std::vector<std::uint16_t> find_owners(const Grid& grid, const std::vector<Surface>& surfaces);
+
+/// A place where part of an object slips between the nodes.
+struct Loss {
+  int object;
+  Point point;
+};
+
+std::optional<Loss> find_loss(const Grid& grid, const std::vector<Surface>& surfaces,
+                              const std::vector<std::uint16_t>& owner);
 
 Geometry make_geometry(const Grid& grid, const std::vector<Surface>& surfaces,
                        std::vector<std::uint16_t> owner);

@@ -15,6 +15,7 @@ struct HistoryRow {
     double particles = 0;
     double charge = 0;
     double energy = 0;
+    double emitted = 0;  ///< the particles that it gave
   };
   struct OfElectrode {
     double potential = 0;

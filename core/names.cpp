@@ -28,6 +28,10 @@ std::vector<OutputName> history_columns(const Problem& problem) {
   for (const Species& species : problem.species) {
     if (species.gains) add(species.name, "species." + species.name, {"_created"});
     for (const Surface& surface : problem.surfaces) {
+      if (problem.emits(static_cast<int>(&surface - problem.surfaces.data()),
+                        static_cast<int>(&species - problem.species.data()))) {
+        columns.push_back({species.name + "_emitted_" + surface.name, surface.key()});
+      }
       if (!surface.takes()) continue;
       for (const char* what : {"_absorbed_", "_absorbed_charge_", "_absorbed_energy_"}) {
         columns.push_back({species.name + what + surface.name, surface.key()});

@@ -196,6 +196,19 @@ struct Problem {
                        [=](const Surface& one) { return one.material == material; });
   }
 
+  [[nodiscard]] bool emits(int surface, int which) const {
+    const auto is_it = [=](const Source::Product& product) { return product.species == which; };
+    const auto feeds = [&](const Source& source) {
+      return source.surface == surface && std::any_of(source.products.begin(), source.products.end(), is_it);
+    };
+    const auto yields = [=](const Emission& emission) {
+      return emission.emits == which &&
+             std::count(emission.surfaces.begin(), emission.surfaces.end(), surface) > 0;
+    };
+    return std::any_of(sources.begin(), sources.end(), feeds) ||
+           std::any_of(emissions.begin(), emissions.end(), yields);
+  }
+
   /// The conditions for a place to be in each of the objects.
   [[nodiscard]] std::vector<Formula> insides() const {
     std::vector<Formula> conditions;

@@ -6,28 +6,90 @@
 namespace tonks {
 namespace {
 
+/// The particles to deposit.
+struct Chosen {
+  ParticleView particles;
+  const u32* list;  ///< null for those from `first` on
+  i64 first;
+  const std::uint8_t* near;
+  Extent cells;
+
+  TONKS_HOST_DEVICE i64 operator[](i64 k) const { return list != nullptr ? list[k] : first + k; }
+
+  [[nodiscard]] TONKS_HOST_DEVICE bool in_cut_cell(i64 i) const {
+    if (near == nullptr) return false;
+    Index3 cell{};
+    for (int axis = 0; axis < particles.dimensions; ++axis) {
+      cell[axis] = static_cast<int>(take(static_cast<u64>(cells.points[axis]), particles.position(axis, i)));
+    }
+    return near[cells.index(cell)] == kCutCell;
+  }
+};
+
 template <class V>
 struct Deposit {
   TypedDynamics<V> dynamics;
   Columns<V> particles;
-
-  const u32* list;  ///< null for the particles from `first` on
-  i64 first;
+  Chosen chosen;
 
   TONKS_HOST_DEVICE void operator()(i64 k) const {
-    const i64 i = list != nullptr ? list[k] : first + k;
-    if (!is_hole(particles.velocities[0][i])) dynamics.deposit(dynamics.place(particles.position(i)));
+    const i64 i = chosen[k];
+    if (!is_hole(particles.velocities[0][i]) && !chosen.in_cut_cell(i))
+      dynamics.deposit(dynamics.place(particles.position(i)));
+  }
+};
+
+/// The solver's edges end on a conductor's surface, and so do these weights: a particle on the surface
+/// gives the free nodes nothing. Otherwise slow particles on a cathode would screen it from half a cell
+/// away. The mover leaves every particle near an object to this file.
+struct DepositInCutCell {
+  Chosen chosen;
+  LevelView shapes;
+  Extent mesh;
+  u64 unit;
+  u64* charge;
+
+  TONKS_HOST_DEVICE void operator()(i64 k) const {
+    const i64 i = chosen[k];
+    if (!chosen.particles.alive(i) || !chosen.in_cut_cell(i)) return;
+    const Corners corners(shapes.grid, point_of(chosen.particles, shapes.grid, i));
+    const auto level = [&](int corner) {
+      return double{shapes.level[shapes.grid.nodes().index(corners.node(corner))]};
+    };
+    double free = 0;
+    double height = 0;
+    double depth = 0;
+    for (int corner = 0; corner < corners.count(); ++corner) {
+      (level(corner) > 0 ? height : depth) += corners.weight(corner) * std::abs(level(corner));
+      free += level(corner) > 0 ? corners.weight(corner) : 0;
+    }
+    const double kept = height > depth ? 1 - depth / height : 0;
+    const auto weight = [&](int corner) {
+      return corners.weight(corner) *
+             (level(corner) > 0 ? kept : (1 - kept * free) / std::max(1 - free, 1e-12));
+    };
+    share_among(corners, unit, weight,
+                [&](const Index3& node, u64 share) { atomic_add(charge[mesh.index(node)], share); });
   }
 };
 
 void deposit_some(Population& population, i64 first, bool leavers) {
-  const ParticleView particles = population.particles.view();
-  with_variant(population.dynamics.method, [&]<class V>(V) {
-    const Deposit<V> body{TypedDynamics<V>(population.dynamics), Columns<V>(particles),
-                          leavers ? population.order.scratch() : nullptr, first};
-    if (leavers) return for_each_counted(population.device, population.leavers.data(), particles.count, body);
-    for_each(population.device, particles.count - first, body);
+  const Dynamics& dynamics = population.dynamics;
+  const Chosen chosen{population.particles.view(),
+                      leavers ? population.order.scratch() : nullptr,
+                      first,
+                      dynamics.near,
+                      {dynamics.cells}};
+  const auto run = [&](const auto& body) {
+    if (leavers)
+      return for_each_counted(population.device, population.leavers.data(), chosen.particles.count, body);
+    for_each(population.device, chosen.particles.count - first, body);
+  };
+  with_variant(dynamics.method, [&]<class V>(V) {
+    run(Deposit<V>{TypedDynamics<V>(dynamics), Columns<V>(chosen.particles), chosen});
   });
+  if (dynamics.near != nullptr)
+    run(DepositInCutCell{chosen, population.shapes, {dynamics.period}, dynamics.unit, dynamics.charge});
 }
 
 }  // namespace

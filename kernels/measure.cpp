@@ -90,7 +90,8 @@ HistoryRow::OfSpecies read_tally(const Tally& tally, std::span<const Account> ac
   for (const Account& account : accounts) {
     const double particles = species.weight * static_cast<double>(account.absorbed);
     row.taken.push_back({particles, particles * species.charge,
-                         energy_unit * account.square.value(population.tally_range.of(3))});
+                         energy_unit * account.square.value(population.tally_range.of(3)),
+                         species.weight * static_cast<double>(account.emitted)});
   }
   return row;
 }

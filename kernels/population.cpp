@@ -76,13 +76,14 @@ Method method_of(const Problem& problem) {
 }
 
 Population::Population(Device& owner, const Problem& problem, const Species& description, const void* field,
-                       const std::uint8_t* near)
+                       const MaterialView& materials)
     : device(owner),
       species(description),
       particles(device, method_of(problem), species.count, extras_of(species)),
       charge(device, problem.mesh().count()),
       fields(device, problem, species, field),
-      dynamics(dynamics_of(problem, species, fields, charge.data(), near)),
+      shapes{problem.grid, materials.shapes.level, materials.shapes.owner},
+      dynamics(dynamics_of(problem, species, fields, charge.data(), materials.near)),
       order(device, problem.grid, dynamics.method, particles, cells_per_move(problem, species),
             is_open(problem, species)),
       tally_range(tally_range_of(problem, species)),

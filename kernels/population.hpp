@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/physics/poisson.hpp"
 #include "core/problem.hpp"
 #include "kernels/buffer.hpp"
 #include "kernels/dynamics.hpp"
@@ -24,7 +25,7 @@ struct Account {
 struct Population {
   /// The particles have no values until they are loaded. `field` is the solver's E.
   Population(Device& owner, const Problem& problem, const Species& description, const void* field,
-             const std::uint8_t* near = nullptr);
+             const MaterialView& materials = {});
 
   /// The bytes that a species takes on a device.
   static i64 bytes(const Device& device, const Problem& problem, const Species& species);
@@ -44,6 +45,7 @@ struct Population {
   Particles particles;
   Buffer<u64> charge;
   FeltFields fields;
+  LevelView shapes;
   Dynamics dynamics;
   TileOrder order;
   TallyRange tally_range;

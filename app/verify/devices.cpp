@@ -25,6 +25,14 @@ Measurements child_langmuir(Lab& lab) {
   return {{"current in A/m²", settled(history["x_high_current"]), 738.06, 0.03}};
 }
 
+/// The cathode is an object, whose surface lies halfway between two nodes.
+Measurements child_langmuir_object(Lab& lab) {
+  const Table history =
+      lab.run("child_langmuir", {"grid={cells=[515], size=['d * 515 / 512.5'], lower=['-d * 2.5 / 512.5']}",
+                                 "object.plate.inside=x < 0", "source.cathode.wall=plate"});
+  return {{"current in A/m²", settled(history["x_high_current"]), 738.06, 0.03}};
+}
+
 /// Of a species that starts empty between two walls: created − absorbed − present, in macro-particles.
 Measurement balance(const Table& history, const std::string& species) {
   const auto column = [&](const char* name) { return history[species + name]; };
@@ -84,6 +92,7 @@ Measurements diocotron(Lab& lab) {
 
 std::vector<Case> device_cases() {
   return {{"child_langmuir", "the space-charge limit of a diode", child_langmuir},
+          {"child_langmuir_object", "the same, from a cathode between the nodes", child_langmuir_object},
           {"sheath", "the sheaths of a source and a floating collector", sheath},
           {"sheath_emission", "the same with a secondary yield of 0.3", sheath_emission},
           {"coulomb_explosion", "a ball of charge in open space", coulomb_explosion},

@@ -8,6 +8,7 @@
 #include "core/formula.hpp"
 #include "core/grid.hpp"
 #include "core/vec.hpp"
+#include "core/views.hpp"
 
 namespace tonks {
 
@@ -59,6 +60,24 @@ class Corners {
   std::array<std::array<int, 2>, 3> nodes_{};
   Point fraction_{};
 };
+
+/// Calls `add(node, share)` with whole shares, by `weight(corner)`, that add up to `total` exactly.
+template <class Weight, class Add>
+TONKS_HOST_DEVICE void share_among(const Corners& corners, u64 total, const Weight& weight, const Add& add) {
+  double sum = 0;
+  for (int k = 0; k < corners.count(); ++k) sum += weight(k);
+  double so_far = 0;
+  u64 given = 0;
+  for (int k = 0; k < corners.count(); ++k) {
+    so_far += weight(k);
+    const auto due = static_cast<u64>(static_cast<double>(total) * (sum > 0 ? so_far / sum : 1));
+    if (due != given) add(corners.node(k), due - given);
+    given = due;
+  }
+}
+
+/// Marks a cell that the surface of a conductor passes through, and that of no dielectric.
+inline constexpr std::uint8_t kCutCell = 2;
 
 struct LevelView {
   Grid grid;
@@ -140,6 +159,11 @@ TONKS_HOST_DEVICE Event event_at(const Grid& grid, const Point& point, double ti
 
 TONKS_HOST_DEVICE Point point_of(const Index3& node) {
   return {{1.0 * node[0], 1.0 * node[1], 1.0 * node[2]}};
+}
+
+TONKS_HOST_DEVICE Point point_of(const ParticleView& particles, const Grid& grid, i64 i) {
+  return make_vec<3>(
+      [&](int axis) { return axis < grid.dimensions ? particles.fraction(axis, i) * grid.cells[axis] : 0; });
 }
 
 }  // namespace tonks

@@ -118,6 +118,8 @@ void read_emission(const Section& section, const Section& top, Problem& problem)
   if (section.has("yield") || section.has("peak_yield") || section.has("emits") || emission.elastic == 0) {
     emission.emits = read_one_species(section["emits"], top, problem);
     read_yield(section, emission);
+    if (emission.elastic == 1 && section.is_sound())
+      section.fail("elastic", "with 1 no particle is absorbed, so the yield has no effect. Lower it.");
   } else {
     section.forbid({"temperature", "peak_energy", "threshold"}, "there is no yield");
   }

@@ -60,10 +60,11 @@ void survey_product(const Section& section, const Source& source, const Source::
         formula = formula.with(side / 2, problem.grid.coordinate(side / 2, side % 2));
     }
     const double inward = born.drift[side / 2]({}) * (side % 2 == 0 ? 1 : -1);
-    if (born.drift[side / 2].is_constant() && inward < 0 && born.temperature[side / 2].is_zero()) {
+    if (born.drift[side / 2].is_constant() && born.temperature[side / 2].is_constant() &&
+        inward < -5 * std::sqrt(born.temperature[side / 2]({}) / born.mass)) {
       section.fail(
           "drift",
-          fmt::format("it points out of the box at {}, so no cold particle can enter. Turn it round.",
+          fmt::format("it points out of the box at {}, so next to no particle can enter. Turn it round.",
                       kSideNames[side]));
     }
   }
@@ -103,6 +104,9 @@ void survey_rate(const Section& section, const std::string& key, const Problem& 
     section.fail(key, fmt::format("this makes {:.3g} macro-particles in a step, more than a species holds. "
                                   "Raise the species' weight.",
                                   each_step));
+  } else if (samples == 1 && each_step == 0 && problem.geometry && !source.rate.is_zero()) {
+    section.fail(key,
+                 "it is 0 wherever the objects leave room. Move the source, or the object that covers it.");
   } else if (samples == 1 && problem.steps > 100 && each_step * static_cast<double>(problem.steps) < 0.5) {
     section.warn(key, "this makes no macro-particle in the whole run. Lower the species' weight.");
   }

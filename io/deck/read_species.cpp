@@ -50,9 +50,9 @@ void count_particles(const Section& section, const Grid& grid, const std::string
   const auto cells = static_cast<double>(grid.cell_count());
   const double count = std::round(key == "per_cell" ? value * cells : real / value);
   if (real == 0 && key == "per_cell") {
-    section.fail(
-        "density",
-        "it is 0 everywhere, so 'per_cell' cannot set a weight. For an empty species give 'weight'.");
+    section.fail("density",
+                 "it is 0 everywhere outside any objects, so 'per_cell' cannot set a weight. For an empty "
+                 "species give 'weight'.");
   } else if (count > kMostParticles) {
     section.fail(
         key, fmt::format("this makes {:.3g} macro-particles, and a species holds {:.3g} at most. {}.", count,

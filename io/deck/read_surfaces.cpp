@@ -169,6 +169,20 @@ void check_drives(const Section& top, const Problem& problem) {
   }
 }
 
+void check_corners(const Section& top, const Problem& problem) {
+  for (const Surface& wall : problem.surfaces) {
+    const auto meets = [&](const Surface& other) {
+      return !other.is_object() && other.is_conductor() && other.side / 2 != wall.side / 2;
+    };
+    if (wall.is_object() || wall.circuit.feed == Feed::voltage ||
+        std::none_of(problem.surfaces.begin(), problem.surfaces.end(), meets))
+      continue;
+    top.warn(wall.key(),
+             "a gap of one cell parts it from the walls beside it, so its capacitance changes with the grid. "
+             "For a gap of your own, make it an [object.NAME].");
+  }
+}
+
 void check_reference(const Section& top, const Problem& problem) {
   const auto holds_a_potential = [&](const Surface& surface) {
     const auto index = static_cast<int>(&surface - problem.surfaces.data());
@@ -213,11 +227,18 @@ void read_surfaces(const Section& top, Problem& problem) {
       for (Surface& surface : problem.surfaces) surface.inside = {};
       return;
     }
+    if (const std::optional<Loss> loss = find_loss(problem.grid, problem.surfaces, owner)) {
+      top.warn(problem.surfaces[loss->object].key() + ".inside",
+               fmt::format("at {} it slips between the nodes, so neither the field nor the particles see "
+                           "that part. Make it thicker, or use more cells.",
+                           place_text(problem.grid, event_at(problem.grid, loss->point, 0))));
+    }
     problem.geometry =
         std::make_shared<Geometry>(make_geometry(problem.grid, problem.surfaces, std::move(owner)));
   }
   if (top.is_sound("time")) check_drives(top, problem);
   check_reference(top, problem);
+  check_corners(top, problem);
 }
 
 }  // namespace tonks

@@ -163,6 +163,36 @@ void review_relativity(const Section& section, const Problem& problem, const Spe
   }
 }
 
+/// An emitted particle may fall through the whole of the electrodes' steady voltage.
+void review_gun(const Section& top, const Problem& problem, const Source& source, const Species& species) {
+  std::vector<double> potentials;
+  for (const Surface& surface : problem.surfaces) {
+    if (surface.is_conductor() && surface.circuit.feed == Feed::voltage && surface.drive.is_constant())
+      potentials.push_back(surface.drive({}));
+  }
+  if (potentials.empty()) return;
+  const auto [low, high] = std::minmax_element(potentials.begin(), potentials.end());
+  const double speed = std::sqrt(2 * std::abs(species.charge) * (*high - *low) / species.mass);
+  const std::string finding = fmt::format("after a fall through {:.4g} V, '{}'", *high - *low, species.name);
+  const double cells = std::min(speed, problem.numerics.relativistic ? kSpeedOfLight : speed) *
+                       problem.time_of_move(species) / problem.grid.smallest_spacing();
+  if (cells > 2)
+    warn_of_move(top, problem, species, fmt::format("{} cross {:.3g} cells in a move", finding, cells),
+                 cells);
+  if (speed > 0.2 * kSpeedOfLight && !problem.numerics.relativistic) {
+    top.warn(
+        "source." + source.name,
+        fmt::format("{} are too fast for Newton's mechanics. Set numerics.relativistic = true.", finding));
+  }
+  const bool blurred = problem.numerics.shape > 1 || problem.numerics.scheme == Scheme::energy_conserving;
+  if (blurred && problem.fields.self_consistent && species.survey.top_speed(1) < 0.03 * speed) {
+    top.warn(
+        "source." + source.name,
+        "with a wide shape or the energy-conserving scheme, slow particles pile up in the first cell, and a "
+        "current that space charge limits comes out far too low. Use the default shape and scheme for that.");
+  }
+}
+
 void review_count(const Section& section, const Problem& problem, const Species& species) {
   const bool noisy = species.loading == Loading::random || species.survey.debye_length > 0;
   const double densest = species.survey.peak_density * problem.grid.cell_volume() / species.weight;
@@ -181,6 +211,11 @@ void review_count(const Section& section, const Problem& problem, const Species&
 void review_physics(const Section& top, const Problem& problem) {
   const bool allow_unstable = top.table("numerics")["allow_unstable"].boolean();
   if (!top.is_sound("grid") || !top.is_sound("time.step")) return;
+  for (const Source& source : problem.sources) {
+    for (const Source::Product& product : source.products) {
+      if (source.surface >= 0) review_gun(top, problem, source, problem.species[product.species]);
+    }
+  }
   const bool plasma = problem.fields.self_consistent;
   if (plasma) review_time_step(top, problem, allow_unstable);
   for (const Species& species : problem.species) {

@@ -34,6 +34,7 @@ void HistoryFile::add(const HistoryRow& row) {
     if (problem_.species[i].gains) put(row.species[i].created);
     for (std::size_t k = 0; k < problem_.surfaces.size(); ++k) {
       const HistoryRow::Taken& taken = row.species[i].taken[k];
+      if (problem_.emits(static_cast<int>(k), static_cast<int>(i))) put(taken.emitted);
       if (problem_.surfaces[k].takes()) put(taken.particles, taken.charge, taken.energy);
     }
   }

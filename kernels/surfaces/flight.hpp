@@ -57,40 +57,10 @@ struct Flight {
   Impact* impacts;  ///< null where an absorption makes no secondaries
   u64* births;      ///< the number of impacts, and then that of each emission's secondaries
 
-  /// The change of velocity that the electric fields make in a move.
-  [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> acceleration(const Point& point) const {
-    const Grid& grid = shapes.grid;
-    const RealView field{const_cast<void*>(dynamics.field), particles.precision};  // only read
-    const RealView external{const_cast<void*>(dynamics.electric.values), particles.precision};
-    Grid table{grid.dimensions, {}, {}, {}, {true, true, true}};
-    Point in_table{};
-    for (int axis = 0; axis < grid.dimensions; ++axis) {
-      table.cells[axis] = std::max(dynamics.electric.parts[axis], 1);
-      in_table[axis] = point[axis] / grid.cells[axis] * dynamics.electric.parts[axis];
-    }
-    const Corners corners(grid, point);
-    const Corners table_corners(table, in_table);
-    Vec3<double> half{};
-    for (int k = 0; k < corners.count(); ++k) {
-      const i64 node = Extent{dynamics.period}.index(corners.node(k));
-      i64 entry = 0;
-      for (int axis = 0; axis < 3; ++axis)
-        entry += table_corners.node(k)[axis] * dynamics.electric.strides[axis];
-      for (int axis = 0; axis < 3; ++axis) {
-        if (axis < grid.dimensions)
-          half[axis] += corners.weight(k) * dynamics.impulse_per_field * field[node * grid.dimensions + axis];
-        half[axis] += table_corners.weight(k) * external[3 * entry + axis];
-      }
-    }
-    return 2.0 * half;
-  }
-
   /// Takes a particle that has got its new velocity through the whole move.
   TONKS_HOST_DEVICE void finish_move(i64 i) const {
-    Point point{};
-    for (int axis = 0; axis < particles.dimensions; ++axis)
-      point[axis] = particles.fraction(axis, i) * shapes.grid.cells[axis];
-    fly(i, point, make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; }), 1, {}, true);
+    fly(i, point_of(particles, shapes.grid, i),
+        make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; }), 1, {}, true);
   }
 
   /// Sets up a particle that is born with `left` of the move to go, so that it joins the leapfrog: it ends
@@ -101,12 +71,48 @@ struct Flight {
     if (particles.marks != nullptr) RealView{particles.marks, particles.precision}.set(i, mark);
     if (from.surface >= 0) exchange(from, accounts[from.surface].emitted, -1);
     const Vec3<double> change = acceleration(from.point);
-    fly(i, from.point, multiply_add(left / 2, change, u), left, (left / 2 - 0.5) * change, false);
+    const Vec3<double> turn =
+        (1 / lorentz_factor(u, dynamics.inverse_light_square)) * look_up(dynamics.magnetic, from.point);
+    const auto after = [&](double part) { return multiply_add(part, change, boris_rotate(u, part * turn)); };
+    const Vec3<double> mean = after(left / 2);
+    fly(i, from.point, mean, left, multiply_add(-1.0, mean, after(left - 0.5)), false);
   }
 
  private:
   /// A particle that meets more surfaces than this in one move rests for what is left of it.
   static constexpr int kMostHits = 64;
+
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> look_up(const FieldTable& table, const Point& point) const {
+    const RealView values{const_cast<void*>(table.values), particles.precision};  // only read
+    Grid lattice{shapes.grid.dimensions, {}, {}, {}, {true, true, true}};
+    for (int axis = 0; axis < 3; ++axis) lattice.cells[axis] = std::max(table.parts[axis], 1);
+    const Corners corners(lattice, make_vec<3>([&](int axis) {
+                            return point[axis] / shapes.grid.cells[axis] * table.parts[axis];
+                          }));
+    Vec3<double> sum{};
+    for (int k = 0; k < corners.count(); ++k) {
+      i64 entry = 0;
+      for (int axis = 0; axis < 3; ++axis) entry += corners.node(k)[axis] * table.strides[axis];
+      for (int axis = 0; axis < 3; ++axis) sum[axis] += corners.weight(k) * values[3 * entry + axis];
+    }
+    return sum;
+  }
+
+  /// The change of velocity that the electric fields make in a move, as for a linear shape.
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> acceleration(const Point& point) const {
+    const RealView field{const_cast<void*>(dynamics.field), particles.precision};  // only read
+    const Corners corners(shapes.grid, point);
+    Vec3<double> half = look_up(dynamics.electric, point);
+    for (int k = 0; k < corners.count(); ++k) {
+      const i64 node = Extent{dynamics.period}.index(corners.node(k));
+      for (int axis = 0; axis < particles.dimensions; ++axis) {
+        const double weight =
+            dynamics.staggered ? std::max(-corners.weight(k, axis), 0.0) : corners.weight(k);
+        half[axis] += weight * dynamics.impulse_per_field * field[node * particles.dimensions + axis];
+      }
+    }
+    return 2.0 * half;
+  }
 
   TONKS_HOST_DEVICE void fly(i64 i, Point point, Vec3<double> u, double left, const Vec3<double>& after,
                              bool centred) const {
@@ -180,7 +186,11 @@ struct Flight {
     Account& account = accounts[hit.surface];
     PartialSum<2> sum;
     sum.add(square, square_range);
-    for (int k = 0; k < 4; ++k) atomic_add(account.square.digits[k], sum.digit(k));
+    // A run can have more impacts than a TotalSum takes terms, so a low digit that overflows carries.
+    for (int k = 0; k < 4; k += 2) {
+      const bool carry = atomic_add(account.square.digits[k], sum.digit(k)) > ~sum.digit(k);
+      atomic_add(account.square.digits[k + 1], sum.digit(k + 1) + (carry ? u64{1} << 32 : 0));
+    }
     if (thermal) return true;
     exchange(hit, account.absorbed, 1);
     atomic_add(account.absorbed_when, moves);
@@ -226,17 +236,9 @@ struct Flight {
       return shapes.owner[grid.nodes().index(corners.node(k))] == hit.surface + 1 ? corners.weight(k) + 1e-12
                                                                                   : 0;
     };
-    double total = 0;
-    for (int k = 0; k < corners.count(); ++k) total += weight(k);
-    double so_far = 0;
-    i64 given = 0;
-    for (int k = 0; k < corners.count(); ++k) {
-      so_far += weight(k);
-      const auto due =
-          static_cast<i64>(static_cast<double>(dynamics.unit) * (total > 0 ? so_far / total : 1));
-      if (due > given) atomic_add(stuck[grid.nodes().index(corners.node(k))], sign * (due - given));
-      given = due;
-    }
+    share_among(corners, dynamics.unit, weight, [&](const Index3& node, u64 share) {
+      atomic_add(stuck[grid.nodes().index(node)], sign * share);
+    });
   }
 };
 

@@ -139,13 +139,16 @@ void Injector::inject(std::vector<Population>& populations, const Surfaces& surf
   const double start = problem_.time_at(step + 1 - steps_);
   const double duration = problem_.time_at(steps_);
   double expected = 0;
+  double lit = 0;  // the last time at which the source was on
   for (int part = 0; part < steps_; ++part) {
-    set_time(start + (part + 0.5) * problem_.time_step);
+    const double time = start + (part + 0.5) * problem_.time_step;
+    set_time(time);
     expected += map_.rate() * problem_.time_step;
+    if (map_.rate() > 0) lit = time;
   }
+  if (expected > 0 && map_.rate() == 0) set_time(lit);
   const double owed = owed_;
-  // A formula that has fallen to 0 within the batch leaves no map, so those particles wait for the next.
-  const auto count = map_.rate() > 0 ? static_cast<i64>(std::min(owed + expected, 1e18)) : 0;
+  const auto count = static_cast<i64>(std::min(owed + expected, 1e18));
   owed_ = owed + expected - static_cast<double>(count);
   for (std::size_t i = 0; count > 0 && i < products_.size(); ++i) {
     const int species = source_.products[i].species;
@@ -171,7 +174,7 @@ void Injector::inject(std::vector<Population>& populations, const Surfaces& surf
                     numbered[species],
                     product.tracked.data(),
                     product.tracked.size(),
-                    std::min(owed, 1.0),
+                    owed,
                     expected,
                     start,
                     duration});

@@ -42,11 +42,10 @@ double thermal_speed_of(const Problem& problem, int species, double temperature)
 
 }  // namespace
 
-Surfaces::Surfaces(Device& device, const Problem& problem, const MaterialView& materials,
-                   const std::vector<Population>& populations)
+Surfaces::Surfaces(Device& device, const Problem& problem, const std::vector<Population>& populations)
     : device_(device),
       problem_(problem),
-      shapes_{problem.grid, materials.shapes.level, materials.shapes.owner},
+
       formulas_(device) {
   for (int species = 0; species < std::ssize(populations); ++species) {
     std::vector<Rule> rules(problem.surfaces.size());
@@ -95,7 +94,7 @@ Flight Surfaces::flight(const Population& population, int species, i64 step) con
   const OfSpecies& own = species_[species];
   return {.particles = population.particles.view(),
           .dynamics = population.dynamics,
-          .shapes = shapes_,
+          .shapes = population.shapes,
           .walls = walls,
           .rules = own.rules.data(),
           .accounts = population.accounts.data(),

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "core/physics/poisson.hpp"
 #include "kernels/formulas.hpp"
 #include "kernels/surfaces/flight.hpp"
 
@@ -11,8 +10,7 @@ namespace tonks {
 /// What walls and objects do with particles: they absorb, reflect and re-emit them, and emit secondaries.
 class Surfaces {
  public:
-  Surfaces(Device& device, const Problem& problem, const MaterialView& materials,
-           const std::vector<Population>& populations);
+  Surfaces(Device& device, const Problem& problem, const std::vector<Population>& populations);
 
   /// After a species' move, takes its leavers to x(n + 1), and deposits those that are left. Where they can
   /// make secondaries it waits for the device, to make room for as many impacts.
@@ -37,7 +35,7 @@ class Surfaces {
 
   Device& device_;
   const Problem& problem_;
-  LevelView shapes_;
+
   DeviceFormulas formulas_;
   std::vector<OfSpecies> species_;
 };

@@ -196,6 +196,8 @@ TEST(Deck, BoundariesObjectsAndSourcesThatMakeNoSenseAreRefusedWithTheCause) {
 
 TEST(Deck, EachMethodIsWarnedOfAtItsOwnLimits) {
   const std::string conserving = "numerics.scheme=energy_conserving";
+  const Overrides gun{"boundary={x_low.field='conductor', x_high.field='conductor'}",
+                      "source.s={species='electrons', wall='x_low', flux=1e20}"};
   const std::string argon =
       "species.ions={charge='q_e', mass='39.95 amu', density='n0', per_cell=10, drift=[2700, 0, 0]}";
   const std::vector<std::pair<Overrides, std::string>> cases{
@@ -206,6 +208,10 @@ TEST(Deck, EachMethodIsWarnedOfAtItsOwnLimits) {
       {{"fields.external_E=['sin(1e3 * x / L + t)', 0, 0]"}, "too finely"},
       {{"fields.external_B=[0, 0, 'omega_p * t / 2']"}, "gyrate by 3.12 rad"},
       {{"fields.external_E=['cos(20 * pi * omega_p * t)', 0, 0]"}, "too fast for the time step"},
+      {{"object.a.inside=x < 2.1 * debye || abs(x - 5.5 * debye) < 0.2 * debye"}, "slips between the nodes"},
+      {gun + Overrides{"boundary.x_high.potential=5 kV"}, "after a fall through 5000 V"},
+      {gun + Overrides{"boundary.x_high.potential=100", "species.electrons.temperature=0", conserving},
+       "pile up"},
       {{"species.electrons.subcycle=6"}, "subcycle: ωp·dt·subcycle = 0.6"},
       {{"species.electrons.drift=[0, 0, '0.3 * c']"}, "numerics.relativistic = true"},
       {{"numerics.relativistic=true", "species.electrons.temperature=['2 eV', '2 eV', '50 keV']"}, "Jüttner"},

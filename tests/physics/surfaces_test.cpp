@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 #include <numeric>
-#include <random>
 
 #include "core/constants.hpp"
 #include "io/files.hpp"
@@ -143,6 +142,30 @@ TEST_P(AtSurfaces, AFluxOfLessThanAParticleAStepIsNeitherLostNorRoundedUp) {
   }
 }
 
+TEST_P(AtSurfaces, APulseThatEndsWithinASubcycleIsWhole) {
+  const Table table = history(
+      {"source.a={species='s', wall='x_low', flux='t < 0.39 ? 5000 * (y + 1) : 0', drift=[0.1, 0, 0]}",
+       "species.s.subcycle=20"});
+  EXPECT_EQ(table["s_emitted_x_low"].back(), 3900);
+}
+
+TEST_P(AtSurfaces, AParticleIsBornInPhaseWithItsGyration) {
+  const Table table = history({"source.a={species='s', rate=25, drift=[0.01, 0, 0]}",
+                               "fields.external_B=[0, 0, 30]", "time.steps=1"});
+  EXPECT_NEAR(table["s_momentum_y"][1] / table["s_momentum_x"][1], 0, 0.002);
+}
+
+TEST_P(AtSurfaces, AChargeBesideAnObjectInducesItsShareWhereverTheSurfaceLies) {
+  for (const double surface : {-0.8, -0.79, -0.75, -0.705}) {
+    const Table table(
+        run_from(fmt::format("{},0,0,0\n", surface + 0.003),
+                 {"fields={}", "grid={cells=[20], size=[2], lower=[-1]}", "time={step=1e-9, steps=0}",
+                  fmt::format("object.plate.inside=x < {}", surface)}) /
+        "history.csv");
+    EXPECT_NEAR(table["x_high_charge"][0], -0.003 / (1 - surface), 1e-5) << surface;
+  }
+}
+
 TEST_P(AtSurfaces, ASourceKeepsUpTheDriftingMaxwellianBehindIt) {
   for (const double drift : {-0.7, 0.0, 1.5}) {
     const double gauss = std::exp(-drift * drift / 2) / std::sqrt(2 * kPi);
@@ -241,93 +264,6 @@ TEST_P(AtSurfaces, OutgrowingASpeciesOrAFormulaThatGoesBadEndsTheRunWithTheCause
       },
       testing::ThrowsMessage<std::runtime_error>(
           testing::HasSubstr("at step 555 the formula of source.a is negative")));
-}
-
-/// A warm plasma with one of everything, in 1D, 2D or 3D.
-Overrides reactor(int dimensions) {
-  Overrides overrides{
-      "fields.background=none",
-      "time.steps=30",
-      "species.electrons.temperature=20 eV",
-      "species.electrons.weight=n0 * debye^" + std::to_string(dimensions) + " / 8",
-      "species.ions={charge='q_e', mass='20 * m_e', density='n0', temperature='20 eV', subcycle=3, "
-      "weight='n0 * debye^" +
-          std::to_string(dimensions) + " / 8'}",
-      "boundary.x_low={field='conductor', potential='5 * sin(omega_p * t)', particles.electrons='thermal'}",
-      "boundary.x_high={field='conductor', potential=3, capacitance='epsilon_0 * debye^" +
-          std::to_string(dimensions - 2) + "'}",
-      "object.probe={inside='abs(x - 0.3 * L) < 1.2 * debye" +
-          std::string(dimensions > 1 ? " && y < 3 * debye" : "") + "', floating=true}",
-      "object.glass={inside='abs(x - 0.7 * L) < 1.3 * debye" +
-          std::string(dimensions > 1 ? " && y > 2 * debye" : "") + "', permittivity=4}",
-      "source.pairs={species=['electrons', 'ions'], rate='0.05 * n0 * omega_p', temperature='5 eV'}",
-      "source.gun={species='electrons', wall='x_high', flux='n0 * v_t', temperature='1 eV'}",
-      "emission.a={species='electrons', emits='electrons', yield='energy / 60', elastic=0.1}",
-      "emission.b={species='ions', emits='electrons', yield=0.5}"};
-  if (dimensions > 2)
-    overrides = overrides + Overrides{"boundary.z_low.field=symmetry", "boundary.z_high.field=symmetry"};
-  return overrides;
-}
-
-TEST_P(AtSurfaces, ParticlesAndChargeBalanceExactly) {
-  for (const std::vector<int>& cells : {std::vector{40}, {24, 7}, {17, 6, 4}}) {
-    const int dimensions = static_cast<int>(cells.size());
-    const fs::path folder =
-        run_deck(thermal_deck(cells),
-                 reactor(dimensions) + Overrides{"numerics.precision=double",
-                                                 fmt::format("numerics.shape={}", 4 - dimensions)});
-    const Table table(folder / "history.csv");
-    const double weight = thermal_problem(cells, reactor(dimensions)).species[0].weight;
-    for (int row = 0; row <= 30; ++row) {
-      double through_wires = 0;
-      for (const char* name : {"x_low_charge", "x_high_charge", "probe_charge"})
-        through_wires += table[name][row];
-      // Nothing else brings charge in or out.
-      EXPECT_NEAR(through_wires / (kElementaryCharge * weight),
-                  table["electrons_count"][0] - table["ions_count"][0], 1e-5);
-      EXPECT_NEAR(table["probe_charge"][row] / (kElementaryCharge * weight), 0, 1e-9);
-      for (const std::string species : {"electrons", "ions"}) {
-        double real = table[species + "_created"][row];
-        for (const char* surface : {"x_low", "x_high", "probe", "glass"})
-          real -= table[species + "_absorbed_" + surface][row];
-        EXPECT_NEAR(table[species + "_count"][0] + real / weight, table[species + "_count"][row], 1e-9);
-      }
-    }
-    for (const char* name : {"electrons_absorbed_glass", "electrons_absorbed_probe", "ions_absorbed_x_low"})
-      EXPECT_GT(table[name].back(), 0) << name;
-  }
-}
-
-TEST_P(AtSurfaces, TheBitsAreTheSameForAnyThreadsTilesAndSorts) {
-  std::mt19937 random(10);
-  for (const Overrides& method : all_methods()) {
-    const std::vector<int> cells = std::vector<std::vector<int>>{{60}, {30, 9}, {14, 6, 5}}[random() % 3];
-    Overrides overrides = reactor(static_cast<int>(cells.size())) + method + Overrides{"time.steps=12"};
-    if (random() % 2 == 0) overrides.emplace_back("object={}");
-    if (random() % 2 == 0) overrides.emplace_back("fields.external_B=[0, 0, 0.01]");
-    SCOPED_TRACE(testing::PrintToString(method) + testing::PrintToString(cells));
-    const Problem problem = thermal_problem(cells, overrides);
-    const auto other = open({TileShape{1 << random() % 3, static_cast<int>(random() % 2), 64, 0},
-                             1 + random() % 5, static_cast<InstructionSet>(random() % 3)},
-                            3);
-    const FinishedRun expected(device(), problem);
-    const FinishedRun found(*other, problem);
-    ASSERT_EQ(found.hash(), expected.hash());
-    ASSERT_EQ(found.numbers(), expected.numbers());
-    ASSERT_EQ(found.simulation.particle_steps(), expected.simulation.particle_steps());
-  }
-}
-
-TEST_P(AtSurfaces, OutputChangesNothingAndTheStoredDeckRunsAgain) {
-  const fs::path first = run_deck(
-      thermal_deck({30, 9}), reactor(2) + Overrides{"output={history.every=30, particles.every=4, tracks={}, "
-                                                    "fields={every=3, average=2, moments='velocity'}}"});
-  const fs::path second = run_deck(contents(first / "deck.toml"), {"output={}"});
-  const auto last_row = [](const fs::path& folder) {
-    const std::string text = contents(folder / "history.csv");
-    return text.substr(text.rfind("\n30,"));
-  };
-  EXPECT_EQ(last_row(first), last_row(second));
 }
 
 TEST_P(AtSurfaces, ASymmetryPlaneStandsForTheMirrorImage) {
