@@ -122,7 +122,7 @@ class BatchPusher {
   void run(i64 first, int count) {
     if (task_.tally != nullptr) tally<Kind>(first, count);
     if (!task_.advance) return;
-    constexpr int kComponents = Kind == Push::plain ? Dimensions : 3;
+    constexpr int kComponents = std::max(Dimensions, Kind == Push::plain ? 0 : 3);
     const Columns<V> particles = particles_;
     const TypedDynamics<V> dynamics = dynamics_;
     TONKS_INDEPENDENT

@@ -12,7 +12,7 @@ namespace tonks::cpu {
 namespace {
 
 /// Batches of this many lines all begin at the same alignment, as FFTW demands of arrays that share a plan.
-constexpr int kBatch = 16;
+constexpr int kRows = 16;
 
 template <class Real>
 struct Fftw;
@@ -98,13 +98,13 @@ class BatchedFourier final : public Fourier {
   BatchedFourier(CpuDevice& device, const Grid& grid, Real* values)
       : threads_(threads_for(device, grid.cell_count())),
         cells_(grid.cells),
-        modes_{{static_cast<int>(round_up(cells_[0] / 2 + 1, kBatch / 2)), cells_[1], cells_[2]}},
+        modes_{{static_cast<int>(round_up(cells_[0] / 2 + 1, kRows / 2)), cells_[1], cells_[2]}},
         values_(values),
         spectrum_(device, 2 * modes_.count()) {
     spectrum_.clear();
     const i64 rows = i64{cells_[1]} * cells_[2];
-    plan_rows(0, kBatch, rows / kBatch);
-    plan_rows(rows - rows % kBatch, static_cast<int>(rows % kBatch), 1);
+    plan_rows(0, kRows, rows / kRows);
+    plan_rows(rows - rows % kRows, static_cast<int>(rows % kRows), 1);
     for (int axis = 1; axis < grid.dimensions; ++axis) plan_columns(axis);
   }
 
@@ -127,8 +127,8 @@ class BatchedFourier final : public Fourier {
   void plan_rows(i64 first, int lines, i64 batches) {
     if (lines == 0 || batches == 0) return;
     const int pitch = modes_.points[0];
-    const auto real = [=, this](i64 batch) { return values_ + (first + batch * kBatch) * cells_[0]; };
-    const auto complex = [=, this](i64 batch) { return complex_at((first + batch * kBatch) * pitch); };
+    const auto real = [=, this](i64 batch) { return values_ + (first + batch * kRows) * cells_[0]; };
+    const auto complex = [=, this](i64 batch) { return complex_at((first + batch * kRows) * pitch); };
     forward_.push_back({own<Real>(Api::kPlanForward(1, cells_.data(), lines, real(0), nullptr, 1, cells_[0],
                                                     complex(0), nullptr, 1, pitch, FFTW_ESTIMATE)),
                         batches,
@@ -141,7 +141,7 @@ class BatchedFourier final : public Fourier {
 
   /// A batch is the lines through neighbouring complex numbers, which fill whole cache lines.
   void plan_columns(int axis) {
-    constexpr int kLines = kBatch / 2;
+    constexpr int kLines = kRows / 2;
     const int stride = modes_.points[0] * (axis == 2 ? cells_[1] : 1);
     const auto run = [=, this](auto plan, i64 batch) {
       const i64 line = batch * kLines;

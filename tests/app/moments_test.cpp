@@ -19,16 +19,17 @@ class Moments : public OnDevice {};
 TONKS_ON_BOTH_DEVICES(Moments);
 
 TEST_P(Moments, AreThoseOfTheDeck) {
+  const std::string electrons =
+      "species.electrons={particle='electron', density='n0', temperature=['1 eV', '2 eV', '6 eV'], drift=[0, "
+      "'3 * v_t', 'v_t * sin(2 * pi * x / L)'], per_cell=2000, loading='quiet'}";
+  const std::string ions =
+      "species.ions={particle='alpha', density='x < L / 2 ? n0 : 0', drift=[1e6, 0, 0], per_cell=10, "
+      "loading='quiet'}";
   for (const std::vector<int>& cells : {std::vector{24}, {24, 2}, {24, 2, 3}}) {
     for (const int shape : {1, 2, 3}) {
       const VtkFile fields(
-          run_deck(
-              thermal_deck(cells),
-              {kAll, "time.steps=0", fmt::format("numerics.shape={}", shape),
-               "species.electrons={particle='electron', density='n0', temperature=['1 eV', '2 eV', '6 eV'], "
-               "drift=[0, '3 * v_t', 'v_t * sin(2 * pi * x / L)'], per_cell=2000, loading='quiet'}",
-               "species.ions={particle='alpha', density='x < L / 2 ? n0 : 0', drift=[1e6, 0, 0], "
-               "per_cell=10, loading='quiet'}"}) /
+          run_deck(thermal_deck(cells),
+                   {kAll, "time.steps=0", fmt::format("numerics.shape={}", shape), electrons, ions}) /
           "fields/fields_000000.vti");
       const double speed = std::sqrt(2 * kElementaryCharge / kElectronMass);
       // 2000 quiet particles give these to a percent or two.

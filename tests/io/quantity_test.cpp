@@ -34,7 +34,7 @@ Formula drift(const std::string& text) {
   return with("species.s.drift=['" + text + "', 0, 0]").species[0].drift[0];
 }
 
-std::string refusal(const std::string& assignment) {
+std::string complaint(const std::string& assignment) {
   try {
     with(assignment);
   } catch (const UsageError& error) {
@@ -91,16 +91,16 @@ TEST(Quantity, TemperaturesTakeElectronvoltsOrKelvinsAndNothingBare) {
   EXPECT_DOUBLE_EQ(joules("2eV"), 2 * 1.602176634e-19);
   EXPECT_DOUBLE_EQ(joules("a * 100 K"), 300 * 1.380649e-23);
   EXPECT_EQ(joules("0"), 0);
-  EXPECT_THAT(refusal("species.s.temperature=2"), HasSubstr("Write \"2 eV\""));
-  EXPECT_THAT(refusal("species.s.temperature=a * x"), HasSubstr("Write \"a * x eV\""));
-  EXPECT_THAT(refusal("constants.a=2 eV"), HasSubstr("cannot carry a unit of energy"));
+  EXPECT_THAT(complaint("species.s.temperature=2"), HasSubstr("Write \"2 eV\""));
+  EXPECT_THAT(complaint("species.s.temperature=a * x"), HasSubstr("Write \"a * x eV\""));
+  EXPECT_THAT(complaint("constants.a=2 eV"), HasSubstr("cannot carry a unit of energy"));
 }
 
 TEST(Quantity, IntegersMayBeWrittenAsWholeRealsOrFormulas) {
   EXPECT_EQ(with("time.steps=1e5").steps, 100000);
   EXPECT_EQ(with("time.steps=0.3 / 0.1").steps, 3);
-  EXPECT_THAT(refusal("time.steps=2.5"), HasSubstr("not a whole number"));
-  EXPECT_THAT(refusal("time.steps=1e12 + 0.5"), HasSubstr("not a whole number"));
+  EXPECT_THAT(complaint("time.steps=2.5"), HasSubstr("not a whole number"));
+  EXPECT_THAT(complaint("time.steps=1e12 + 0.5"), HasSubstr("not a whole number"));
 }
 
 TEST(Quantity, WhatCouldBeMisreadIsRefusedWithTheFix) {
@@ -135,14 +135,14 @@ TEST(Quantity, WhatCouldBeMisreadIsRefusedWithTheFix) {
       {"sqrt(x - 0.5) > 0.1", "not a finite number"},
       {"5 % 2", "'%'"}};
   for (const auto& [text, message] : cases)
-    EXPECT_THAT(refusal("species.s.density='" + text + "'"), HasSubstr(message)) << text;
+    EXPECT_THAT(complaint("species.s.density='" + text + "'"), HasSubstr(message)) << text;
 }
 
 TEST(Quantity, ConstantsMayNotGoInCirclesOrHideBuiltIns) {
-  EXPECT_THAT(refusal("constants.a=b"), testing::AllOf(HasSubstr("through itself"), HasSubstr("1 error")));
-  EXPECT_THAT(refusal("constants.c=1"), HasSubstr("already has a meaning"));
-  EXPECT_THAT(refusal("constants.a=x"), HasSubstr("cannot vary with 'x'"));
-  EXPECT_THAT(refusal("constants.gapp=1"), HasSubstr("Did you mean 'gap'"));
+  EXPECT_THAT(complaint("constants.a=b"), testing::AllOf(HasSubstr("through itself"), HasSubstr("1 error")));
+  EXPECT_THAT(complaint("constants.c=1"), HasSubstr("already has a meaning"));
+  EXPECT_THAT(complaint("constants.a=x"), HasSubstr("cannot vary with 'x'"));
+  EXPECT_THAT(complaint("constants.gapp=1"), HasSubstr("Did you mean 'gap'"));
 }
 
 /// A random formula, and its value at x = 0.3, y = 0.8.

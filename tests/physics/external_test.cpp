@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Particles of 1 C and 1 kg, so that a field is an acceleration or a frequency.
-constexpr const char* kDeck = R"([grid]
+constexpr const char* kBox = R"([grid]
 cells = [2, 3, 4]
 size = [4, 4, 4]
 lower = [-2, -2, -2]
@@ -34,7 +34,7 @@ class External : public OnDevice {
  protected:
   fs::path run_from(const std::string& particles, const Overrides& overrides) {
     write_file(scratch() / "start.csv", "x,y,z,vx,vy,vz\n" + particles);
-    return run_deck(kDeck, overrides);
+    return run_deck(kBox, overrides);
   }
   Table track(const std::string& particles, const Overrides& overrides) {
     return Table(run_from(particles, overrides) / "tracks/s.csv");
