@@ -184,12 +184,10 @@ void review_gun(const Section& top, const Problem& problem, const Source& source
         "source." + source.name,
         fmt::format("{} are too fast for Newton's mechanics. Set numerics.relativistic = true.", finding));
   }
-  const bool blurred = problem.numerics.shape > 1 || problem.numerics.scheme == Scheme::energy_conserving;
-  if (blurred && problem.fields.self_consistent && species.survey.top_speed(1) < 0.03 * speed) {
-    top.warn(
-        "source." + source.name,
-        "with a wide shape or the energy-conserving scheme, slow particles pile up in the first cell, and a "
-        "current that space charge limits comes out far too low. Use the default shape and scheme for that.");
+  if (problem.numerics.scheme == Scheme::energy_conserving && species.survey.top_speed(1) < 0.03 * speed) {
+    top.warn("source." + source.name,
+             "with the energy-conserving scheme, slow particles pile up in the first cell, and a current "
+             "that space charge limits comes out far too low. Use the default scheme for that.");
   }
 }
 

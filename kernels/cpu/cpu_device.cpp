@@ -54,8 +54,11 @@ void for_ranges(Device& device, i64 count, const std::function<void(i64, i64)>& 
   const i64 groups = divide_up(count, kSmallestRange);
   const int threads = static_cast<CpuDevice&>(device).threads();
   const i64 ranges = std::min<i64>(groups, threads);
-  // Always the whole team or none: OpenMP would end and restart threads for each change of size.
-#pragma omp parallel for num_threads(threads) if (ranges > 1)
+  // Even a team of one costs a system call.
+  if (ranges == 1) body(0, count);
+  if (ranges <= 1) return;
+    // Always the whole team: OpenMP would end and restart threads for each change of size.
+#pragma omp parallel for num_threads(threads)
   for (i64 range = 0; range < ranges; ++range) {
     const auto edge = [&](i64 at) { return std::min(groups * at / ranges * kSmallestRange, count); };
     body(edge(range), edge(range + 1));
