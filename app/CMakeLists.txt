@@ -1,6 +1,6 @@
 add_library(tonks_app STATIC
     check_command.cpp choose_device.cpp devices_command.cpp options.cpp preflight.cpp progress.cpp
-    recorder.cpp run_command.cpp simulation.cpp summary.cpp)
+    recorder.cpp run_command.cpp simulation.cpp summary.cpp watch.cpp)
 target_link_libraries(tonks_app PUBLIC tonks_kernels tonks_io Boost::program_options fmt::fmt Threads::Threads)
 target_compile_definitions(tonks_app PUBLIC TONKS_VERSION="${PROJECT_VERSION}")
 
@@ -9,7 +9,7 @@ target_link_libraries(tonks PRIVATE tonks_app)
 
 add_library(tonks_verify STATIC
     verify/case.cpp verify/conservation.cpp verify/convergence.cpp verify/devices.cpp
-    verify/electrostatics.cpp verify/fit.cpp verify/instabilities.cpp
+    verify/discharges.cpp verify/swarms.cpp verify/electrostatics.cpp verify/fit.cpp verify/instabilities.cpp
     verify/orbits.cpp verify/process.cpp verify/report.cpp verify/table.cpp verify/waves.cpp)
 target_link_libraries(tonks_verify PUBLIC tonks_app PRIVATE nlohmann_json::nlohmann_json)
 

@@ -57,6 +57,24 @@ std::string describe_surface(const Problem& problem, const Surface& surface) {
   return text;
 }
 
+std::string describe_collisions(const Problem& problem, const Collisions& collisions) {
+  const Species& species = problem.species[collisions.species];
+  const Gas& gas = problem.gases[collisions.gas];
+  std::string text = fmt::format("{} in {} of {}{:.4g} m^-3; collision probability per {} up to {:.3g}",
+                                 species.name, gas.name, gas.density.is_constant() ? "" : "up to ",
+                                 gas.peak_density, species.subcycle == 1 ? "step" : "move",
+                                 -std::expm1(-collisions.peak_frequency * problem.time_of_move(species)));
+  for (const Process& process : collisions.processes) {
+    const bool inelastic =
+        process.reaction == Reaction::excitation || process.reaction == Reaction::ionization;
+    text += fmt::format("\n{:16}{:15} {:>9}  {}{}", "", kReactionNames.at(static_cast<int>(process.reaction)),
+                        inelastic ? fmt::format("{:.6g} eV", process.loss) : "", printable(process.label),
+                        process.product >= 0 ? ", feeds " + problem.species[process.product].name : "");
+  }
+  for (const std::string& note : collisions.notes) text += fmt::format("\n{:16}{}", "", printable(note));
+  return text;
+}
+
 std::string describe_numerics(const Problem& problem) {
   constexpr std::array<const char*, 3> kShapes{"linear", "quadratic", "cubic"};
   const Numerics& numerics = problem.numerics;
@@ -72,7 +90,8 @@ std::string describe_numerics(const Problem& problem) {
 }  // namespace
 
 double memory_bytes(const Device& device, const Problem& problem) {
-  i64 bytes = FieldSolver::bytes(problem) + Recorder::bytes(device, problem) + load_bytes(problem);
+  i64 bytes = FieldSolver::bytes(problem) + Recorder::bytes(device, problem) + load_bytes(problem) +
+              Gases::bytes(problem);
   for (const Species& species : problem.species) {
     bytes += Population::bytes(device, problem, species) + TrackMeter::bytes(species);
   }
@@ -87,7 +106,8 @@ double output_bytes(const Problem& problem) {
     return static_cast<double>(schedule.count()) * static_cast<double>(bytes);
   };
   double bytes = series(output.history.schedule, kNumber * std::ssize(history_columns(problem)));
-  if (output.fields) bytes += series(output.fields->schedule, kHeader + FieldExporter::file_bytes(problem));
+  for (const FieldOutput& fields : output.fields)
+    bytes += series(fields.schedule, kHeader + FieldExporter::file_bytes(problem, fields));
   for (const HistogramOutput& histogram : output.histograms)
     bytes += series(histogram.schedule, kHeader + 8 * histogram.bins().count());
   for (const Species& species : problem.species) {
@@ -128,6 +148,8 @@ std::string describe_problem(const Device& device, const Problem& problem) {
          fmt::format("a source of {:.3g} particles per step",
                      source.mean_rate * problem.time_step * static_cast<double>(source.products.size())));
   }
+  for (const Collisions& collisions : problem.collisions)
+    line(collisions.name, describe_collisions(problem, collisions));
   const bool grows =
       std::any_of(problem.species.begin(), problem.species.end(), std::mem_fn(&Species::gains));
   const double files = Recorder::host_bytes(problem);

@@ -13,24 +13,26 @@ namespace {
 namespace fs = std::filesystem;
 
 bool needs_velocities(const Output& output) {
-  return output.particles || !output.histograms.empty() || (output.fields && !output.fields->moments.empty());
+  return output.particles || !output.histograms.empty() ||
+         std::any_of(output.fields.begin(), output.fields.end(), MomentMeter::is_needed);
 }
 
 }  // namespace
 
-Recorder::Recorder(Device& device, const Problem& problem, const fs::path& folder)
-    : problem_(problem), history_(folder / "history.csv", problem) {
+Recorder::Recorder(Device& device, const Problem& problem, const fs::path& folder, Watch& watch)
+    : problem_(problem), watch_(watch), history_(folder / "history.csv", problem) {
   const Output& output = problem.output;
   if (needs_velocities(output)) synchronizer_.emplace(device, problem);
-  if (output.fields) {
-    exporter_.emplace(device, problem);
-    fields_.emplace_back(folder, "fields", "vti");
+  for (const FieldOutput& fields : output.fields) {
+    exporters_.emplace_back(device, problem, fields);
+    fields_.emplace_back(fields.cycle ? folder / "maps" : folder, fields.name, "vti");
   }
   if (output.particles) {
     for (const Species& species : problem.species)
       particles_.emplace_back(folder / "particles", species.name, "vtp");
   }
   for (const HistogramOutput& histogram : output.histograms) {
+    meters_.emplace_back(device, problem, static_cast<int>(meters_.size()));
     histograms_.emplace_back(folder / "histograms", histogram.name, "vti");
   }
   for (int i = 0; i < std::ssize(problem.species); ++i) {
@@ -49,11 +51,10 @@ Recorder::~Recorder() {
 
 i64 Recorder::bytes(const Device& device, const Problem& problem) {
   const Output& output = problem.output;
-  i64 passing = output.particles ? Synchronizer::count(problem) * i64{sizeof(ParticleRecord)} : 0;
-  for (const HistogramOutput& histogram : output.histograms)
-    passing = std::max(passing, 8 * histogram.bins().count());
-  return passing + (needs_velocities(output) ? Synchronizer::bytes(problem) : 0) +
-         (output.fields ? FieldExporter::bytes(device, problem) : 0);
+  i64 total = output.particles ? Synchronizer::count(problem) * i64{sizeof(ParticleRecord)} : 0;
+  for (const HistogramOutput& histogram : output.histograms) total += HistogramMeter::bytes(histogram);
+  for (const FieldOutput& fields : output.fields) total += FieldExporter::bytes(device, problem, fields);
+  return total + (needs_velocities(output) ? Synchronizer::bytes(problem) : 0);
 }
 
 double Recorder::host_bytes(const Problem& problem) {
@@ -71,7 +72,8 @@ double Recorder::host_bytes(const Problem& problem) {
 
 std::vector<std::string> Recorder::planned_files(const Problem& problem) {
   std::vector<std::string> names;
-  if (problem.output.fields) names.emplace_back("fields.pvd");
+  for (const FieldOutput& fields : problem.output.fields)
+    names.push_back((fields.cycle ? "maps/" : "") + fields.name + ".pvd");
   for (const HistogramOutput& histogram : problem.output.histograms)
     names.push_back("histograms/" + histogram.name + ".pvd");
   for (const Species& species : problem.species) {
@@ -82,19 +84,27 @@ std::vector<std::string> Recorder::planned_files(const Problem& problem) {
   return names;
 }
 
-void Recorder::snapshot(i64 step, const FieldSolver& solver, const std::vector<Population>& populations) {
+void Recorder::snapshot(i64 step, const Plasma& plasma) {
   const Output& output = problem_.output;
-  if (output.fields && output.fields->counts(step)) exporter_->add(step, solver, populations, synchronizer_);
+  const std::vector<Population>& populations = plasma.populations;
+  for (std::size_t i = 0; i < exporters_.size(); ++i) {
+    if (output.fields[i].counts(step)) exporters_[i].add(step, plasma, synchronizer_);
+  }
+  for (std::size_t i = 0; i < meters_.size(); ++i) {
+    if (output.histograms[i].counts(step)) meters_[i].add(populations, *synchronizer_);
+  }
   if (!output.files_due(step)) return;
 
   // The last step's files must be out before their memory is used again.
   if (writing_.valid()) writing_.get();
   const double time = problem_.time_at(step);
   std::vector<Job> jobs;
-  if (output.fields && output.fields->schedule.due(step)) {
-    jobs.emplace_back([=, this, arrays = exporter_->take(solver, populations)] {
-      fields_.front().add(step, time,
-                          [&](const fs::path& file) { write_fields(file, time, problem_.grid, arrays); });
+  for (std::size_t i = 0; i < exporters_.size(); ++i) {
+    if (!output.fields[i].schedule.due(step)) continue;
+    jobs.emplace_back([=, this, arrays = exporters_[i].take(step, plasma)] {
+      fields_[i].add(step, time, [&](const fs::path& file) {
+        write_fields(file, time, problem_.grid, problem_.output.fields[i].cycle, arrays);
+      });
     });
   }
   if (output.particles && output.particles->schedule.due(step)) {
@@ -104,7 +114,7 @@ void Recorder::snapshot(i64 step, const FieldSolver& solver, const std::vector<P
   for (std::size_t i = 0; i < output.histograms.size(); ++i) {
     const HistogramOutput& histogram = output.histograms[i];
     if (!histogram.schedule.due(step)) continue;
-    jobs.emplace_back([=, this, counts = take_histogram(problem_, histogram, populations, *synchronizer_)] {
+    jobs.emplace_back([=, this, counts = meters_[i].take(populations)] {
       histograms_[i].add(step, time,
                          [&](const fs::path& file) { write_histogram(file, time, histogram, counts); });
     });

@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "app/simulation.hpp"
+#include "app/watch.hpp"
 #include "io/output/history_file.hpp"
 #include "io/output/series.hpp"
 #include "io/output/track_files.hpp"
 #include "kernels/export_fields.hpp"
+#include "kernels/histogram.hpp"
 #include "kernels/synchronize.hpp"
 
 namespace tonks {
@@ -18,7 +20,7 @@ namespace tonks {
 /// Takes a run's results off the device, and has another thread write the files while the steps go on.
 class Recorder final : public Observer {
  public:
-  Recorder(Device& device, const Problem& problem, const std::filesystem::path& folder);
+  Recorder(Device& device, const Problem& problem, const std::filesystem::path& folder, Watch& watch);
   /// After a failure, still lists the files that were written, and draws the tracks so far.
   ~Recorder() override;
 
@@ -30,8 +32,11 @@ class Recorder final : public Observer {
   /// The indexes and the tracks, from the output folder.
   static std::vector<std::string> planned_files(const Problem& problem);
 
-  void snapshot(i64 step, const FieldSolver& solver, const std::vector<Population>& populations) override;
-  void history(const HistoryRow& row) override { history_.add(row); }
+  void snapshot(i64 step, const Plasma& plasma) override;
+  void history(const HistoryRow& row) override {
+    history_.add(row);
+    watch_.look(row);
+  }
   void tracks(int species, i64 step, std::span<const ParticleRecord> points) override {
     tracks_.at(species).add(step, points);
   }
@@ -48,10 +53,12 @@ class Recorder final : public Observer {
   void close_files();
 
   const Problem& problem_;
+  Watch& watch_;
   HistoryFile history_;
-  std::optional<FieldExporter> exporter_;
+  std::vector<FieldExporter> exporters_;
+  std::vector<HistogramMeter> meters_;
   std::optional<Synchronizer> synchronizer_;
-  std::vector<Series> fields_;  ///< one, or none
+  std::vector<Series> fields_;
   std::vector<Series> particles_;
   std::vector<Series> histograms_;
   std::map<int, TrackFiles> tracks_;  ///< by species

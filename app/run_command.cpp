@@ -39,7 +39,11 @@ void require_room(const Device& device, const Problem& problem) {
 /// Runs to the end, and keeps the record up to date on the way, in case of a failure.
 void simulate(Device& device, const Problem& problem, const RunOptions& options, const Stopwatch& since_start,
               RunRecord& record) {
-  Recorder recorder(device, problem, options.output);
+  Watch watch(problem, [&](const std::string& warning) {
+    std::cerr << (!options.quiet && terminal_columns() > 0 ? "\n" : "") << "warning: " << warning << '\n';
+    record.warnings.push_back(warning);
+  });
+  Recorder recorder(device, problem, options.output, watch);
   Simulation simulation(device, problem);
   record.startup_seconds = since_start.seconds();
 

@@ -30,6 +30,7 @@ Simulation::Simulation(Device& device, const Problem& problem)
       solver_(device, problem, objects_.view()),
       populations_(load_all(device, problem, solver_)),
       surfaces_(device, problem, populations_),
+      gases_(device, problem),
       meter_(device, problem),
       clock_(device) {
   for (const Source& source : problem.sources) injectors_.emplace_back(device, problem, source);
@@ -61,9 +62,16 @@ void Simulation::take_step(Observer& observer) {
     }
   }
   if (finished_) return;
-  give_birth();  // at x(n + 1), with v(n + ½); each adds its own charge
+  collide();     // at x(n + 1), with v(n + ½)
+  give_birth();  // likewise. Whoever comes or goes brings or takes its own charge
   sort();        // for speed alone: no result depends on it
   ++step_;
+}
+
+void Simulation::collide() {
+  if (problem_.collisions.empty()) return;
+  clock_.enter(Stage::collide);
+  gases_.collide(populations_, step_);
 }
 
 void Simulation::give_birth() {
@@ -83,9 +91,9 @@ void Simulation::sort() {
 
 Tally* Simulation::observe(Observer& observer) {
   const Output& output = problem_.output;
-  if (output.files_due(step_) || (output.fields && output.fields->counts(step_))) {
+  if (output.counts(step_)) {
     clock_.enter(Stage::output);
-    observer.snapshot(step_, solver_, populations_);
+    observer.snapshot(step_, {solver_, populations_, gases_});
   }
   if (output.tracks && output.tracks->due(step_)) {
     clock_.enter(Stage::output);
@@ -93,7 +101,7 @@ Tally* Simulation::observe(Observer& observer) {
   }
   if (!output.history.schedule.due(step_)) return nullptr;
   clock_.enter(Stage::output);
-  return meter_.begin_row(step_, solver_, populations_);
+  return meter_.begin_row(step_, solver_, populations_, gases_.counts());
 }
 
 bool Simulation::full() const {

@@ -8,6 +8,7 @@
 #include "core/problem.hpp"
 #include "kernels/measure.hpp"
 #include "kernels/objects.hpp"
+#include "kernels/plasma.hpp"
 #include "kernels/population.hpp"
 #include "kernels/solve.hpp"
 #include "kernels/surfaces/injector.hpp"
@@ -20,8 +21,8 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  /// Called at a step that is part of a file, with x(n), v(n − ½), ρ(n), φ(n) and E(n) in place.
-  virtual void snapshot(i64 step, const FieldSolver& solver, const std::vector<Population>& populations) = 0;
+  /// Called at a step that is part of a file.
+  virtual void snapshot(i64 step, const Plasma& plasma) = 0;
   virtual void history(const HistoryRow& row) = 0;
   virtual void tracks(int species, i64 step, std::span<const ParticleRecord> points) = 0;
 };
@@ -45,6 +46,7 @@ class Simulation {
  private:
   void take_step(Observer& observer);
   Tally* observe(Observer& observer);
+  void collide();
   void give_birth();
   void sort();
   [[nodiscard]] bool full() const;
@@ -54,6 +56,7 @@ class Simulation {
   FieldSolver solver_;
   std::vector<Population> populations_;
   Surfaces surfaces_;
+  Gases gases_;
   std::vector<Injector> injectors_;
   std::vector<i64> numbered_;  ///< see Injector::inject
   HistoryMeter meter_;

@@ -29,7 +29,7 @@ std::string summarize(const Problem& problem, const RunRecord& record, const std
       static_cast<double>(record.particle_steps) / record.loop_seconds,
       size_text(static_cast<double>(record.peak_bytes)));
   for (const auto& [stage, seconds] : record.stage_seconds) {
-    if (stage == "surfaces" && seconds == 0) continue;
+    if ((stage == "surfaces" || stage == "collide") && seconds == 0) continue;
     text += fmt::format("  {:11} {:>11} {:3.0f} %\n", stage, duration_text(seconds),
                         100 * seconds / record.loop_seconds);
   }
@@ -40,7 +40,7 @@ std::string summarize(const Problem& problem, const RunRecord& record, const std
   const Output& output = problem.output;
   for (const HistogramOutput& histogram : output.histograms)
     list("histograms/" + histogram.name, scale_hint(histogram));
-  if (output.fields) list("fields");
+  for (const FieldOutput& fields : output.fields) list((fields.cycle ? "maps/" : "") + fields.name);
   for (const Species& species : problem.species) {
     if (output.particles) list("particles/" + species.name);
     if (!species.tracked.empty())

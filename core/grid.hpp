@@ -75,13 +75,21 @@ struct Grid {
     return bounded[axis] && (node[axis] == 0 || node[axis] == cells[axis]);
   }
 
+  /// The walls that a node lies on, but for those across an axis.
+  [[nodiscard]] TONKS_HOST_DEVICE int walls_at(const Index3& node, int across = -1) const {
+    int walls = 0;
+    TONKS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) walls += axis != across && on_wall(node, axis) ? 1 : 0;
+    return walls;
+  }
+
   /// The part of a cell's volume that belongs to a node: it is halved at each wall. With an axis,
   /// the same for the area across it.
   [[nodiscard]] TONKS_HOST_DEVICE double share(const Index3& node, int across = -1) const {
-    double part = 1;
-    TONKS_UNROLL
-    for (int axis = 0; axis < 3; ++axis) part *= axis != across && on_wall(node, axis) ? 0.5 : 1;
-    return part;
+    return 0.125 * (8 >> walls_at(node, across));
+  }
+  [[nodiscard]] TONKS_HOST_DEVICE double inverse_share(const Index3& node) const {
+    return 1 << walls_at(node);
   }
 
   /// The nodes with both ends of each axis, as files hold them.

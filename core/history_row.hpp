@@ -4,6 +4,7 @@
 #include <complex>
 #include <vector>
 
+#include "core/collisions.hpp"
 #include "core/portable.hpp"
 
 namespace tonks {
@@ -41,6 +42,7 @@ struct HistoryRow {
   std::vector<std::complex<double>> modes;
   std::vector<AtProbe> probes;
   std::vector<OfElectrode> electrodes;  ///< for each conductor
+  std::vector<CollisionCounts> collisions;
 };
 
 }  // namespace tonks

@@ -41,10 +41,16 @@ std::vector<OutputName> history_columns(const Problem& problem) {
   for (const Surface& surface : problem.surfaces) {
     if (surface.is_conductor()) add(surface.name, surface.key(), {"_potential", "_current", "_charge"});
   }
+  for (const Collisions& collisions : problem.collisions) {
+    for (std::size_t kind = 0; kind < kReactionNames.size(); ++kind) {
+      if (is_of_electrons(static_cast<Reaction>(kind)) == collisions.of_electrons)
+        add(collisions.name + "_", "collisions." + collisions.name, {kReactionNames[kind]});
+    }
+  }
   return columns;
 }
 
-std::vector<FieldEntry> field_entries(const Problem& problem) {
+std::vector<FieldEntry> field_entries(const Problem& problem, const FieldOutput& output) {
   std::vector<FieldEntry> entries{{{"potential", ""}, FieldQuantity::potential, 1, -1},
                                   {{"E", ""}, FieldQuantity::electric_field, 3, -1},
                                   {{"charge_density", ""}, FieldQuantity::charge_density, 1, -1}};
@@ -53,12 +59,18 @@ std::vector<FieldEntry> field_entries(const Problem& problem) {
     entries.push_back({{name + "_density", "species." + name}, FieldQuantity::density, 1, i});
   }
   if (problem.geometry) entries.push_back({{"object", ""}, FieldQuantity::object, 1, -1});
-  if (!problem.output.fields) return entries;
-  constexpr std::array<const char*, 4> kMoments{"velocity", "temperature", "directional_temperature",
-                                                "current_density"};
-  for (const Moment moment : problem.output.fields->moments) {
+  for (int i = 0; output.has(Moment::ionization_rate) && i < std::ssize(problem.collisions); ++i) {
+    const std::string& name = problem.collisions[i].name;
+    if (problem.collisions[i].has(Reaction::ionization))
+      entries.push_back(
+          {{name + "_ionization_rate", "collisions." + name}, FieldQuantity::ionization_rate, 1, i});
+  }
+  constexpr std::array<const char*, 5> kMoments{"velocity", "temperature", "directional_temperature",
+                                                "current_density", "power_density"};
+  for (const Moment moment : output.moments) {
+    if (moment == Moment::ionization_rate) continue;
     const char* name = kMoments.at(static_cast<int>(moment));
-    const int components = moment == Moment::temperature ? 1 : 3;
+    const int components = moment == Moment::temperature || moment == Moment::power_density ? 1 : 3;
     if (moment == Moment::current_density)
       entries.push_back({{name, ""}, FieldQuantity::moment, 3, -1, moment});
     for (int i = 0; i < std::ssize(problem.species); ++i) {

@@ -16,15 +16,23 @@ struct OutputName {
 
 std::vector<OutputName> history_columns(const Problem& problem);
 
-enum class FieldQuantity { potential, electric_field, charge_density, density, moment, object };
+enum class FieldQuantity {
+  potential,
+  electric_field,
+  charge_density,
+  density,
+  moment,
+  object,
+  ionization_rate
+};
 
 struct FieldEntry : OutputName {
   FieldQuantity quantity;
   int components;
-  int species;  ///< −1 if it belongs to none, or to all
+  int index;  ///< of its species or its Collisions; −1 if it belongs to none, or to all
   Moment moment{};
 };
 
-std::vector<FieldEntry> field_entries(const Problem& problem);
+std::vector<FieldEntry> field_entries(const Problem& problem, const FieldOutput& output);
 
 }  // namespace tonks

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/collisions.hpp"
 #include "core/constants.hpp"
 #include "core/formula.hpp"
 #include "core/grid.hpp"
@@ -54,6 +55,7 @@ struct Species {
   i64 count = 0;              ///< macro-particles at the start
   double weight = 0;          ///< real particles per macro-particle
   bool gains = false;         ///< whether particles are born into it
+  bool loses = false;         ///< whether collisions take particles out of it
   bool has_ids = false;       ///< whether chance decides what happens to its particles
   bool mobile = true;
   int subcycle = 1;          ///< steps to a move
@@ -68,6 +70,7 @@ struct Numerics {
   Scheme scheme = Scheme::momentum_conserving;
   int smoothing = 0;
   bool relativistic = false;
+  CollisionRule collision_rule = CollisionRule::null_collision;
 
   /// 1/c², or 0 for Newton's mechanics.
   [[nodiscard]] double inverse_light_square() const {
@@ -100,11 +103,29 @@ struct Fields {
 struct Schedule {
   i64 every = 1;
   i64 last = 0;
+  bool skips_start = false;
 
-  [[nodiscard]] bool due(i64 step) const { return step % every == 0 || step == last; }
+  [[nodiscard]] bool due(i64 step) const { return next(step) == step; }
   /// The first step from `step` on that is due.
-  [[nodiscard]] i64 next(i64 step) const { return std::min(round_up(step, every), last); }
-  [[nodiscard]] i64 count() const { return divide_up(last, every) + 1; }
+  [[nodiscard]] i64 next(i64 step) const {
+    return std::min(round_up(step == 0 && skips_start ? 1 : step, every), last);
+  }
+  [[nodiscard]] i64 count() const { return divide_up(last, every) + (next(0) == 0 ? 1 : 0); }
+};
+
+/// Files that each hold a mean over the steps that end at their own.
+struct Averaged {
+  Schedule schedule;
+  i64 average = 1;
+  i64 stride = 1;  ///< only the multiples of this among those steps count
+
+  /// The first step from `step` on that is part of a file, or one past the last step.
+  [[nodiscard]] i64 next_counted(i64 step) const {
+    const i64 first = round_up(std::max(step, schedule.next(step) - average + 1), stride);
+    if (first > schedule.last) return schedule.last + 1;
+    return schedule.next(first) - first < average ? first : next_counted(first);
+  }
+  [[nodiscard]] bool counts(i64 step) const { return next_counted(step) == step; }
 };
 
 struct Probe {
@@ -118,15 +139,32 @@ struct HistoryOutput {
   std::vector<Probe> probes;
 };
 
-enum class Moment { velocity, temperature, directional_temperature, current_density };
+enum class Moment {
+  velocity,
+  temperature,
+  directional_temperature,
+  current_density,
+  power_density,
+  ionization_rate
+};
 
-struct FieldOutput {
-  Schedule schedule;
-  i64 average = 1;  ///< steps in a file's mean
-  std::vector<Moment> moments;
+/// A line of nodes against the phase of a period.
+struct Cycle {
+  int axis = 0;
+  Index3 start{};
+  i64 period = 1;  ///< in steps
+  int phases = 1;
+};
 
-  /// Whether a step is part of any file.
-  [[nodiscard]] bool counts(i64 step) const { return schedule.next(step) - step < average; }
+/// The field files or, with a cycle, a map.
+struct FieldOutput : Averaged {
+  std::string name = "fields";
+  std::vector<Moment> moments{};
+  std::optional<Cycle> cycle{};
+
+  [[nodiscard]] bool has(Moment moment) const {
+    return std::count(moments.begin(), moments.end(), moment) > 0;
+  }
 };
 
 struct ParticleOutput {
@@ -145,12 +183,12 @@ struct HistogramAxis {
   double high = 1;
 };
 
-struct HistogramOutput {
+struct HistogramOutput : Averaged {
   std::string name;
-  Schedule schedule;
   std::vector<int> species;  ///< indices into Problem::species
   std::vector<HistogramAxis> axes;
-  int surface = -1;  ///< if it is one of impacts
+  int surface = -1;     ///< if it is one of impacts
+  Formula region{1.0};  ///< not 0 where particles count
 
   [[nodiscard]] Extent bins() const {
     Extent extent;
@@ -161,7 +199,7 @@ struct HistogramOutput {
 
 struct Output {
   HistoryOutput history;
-  std::optional<FieldOutput> fields;
+  std::vector<FieldOutput> fields;
   std::optional<ParticleOutput> particles;
   std::vector<HistogramOutput> histograms;
   std::optional<Schedule> tracks;
@@ -169,8 +207,19 @@ struct Output {
   /// Whether a step writes a file of a series.
   [[nodiscard]] bool files_due(i64 step) const {
     const auto due = [step](const auto& output) { return output.schedule.due(step); };
-    return (fields && due(*fields)) || (particles && due(*particles)) ||
+    return std::any_of(fields.begin(), fields.end(), due) || (particles && due(*particles)) ||
            std::any_of(histograms.begin(), histograms.end(), due);
+  }
+
+  /// Whether a step is part of such a file.
+  [[nodiscard]] bool counts(i64 step) const {
+    const auto counted = [step](const Averaged& output) { return output.counts(step); };
+    return files_due(step) || std::any_of(fields.begin(), fields.end(), counted) ||
+           std::any_of(histograms.begin(), histograms.end(), counted);
+  }
+
+  [[nodiscard]] bool has(Moment moment) const {
+    return std::any_of(fields.begin(), fields.end(), [=](const FieldOutput& one) { return one.has(moment); });
   }
 };
 
@@ -187,6 +236,8 @@ struct Problem {
   std::shared_ptr<const Geometry> geometry;  ///< null without objects
   std::vector<Emission> emissions;
   std::vector<Source> sources;
+  std::vector<Gas> gases;
+  std::vector<Collisions> collisions;
   Output output;
 
   [[nodiscard]] Extent mesh() const { return grid.mesh(numerics.shape); }
@@ -216,6 +267,26 @@ struct Problem {
       if (surface.is_object()) conditions.push_back(surface.inside);
     }
     return conditions;
+  }
+
+  /// ν_max·dt of a species' move, in all its gases together.
+  [[nodiscard]] double peak_collisions_per_move(int which) const {
+    double frequency = 0;
+    for (const Collisions& one : collisions) frequency += one.species == which ? one.peak_frequency : 0;
+    return frequency * time_of_move(species[which]);
+  }
+
+  /// The species that a species' collisions feed, and before them its own.
+  [[nodiscard]] std::vector<int> products_of(int which) const {
+    std::vector<int> products{which};
+    for (const Collisions& one : collisions) {
+      for (const Process& process : one.processes) {
+        if (one.species == which && process.product >= 0 &&
+            std::count(products.begin(), products.end(), process.product) == 0)
+          products.push_back(process.product);
+      }
+    }
+    return products;
   }
 
   [[nodiscard]] double time_at(i64 step) const { return static_cast<double>(step) * time_step; }

@@ -16,7 +16,7 @@
 namespace tonks {
 
 /// Part of every stream's key, so the values are fixed for good.
-enum class Purpose : u64 { load = 1, quiet_shift = 2, impact = 3, birth = 4 };
+enum class Purpose : u64 { load = 1, quiet_shift = 2, impact = 3, birth = 4, collision = 5 };
 
 class RandomStream {
  public:
@@ -28,19 +28,31 @@ class RandomStream {
   /// The six 64-bit words that belong to an id at a step.
   [[nodiscard]] TONKS_HOST_DEVICE std::array<u64, 6> words(u64 id, u64 step = 0) const {
     std::array<u64, 6> result{};
-    const r123::Philox4x32::key_type key{{static_cast<u32>(key_), static_cast<u32>(key_ >> 32)}};
     for (u32 word = 0; word < 6; word += 2) {
-      const auto bits =
-          r123::Philox4x32{}({{static_cast<u32>(id), static_cast<u32>(id >> 32), static_cast<u32>(step),
-                               static_cast<u32>(step >> 32) << 3 | word}},
-                             key);
+      const auto bits = block(id, step, word);
       result[word] = u64{bits.v[0]} << 32 | bits.v[1];
       result[word + 1] = u64{bits.v[2]} << 32 | bits.v[3];
     }
     return result;
   }
 
+  /// Four numbers strictly between 0 and 1, of 32 bits each. An id has eight such parts at a step.
+  [[nodiscard]] TONKS_HOST_DEVICE std::array<double, 4> uniforms(u64 id, u64 step, u32 part) const {
+    const auto bits = block(id, step, part);
+    const auto uniform = [&](int k) { return (bits.v[k] + 0.5) * 0x1p-32; };
+    return {uniform(0), uniform(1), uniform(2), uniform(3)};
+  }
+
+  /// One word for all ids at a step.
+  [[nodiscard]] TONKS_HOST_DEVICE u64 word_of_step(u64 step) const { return mix(key_ ^ mix(step)); }
+
  private:
+  [[nodiscard]] TONKS_HOST_DEVICE r123::Philox4x32::ctr_type block(u64 id, u64 step, u32 part) const {
+    return r123::Philox4x32{}({{static_cast<u32>(id), static_cast<u32>(id >> 32), static_cast<u32>(step),
+                                static_cast<u32>(step >> 32) << 3 | part}},
+                              {{static_cast<u32>(key_), static_cast<u32>(key_ >> 32)}});
+  }
+
   u64 key_;
 };
 

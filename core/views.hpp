@@ -51,6 +51,20 @@ struct ParticleView {
   int dimensions = 0;
   Precision precision = Precision::float32;
 
+  /// `size` particles from `first` on.
+  [[nodiscard]] TONKS_HOST_DEVICE ParticleView part(i64 first, i64 size) const {
+    ParticleView view = *this;
+    const auto shift = [&](void*& column) {
+      if (column != nullptr) column = static_cast<char*>(column) + first * bytes_of(precision);
+    };
+    for (void*& column : view.positions) shift(column);
+    for (void*& column : view.velocities) shift(column);
+    for (void*& column : view.ids) shift(column);
+    shift(view.marks);
+    view.count = size;
+    return view;
+  }
+
   /// In units of 2⁻⁶⁴ of the box.
   [[nodiscard]] TONKS_HOST_DEVICE u64 position(int axis, i64 i) const {
     if (precision == Precision::float32) return u64{static_cast<const u32*>(positions[axis])[i]} << 32;

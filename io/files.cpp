@@ -7,6 +7,7 @@
 #include <fstream>
 #include <system_error>
 
+#include <cstdlib>
 #include "io/text.hpp"
 
 namespace tonks {
@@ -14,6 +15,16 @@ namespace tonks {
 void throw_file_error(std::string_view doing, const std::filesystem::path& path) {
   const std::string cause = errno == 0 ? "the system gave no cause" : std::generic_category().message(errno);
   throw std::runtime_error(fmt::format("cannot {} '{}': {}", doing, printable(path.string()), cause));
+}
+
+std::vector<std::filesystem::path> data_places(const std::filesystem::path& name) {
+  std::vector<std::filesystem::path> places;
+  const char* data_path = std::getenv("TONKS_DATA_PATH");
+  if (name.is_absolute() || data_path == nullptr) return places;
+  for (const std::string& folder : split(data_path, ':')) {
+    if (!folder.empty()) places.push_back(folder / name);
+  }
+  return places;
 }
 
 std::string read_file(const std::filesystem::path& file, std::size_t most_bytes) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tonks {
 
@@ -13,6 +14,9 @@ inline constexpr std::string_view kPartialSuffix = ".partial";
 
 /// Throws for what `doing` has just failed to do to a path, with the cause from errno.
 [[noreturn]] void throw_file_error(std::string_view doing, const std::filesystem::path& path);
+
+/// A name in each of the folders of TONKS_DATA_PATH.
+std::vector<std::filesystem::path> data_places(const std::filesystem::path& name);
 
 std::string read_file(const std::filesystem::path& file, std::size_t most_bytes);
 

@@ -1,6 +1,6 @@
 # Files that launch kernels through for_each.hpp. nvcc compiles them for both devices, where there is one,
 # and each list as one unit, since it spends much of its time on a unit's headers.
-set(units particle_stages field_stages surface_stages)
+set(units particle_stages field_stages surface_stages collision_stages)
 set(particle_stages deposit.cpp felt_fields.cpp histogram.cpp load.cpp moments.cpp sample.cpp sort.cpp
                     synchronize.cpp track.cpp)
 set(field_stages export_fields.cpp measure.cpp solve.cpp
@@ -8,6 +8,7 @@ set(field_stages export_fields.cpp measure.cpp solve.cpp
                  fields/multigrid.cpp
                  fields/open.cpp fields/periodic.cpp fields/tridiagonal.cpp)
 set(surface_stages surfaces/injector.cpp surfaces/surfaces.cpp)
+set(collision_stages collisions/gases.cpp)
 
 add_library(tonks_kernels STATIC device.cpp move.cpp particles.cpp population.cpp fields/box.cpp
     cpu/cpu_device.cpp cpu/fourier.cpp cpu/move.cpp cpu/move_double.cpp cpu/move_single.cpp)
@@ -33,5 +34,6 @@ if(TONKS_CUDA)
   target_compile_definitions(tonks_kernels PUBLIC TONKS_HAS_CUDA
                              PRIVATE TONKS_CUDA_ARCHITECTURES="${architectures}")
 else()
-  target_sources(tonks_kernels PRIVATE ${particle_stages} ${field_stages} ${surface_stages} cuda/absent.cpp)
+  target_sources(tonks_kernels PRIVATE ${particle_stages} ${field_stages} ${surface_stages} ${collision_stages}
+                                       cuda/absent.cpp)
 endif()

@@ -13,6 +13,9 @@ struct Chosen {
   i64 first;
   const std::uint8_t* near;
   Extent cells;
+  u64 sign;  ///< 1, or −1 for holes that take their charge back
+
+  [[nodiscard]] TONKS_HOST_DEVICE bool counts(i64 i) const { return sign != 1 || particles.alive(i); }
 
   TONKS_HOST_DEVICE i64 operator[](i64 k) const { return list != nullptr ? list[k] : first + k; }
 
@@ -34,8 +37,8 @@ struct Deposit {
 
   TONKS_HOST_DEVICE void operator()(i64 k) const {
     const i64 i = chosen[k];
-    if (!is_hole(particles.velocities[0][i]) && !chosen.in_cut_cell(i))
-      dynamics.deposit(dynamics.place(particles.position(i)));
+    if (chosen.counts(i) && !chosen.in_cut_cell(i))
+      dynamics.deposit(dynamics.place(particles.position(i)), chosen.sign);
   }
 };
 
@@ -51,7 +54,7 @@ struct DepositInCutCell {
 
   TONKS_HOST_DEVICE void operator()(i64 k) const {
     const i64 i = chosen[k];
-    if (!chosen.particles.alive(i) || !chosen.in_cut_cell(i)) return;
+    if (!chosen.counts(i) || !chosen.in_cut_cell(i)) return;
     const Corners corners(shapes.grid, point_of(chosen.particles, shapes.grid, i));
     const auto level = [&](int corner) {
       return double{shapes.level[shapes.grid.nodes().index(corners.node(corner))]};
@@ -68,22 +71,22 @@ struct DepositInCutCell {
       return corners.weight(corner) *
              (level(corner) > 0 ? kept : (1 - kept * free) / std::max(1 - free, 1e-12));
     };
-    share_among(corners, unit, weight,
-                [&](const Index3& node, u64 share) { atomic_add(charge[mesh.index(node)], share); });
+    share_among(corners, unit, weight, [&](const Index3& node, u64 share) {
+      atomic_add(charge[mesh.index(node)], chosen.sign * share);
+    });
   }
 };
 
-void deposit_some(Population& population, i64 first, bool leavers) {
+/// With `counted`, the number of those on the list lies on the device, and `count` is the most that it can
+/// be.
+void deposit_some(Population& population, const u32* list, i64 first, i64 count, const u64* counted,
+                  int sign) {
   const Dynamics& dynamics = population.dynamics;
-  const Chosen chosen{population.particles.view(),
-                      leavers ? population.order.scratch() : nullptr,
-                      first,
-                      dynamics.near,
-                      {dynamics.cells}};
+  const Chosen chosen{population.particles.view(), list, first, dynamics.near, {dynamics.cells},
+                      static_cast<u64>(sign)};
   const auto run = [&](const auto& body) {
-    if (leavers)
-      return for_each_counted(population.device, population.leavers.data(), chosen.particles.count, body);
-    for_each(population.device, chosen.particles.count - first, body);
+    if (counted != nullptr) return for_each_counted(population.device, counted, count, body);
+    for_each(population.device, count, body);
   };
   with_variant(dynamics.method, [&]<class V>(V) {
     run(Deposit<V>{TypedDynamics<V>(dynamics), Columns<V>(chosen.particles), chosen});
@@ -96,11 +99,22 @@ void deposit_some(Population& population, i64 first, bool leavers) {
 
 void deposit(Population& population) {
   population.charge.fill(0);
-  deposit_some(population, 0, false);
+  deposit_from(population, 0);
 }
 
-void deposit_from(Population& population, i64 first) { deposit_some(population, first, false); }
+void deposit_from(Population& population, i64 first) {
+  deposit_some(population, nullptr, first, population.particles.count() - first, nullptr, 1);
+}
 
-void deposit_leavers(Population& population) { deposit_some(population, 0, true); }
+void deposit_leavers(Population& population) {
+  deposit_some(population, population.order.scratch(), 0, population.particles.count(),
+               population.leavers.data(), 1);
+}
+
+void withdraw(Population& population, i64 count) {
+  if (count == 0) return;
+  deposit_some(population, population.order.scratch(), 0, count, nullptr, -1);
+  population.lost += count;
+}
 
 }  // namespace tonks

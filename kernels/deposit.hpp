@@ -14,4 +14,7 @@ void deposit_from(Population& population, i64 first);
 /// Adds the charge of the last move's leavers, but for those that were absorbed.
 void deposit_leavers(Population& population);
 
+/// Takes back the charge of the `count` holes that TileOrder::scratch lists, and books them as lost.
+void withdraw(Population& population, i64 count);
+
 }  // namespace tonks

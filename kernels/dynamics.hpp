@@ -21,7 +21,7 @@ struct Dynamics {
   Method method;
   Index3 cells{};
   Index3 period{};                     ///< the size of Grid::mesh, on which the field and the charge are
-  bool surfaces = false;               ///< whether there are any, and so perhaps holes
+  bool surfaces = false;               ///< whether there are any, or holes for another reason
   const std::uint8_t* near = nullptr;  ///< see Geometry
   const void* field = nullptr;         ///< E, the components of a node together
   bool staggered = false;              ///< whether E is that of the edges
@@ -119,8 +119,8 @@ struct TypedDynamics {
     return gather_field<V>(staggered, place, GridOffsets<V>{place.cell, period}, read, 0);
   }
 
-  TONKS_HOST_DEVICE void deposit(const Place<V>& place) const {
-    const auto add = [this](int node, Word share) { atomic_add(charge[node], share); };
+  TONKS_HOST_DEVICE void deposit(const Place<V>& place, u64 sign = 1) const {
+    const auto add = [&](int node, Word share) { atomic_add(charge[node], sign * share); };
     share_out<V>(unit, Weights<V>(place.fraction), GridOffsets<V>{place.cell, period}, add, 0);
   }
 

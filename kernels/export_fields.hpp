@@ -6,42 +6,44 @@
 #include "core/names.hpp"
 #include "core/snapshot.hpp"
 #include "kernels/moments.hpp"
-#include "kernels/solve.hpp"
+#include "kernels/plasma.hpp"
 
 namespace tonks {
 
-/// Forms the arrays of the field files on the device, and brings them to the host.
+/// Forms the arrays of the field files, or of a map, on the device, and brings them to the host.
 class FieldExporter {
  public:
-  FieldExporter(Device& device, const Problem& problem);
+  FieldExporter(Device& device, const Problem& problem, const FieldOutput& output);
 
   /// The bytes of the arrays of one file.
-  static i64 file_bytes(const Problem& problem);
-  static i64 bytes(const Device& device, const Problem& problem);
+  static i64 file_bytes(const Problem& problem, const FieldOutput& output);
+  static i64 bytes(const Device& device, const Problem& problem, const FieldOutput& output);
 
-  /// For each step that FieldOutput::counts, before any `take`. Moments need the `synchronizer`.
-  void add(i64 step, const FieldSolver& solver, const std::vector<Population>& populations,
-           const std::optional<Synchronizer>& synchronizer);
+  /// For each step that the output counts, before any `take`. Moments need the `synchronizer`.
+  void add(i64 step, const Plasma& plasma, const std::optional<Synchronizer>& synchronizer);
 
   /// The arrays of the file that is due, which are good until the next call. Waits for the device.
-  std::vector<FieldArray> take(const FieldSolver& solver, const std::vector<Population>& populations);
+  std::vector<FieldArray> take(i64 step, const Plasma& plasma);
 
  private:
   /// The sums over the steps of one file.
   struct Sums {
-    i64 steps = 0;
+    std::vector<double> steps;       ///< in each phase
     std::vector<RealBuffer> arrays;  ///< for each entry but the moments; none without an average
     Buffer<NodeMoments> moments;     ///< one species after another
   };
 
-  void form(const FieldEntry& entry, const FieldSolver& solver, const std::vector<Population>& populations,
-            RealView values, bool add);
-  void form_moment(const FieldEntry& entry, RealView values);
+  void clear(Sums& sums) const;
+  void form(const FieldEntry& entry, i64 step, const Plasma& plasma, RealView values, bool add);
+  void form_moment(const FieldEntry& entry, const double* steps, RealView values);
 
   Device& device_;
   const Problem& problem_;
+  const FieldOutput& output_;
+  Selection selection_;
   std::vector<FieldEntry> entries_;
   std::vector<Sums> sums_;  ///< of the next files, in their order
+  Buffer<double> steps_;
   std::optional<MomentMeter> moments_;
   std::vector<RealBuffer> on_host_;
   RealBuffer on_gpu_;

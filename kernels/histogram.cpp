@@ -1,5 +1,6 @@
 #include "kernels/histogram.hpp"
 
+#include <utility>
 #include "core/kinematics.hpp"
 #include "kernels/bins.hpp"
 #include "kernels/for_each.hpp"
@@ -11,6 +12,7 @@ struct CountInBins {
   ParticleView particles;
   Kinematics kinematics;
   double mass;
+  FormulaView region;
   Bins bins;
 
   [[nodiscard]] TONKS_HOST_DEVICE double value(Coordinate coordinate, i64 i) const {
@@ -21,34 +23,52 @@ struct CountInBins {
   }
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
-    if (particles.alive(i)) bins.count([&](Coordinate coordinate) { return value(coordinate, i); });
+    if (!particles.alive(i)) return;
+    const Event where{value(Coordinate::x, i), value(Coordinate::y, i), value(Coordinate::z, i), 0};
+    if (region(where) != 0) bins.count([&](Coordinate coordinate) { return value(coordinate, i); });
   }
 };
 
 }  // namespace
 
-std::vector<double> take_histogram(const Problem& problem, const HistogramOutput& histogram,
-                                   const std::vector<Population>& populations,
-                                   const Synchronizer& synchronizer) {
+HistogramMeter::HistogramMeter(Device& device, const Problem& problem, int histogram)
+    : problem_(problem),
+      index_(histogram),
+      formulas_(device),
+      region_(formulas_.add(problem.output.histograms[histogram].region)) {
+  const HistogramOutput& output = problem.output.histograms[histogram];
+  for (std::size_t k = 0; output.surface < 0 && k < output.species.size(); ++k)
+    counts_.emplace_back(device, output.bins().count()).clear();
+}
+
+i64 HistogramMeter::bytes(const HistogramOutput& histogram) {
+  return 8 * histogram.bins().count() * std::ssize(histogram.species);
+}
+
+void HistogramMeter::add(const std::vector<Population>& populations, const Synchronizer& synchronizer) {
+  const HistogramOutput& histogram = problem_.output.histograms[index_];
+  ++steps_;
+  for (std::size_t k = 0; k < counts_.size(); ++k) {
+    const Population& population = populations[histogram.species[k]];
+    synchronizer.visit(population, [&](const ParticleView& particles) {
+      for_each(population.device, particles.count,
+               CountInBins{particles, Kinematics(problem_), population.species.mass, region_,
+                           Bins(histogram, counts_[k].data())});
+    });
+  }
+}
+
+std::vector<double> HistogramMeter::take(const std::vector<Population>& populations) {
+  const HistogramOutput& histogram = problem_.output.histograms[index_];
+  const auto steps = static_cast<double>(std::max<i64>(std::exchange(steps_, 0), 1));
   std::vector<double> totals(histogram.bins().count());
-  Buffer<u64> own(populations.front().device, histogram.surface < 0 ? std::ssize(totals) : 0);
-  for (const int index : histogram.species) {
-    const Population& population = populations[index];
-    const Buffer<u64>& counts =
-        histogram.surface < 0 ? own : population.impacts[&histogram - problem.output.histograms.data()];
-    if (histogram.surface < 0) {
-      own.fill(0);
-      synchronizer.visit(population, [&](const ParticleView& particles) {
-        for_each(population.device, particles.count,
-                 CountInBins{particles, Kinematics(problem), population.species.mass,
-                             Bins(histogram, own.data())});
-      });
-    }
+  for (std::size_t k = 0; k < histogram.species.size(); ++k) {
+    const Population& population = populations[histogram.species[k]];
+    const Buffer<u64>& counts = histogram.surface < 0 ? counts_[k] : population.impacts[index_];
     const std::vector<u64> found = counts.download();
     population.device.fill(counts.data(), counts.size(), u64{0});
-    for (std::size_t bin = 0; bin < totals.size(); ++bin) {
-      totals[bin] += population.species.weight * static_cast<double>(found[bin]);
-    }
+    for (std::size_t bin = 0; bin < totals.size(); ++bin)
+      totals[bin] += population.species.weight * static_cast<double>(found[bin]) / steps;
   }
   return totals;
 }

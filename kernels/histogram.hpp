@@ -2,15 +2,33 @@
 
 #include <vector>
 
+#include "kernels/formulas.hpp"
 #include "kernels/synchronize.hpp"
 
 namespace tonks {
 
-/// The real particles in each bin at the present step, with the first axis running fastest. A bin holds
-/// its lower edge, and the last bin its upper edge too. One of impacts has those since the call before.
-/// Waits for the device.
-std::vector<double> take_histogram(const Problem& problem, const HistogramOutput& histogram,
-                                   const std::vector<Population>& populations,
-                                   const Synchronizer& synchronizer);
+/// Counts particles in a histogram's bins, with the first axis running fastest. A bin holds its lower edge,
+/// and the last bin its upper edge too.
+class HistogramMeter {
+ public:
+  HistogramMeter(Device& device, const Problem& problem, int histogram);
+
+  static i64 bytes(const HistogramOutput& histogram);
+
+  /// For each step that the histogram counts. Impacts are counted as they happen.
+  void add(const std::vector<Population>& populations, const Synchronizer& synchronizer);
+
+  /// The real particles in each bin: the mean of the steps added since the last call, or the impacts since
+  /// then. Waits for the device.
+  std::vector<double> take(const std::vector<Population>& populations);
+
+ private:
+  const Problem& problem_;
+  int index_;
+  DeviceFormulas formulas_;
+  FormulaView region_;
+  std::vector<Buffer<u64>> counts_;  ///< for each of its species
+  i64 steps_ = 0;
+};
 
 }  // namespace tonks

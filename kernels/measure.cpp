@@ -107,7 +107,8 @@ HistoryMeter::HistoryMeter(Device& device, const Problem& problem)
       probes_(device, kBatch * std::ssize(problem.output.history.probes)),
       accounts_(device, tallies_.size() * std::ssize(problem.surfaces)),
       electrodes_(device, kBatch * std::count_if(problem.surfaces.begin(), problem.surfaces.end(),
-                                                 std::mem_fn(&Surface::is_conductor))) {
+                                                 std::mem_fn(&Surface::is_conductor))),
+      collisions_(device, kBatch * std::ssize(problem.collisions)) {
   const Grid& grid = problem.grid;
   for (const Index3& mode : problem.output.history.modes) {
     for (int axis = 0; axis < 3; ++axis)
@@ -126,13 +127,15 @@ HistoryMeter::HistoryMeter(Device& device, const Problem& problem)
 }
 
 Tally* HistoryMeter::begin_row(i64 step, const FieldSolver& solver,
-                               const std::vector<Population>& populations) {
+                               const std::vector<Population>& populations,
+                               const Buffer<CollisionCounts>& collisions) {
   const PotentialView& potential = solver.potential();
   const i64 row = std::ssize(steps_);
   const auto keep = [&]<class T>(const Buffer<T>& batch, i64 place, const Buffer<T>& values) {
     if (values.size() > 0)
       device_.copy(batch.data() + place * values.size(), values.data(), values.size() * sizeof(T));
   };
+  keep(collisions_, row, collisions);
   keep(electrodes_, row, solver.electrodes().readings());
   for (const Population& population : populations) {
     keep(accounts_, std::ssize(created_), population.accounts);
@@ -163,12 +166,14 @@ void HistoryMeter::collect(const std::vector<Population>& populations,
   const auto probes = download(probes_);
   const auto accounts = download(accounts_);
   const auto electrodes = download(electrodes_);
+  const auto collisions = download(collisions_);
   tallies_.clear();
 
   const Scales scales = scales_of(problem_);
   const double per_node = scales.potential / static_cast<double>(problem_.grid.nodes().count());
   const std::size_t surfaces = problem_.surfaces.size();
   const i64 conductors = electrodes_.size() / kBatch;
+  const i64 sets = std::ssize(problem_.collisions);
   std::size_t tally = 0;
   auto mode = modes.begin();
   auto probe = probes.begin();
@@ -184,6 +189,7 @@ void HistoryMeter::collect(const std::vector<Population>& populations,
                                        created_[tally], population, scales.velocity, row.step));
       ++tally;
     }
+    row.collisions.assign(collisions.begin() + i * sets, collisions.begin() + (i + 1) * sets);
     row.electrodes.assign(electrodes.begin() + i * conductors, electrodes.begin() + (i + 1) * conductors);
     for (std::size_t k = 0; k < problem_.output.history.modes.size(); ++k, ++mode) {
       row.modes.emplace_back(per_node * mode->re, per_node * mode->im);

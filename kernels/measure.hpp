@@ -17,9 +17,10 @@ class HistoryMeter {
 
   [[nodiscard]] bool full() const { return std::ssize(steps_) == kBatch; }
 
-  /// Starts the row of a step with what the potential and the surfaces tell. Returns one Tally for each
-  /// species, in device memory, for the mover to complete it.
-  Tally* begin_row(i64 step, const FieldSolver& solver, const std::vector<Population>& populations);
+  /// Starts the row of a step with what the potential, the surfaces and the gases tell. Returns one Tally for
+  /// each species, in device memory, for the mover to complete it.
+  Tally* begin_row(i64 step, const FieldSolver& solver, const std::vector<Population>& populations,
+                   const Buffer<CollisionCounts>& collisions);
 
   /// Hands on the rows since the last call. Waits for the device. Throws where a particle has run away.
   void collect(const std::vector<Population>& populations, const std::function<void(const HistoryRow&)>& use);
@@ -42,6 +43,7 @@ class HistoryMeter {
   Buffer<HistoryRow::AtProbe> probes_;
   Buffer<Account> accounts_;
   Buffer<HistoryRow::OfElectrode> electrodes_;
+  Buffer<CollisionCounts> collisions_;
   std::vector<i64> created_;
 };
 

@@ -86,38 +86,48 @@ struct SumMoments {
 };
 
 struct AddMoments {
+  Selection selection;
   const u64* sums;
   const double* units;
+  PotentialView potential;
+  double field_unit;
+  std::array<FormulaView, 3> external;
+  double time;
   NodeMoments* totals;
 
-  TONKS_HOST_DEVICE void operator()(i64 node) const {
+  TONKS_HOST_DEVICE void operator()(const Index3& point, i64 index) const {
+    const Index3 node = selection.node(point);
     const auto value = [&](int sum) {
-      return static_cast<double>(static_cast<i64>(sums[node * kSums + sum])) / units[sum];
+      return static_cast<double>(static_cast<i64>(sums[i64{selection.distinct.index(node)} * kSums + sum])) /
+             units[sum];
     };
-    NodeMoments& total = totals[node];
+    NodeMoments& total = totals[index];
     total.particles += value(0);
+    const Event where = event_at(potential.grid, point_of(node), time);
     for (int axis = 0; axis < 3; ++axis) {
       total.velocity[axis] += value(1 + axis);
       total.square[axis] += value(4 + axis);
+      const double own = axis < potential.grid.dimensions ? field_unit * potential.node_field(node, axis) : 0;
+      total.work += value(1 + axis) * (own + external[axis](where));
     }
   }
 };
 
-int sums_needed(const std::vector<Moment>& moments) {
-  const auto is_temperature = [](Moment one) {
-    return one == Moment::temperature || one == Moment::directional_temperature;
-  };
-  return std::any_of(moments.begin(), moments.end(), is_temperature) ? kSums : 4;
-}
-
 }  // namespace
 
-MomentMeter::MomentMeter(Device& device, const Problem& problem)
+MomentMeter::MomentMeter(Device& device, const Problem& problem, const FieldOutput& output)
     : device_(device),
       problem_(problem),
-      wanted_(sums_needed(problem.output.fields->moments)),
+      selection_(problem.grid, output),
+      formulas_(device),
+      external_(formulas_.add(problem.fields.electric.formulas)),
+      wanted_(output.has(Moment::temperature) || output.has(Moment::directional_temperature) ? kSums : 4),
       sums_(device, kSums * problem.grid.nodes().count()),
       units_(device, kSums) {}
+
+bool MomentMeter::is_needed(const FieldOutput& output) {
+  return output.moments.size() > (output.has(Moment::ionization_rate) ? 1U : 0U);
+}
 
 i64 MomentMeter::bytes(const Problem& problem) { return 8 * kSums * problem.grid.nodes().count(); }
 
@@ -134,8 +144,10 @@ void MomentMeter::take(const Population& population, const Synchronizer& synchro
   });
 }
 
-void MomentMeter::add_to(NodeMoments* totals) const {
-  for_each(device_, problem_.grid.nodes().count(), AddMoments{sums_.data(), units_.data(), totals});
+void MomentMeter::add_to(NodeMoments* totals, i64 step, const PotentialView& potential) const {
+  for_each_point(device_, selection_.points,
+                 AddMoments{selection_, sums_.data(), units_.data(), potential, scales_of(problem_).field,
+                            external_, problem_.time_at(step), totals});
 }
 
 }  // namespace tonks

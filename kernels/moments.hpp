@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/selection.hpp"
 #include "kernels/synchronize.hpp"
 
 namespace tonks {
@@ -9,28 +10,34 @@ struct NodeMoments {
   double particles;
   Vec3<double> velocity;
   Vec3<double> square;
+  double work;  ///< the sum of v times the E of the node
 };
 
 /// Sums a species' velocities onto the distinct nodes with the weights of its charge, in SI units.
 class MomentMeter {
  public:
-  MomentMeter(Device& device, const Problem& problem);
+  MomentMeter(Device& device, const Problem& problem, const FieldOutput& output);
+
+  static bool is_needed(const FieldOutput& output);
 
   static i64 bytes(const Problem& problem);
 
   /// Takes the sums of the present step.
   void take(const Population& population, const Synchronizer& synchronizer);
-  /// Adds those to an array in device memory.
-  void add_to(NodeMoments* totals) const;
+  /// Adds those at the output's points to an array in device memory.
+  void add_to(NodeMoments* totals, i64 step, const PotentialView& potential) const;
 
   static constexpr int kSums = 7;
 
  private:
   Device& device_;
   const Problem& problem_;
-  int wanted_;            ///< the first so many sums
-  Buffer<u64> sums_;      ///< in fixed point, so that their order does not matter
-  Buffer<double> units_;  ///< the counts of one unit of each sum
+  Selection selection_;
+  DeviceFormulas formulas_;
+  std::array<FormulaView, 3> external_;  ///< E
+  int wanted_;                           ///< the first so many sums
+  Buffer<u64> sums_;                     ///< in fixed point, so that their order does not matter
+  Buffer<double> units_;                 ///< the counts of one unit of each sum
 };
 
 }  // namespace tonks

@@ -29,7 +29,7 @@ void move(Population& population, Tally* tally) {
   population.leavers.fill(0);
   pass(population, true, tally);
   ++population.moves;
-  population.entered_moves += population.species.count + population.created;
+  population.entered_moves += population.species.count + population.created - population.lost;
   population.order.count_move();
   population.resting_tally_holds = false;
 }

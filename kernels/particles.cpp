@@ -6,6 +6,8 @@
 namespace tonks {
 namespace {
 
+constexpr i64 kSmallestRoom = 4096;
+
 int id_columns(const Method& method, Extras extras) {
   return extras.ids ? 8 / bytes_of(method.precision) : 0;
 }
@@ -31,24 +33,35 @@ RealBuffer Particles::make_column() const {
   return column;
 }
 
-void Particles::resize(i64 count) {
-  constexpr i64 kSmallest = 4096;
-  const i64 kept = std::min(count, std::exchange(count_, count));
-  if (count <= capacity_ && 4 * std::max(count, kSmallest) >= capacity_) return;
+i64 Particles::ahead_of(i64 count) {
+  const i64 more = std::max(count / 8, std::min<i64>(count / 2, 1 << 18));
+  return round_up(std::clamp(count + more, kSmallestRoom, kMostParticles), kParticleAlignment);
+}
+
+void Particles::reserve(i64 count) {
+  if (count <= capacity_) return;
   if (count > kMostParticles)
     throw std::runtime_error("there would be " + std::to_string(count) +
                              " macro-particles, and a species holds 2³² at most");
-  const i64 wanted = round_up(std::clamp(count + count / 2, kSmallest, kMostParticles), kParticleAlignment);
   // A host promises more memory than it has, and kills the process that takes it up on that.
-  const i64 more = (wanted - capacity_) * (std::ssize(columns_) + 3) * bytes_of(method_.precision);
+  const i64 more = (ahead_of(count) - capacity_) * (std::ssize(columns_) + 3) * bytes_of(method_.precision);
   if (more > static_cast<i64>(device_->free_bytes())) {
     throw std::runtime_error("out of memory on " + device_->name() + ": " + std::to_string(count) +
                              " macro-particles need " + std::to_string(more / 1000000) + " MB more");
   }
-  capacity_ = wanted;
+  reallocate(ahead_of(count));
+}
+
+void Particles::truncate(i64 count) {
+  count_ = count;
+  if (4 * std::max(count, kSmallestRoom) < capacity_) reallocate(ahead_of(count));
+}
+
+void Particles::reallocate(i64 capacity) {
+  capacity_ = capacity;
   for (RealBuffer& column : columns_) {
     RealBuffer other = make_column();
-    if (kept > 0) device_->copy(other.data(), column.data(), kept * bytes_of(method_.precision));
+    if (count_ > 0) device_->copy(other.data(), column.data(), count_ * bytes_of(method_.precision));
     column = std::move(other);
   }
 }

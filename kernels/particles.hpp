@@ -29,14 +29,22 @@ class Particles {
   /// A column that can take the place of any other.
   [[nodiscard]] RealBuffer make_column() const;
 
-  /// Keeps the first `count` particles, or adds ones without values. The arrays grow ahead of need, and
-  /// shrink when they are mostly empty. Throws if there is no room.
-  void resize(i64 count);
+  /// The room that arrays get when they have to grow to `count`.
+  static i64 ahead_of(i64 count);
 
-  /// Good until the next sort or resize.
+  /// Makes room for `count` particles, and keeps those that there are. Throws if there is none.
+  void reserve(i64 count);
+  /// Takes in so many particles from that room.
+  void extend(i64 count) { count_ += count; }
+  /// Keeps the first `count` particles. The arrays shrink when they are mostly empty.
+  void truncate(i64 count);
+
+  /// Good until the next sort, or change of the room.
   [[nodiscard]] ParticleView view() const;
 
  private:
+  void reallocate(i64 capacity);
+
   Device* device_;
   Method method_;
   Extras extras_;

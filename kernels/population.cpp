@@ -19,7 +19,7 @@ u64 unit_of(const Problem& problem, const Species& species) {
 }
 
 bool is_open(const Problem& problem, const Species& species) {
-  return species.gains || (species.mobile && !problem.surfaces.empty());
+  return species.gains || species.loses || (species.mobile && !problem.surfaces.empty());
 }
 
 Extras extras_of(const Species& species) { return {species.has_ids, !species.tracked.empty()}; }
@@ -38,7 +38,7 @@ Dynamics dynamics_of(const Problem& problem, const Species& species, const FeltF
       .method = method_of(problem),
       .cells = problem.grid.cells,
       .period = problem.mesh().points,
-      .surfaces = !problem.surfaces.empty(),
+      .surfaces = !problem.surfaces.empty() || species.loses,
       .near = near,
       .field = fields.field(),
       .staggered = problem.numerics.scheme == Scheme::energy_conserving,
@@ -104,26 +104,31 @@ Population::Population(Device& owner, const Problem& problem, const Species& des
 
 i64 Population::bytes(const Device& device, const Problem& problem, const Species& species) {
   const Method method = method_of(problem);
-  return species.count * Particles::columns(method, extras_of(species)) * bytes_of(method.precision) +
+  const i64 room = species.gains ? Particles::ahead_of(species.count) : species.count;
+  return room * Particles::columns(method, extras_of(species)) * bytes_of(method.precision) +
          FeltFields::bytes(problem, species) +
-         TileOrder::bytes(device, problem.grid, method, species.count, is_open(problem, species)) +
+         TileOrder::bytes(device, problem.grid, method, room, is_open(problem, species)) +
          (problem.has(Material::dielectric) ? 16 : 8) * problem.mesh().count();
 }
 
-i64 Population::add(i64 count) try {
-  const i64 first = particles.count();
-  particles.resize(first + count);
-  order.follow(particles);
+i64 Population::add(i64 count) {
+  reserve(count);
+  particles.extend(count);
   created += count;
   resting_tally_holds = false;
-  return first;
+  return particles.count() - count;
+}
+
+void Population::reserve(i64 count) try {
+  particles.reserve(particles.count() + count);
+  order.follow(particles);
 } catch (const std::runtime_error& fault) {
   throw std::runtime_error("'" + species.name + "' cannot grow any further: " + fault.what() +
                            ". Raise its weight.");
 }
 
 Population::Census Population::census() const {
-  Census census{species.count + created, entered_moves};
+  Census census{species.count + created - lost, entered_moves};
   for (const Account& account : accounts.download()) {
     census.alive -= static_cast<i64>(account.absorbed);
     census.moved -= static_cast<i64>(account.absorbed * moves - account.absorbed_when);

@@ -30,7 +30,9 @@ struct Population {
   /// The bytes that a species takes on a device.
   static i64 bytes(const Device& device, const Problem& problem, const Species& species);
 
-  /// Adds particles without values, and returns the index of the first. Throws if there is no room.
+  /// Makes room for so many more particles. Throws if there is none.
+  void reserve(i64 count);
+  /// Adds particles, and returns the index of the first. They have the values that reserved room was given.
   i64 add(i64 count);
 
   struct Census {
@@ -52,8 +54,9 @@ struct Population {
   double density_per_share;  ///< in m⁻³
 
   i64 created = 0;  ///< since the start
+  i64 lost = 0;     ///< to collisions
   i64 moves = 0;
-  i64 entered_moves = 0;     ///< the sum, over the moves, of the particles loaded and created before them
+  i64 entered_moves = 0;     ///< the sum, over the moves, of the particles that had come and were not lost
   Buffer<Account> accounts;  ///< for each surface
   Buffer<u64> stuck;         ///< see ChargeSource
   Buffer<u64> leavers;       ///< the number of those of the last move

@@ -25,14 +25,6 @@ struct ChargeView {
   double background;
   const float* level;  ///< null without objects
 
-  /// A node on a wall gathers from half the volume.
-  [[nodiscard]] TONKS_HOST_DEVICE double per_volume(const Index3& node) const {
-    double factor = 1;
-    TONKS_UNROLL
-    for (int axis = 0; axis < 3; ++axis) factor *= grid.on_wall(node, axis) ? 2 : 1;
-    return factor;
-  }
-
   TONKS_HOST_DEVICE double operator()(const Index3& node, i64 index) const {
     const int at = mesh.index(node);
     double charge = 0;
@@ -42,7 +34,7 @@ struct ChargeView {
           source.per_share * static_cast<double>(static_cast<i64>(
                                  source.shares[at] + (source.stuck != nullptr ? source.stuck[index] : 0)));
     }
-    return charge * per_volume(node) + background * (level != nullptr ? open_part(level[index]) : 1);
+    return charge * grid.inverse_share(node) + background * (level != nullptr ? open_part(level[index]) : 1);
   }
 };
 

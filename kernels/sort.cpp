@@ -152,7 +152,7 @@ void TileOrder::sort(Particles& particles) {
   if (open_ && particles.count() > 0) {
     u32 alive = 0;
     device_->transfer(&alive, starts_.data() + tiling_.tiles.count(), sizeof alive);
-    particles.resize(alive);
+    particles.truncate(alive);
     follow(particles);
     sorted_ = alive - alive % kParticleAlignment;  // where the tail may begin
   }

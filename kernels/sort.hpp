@@ -20,7 +20,7 @@ class TileOrder {
 
   /// For an open species this also drops the holes, and waits for the device.
   void sort(Particles& particles);
-  /// Must follow a resize of the particles.
+  /// Must follow a change of the particles' room.
   void follow(const Particles& particles);
   void count_move() { schedule_.moved(); }
   [[nodiscard]] bool sort_due(const Particles& particles) const;

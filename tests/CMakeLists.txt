@@ -1,6 +1,6 @@
 add_executable(tonks-tests
     app/command_line_test.cpp app/moments_test.cpp app/output_test.cpp app/pitfalls_test.cpp app/progress_test.cpp
-    app/same_bits_test.cpp
+    app/averages_test.cpp app/same_bits_test.cpp io/cross_sections_test.cpp physics/collisions_test.cpp
     core/numbers_test.cpp
     io/deck_test.cpp io/folder_test.cpp io/particle_file_test.cpp io/quantity_test.cpp
     kernels/launch_test.cpp kernels/load_test.cpp kernels/move_test.cpp kernels/solve_test.cpp kernels/sort_test.cpp

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 
+#include <numeric>
 #include "core/constants.hpp"
 #include "core/error.hpp"
+#include "io/files.hpp"
+#include "io/output/vtk_files.hpp"
 #include "io/text.hpp"
 
 namespace tonks {
 
-Table Lab::run(const std::string& deck, const Overrides& overrides) {
+Table Lab::run(const std::string& deck, const Overrides& overrides, bool fields) {
   std::vector<std::string>& arguments = runs_.emplace_back();
   arguments = {"inputs/" + deck + ".toml", "--set", "numerics.seed=" + std::to_string(seed_)};
   for (const std::string& assignment : overrides) arguments.insert(arguments.end(), {"--set", assignment});
@@ -22,7 +25,7 @@ Table Lab::run(const std::string& deck, const Overrides& overrides) {
                                    "--device",
                                    device_,
                                    "--set",
-                                   "output.fields.enabled=false"};
+                                   fields ? "output.fields.enabled=true" : "output.fields.enabled=false"};
   command.insert(command.end(), arguments.begin() + 1, arguments.end());
   const Outcome outcome = run_program(command, scratch_.path());
   if (outcome.status != 0) {
@@ -32,10 +35,32 @@ Table Lab::run(const std::string& deck, const Overrides& overrides) {
   return Table(output() / "history.csv");
 }
 
+std::vector<double> Lab::last_array(const std::string& series, const std::string& name) const {
+  std::string last;
+  for (const auto& entry : std::filesystem::directory_iterator(output() / series)) {
+    const std::string file = entry.path();
+    if (std::pair(file.size(), file) > std::pair(last.size(), last)) last = file;
+  }
+  return read_image_array(last, name);
+}
+
+std::filesystem::path data_file(const std::string& name) {
+  for (const std::filesystem::path& place : data_places(name)) {
+    if (std::filesystem::is_regular_file(place)) return place;
+  }
+  throw MissingData("it needs " + name + " in a folder of TONKS_DATA_PATH: see docs/collisions.md");
+}
+
+double mean_after(const std::vector<double>& column, double part) {
+  const auto first = column.begin() + static_cast<i64>(part * static_cast<double>(column.size()));
+  return std::accumulate(first, column.end(), 0.0) / static_cast<double>(column.end() - first);
+}
+
 std::vector<Case> all_cases() {
   std::vector<Case> cases;
-  for (const auto& group : {wave_cases(), instability_cases(), orbit_cases(), convergence_cases(),
-                            conservation_cases(), electrostatic_cases(), device_cases()}) {
+  for (const auto& group :
+       {wave_cases(), instability_cases(), orbit_cases(), convergence_cases(), conservation_cases(),
+        electrostatic_cases(), device_cases(), swarm_cases(), discharge_cases()}) {
     cases.insert(cases.end(), group.begin(), group.end());
   }
   return cases;
@@ -47,7 +72,7 @@ std::vector<Case> choose_cases(const std::vector<std::string>& names, bool full)
   std::transform(cases.begin(), cases.end(), known.begin(), std::mem_fn(&Case::name));
   const auto asks = [&](const std::string& name, const Case& one) {
     if (std::count(known.begin(), known.end(), name) > 0) return one.name == name;
-    return one.name.starts_with(name) && (full || !one.full);
+    return one.name.starts_with(name) && one.length <= (full ? Case::Length::full : Case::Length::usual);
   };
   for (const std::string& name : names) {
     if (std::any_of(cases.begin(), cases.end(), [&](const Case& one) { return asks(name, one); })) continue;

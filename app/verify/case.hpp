@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <stdexcept>
 #include "app/verify/fit.hpp"
 #include "app/verify/process.hpp"
 #include "app/verify/table.hpp"
@@ -13,7 +14,7 @@
 namespace tonks {
 
 struct Measurement {
-  enum class Test { relative, absolute, at_least };
+  enum class Test { relative, absolute, at_least, between };  ///< `between` `expected` and `tolerance`
 
   std::string quantity;
   double measured;
@@ -26,6 +27,7 @@ struct Measurement {
   }
   /// A NaN fails.
   [[nodiscard]] bool passed() const {
+    if (test == Test::between) return measured >= expected && measured <= tolerance;
     return test == Test::at_least ? measured >= expected : std::abs(error()) <= tolerance;
   }
 };
@@ -38,8 +40,11 @@ class Lab {
  public:
   Lab(std::string device, u64 seed) : device_(std::move(device)), seed_(seed) {}
 
-  /// Runs inputs/DECK.toml. Throws if the program fails.
-  Table run(const std::string& deck, const Overrides& overrides = {});
+  /// Runs inputs/DECK.toml, without field files unless they are asked for. Throws if the program fails.
+  Table run(const std::string& deck, const Overrides& overrides = {}, bool fields = false);
+
+  /// An array of the last file of a series of the last run, such as "fields" or "histograms/eepf".
+  [[nodiscard]] std::vector<double> last_array(const std::string& series, const std::string& name) const;
 
   /// The decks that have been run, each with its overrides.
   [[nodiscard]] const std::vector<std::vector<std::string>>& runs() const { return runs_; }
@@ -54,11 +59,23 @@ class Lab {
   std::vector<std::vector<std::string>> runs_;
 };
 
+/// A case needs other people's data, which are not there. It is skipped.
+class MissingData : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A file on TONKS_DATA_PATH. Throws MissingData.
+std::filesystem::path data_file(const std::string& name);
+
 struct Case {
+  /// When it is run: by default, with --full, or only by its own name, since it takes a CPU hours.
+  enum class Length { usual, full, hours };
+
   std::string name;
   std::string description;
   std::function<Measurements(Lab&)> measure;
-  bool full = false;  ///< too long for the default set
+  Length length = Length::usual;
 };
 
 std::vector<Case> all_cases();
@@ -74,12 +91,17 @@ std::vector<Case> convergence_cases();
 std::vector<Case> conservation_cases();
 std::vector<Case> electrostatic_cases();
 std::vector<Case> device_cases();
+std::vector<Case> swarm_cases();
+std::vector<Case> discharge_cases();
 
 /// Of electrons, in rad/s.
 double electron_plasma_frequency(double density);
 
 /// A mode of the potential against time in units of 1/`frequency`.
 Signal mode_signal(const Table& history, const std::string& mode, double frequency);
+
+/// The mean of a column, but for the first `part` of its rows.
+double mean_after(const std::vector<double>& column, double part);
 
 /// The largest change of a column from its first value.
 double largest_change(const std::vector<double>& column);

@@ -1,8 +1,6 @@
 // Plasmas and beams among surfaces.
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include "app/verify/case.hpp"
 #include "core/constants.hpp"
 
@@ -11,14 +9,7 @@ namespace {
 
 using Test = Measurement::Test;
 
-std::vector<double> second_half(const std::vector<double>& column) {
-  return {column.begin() + std::ssize(column) / 2, column.end()};
-}
-
-double settled(const std::vector<double>& column) {
-  const std::vector<double> late = second_half(column);
-  return std::accumulate(late.begin(), late.end(), 0.0) / static_cast<double>(late.size());
-}
+double settled(const std::vector<double>& column) { return mean_after(column, 0.5); }
 
 Measurements child_langmuir(Lab& lab) {
   const Table history = lab.run("child_langmuir");

@@ -37,17 +37,20 @@ int run_cases(const std::vector<Case>& cases, const Options& options) {
   std::cout << table_header() << std::flush;
   const Stopwatch watch;
   int failed = 0;
+  int skipped = 0;
   for (const Case& reference : cases) {
     for (int seed = 0; seed < options.seeds; ++seed) {
       const Trial& trial = trials.emplace_back(run_trial(reference, options.device, seed));
-      failed += trial.passed() ? 0 : 1;
+      skipped += trial.skipped ? 1 : 0;
+      failed += trial.passed() || trial.skipped ? 0 : 1;
       std::cout << table_rows(trial) << std::flush;
     }
   }
   if (options.json) write_file(*options.json, json_report(device, trials));
-  std::cerr << fmt::format("{} passed and {} failed, in {}.\n", std::ssize(trials) - failed, failed,
+  std::cerr << fmt::format("{} passed and {} failed{}, in {}.\n", std::ssize(trials) - failed - skipped,
+                           failed, skipped > 0 ? fmt::format(", with {} skipped", skipped) : "",
                            duration_text(watch.seconds()));
-  return failed == 0 ? 0 : 1;
+  return all_passed(trials) ? 0 : 1;
 }
 
 int verify(const Arguments& arguments) {
@@ -67,10 +70,14 @@ int verify(const Arguments& arguments) {
   line.options()("list", po::bool_switch(&options.list), "list the cases, and run none");
   if (!line.parse(arguments, 0, arguments.size())) return 0;
   if (options.seeds < 1) throw UsageError(fmt::format("--seeds is {}. Use 1 or more.", options.seeds));
-  const std::vector<Case> cases = choose_cases(line.operands(), options.full || options.list);
+  const std::vector<Case> cases = options.list && line.operands().empty()
+                                      ? all_cases()
+                                      : choose_cases(line.operands(), options.full || options.list);
   if (!options.list) return run_cases(cases, options);
+  constexpr std::array<const char*, 3> kLengths{"", " (with --full)", " (by name alone)"};
   for (const Case& one : cases)
-    std::cout << fmt::format("{:25} {}{}\n", one.name, one.description, one.full ? " (with --full)" : "");
+    std::cout << fmt::format("{:25} {}{}\n", one.name, one.description,
+                             kLengths.at(static_cast<int>(one.length)));
   return 0;
 }
 

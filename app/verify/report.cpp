@@ -16,13 +16,14 @@ using Test = Measurement::Test;
 constexpr const char* kRow = "{:25} {:4} {:27} {:>12} {:>12} {:>10} {:>10}  {}\n";
 
 std::string error_text(const Measurement& one) {
-  if (one.test == Test::at_least) return "-";
+  if (one.test >= Test::at_least) return "-";
   return one.test == Test::relative ? fmt::format("{:+.3f} %", 100 * one.error())
                                     : fmt::format("{:+.2g}", one.error());
 }
 
 std::string tolerance_text(const Measurement& one) {
   if (one.test == Test::at_least) return "or more";
+  if (one.test == Test::between) return fmt::format("to {:g}", one.tolerance);
   return one.test == Test::relative ? fmt::format("{:g} %", 100 * one.tolerance)
                                     : fmt::format("{:g}", one.tolerance);
 }
@@ -44,12 +45,21 @@ Trial run_trial(const Case& reference, const std::string& device, u64 seed) {
   Lab lab(device, seed);
   try {
     trial.measurements = reference.measure(lab);
+  } catch (const MissingData& lack) {
+    trial.error = lack.what();
+    trial.skipped = true;
   } catch (const std::runtime_error& fault) {
     trial.error = fault.what();
   }
   trial.runs = lab.runs();
   trial.seconds = watch.seconds();
   return trial;
+}
+
+bool all_passed(const std::vector<Trial>& trials) {
+  return std::any_of(trials.begin(), trials.end(), std::mem_fn(&Trial::passed)) &&
+         std::all_of(trials.begin(), trials.end(),
+                     [](const Trial& trial) { return trial.passed() || trial.skipped; });
 }
 
 std::string table_header() {
@@ -66,7 +76,8 @@ std::string table_rows(const Trial& trial) {
   }
   if (trial.passed()) return text;
   if (trial.measurements.empty()) {
-    text += fmt::format(kRow, trial.name, trial.seed, "-", "-", "-", "-", "-", "FAIL");
+    text += fmt::format(kRow, trial.name, trial.seed, "-", "-", "-", "-", "-",
+                        trial.skipped ? "skipped" : "FAIL");
     text += fmt::format("  {}\n", trial.error.substr(0, trial.error.find_last_not_of('\n') + 1));
   }
   constexpr std::size_t kMostShown = 8;  // the JSON has them all
@@ -81,7 +92,7 @@ std::string table_rows(const Trial& trial) {
 
 std::string json_report(const std::string& device, const std::vector<Trial>& trials) {
   using Json = nlohmann::ordered_json;
-  constexpr std::array<const char*, 3> kTests{"relative", "absolute", "at_least"};
+  constexpr std::array<const char*, 4> kTests{"relative", "absolute", "at_least", "between"};
   Json cases = Json::array();
   for (const Trial& trial : trials) {
     Json measurements = Json::array();
@@ -101,13 +112,11 @@ std::string json_report(const std::string& device, const std::vector<Trial>& tri
                      {"runs", Json::array()},
                      {"measurements", measurements}});
     for (const std::vector<std::string>& run : trial.runs) cases.back()["runs"].push_back(run);
+    if (trial.skipped) cases.back()["skipped"] = true;
     if (!trial.error.empty()) cases.back()["error"] = trial.error;
   }
   const Json report{
-      {"version", TONKS_VERSION},
-      {"device", device},
-      {"passed", !trials.empty() && std::all_of(trials.begin(), trials.end(), std::mem_fn(&Trial::passed))},
-      {"cases", cases}};
+      {"version", TONKS_VERSION}, {"device", device}, {"passed", all_passed(trials)}, {"cases", cases}};
   return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

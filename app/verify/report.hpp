@@ -16,12 +16,16 @@ struct Trial {
   std::string error{};  ///< why there are none
   std::vector<std::vector<std::string>> runs{};
   double seconds = 0;
+  bool skipped = false;
 
   [[nodiscard]] bool passed() const;
 };
 
 /// A case that cannot be measured has failed.
 Trial run_trial(const Case& reference, const std::string& device, u64 seed);
+
+/// Whether some have passed, and none has failed.
+bool all_passed(const std::vector<Trial>& trials);
 
 std::string table_header();
 /// A row for each measurement and, after a failure, the commands that repeat its runs.

@@ -50,9 +50,10 @@ constexpr Landau kLandau04{{1.28506, -0.066128}, 0.03, 4, 20};
 constexpr Landau kLandau05{{1.41566, -0.153359}, 0.03, 4, 15};
 
 Case landau(const std::string& name, const std::string& description, const std::string& deck,
-            const std::string& mode, const Landau& expected, const Overrides& overrides, bool full = false) {
+            const std::string& mode, const Landau& expected, const Overrides& overrides,
+            Case::Length length = Case::Length::usual) {
   return {name, "Landau damping at " + description,
-          [=](Lab& lab) { return expected.judge(lab.run(deck, overrides), mode); }, full};
+          [=](Lab& lab) { return expected.judge(lab.run(deck, overrides), mode); }, length};
 }
 
 Case landau_with(const std::string& name, const std::string& description, const Overrides& overrides) {
@@ -99,7 +100,8 @@ std::vector<Case> wave_cases() {
       landau("landau_0.4", "kλD = 0.4", "landau", "phi_1", kLandau04, {"constants.k_debye=0.4"}),
       landau("landau_0.5", "kλD = 0.5", "landau", "phi_1", kLandau05, {}),
       landau("landau_2d", "kλD = 0.5, oblique in 2D", "landau2d", "phi_1_1", kLandau05, {}),
-      landau("landau_3d", "kλD = 0.5, oblique in 3D", "landau3d", "phi_1_1_1", kLandau05, {}, true),
+      landau("landau_3d", "kλD = 0.5, oblique in 3D", "landau3d", "phi_1_1_1", kLandau05, {},
+             Case::Length::full),
       landau_with("double", "in double precision", {"numerics.precision=double"}),
       landau_with("quadratic", "with quadratic shapes", {"numerics.shape=2"}),
       landau_with("cubic", "with cubic shapes", {"numerics.shape=3"}),

@@ -17,6 +17,11 @@ TONKS_HOST_DEVICE Real energy_square(const Vec3<Real>& u, Real inverse_light_squ
   return 2 * dot(u, u) / (1 + lorentz_factor(u, inverse_light_square));
 }
 
+/// The |u| that has an `energy_square`.
+TONKS_HOST_DEVICE double momentum_of(double square, double inverse_light_square) {
+  return std::sqrt(square * (1 + square * inverse_light_square / 4));
+}
+
 /// The u of a particle that has `at_rest` in a frame that moves with `velocity`. No number from c up.
 TONKS_HOST_DEVICE Vec3<double> lorentz_boost(const Vec3<double>& at_rest, const Vec3<double>& velocity,
                                              double inverse_light_square) {

@@ -85,6 +85,7 @@ Deck parse_deck(const std::string& text, const std::filesystem::path& file,
   read_species(top, problem);
   read_sources(top, problem);
   read_contacts(top, problem);
+  read_collisions(top, problem);
   read_fields(top, problem);
   read_output(top, problem);
   review_physics(top, problem);

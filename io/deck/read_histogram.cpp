@@ -85,9 +85,16 @@ void read_ranges(const Section& section, const Section& top, const Problem& prob
 }  // namespace
 
 HistogramOutput read_histogram(const Section& section, const Section& top, const Problem& problem) {
-  HistogramOutput histogram{.name = section.name(),
-                            .schedule = read_schedule(section, problem, problem.steps),
-                            .species = read_species_list(section["species"], top, problem)};
+  HistogramOutput histogram{{read_schedule(section, problem, problem.steps)},
+                            section.name(),
+                            read_species_list(section["species"], top, problem)};
+  if (section.has("surface")) {
+    section.forbid({"average", "stride", "region"},
+                   "a histogram of impacts counts all those since its last file");
+  } else if (section.has("average") || section.has("stride")) {
+    static_cast<Averaged&>(histogram) = read_averaged(section, problem);
+  }
+  if (section.has("region")) histogram.region = section["region"].formula();
   if (section.has("surface")) {
     histogram.surface = read_surface_name(section["surface"], top, problem);
     if (histogram.surface < 0) return histogram;
@@ -117,7 +124,7 @@ HistogramOutput read_histogram(const Section& section, const Section& top, const
   const auto count = static_cast<int>(histogram.axes.size());
   if (axes.is_sound() && (count == 0 || count > 3))
     axes.fail(fmt::format("give one, two or three axes, not {}.", count));
-  if (!axes.is_sound()) return {.name = histogram.name};
+  if (!axes.is_sound()) return {{}, histogram.name};
 
   const Entry bins = section["bins"];
   const std::vector<Entry> numbers =

@@ -58,24 +58,6 @@ HistoryOutput read_history(const Section& section, const Section& top, const Pro
   return history;
 }
 
-FieldOutput read_field_output(const Section& section, const Section& top, const Problem& problem) {
-  FieldOutput output{read_schedule(section, problem, problem.steps), section["average"].integer()};
-  const Entry moments = section["moments"];
-  for (const Entry& item : moments.items()) {
-    const auto moment = static_cast<Moment>(item.choice());
-    if (!moments.is_sound()) continue;
-    if (std::count(output.moments.begin(), output.moments.end(), moment) > 0) {
-      moments.fail(fmt::format("'{}' is named twice. Name it once.", item.text()));
-    } else {
-      output.moments.push_back(moment);
-    }
-  }
-  if (!output.moments.empty() && problem.species.empty() && top.is_sound("species")) {
-    section.forbid({"moments"}, "there is no species");
-  }
-  return output;
-}
-
 /// Steps of the golden ratio fall evenly, and into no rhythm with the cells of a quiet start.
 std::set<i64> spread_evenly(i64 wanted, i64 count) {
   std::set<i64> chosen;
@@ -160,6 +142,14 @@ Schedule read_schedule(const Section& section, const Problem& problem, i64 fallb
   return {section.value_or("every", std::to_string(std::max(fallback, i64{1}))).integer(), problem.steps};
 }
 
+Averaged read_averaged(const Section& section, const Problem& problem) {
+  Averaged averaged{read_schedule(section, problem, problem.steps), section["average"].integer()};
+  if (section.has("stride")) averaged.stride = section["stride"].integer();
+  if (averaged.stride > averaged.average && section.is_sound())
+    section.fail("stride", "it is more than 'average', so a file could have no step. Lower it.");
+  return averaged;
+}
+
 void read_output(const Section& top, Problem& problem) {
   const Section section = top.table("output");
   Output& output = problem.output;
@@ -168,11 +158,7 @@ void read_output(const Section& top, Problem& problem) {
   if (formats.empty()) section.fail("formats", "the list is empty. Use [\"vtk\"].");
   output.history = read_history(section.table("history"), top, problem);
 
-  if (const Section fields = section.table("fields"); fields["enabled"].boolean() || !fields.is_sound()) {
-    output.fields = read_field_output(fields, top, problem);
-  } else {
-    fields.exclude("enabled", {"every", "average", "moments"}, "'enabled' is false");
-  }
+  output.fields = read_field_outputs(section, top, problem);
   if (section.has("particles")) {
     const Section particles = section.table("particles");
     output.particles = {read_schedule(particles, problem, problem.steps), std::nullopt};
@@ -188,7 +174,13 @@ void read_output(const Section& top, Problem& problem) {
   }
 
   refuse_clashes(top, history_columns(problem), "column");
-  refuse_clashes(top, field_entries(problem), "array");
+  std::vector<OutputName> map_files;
+  for (const FieldOutput& fields : output.fields) {
+    refuse_clashes(top, field_entries(problem, fields), "array");
+    if (fields.cycle) map_files.push_back({fields.name + ".pvd", "output.maps." + fields.name});
+  }
+  if (output.fields.empty()) refuse_clashes(top, field_entries(problem, {}), "array");
+  refuse_clashes(top, map_files, "file");
   refuse_clashes(top, histogram_files, "file");
 }
 

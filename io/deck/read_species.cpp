@@ -4,9 +4,9 @@
 
 #include "core/constants.hpp"
 #include "core/survey.hpp"
-#include "io/deck/particle_file.hpp"
 #include "io/deck/parts.hpp"
 #include "io/deck/places.hpp"
+#include "io/tables/particle_file.hpp"
 #include "io/text.hpp"
 
 namespace tonks {

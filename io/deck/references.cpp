@@ -45,6 +45,10 @@ int read_surface_name(const Entry& entry, const Section& top, const Problem& pro
                   top.is_sound("boundary") && top.is_sound("object"));
 }
 
+int read_gas_name(const Entry& entry, const Section& top, const Problem& problem) {
+  return index_of(entry, problem.gases, "gas", "Add it as [gas.NAME].", top.is_sound("gas"));
+}
+
 std::vector<int> read_species_list(const Entry& entry, const Section& top, const Problem& problem) {
   std::vector<int> indices;
   for (const Entry& item : entry.items()) {

@@ -16,7 +16,31 @@ constexpr std::string_view kFirstAndLast = "the first and the last step";
 
 constexpr std::string_view kContacts = "absorb reflect thermal";
 
+constexpr std::string_view kMoments =
+    "velocity temperature directional_temperature current_density power_density ionization_rate";
+constexpr std::string_view kStride =
+    "Only the steps that are multiples of this count, which saves time. It should share no factor with a "
+    "period.";
+
 // clang-format off
+// What a process takes from its collisions, unless it has its own.
+#define TONKS_PROCESS_KEYS(table, or_else) \
+  {.path = table ".ions", .type = Type::text, .otherwise = or_else("none, for test particles"), \
+   .help = "The species that ionisation feeds, or charge exchange with another gas. It may have any weight."}, \
+  {.path = table ".negative_ions", .type = Type::text, .otherwise = or_else("none, for test particles"), \
+   .help = "The species that attachment feeds."}, \
+  {.path = table ".sharing", .type = Type::choice, .choices = "equal uniform opal", \
+   .otherwise = or_else("equal; opal for the built-in set"), \
+   .help = "How the two electrons of an ionisation share the energy that is left."}, \
+  {.path = table ".opal_energy", .type = Type::real, .unit = "eV", .range = kPositive, \
+   .otherwise = or_else("the threshold; 10 eV for the built-in set"), \
+   .help = "The width of Opal's spectrum of the new electron."}, \
+  {.path = table ".angles", .type = Type::choice, .choices = "isotropic binary", \
+   .otherwise = or_else("isotropic; binary for the built-in set"), \
+   .help = "Where those two go: anywhere, or at the angles of a collision of two free electrons."}
+#define TONKS_AS_GIVEN(text) text
+#define TONKS_INHERITED(text) "that of its collisions"
+
 // What a wall and an object have in common.
 #define TONKS_SURFACE_KEYS(table, contact) \
   {.path = table ".NAME.potential", .type = Type::field, .unit = "V", .fallback = "0", \
@@ -70,6 +94,10 @@ constexpr auto kKeys = std::to_array<Key>({
    .help = "Passes of the filter (¼, ½, ¼) along each axis over the charge that the field is solved from."},
   {.path = "numerics.relativistic", .type = Type::boolean, .fallback = "false",
    .help = "Relativistic motion. Decks and files still hold velocities, and the field stays electrostatic."},
+  {.path = "numerics.collision_rule", .type = Type::choice, .choices = "null_collision per_particle",
+   .fallback = "'null_collision'",
+   .help = "A particle collides with the probability (1 − exp(−ν_max·dt))·ν/ν_max, as in Turner's benchmark, or "
+           "with 1 − exp(−ν·dt), which does not depend on how far the tables reach."},
   {.path = "numerics.allow_unstable", .type = Type::boolean, .fallback = "false",
    .help = "Run even if ωp·dt is 2 or more, where the scheme is unstable."},
 
@@ -160,6 +188,50 @@ constexpr auto kKeys = std::to_array<Key>({
   {.path = "emission.NAME.elastic", .type = Type::real, .range = {0, 1}, .fallback = "0",
    .help = "The probability that a particle is reflected as by a mirror, instead of being absorbed."},
 
+  {.path = "gas.NAME.mass", .type = Type::real, .unit = "kg", .range = kPositive,
+   .help = "The mass of one atom or molecule, such as \"39.95 amu\"."},
+  {.path = "gas.NAME.temperature", .type = Type::real, .unit = "eV", .range = kNotNegative,
+   .help = "That of the gas, such as \"300 K\". Collisions never change the gas."},
+  {.path = "gas.NAME.density", .type = Type::profile, .unit = "m^-3", .range = {0, 1e36}, .otherwise = "from `pressure`",
+   .help = "The number density."},
+  {.path = "gas.NAME.pressure", .type = Type::profile, .unit = "Pa", .range = {0, 1e15}, .otherwise = "from `density`",
+   .help = "In place of `density`: the partial pressure, such as \"50 mTorr\"."},
+
+  {.path = "collisions.NAME.species", .type = Type::text, .help = "The species that collides: electrons or ions."},
+  {.path = "collisions.NAME.gas", .type = Type::text,
+   .help = "The gas that it collides with. In a mixture, each gas has a table of collisions."},
+  {.path = "collisions.NAME.cross_sections", .type = Type::text, .otherwise = "required without a `process`",
+   .help = "A file from LXCat or BOLSIG+, as downloaded, or \"builtin:argon\"."},
+  {.path = "collisions.NAME.target", .type = Type::text, .otherwise = "the one with the gas's name or mass",
+   .help = "The gas as the file names it, such as \"N2\"."},
+  {.path = "collisions.NAME.projectile", .type = Type::text, .otherwise = "the one with the species' mass",
+   .help = "The ion as the file names it, such as \"He^+\"."},
+  {.path = "collisions.NAME.database", .type = Type::text, .otherwise = "the only one",
+   .help = "Where the file has several sets for the gas, a part of one's name, or its number among them: \"2\"."},
+  {.path = "collisions.NAME.frame", .type = Type::choice, .choices = "center_of_mass laboratory",
+   .otherwise = "center_of_mass for `cross_sections`; required for an ion's own tables and formulas",
+   .help = "The energy of an ion's cross sections: that in the centre-of-mass frame, or the ion's on an atom at rest."},
+  {.path = "collisions.NAME.max_energy", .type = Type::real, .unit = "eV", .range = kPositive, .fallback = "'1 keV'",
+   .help = "How far formulas and the built-in set are tabulated."},
+  TONKS_PROCESS_KEYS("collisions.NAME", TONKS_AS_GIVEN),
+  {.path = "collisions.NAME.process.NAME.kind", .type = Type::choice,
+   .choices = "elastic excitation ionization attachment isotropic backward charge_exchange effective",
+   .otherwise = "required without `reaction`",
+   .help = "Isotropic, backward and charge exchange are for ions. Effective is elastic with all the others added."},
+  {.path = "collisions.NAME.process.NAME.table", .type = Type::text, .otherwise = "none",
+   .help = "A file of two columns: the energy in eV, and the cross section in m²."},
+  {.path = "collisions.NAME.process.NAME.formula", .type = Type::yield, .unit = "m^2", .range = kNotNegative,
+   .otherwise = "none", .help = "In place of `table`: the cross section, of `energy` in eV."},
+  {.path = "collisions.NAME.process.NAME.threshold", .type = Type::real, .unit = "eV", .range = kNotNegative,
+   .otherwise = "required for excitation and ionization", .help = "The energy that is lost. Below it the cross section is 0."},
+  {.path = "collisions.NAME.process.NAME.reaction", .type = Type::text, .otherwise = "none",
+   .help = "Makes this table change processes of `cross_sections`: those with this label, as `check` lists it."},
+  {.path = "collisions.NAME.process.NAME.scale", .type = Type::real, .range = kPositive, .otherwise = "1",
+   .help = "A factor for the cross section, such as 1e-4 for a table in cm²."},
+  {.path = "collisions.NAME.process.NAME.enabled", .type = Type::boolean, .otherwise = "true",
+   .help = "If false, the process is left out."},
+  TONKS_PROCESS_KEYS("collisions.NAME.process.NAME", TONKS_INHERITED),
+
   {.path = "output.formats", .type = Type::choice, .shape = Shape::list, .choices = "vtk", .fallback = "['vtk']",
    .help = "The formats of field and particle files."},
   {.path = "output.history.every", .type = Type::integer, .range = kCount,
@@ -175,9 +247,24 @@ constexpr auto kKeys = std::to_array<Key>({
    .help = "Steps between field files."},
   {.path = "output.fields.average", .type = Type::integer, .range = kCount, .fallback = "1",
    .help = "A file holds the mean of this many steps, which end at its own."},
-  {.path = "output.fields.moments", .type = Type::choice, .shape = Shape::list,
-   .choices = "velocity temperature directional_temperature current_density", .fallback = "[]",
-   .help = "Further arrays for each species."},
+  {.path = "output.fields.stride", .type = Type::integer, .range = kCount, .otherwise = "1", .help = kStride},
+  {.path = "output.fields.moments", .type = Type::choice, .shape = Shape::list, .choices = kMoments, .fallback = "[]",
+   .help = "Further arrays: for each species, and the rate for each table of collisions that ionises."},
+  {.path = "output.maps.NAME.period", .type = Type::real, .unit = "s", .range = kPositive,
+   .help = "A map holds the fields along a line against the phase of this period, which is a whole number of steps."},
+  {.path = "output.maps.NAME.periods", .type = Type::integer, .range = {1, 1e6}, .fallback = "1",
+   .help = "A file holds the mean of this many periods, which end at its step."},
+  {.path = "output.maps.NAME.phases", .type = Type::integer, .range = {1, 1e5}, .otherwise = "as many as fit, up to 200",
+   .help = "The equal parts of the period."},
+  {.path = "output.maps.NAME.stride", .type = Type::integer, .range = kCount, .fallback = "1", .help = kStride},
+  {.path = "output.maps.NAME.axis", .type = Type::choice, .choices = "x y z", .fallback = "'x'",
+   .help = "The direction of the line."},
+  {.path = "output.maps.NAME.through", .type = Type::real, .shape = Shape::per_axis, .unit = "m",
+   .otherwise = "the middle of the box", .help = "In 2D and 3D, the line is that of the nodes nearest to this point."},
+  {.path = "output.maps.NAME.moments", .type = Type::choice, .shape = Shape::list, .choices = kMoments,
+   .otherwise = "power_density, and ionization_rate where there is any", .help = "As for the field files."},
+  {.path = "output.maps.NAME.every", .type = Type::integer, .range = kCount, .otherwise = "the last step alone",
+   .help = "Steps between the map's files."},
   {.path = "output.particles.every", .type = Type::integer, .range = kCount, .otherwise = kFirstAndLast,
    .help = "Steps between particle files. Without the table [output.particles] none are written."},
   {.path = "output.particles.sample", .type = Type::integer, .range = kCount, .otherwise = "all",
@@ -196,6 +283,11 @@ constexpr auto kKeys = std::to_array<Key>({
    .help = "[low, high] for each axis, in its own kind of unit, such as \"90 deg\". Particles outside are not counted."},
   {.path = "output.histograms.NAME.every", .type = Type::integer, .range = kCount, .otherwise = kFirstAndLast,
    .help = "Steps between the histogram's files."},
+  {.path = "output.histograms.NAME.average", .type = Type::integer, .range = kCount, .otherwise = "1",
+   .help = "A file holds the mean of this many steps, which end at its own, but of none that the file before had."},
+  {.path = "output.histograms.NAME.stride", .type = Type::integer, .range = kCount, .otherwise = "1", .help = kStride},
+  {.path = "output.histograms.NAME.region", .type = Type::profile, .otherwise = "the whole box",
+   .help = "A condition that holds where particles count, such as \"abs(x - L / 2) < L / 20\"."},
   {.path = "output.tracks.species", .type = Type::text, .shape = Shape::list, .otherwise = "all that move",
    .help = "The species in which to follow particles. Without the table [output.tracks] none is followed."},
   {.path = "output.tracks.count", .type = Type::integer, .range = {1, 1e4}, .fallback = "16",

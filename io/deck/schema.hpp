@@ -16,7 +16,7 @@ enum class Type {
   real,
   profile,  ///< a real that may vary with x, y and z
   field,    ///< a real that may also vary with t
-  yield,    ///< a real that may vary with the energy of an impact
+  yield,    ///< a real that may vary with the energy of an impact or a collision
   choice,
   text,
 };

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "io/deck/section.hpp"
 #include "io/files.hpp"
@@ -13,16 +12,6 @@ namespace tonks {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::vector<fs::path> places_of(const fs::path& name, const fs::path& deck) {
-  std::vector<fs::path> places{deck.parent_path() / name};
-  const char* data_path = std::getenv("TONKS_DATA_PATH");
-  if (name.is_absolute() || data_path == nullptr) return places;
-  for (const std::string& folder : split(data_path, ':')) {
-    if (!folder.empty()) places.push_back(folder / name);
-  }
-  return places;
-}
 
 /// The file's own name, with a number in front if that is taken.
 std::string name_of_copy(const fs::path& source, const std::vector<NamedFile>& others) {
@@ -40,7 +29,8 @@ const NamedFile* Section::file(const std::string& key) const {
   const Entry entry = (*this)[key];
   const std::string name = entry.text();
   if (!entry.is_sound()) return nullptr;
-  const std::vector<fs::path> places = places_of(name, reading_->document.file());
+  std::vector<fs::path> places = data_places(name);
+  places.insert(places.begin(), reading_->document.file().parent_path() / name);
   const auto found = std::find_if(places.begin(), places.end(), [](const fs::path& place) {
     std::error_code absent;
     return fs::is_regular_file(place, absent);

@@ -19,7 +19,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array<const char*, 3> kFiles{"history.csv", "deck.toml", "run.json"};
-constexpr std::array<const char*, 4> kFolders{"fields", kSeriesGroups[0], kSeriesGroups[1], kTrackFolder};
+constexpr std::array<const char*, 5> kFolders{"fields", kSeriesGroups[0], kSeriesGroups[1], kSeriesGroups[2],
+                                              kTrackFolder};
 
 /// What runs have left in a folder, with the files of a subfolder before the subfolder.
 std::vector<fs::path> find_results(const fs::path& folder) {

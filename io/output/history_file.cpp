@@ -39,6 +39,14 @@ void HistoryFile::add(const HistoryRow& row) {
     }
   }
   for (const auto& electrode : row.electrodes) put(electrode.potential, electrode.current, electrode.charge);
+  for (std::size_t i = 0; i < row.collisions.size(); ++i) {
+    const Collisions& collisions = problem_.collisions[i];
+    for (std::size_t kind = 0; kind < kReactionNames.size(); ++kind) {
+      if (is_of_electrons(static_cast<Reaction>(kind)) == collisions.of_electrons)
+        put(problem_.species[collisions.species].weight *
+            static_cast<double>(row.collisions[i].events[kind]));
+    }
+  }
   if (!(stream_ << line << '\n')) throw_file_error("write", file_);
 }
 

@@ -12,7 +12,7 @@
 namespace tonks {
 
 /// The folders of an output folder that hold series with users' names.
-inline constexpr std::array<const char*, 2> kSeriesGroups{"particles", "histograms"};
+inline constexpr std::array<const char*, 3> kSeriesGroups{"particles", "histograms", "maps"};
 
 /// A time series for ParaView: the index NAME.pvd, and the files NAME/NAME_STEP.EXTENSION that it lists.
 class Series {

@@ -16,6 +16,8 @@
 #include <vtkXMLImageDataWriter.h>
 #include <vtkXMLPolyDataWriter.h>
 
+#include <vtkXMLImageDataReader.h>
+#include <numeric>
 #include "core/constants.hpp"
 #include "io/files.hpp"
 
@@ -49,6 +51,33 @@ vtkSmartPointer<vtkDataArray> copy_vectors(const char* name, Precision precision
   return array;
 }
 
+void name_axes(vtkImageData* image, const std::vector<const char*>& axes) {
+  const vtkNew<vtkStringArray> names;
+  names->SetName("axes");
+  for (const char* axis : axes) names->InsertNextValue(axis);
+  image->GetFieldData()->AddArray(names);
+}
+
+/// f of an energy histogram, such that f·√E integrates to 1 over its bins.
+std::vector<double> probability_function(const HistogramAxis& axis, const std::vector<double>& counts) {
+  const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+  const auto integral = [&](int edge) {
+    return std::pow(std::max(axis.low + (axis.high - axis.low) * edge / axis.bins, 0.0), 1.5) / 1.5;
+  };
+  std::vector<double> values(counts.size());
+  for (int bin = 0; bin < axis.bins; ++bin) {
+    if (counts[bin] > 0) values[bin] = counts[bin] / total / (integral(bin + 1) - integral(bin));
+  }
+  return values;
+}
+
+/// The counts over their sum and over the size of a bin.
+std::vector<double> distribution(std::vector<double> counts, double bin_size) {
+  const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+  for (double& count : counts) count = count > 0 ? count / total / bin_size : 0;
+  return counts;
+}
+
 template <class Writer>
 void write(const std::filesystem::path& file, std::optional<double> time, vtkDataSet* data) {
   if (time) {
@@ -77,14 +106,37 @@ void write(const std::filesystem::path& file, std::optional<double> time, vtkDat
 
 }  // namespace
 
+std::vector<double> read_image_array(const std::filesystem::path& file, const std::string& name) {
+  if (!std::filesystem::is_regular_file(file)) throw_file_error("read", file);
+  const vtkNew<vtkXMLImageDataReader> reader;
+  reader->SetFileName(file.c_str());
+  reader->Update();
+  vtkDataArray* array = reader->GetOutput()->GetPointData()->GetArray(name.c_str());
+  if (array == nullptr) array = reader->GetOutput()->GetCellData()->GetArray(name.c_str());
+  if (array == nullptr) throw std::runtime_error(file.string() + " has no array " + name);
+  std::vector<double> values(array->GetNumberOfValues());
+  for (vtkIdType i = 0; i < array->GetNumberOfTuples(); ++i)
+    array->GetTuple(i, &values[i * array->GetNumberOfComponents()]);
+  return values;
+}
+
 void write_fields(const std::filesystem::path& file, double time, const Grid& grid,
-                  const std::vector<FieldArray>& arrays) {
-  const Extent nodes = grid.closed_nodes();
+                  const std::optional<Cycle>& cycle, const std::vector<FieldArray>& arrays) {
+  Extent nodes = grid.closed_nodes();
   const auto spacing = [&](int axis) { return grid.spacing(axis < grid.dimensions ? axis : 0); };
   const vtkNew<vtkImageData> image;
+  if (cycle) {
+    nodes = {{nodes.points[cycle->axis], cycle->phases, 1}};
+    // A phase is at the mean time of its steps.
+    image->SetOrigin(grid.lower[cycle->axis], 0.5 / cycle->phases - 0.5 / static_cast<double>(cycle->period),
+                     0);
+    image->SetSpacing(spacing(cycle->axis), 1.0 / cycle->phases, 1);
+    name_axes(image, {kAxisNames[cycle->axis], "phase"});
+  } else {
+    image->SetOrigin(grid.lower.data());
+    image->SetSpacing(spacing(0), spacing(1), spacing(2));
+  }
   image->SetDimensions(nodes.points.data());
-  image->SetOrigin(grid.lower.data());
-  image->SetSpacing(spacing(0), spacing(1), spacing(2));
   for (const FieldArray& array : arrays) {
     image->GetPointData()->AddArray(
         borrow_array(array.name.c_str(), array.components, array.values, nodes.count()));
@@ -155,22 +207,35 @@ void write_histogram(const std::filesystem::path& file, double time, const Histo
   Index3 edges{1, 1, 1};
   std::array<double, 3> origin{0, 0, 0};
   std::array<double, 3> spacing{1, 1, 1};
-  const vtkNew<vtkStringArray> names;
-  names->SetName("axes");
+  std::vector<const char*> names;
   for (std::size_t i = 0; i < histogram.axes.size(); ++i) {
     const HistogramAxis axis = as_written(histogram.axes[i]);
     edges[i] = axis.bins + 1;
     origin[i] = axis.low;
     spacing[i] = (axis.high - axis.low) / axis.bins;
-    names->InsertNextValue(kCoordinateNames[static_cast<int>(axis.coordinate)]);
+    names.push_back(kCoordinateNames[static_cast<int>(axis.coordinate)]);
   }
   const vtkNew<vtkImageData> image;
   image->SetDimensions(edges.data());
   image->SetOrigin(origin.data());
   image->SetSpacing(spacing.data());
-  image->GetFieldData()->AddArray(names);
-  const RealView values{const_cast<double*>(counts.data()), Precision::float64};  // VTK only reads it
-  image->GetCellData()->SetScalars(borrow_array("particles", 1, values, std::ssize(counts)));
+  name_axes(image, names);
+  const auto borrow = [](const char* name, const std::vector<double>& values) {
+    return borrow_array(name, 1, {const_cast<double*>(values.data()), Precision::float64},
+                        std::ssize(values));  // VTK only reads it
+  };
+  image->GetCellData()->SetScalars(borrow("particles", counts));
+  std::vector<double> shape;
+  std::vector<double> function;
+  if (histogram.axes.size() == 1) {
+    shape = distribution(counts, spacing[0]);
+    image->GetCellData()->AddArray(borrow("distribution", shape));
+  }
+  if (histogram.axes.size() == 1 && histogram.axes[0].coordinate == Coordinate::energy &&
+      histogram.surface < 0) {
+    function = probability_function(as_written(histogram.axes[0]), counts);
+    image->GetCellData()->AddArray(borrow("probability_function", function));
+  }
   write<vtkXMLImageDataWriter>(file, time, image);
 }
 

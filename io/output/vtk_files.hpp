@@ -9,9 +9,12 @@
 
 namespace tonks {
 
-/// Point data on an image.
+/// A point array, or else a cell array, of an image that one of these has written.
+std::vector<double> read_image_array(const std::filesystem::path& file, const std::string& name);
+
+/// Point data on an image of the grid or, with a cycle, of a line against the phase in periods.
 void write_fields(const std::filesystem::path& file, double time, const Grid& grid,
-                  const std::vector<FieldArray>& arrays);
+                  const std::optional<Cycle>& cycle, const std::vector<FieldArray>& arrays);
 
 /// One vertex for each particle, with its velocity.
 void write_particles(const std::filesystem::path& file, double time, Precision precision,

@@ -65,6 +65,10 @@ void for_ranges(Device& device, i64 count, const std::function<void(i64, i64)>& 
   }
 }
 
+InstructionSet instruction_set(const Device& device) {
+  return static_cast<const CpuDevice&>(device).instruction_set();
+}
+
 CpuDevice::CpuDevice(int threads, const Tuning& tuning)
     : Device(tuning),
       threads_(threads),

@@ -12,6 +12,7 @@ class CpuDevice final : public Device {
   CpuDevice(int threads, const Tuning& tuning);
 
   [[nodiscard]] int threads() const { return threads_; }
+  [[nodiscard]] InstructionSet instruction_set() const { return instruction_set_; }
 
   [[nodiscard]] bool is_gpu() const override { return false; }
   [[nodiscard]] std::string name() const override;

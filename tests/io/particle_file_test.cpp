@@ -1,4 +1,4 @@
-#include "io/deck/particle_file.hpp"
+#include "io/tables/particle_file.hpp"
 
 #include <gmock/gmock.h>
 
@@ -23,7 +23,9 @@ TEST(ParticleFile, IsReadHoweverItWasSaved) {
   for (const char* text :
        {"x,y,vz\n0.5,-1,2000\n1,0,-1\n", "\xEF\xBB\xBFx,y,vz\r\n0.5,-1,2000\r\n1,0,-1\r\n,,\r\n",
         "x,y,vz\r.5,-1,2E+3\r1,0,-1", "\"VZ\", \"X\", \"Y\"\n\n +2e3 ,\"0.5\",\t-1\n-1,1,0\n",
-        "# made by hand\n# x,y,z,vz\n0.5,-1,0,2000\n# x,y\n1,0,0,-1\n"}) {
+        "# made by hand\n# x,y,z,vz\n0.5,-1,0,2000\n# x,y\n1,0,0,-1\n",
+        "My beam, 2026\n\nx;y;vz\n0,5;-1;2,0D+03\n;;\n1;0;−1\n", "x\ty\tvz\n0,5\t-1\t2000\n1\t0\t-1\n",
+        "# x y vz\n  0.5  -1 2.0E+003\n1,0,-1\n"}) {
     EXPECT_EQ(parse_particle_file(text, kGrid, false).particles, expected) << text;
   }
 }
@@ -33,10 +35,10 @@ TEST(ParticleFile, EachFaultNamesItsLineAndCause) {
       {"", "1: the file has no particles"},
       {"x,y\n", "2: the file has no particles"},
       {"0.5,0.5\n", "1: unknown column '0.5'"},
-      {"x;y\n0,5;0,5\n", "commas between them"},
-      {"x,y,x\n", "1: the column 'x' is there twice"},
+      {"x,mass\n0,5\n", "unknown column 'mass'"},
+      {"x,y,x\n0,0,0\n", "the column 'x' is there twice"},
       {"x,y\n0,0\n0\n", "3: the row has 1 values"},
-      {"x,y\r\n0,0\r\n0,\r\n", "3: y is ''"},
+      {"x,y\r\n0,0\r\n0,\r\n", "3: the row has 1 values"},
       {"x,y\n0,1 cm\n", "2: y is '1 cm'"},
       {"x,vx\n#N/A,1\n", "2: x is '#N/A'"},
       {"x,vx\n0,nan\n", "2: vx is 'nan'"},
@@ -44,7 +46,7 @@ TEST(ParticleFile, EachFaultNamesItsLineAndCause) {
       {"x,y\n0,1.01\n", "2: y = 1.01 m is outside the box"},
       {"x,z\n0,1\n", "2: z = 1 m, but the grid is 2D"},
       {"vx,vy\n2.2e8,2.2e8\n", "2: the speed is 1.03"},
-      {std::string("\xFF\xFEx\0", 4), "UTF-8"}};
+      {std::string("PK\3\4\0\0", 6), "UTF-8"}};
   for (const auto& [text, message] : cases) {
     EXPECT_THAT([&text = text] { parse_particle_file(text, kGrid, true); },
                 testing::ThrowsMessage<ValueError>(HasSubstr(message)));

@@ -20,7 +20,12 @@ class Reference : public testing::TestWithParam<std::tuple<Case, std::string>> {
 TEST_P(Reference, AgreesWithTheory) {
   const auto& [reference, backend] = GetParam();
   Lab lab(backend, 0);
-  const Measurements measurements = reference.measure(lab);
+  Measurements measurements;
+  try {
+    measurements = reference.measure(lab);
+  } catch (const MissingData& lack) {
+    GTEST_SKIP() << lack.what();
+  }
   ASSERT_FALSE(measurements.empty());
   for (const Measurement& one : measurements) {
     EXPECT_TRUE(one.passed()) << one.quantity << ": " << one.measured << ", expected " << one.expected;
@@ -43,7 +48,7 @@ TONKS_ON_BOTH_DEVICES(Verify);
 
 TEST_P(Verify, PrintsARowForEachQuantityAndWritesJson) {
   const Outcome outcome = run_program({beside_program("tonks-verify"), "--device", GetParam(), "--seeds", "2",
-                                       "--json", "found.json", "gyration", "exb"},
+                                       "--json", "found.json", "gyration", "exb_drift"},
                                       scratch());
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(std::count(outcome.out.begin(), outcome.out.end(), '\n'), 1 + 2 * 3);
@@ -78,7 +83,8 @@ TEST(VerifyUsage, AnUnknownCaseOrABadPathIsStatus2) {
   EXPECT_THAT(unknown.err, testing::HasSubstr("Did you mean 'buneman'?"));
   EXPECT_EQ(run_program({beside_program("tonks-verify"), "--json", "absent/a.json"}, scratch.path()).status,
             2);
-  EXPECT_EQ(choose_cases({}, true).size(), all_cases().size());
+  EXPECT_EQ(choose_cases({"turner"}, true).size(), 1);
+  EXPECT_EQ(choose_cases({"turner_case4"}, false).size(), 1);
   EXPECT_EQ(choose_cases({"landau"}, true).size(), choose_cases({"landau"}, false).size() + 1);
   EXPECT_EQ(choose_cases({"landau_3d", "two_stream"}, false).size(), 2);
 }
@@ -109,8 +115,8 @@ TEST(Fit, FindsAGrowingWave) {
 TEST(Measurement, FailsOutsideItsToleranceAndOnNaN) {
   EXPECT_TRUE((Measurement{"", -1.02, -1, 0.03}).passed());
   EXPECT_FALSE((Measurement{"", -1.04, -1, 0.03}).passed());
-  for (const auto test :
-       {Measurement::Test::relative, Measurement::Test::absolute, Measurement::Test::at_least}) {
+  for (const auto test : {Measurement::Test::relative, Measurement::Test::absolute,
+                          Measurement::Test::at_least, Measurement::Test::between}) {
     EXPECT_FALSE((Measurement{"", std::nan(""), 1, 0.03, test}).passed());
     EXPECT_FALSE((Measurement{"", 0.9, 1, 0.03, test}).passed());
   }

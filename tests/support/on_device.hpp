@@ -23,8 +23,7 @@ Problem thermal_problem(const std::vector<int>& cells, const Overrides& override
 struct FinishedRun final : Observer {
   FinishedRun(Device& device, Problem what);
 
-  void snapshot(i64 /*step*/, const FieldSolver& /*solver*/,
-                const std::vector<Population>& /*all*/) override {}
+  void snapshot(i64 /*step*/, const Plasma& /*plasma*/) override {}
   void history(const HistoryRow& row) override { rows.push_back(row); }
   void tracks(int /*species*/, i64 /*step*/, std::span<const ParticleRecord> /*points*/) override {}
 

@@ -1,46 +1,21 @@
-#include "io/deck/particle_file.hpp"
+#include "io/tables/particle_file.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
 #include "io/deck/places.hpp"
 #include "io/deck/units.hpp"
+#include "io/tables/curve_file.hpp"
+#include "io/tables/table_text.hpp"
 #include "io/text.hpp"
 
 namespace tonks {
 namespace {
 
 constexpr int kColumns = 6;
-
-std::string_view trim(std::string_view text, std::string_view letters = " \t") {
-  text.remove_prefix(std::min(text.find_first_not_of(letters), text.size()));
-  return text.substr(0, text.find_last_not_of(letters) + 1);
-}
-
-std::string shown(std::string_view cell) {
-  return cell.size() > 40 ? std::string(cell.substr(0, 40)) + "…" : std::string(cell);
-}
-
-/// Takes the first line off a text. Any of LF, CRLF and CR ends it.
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-  text.remove_prefix(line.size());
-  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
-  return trim(line);
-}
-
-void split_cells(std::string_view line, std::vector<std::string_view>& cells) {
-  cells.clear();
-  for (std::size_t start = 0; start <= line.size();) {
-    const std::size_t end = std::min(line.find(',', start), line.size());
-    cells.push_back(trim(line.substr(start, end - start), " \t\""));
-    start = end + 1;
-  }
-}
 
 /// The index in a Phase, or kColumns.
 int column_of(std::string_view name) {
@@ -54,12 +29,9 @@ std::vector<int> read_header(const std::vector<std::string_view>& cells, Particl
   for (const std::string_view cell : cells) {
     const int column = columns.emplace_back(column_of(cell));
     if (column == kColumns) {
-      throw ValueError(fmt::format(
-          "unknown column '{}'. The first row names columns among x, y, z, vx, vy and vz{}.", shown(cell),
-          cell.empty() ? ". Leave out a column of row numbers"
-          : cell.find_first_of(";\t ") == std::string_view::npos
-              ? ""
-              : ", and all rows have commas between them"));
+      throw ValueError(
+          fmt::format("unknown column '{}'. The header names columns among x, y, z, vx, vy and vz{}.",
+                      shown(cell), cell.empty() ? ". Leave out a column of row numbers" : ""));
     }
     if (std::exchange(file.has[column], true))
       throw ValueError(fmt::format("the column '{}' is there twice. Remove one.", cell));
@@ -67,11 +39,30 @@ std::vector<int> read_header(const std::vector<std::string_view>& cells, Particl
   return columns;
 }
 
+bool names_columns(std::string_view line) {
+  std::vector<std::string_view> cells;
+  split_cells(line, separator_of(line), cells);
+  return !cells.empty() && std::all_of(cells.begin(), cells.end(),
+                                       [](std::string_view cell) { return column_of(cell) < kColumns; });
+}
+
+/// Whether a line is the first row. Of those before it, the header is the last that is no comment, unless one
+/// names columns alone. NumPy writes it as a comment.
+bool is_under_header(std::string_view line, std::string_view& header) {
+  const bool known = names_columns(header);
+  const std::string_view bare = trim(line, "# \t");
+  if (!line.starts_with('#') && starts_with_number(line)) {
+    if (header.empty()) header = line;
+    return true;
+  }
+  if (known && !names_columns(bare) && !line.starts_with("# ") && !line.starts_with("##") && line != "#")
+    return true;
+  if (names_columns(bare) || (!known && !line.starts_with('#'))) header = bare;
+  return false;
+}
+
 double read_number(std::string_view cell, int column) {
-  const std::string_view digits = cell.starts_with('+') && !cell.starts_with("+-") ? cell.substr(1) : cell;
-  double value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  if (error == std::errc() && end == digits.data() + digits.size() && std::isfinite(value)) return value;
+  if (const std::optional<double> value = parse_number(cell)) return *value;
   throw ValueError(fmt::format("{} is '{}'. Give a finite number, without a unit.", kCoordinateNames[column],
                                shown(cell)));
 }
@@ -94,29 +85,29 @@ void check_particle(const Phase& phase, const Grid& grid, bool relativistic) {
 }  // namespace
 
 ParticleFile parse_particle_file(std::string_view text, const Grid& grid, bool relativistic) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  Lines lines(text);
   ParticleFile file;
   std::vector<int> columns;
   std::vector<std::string_view> cells;
-  i64 number = 1;
+  std::string_view header;
+  char separator = 0;
   try {
-    if (text.find('\0') != std::string_view::npos)
-      throw ValueError("this is not plain text. Save it as CSV in UTF-8.");
-    for (; !text.empty(); ++number) {
-      const std::string_view line = take_line(text);
-      // Below the header, a spreadsheet's #N/A is a value.
-      const bool comment =
-          line.starts_with('#') && (columns.empty() || line.size() == 1 || line[1] == ' ' || line[1] == '#');
-      split_cells(line.substr(comment ? 1 : 0), cells);
-      // NumPy writes the header as a comment, and spreadsheets leave rows of commas.
-      const bool names = std::all_of(cells.begin(), cells.end(), [&](auto cell) {
-        return columns.empty() && column_of(cell) < kColumns;
-      });
-      if ((comment && !names) || trim(line, ", \t").empty()) continue;
+    while (const std::optional<std::string_view> line = lines.next()) {
+      if (trim(*line, ",; \t\"").empty()) continue;
+      if (columns.empty() && !is_under_header(*line, header)) continue;
       if (columns.empty()) {
+        // With one column, a comma is a decimal one.
+        separator = separator_of(header);
+        split_cells(header, separator, cells);
         columns = read_header(cells, file);
-        continue;
+        if (columns.size() == 1) separator = ';';
       }
+      // Below the header, a spreadsheet's #N/A is a value.
+      if (*line == "#" || line->starts_with("# ") || line->starts_with("##")) continue;
+      split_cells(*line, separator, cells);
+      // NumPy parts the names and the numbers each in its own way.
+      if (cells.size() != columns.size() && columns.size() > 1)
+        split_cells(*line, separator_of(*line), cells);
       if (cells.size() != columns.size()) {
         throw ValueError(fmt::format("the row has {} values, and the header {}. Give one for each column.",
                                      cells.size(), columns.size()));
@@ -128,7 +119,7 @@ ParticleFile parse_particle_file(std::string_view text, const Grid& grid, bool r
     if (file.particles.empty())
       throw ValueError("the file has no particles. Give a header such as x,vx, and a row for each.");
   } catch (const ValueError& fault) {
-    throw ValueError(fmt::format("{}: {}", number, fault.what()));
+    throw ValueError(fmt::format("{}: {}", lines.number(), fault.what()));
   }
   return file;
 }

@@ -1,0 +1,105 @@
+#include <fmt/format.h>
+
+#include <fstream>
+#include <numeric>
+#include <sstream>
+
+#include "app/verify/case.hpp"
+#include "core/constants.hpp"
+
+namespace tonks {
+namespace {
+
+using Test = Measurement::Test;
+
+/// The published ion density and its scatter, which are the columns 5 and 7 of the paper's supplement.
+std::vector<std::pair<double, double>> published_profile(const std::filesystem::path& file) {
+  std::vector<std::pair<double, double>> profile;
+  std::ifstream lines(file);
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream cells(line);
+    std::array<double, 7> row{};
+    for (double& value : row) cells >> value;
+    if (cells) profile.emplace_back(row[4], row[6]);
+  }
+  return profile;
+}
+
+/// Turner and others, Phys. Plasmas 20, 013507 (2013). 99 % of the runs of a correct code lie in the range.
+Case turner(int number, double low, double high) {
+  const std::string deck = fmt::format("turner_case{}", number);
+  const auto measure = [=](Lab& lab) -> Measurements {
+    data_file("electron_elastic.csv");
+    const auto published = published_profile(data_file(fmt::format("case{}_density.dat", number)));
+    lab.run(deck, {}, true);
+    const std::vector<double> density = lab.last_array("fields", "ions_density");
+    if (density.size() != published.size())
+      throw std::runtime_error("the published profile does not have a row for each node");
+    double sum = 0;
+    for (std::size_t j = 0; j < density.size(); ++j)
+      sum += std::pow((density[j] - published[j].first) / published[j].second, 2);
+    return {{"X² of the ion density", sum, low, high, Test::between}};
+  };
+  return {deck, fmt::format("case {} of the helium benchmark", number), measure,
+          number == 1 ? Case::Length::usual : Case::Length::hours};
+}
+
+double mean_of_bins(const std::vector<double>& counts, double width) {
+  double sum = 0;
+  for (std::size_t bin = 0; bin < counts.size(); ++bin)
+    sum += counts[bin] * (static_cast<double>(bin) + 0.5) * width;
+  return sum / std::accumulate(counts.begin(), counts.end(), 0.0);
+}
+
+/// Against the results of eduPIC: Donkó and others, Plasma Sources Sci. Technol. 30, 095017 (2021). They have
+/// no error bars.
+Measurements argon_discharge(Lab& lab) {
+  lab.run("argon_discharge", {}, true);
+  const auto centre = [&](const char* name) { return lab.last_array("fields", name).at(200); };
+  const std::vector<double> power = lab.last_array("fields", "electrons_power_density");
+  return {{"central density in m^-3", centre("electrons_density"), 7.42e15, 0.03},
+          {"central potential in V", centre("potential"), 111.7, 0.03},
+          {"central energy in eV", mean_of_bins(lab.last_array("histograms/eepf", "particles"), 0.05), 1.55,
+           0.05},
+          {"ions' impact energy in eV",
+           mean_of_bins(lab.last_array("histograms/ions_at_driven", "particles"), 1), 33.5, 0.03},
+          {"electrons' power in W/m²", std::accumulate(power.begin(), power.end(), 0.0) * 0.025 / 399, 39.8,
+           0.05}};
+}
+
+/// Theory tells the sign, and that the amplitude bounds it. An electrode as large as the ground has none.
+Measurements argon_reactor(Lab& lab) {
+  const Table history = lab.run("argon_reactor");
+  return {{"self-bias / amplitude", mean_after(history["driven_potential"], 0.75) / 150, -1, -0.1,
+           Test::between}};
+}
+
+/// The electrons' balance of forces across B. Their pressure is small on the walls, and friction is of the
+/// order (ν/ωc)², so their mean velocity is the mean E × B drift.
+Measurements exb_discharge(Lab& lab) {
+  lab.run("exb_discharge", {}, true);
+  const std::vector<double> density = lab.last_array("fields", "electrons_density");
+  const std::vector<double> velocity = lab.last_array("fields", "electrons_velocity");
+  const std::vector<double> field = lab.last_array("fields", "E");
+  double flux = 0;
+  double drift = 0;
+  for (std::size_t node = 0; node < density.size(); ++node) {
+    flux += density[node] * velocity[3 * node + 1];
+    drift -= density[node] * field[3 * node] / 0.02;
+  }
+  return {{"electrons' drift / (E/B)", flux / drift, 1, 0.05}};
+}
+
+}  // namespace
+
+std::vector<Case> discharge_cases() {
+  return {turner(1, 48, 405),
+          turner(2, 160, 548),
+          turner(3, 382, 798),
+          turner(4, 392, 730),
+          {"argon_discharge", "the reference case of eduPIC", argon_discharge, Case::Length::hours},
+          {"argon_reactor", "the self-bias of a small electrode on a capacitor", argon_reactor},
+          {"exb_discharge", "the drift of the electrons of a magnetised discharge", exb_discharge}};
+}
+
+}  // namespace tonks

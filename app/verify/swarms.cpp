@@ -1,0 +1,74 @@
+// Collisions alone. The model gases' values are those of Nolan and others (J. Phys. D 30, 2865) and of White
+// and others (J. Phys. D 30, 810), as the benchmarks of LoKI-MC (Dias and others, 2022) list them.
+#include <fmt/format.h>
+
+#include "app/verify/case.hpp"
+#include "core/constants.hpp"
+
+namespace tonks {
+namespace {
+
+/// The mean of a column for one real particle, in a deck whose weight is 1.
+double per_particle(const Table& history, const std::string& species, const char* column, double after) {
+  return mean_after(history[species + column], after) / mean_after(history[species + "_count"], after);
+}
+
+Case reid(int townsends, double energy, double drift) {
+  return {fmt::format("reid_{}", townsends), fmt::format("electrons in Reid's ramp gas at {} Td", townsends),
+          [=](Lab& lab) -> Measurements {
+            const Table history = lab.run("reid_ramp", {fmt::format("constants.Td={}", townsends)});
+            return {{"mean energy in eV",
+                     per_particle(history, "electrons", "_kinetic_energy", 0.2) / kElementaryCharge, energy,
+                     0.01},
+                    {"drift in m/s", per_particle(history, "electrons", "_momentum_x", 0.2) / kElectronMass,
+                     drift, 0.01}};
+          }};
+}
+
+Case lucas_saelee(const std::string& name, const Overrides& gas, double rate, double energy,
+                  Case::Length length) {
+  return {
+      "lucas_saelee_" + name, fmt::format("a swarm that {} in a model gas", rate > 0 ? "grows" : "decays"),
+      [=](Lab& lab) -> Measurements {
+        const Table history = lab.run("lucas_saelee", gas);
+        constexpr double kSettled = 0.35;
+        const std::vector<double>& time = history["time"];
+        const std::vector<double>& count = history["electrons_count"];
+        const auto first = static_cast<std::size_t>(kSettled * static_cast<double>(time.size()));
+        return {{"growth rate in 1/s",
+                 (count.back() - count[first]) / (mean_after(count, kSettled) * (time.back() - time[first])),
+                 rate, 0.03},
+                {"mean energy in eV",
+                 per_particle(history, "electrons", "_kinetic_energy", kSettled) / kElementaryCharge, energy,
+                 0.02}};
+      },
+      length};
+}
+
+Overrides attaching(double a, double p, int electrons) {
+  return {"constants.F=0", fmt::format("constants.a={}", a), fmt::format("constants.p={}", p),
+          fmt::format("species.electrons.density={}", electrons)};
+}
+
+Measurements ion_relaxation(Lab& lab) {
+  const Table history = lab.run("ion_relaxation");
+  return {{"temperature in K", per_particle(history, "ions", "_kinetic_energy", 0.5) / (1.5 * kBoltzmann),
+           300, 0.01}};
+}
+
+}  // namespace
+
+std::vector<Case> swarm_cases() {
+  using enum Case::Length;
+  return {reid(1, 0.1015, 1.271e4),
+          reid(12, 0.2693, 6.833e4),
+          reid(24, 0.4085, 8.878e4),
+          lucas_saelee("f1", {}, 2420, 4.97, usual),
+          lucas_saelee("f0.5", {"constants.F=0.5", "species.electrons.density=15000"}, 1330, 5.22, full),
+          lucas_saelee("p0.5", attaching(5e-4, 0.5, 60000), -1620, 5.44, full),
+          lucas_saelee("p-0.5", attaching(2e-3, -0.5, 60000), -1190, 5.56, full),
+          lucas_saelee("p-1", attaching(8e-3, -1, 60000), -2600, 5.73, full),
+          {"ion_relaxation", "ions take on the temperature of their gas", ion_relaxation}};
+}
+
+}  // namespace tonks

@@ -1,0 +1,50 @@
+#include "core/cross_sections.hpp"
+
+#include <cmath>
+
+namespace tonks {
+
+std::vector<double> CrossSectionTable::edges_of(const std::vector<Process>& all) {
+  std::vector<double> edges{0};
+  for (const Process& process : all)
+    edges.insert(edges.end(), process.cross_section.energies.begin(), process.cross_section.energies.end());
+  std::sort(edges.begin(), edges.end());
+  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+  return edges;
+}
+
+CrossSectionTable::CrossSectionTable(const std::vector<Process>& all)
+    : processes(static_cast<int>(all.size())), edges(edges_of(all)) {
+  for (std::size_t i = 0; i < edges.size(); ++i) {
+    CrossSectionView::Line sum{};
+    for (const Process& process : all) {
+      const double value = process.cross_section.at(edges[i]);
+      sum.value += value;
+      if (i + 1 < edges.size())
+        sum.slope += (process.cross_section.before(edges[i + 1]) - value) / (edges[i + 1] - edges[i]);
+      lines.push_back(sum);
+    }
+  }
+  guide.push_back(0);
+  for (i64 entry = 1; entry < CrossSectionView::kGuideSize; ++entry) {
+    const auto energy =
+        std::bit_cast<double>((CrossSectionView::kGuideStart + entry) << CrossSectionView::kGuideShift);
+    guide.push_back(static_cast<int>(std::upper_bound(edges.begin(), edges.end(), energy) - edges.begin()) -
+                    1);
+  }
+  guide.push_back(static_cast<int>(edges.size()) - 1);
+}
+
+double CrossSectionTable::peak() const {
+  double most = 0;
+  for (int i = 0; i < std::ssize(edges); ++i) {
+    const double end = edges[std::min<std::size_t>(i + 1, edges.size() - 1)];
+    // A falling line times the root has its top at a third of the energy at which the line would reach 0.
+    const auto [value, slope] = lines[(i + 1) * processes - 1];
+    const double top = slope < 0 ? std::clamp((edges[i] - value / slope) / 3, edges[i], end) : end;
+    most = std::max(most, view().up_to(processes - 1, i, top) * std::sqrt(top));
+  }
+  return most;
+}
+
+}  // namespace tonks

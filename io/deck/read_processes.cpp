@@ -1,0 +1,343 @@
+// The processes of one [collisions.NAME]: those of its file, as its own tables change them, and its own.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/cross_sections.hpp"
+#include "io/deck/cross_section_set.hpp"
+#include "io/tables/curve_file.hpp"
+#include "io/tables/fits.hpp"
+#include "io/text.hpp"
+
+namespace tonks {
+namespace {
+
+/// The choices of 'kind' are the reactions, and then this.
+constexpr int kEffective = kReactionNames.size();
+
+/// Rows times processes.
+constexpr std::size_t kMostTableEntries = 1 << 24;
+
+struct Draft {
+  Block block;
+  std::optional<Section> own{};  ///< the table that makes or changes it
+};
+
+int kind_of(const Block& block) {
+  return block.effective ? kEffective : block.reaction ? static_cast<int>(*block.reaction) : -1;
+}
+
+std::string name_of(const Block& block) {
+  return block.line > 0 ? fmt::format("'{}' of line {}", block.label, block.line)
+                        : fmt::format("'{}'", block.label);
+}
+
+std::string without_blanks(std::string text) {
+  std::erase(text, ' ');
+  return text;
+}
+
+void match_reaction(const Section& own, std::vector<Draft>& drafts) {
+  own.forbid({"table", "formula", "threshold"}, "'reaction' names a process of 'cross_sections'");
+  const std::string wanted = own["reaction"].text();
+  const int kind = own.has("kind") ? own["kind"].choice() : -1;
+  std::vector<std::string> labels;
+  bool found = false;
+  for (Draft& draft : drafts) {
+    if (draft.block.target.empty() || (kind >= 0 && kind != kind_of(draft.block))) continue;
+    labels.push_back(draft.block.label);
+    if (without_blanks(draft.block.label) != without_blanks(wanted)) continue;
+    if (draft.own) own.fail("reaction", fmt::format("[{}] names it too. Keep one.", draft.own->path()));
+    draft.own = own;
+    found = true;
+  }
+  if (!found && own.is_sound()) {
+    own.fail("reaction",
+             fmt::format("'cross_sections' has no such process{}.{}", kind >= 0 ? " of that kind" : "",
+                         labels.empty() ? "" : fmt::format(" Did you mean '{}'?", nearest(wanted, labels))));
+  }
+}
+
+Curve read_table(const Section& own) {
+  const NamedFile* file = own.file("table");
+  if (file == nullptr) return {};
+  try {
+    const CurveFile found = parse_curve_file(file->text);
+    const std::string titles = lower_case(found.titles);
+    for (const char* unit : {"cm2", "cm^2", "cm²", "cm**2", "Å", "angstrom", "barn"}) {
+      if (!own.has("scale") && titles.find(unit) != std::string::npos)
+        own.fail(
+            "table",
+            fmt::format(
+                "its header speaks of {}. Give the factor that makes its values m², such as scale = 1e-4.",
+                unit));
+    }
+    return found.curve;
+  } catch (const ValueError& fault) {
+    own.fail("table", fmt::format("{}:{}", file->source.string(), fault.what()));
+  }
+  return {};
+}
+
+Curve read_formula(const Section& own, double threshold, double highest) {
+  const Formula formula = own["formula"].formula();
+  if (threshold >= highest) own.fail("threshold", "it is not below 'max_energy'. Raise that.");
+  Curve curve = tabulate([&](double energy) { return formula({0, 0, 0, energy}); }, threshold, highest);
+  // At a threshold, rounding may leave energy − threshold a hair below 0.
+  if (threshold > 0 && !(curve.values[0] >= 0) && formula({0, 0, 0, threshold * (1 + 1e-12)}) >= 0)
+    curve.values[0] = 0;
+  const auto bad = std::find_if(curve.values.begin(), curve.values.end(),
+                                [](double value) { return !std::isfinite(value) || value < 0; });
+  if (bad != curve.values.end()) {
+    own.fail("formula",
+             fmt::format("it is {} at {:.4g} eV. Cut it off with max(0, …), or guard it with a ? b : c.",
+                         *bad < 0 ? "negative" : "not a finite number",
+                         std::max(curve.energies[bad - curve.values.begin()], 1e-4)));
+  }
+  return curve;
+}
+
+Block read_own(const Section& section, const Section& own, const Collisions& collisions) {
+  const int kind = own["kind"].choice();
+  Block block{.reaction = kind == kEffective ? Reaction::elastic : static_cast<Reaction>(kind),
+              .effective = kind == kEffective,
+              .label = own.name()};
+  if (!own.is_sound("kind")) return block;
+  if (is_of_electrons(*block.reaction) != collisions.of_electrons) {
+    own.fail(
+        "kind",
+        collisions.of_electrons
+            ? "that is for ions. Electrons have elastic, effective, excitation, ionization and attachment."
+            : "that is for electrons. Ions have isotropic, backward and charge_exchange.");
+  }
+  if (block.reaction == Reaction::excitation || block.reaction == Reaction::ionization) {
+    block.loss = own["threshold"].real() / kElementaryCharge;
+  } else {
+    own.forbid({"threshold"}, "only excitation and ionization have one");
+  }
+  const std::string key = own.either("table", "formula");
+  if (key == "table") block.curve = read_table(own);
+  if (key == "formula" && own.is_sound("threshold"))
+    block.curve = read_formula(own, block.loss, read_max_energy(section));
+  return block;
+}
+
+/// An inelastic process is 0 below its threshold and its table. The others go on down to no energy.
+Curve completed(const Block& block) {
+  const Curve& curve = block.curve;
+  const bool inelastic = is_of_electrons(*block.reaction) && block.reaction != Reaction::elastic;
+  Curve whole;
+  if (!inelastic && curve.energies.front() > 0) whole.add(0, curve.values.front());
+  if (block.loss > curve.energies.front()) whole.add(block.loss, curve.at(block.loss));
+  for (std::size_t i = 0; i < curve.energies.size(); ++i) {
+    if (curve.energies[i] >= block.loss) whole.add(curve.energies[i], curve.values[i]);
+  }
+  return whole;
+}
+
+/// Leaves what is elastic of an effective cross section.
+void subtract_inelastic(const Section& section, Collisions& collisions, Process& effective) {
+  Curve elastic;
+  std::vector<double> negative;
+  for (const double energy : CrossSectionTable::edges_of(collisions.processes)) {
+    if (energy > effective.cross_section.energies.back()) break;
+    for (const auto side : {&Curve::before, &Curve::at}) {
+      double value = 2 * (effective.cross_section.*side)(energy);
+      for (const Process& process : collisions.processes) value -= (process.cross_section.*side)(energy);
+      if (value < -1e-3 * effective.cross_section.at(energy)) negative.push_back(energy);
+      elastic.add(energy, std::max(value, 0.0));
+    }
+  }
+  effective.cross_section = elastic;
+  collisions.notes.emplace_back("the elastic cross section is the effective one less all the others");
+  if (negative.empty()) return;
+  section.warn("", fmt::format("from {:.4g} to {:.4g} eV the inelastic cross sections can add up to more "
+                               "than the effective one. The elastic one is 0 there.",
+                               negative.front(), negative.back()));
+}
+
+/// Reads the keys that a process takes from its own table, or else from its [collisions.NAME].
+class Inheritance {
+ public:
+  Inheritance(const Section& section, const Section& top, const Problem& problem,
+              const Collisions& collisions)
+      : section_(section), top_(top), problem_(problem), collisions_(collisions) {}
+
+  Process process_of(const Draft& draft) {
+    own_ = draft.own ? &*draft.own : nullptr;
+    Process process{draft.block.label, *draft.block.reaction, draft.block.loss, completed(draft.block)};
+    if (process.reaction == Reaction::ionization) process.sharing = read_sharing(process);
+    if (process.reaction == Reaction::attachment) process.product = read_product("negative_ions", process, 1);
+    if (process.reaction == Reaction::ionization) process.product = read_product("ions", process, -1);
+    if (process.reaction == Reaction::charge_exchange) process.product = read_product("ions", process, 1);
+    return process;
+  }
+
+  void forbid_unread(const Section& table) const {
+    for (const char* key : {"ions", "negative_ions", "sharing", "opal_energy", "angles"}) {
+      if (!read_.contains(table.path() + key)) table.forbid({key}, "no process here takes it");
+    }
+  }
+
+ private:
+  const Section& holder(const std::string& key) {
+    const Section& table = own_ != nullptr && own_->has(key) ? *own_ : section_;
+    read_.insert(table.path() + key);
+    return table;
+  }
+
+  Sharing read_sharing(const Process& process) {
+    const bool argon = is_builtin(section_);
+    Sharing sharing{static_cast<Sharing::Rule>(
+                        holder("sharing").value_or("sharing", argon ? "'opal'" : "'equal'").choice()),
+                    std::max(process.loss, 1e-3),
+                    holder("angles").value_or("angles", argon ? "'binary'" : "'isotropic'").choice() == 1};
+    if (sharing.rule == Sharing::Rule::opal && (holder("opal_energy").has("opal_energy") || argon))
+      sharing.opal_energy =
+          holder("opal_energy").value_or("opal_energy", "'10 eV'").real() / kElementaryCharge;
+    return sharing;
+  }
+
+  /// The product's charge is `sign` times that of the species that collides.
+  int read_product(const std::string& key, const Process& process, int sign) {
+    const Section& table = holder(key);
+    const Species& species = problem_.species[collisions_.species];
+    if (!table.has(key)) {
+      if (problem_.fields.self_consistent && is_of_electrons(process.reaction) && table.is_sound(key)) {
+        table.fail(key, fmt::format("missing key. Without it the {} '{}' would lose charge. Name the species "
+                                    "that it feeds, which may start empty.",
+                                    kReactionNames.at(static_cast<int>(process.reaction)), process.label));
+      }
+      return -1;
+    }
+    const int index = table.is_sound(key) ? read_one_species(table[key], top_, problem_) : -1;
+    if (index < 0 || !top_.is_sound("species")) return -1;
+    const Species& product = problem_.species[index];
+    if (index == collisions_.species && process.reaction == Reaction::charge_exchange) return -1;
+    if (std::abs(product.charge - sign * species.charge) > 1e-3 * std::abs(species.charge) ||
+        index == collisions_.species) {
+      table.fail(
+          key, fmt::format("'{}' must be another species, with the charge {:.3g} q_e, for charge to be kept.",
+                           product.name, sign * species.charge / kElementaryCharge));
+    } else if (!product.mobile) {
+      table.fail(key, fmt::format("'{}' is not mobile. Name another species, or give it a long 'subcycle'.",
+                                  product.name));
+    } else if (species.weight > 1000 * product.weight) {
+      table.fail(
+          key,
+          fmt::format(
+              "each event would make {:.3g} macro-particles of '{}', and 1000 is the most. Raise its weight.",
+              species.weight / product.weight, product.name));
+    }
+    return index;
+  }
+
+  const Section& section_;
+  const Section& top_;
+  const Problem& problem_;
+  const Collisions& collisions_;
+  const Section* own_ = nullptr;
+  std::set<std::string> read_;
+};
+
+void review_block(const Section& section, const Gas& gas, Draft& draft, Collisions& collisions) {
+  Block& block = draft.block;
+  const std::string leave_out =
+      fmt::format("Leave it out with [{}.process.NAME], reaction = \"{}\" and enabled = false.",
+                  section.path(), block.label);
+  double scale = draft.own && draft.own->has("scale") ? (*draft.own)["scale"].real() : 1;
+  if (!block.reaction)
+    section.fail("cross_sections",
+                 fmt::format("{} is of a kind that Tonks lacks. {}", name_of(block), leave_out));
+  if (block.three_body) {
+    if (!gas.density.is_constant())
+      section.fail("cross_sections",
+                   fmt::format("{} takes three bodies, and so a uniform gas. {}", name_of(block), leave_out));
+    scale *= 1e-6 * gas.peak_density;
+    collisions.notes.push_back(
+        fmt::format("{} takes three bodies, so it is multiplied by the density in cm^-3", name_of(block)));
+  }
+  if (block.reversible)
+    collisions.notes.push_back(
+        fmt::format("{} goes forward only: excited states are not followed", name_of(block)));
+  if (block.loss != 0 && block.stated_loss &&
+      std::abs(*block.stated_loss - block.loss) > 0.01 * std::abs(block.loss)) {
+    section.warn(
+        "cross_sections",
+        fmt::format("{} loses {} eV by its third line, and {} eV by its PARAM line. The third line counts.",
+                    name_of(block), block.loss, *block.stated_loss));
+  }
+  for (double& value : block.curve.values) value *= scale;
+  const double largest = *std::max_element(block.curve.values.begin(), block.curve.values.end());
+  if (!(largest < 1e-12) || block.curve.energies.back() > 1e12) {
+    draft.own.value_or(section).fail("", fmt::format("{} reaches {:.3g} m² and {:.3g} eV. Check the order of "
+                                                     "the columns, and give a 'scale' for other units.",
+                                                     name_of(block), largest, block.curve.energies.back()));
+  }
+}
+
+std::vector<Draft> read_drafts(const Section& section, const Problem& problem, Collisions& collisions) {
+  std::vector<Draft> drafts;
+  if (section.has("cross_sections") || !section.has("process")) {
+    for (Block& block : read_cross_section_set(section, problem, collisions))
+      drafts.push_back({std::move(block)});
+  }
+  const bool complete = section.is_sound();
+  bool formulas = is_builtin(section);
+  for (const Section& own : section.tables_in("process")) {
+    if (!own.has("reaction")) drafts.push_back({read_own(section, own, collisions), own});
+    if (own.has("reaction") && complete) match_reaction(own, drafts);
+    formulas = formulas || own.has("formula");
+  }
+  if (!formulas && section.is_sound()) section.forbid({"max_energy"}, "no cross section here is a formula");
+  std::erase_if(drafts, [&](const Draft& draft) {
+    if (!draft.own || !draft.own->has("enabled") || (*draft.own)["enabled"].boolean()) return false;
+    collisions.notes.push_back("left out: " + name_of(draft.block));
+    return true;
+  });
+  return drafts;
+}
+
+}  // namespace
+
+void read_processes(const Section& section, const Section& top, const Problem& problem,
+                    Collisions& collisions) {
+  std::vector<Draft> drafts = read_drafts(section, problem, collisions);
+  if (!section.is_sound()) return;
+  std::vector<std::string> elastic;
+  for (Draft& draft : drafts) {
+    review_block(section, problem.gases[collisions.gas], draft, collisions);
+    if (draft.block.reaction == Reaction::elastic)
+      elastic.push_back((draft.block.effective ? "the effective " : "the elastic ") + name_of(draft.block));
+  }
+  if (elastic.size() > 1) {
+    section.fail(
+        "", fmt::format(
+                "there are {} sets for one gas, or a cross section that would count twice: {}. Keep one, "
+                "with a [{}.process.NAME] of 'reaction', 'kind' and enabled = false, or by cutting the file.",
+                elastic.size(), fmt::join(elastic, ", "), section.path()));
+  }
+  if (drafts.empty())
+    section.fail("", "there is no process. Give 'cross_sections', or a [collisions.NAME.process.NAME].");
+  if (!section.is_sound()) return;
+
+  Inheritance inheritance(section, top, problem, collisions);
+  for (const Draft& draft : drafts) collisions.processes.push_back(inheritance.process_of(draft));
+  inheritance.forbid_unread(section);
+  for (const Draft& draft : drafts) {
+    if (draft.own) inheritance.forbid_unread(*draft.own);
+  }
+  if (const std::size_t rows = CrossSectionTable::edges_of(collisions.processes).size();
+      rows * drafts.size() > kMostTableEntries) {
+    return section.fail("", fmt::format("{} processes with {} different energies are too many: their product "
+                                        "is {} at most. Thin the tables.",
+                                        drafts.size(), rows, kMostTableEntries));
+  }
+  for (std::size_t i = 0; i < drafts.size(); ++i) {
+    if (drafts[i].block.effective) subtract_inelastic(section, collisions, collisions.processes[i]);
+  }
+}
+
+}  // namespace tonks

@@ -1,0 +1,46 @@
+// Tables of numbers as editors, spreadsheets and Fortran programs save them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/portable.hpp"
+
+namespace tonks {
+
+std::string_view trim(std::string_view text, std::string_view letters = " \t");
+
+/// A cell or a line for a message, cut short if it is long.
+std::string shown(std::string_view text);
+
+/// The lines of a text in any encoding that `as_utf8` knows. LF, CRLF and CR each end one.
+class Lines {
+ public:
+  /// The text must outlive this.
+  explicit Lines(std::string_view text);
+  Lines(const Lines&) = delete;
+  Lines& operator=(const Lines&) = delete;
+
+  /// Without the blanks at its ends. Throws a ValueError if it is not text.
+  std::optional<std::string_view> next();
+  /// That of the last line, from 1; at the end, one more.
+  [[nodiscard]] i64 number() const { return number_; }
+
+ private:
+  std::string converted_;
+  std::string_view rest_;
+  i64 number_ = 0;
+};
+
+/// ';', '\t', ',' or ' ', which stands for any run of blanks. A comma comes last, as it may be a decimal one.
+char separator_of(std::string_view line);
+
+/// Without their blanks and quotes. Empty cells at the end of the line are left out.
+void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
+
+/// A finite number, which may have a decimal comma, a Unicode minus or Fortran's exponent.
+std::optional<double> parse_number(std::string_view cell);
+
+}  // namespace tonks
