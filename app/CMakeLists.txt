@@ -16,3 +16,8 @@ target_link_libraries(tonks_verify PUBLIC tonks_app PRIVATE nlohmann_json::nlohm
 add_executable(tonks-verify verify/main.cpp)
 target_link_libraries(tonks-verify PRIVATE tonks_verify)
 add_dependencies(tonks-verify tonks)
+
+add_executable(tonks-benchmark
+    benchmark/baselines.cpp benchmark/bench.cpp benchmark/loads.cpp benchmark/main.cpp benchmark/parts.cpp)
+target_link_libraries(tonks-benchmark PRIVATE tonks_verify nlohmann_json::nlohmann_json)
+add_dependencies(tonks-benchmark tonks)

@@ -13,6 +13,6 @@ struct ChosenDevice {
 };
 
 /// Opens "auto", "cpu", "gpu" or "gpu:N". Only "auto" falls back on the CPU. Throws a UsageError.
-ChosenDevice choose_device(const std::string& request, int threads);
+ChosenDevice choose_device(const std::string& request, int threads, const Tuning& tuning = {});
 
 }  // namespace tonks

@@ -88,7 +88,8 @@ void Recorder::snapshot(i64 step, const Plasma& plasma) {
   const Output& output = problem_.output;
   const std::vector<Population>& populations = plasma.populations;
   for (std::size_t i = 0; i < exporters_.size(); ++i) {
-    if (output.fields[i].counts(step)) exporters_[i].add(step, plasma, synchronizer_);
+    if (output.fields[i].next_counted(step) < step + plasma.frames)
+      exporters_[i].add(step, plasma, synchronizer_);
   }
   for (std::size_t i = 0; i < meters_.size(); ++i) {
     if (output.histograms[i].counts(step)) meters_[i].add(populations, *synchronizer_);

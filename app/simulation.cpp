@@ -1,5 +1,6 @@
 #include "app/simulation.hpp"
 
+#include <utility>
 #include "kernels/deposit.hpp"
 #include "kernels/load.hpp"
 #include "kernels/move.hpp"
@@ -31,6 +32,7 @@ Simulation::Simulation(Device& device, const Problem& problem)
       populations_(load_all(device, problem, solver_)),
       surfaces_(device, problem, populations_),
       gases_(device, problem),
+      sprints_(device, problem, solver_, surfaces_, gases_),
       meter_(device, problem),
       clock_(device) {
   for (const Source& source : problem.sources) injectors_.emplace_back(device, problem, source);
@@ -68,6 +70,17 @@ void Simulation::take_step(Observer& observer) {
   ++step_;
 }
 
+bool Simulation::sprint(i64 end, Observer& observer) {
+  if (!sprints_.prepare(populations_, step_, end)) return false;
+  clock_.enter(Stage::sprint);
+  const i64 first = std::exchange(step_, sprints_.run(populations_));
+  if (const std::optional<Plasma> frames = sprints_.frames(populations_)) {
+    clock_.enter(Stage::output);
+    observer.snapshot(first, *frames);
+  }
+  return true;
+}
+
 void Simulation::collide() {
   if (problem_.collisions.empty()) return;
   clock_.enter(Stage::collide);
@@ -93,7 +106,7 @@ Tally* Simulation::observe(Observer& observer) {
   const Output& output = problem_.output;
   if (output.counts(step_)) {
     clock_.enter(Stage::output);
-    observer.snapshot(step_, {solver_, populations_, gases_});
+    observer.snapshot(step_, {solver_.potential(), solver_.charge(), populations_, gases_});
   }
   if (output.tracks && output.tracks->due(step_)) {
     clock_.enter(Stage::output);
@@ -109,7 +122,9 @@ bool Simulation::full() const {
 }
 
 void Simulation::advance(i64 steps, Observer& observer) {
-  for (; steps > 0 && !finished_ && !full(); --steps) take_step(observer);
+  for (const i64 end = step_ + steps; step_ < end && !finished_ && !full();) {
+    if (!sprint(end, observer)) take_step(observer);
+  }
   clock_.enter(Stage::output);
   for (TrackMeter& meter : tracks_) {
     meter.collect([&](i64 step, auto points) { observer.tracks(meter.species(), step, points); });

@@ -11,6 +11,7 @@
 #include "kernels/plasma.hpp"
 #include "kernels/population.hpp"
 #include "kernels/solve.hpp"
+#include "kernels/sprint/sprints.hpp"
 #include "kernels/surfaces/injector.hpp"
 #include "kernels/track.hpp"
 
@@ -21,7 +22,7 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  /// Called at a step that is part of a file.
+  /// Called at a step that is part of a file, or after a sprint with the first of its steps.
   virtual void snapshot(i64 step, const Plasma& plasma) = 0;
   virtual void history(const HistoryRow& row) = 0;
   virtual void tracks(int species, i64 step, std::span<const ParticleRecord> points) = 0;
@@ -45,6 +46,7 @@ class Simulation {
 
  private:
   void take_step(Observer& observer);
+  bool sprint(i64 end, Observer& observer);
   Tally* observe(Observer& observer);
   void collide();
   void give_birth();
@@ -57,6 +59,7 @@ class Simulation {
   std::vector<Population> populations_;
   Surfaces surfaces_;
   Gases gases_;
+  Sprints sprints_;
   std::vector<Injector> injectors_;
   std::vector<i64> numbered_;  ///< see Injector::inject
   HistoryMeter meter_;

@@ -29,7 +29,7 @@ std::string summarize(const Problem& problem, const RunRecord& record, const std
       static_cast<double>(record.particle_steps) / record.loop_seconds,
       size_text(static_cast<double>(record.peak_bytes)));
   for (const auto& [stage, seconds] : record.stage_seconds) {
-    if ((stage == "surfaces" || stage == "collide") && seconds == 0) continue;
+    if (seconds == 0) continue;
     text += fmt::format("  {:11} {:>11} {:3.0f} %\n", stage, duration_text(seconds),
                         100 * seconds / record.loop_seconds);
   }

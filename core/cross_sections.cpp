@@ -1,6 +1,7 @@
 #include "core/cross_sections.hpp"
 
 #include <cmath>
+#include <limits>
 
 namespace tonks {
 
@@ -33,12 +34,15 @@ CrossSectionTable::CrossSectionTable(const std::vector<Process>& all)
                     1);
   }
   guide.push_back(static_cast<int>(edges.size()) - 1);
+  for (int factor = 1; factor < CrossSectionView::kGuideSize / 32; ++factor)
+    ceilings.push_back(peak(std::ldexp(1, factor - 14)));
+  ceilings.push_back(std::numeric_limits<double>::infinity());
 }
 
-double CrossSectionTable::peak() const {
+double CrossSectionTable::peak(double highest) const {
   double most = 0;
-  for (int i = 0; i < std::ssize(edges); ++i) {
-    const double end = edges[std::min<std::size_t>(i + 1, edges.size() - 1)];
+  for (int i = 0; i < std::ssize(edges) && edges[i] <= highest; ++i) {
+    const double end = i + 1 < std::ssize(edges) ? std::min(edges[i + 1], highest) : highest;
     // A falling line times the root has its top at a third of the energy at which the line would reach 0.
     const auto [value, slope] = lines[(i + 1) * processes - 1];
     const double top = slope < 0 ? std::clamp((edges[i] - value / slope) / 3, edges[i], end) : end;

@@ -22,14 +22,24 @@ struct CrossSectionView {
   static constexpr i64 kGuideStart = (1023 - 14) * 32;
   static constexpr int kGuideSize = 28 * 32;
 
-  const double* edges;  ///< where each interval starts. The last has no end
-  const Line* lines;    ///< for each interval, one for each process
-  const int* guide;     ///< the interval at the start of each entry, and then the last
+  const double* edges;     ///< where each interval starts. The last has no end
+  const Line* lines;       ///< for each interval, one for each process
+  const int* guide;        ///< the interval at the start of each entry, and then the last
+  const double* ceilings;  ///< for each factor of 2 of the guide, the `peak` up to its end
   int processes;
 
+  TONKS_HOST_DEVICE static i64 entry_of(double energy) {
+    return std::min<i64>(std::max<i64>((std::bit_cast<i64>(energy) >> kGuideShift) - kGuideStart, 0),
+                         kGuideSize - 1);
+  }
+
+  /// No total cross section times the root of its energy is larger, up to this energy.
+  [[nodiscard]] TONKS_HOST_DEVICE double ceiling(double energy) const {
+    return ceilings[entry_of(energy) / 32];
+  }
+
   [[nodiscard]] TONKS_HOST_DEVICE int interval(double energy) const {
-    const i64 entry = std::min<i64>(
-        std::max<i64>((std::bit_cast<i64>(energy) >> kGuideShift) - kGuideStart, 0), kGuideSize - 1);
+    const i64 entry = entry_of(energy);
     int low = guide[entry];
     for (int high = guide[entry + 1]; low < high;) {
       const int middle = (low + high + 1) / 2;
@@ -52,16 +62,18 @@ struct CrossSectionTable {
   static std::vector<double> edges_of(const std::vector<Process>& all);
 
   [[nodiscard]] CrossSectionView view() const {
-    return {edges.data(), lines.data(), guide.data(), processes};
+    return {edges.data(), lines.data(), guide.data(), ceilings.data(), processes};
   }
 
-  /// The largest total cross section times the root of the energy, up to the last row.
-  [[nodiscard]] double peak() const;
+  /// The largest total cross section times the root of the energy, up to the last row or to an energy.
+  [[nodiscard]] double peak() const { return peak(edges.back()); }
+  [[nodiscard]] double peak(double highest) const;
 
   int processes;
   std::vector<double> edges;
   std::vector<CrossSectionView::Line> lines;
   std::vector<int> guide;
+  std::vector<double> ceilings;
 };
 
 }  // namespace tonks

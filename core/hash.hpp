@@ -13,11 +13,11 @@ TONKS_HOST_DEVICE u64 mix(u64 word) {
   return word ^ (word >> 31);
 }
 
-/// The same for 32 bits, which vectorises. The constants are those of MurmurHash3's finaliser (Appleby).
+/// A bijection of 32-bit words that vectorises, and in which each input bit reaches the high output bits.
+/// The constants are those of MurmurHash3 (Appleby).
 TONKS_HOST_DEVICE u32 mix32(u32 word) {
-  word = (word ^ (word >> 16)) * 0x85ebca6bU;
-  word = (word ^ (word >> 13)) * 0xc2b2ae35U;
-  return word ^ (word >> 16);
+  word *= 0x85ebca6bU;
+  return (word ^ (word >> 15)) * 0xc2b2ae35U;
 }
 
 }  // namespace tonks

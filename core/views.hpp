@@ -20,6 +20,10 @@ struct RealView {
     return static_cast<const double*>(data)[i];
   }
 
+  [[nodiscard]] TONKS_HOST_DEVICE RealView from(i64 first) const {
+    return {static_cast<char*>(data) + first * bytes_of(precision), precision};
+  }
+
   TONKS_HOST_DEVICE void set(i64 i, double value) const {
     if (precision == Precision::float32) {
       static_cast<float*>(data)[i] = static_cast<float>(value);

@@ -10,7 +10,7 @@ set(field_stages export_fields.cpp measure.cpp solve.cpp
 set(surface_stages surfaces/injector.cpp surfaces/surfaces.cpp)
 set(collision_stages collisions/gases.cpp)
 
-add_library(tonks_kernels STATIC device.cpp move.cpp particles.cpp population.cpp fields/box.cpp
+add_library(tonks_kernels STATIC device.cpp move.cpp particles.cpp population.cpp fields/box.cpp sprint/sprints.cpp
     cpu/cpu_device.cpp cpu/fourier.cpp cpu/move.cpp cpu/move_double.cpp cpu/move_single.cpp)
 target_link_libraries(tonks_kernels PUBLIC tonks_core PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
 
@@ -28,7 +28,7 @@ if(TONKS_CUDA)
     target_sources(tonks_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${unit}.cu)
   endforeach()
   target_sources(tonks_kernels PRIVATE cuda/cuda_device.cu cuda/fourier.cu cuda/move.cu cuda/move_double.cu
-                                       cuda/rank.cu)
+                                       cuda/rank.cu cuda/sprinter.cu)
   target_link_libraries(tonks_kernels PRIVATE CUDA::cufft)
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
   target_compile_definitions(tonks_kernels PUBLIC TONKS_HAS_CUDA

@@ -13,6 +13,7 @@
 namespace tonks {
 
 struct MoveTask;
+class Sprinter;
 
 /// Which compiled variant of the particle kernels a run needs.
 struct Method {
@@ -36,6 +37,8 @@ struct Tuning {
   std::optional<TileShape> tiles;
   std::optional<i64> sort_interval;
   std::optional<InstructionSet> instruction_set;
+  bool sprints = true;
+  bool sorts = true;  ///< false leaves nearly all particles strays, which is the benchmark's plain path
 };
 
 /// Unnormalised transforms between a real grid and the half of its spectrum with kx ≥ 0.
@@ -114,6 +117,8 @@ class Device {
 
   [[nodiscard]] virtual TileShape tile_shape(const Method& method, i64 particles) const = 0;
   virtual void move(const MoveTask& task) = 0;
+  /// Null where single steps are quick enough.
+  virtual Sprinter* sprinter() { return nullptr; }
 
  private:
   /// Null if there is no room.

@@ -9,37 +9,49 @@ namespace {
 struct FormArray {
   FieldQuantity quantity;
   Selection selection;
-  i64 step;
+  i64 step;  ///< of frame 0
+  i64 first_frame;
+  i64 frames;
   Scales scales;
   PotentialView potential;
   ChargeView charge;
-  ChargeSource density;
-  Extent mesh;  ///< of that density
+  int species;
+  const u64* events;  ///< in place of a species' shares
+  double per_share;
   int walls;
   RealView values;
   bool add;
 
-  TONKS_HOST_DEVICE void put(i64 index, double value) const {
-    values.set(index, add ? values[index] + value : value);
+  [[nodiscard]] TONKS_HOST_DEVICE double value(const Index3& node, int axis, i64 frame) const {
+    const int at = potential.nodes.index(node);
+    const i64 shift = frame * potential.nodes.count();
+    const std::uint16_t* owner = potential.materials.shapes.owner;
+    switch (quantity) {
+      case FieldQuantity::potential: return scales.potential * potential.values[shift + at];
+      case FieldQuantity::charge_density: return scales.charge_density * charge(node, at, frame);
+      case FieldQuantity::object: return owner[at] == 0 ? 0 : owner[at] - walls;
+      case FieldQuantity::electric_field: {
+        PotentialView own = potential;
+        own.values = own.values.from(shift);
+        own.source = own.source.from(shift);
+        return axis < own.grid.dimensions ? scales.field * own.node_field(node, axis) : 0;
+      }
+      default:
+        const u64 shares =
+            events != nullptr ? events[at] : charge.sources[species].shares[shift + charge.mesh.index(node)];
+        return per_share * static_cast<double>(shares) * potential.grid.inverse_share(node);
+    }
   }
 
   TONKS_HOST_DEVICE void operator()(const Index3& point, i64 index) const {
-    const Index3 node = selection.node(point);
-    const int at = potential.nodes.index(node);
-    const std::uint16_t* owner = potential.materials.shapes.owner;
-    if (selection.phases > 1) index += selection.phase(step) * selection.points.count();
-    switch (quantity) {
-      case FieldQuantity::potential: return put(index, scales.potential * potential.values[at]);
-      case FieldQuantity::charge_density: return put(index, scales.charge_density * charge(node, at));
-      case FieldQuantity::object: return put(index, owner[at] == 0 ? 0 : owner[at] - walls);
-      case FieldQuantity::electric_field:
-        for (int axis = 0; axis < 3; ++axis)
-          put(3 * index + axis,
-              axis < potential.grid.dimensions ? scales.field * potential.node_field(node, axis) : 0);
-        return;
-      default:
-        return put(index, density.per_share * static_cast<double>(density.shares[mesh.index(node)]) *
-                              potential.grid.inverse_share(node));
+    const int components = quantity == FieldQuantity::electric_field ? 3 : 1;
+    for (i64 frame = first_frame; frame < frames; ++frame) {
+      const i64 first =
+          components *
+          (index + (selection.phases > 1 ? selection.phase(step + frame) * selection.points.count() : 0));
+      for (int axis = 0; axis < components; ++axis)
+        values.set(first + axis,
+                   value(selection.node(point), axis, frame) + (add ? values[first + axis] : 0));
     }
   }
 };
@@ -159,27 +171,29 @@ void FieldExporter::clear(Sums& sums) const {
   sums.moments.clear();
 }
 
-void FieldExporter::form(const FieldEntry& entry, i64 step, const Plasma& plasma, RealView values, bool add) {
+void FieldExporter::form(const FieldEntry& entry, i64 step, i64 first_frame, const Plasma& plasma,
+                         RealView values, bool add) {
   const Grid& grid = problem_.grid;
   FormArray body{entry.quantity,
                  selection_,
                  step,
+                 first_frame,
+                 plasma.frames,
                  scales_of(problem_),
-                 plasma.solver.potential(),
-                 plasma.solver.charge(),
-                 {},
-                 problem_.mesh(),
+                 plasma.potential,
+                 plasma.charge,
+                 entry.index,
+                 nullptr,
+                 0,
                  2 * static_cast<int>(std::count(grid.bounded.begin(), grid.bounded.end(), true)),
                  values,
                  add};
-  if (entry.quantity == FieldQuantity::density) {
-    const Population& population = plasma.populations[entry.index];
-    body.density = {population.charge.data(), nullptr, population.density_per_share};
-  } else if (entry.quantity == FieldQuantity::ionization_rate) {
+  if (entry.quantity == FieldQuantity::density)
+    body.per_share = plasma.populations[entry.index].density_per_share;
+  if (entry.quantity == FieldQuantity::ionization_rate) {
     const Species& species = problem_.species[problem_.collisions[entry.index].species];
-    body.density = {plasma.gases.ionizations(entry.index).data(), nullptr,
-                    species.weight / (grid.cell_volume() * problem_.time_of_move(species) * kEventUnit)};
-    body.mesh = grid.nodes();
+    body.events = plasma.gases.ionizations(entry.index).data();
+    body.per_share = species.weight / (grid.cell_volume() * problem_.time_of_move(species) * kEventUnit);
   }
   for_each_point(device_, selection_.points, body);
 }
@@ -188,12 +202,13 @@ void FieldExporter::add(i64 step, const Plasma& plasma, const std::optional<Sync
   const Schedule& schedule = output_.schedule;
   const i64 phase = selection_.phase(step);
   std::size_t open = 0;
-  for (i64 from = step; from <= schedule.last && schedule.next(from) - step < output_.average;
-       from = schedule.next(from) + 1) {
+  for (i64 from = step; from <= schedule.last; from = schedule.next(from) + 1) {
+    const i64 first = std::max<i64>(schedule.next(from) - output_.average + 1 - step, 0);
+    if (first >= plasma.frames) break;
     Sums& sums = sums_.at(open++);
-    ++sums.steps[phase];
+    for (i64 frame = first; frame < plasma.frames; ++frame) ++sums.steps[selection_.phase(step + frame)];
     for (std::size_t i = 0; i < entries_.size(); ++i) {
-      if (sums.arrays[i].bytes() > 0) form(entries_[i], step, plasma, sums.arrays[i].view(), true);
+      if (sums.arrays[i].bytes() > 0) form(entries_[i], step, first, plasma, sums.arrays[i].view(), true);
     }
   }
   for (i64 i = 0; moments_ && i < std::ssize(plasma.populations); ++i) {
@@ -201,7 +216,7 @@ void FieldExporter::add(i64 step, const Plasma& plasma, const std::optional<Sync
     for (std::size_t file = 0; file < open; ++file) {
       moments_->add_to(
           sums_[file].moments.data() + i * selection_.count() + phase * selection_.points.count(), step,
-          plasma.solver.potential());
+          plasma.potential);
     }
   }
 }
@@ -232,7 +247,7 @@ std::vector<FieldArray> FieldExporter::take(i64 step, const Plasma& plasma) {
                FormMean{sums.arrays[i].view(), steps_.data(), selection_.points.count() * entry.components,
                         values});
     } else {
-      form(entry, step, plasma, values, false);
+      form(entry, step, 0, plasma, values, false);
     }
     if (device_.is_gpu()) device_.transfer(on_host_[i].data(), on_gpu_.data(), on_host_[i].bytes());
     arrays.push_back({entry.name, entry.components, on_host_[i].view()});

@@ -34,7 +34,8 @@ class FieldExporter {
   };
 
   void clear(Sums& sums) const;
-  void form(const FieldEntry& entry, i64 step, const Plasma& plasma, RealView values, bool add);
+  void form(const FieldEntry& entry, i64 step, i64 first_frame, const Plasma& plasma, RealView values,
+            bool add);
   void form_moment(const FieldEntry& entry, const double* steps, RealView values);
 
   Device& device_;

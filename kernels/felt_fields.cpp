@@ -31,20 +31,6 @@ struct Tabulate {
   }
 };
 
-struct AddToMean {
-  RealView field;
-  RealView sum;
-  RealView mean;
-  int step;  ///< within the interval
-  int steps;
-
-  TONKS_HOST_DEVICE void operator()(i64 i) const {
-    const double total = field[i] + (step == 0 ? 0 : sum[i]);
-    if (step + 1 < steps) return sum.set(i, total);
-    mean.set(i, total / steps);
-  }
-};
-
 i64 mean_field_size(const Problem& problem, const Species& species) {
   const bool needed =
       species.subcycle > 1 && (problem.fields.self_consistent || problem.has(Material::conductor));
@@ -98,6 +84,7 @@ i64 FeltFields::bytes(const Problem& problem, const Species& species) {
 }
 
 void FeltFields::start() {
+  sum_.clear();
   if (size_ > 0) device_.copy(mean_.data(), field_, mean_.bytes());
 }
 

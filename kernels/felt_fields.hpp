@@ -29,6 +29,20 @@ class ExternalTable {
   RealBuffer values_;
 };
 
+struct AddToMean {
+  RealView field;
+  RealView sum;
+  RealView mean;
+  int step;  ///< within the interval
+  int steps;
+
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    const double total = field[i] + (step == 0 ? 0 : sum[i]);
+    if (step + 1 < steps) return sum.set(i, total);
+    mean.set(i, total / steps);
+  }
+};
+
 /// The fields that move one species.
 ///
 /// A species with a subcycle of N rests at x(mN) for the steps mN to mN + N − 1, and then moves with
@@ -48,6 +62,9 @@ class FeltFields {
   void arrive_at(i64 step);
 
   [[nodiscard]] const void* field() const { return sum_.data() != nullptr ? mean_.data() : field_; }
+  /// Of the fields so far in the interval, and of the last interval. Both are empty without a subcycle.
+  [[nodiscard]] const RealBuffer& sum() const { return sum_; }
+  [[nodiscard]] const RealBuffer& mean() const { return mean_; }
   [[nodiscard]] FieldTable electric() const { return electric_.table(); }
   [[nodiscard]] FieldTable magnetic() const { return magnetic_.table(); }
 

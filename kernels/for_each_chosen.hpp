@@ -5,6 +5,7 @@
 #include "kernels/for_each.hpp"
 
 #ifdef __CUDACC__
+#include <cstring>
 #include "kernels/cuda/choose.cuh"
 #endif
 
@@ -18,23 +19,31 @@ void for_each_chosen(Device& device, i64 count, const Test& test, const Body& bo
   if (device.is_gpu()) return cuda::for_each_chosen(device, count, test, body);
 #endif
   cpu::for_ranges_widely(device, count, [&](i64 first, i64 last) {
-    constexpr int kBatch = 1024;
+    constexpr int kBatch = 4096;
     const Test own = test;
+    std::array<std::uint8_t, kBatch> passed;
+    std::array<std::uint16_t, kBatch + 2> chosen;
     for (; first < last; first += kBatch) {
       const auto size = static_cast<int>(std::min<i64>(kBatch, last - first));
-      std::array<std::uint8_t, kBatch> passed{};
       for (int k = 0; k < size; ++k) passed[k] = own(first + k) ? 1 : 0;
+      std::fill(passed.begin() + size, passed.begin() + round_up(size, 64), 0);
+      int found = 0;
       for (int group = 0; group < size; group += 64) {
+        // Bit 8j + k is for element 8k + j.
+        static_assert(std::endian::native == std::endian::little);
+        std::array<u64, 8> words;
+        std::memcpy(words.data(), &passed[group], sizeof words);
         u64 bits = 0;
-        for (int k = 0; k < 64; k += 8) {
-          u64 bytes = 0;
-          __builtin_memcpy(&bytes, &passed[group + k], sizeof bytes);
-          static_assert(std::endian::native == std::endian::little);
-          bits |= (bytes * 0x0102040810204080U >> 56)
-                  << k;  // the product gathers eight bytes' bits in its top one
-        }
-        for (; bits != 0; bits &= bits - 1) body(first + group + std::countr_zero(bits));
+        for (int k = 0; k < 8; ++k) bits |= words[k] << k;
+        do {  // two at a time, whether they are there or not, so that the branch is foreseen
+          for (int k = 0; k < 2; ++k, bits &= bits - 1) {
+            const int bit = std::countr_zero(bits | u64{1} << 63);
+            chosen[found] = static_cast<std::uint16_t>(group + bit % 8 * 8 + bit / 8);
+            found += bits != 0 ? 1 : 0;
+          }
+        } while (bits != 0);
       }
+      for (int k = 0; k < found; ++k) body(first + chosen[k]);
     }
   });
 }

@@ -34,7 +34,7 @@ class Particles {
 
   /// Makes room for `count` particles, and keeps those that there are. Throws if there is none.
   void reserve(i64 count);
-  /// Takes in so many particles from that room.
+  /// Takes in so many particles from that room, or gives some back to it.
   void extend(i64 count) { count_ += count; }
   /// Keeps the first `count` particles. The arrays shrink when they are mostly empty.
   void truncate(i64 count);

@@ -19,6 +19,19 @@ struct Account {
   u64 emitted;
   u64 absorbed_when;  ///< the sum of Population::moves at each absorption
   TotalSum square;    ///< the net energy that the surface took, as a Tally counts it
+
+  /// A run can have more impacts than a TotalSum takes terms, so a low digit that overflows carries.
+  TONKS_HOST_DEVICE void add_digits(int k, u64 low, u64 high) {
+    const bool carry = atomic_add(square.digits[k], low) > ~low;
+    atomic_add(square.digits[k + 1], high + (carry ? u64{1} << 32 : 0));
+  }
+
+  TONKS_HOST_DEVICE void add(const Account& other) {
+    atomic_add(absorbed, other.absorbed);
+    atomic_add(emitted, other.emitted);
+    atomic_add(absorbed_when, other.absorbed_when);
+    for (int k = 0; k < 4; k += 2) add_digits(k, other.square.digits[k], other.square.digits[k + 1]);
+  }
 };
 
 /// A species on a device: its particles, and the charge that they put on the grid.

@@ -5,6 +5,7 @@
 #include "core/scales.hpp"
 #include "kernels/fields/gradient.hpp"
 #include "kernels/for_each.hpp"
+#include "kernels/sprint/sprinter.hpp"
 
 namespace tonks {
 namespace {
@@ -43,8 +44,20 @@ PotentialView view_of(const Problem& problem, RealView values, RealView source,
   return view;
 }
 
+class LinePoisson final : public Poisson {
+ public:
+  LinePoisson(Sprinter& sprinter, const PotentialView& view) : sprinter_(sprinter), view_(view) {}
+  void solve() override { sprinter_.solve(view_); }
+
+ private:
+  Sprinter& sprinter_;
+  PotentialView view_;
+};
+
 std::unique_ptr<Poisson> poisson_for(Device& device, const Problem& problem, const PotentialView& view) {
   if (!problem.fields.self_consistent && !problem.has(Material::conductor)) return nullptr;
+  if (is_short_line(problem) && device.sprinter() != nullptr)
+    return std::make_unique<LinePoisson>(*device.sprinter(), view);
   if (problem.geometry) return iterative_poisson(device, problem, view);
   if (problem.has(Material::open)) return open_poisson(device, view);
   return problem.grid.is_periodic() ? periodic_poisson(device, problem, view) : box_poisson(device, view);
@@ -92,6 +105,15 @@ struct Smooth {
 
 }  // namespace
 
+double charge_per_share(const Problem& problem, const Population& population) {
+  return population.species.charge * population.density_per_share / scales_of(problem).charge_density;
+}
+
+bool is_short_line(const Problem& problem) {
+  return problem.grid.dimensions == 1 && problem.grid.cells[0] <= Sprinter::kMostCells &&
+         problem.has(Material::conductor) && !problem.geometry;
+}
+
 FieldSolver::FieldSolver(Device& device, const Problem& problem, const MaterialView& materials)
     : device_(device),
       problem_(problem),
@@ -127,12 +149,11 @@ i64 FieldSolver::bytes(const Problem& problem) {
 }
 
 void FieldSolver::connect(const std::vector<Population>& populations) {
-  const double unit = scales_of(problem_).charge_density;
   std::vector<ChargeSource> sources;
   sources.reserve(populations.size());
   for (const Population& population : populations) {
-    sources.push_back({population.charge.data(), population.stuck.data(),
-                       population.species.charge * population.density_per_share / unit});
+    sources.push_back(
+        {population.charge.data(), population.stuck.data(), charge_per_share(problem_, population)});
   }
   sources_ = Buffer<ChargeSource>(device_, sources);
   electrodes_.connect(populations);

@@ -16,6 +16,11 @@ struct ChargeSource {
   double per_share;
 };
 
+double charge_per_share(const Problem& problem, const Population& population);
+
+/// Whether the grid is one that a Sprinter solves.
+bool is_short_line(const Problem& problem);
+
 /// The net charge density. The species' parts nearly cancel, so they are combined in double precision.
 struct ChargeView {
   Grid grid;
@@ -25,8 +30,8 @@ struct ChargeView {
   double background;
   const float* level;  ///< null without objects
 
-  TONKS_HOST_DEVICE double operator()(const Index3& node, i64 index) const {
-    const int at = mesh.index(node);
+  TONKS_HOST_DEVICE double operator()(const Index3& node, i64 index, i64 frame = 0) const {
+    const i64 at = mesh.index(node) + frame * mesh.count();
     double charge = 0;
     for (int i = 0; i < count; ++i) {
       const ChargeSource& source = sources[i];

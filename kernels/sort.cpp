@@ -147,6 +147,7 @@ void TileOrder::follow(const Particles& particles) {
 }
 
 void TileOrder::sort(Particles& particles) {
+  if (!device_->tuning().sorts) return forget(particles);
   if (permutes() && particles.count() > 0) permute(particles);
   sorted_ = particles.count();
   if (open_ && particles.count() > 0) {
@@ -156,6 +157,7 @@ void TileOrder::sort(Particles& particles) {
     follow(particles);
     sorted_ = alive - alive % kParticleAlignment;  // where the tail may begin
   }
+  known_ = sorted_;
   shape_.chunk = shape_for(*device_, method_, sorted_).chunk;
   list_work();
   for_each(*device_, 1, CloseCycle{strays_.data()});
@@ -163,11 +165,18 @@ void TileOrder::sort(Particles& particles) {
   holey_ = false;
 }
 
+void TileOrder::forget(const Particles& particles) {
+  sorted_ = items_ = 0;
+  known_ = particles.count();
+  schedule_.sorted();
+  holey_ = false;
+}
+
 bool TileOrder::sort_due(const Particles& particles) const {
   // A tail is all strays, unless one window holds the whole grid.
-  const i64 tail = particles.count() - sorted_;
+  const i64 tail = particles.count() - known_;
   return permutes() &&
-         (schedule_.due() || holey_ || tail > 1024 + sorted_ / (tiling_.tiles.count() > 1 ? 16 : 4));
+         (schedule_.due() || holey_ || tail > 1024 + known_ / (tiling_.tiles.count() > 1 ? 16 : 4));
 }
 
 void TileOrder::review(const Particles& particles, i64 alive) {

@@ -22,6 +22,8 @@ class TileOrder {
   void sort(Particles& particles);
   /// Must follow a change of the particles' room.
   void follow(const Particles& particles);
+  /// For particles that have been put in another order, without holes. They all become the tail.
+  void forget(const Particles& particles);
   void count_move() { schedule_.moved(); }
   [[nodiscard]] bool sort_due(const Particles& particles) const;
   /// Corrects the time between sorts. Waits for the device.
@@ -45,6 +47,7 @@ class TileOrder {
   Tiling tiling_;
   SortSchedule schedule_;
   i64 sorted_ = 0;  ///< the particles that the work items cover
+  i64 known_ = 0;   ///< those that there were at the last sort, or its stand-in
   i64 items_ = 0;
   bool holey_ = false;
   Buffer<u32> starts_;      ///< each tile's first particle, and then the first hole

@@ -4,7 +4,7 @@ add_executable(tonks-tests
     core/numbers_test.cpp
     io/deck_test.cpp io/folder_test.cpp io/particle_file_test.cpp io/quantity_test.cpp
     kernels/launch_test.cpp kernels/load_test.cpp kernels/move_test.cpp kernels/solve_test.cpp kernels/sort_test.cpp
-    kernels/bounded_solve_test.cpp physics/reactor_test.cpp physics/surfaces_test.cpp
+    kernels/bounded_solve_test.cpp kernels/sprint_test.cpp physics/reactor_test.cpp physics/surfaces_test.cpp
     physics/external_test.cpp physics/methods_test.cpp physics/reference_test.cpp
     support/on_device.cpp support/vtk_reading.cpp)
 target_link_libraries(tonks-tests PRIVATE tonks_verify GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json

@@ -40,3 +40,12 @@ build() {
   cmake -S "$root" -B "$root/build" --preset "${TONKS_PRESET:-default}" --log-level NOTICE >/dev/null
   cmake --build "$root/build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" >&2
 }
+
+# find_data
+# Puts other people's data on TONKS_DATA_PATH, where they lie beside the checkout.
+find_data() {
+  local folder
+  for folder in "$root"/../shared/reference{,/turner2013}; do
+    if [[ -d $folder ]]; then export TONKS_DATA_PATH=${TONKS_DATA_PATH:+$TONKS_DATA_PATH:}$folder; fi
+  done
+}

@@ -15,6 +15,7 @@ Table Lab::run(const std::string& deck, const Overrides& overrides, bool fields)
   std::vector<std::string>& arguments = runs_.emplace_back();
   arguments = {"inputs/" + deck + ".toml", "--set", "numerics.seed=" + std::to_string(seed_)};
   for (const std::string& assignment : overrides) arguments.insert(arguments.end(), {"--set", assignment});
+  if (threads_ > 0) arguments.insert(arguments.end(), {"--threads", std::to_string(threads_)});
   std::vector<std::string> command{beside_program("tonks"),
                                    "run",
                                    beside_program(arguments.front()),

@@ -38,7 +38,9 @@ using Overrides = std::vector<std::string>;
 /// Runs decks on one device, with one seed.
 class Lab {
  public:
-  Lab(std::string device, u64 seed) : device_(std::move(device)), seed_(seed) {}
+  /// With no `threads`, the program chooses.
+  Lab(std::string device, u64 seed, int threads = 0)
+      : device_(std::move(device)), seed_(seed), threads_(threads) {}
 
   /// Runs inputs/DECK.toml, without field files unless they are asked for. Throws if the program fails.
   Table run(const std::string& deck, const Overrides& overrides = {}, bool fields = false);
@@ -55,6 +57,7 @@ class Lab {
  private:
   std::string device_;
   u64 seed_;
+  int threads_;
   ScratchFolder scratch_;
   std::vector<std::vector<std::string>> runs_;
 };
@@ -93,6 +96,9 @@ std::vector<Case> electrostatic_cases();
 std::vector<Case> device_cases();
 std::vector<Case> swarm_cases();
 std::vector<Case> discharge_cases();
+
+/// Holds the last run of a lab against a case of Turner's benchmark.
+Measurements judge_turner(const Lab& lab, int number);
 
 /// Of electrons, in rad/s.
 double electron_plasma_frequency(double density);

@@ -25,20 +25,17 @@ std::vector<std::pair<double, double>> published_profile(const std::filesystem::
   return profile;
 }
 
-/// Turner and others, Phys. Plasmas 20, 013507 (2013). 99 % of the runs of a correct code lie in the range.
-Case turner(int number, double low, double high) {
+std::filesystem::path profile_file(int number) {
+  return data_file(fmt::format("case{}_density.dat", number));
+}
+
+Case turner(int number) {
   const std::string deck = fmt::format("turner_case{}", number);
-  const auto measure = [=](Lab& lab) -> Measurements {
+  const auto measure = [=](Lab& lab) {
     data_file("electron_elastic.csv");
-    const auto published = published_profile(data_file(fmt::format("case{}_density.dat", number)));
+    profile_file(number);
     lab.run(deck, {}, true);
-    const std::vector<double> density = lab.last_array("fields", "ions_density");
-    if (density.size() != published.size())
-      throw std::runtime_error("the published profile does not have a row for each node");
-    double sum = 0;
-    for (std::size_t j = 0; j < density.size(); ++j)
-      sum += std::pow((density[j] - published[j].first) / published[j].second, 2);
-    return {{"X² of the ion density", sum, low, high, Test::between}};
+    return judge_turner(lab, number);
   };
   return {deck, fmt::format("case {} of the helium benchmark", number), measure,
           number == 1 ? Case::Length::usual : Case::Length::hours};
@@ -92,11 +89,25 @@ Measurements exb_discharge(Lab& lab) {
 
 }  // namespace
 
+/// Turner and others, Phys. Plasmas 20, 013507 (2013). 99 % of the runs of a correct code lie in the range.
+Measurements judge_turner(const Lab& lab, int number) {
+  constexpr std::array<std::pair<double, double>, 4> kRanges{{{48, 405}, {160, 548}, {382, 798}, {392, 730}}};
+  const auto published = published_profile(profile_file(number));
+  const std::vector<double> density = lab.last_array("fields", "ions_density");
+  if (density.size() != published.size())
+    throw std::runtime_error("the published profile does not have a row for each node");
+  double sum = 0;
+  for (std::size_t j = 0; j < density.size(); ++j)
+    sum += std::pow((density[j] - published[j].first) / published[j].second, 2);
+  return {{"X² of the ion density", sum, kRanges.at(number - 1).first, kRanges.at(number - 1).second,
+           Test::between}};
+}
+
 std::vector<Case> discharge_cases() {
-  return {turner(1, 48, 405),
-          turner(2, 160, 548),
-          turner(3, 382, 798),
-          turner(4, 392, 730),
+  return {turner(1),
+          turner(2),
+          turner(3),
+          turner(4),
           {"argon_discharge", "the reference case of eduPIC", argon_discharge, Case::Length::hours},
           {"argon_reactor", "the self-bias of a small electrode on a capacitor", argon_reactor},
           {"exb_discharge", "the drift of the electrons of a magnetised discharge", exb_discharge}};

@@ -34,6 +34,11 @@ std::string name_of(const Block& block) {
                         : fmt::format("'{}'", block.label);
 }
 
+std::string how_to_leave_out(const Section& section, const Block& block) {
+  return fmt::format("A [{}.process.NAME] with reaction = \"{}\" and enabled = false leaves it out.",
+                     section.path(), block.label);
+}
+
 std::string without_blanks(std::string text) {
   std::erase(text, ' ');
   return text;
@@ -244,17 +249,12 @@ class Inheritance {
 
 void review_block(const Section& section, const Gas& gas, Draft& draft, Collisions& collisions) {
   Block& block = draft.block;
-  const std::string leave_out =
-      fmt::format("Leave it out with [{}.process.NAME], reaction = \"{}\" and enabled = false.",
-                  section.path(), block.label);
   double scale = draft.own && draft.own->has("scale") ? (*draft.own)["scale"].real() : 1;
-  if (!block.reaction)
-    section.fail("cross_sections",
-                 fmt::format("{} is of a kind that Tonks lacks. {}", name_of(block), leave_out));
+
   if (block.three_body) {
     if (!gas.density.is_constant())
-      section.fail("cross_sections",
-                   fmt::format("{} takes three bodies, and so a uniform gas. {}", name_of(block), leave_out));
+      section.fail("cross_sections", fmt::format("{} takes three bodies, and so a uniform gas. {}",
+                                                 name_of(block), how_to_leave_out(section, block)));
     scale *= 1e-6 * gas.peak_density;
     collisions.notes.push_back(
         fmt::format("{} takes three bodies, so it is multiplied by the density in cm^-3", name_of(block)));
@@ -293,7 +293,13 @@ std::vector<Draft> read_drafts(const Section& section, const Problem& problem, C
   }
   if (!formulas && section.is_sound()) section.forbid({"max_energy"}, "no cross section here is a formula");
   std::erase_if(drafts, [&](const Draft& draft) {
-    if (!draft.own || !draft.own->has("enabled") || (*draft.own)["enabled"].boolean()) return false;
+    const bool enabled = !draft.own || !draft.own->has("enabled") || (*draft.own)["enabled"].boolean();
+    if (enabled && draft.block.reaction) return false;
+    if (enabled) {
+      section.warn("cross_sections",
+                   fmt::format("{} is of a kind that Tonks lacks, and is not taken. {}", name_of(draft.block),
+                               how_to_leave_out(section, draft.block)));
+    }
     collisions.notes.push_back("left out: " + name_of(draft.block));
     return true;
   });

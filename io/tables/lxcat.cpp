@@ -86,11 +86,12 @@ Block block_of_species(std::string_view line) {
 
 void read_comment(std::string_view line, Block& block) {
   const std::string text = lower_case(line);
-  if (line.starts_with("PROCESS:") && !block.ion.empty()) {
+  if (line.starts_with("PROCESS:") && !block.reaction) {
     const std::string kind(trim(std::string_view(text).substr(text.find_last_of(",:") + 1)));
     if (kind.starts_with("backscat")) block.reaction = Reaction::backward;
     if (kind == "isotropic") block.reaction = Reaction::isotropic;
     if (kind == "charge exchange" || kind == "charge transfer") block.reaction = Reaction::charge_exchange;
+    if (block.ion.empty()) block.reaction.reset();
     block.label += ", " + kind;
   } else if (line.starts_with("PARAM.:")) {
     block.stated_loss = parameter(line, "E");

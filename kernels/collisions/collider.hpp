@@ -38,7 +38,8 @@ struct Target {
   double thermal_speed;
   double resting_square;  ///< a particle whose speed squared is above this finds the atoms at rest
   double electronvolts_per_square;
-  double recoil;  ///< the particle's part of the mass of both
+  double speed_per_root;  ///< of an energy
+  double recoil;          ///< the particle's part of the mass of both
   double table_end;
   CollisionCounts* counts;
   u64* ionizations;  ///< shares of kEventUnit on the distinct nodes; null if no file wants them
@@ -65,6 +66,12 @@ struct Collider {
   /// What a candidate's chance to collide is multiplied by, to make up for the rounding of `highest`.
   double null_factor;
 
+  /// Chance alone never gives more among so many particles: this is 16 standard deviations above their mean.
+  [[nodiscard]] i64 most_candidates(i64 count) const {
+    const double mean = (highest + 1.0) * 0x1p-32 * static_cast<double>(count);
+    return std::min(count, static_cast<i64>(mean + 16 * std::sqrt(mean) + 64));
+  }
+
   [[nodiscard]] TONKS_HOST_DEVICE Candidacy candidacy(i64 step) const {
     return {static_cast<u32>(random.word_of_step(step)), highest};
   }
@@ -78,6 +85,9 @@ struct Collider {
                       particles.id(i), step,
                       nurseries,       make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; })};
     const std::array<double, 4> uniform = random.uniforms(trial.id, step, kChoice);
+    const double drawn =
+        uniform[0] * (rule == CollisionRule::null_collision ? null_factor : (highest + 1.0) * 0x1p-32);
+    if (target_count == 1 && is_out_of_reach(trial, targets[0], drawn)) return false;
     Encounter met{};
     double total = 0;
     for (int k = 0; k < target_count; ++k) {
@@ -87,8 +97,6 @@ struct Collider {
     }
     if (total > 1.05 * peak) atomic_count(targets[0].counts->capped);
     // The first test spares most null collisions the exponential, which is smaller.
-    const double drawn =
-        uniform[0] * (rule == CollisionRule::null_collision ? null_factor : (highest + 1.0) * 0x1p-32);
     if (!(drawn < total) || (rule == CollisionRule::per_particle && drawn >= -std::expm1(-total)))
       return false;
 
@@ -131,6 +139,18 @@ struct Collider {
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> atom_of(const Trial& trial, const Target& target,
                                                        Part part) const {
     return target.thermal_speed * maxwellian_velocity(random.uniforms(trial.id, trial.step, part));
+  }
+
+  /// Most ions are far slower than their tables reach, and need no atom drawn to tell that they miss.
+  [[nodiscard]] TONKS_HOST_DEVICE static bool is_out_of_reach(const Trial& trial, const Target& target,
+                                                              double drawn) {
+    const double square = dot(trial.velocity, trial.velocity);
+    if (!(square < target.resting_square) || target.density.length > 0) return false;
+    // No `maxwellian_velocity` is as long as 10, and (a + b)² ≤ 2a² + 2b².
+    const double energy =
+        2 * target.electronvolts_per_square * (square + 100 * target.thermal_speed * target.thermal_speed);
+    return energy <= target.table_end &&
+           drawn > target.reach * target.speed_per_root * target.table.ceiling(energy);
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE Encounter meet(const Trial& trial, const Target& target) const {

@@ -40,6 +40,11 @@ i64 ionization_nodes(const Problem& problem, const Collisions& collisions) {
 
 }  // namespace
 
+void refuse_excess_births(i64 step) {
+  throw std::runtime_error("by step " + std::to_string(step) +
+                           " collisions made more particles than chance allows. Try another numerics.seed.");
+}
+
 Gases::Gases(Device& device, const Problem& problem)
     : device_(device),
       problem_(problem),
@@ -103,11 +108,9 @@ Target Gases::target_of(int index, OfSpecies& own) {
     most = std::max(most, static_cast<int>(std::ceil(channel.weight_ratio)));
   }
   const CrossSectionTable table(collisions.processes);
-  Tables& kept = tables_[index] = {{device_, table.edges},
-                                   {device_, table.lines},
-                                   {device_, table.guide},
-                                   {device_, channels},
-                                   {device_, ionization_nodes(problem_, collisions)}};
+  Tables& kept = tables_[index] = {{device_, table.edges}, {device_, table.lines},
+                                   {device_, table.guide}, {device_, table.ceilings},
+                                   {device_, channels},    {device_, ionization_nodes(problem_, collisions)}};
   kept.ionizations.clear();
 
   constexpr double kEndless = std::numeric_limits<double>::infinity();
@@ -118,13 +121,15 @@ Target Gases::target_of(int index, OfSpecies& own) {
   const double resting_square = gas.temperature == 0      ? 0
                                 : collisions.of_electrons ? 200 * gas.temperature / species.mass
                                                           : kEndless;
-  return {.table = {kept.edges.data(), kept.lines.data(), kept.guide.data(), table.processes},
+  return {.table = {kept.edges.data(), kept.lines.data(), kept.guide.data(), kept.ceilings.data(),
+                    table.processes},
           .channels = kept.channels.data(),
           .density = uniform ? FormulaView{} : formulas_.add(gas.density),
           .reach = velocity * problem_.time_of_move(species) * (uniform ? gas.density({}) : 1),
           .thermal_speed = std::sqrt(gas.temperature / gas.mass) / velocity,
           .resting_square = resting_square / (velocity * velocity),
           .electronvolts_per_square = 0.5 * collisions.energy_mass * velocity * velocity / kElementaryCharge,
+          .speed_per_root = std::sqrt(2 * kElementaryCharge / collisions.energy_mass) / velocity,
           .recoil = species.mass / (species.mass + gas.mass),
           .table_end = collisions.shortest() != nullptr ? collisions.shortest()->cross_section.energies.back()
                                                         : kEndless,
@@ -136,10 +141,7 @@ std::vector<i64> Gases::make_room(std::vector<Population>& populations,
                                   const std::vector<const OfSpecies*>& due) const {
   std::vector<i64> room(populations.size());
   for (const OfSpecies* own : due) {
-    // Chance alone never gives this many candidates: it is 16 standard deviations above their mean.
-    const i64 count = populations[own->species].particles.count();
-    const double mean = (own->collider.highest + 1.0) * 0x1p-32 * static_cast<double>(count);
-    const i64 candidates = std::min(count, static_cast<i64>(mean + 16 * std::sqrt(mean) + 64));
+    const i64 candidates = own->collider.most_candidates(populations[own->species].particles.count());
     for (std::size_t k = 0; k < own->products.size(); ++k)
       room[own->products[k]] += candidates * own->most_births[k];
   }
@@ -147,10 +149,15 @@ std::vector<i64> Gases::make_room(std::vector<Population>& populations,
   return room;
 }
 
+void Gases::forget_ionizations(int collisions) const {
+  const Buffer<u64>& shares = ionizations(collisions);
+  if (shares.size() > 0) device_.fill(shares.data(), shares.size(), u64{0});
+}
+
 void Gases::launch(const OfSpecies& own, const std::vector<Population>& populations,
                    const std::vector<i64>& room, i64 step) {
-  for (std::size_t i = 0; i < tables_.size(); ++i) {
-    if (problem_.collisions[i].species == own.species) tables_[i].ionizations.fill(0);
+  for (int i = 0; i < std::ssize(tables_); ++i) {
+    if (problem_.collisions[i].species == own.species) forget_ionizations(i);
   }
   const Population& population = populations[own.species];
   const ParticleView particles = population.particles.view();
@@ -187,10 +194,7 @@ void Gases::collide(std::vector<Population>& populations, i64 step) {
   for (std::size_t i = 0; i < populations.size(); ++i) {
     Population& population = populations[i];
     const auto born = static_cast<i64>(counted[2 * i]);
-    if (born > room[i]) {
-      throw std::runtime_error("at step " + std::to_string(step) + " collisions made more of '" +
-                               population.species.name + "' than chance allows. Try another numerics.seed.");
-    }
+    if (born > room[i]) refuse_excess_births(step);
     withdraw(population, static_cast<i64>(counted[2 * i + 1]));
     if (born > 0) deposit_from(population, population.add(born));
   }

@@ -8,6 +8,9 @@
 
 namespace tonks {
 
+/// For the births that pass the room that Collider::most_candidates has made.
+[[noreturn]] void refuse_excess_births(i64 step);
+
 /// What the gases do with particles: they scatter them, and make and take some.
 class Gases {
  public:
@@ -26,6 +29,8 @@ class Gases {
     return tables_[collisions].ionizations;
   }
 
+  void forget_ionizations(int collisions) const;
+
   struct OfSpecies {
     int species;
     Buffer<Target> targets;
@@ -41,6 +46,7 @@ class Gases {
     Buffer<double> edges;
     Buffer<CrossSectionView::Line> lines;
     Buffer<int> guide;
+    Buffer<double> ceilings;
     Buffer<Channel> channels;
     Buffer<u64> ionizations;
   };

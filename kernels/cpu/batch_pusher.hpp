@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <utility>
 
 #include "kernels/cpu/lanes.hpp"
 #include "kernels/move_task.hpp"
@@ -33,20 +32,25 @@ class BatchPusher {
 
   explicit BatchPusher(const MoveTask& task)
       : task_(task), dynamics_(task.dynamics), particles_(task.particles) {
-    present_.fill(1);
+    present_.fill(~Word{0});
   }
 
   void set_field(i64 i, const Node& field) { std::memcpy(&field_[i * Node::kLanes], &field, sizeof field); }
 
   /// Takes the tally if one is due, and advances the particles if the task says so.
   void operator()(i64 first, int count) {
-    const bool watched = task_.dynamics.surfaces && task_.advance;
-    if (watched) remember(first, count);
-    push(first, count);
-    if (watched) hold_back(first, count);
+    const Push kind = task_.dynamics.push;
+    if (kind == Push::plain) return run<Push::plain>(first, count);
+    if (!looked_up_) {
+      look_up(dynamics_.electric, first, count, electric_);
+      look_up(dynamics_.magnetic, first, count, magnetic_);
+      looked_up_ = dynamics_.electric.is_uniform() && dynamics_.magnetic.is_uniform();
+    }
+    if (kind == Push::boris) return run<Push::boris>(first, count);
+    run<Push::relativistic>(first, count);
   }
 
-  /// For each particle of the batch, 1 if it is to be deposited, and 0 for a hole or a leaver.
+  /// For each particle of the batch, all bits if it is to be deposited, and 0 for a hole or a leaver.
   [[nodiscard]] const Batch<Word>& present() const { return present_; }
 
   void report() {
@@ -57,44 +61,46 @@ class BatchPusher {
  private:
   // Each loop works on copies of the members that it needs, which no store can alias.
 
-  void push(i64 first, int count) {
-    const Push kind = task_.dynamics.push;
-    if (kind == Push::plain) return run<Push::plain>(first, count);
-    look_up(dynamics_.electric, first, count, electric_);
-    look_up(dynamics_.magnetic, first, count, magnetic_);
-    if (kind == Push::boris) return run<Push::boris>(first, count);
-    run<Push::relativistic>(first, count);
-  }
-
-  void remember(i64 first, int count) {
-    const Real* vx = particles_.velocities[0] + first;
-    for (int i = 0; i < count; ++i) present_[i] = is_hole(vx[i]) ? 0 : 1;
-    for (int axis = 0; axis < Dimensions; ++axis)
-      std::copy_n(particles_.positions[axis] + first, count, from_[axis].begin());
-  }
-
-  /// The push has moved all alike. This puts the holes back, and the leavers where they were.
-  void hold_back(i64 first, int count) {
+  /// Holes and leavers keep their places. Returns whether there is any leaver.
+  template <Push Kind, bool Watched>
+  bool advance(i64 first, int count) {
+    constexpr int kComponents = std::max(Dimensions, Kind == Push::plain ? 0 : 3);
     const Columns<V> particles = particles_;
     const TypedDynamics<V> dynamics = dynamics_;
-    const auto from = [&](int i) { return make_vec<Dimensions>([&](int axis) { return from_[axis][i]; }); };
-    const auto velocity = [&](int i) { return particles.template velocity<Dimensions>(first + i); };
-    Batch<Word> stays;
-    Word all = 1;
+    Word any = 0;
+    TONKS_INDEPENDENT
     for (int i = 0; i < count; ++i) {
-      stays[i] = dynamics.passes_wall(from(i), particles.position(first + i), velocity(i)) ? 0 : 1;
-      all &= stays[i] & present_[i];
+      const auto from = particles.position(first + i);
+      auto position = from;
+      auto velocity = particles.template velocity<kComponents>(first + i);
+      const Word empty = is_hole(velocity[0]) ? ~Word{0} : 0;
+      dynamics.advance(Kind, position, velocity, forces(Kind, i));
+      if constexpr (Watched) {
+        const Word held = empty | (dynamics.passes_wall(from, position, velocity) ? ~Word{0} : 0);
+        any |= held & ~empty;
+        present_[i] = ~held;
+        velocity[0] = std::bit_cast<Real>(std::bit_cast<Word>(velocity[0]) | empty);
+        TONKS_UNROLL
+        for (int axis = 0; axis < Dimensions; ++axis) {
+          from_[axis][i] = from[axis];
+          position[axis] = (held & from[axis]) | (~held & position[axis]);
+        }
+      }
+      particles.template store<kComponents>(first + i, position, velocity);
     }
-    if (all != 0 && dynamics.near == nullptr) return;
+    return any != 0;
+  }
+
+  void list_leavers(i64 first, int count) {
+    const Columns<V> particles = particles_;
     for (int i = 0; i < count; ++i) {
-      if ((stays[i] & present_[i]) != 0 && !dynamics.nears_object(particles.position(first + i), velocity(i)))
+      if (present_[i] != 0 ? !dynamics_.nears_object(particles.position(first + i),
+                                                     particles.template velocity<Dimensions>(first + i))
+                           : is_hole(particles.velocities[0][first + i]))
         continue;
       for (int axis = 0; axis < Dimensions; ++axis) particles.positions[axis][first + i] = from_[axis][i];
-      if (std::exchange(present_[i], 0) == 0) {
-        particles.velocities[0][first + i] = hole<Real>();
-      } else {
-        task_.leavers[atomic_add(*task_.leaver_count, 1)] = static_cast<u32>(first + i);
-      }
+      present_[i] = 0;
+      task_.leavers[atomic_add(*task_.leaver_count, 1)] = static_cast<u32>(first + i);
     }
   }
 
@@ -122,16 +128,9 @@ class BatchPusher {
   void run(i64 first, int count) {
     if (task_.tally != nullptr) tally<Kind>(first, count);
     if (!task_.advance) return;
-    constexpr int kComponents = std::max(Dimensions, Kind == Push::plain ? 0 : 3);
-    const Columns<V> particles = particles_;
-    const TypedDynamics<V> dynamics = dynamics_;
-    TONKS_INDEPENDENT
-    for (int i = 0; i < count; ++i) {
-      auto position = particles.position(first + i);
-      auto velocity = particles.template velocity<kComponents>(first + i);
-      dynamics.advance(Kind, position, velocity, forces(Kind, i));
-      particles.template store<kComponents>(first + i, position, velocity);
-    }
+    const bool leavers =
+        task_.dynamics.surfaces ? advance<Kind, true>(first, count) : advance<Kind, false>(first, count);
+    if (leavers || dynamics_.near != nullptr) list_leavers(first, count);
   }
 
   template <Push Kind>
@@ -158,6 +157,7 @@ class BatchPusher {
   const TypedDynamics<V> dynamics_;
   const Columns<V> particles_;
   Tally total_{};
+  bool looked_up_ = false;  ///< uniform fields, which serve every batch
 
   alignas(64) std::array<Real, kBatch * Node::kLanes> field_;
   alignas(64) std::array<Batch<Real>, 3> electric_;

@@ -95,7 +95,14 @@ void CpuDevice::give_back(void* data, Memory /*memory*/) noexcept { std::free(da
 
 void CpuDevice::fill(u32* words, i64 count, u32 value) { fill_words(*this, words, count, value); }
 void CpuDevice::fill(u64* words, i64 count, u64 value) { fill_words(*this, words, count, value); }
-void CpuDevice::copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+void CpuDevice::copy(void* to, const void* from, std::size_t bytes) {
+  constexpr i64 kGroup = 256;  // as for a fill
+  const auto size = static_cast<i64>(bytes);
+  for_ranges(*this, divide_up(size, kGroup), [&](i64 first, i64 last) {
+    std::memcpy(static_cast<char*>(to) + first * kGroup, static_cast<const char*>(from) + first * kGroup,
+                std::min(last * kGroup, size) - first * kGroup);
+  });
+}
 
 std::vector<double> CpuDevice::take_intervals() {
   std::vector<double> seconds;

@@ -40,4 +40,20 @@ struct Lanes {
   }
 };
 
+/// A vector of one lane would be kept in memory.
+template <class Real>
+struct Lanes<Real, 1> {
+  static constexpr int kLanes = 1;
+
+  Real lane;
+
+  static Lanes from(const Vec<Real, 1>& v) { return {v[0]}; }
+  friend Lanes operator*(Real a, const Lanes& b) { return {a * b.lane}; }
+  friend Lanes operator*(const Lanes& a, const Lanes& b) { return a.lane * b; }
+  friend Lanes multiply_add(Real a, const Lanes& b, const Lanes& c) { return {std::fma(a, b.lane, c.lane)}; }
+  friend Lanes multiply_add(const Lanes& a, const Lanes& b, const Lanes& c) {
+    return multiply_add(a.lane, b, c);
+  }
+};
+
 }  // namespace tonks::cpu

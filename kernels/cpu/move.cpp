@@ -20,7 +20,7 @@ void CpuDevice::move(const MoveTask& task) {
   const Mover mover =
       (method.precision == Precision::float32 ? single_mover : double_mover)(method, instruction_set_);
   constexpr i64 kApart = 128;  // threads' windows share no cache line
-  const i64 bytes = round_up(task.tiling.window.count() * mover.bytes_per_node + 8, kApart);
+  const i64 bytes = round_up(task.tiling.window.count() * mover.bytes_per_node + 32, kApart);
   windows_.resize(std::max<std::size_t>(windows_.size(), threads_ * bytes + kApart));
   std::byte* windows = windows_.data() + -reinterpret_cast<std::uintptr_t>(windows_.data()) % kApart;
 #pragma omp parallel for num_threads(threads_) schedule(dynamic) if (task.particles.count > 4096)

@@ -16,7 +16,7 @@ InstructionSet instruction_set(const Device& device);
 
 #ifdef __x86_64__
 template <class Loop>
-[[gnu::flatten, gnu::target("avx2,fma")]] void loop_with_avx2(const Loop& loop, i64 first, i64 last) {
+[[gnu::flatten, gnu::target("avx2,fma,bmi")]] void loop_with_avx2(const Loop& loop, i64 first, i64 last) {
   loop(first, last);
 }
 #endif

@@ -59,6 +59,7 @@ class CudaDevice final : public Device {
                                                  void* values) override;
   [[nodiscard]] TileShape tile_shape(const Method& method, i64 particles) const override;
   void move(const MoveTask& task) override;
+  Sprinter* sprinter() override;
 
  private:
   void* obtain(std::size_t bytes, Memory memory) override;
@@ -70,6 +71,7 @@ class CudaDevice final : public Device {
   std::size_t marks_ = 0;
   std::map<std::pair<const void*, std::size_t>, int> block_sizes_;
   Buffer<char> work_space_;
+  std::shared_ptr<Sprinter> sprinter_;
 };
 
 }  // namespace tonks::cuda

@@ -39,6 +39,22 @@ void launch_groups(CudaDevice& device, void (*kernel)(Parameters...), i64 groups
   check(cudaGetLastError(), "launching a kernel");
 }
 
+/// For a kernel that is written for one size of block, and whose blocks wait for each other, so that all of
+/// them must run at once.
+template <class... Parameters>
+void launch_together(CudaDevice& device, void (*kernel)(Parameters...), int blocks, int threads,
+                     std::size_t shared_bytes, std::type_identity_t<Parameters>... arguments) {
+  if (shared_bytes > 0)
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(shared_bytes)),
+          "asking for shared memory");
+  void* places[] = {&arguments...};
+  check(blocks == 1
+            ? cudaLaunchKernel(kernel, 1, threads, places, shared_bytes, device.stream())
+            : cudaLaunchCooperativeKernel(kernel, blocks, threads, places, shared_bytes, device.stream()),
+        "launching a kernel");
+}
+
 inline constexpr int kElementBlock = 256;
 
 template <class Body>

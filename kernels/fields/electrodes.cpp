@@ -38,6 +38,23 @@ struct SetPotential {
   }
 };
 
+struct TabulateEnds {
+  Grid grid;
+  std::array<FormulaView, 2> drives;  ///< an empty one is 0
+  i64 first;
+  double time_step;
+  double volts;
+  double* potentials;
+
+  TONKS_HOST_DEVICE void operator()(i64 k) const {
+    const auto side = static_cast<int>(k % 2);
+    const i64 step = first + k / 2;
+    potentials[k] = drives[side](event_at(grid, point_of({side * grid.cells[0], 0, 0}),
+                                          static_cast<double>(step) * time_step)) /
+                    volts;
+  }
+};
+
 struct ChargeAndPotential {
   PotentialView view;
   const int* nodes;
@@ -167,6 +184,14 @@ void Electrodes::apply(const Setting& setting, bool to_source) const {
   }
 }
 
+void Electrodes::tabulate(i64 first, i64 steps, double* potentials) const {
+  std::array<FormulaView, 2> drives{};
+  for (const Wire& wire : wires_) drives.at(wire.surface) = wire.drive;
+  for_each(device_, 2 * steps,
+           TabulateEnds{problem_.grid, drives, first, problem_.time_step, scales_of(problem_).potential,
+                        potentials});
+}
+
 void Electrodes::measure() const {
   for (std::size_t e = 0; e < nodes_.size(); ++e)
     sum(device_, nodes_[e].size(), ChargeAndPotential{view_, nodes_[e].data()}, sums_.data() + e);
@@ -215,8 +240,8 @@ void Electrodes::connect(const std::vector<Population>& populations) {
 }
 
 void Electrodes::settle(i64 step) {
-  // A row's current looks back two steps.
-  if (wires_.empty() || (circuits_.empty() && problem_.output.history.schedule.next(step) - step > 2)) return;
+  if (wires_.empty() || (circuits_.empty() && problem_.output.history.schedule.next(step) - step > kLookBack))
+    return;
   measure();
   const auto circuits = static_cast<int>(circuits_.size());
   for_each(device_, 1,

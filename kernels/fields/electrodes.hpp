@@ -18,6 +18,9 @@ namespace tonks {
 /// makes by itself is added so many times.
 class Electrodes {
  public:
+  /// A row's current needs the charges of so many steps before its own.
+  static constexpr int kLookBack = 2;
+
   Electrodes(Device& device, const Problem& problem, const PotentialView& view);
 
   /// What the conductors' potentials are: those at a time, or 1 V on the conductor `alone` and 0 on the
@@ -32,6 +35,9 @@ class Electrodes {
   /// For a solver that holds the walls at 0: adds the charge to the nodes beside them that has the same
   /// effect.
   void add_to_source(const Setting& setting) const;
+
+  /// Writes, for so many steps, the potentials of the two ends of a line whose conductors have no circuits.
+  void tabulate(i64 first, i64 steps, double* potentials) const;
 
   /// Finds the field of each circuit's electrode, by calling `solve` without any charge.
   void calibrate(const std::function<void(const Setting&)>& solve);

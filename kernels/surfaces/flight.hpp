@@ -186,11 +186,7 @@ struct Flight {
     Account& account = accounts[hit.surface];
     PartialSum<2> sum;
     sum.add(square, square_range);
-    // A run can have more impacts than a TotalSum takes terms, so a low digit that overflows carries.
-    for (int k = 0; k < 4; k += 2) {
-      const bool carry = atomic_add(account.square.digits[k], sum.digit(k)) > ~sum.digit(k);
-      atomic_add(account.square.digits[k + 1], sum.digit(k + 1) + (carry ? u64{1} << 32 : 0));
-    }
+    for (int k = 0; k < 4; k += 2) account.add_digits(k, sum.digit(k), sum.digit(k + 1));
     if (thermal) return true;
     exchange(hit, account.absorbed, 1);
     atomic_add(account.absorbed_when, moves);

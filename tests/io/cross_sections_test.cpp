@@ -158,8 +158,9 @@ TEST_F(Sets, TwoSetsOrNoneSayWhatTheFileHoldsAndHowToChoose) {
 }
 
 TEST_F(Sets, NothingIsDroppedSilently) {
-  const std::string rotating = helium_ + block("ROTATION\nHe\n0 1\n0.1 3", "0 0\n1 0\n");
-  EXPECT_THAT(refused(helium_ + block("ROTATION\nHe")), HasSubstr("of a kind that Tonks lacks"));
+  EXPECT_THAT(read(helium_ + block("ROTATIONAL\nSPECIES: e / He\nPROCESS: E + He -> E + He(rot), Rotational"))
+                  .warnings,
+              Contains(HasSubstr("'e / He, rotational' of line 10 is of a kind that Tonks lacks")));
   EXPECT_THAT(refused(helium_ + block("VIBRATION\nHe\n0.2")),
               HasSubstr("set.txt:13: this row is in no block"));
   EXPECT_THAT(refused(helium_.substr(0, helium_.size() - 14)), HasSubstr("the block of line 1 breaks off"));
@@ -167,7 +168,6 @@ TEST_F(Sets, NothingIsDroppedSilently) {
   EXPECT_THAT(refused(""), HasSubstr("set.txt:1: the file has no cross sections"));
   EXPECT_THAT(refused("0,0\n1,1e-20\n"), HasSubstr("a plain table"));
   EXPECT_THAT(refused("", {"collisions.c.cross_sections=absent.txt"}), HasSubstr("there is no file"));
-  EXPECT_THAT(refused(rotating), HasSubstr("set.txt:"));
 }
 
 TEST_F(Sets, AProcessOfAFileCanBeChangedOrLeftOut) {

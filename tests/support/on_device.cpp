@@ -43,9 +43,9 @@ Problem thermal_problem(const std::vector<int>& cells, const Overrides& override
   return parse_deck(thermal_deck(cells), "thermal.toml", overrides).problem;
 }
 
-FinishedRun::FinishedRun(Device& device, Problem what)
+FinishedRun::FinishedRun(Device& device, Problem what, i64 batch)
     : problem(std::move(what)), simulation(device, problem) {
-  while (!simulation.finished()) simulation.advance(7, *this);
+  while (!simulation.finished()) simulation.advance(batch, *this);
 }
 
 std::vector<double> FinishedRun::numbers() const {

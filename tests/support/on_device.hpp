@@ -21,7 +21,7 @@ Problem thermal_problem(const std::vector<int>& cells, const Overrides& override
 
 /// A problem taken to its last step, with its history and no files.
 struct FinishedRun final : Observer {
-  FinishedRun(Device& device, Problem what);
+  FinishedRun(Device& device, Problem what, i64 batch = 7);
 
   void snapshot(i64 /*step*/, const Plasma& /*plasma*/) override {}
   void history(const HistoryRow& row) override { rows.push_back(row); }

@@ -1,0 +1,79 @@
+// Times decks through the real program, and keeps the figures.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/verify/case.hpp"
+
+namespace tonks {
+
+/// A deck of inputs/, with what must be true of its results.
+struct Load {
+  std::string deck;
+  Overrides overrides;
+  std::function<Measurements(const Lab&, const Table& history)> judge;
+  int threads = 0;  ///< 0 for the default
+  bool fields = false;
+
+  [[nodiscard]] Load with(const Overrides& more) const;
+  [[nodiscard]] Load on_threads(int count) const;
+};
+
+/// The median repeat.
+struct Timing {
+  double rate;          ///< particle-steps per second of the loop
+  double wall_seconds;  ///< of the whole program
+  double peak_bytes;
+  double particles;  ///< at the start
+};
+
+struct Figure {
+  std::string name;
+  double value;
+  std::string unit;
+  std::optional<double> least{};  ///< its target
+  std::optional<double> most{};
+
+  [[nodiscard]] bool meets_target() const {
+    return value >= least.value_or(value) && value <= most.value_or(value);
+  }
+};
+
+class Bench {
+ public:
+  Bench(std::string device, int repeats) : device_(std::move(device)), repeats_(repeats) {}
+
+  [[nodiscard]] const std::string& device() const { return device_; }
+
+  /// Each load is run once for all who ask. Throws if a run fails or its physics is wrong.
+  Timing time(const Load& load, std::optional<int> repeats = std::nullopt);
+  /// Prints a row of the table.
+  void report(const Figure& figure);
+
+  [[nodiscard]] const std::vector<Figure>& figures() const { return figures_; }
+  /// With the command and the stages' times of every run.
+  [[nodiscard]] std::string json(const std::string& description) const;
+
+ private:
+  std::string device_;
+  int repeats_;
+  std::map<std::string, Timing> timings_;
+  std::vector<Figure> figures_;
+  std::vector<std::string> runs_;  ///< as JSON
+};
+
+/// A part of the benchmark.
+struct Part {
+  std::string name;
+  std::function<void(Bench&)> run;
+};
+
+std::vector<Part> gpu_parts();
+/// `warpx` is the folder of WarpX's decks, or empty.
+std::vector<Part> cpu_parts(const std::filesystem::path& warpx);
+
+}  // namespace tonks

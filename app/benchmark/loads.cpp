@@ -1,0 +1,100 @@
+#include "app/benchmark/loads.hpp"
+
+#include <fmt/format.h>
+
+#include "core/constants.hpp"
+
+namespace tonks {
+namespace {
+
+using Test = Measurement::Test;
+
+Measurements conservation(const Table& history) {
+  return {{"the change of the count", largest_change(history["electrons_count"]), 0, 0, Test::absolute},
+          {"the change of the energy", largest_change(history["total_energy"]) / history["total_energy"][0],
+           0, 0.02, Test::absolute}};
+}
+
+/// Particles that stood still would keep their energy too. But the longest wave of the noise must swing at
+/// the frequency of Bohm and Gross, so that φ(t − T) + φ(t + T) = 2 cos(ωT) φ(t). Here ωp·dt = 0.1 and λD =
+/// dx.
+Measurement oscillation(const Table& history, const std::string& mode, int cells) {
+  const std::vector<std::complex<double>> potential = history.mode(mode);
+  const auto rows = static_cast<std::size_t>(100 / history["step"][1]);
+  double product = 0;
+  double square = 0;
+  for (std::size_t i = rows; i + rows < potential.size(); i += rows) {
+    product += std::real((potential[i - rows] + potential[i + rows]) * std::conj(potential[i]));
+    square += 2 * std::norm(potential[i]);
+  }
+  const double k = 2 * kPi / cells;
+  return {"the cosine of the plasma oscillation over 100 steps", product / square,
+          std::cos(10.004 * std::sqrt(1 + 3 * k * k)), 0.03 + 3 * k, Test::absolute};
+}
+
+Overrides sized(int cells, int steps) {
+  return {fmt::format("constants.cells={}", cells), fmt::format("time.steps={}", steps)};
+}
+
+}  // namespace
+
+Load thermal_load(int dimensions, int cells, int steps) {
+  const Load load{fmt::format("thermal{}d", dimensions), sized(cells, steps),
+                  [=](const Lab& /*lab*/, const Table& history) {
+                    Measurements found = conservation(history);
+                    // In a smaller box even that wave is damped.
+                    if (cells >= 40)
+                      found.push_back(oscillation(history, dimensions == 2 ? "phi_0_1" : "phi_0_1_0", cells));
+                    return found;
+                  }};
+  return load.with({dimensions == 2 ? "output.history.modes=[[0, 1]]" : "output.history.modes=[[0, 1, 0]]"});
+}
+
+Load beam_load(int cells, int steps) {
+  return thermal_load(2, cells, steps).with({"species.electrons.drift=['5 * debye * omega_p', 0, 0]"});
+}
+
+Load clustered_load(int cells, int steps) {
+  const std::string density = "'abs(x / L - 0.5) < 0.05 && abs(y / L - 0.5) < 0.05 ? n0 : n0 / 891'";
+  const Load load{"thermal2d", sized(cells, steps), [](const Lab& /*lab*/, const Table& history) {
+                    Measurements found = conservation(history);
+                    // The electrons that leave the cluster make a sheath around it, whose energy stays small.
+                    found.push_back({"the field's part of the energy",
+                                     history["field_energy"].back() / history["total_energy"][0], 1e-4, 0.1,
+                                     Test::between});
+                    return found;
+                  }};
+  return load.with({"species.electrons.density=" + density, "species.electrons.loading=quiet",
+                    "species.ions={particle='proton', mobile=false, per_cell=64, loading='quiet', density=" +
+                        density + "}"});
+}
+
+Load discharge_load(int cells, int steps) {
+  const Load load{"thermal2d", sized(cells, steps),
+                  [](const Lab& /*lab*/, const Table& history) -> Measurements {
+                    const auto last = [&](const char* column) { return history[column].back(); };
+                    const double spent =
+                        kElementaryCharge * (11.5 * last("gas_excitation") + 15.8 * last("gas_ionization"));
+                    const double absorbed =
+                        last("electrons_absorbed_energy_x_low") + last("electrons_absorbed_energy_x_high");
+                    return {{"the energy that went to the gas",
+                             history["total_energy"][0] - last("total_energy") - absorbed, spent, 0.03}};
+                  }};
+  return load.with(
+      {"fields.external_B=[0, 0, '10 mT']", "boundary={x_low.field='conductor', x_high.field='conductor'}",
+       "species.ions={charge='q_e', mass='39.948 amu', weight='n0 * debye^2 / 64', subcycle=10}",
+       "gas.argon={mass='39.948 amu', temperature='350 K', pressure='10 Pa'}",
+       "collisions.gas={species='electrons', gas='argon', cross_sections='builtin:argon', ions='ions'}"});
+}
+
+Load turner_load() {
+  data_file("electron_elastic.csv");
+  data_file("case1_density.dat");
+  return {"turner_case1",
+          {},
+          [](const Lab& lab, const Table& /*history*/) { return judge_turner(lab, 1); },
+          0,
+          true};
+}
+
+}  // namespace tonks

@@ -1,0 +1,79 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/program_options.hpp>
+#include <iostream>
+
+#include "app/benchmark/bench.hpp"
+#include "app/choose_device.hpp"
+#include "app/exit_status.hpp"
+#include "app/options.hpp"
+#include "io/files.hpp"
+#include "io/text.hpp"
+#include "kernels/devices.hpp"
+
+namespace tonks {
+namespace {
+
+namespace po = boost::program_options;
+
+std::vector<Part> choose_parts(std::vector<Part> parts, const Arguments& names) {
+  std::vector<std::string> known(parts.size());
+  std::transform(parts.begin(), parts.end(), known.begin(), std::mem_fn(&Part::name));
+  for (const std::string& name : names) {
+    if (std::count(known.begin(), known.end(), name) == 0)
+      throw UsageError(
+          printable(fmt::format("this device has no part '{}'. Choose {}.", name, alternatives(known))));
+  }
+  std::erase_if(parts, [&](const Part& part) {
+    return !names.empty() && std::count(names.begin(), names.end(), part.name) == 0;
+  });
+  return parts;
+}
+
+int benchmark(const Arguments& arguments) {
+  std::string device = "auto";
+  std::string json = "benchmark.json";
+  std::string warpx;
+  int repeats = 3;
+  CommandLine line(
+      "tonks-benchmark [OPTION]... [PART]...\nTimes Tonks, checks the physics of each run, and holds the "
+      "rates against their targets.\n"
+      "The status is 1 if a run fails or is wrong, and 0 even if a target is missed.");
+  line.options()("device", po::value(&device)->value_name("NAME"), "auto (the default), cpu, gpu or gpu:N");
+  line.options()("json", po::value(&json)->value_name("FILE"),
+                 "where the figures go (default: benchmark.json)");
+  line.options()("repeats", po::value(&repeats)->value_name("N"),
+                 "the runs of which the median counts (default: 3)");
+  line.options()("warpx", po::value(&warpx)->value_name("DIR"),
+                 "the decks for WarpX, which is timed on a CPU if it is on the PATH");
+  if (!line.parse(arguments, 0, arguments.size())) return 0;
+  if (repeats < 1) throw UsageError(fmt::format("--repeats is {}. Use 1 or more.", repeats));
+  auto [opened, description] = choose_device(device, default_threads());
+  const std::vector<Part> parts =
+      choose_parts(opened->is_gpu() ? gpu_parts() : cpu_parts(warpx), line.operands());
+  opened.reset();
+  Bench bench(device, repeats);
+  write_file(json, bench.json(description));
+  std::cout << "Tonks " TONKS_VERSION " on " << description << '\n';
+  int status = 0;
+  for (const Part& part : parts) {
+    try {
+      part.run(bench);
+    } catch (const MissingData& lack) {
+      std::cerr << part.name << " is left out: " << lack.what() << '\n';
+    } catch (const std::runtime_error& fault) {
+      std::cerr << part.name << " has failed: " << fault.what() << '\n';
+      status = 1;
+    }
+    write_file(json, bench.json(description));
+  }
+  return status;
+}
+
+}  // namespace
+}  // namespace tonks
+
+int main(int argc, char** argv) {
+  return tonks::exit_status_of("tonks-benchmark", [&] { return tonks::benchmark({argv + 1, argv + argc}); });
+}

@@ -1,0 +1,161 @@
+// What is measured, and the targets. Those of a GPU are set for an H100.
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "app/benchmark/baselines.hpp"
+#include "app/benchmark/loads.hpp"
+#include "app/choose_device.hpp"
+#include "kernels/devices.hpp"
+
+namespace tonks {
+namespace {
+
+constexpr const char* kRate = "particle-steps/s";
+
+Load large_2d() { return thermal_load(2, 2048, 400); }
+Load large_3d() { return thermal_load(3, 256, 300); }
+
+bool has_room(const Bench& bench, double bytes) {
+  const bool room = static_cast<double>(choose_device(bench.device(), 1).device->free_bytes()) > bytes;
+  if (!room)
+    std::cerr << fmt::format("A run of {:.0f} GB is left out: the device has not that much free.\n",
+                             bytes / 1e9);
+  return room;
+}
+
+/// `bytes` are read and written for each particle in a step.
+Part against_limit(const std::string& name, const std::string& label, const Load& load, double bytes,
+                   double percent) {
+  return {name, [=](Bench& bench) {
+            const double rate = bench.time(load).rate;
+            bench.report({label, rate, kRate});
+            bench.report({label + ", of the limit", 100 * rate * bytes / copy_bandwidth(bench.device(), 1),
+                          "%", percent});
+          }};
+}
+
+void gpu_baselines(Bench& bench) {
+  bench.report({"copy bandwidth", copy_bandwidth(bench.device(), 1), "B/s"});
+  bench.report(
+      {"thermal 2D, unsorted with global atomics", plain_rate(bench.device(), large_2d(), 10), kRate});
+  bench.report(
+      {"thermal 3D, unsorted with global atomics", plain_rate(bench.device(), large_3d(), 5), kRate});
+}
+
+void output_costs(Bench& bench) {
+  const auto slower = [&](const Load& load) {
+    return 100 * (bench.time(large_2d()).rate / bench.time(load).rate - 1);
+  };
+  bench.report(
+      {"history every step, slower by", slower(large_2d().with({"output.history.every=1"})), "%", {}, 25});
+  Load files = large_2d().with({"output.fields.every=100"});
+  files.fields = true;
+  bench.report({"field files every 100 steps, slower by", slower(files), "%", {}, 10});
+}
+
+void memory(Bench& bench) {
+  // The difference between two counts on one grid leaves the grid out.
+  const Timing full = bench.time(large_3d());
+  const Timing half = bench.time(large_3d().with({"species.electrons.per_cell=8"}), 1);
+  bench.report({"memory in 3D, besides the grid",
+                (full.peak_bytes - half.peak_bytes) / (full.particles - half.particles),
+                "B/particle",
+                {},
+                36});
+}
+
+void sizes(Bench& bench) {
+  for (const auto& [cells, steps] :
+       {std::pair{12, 4000}, {40, 4000}, {128, 4000}, {400, 2000}, {1250, 600}, {4000, 300}, {6000, 200}}) {
+    const double particles = 64.0 * cells * cells;
+    if (has_room(bench, 30 * particles))
+      bench.report({fmt::format("thermal 2D, {:.2g} particles", particles),
+                    bench.time(thermal_load(2, cells, steps), cells > 2048 ? 1 : 3).rate, kRate});
+  }
+}
+
+void methods(Bench& bench, const Load& load, const char* label) {
+  for (const char* precision : {"single", "double"}) {
+    for (const int shape : {1, 2, 3}) {
+      const Load own = load.with({fmt::format("numerics.precision={}", precision),
+                                  fmt::format("numerics.shape={}", shape), "time.steps=200"});
+      bench.report({fmt::format("{}, {} precision, shape {}", label, precision, shape),
+                    bench.time(own, 1).rate, kRate});
+    }
+  }
+}
+
+void against_warpx(Bench& bench, const std::filesystem::path& warpx, int dimensions, const Load& load,
+                   double times) {
+  const std::string label = fmt::format("one core, thermal {}D", dimensions);
+  const Timing own = bench.time(load);
+  const std::optional<double> step =
+      warpx_step_seconds(warpx, load.deck + ".in", dimensions, {"max_step=21"});
+  bench.report({label, own.rate, kRate});
+  bench.report(
+      {label + ", double precision", bench.time(load.with({"numerics.precision=double"}), 1).rate, kRate});
+  bench.report({label + ", unsorted with atomics", plain_rate(bench.device(), load, 3), kRate});
+  if (!step) return;
+  bench.report({label + ", WarpX", own.particles / *step, kRate});
+  bench.report({label + ", over WarpX", own.rate * *step / own.particles, "times", times});
+}
+
+void turner_on_a_core(Bench& bench, const std::filesystem::path& warpx) {
+  const double seconds = bench.time(turner_load().on_threads(1), 1).wall_seconds;
+  bench.report({"one core, Turner case 1", seconds, "s"});
+  // WarpX takes a short run, with the mean count of the whole case.
+  const std::optional<double> step = warpx_step_seconds(
+      warpx, "turner1.in", 1, {"e.num_particles_per_cell=144", "i.num_particles_per_cell=144"});
+  if (!step) return;
+  bench.report({"one core, Turner case 1, WarpX by extrapolation", 512000 * *step, "s"});
+  bench.report({"one core, Turner case 1, over WarpX", 512000 * *step / seconds, "times", 60});
+}
+
+void threads(Bench& bench) {
+  const int count = default_threads();
+  const Load load = thermal_load(2, 512, 200);
+  const double all = bench.time(load.on_threads(count)).rate;
+  const std::string label = fmt::format("{} threads, thermal 2D", count);
+  bench.report({label, all, kRate});
+  bench.report({label + ", over one thread", all / bench.time(load.on_threads(1), 1).rate, "times",
+                count * 10.0 / 16});
+  bench.report(
+      {label + ", of the copy bandwidth", 100 * 32 * all / copy_bandwidth(bench.device(), count), "%"});
+}
+
+}  // namespace
+
+std::vector<Part> gpu_parts() {
+  return {{"baselines", gpu_baselines},
+          against_limit("2d", "thermal 2D", large_2d(), 32, 70),
+          against_limit("3d", "thermal 3D", large_3d(), 48, 45),
+          against_limit("clustered", "clustered 2D", clustered_load(2048, 400), 32, 40),
+          against_limit("beam", "beam 2D", beam_load(2048, 400), 32, 40),
+          against_limit("discharge", "2D with B, walls and collisions", discharge_load(2048, 300), 48, 40),
+          {"output", output_costs},
+          {"turner",
+           [](Bench& bench) {
+             bench.report({"Turner case 1", bench.time(turner_load()).wall_seconds, "s", {}, 5});
+           }},
+          {"memory", memory},
+          {"sizes", sizes},
+          {"methods", [](Bench& bench) {
+             methods(bench, large_2d(), "thermal 2D");
+             methods(bench, large_3d(), "thermal 3D");
+           }}};
+}
+
+std::vector<Part> cpu_parts(const std::filesystem::path& warpx) {
+  const Load plane = thermal_load(2, 256, 300).on_threads(1);
+  return {{"2d", [=](Bench& bench) { against_warpx(bench, warpx, 2, plane, 15); }},
+          {"3d",
+           [=](Bench& bench) { against_warpx(bench, warpx, 3, thermal_load(3, 64, 200).on_threads(1), 8); }},
+          {"turner", [=](Bench& bench) { turner_on_a_core(bench, warpx); }},
+          {"threads", threads},
+          {"methods", [=](Bench& bench) {
+             methods(bench, plane.with({"species.electrons.per_cell=16"}), "one core, thermal 2D × 16");
+           }}};
+}
+
+}  // namespace tonks

@@ -1,0 +1,55 @@
+// Poisson's equation on a short bounded line, by one block. A charge at node j adds −(i − j) to the potential
+// of each node i after it, so two running sums give a solution, and a straight line fits that to the walls.
+#pragma once
+
+#include "core/vec.hpp"
+#include "kernels/sprint/sprinter.hpp"
+
+namespace tonks::cuda {
+
+inline constexpr int kLineThreads = 576;
+static_assert(Sprinter::kMostCells < 2 * kLineThreads);
+
+/// For all threads of a block. A wall that is `grounded` gets its value from `walls`, which the others do not
+/// feel.
+__device__ inline void solve_line(const double* source, double* potential, int cells,
+                                  const std::array<bool, 2>& grounded, const std::array<double, 2>& walls) {
+  using Sums = Vec<double, 2>;  // of ρ(j) and of j·ρ(j)
+  __shared__ Sums of_warp[kLineThreads / 32];
+  const auto term = [&](int j) {
+    const double share = j == 0 ? (grounded[0] ? 0 : 0.5) : j == cells ? (grounded[1] ? 0 : 0.5) : 1;
+    const double charge = j <= cells ? share * source[j] : 0;
+    return Sums{{charge, j * charge}};
+  };
+  // CUB's scan would keep all warps busy, and this is on the critical path of a step.
+  const int node = 2 * threadIdx.x;
+  const int warp = threadIdx.x / 32;
+  const int warps = cells / 64 + 1;
+  Sums sums{};
+  if (warp < warps) {
+    sums = term(node) + term(node + 1);
+#pragma unroll
+    for (int reach = 1; reach < 32; reach *= 2) {
+      const Sums before{{__shfl_up_sync(~0U, sums[0], reach), __shfl_up_sync(~0U, sums[1], reach)}};
+      if (threadIdx.x % 32 >= reach) sums = sums + before;
+    }
+    if (threadIdx.x % 32 == 31) of_warp[warp] = sums;
+  }
+  __syncthreads();
+  if (node > cells) return;
+  Sums total{};
+  for (int other = 0; other < warps; ++other) {
+    if (other == warp) sums = sums + total;
+    total = total + of_warp[other];
+  }
+  const double at_end = total[1] - cells * total[0];
+  const double slope = !grounded[0] ? 0 : grounded[1] ? -at_end / cells : total[0];
+  const double start = grounded[0] ? 0 : -at_end;
+  for (int j = min(node + 1, cells); j >= node; --j) {
+    // The sums reach to node + 1, whose charge adds nothing there, and must add nothing before it.
+    const double value = start + j * (slope - sums[0]) + sums[1] - (j == node ? term(node + 1)[0] : 0);
+    potential[j] = j == 0 && grounded[0] ? walls[0] : j == cells && grounded[1] ? walls[1] : value;
+  }
+}
+
+}  // namespace tonks::cuda

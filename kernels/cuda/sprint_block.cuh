@@ -1,0 +1,384 @@
+// One block's part in a sprint. The blocks meet once in a step, to add up their charge.
+#pragma once
+
+#include "kernels/cuda/line_solve.cuh"
+#include "kernels/felt_fields.hpp"
+#include "kernels/solve.hpp"
+
+namespace tonks::cuda {
+
+using LineVariant = Variant<float, 1, 1>;
+
+/// Where a block keeps a species, in bytes from the start of its shared memory.
+struct RunnerPlaces {
+  int own;    ///< the shares of the block's particles
+  int total;  ///< those of all blocks
+  int seen;   ///< the two halves of the board, as they last were
+  int sum;
+  int mean;
+  int columns;
+  int queue;
+};
+
+struct SprintArguments {
+  struct OfRunner {
+    Runner runner;
+    TypedDynamics<LineVariant> dynamics;
+    RunnerPlaces places;
+  };
+
+  std::array<OfRunner, kMostRunners> all;
+  int runners;
+  int cells;
+  std::array<Material, 2> walls;
+  double background;
+  i64 first;
+  i64 end;
+  const double* potentials;
+  u64* board;
+  Frames frames;
+  SprintResult* result;
+  int source;
+  int potential;
+  int field;
+};
+
+/// What a block knows of a species. These come first in its shared memory.
+struct RunnerState {
+  Flight flight;  ///< with the block's particles, field and accounts
+  std::array<Nursery, kMostRunners> nurseries;
+  std::array<Account, 2> accounts;
+  u64 count;  ///< holes and the newborn included
+  i64 entered;
+  int loaded;
+  int settled;  ///< the count before this step's births
+  int lost;
+  int phase;  ///< of the step, within the subcycle
+  bool due;
+  std::array<int, 2> queued;  ///< candidates from the start of the queue, and leavers from its end
+};
+
+class SprintBlock {
+  using V = LineVariant;
+  /// Each block adds this to every word of the board, so a word tells by itself when it is complete.
+  static constexpr int kArrivalShift = 56;
+
+ public:
+  __device__ SprintBlock(const SprintArguments& arguments, char* shared, ChargeSource* sources)
+      : task_(arguments),
+        shared_(shared),
+        states_(reinterpret_cast<RunnerState*>(shared)),
+        sources_(sources),
+        nodes_(arguments.cells + 1) {}
+
+  __device__ void run() {
+    load();
+    i64 end = task_.end;
+    i64 step = task_.first;
+    for (;; ++step) {
+      const auto frame = static_cast<int>(step - task_.first);
+      std::array<double, 2> walls{};
+      if (step < end) walls = {task_.potentials[2 * frame], task_.potentials[2 * frame + 1]};
+      add_up_charge(frame % 2, walls);
+      if (threadIdx.x >= kLineThreads - task_.runners)
+        begin_step(kLineThreads - 1 - threadIdx.x, step, step < end);
+      __syncthreads();
+      if (step == end) break;
+      for (int s = 0; s < task_.runners; ++s)
+        end = at<u64>(task_.all[s].places.total)[nodes_] != 0 ? step + 1 : end;
+      solve_line(at<double>(task_.source), at<double>(task_.potential), task_.cells,
+                 {is_conductor(0), is_conductor(1)}, walls);
+      __syncthreads();
+      take_field(frame);
+      __syncthreads();
+      for (int s = 0; s < task_.runners; ++s) move(s, step);
+      __syncthreads();
+      for (int list = 0; list < 2 * task_.runners; ++list)
+        serve(list / 2, list % 2 == 1, step, step + 1 == end);
+      __syncthreads();
+      for (int s = 0; s < task_.runners; ++s) deposit_from(s, states_[s].settled);
+      __syncthreads();
+    }
+    store(step);
+  }
+
+ private:
+  template <class T>
+  [[nodiscard]] __device__ T* at(int place) const {
+    return reinterpret_cast<T*>(shared_ + place);
+  }
+  [[nodiscard]] __device__ bool is_conductor(int side) const {
+    return task_.walls[side] == Material::conductor;
+  }
+  [[nodiscard]] __device__ u32* column(int s, int k) const {
+    return at<u32>(task_.all[s].places.columns) + k * task_.all[s].runner.room;
+  }
+  [[nodiscard]] __device__ int count(int s) const {
+    return min(static_cast<int>(states_[s].count), task_.all[s].runner.room);
+  }
+
+  /// This thread's first element of one of several short lists, so that different warps start on each.
+  [[nodiscard]] __device__ int first_of(int list, int lists) const {
+    return wrap(static_cast<int>(threadIdx.x) - list * (lists > 4   ? 64
+                                                        : lists > 2 ? 128
+                                                                    : 288),
+                kLineThreads);
+  }
+
+  /// The block's particles. What the compiler knows of this view makes the physics quicker.
+  [[nodiscard]] __device__ ParticleView particles(int s) const {
+    const ParticleView& all = task_.all[s].runner.flight.particles;
+    const bool ids = all.ids[0] != nullptr;
+    return {{column(s, 0)},
+            {column(s, 1), column(s, 2), column(s, 3)},
+            all.marks != nullptr ? column(s, ids ? 6 : 4) : nullptr,
+            {ids ? column(s, 4) : nullptr, ids ? column(s, 5) : nullptr},
+            task_.all[s].runner.room,
+            1,
+            Precision::float32};
+  }
+
+  [[nodiscard]] __device__ float* felt_field(int s) const {
+    return at<float>(task_.all[s].runner.mean != nullptr ? task_.all[s].places.mean : task_.field);
+  }
+
+  [[nodiscard]] __device__ Grid grid() const {
+    return {1, {task_.cells, 1, 1}, {1, 1, 1}, {}, {true, false, false}};
+  }
+
+  __device__ static void copy_particle(const ParticleView& from, i64 i, const ParticleView& to, i64 k) {
+    const auto copy = [&](const void* source, void* target) {
+      if (source != nullptr) static_cast<u32*>(target)[k] = static_cast<const u32*>(source)[i];
+    };
+    copy(from.positions[0], to.positions[0]);
+    for (int axis = 0; axis < 3; ++axis) copy(from.velocities[axis], to.velocities[axis]);
+    for (int half = 0; half < 2; ++half) copy(from.ids[half], to.ids[half]);
+    copy(from.marks, to.marks);
+  }
+
+  __device__ void set_up(int s) {
+    const auto& [runner, dynamics, places] = task_.all[s];
+    RunnerState& state = *new (states_ + s) RunnerState{runner.flight};
+    state.flight.particles = particles(s);
+    state.flight.dynamics.field = felt_field(s);
+    state.flight.accounts = state.accounts.data();
+    state.phase = static_cast<int>((task_.first + max(runner.subcycle, 1) - 1) % max(runner.subcycle, 1));
+    for (int k = 0; k < runner.product_count; ++k)
+      state.nurseries[k] = {particles(runner.products[k]), &states_[runner.products[k]].count};
+    sources_[s] = {at<u64>(places.total), nullptr, runner.per_share};
+  }
+
+  __device__ void load() {
+    if (threadIdx.x < task_.runners) set_up(threadIdx.x);
+    __syncthreads();
+    for (int s = 0; s < task_.runners; ++s) {
+      const auto& [runner, dynamics, places] = task_.all[s];
+      for (int j = threadIdx.x; j <= nodes_; j += kLineThreads) {
+        at<u64>(places.own)[j] = at<u64>(places.seen)[j] = at<u64>(places.seen)[nodes_ + 1 + j] = 0;
+        if (runner.mean == nullptr || j == nodes_) continue;
+        at<float>(places.sum)[j] = static_cast<const float*>(runner.sum)[j];
+        at<float>(places.mean)[j] = static_cast<const float*>(runner.mean)[j];
+      }
+      const ParticleView& all = runner.flight.particles;
+      for (i64 i = all.count * blockIdx.x / gridDim.x + threadIdx.x;
+           i < all.count * (blockIdx.x + 1) / gridDim.x; i += kLineThreads) {
+        if (all.alive(i))
+          copy_particle(all, i, particles(s), static_cast<i64>(atomic_add(states_[s].count, 1)));
+      }
+    }
+    __syncthreads();
+    if (threadIdx.x < task_.runners) states_[threadIdx.x].loaded = count(threadIdx.x);
+    for (int s = 0; s < task_.runners; ++s) deposit_from(s, 0);
+    __syncthreads();
+  }
+
+  /// The board is never cleared: a step's sum is what its half has gained. No block can add to a half again
+  /// before all have read it, since it must first see their next step in the other half. The word after a
+  /// species' last node counts the blocks that are crowded.
+  __device__ void add_up_charge(int half, const std::array<double, 2>& walls) const {
+    const int words = nodes_ + 1;
+    u64* board = task_.board + half * task_.runners * words;
+    for (int j = threadIdx.x; j < words; j += kLineThreads) {
+      for (int s = 0; s < task_.runners; ++s) {
+        const u64 own =
+            j < nodes_ ? at<u64>(task_.all[s].places.own)[j] : count(s) > task_.all[s].runner.crowded;
+        atomic_add(board[s * words + j], own + (u64{1} << kArrivalShift));
+      }
+    }
+    for (int j = threadIdx.x; j < words; j += kLineThreads) {
+      std::array<u64, kMostRunners> gained;
+      for (bool complete = false; !complete;) {
+        complete = true;
+#pragma unroll
+        for (int s = 0; s < kMostRunners; ++s) {
+          if (s < task_.runners) gained[s] = *static_cast<volatile u64*>(board + s * words + j);
+        }
+#pragma unroll
+        for (int s = 0; s < kMostRunners; ++s) {
+          if (s >= task_.runners) continue;
+          gained[s] -= at<u64>(task_.all[s].places.seen)[half * words + j];
+          complete = complete && gained[s] >> kArrivalShift == gridDim.x;
+        }
+      }
+#pragma unroll
+      for (int s = 0; s < kMostRunners; ++s) {
+        if (s >= task_.runners) continue;
+        at<u64>(task_.all[s].places.seen)[half * words + j] += gained[s];
+        at<u64>(task_.all[s].places.total)[j] = gained[s] & ((u64{1} << kArrivalShift) - 1);
+      }
+      if (j == nodes_) continue;
+      double source = ChargeView{grid(), grid().nodes(), sources_, task_.runners, task_.background, nullptr}(
+          {j, 0, 0}, j);
+      if (j == 1) source += walls[0];  // as Electrodes::add_to_source does
+      if (j == task_.cells - 1) source += walls[1];
+      at<double>(task_.source)[j] = source;
+    }
+  }
+
+  __device__ void begin_step(int s, i64 step, bool taken) const {
+    RunnerState& state = states_[s];
+    const int subcycle = task_.all[s].runner.subcycle;
+    state.settled = count(s);
+    state.queued = {};
+    state.phase = state.phase + 1 >= subcycle ? 0 : state.phase + 1;
+    state.due = taken && state.phase + 1 == subcycle;
+    if (!state.due) return;
+    state.flight.step = step;
+    ++state.flight.moves;
+    state.entered += state.settled - state.loaded - state.lost;
+  }
+
+  __device__ void take_field(int frame) const {
+    const PotentialView view{
+        {at<double>(task_.potential)},   {at<double>(task_.source)}, grid(), grid().nodes(), {1, 1, 1},
+        {task_.walls[0], task_.walls[1]}};
+    const Frames& frames = task_.frames;
+    const bool records = frames.potential != nullptr && frame % gridDim.x == blockIdx.x;
+    for (int j = threadIdx.x; j < nodes_; j += kLineThreads) {
+      const RealView field{at<float>(task_.field), Precision::float32};
+      field.set(j, view.node_field({j, 0, 0}, 0));
+      for (int s = 0; s < task_.runners; ++s) {
+        const auto& [runner, dynamics, places] = task_.all[s];
+        if (states_[s].due) at<u64>(places.own)[j] = 0;
+        if (runner.mean != nullptr)
+          AddToMean{field,
+                    {at<float>(places.sum), field.precision},
+                    {at<float>(places.mean), field.precision},
+                    states_[s].phase,
+                    runner.subcycle}(j);
+        if (records) frames.shares[s][frame * nodes_ + j] = at<u64>(places.total)[j];
+      }
+      if (!records) continue;
+      frames.potential[frame * nodes_ + j] = view.values[j];
+      frames.source[frame * nodes_ + j] = view.source[j];
+    }
+  }
+
+  /// Shared memory adds 32 bits natively, and the rare carry goes into the upper half.
+  __device__ void deposit(int s, u32 position) const {
+    const TypedDynamics<V>& dynamics = task_.all[s].dynamics;
+    const Place<V> place = dynamics.place({{position}});
+    u32* halves = at<u32>(task_.all[s].places.own) + 2 * place.cell[0];
+    const Vec<u32, 2> shares = split(dynamics.unit, Weights<V>(place.fraction).along[0]);
+    const Vec<u32, 2> before{{atomicAdd(halves, shares[0]), atomicAdd(halves + 2, shares[1])}};
+#pragma unroll
+    for (int k = 0; k < 2; ++k) {
+      if (before[k] > ~shares[k]) atomicAdd(halves + 2 * k + 1, 1);
+    }
+  }
+
+  __device__ void deposit_from(int s, int first) const {
+    for (int i = first + first_of(s, task_.runners); i < count(s); i += kLineThreads)
+      deposit(s, column(s, 0)[i]);
+  }
+
+  /// Queues the leavers and the candidates for a collision, and deposits the others.
+  __device__ void move(int s, i64 step) const {
+    RunnerState& state = states_[s];
+    const int first = first_of(s, task_.runners);
+    const int settled = state.settled;
+    if (!state.due || first >= settled) return;
+    const auto& [runner, dynamics, places] = task_.all[s];
+    const Push push = runner.flight.dynamics.push;
+    const Candidacy candidacy = runner.collider.candidacy(step);
+    const auto read = [field = felt_field(s)](int node) { return V::Field{{field[node]}}; };
+    const auto velocities = [&](int axis) { return reinterpret_cast<float*>(column(s, 1 + axis)); };
+    for (int i = first; i < settled; i += kLineThreads) {
+      auto velocity = make_vec<3>(
+          [&](int axis) { return axis == 0 || push != Push::plain ? velocities(axis)[i] : 0.0F; });
+      if (is_hole(velocity[0])) continue;
+      const V::Position from{{column(s, 0)[i]}};
+      V::Position position = from;
+      const Place<V> place = dynamics.place(from);
+      dynamics.advance(push, position, velocity,
+                       dynamics.forces(push, from,
+                                       gather_field<V>(
+                                           false, place, [](int, int j) { return j; }, read, place.cell[0])));
+#pragma unroll
+      for (int axis = 0; axis < 3; ++axis) {
+        if (axis == 0 || push != Push::plain) velocities(axis)[i] = velocity[axis];
+      }
+      const bool leaves = dynamics.passes_wall(from, position, velocity);
+      if (!leaves) column(s, 0)[i] = position[0];
+      if (leaves || (runner.collider.targets != nullptr && candidacy(column(s, 4)[i]))) {
+        const int k = atomicAdd(&state.queued[leaves], 1);
+        at<std::uint16_t>(places.queue)[leaves ? runner.room - 1 - k : k] = static_cast<std::uint16_t>(i);
+      } else {
+        deposit(s, position[0]);
+      }
+    }
+  }
+
+  __device__ void serve(int s, bool leavers, i64 step, bool last) const {
+    RunnerState& state = states_[s];
+    const auto& [runner, dynamics, places] = task_.all[s];
+    for (int k = first_of(2 * s + leavers, 2 * task_.runners); k < state.queued[leavers]; k += kLineThreads) {
+      const int i = at<std::uint16_t>(places.queue)[leavers ? runner.room - 1 - k : k];
+      if (leavers) state.flight.finish_move(i);
+      const ParticleView own = particles(s);
+      const bool candidate = !leavers || (runner.collider.targets != nullptr &&
+                                          runner.collider.candidacy(step)(column(s, 4)[i]));
+      if (candidate && runner.collider(own, i, step, state.nurseries.data(), last)) atomicAdd(&state.lost, 1);
+      if (own.alive(i)) deposit(s, column(s, 0)[i]);
+    }
+  }
+
+  __device__ void report(int s) const {
+    const RunnerState& state = states_[s];
+    const Runner& runner = task_.all[s].runner;
+    SprintResult::OfRunner& result = task_.result->runners[s];
+    atomic_add(task_.result->overflows, state.count > static_cast<u64>(runner.room));
+    atomic_add(result.born, state.settled - state.loaded);
+    atomic_add(result.lost, state.lost);
+    atomic_add(result.entered, state.entered);
+    for (int side = 0; side < 2; ++side) runner.flight.accounts[side].add(state.accounts[side]);
+  }
+
+  __device__ void store(i64 step) const {
+    if (threadIdx.x < task_.runners) report(threadIdx.x);
+    if (threadIdx.x == 0 && blockIdx.x == 0) task_.result->end = step;
+    for (int s = 0; s < task_.runners; ++s) {
+      const auto& [runner, dynamics, places] = task_.all[s];
+      const ParticleView own = particles(s);
+      for (int i = threadIdx.x; i < count(s); i += kLineThreads) {
+        if (own.alive(i))
+          copy_particle(own, i, runner.flight.particles,
+                        static_cast<i64>(atomic_add(task_.result->runners[s].kept, 1)));
+      }
+      for (int j = threadIdx.x; blockIdx.x == 0 && j < nodes_; j += kLineThreads) {
+        dynamics.charge[j] = at<u64>(places.total)[j];
+        if (runner.mean == nullptr) continue;
+        static_cast<float*>(runner.sum)[j] = at<float>(places.sum)[j];
+        static_cast<float*>(runner.mean)[j] = at<float>(places.mean)[j];
+      }
+    }
+  }
+
+  const SprintArguments& task_;
+  char* const shared_;
+  RunnerState* const states_;
+  ChargeSource* const sources_;
+  const int nodes_;
+};
+
+}  // namespace tonks::cuda

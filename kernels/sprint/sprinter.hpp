@@ -1,0 +1,77 @@
+// A small 1D run is bound by the time to launch a kernel. So a GPU takes many of its steps, a sprint, in one.
+// Each block keeps its share of the particles in fast memory, and solves the whole field for itself.
+#pragma once
+
+#include "kernels/collisions/collider.hpp"
+#include "kernels/surfaces/flight.hpp"
+
+namespace tonks {
+
+inline constexpr int kMostRunners = 4;
+
+/// A species in a sprint.
+struct Runner {
+  Flight flight;      ///< with its particles on the whole device, and its moves so far
+  Collider collider;  ///< without targets if it does not collide
+  int product_count;
+  std::array<int, kMostRunners> products;
+  double per_share;  ///< see ChargeSource
+  int subcycle;      ///< 0 if it does not move
+  void* sum;         ///< see FeltFields; null without a subcycle
+  void* mean;
+  int room;     ///< for particles in a block
+  int crowded;  ///< past so many, the sprint ends after one more step
+};
+
+struct SprintResult {
+  struct OfRunner {
+    u64 kept;
+    u64 born;
+    u64 lost;
+    u64 entered;  ///< the sum over its moves of those born and not lost before
+  };
+
+  u64 end;  ///< the step that was reached
+  u64 overflows;
+  std::array<OfRunner, kMostRunners> runners;
+};
+
+/// The potential, the solver's source and the species' shares of each step of a sprint, one step after
+/// another.
+struct Frames {
+  double* potential;  ///< null if none are wanted
+  double* source;
+  std::array<u64*, kMostRunners> shares;
+};
+
+struct SprintTask {
+  std::vector<Runner> runners;
+  int blocks;
+  int cells;
+  std::array<Material, 2> walls;
+  double background;
+  i64 first;
+  i64 end;
+  const double* potentials;  ///< of the two walls, for each step
+  u64* board;                ///< zeros, for the blocks to add up their charge: 2 × runners × (nodes + 1)
+  Frames frames;
+  SprintResult* result;  ///< zeros
+};
+
+/// What a back end supplies for sprints.
+class Sprinter {
+ public:
+  static constexpr int kMostCells = 1150;
+
+  virtual ~Sprinter() = default;
+
+  /// The solve of a sprint, for the steps between sprints. Conductors are at 0.
+  virtual void solve(const PotentialView& view) = 0;
+
+  [[nodiscard]] virtual int most_blocks() const = 0;
+  /// Whether a block has the memory.
+  [[nodiscard]] virtual bool fits(const SprintTask& task) const = 0;
+  virtual void run(const SprintTask& task) = 0;
+};
+
+}  // namespace tonks

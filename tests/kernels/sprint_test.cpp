@@ -1,0 +1,74 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "io/deck/deck.hpp"
+#include "tests/support/on_device.hpp"
+
+namespace tonks {
+namespace {
+
+/// A quick discharge, in which much is born and lost.
+const char* const kDischarge = R"toml(grid = {cells = [70], size = ['2 cm']}
+time = {step = 5e-11, steps = 700}
+boundary.x_low = {field = 'conductor', potential = '300 * sin(2 * pi * 5e7 * t)'}
+boundary.x_high = {field = 'conductor', potential = 5}
+species.electrons = {particle = 'electron', density = 1e14, temperature = '8 eV', weight = 1e8}
+species.ions = {charge = 'q_e', mass = '200 * m_e', density = 1e14, temperature = '0.1 eV', weight = 1e8}
+gas.argon = {mass = '39.95 amu', temperature = '300 K', pressure = '20 Pa'}
+collisions.a = {species = 'electrons', gas = 'argon', cross_sections = 'builtin:argon', ions = 'ions'}
+collisions.b = {species = 'ions', gas = 'argon', frame = 'laboratory', process.p = {kind = 'isotropic', formula = 1e-19}}
+output.history.every = 233
+)toml";
+
+/// The CPU takes single steps either way, so there this shows only that the settings run.
+class Sprinting : public OnDevice {};
+TONKS_ON_BOTH_DEVICES(Sprinting);
+
+TEST_P(Sprinting, GivesTheBitsOfSingleSteps) {
+  for (const Overrides& overrides : std::vector<Overrides>{
+           {},
+           {"grid.cells=[2]"},
+           {"grid.cells=[1150]", "species.ions.subcycle=7", "species.ions.weight=3e7"},
+           {"grid.cells=[575]", "species.electrons.weight=1e10", "species.ions.weight=1e10",
+            "output.tracks.every=100"},
+           {"boundary.x_high={field='symmetry'}", "fields.external_B=[0, '0.05 * x', 0.002]",
+            "numerics.collision_rule=per_particle"},
+           {"boundary.x_low={field='symmetry'}", "boundary.x_high.particles=thermal",
+            "numerics.relativistic=true", "fields.background=neutralizing"},
+           {"species.negative={charge='-q_e', mass='300 * m_e', weight=2e8}",
+            "collisions.a.negative_ions=negative",
+            "collisions.a.process.p={kind='attachment', formula=1e-20}",
+            "species.dust={charge='q_e', mass=1e-20, density=1e12, per_cell=3, mobile=false}"},
+           {"gas.argon.pressure=100 Pa", "species.electrons.temperature=200 eV", "time.steps=60"}}) {
+    const Problem problem = parse_deck(kDischarge, "deck.toml", overrides).problem;
+    const FinishedRun sprinted(device(), problem, 500);
+    const auto single = open({.sprints = false});
+    const FinishedRun stepped(*single, problem);
+    const std::string label = testing::PrintToString(overrides);
+    EXPECT_EQ(sprinted.simulation.clock().seconds()[static_cast<int>(Stage::sprint)] > 0, GetParam() == "gpu")
+        << label;
+    EXPECT_EQ(sprinted.hash(), stepped.hash()) << label;
+    EXPECT_EQ(sprinted.numbers(), stepped.numbers()) << label;
+    EXPECT_EQ(sprinted.simulation.particle_steps(), stepped.simulation.particle_steps()) << label;
+    EXPECT_EQ(sprinted.rows.back().collisions[0].events, stepped.rows.back().collisions[0].events) << label;
+  }
+}
+
+TEST_P(Sprinting, GivesTheFilesOfSingleSteps) {
+  const Overrides files{
+      "output.fields={every=200, average=330}",
+      "output.maps.m={period=2e-9, periods=5, phases=8, moments=[]}",
+      "output.maps.n={period=2e-9, periods=11, stride=11}",
+      "output.histograms.h={species='ions', surface='x_low', axes=['energy'], range=[0, '300 eV']}"};
+  const auto sprinted = run_deck(kDischarge, files);
+  const auto stepped = run_deck(kDischarge, files + Overrides{"output.history.every=1"});
+  for (const char* file : {"fields/fields_000400.vti", "fields/fields_000700.vti", "maps/m/m_000700.vti",
+                           "maps/n/n_000700.vti", "histograms/h/h_000700.vti"}) {
+    EXPECT_TRUE(contents(sprinted / file) == contents(stepped / file)) << file;
+  }
+  EXPECT_EQ(nlohmann::json::parse(contents(stepped / "run.json"))["stage_seconds"]["sprint"], 0);
+}
+
+}  // namespace
+}  // namespace tonks
