@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/formula.hpp"
-#include "core/physics/scattering.hpp"
+#include "core/physics/sharing.hpp"
 
 namespace tonks {
 

@@ -30,7 +30,7 @@ void move(Population& population, Tally* tally) {
   pass(population, true, tally);
   ++population.moves;
   population.entered_moves += population.species.count + population.created - population.lost;
-  population.order.count_move();
+  population.order.count_move(population.particles);
   population.resting_tally_holds = false;
 }
 

@@ -15,10 +15,11 @@ struct MoveTask {
   u32* leavers;  ///< gains the particles that may meet a surface: they keep their old place, and are not
                  ///< deposited
   u64* leaver_count;
-  u64* strays;   ///< counts the deposits that missed their window
+  u64* strays;   ///< counts the deposits that missed their window, but for those of the tail
   bool advance;  ///< false: take the tally, and change nothing else
   Tally* tally;  ///< null if none is due
   TallyRange tally_range;
+  int ahead = getenv("AH") ? atoi(getenv("AH")) : 1;
 };
 
 }  // namespace tonks

@@ -163,6 +163,7 @@ void TileOrder::sort(Particles& particles) {
   for_each(*device_, 1, CloseCycle{strays_.data()});
   schedule_.sorted();
   holey_ = false;
+  tail_moves_ = 0;
 }
 
 void TileOrder::forget(const Particles& particles) {
@@ -170,13 +171,15 @@ void TileOrder::forget(const Particles& particles) {
   known_ = particles.count();
   schedule_.sorted();
   holey_ = false;
+  tail_moves_ = 0;
 }
 
 bool TileOrder::sort_due(const Particles& particles) const {
-  // A tail is all strays, unless one window holds the whole grid.
-  const i64 tail = particles.count() - known_;
-  return permutes() &&
-         (schedule_.due() || holey_ || tail > 1024 + known_ / (tiling_.tiles.count() > 1 ? 16 : 4));
+  // A tail takes the way through the whole grid, unless one window holds that. Such a move costs about as
+  // much as sorting three particles, and a sort of few costs as much as one of 100,000.
+  const bool costly = tiling_.tiles.count() > 1 ? 3 * tail_moves_ > 100000 + known_
+                                                : particles.count() - known_ > 1024 + known_ / 4;
+  return permutes() && (schedule_.due() || holey_ || costly);
 }
 
 void TileOrder::review(const Particles& particles, i64 alive) {

@@ -24,7 +24,10 @@ class TileOrder {
   void follow(const Particles& particles);
   /// For particles that have been put in another order, without holes. They all become the tail.
   void forget(const Particles& particles);
-  void count_move() { schedule_.moved(); }
+  void count_move(const Particles& particles) {
+    schedule_.moved();
+    tail_moves_ += particles.count() - known_;
+  }
   [[nodiscard]] bool sort_due(const Particles& particles) const;
   /// Corrects the time between sorts. Waits for the device.
   void review(const Particles& particles, i64 alive);
@@ -46,8 +49,9 @@ class TileOrder {
   TileShape shape_;
   Tiling tiling_;
   SortSchedule schedule_;
-  i64 sorted_ = 0;  ///< the particles that the work items cover
-  i64 known_ = 0;   ///< those that there were at the last sort, or its stand-in
+  i64 sorted_ = 0;      ///< the particles that the work items cover
+  i64 known_ = 0;       ///< those that there were at the last sort, or its stand-in
+  i64 tail_moves_ = 0;  ///< of those added since
   i64 items_ = 0;
   bool holey_ = false;
   Buffer<u32> starts_;      ///< each tile's first particle, and then the first hole

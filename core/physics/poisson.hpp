@@ -86,8 +86,10 @@ struct PotentialView {
   /// εE² of the edges that start at a node, times their volumes in cells.
   [[nodiscard]] TONKS_HOST_DEVICE double field_square(const Index3& node) const {
     double square = 0;
-    for (int axis = 0; axis < grid.dimensions; ++axis) {
-      if (has_edge(node, axis, 1)) square += conductance(node, axis) * slope(node, axis) * slope(node, axis);
+    TONKS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis < grid.dimensions && has_edge(node, axis, 1))
+        square += conductance(node, axis) * slope(node, axis) * slope(node, axis);
     }
     return square;
   }

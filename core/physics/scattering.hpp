@@ -8,10 +8,23 @@
 
 namespace tonks {
 
+/// Of a fraction of a turn.
+template <class Real>
+TONKS_HOST_DEVICE std::array<Real, 2> sine_and_cosine(Real turn) {
+#ifdef __CUDA_ARCH__
+  std::array<Real, 2> both;
+  sincospi(2 * turn, &both[0], &both[1]);
+  return both;
+#else
+  return {std::sin(static_cast<Real>(2 * kPi) * turn), std::cos(static_cast<Real>(2 * kPi) * turn)};
+#endif
+}
+
 /// A unit vector whose z is `cosine`, at a fraction of a turn about that axis.
 TONKS_HOST_DEVICE Vec3<double> direction(double cosine, double turn) {
   const double sine = std::sqrt((1 - cosine) * (1 + cosine));
-  return {{sine * std::cos(2 * kPi * turn), sine * std::sin(2 * kPi * turn), cosine}};
+  const auto [across, along] = sine_and_cosine(turn);
+  return {{sine * along, sine * across, cosine}};
 }
 
 TONKS_HOST_DEVICE Vec3<double> any_direction(double uniform, double turn) {
@@ -29,26 +42,9 @@ TONKS_HOST_DEVICE Vec3<double> about(const Vec3<double>& axis, const Vec3<double
 /// A velocity from a Maxwellian, in thermal speeds, by the method of Box and Muller. Seven digits are plenty.
 TONKS_HOST_DEVICE Vec3<double> maxwellian_velocity(const std::array<double, 4>& uniform) {
   const auto radius = [&](int k) { return std::sqrt(-2 * std::log(static_cast<float>(uniform[k]))); };
-  const auto angle = [&](int k) { return static_cast<float>(2 * kPi * uniform[k]); };
-  return {{radius(0) * std::cos(angle(1)), radius(0) * std::sin(angle(1)), radius(2) * std::cos(angle(3))}};
+  const auto [sine, cosine] = sine_and_cosine(static_cast<float>(uniform[1]));
+  return {
+      {radius(0) * cosine, radius(0) * sine, radius(2) * sine_and_cosine(static_cast<float>(uniform[3]))[1]}};
 }
-
-/// How the two electrons of an ionisation share the energy that is left, and where they go.
-struct Sharing {
-  enum class Rule { equal, uniform, opal };
-
-  Rule rule = Rule::equal;
-  double opal_energy = 0;
-  /// Whether they leave as from a collision of two free electrons, instead of in any directions.
-  bool binary = false;
-
-  /// The new electron's part of `energy`. Opal, Peterson and Beaty (J. Chem. Phys. 55, 4100) found its
-  /// spectrum to go as 1/(1 + (E/opal_energy)²).
-  [[nodiscard]] TONKS_HOST_DEVICE double part(double energy, double uniform) const {
-    if (rule == Rule::equal || energy <= 0) return 0.5;
-    if (rule == Rule::uniform) return uniform;
-    return opal_energy / energy * std::tan(uniform * std::atan(energy / (2 * opal_energy)));
-  }
-};
 
 }  // namespace tonks

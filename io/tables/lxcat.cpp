@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/constants.hpp"
 #include "io/deck/units.hpp"
 #include "io/tables/curve_file.hpp"
 #include "io/tables/table_text.hpp"

@@ -6,6 +6,7 @@
 #include "core/cross_sections.hpp"
 #include "core/physics/level.hpp"
 #include "core/physics/relativity.hpp"
+#include "core/physics/scattering.hpp"
 #include "core/random.hpp"
 #include "kernels/atomic.hpp"
 

@@ -54,7 +54,7 @@ class TileMover {
         sum += i >= offset_of(k, stride) ? from[(i - offset_of(k, stride)) * kSums + k] : 0;
       if (sum != 0) atomic_add(to[node], sum);
     });
-    if (strays_ != 0) atomic_add(*task_.strays, strays_);
+    if (strays_ != 0 && item_.begin < task_.work.tail_begin) atomic_add(*task_.strays, strays_);
     pusher_.report();
   }
 

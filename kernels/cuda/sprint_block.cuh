@@ -55,6 +55,8 @@ struct RunnerState {
   int lost;
   int phase;  ///< of the step, within the subcycle
   bool due;
+  std::array<bool, 2> absorbs;  ///< whether a wall does no more than that
+  Candidacy candidacy;
   std::array<int, 2> queued;  ///< candidates from the start of the queue, and leavers from its end
 };
 
@@ -142,6 +144,10 @@ class SprintBlock {
     return at<float>(task_.all[s].runner.mean != nullptr ? task_.all[s].places.mean : task_.field);
   }
 
+  [[nodiscard]] __device__ Absorption& absorption(int s, int i) const {
+    return task_.all[s].runner.absorptions[blockIdx.x * task_.all[s].runner.room + i];
+  }
+
   [[nodiscard]] __device__ Grid grid() const {
     return {1, {task_.cells, 1, 1}, {1, 1, 1}, {}, {true, false, false}};
   }
@@ -165,6 +171,8 @@ class SprintBlock {
     state.phase = static_cast<int>((task_.first + max(runner.subcycle, 1) - 1) % max(runner.subcycle, 1));
     for (int k = 0; k < runner.product_count; ++k)
       state.nurseries[k] = {particles(runner.products[k]), &states_[runner.products[k]].count};
+    for (int side = 0; side < 2; ++side)
+      state.absorbs[side] = runner.flight.rules[side].contact == Contact::absorb;
     sources_[s] = {at<u64>(places.total), nullptr, runner.per_share};
   }
 
@@ -179,6 +187,7 @@ class SprintBlock {
         at<float>(places.sum)[j] = static_cast<const float*>(runner.sum)[j];
         at<float>(places.mean)[j] = static_cast<const float*>(runner.mean)[j];
       }
+      for (int i = threadIdx.x; i < runner.room; i += kLineThreads) absorption(s, i).step = 0;
       const ParticleView& all = runner.flight.particles;
       for (i64 i = all.count * blockIdx.x / gridDim.x + threadIdx.x;
            i < all.count * (blockIdx.x + 1) / gridDim.x; i += kLineThreads) {
@@ -243,6 +252,7 @@ class SprintBlock {
     state.phase = state.phase + 1 >= subcycle ? 0 : state.phase + 1;
     state.due = taken && state.phase + 1 == subcycle;
     if (!state.due) return;
+    state.candidacy = task_.all[s].runner.collider.candidacy(step);
     state.flight.step = step;
     ++state.flight.moves;
     state.entered += state.settled - state.loaded - state.lost;
@@ -292,6 +302,36 @@ class SprintBlock {
       deposit(s, column(s, 0)[i]);
   }
 
+  /// Makes a hole of a leaver that Flight is certain to find absorbed.
+  __device__ bool absorb(int s, int i, float vx, i64 step) const {
+    const bool high = vx > 0;
+    const auto distance = static_cast<float>(high ? ~column(s, 0)[i] : column(s, 0)[i]);
+    const float path = std::abs(vx * task_.all[s].dynamics.counts_per_velocity[0]);
+    if (!states_[s].absorbs[high] || !(path > 1.0001F * distance + 4 && path < 1e30F)) return false;
+    const float* field = felt_field(s) + (high ? task_.cells - 1 : 0);
+    absorption(s, i) = {vx, {field[0], field[1]}, static_cast<int>(step - task_.first) + 1};
+    particles(s).remove(i);
+    return true;
+  }
+
+  __device__ void book_absorptions(int s) const {
+    const Runner& runner = task_.all[s].runner;
+    for (int i = threadIdx.x; i < count(s); i += kLineThreads) {
+      const Absorption one = absorption(s, i);
+      if (one.step == 0) continue;
+      Flight flight = states_[s].flight;
+      flight.step = task_.first + one.step - 1;
+      flight.moves =
+          runner.flight.moves + (flight.step + 1) / runner.subcycle - task_.first / runner.subcycle;
+      flight.dynamics.field = absorption(s, i).field.data() - (one.vx > 0 ? task_.cells - 1 : 0);
+      flight.particles.velocity(0).set(i, one.vx);
+      finish_move(flight, i);
+    }
+  }
+
+  /// Out of line, to keep the step's code together.
+  __device__ __noinline__ static void finish_move(const Flight& flight, int i) { flight.finish_move(i); }
+
   /// Queues the leavers and the candidates for a collision, and deposits the others.
   __device__ void move(int s, i64 step) const {
     RunnerState& state = states_[s];
@@ -300,7 +340,7 @@ class SprintBlock {
     if (!state.due || first >= settled) return;
     const auto& [runner, dynamics, places] = task_.all[s];
     const Push push = runner.flight.dynamics.push;
-    const Candidacy candidacy = runner.collider.candidacy(step);
+    const Candidacy candidacy = state.candidacy;
     const auto read = [field = felt_field(s)](int node) { return V::Field{{field[node]}}; };
     const auto velocities = [&](int axis) { return reinterpret_cast<float*>(column(s, 1 + axis)); };
     for (int i = first; i < settled; i += kLineThreads) {
@@ -320,6 +360,7 @@ class SprintBlock {
       }
       const bool leaves = dynamics.passes_wall(from, position, velocity);
       if (!leaves) column(s, 0)[i] = position[0];
+      if (leaves && push != Push::relativistic && absorb(s, i, velocity[0], step)) continue;
       if (leaves || (runner.collider.targets != nullptr && candidacy(column(s, 4)[i]))) {
         const int k = atomicAdd(&state.queued[leaves], 1);
         at<std::uint16_t>(places.queue)[leaves ? runner.room - 1 - k : k] = static_cast<std::uint16_t>(i);
@@ -334,10 +375,10 @@ class SprintBlock {
     const auto& [runner, dynamics, places] = task_.all[s];
     for (int k = first_of(2 * s + leavers, 2 * task_.runners); k < state.queued[leavers]; k += kLineThreads) {
       const int i = at<std::uint16_t>(places.queue)[leavers ? runner.room - 1 - k : k];
-      if (leavers) state.flight.finish_move(i);
+      if (leavers) finish_move(state.flight, i);
       const ParticleView own = particles(s);
-      const bool candidate = !leavers || (runner.collider.targets != nullptr &&
-                                          runner.collider.candidacy(step)(column(s, 4)[i]));
+      const bool candidate =
+          !leavers || (runner.collider.targets != nullptr && state.candidacy(column(s, 4)[i]));
       if (candidate && runner.collider(own, i, step, state.nurseries.data(), last)) atomicAdd(&state.lost, 1);
       if (own.alive(i)) deposit(s, column(s, 0)[i]);
     }
@@ -355,6 +396,8 @@ class SprintBlock {
   }
 
   __device__ void store(i64 step) const {
+    for (int s = 0; s < task_.runners; ++s) book_absorptions(s);
+    __syncthreads();
     if (threadIdx.x < task_.runners) report(threadIdx.x);
     if (threadIdx.x == 0 && blockIdx.x == 0) task_.result->end = step;
     for (int s = 0; s < task_.runners; ++s) {

@@ -67,20 +67,26 @@ class TileMover {
         charge_(reinterpret_cast<Word*>(field_ + nodes_)) {}
 
   __device__ void run(const WorkItem& item) {
+    const u32 round = blockDim.x * kPack;
+    const int ahead = task_.ahead;
+    const u32 count = item.end - item.begin;
+    for (int k = 0; k < ahead; ++k) prefetch(item, k * round, round);
+
 #pragma unroll 4
     for (int i = threadIdx.x; i < nodes_; i += blockDim.x) {
       field_[i].field = dynamics_.field[window_.grid_node(i)];
       charge_[i] = 0;
     }
     __syncthreads();
-    const u32 count = item.end - item.begin;
-    for (u32 first = threadIdx.x * kPack; first < count; first += blockDim.x * kPack) {
+    for (u32 first = threadIdx.x * kPack; first < count; first += round) {
+      if (ahead > 0) prefetch(item, first - threadIdx.x * kPack + ahead * round, round);
       move_pack(i64{item.begin} + first, count - first);
     }
     __syncthreads();
     for (int i = threadIdx.x; i < nodes_; i += blockDim.x) {
       if (charge_[i] != 0) atomic_add(dynamics_.charge[window_.grid_node(i)], charge_[i]);
     }
+    if (item.begin >= task_.work.tail_begin) strays_ = 0;
     report();
   }
 
@@ -90,6 +96,21 @@ class TileMover {
     return kPlain ? Kind == Duty::plain_with_walls : task_.dynamics.surfaces;
   }
   [[nodiscard]] __device__ bool advances() const { return !kTally || task_.advance; }
+
+  /// Asks the second cache for the particles of a later round, which takes no registers. A thread asks for a
+  /// line.
+  __device__ void prefetch(const WorkItem& item, u32 first, u32 round) const {
+    const u32 own = threadIdx.x * (128 / sizeof(Real));
+    if (own >= round || first + own >= item.end - item.begin) return;
+    const auto ask = [&](const auto* column) {
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(column + item.begin + first + own));
+    };
+#pragma unroll
+    for (int axis = 0; axis < kRead; ++axis) {
+      if (axis < kDimensions) ask(particles_.positions[axis]);
+      ask(particles_.velocities[axis]);
+    }
+  }
 
   __device__ void move_pack(i64 first, u32 left) {
     auto x = make_vec<kDimensions>(

@@ -9,6 +9,14 @@ namespace tonks {
 
 inline constexpr int kMostRunners = 4;
 
+/// What is needed to book a particle that a wall has absorbed. That takes long, so it waits for the sprint's
+/// end.
+struct alignas(16) Absorption {
+  float vx;
+  std::array<float, 2> field;  ///< on the nodes of the cell at that wall
+  int step;                    ///< counted from 1 in the sprint; 0 if the place has no absorption
+};
+
 /// A species in a sprint.
 struct Runner {
   Flight flight;      ///< with its particles on the whole device, and its moves so far
@@ -19,8 +27,9 @@ struct Runner {
   int subcycle;      ///< 0 if it does not move
   void* sum;         ///< see FeltFields; null without a subcycle
   void* mean;
-  int room;     ///< for particles in a block
-  int crowded;  ///< past so many, the sprint ends after one more step
+  int room;                 ///< for particles in a block
+  Absorption* absorptions;  ///< one for each place of each block
+  int crowded;              ///< past so many, the sprint ends after one more step
 };
 
 struct SprintResult {

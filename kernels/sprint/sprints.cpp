@@ -128,7 +128,12 @@ i64 Sprints::run(std::vector<Population>& populations) {
   SprintTask& task = task_;
   const i64 step = task.first;
   i64 end = task.end;
+  i64 places = 0;
+  for (const Runner& runner : task.runners) places += i64{task.blocks} * runner.room;
+  if (places > absorptions_.size()) absorptions_ = Buffer<Absorption>(device_, 2 * places);
   for (std::size_t i = 0; i < populations.size(); ++i) {
+    places -= i64{task.blocks} * task.runners[i].room;
+    task.runners[i].absorptions = absorptions_.data() + places;
     populations[i].reserve(i64{task.blocks} * task.runners[i].room - populations[i].particles.count());
     task.runners[i].flight.particles = populations[i].particles.view();
   }

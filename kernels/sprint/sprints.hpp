@@ -38,6 +38,7 @@ class Sprints {
   SprintTask task_{};
   Buffer<double> potentials_;
   Buffer<u64> board_;
+  Buffer<Absorption> absorptions_;
   Buffer<SprintResult> result_;
   Buffer<double> frame_values_;
   Buffer<u64> frame_shares_;
