@@ -12,7 +12,8 @@
 namespace tonks {
 
 /// Calls `body(i)` for each i that passes `test(i)`, where the test is quick, few pass, and the body is
-/// long. The tests of a batch come first, so that they vectorise, and the bodies then fill a GPU's warps.
+/// long. The tests of a batch come first, so that they vectorise, and the bodies then fill a GPU's warps. A
+/// CPU calls `body.prefetch(i)` some time before.
 template <class Test, class Body>
 void for_each_chosen(Device& device, i64 count, const Test& test, const Body& body) {
 #ifdef __CUDACC__
@@ -43,6 +44,7 @@ void for_each_chosen(Device& device, i64 count, const Test& test, const Body& bo
           }
         } while (bits != 0);
       }
+      for (int k = 0; k < found; ++k) body.prefetch(first + chosen[k]);
       for (int k = 0; k < found; ++k) body(first + chosen[k]);
     }
   });

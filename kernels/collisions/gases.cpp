@@ -26,6 +26,14 @@ struct Collide {
   u32* gone;
   u64* gone_count;
 
+  void prefetch(i64 i) const {
+    for (int axis = 0; axis < 3; ++axis) __builtin_prefetch(particles.velocity(axis).from(i).data);
+    __builtin_prefetch(
+        RealView{particles.ids[1] != nullptr ? particles.ids[1] : particles.ids[0], particles.precision}
+            .from(i)
+            .data);
+  }
+
   TONKS_HOST_DEVICE void operator()(i64 i) const {
     if (collider(particles, i, step, nurseries.data(), true))
       gone[atomic_add(*gone_count, 1)] = static_cast<u32>(i);

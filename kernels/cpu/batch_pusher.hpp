@@ -32,7 +32,7 @@ class BatchPusher {
 
   explicit BatchPusher(const MoveTask& task)
       : task_(task), dynamics_(task.dynamics), particles_(task.particles) {
-    present_.fill(~Word{0});
+    present_.fill(-1);
   }
 
   void set_field(i64 i, const Node& field) { std::memcpy(&field_[i * Node::kLanes], &field, sizeof field); }
@@ -51,7 +51,7 @@ class BatchPusher {
   }
 
   /// For each particle of the batch, all bits if it is to be deposited, and 0 for a hole or a leaver.
-  [[nodiscard]] const Batch<Word>& present() const { return present_; }
+  [[nodiscard]] const Batch<std::int16_t>& present() const { return present_; }
 
   void report() {
     if (task_.tally == nullptr) return;
@@ -78,7 +78,7 @@ class BatchPusher {
       if constexpr (Watched) {
         const Word held = empty | (dynamics.passes_wall(from, position, velocity) ? ~Word{0} : 0);
         any |= held & ~empty;
-        present_[i] = ~held;
+        present_[i] = static_cast<std::int16_t>(~held);
         velocity[0] = std::bit_cast<Real>(std::bit_cast<Word>(velocity[0]) | empty);
         TONKS_UNROLL
         for (int axis = 0; axis < Dimensions; ++axis) {
@@ -163,7 +163,7 @@ class BatchPusher {
   alignas(64) std::array<Batch<Real>, 3> electric_;
   alignas(64) std::array<Batch<Real>, 3> magnetic_;
   alignas(64) std::array<Batch<Word>, Dimensions> from_;
-  alignas(64) Batch<Word> present_;
+  alignas(64) Batch<std::int16_t> present_;
 };
 
 }  // namespace tonks::cpu

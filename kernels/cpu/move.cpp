@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <stdexcept>
 #include "kernels/cpu/cpu_device.hpp"
 #include "kernels/cpu/movers.hpp"
 
@@ -19,6 +20,7 @@ void CpuDevice::move(const MoveTask& task) {
   const Method& method = task.dynamics.method;
   const Mover mover =
       (method.precision == Precision::float32 ? single_mover : double_mover)(method, instruction_set_);
+  if (task.tiling.window.count() > 1 << 16) throw std::logic_error("a window has too many nodes");
   constexpr i64 kApart = 128;  // threads' windows share no cache line
   const i64 bytes = round_up(task.tiling.window.count() * mover.bytes_per_node + 32, kApart);
   windows_.resize(std::max<std::size_t>(windows_.size(), threads_ * bytes + kApart));

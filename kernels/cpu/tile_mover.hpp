@@ -72,7 +72,7 @@ class TileMover {
   /// Notes a particle's first node in the window, or node 0 for a stray.
   void note(int i, int node, int& any) {
     found_[i] = node;
-    node_[i] = std::max(node, 0);
+    node_[i] = static_cast<std::uint16_t>(std::max(node, 0));
     any |= node;
   }
 
@@ -171,7 +171,7 @@ class TileMover {
     for (int i = 0; i < count; ++i) {
       const Place<V> at = dynamics.place(particles.position(first + i));
       const int node = window.find(at);
-      const Word present = pusher_.present()[i];
+      const auto present = static_cast<Word>(pusher_.present()[i]);
       note(i, node & static_cast<int>(present), any);
       const auto keep = [&](int k, Word share) {
         shares_[kSums > 1 ? i * kSums + k : k * kBatch + i] = share;
@@ -228,7 +228,8 @@ class TileMover {
   BatchPusher<Real, kDimensions> pusher_;
 
   alignas(64) Batch<int> found_;  ///< see Window::find
-  alignas(64) Batch<int> node_;
+  /// Windows are small. With 16 bits, the compiler also interleaves two vectors, which hides their latency.
+  alignas(64) Batch<std::uint16_t> node_;
   alignas(64) std::array<Batch<Real>, kWeights> weights_;
   alignas(64) std::array<Batch<Real>, kWeights> edge_weights_;
   alignas(64) std::array<Word, kBatch * V::kNodes> shares_;

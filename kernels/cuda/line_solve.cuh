@@ -25,6 +25,7 @@ __device__ inline void solve_line(const double* source, double* potential, int c
   const int node = 2 * threadIdx.x;
   const int warp = threadIdx.x / 32;
   const int warps = cells / 64 + 1;
+  const double inverse_cells = 1.0 / cells;
   Sums sums{};
   if (warp < warps) {
     sums = term(node) + term(node + 1);
@@ -43,7 +44,7 @@ __device__ inline void solve_line(const double* source, double* potential, int c
     total = total + of_warp[other];
   }
   const double at_end = total[1] - cells * total[0];
-  const double slope = !grounded[0] ? 0 : grounded[1] ? -at_end / cells : total[0];
+  const double slope = !grounded[0] ? 0 : grounded[1] ? -at_end * inverse_cells : total[0];
   const double start = grounded[0] ? 0 : -at_end;
   for (int j = min(node + 1, cells); j >= node; --j) {
     // The sums reach to node + 1, whose charge adds nothing there, and must add nothing before it.

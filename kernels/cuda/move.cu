@@ -10,8 +10,7 @@ TileShape CudaDevice::tile_shape(const Method& method, i64 particles) const {
   constexpr std::array<int, 3> kHalo{512, 16, 4};
   // Enough blocks to keep every multiprocessor busy to the end, each with enough to pay for its window.
   // The upper limit also keeps a thread's share within what a PartialTally takes.
-  const i64 chunk = std::clamp(particles / (16 * properties_.multiProcessorCount), i64{2048},
-                               getenv("CH") ? atol(getenv("CH")) : i64{32768});
+  const i64 chunk = std::clamp(particles / (16 * properties_.multiProcessorCount), i64{2048}, i64{32768});
   TileShape shape{kCells[method.dimensions - 1], kHalo[method.dimensions - 1], chunk, 0.005};
 
   // Two blocks to a multiprocessor, so that one moves particles while the other fills its window.

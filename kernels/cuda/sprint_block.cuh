@@ -1,6 +1,7 @@
 // One block's part in a sprint. The blocks meet once in a step, to add up their charge.
 #pragma once
 
+#include <cuda/atomic>
 #include "kernels/cuda/line_solve.cuh"
 #include "kernels/felt_fields.hpp"
 #include "kernels/solve.hpp"
@@ -41,6 +42,8 @@ struct SprintArguments {
   int source;
   int potential;
   int field;
+  int spread = getenv("SP") ? atoi(getenv("SP")) : 4;
+  int gate = getenv("GA") ? atoi(getenv("GA")) : 1;
 };
 
 /// What a block knows of a species. These come first in its shared memory.
@@ -93,7 +96,9 @@ class SprintBlock {
       __syncthreads();
       take_field(frame);
       __syncthreads();
-      for (int s = 0; s < task_.runners; ++s) move(s, step);
+      for (int s = 0; s < task_.runners; ++s) {
+        task_.all[s].runner.flight.dynamics.push == Push::plain ? move<true>(s, step) : move<false>(s, step);
+      }
       __syncthreads();
       for (int list = 0; list < 2 * task_.runners; ++list)
         serve(list / 2, list % 2 == 1, step, step + 1 == end);
@@ -201,18 +206,34 @@ class SprintBlock {
     __syncthreads();
   }
 
+  __device__ static u64 read_board(u64& word) {
+    return ::cuda::atomic_ref<u64, ::cuda::thread_scope_device>(word).load(::cuda::memory_order_relaxed);
+  }
+  __device__ static int board_place(int word, int spread) { return word / 4 * spread + word % 4; }
+
   /// The board is never cleared: a step's sum is what its half has gained. No block can add to a half again
   /// before all have read it, since it must first see their next step in the other half. The word after a
   /// species' last node counts the blocks that are crowded.
   __device__ void add_up_charge(int half, const std::array<double, 2>& walls) const {
     const int words = nodes_ + 1;
-    u64* board = task_.board + half * task_.runners * words;
+    const auto board = [&](int s, int j) -> u64& {
+      return task_.board[board_place((half * task_.runners + s) * words + j, task_.spread)];
+    };
     for (int j = threadIdx.x; j < words; j += kLineThreads) {
       for (int s = 0; s < task_.runners; ++s) {
         const u64 own =
             j < nodes_ ? at<u64>(task_.all[s].places.own)[j] : count(s) > task_.all[s].runner.crowded;
-        atomic_add(board[s * words + j], own + (u64{1} << kArrivalShift));
+        atomic_add(board(s, j), own + (u64{1} << kArrivalShift));
       }
+    }
+    // While blocks are missing only one thread asks, since reads hold up the additions.
+    if (task_.gate) {
+      if (threadIdx.x == 0) {
+        const u64 seen = at<u64>(task_.all[task_.runners - 1].places.seen)[half * words + nodes_];
+        while ((read_board(board(task_.runners - 1, nodes_)) - seen) >> kArrivalShift != gridDim.x) {
+        }
+      }
+      __syncthreads();
     }
     for (int j = threadIdx.x; j < words; j += kLineThreads) {
       std::array<u64, kMostRunners> gained;
@@ -220,7 +241,7 @@ class SprintBlock {
         complete = true;
 #pragma unroll
         for (int s = 0; s < kMostRunners; ++s) {
-          if (s < task_.runners) gained[s] = *static_cast<volatile u64*>(board + s * words + j);
+          if (s < task_.runners) gained[s] = read_board(board(s, j));
         }
 #pragma unroll
         for (int s = 0; s < kMostRunners; ++s) {
@@ -259,14 +280,18 @@ class SprintBlock {
   }
 
   __device__ void take_field(int frame) const {
-    const PotentialView view{
-        {at<double>(task_.potential)},   {at<double>(task_.source)}, grid(), grid().nodes(), {1, 1, 1},
-        {task_.walls[0], task_.walls[1]}};
+    const double* potential = at<double>(task_.potential);
+    const double* source = at<double>(task_.source);
     const Frames& frames = task_.frames;
-    const bool records = frames.potential != nullptr && frame % gridDim.x == blockIdx.x;
+    const bool records = frames.potential != nullptr && blockIdx.x + 1 == gridDim.x;
     for (int j = threadIdx.x; j < nodes_; j += kLineThreads) {
       const RealView field{at<float>(task_.field), Precision::float32};
-      field.set(j, view.node_field({j, 0, 0}, 0));
+      // PotentialView::node_field on a line. That keeps its indices in local memory, which would double a
+      // step's time.
+      const double drop = potential[max(j - 1, 0)] - potential[min(j + 1, task_.cells)];
+      field.set(j, j == 0             ? (is_conductor(0) ? drop - 0.5 * source[j] : 0)
+                   : j == task_.cells ? (is_conductor(1) ? drop + 0.5 * source[j] : 0)
+                                      : 0.5 * drop);
       for (int s = 0; s < task_.runners; ++s) {
         const auto& [runner, dynamics, places] = task_.all[s];
         if (states_[s].due) at<u64>(places.own)[j] = 0;
@@ -279,8 +304,8 @@ class SprintBlock {
         if (records) frames.shares[s][frame * nodes_ + j] = at<u64>(places.total)[j];
       }
       if (!records) continue;
-      frames.potential[frame * nodes_ + j] = view.values[j];
-      frames.source[frame * nodes_ + j] = view.source[j];
+      frames.potential[frame * nodes_ + j] = potential[j];
+      frames.source[frame * nodes_ + j] = source[j];
     }
   }
 
@@ -333,13 +358,14 @@ class SprintBlock {
   __device__ __noinline__ static void finish_move(const Flight& flight, int i) { flight.finish_move(i); }
 
   /// Queues the leavers and the candidates for a collision, and deposits the others.
+  template <bool Plain>
   __device__ void move(int s, i64 step) const {
     RunnerState& state = states_[s];
     const int first = first_of(s, task_.runners);
     const int settled = state.settled;
     if (!state.due || first >= settled) return;
     const auto& [runner, dynamics, places] = task_.all[s];
-    const Push push = runner.flight.dynamics.push;
+    const Push push = Plain ? Push::plain : runner.flight.dynamics.push;
     const Candidacy candidacy = state.candidacy;
     const auto read = [field = felt_field(s)](int node) { return V::Field{{field[node]}}; };
     const auto velocities = [&](int axis) { return reinterpret_cast<float*>(column(s, 1 + axis)); };

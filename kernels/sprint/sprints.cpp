@@ -42,7 +42,7 @@ Sprints::Sprints(Device& device, const Problem& problem, const FieldSolver& solv
                     : nullptr) {
   if (sprinter_ == nullptr) return;
   potentials_ = Buffer<double>(device, 2 * kLongestSprint);
-  board_ = Buffer<u64>(device, 2 * std::ssize(problem.species) * (problem.grid.cells[0] + 2));
+  board_ = Buffer<u64>(device, 64 + 32 * 2 * std::ssize(problem.species) * (problem.grid.cells[0] + 2));
   result_ = Buffer<SprintResult>(device, 1);
 }
 
