@@ -19,7 +19,6 @@ struct MoveTask {
   bool advance;  ///< false: take the tally, and change nothing else
   Tally* tally;  ///< null if none is due
   TallyRange tally_range;
-  int ahead = getenv("AH") ? atoi(getenv("AH")) : 1;
 };
 
 }  // namespace tonks

@@ -20,15 +20,13 @@ TONKS_HOST_DEVICE std::array<Real, 2> sine_and_cosine(Real turn) {
 #endif
 }
 
-/// A unit vector whose z is `cosine`, at a fraction of a turn about that axis.
-TONKS_HOST_DEVICE Vec3<double> direction(double cosine, double turn) {
-  const double sine = std::sqrt((1 - cosine) * (1 + cosine));
-  const auto [across, along] = sine_and_cosine(turn);
-  return {{sine * along, sine * across, cosine}};
-}
+/// The sine and the cosine of an angle about an axis.
+using Azimuth = std::array<double, 2>;
 
-TONKS_HOST_DEVICE Vec3<double> any_direction(double uniform, double turn) {
-  return direction(1 - 2 * uniform, turn);
+/// A unit vector whose z is `cosine`.
+TONKS_HOST_DEVICE Vec3<double> direction(double cosine, const Azimuth& azimuth) {
+  const double sine = std::sqrt((1 - cosine) * (1 + cosine));
+  return {{sine * azimuth[1], sine * azimuth[0], cosine}};
 }
 
 /// A vector, turned so that what was its z points along a unit `axis`.
@@ -40,7 +38,7 @@ TONKS_HOST_DEVICE Vec3<double> about(const Vec3<double>& axis, const Vec3<double
 }
 
 /// A velocity from a Maxwellian, in thermal speeds, by the method of Box and Muller. Seven digits are plenty.
-TONKS_HOST_DEVICE Vec3<double> maxwellian_velocity(const std::array<double, 4>& uniform) {
+TONKS_HOST_DEVICE Vec3<float> maxwellian_velocity(const std::array<double, 4>& uniform) {
   const auto radius = [&](int k) { return std::sqrt(-2 * std::log(static_cast<float>(uniform[k]))); };
   const auto [sine, cosine] = sine_and_cosine(static_cast<float>(uniform[1]));
   return {

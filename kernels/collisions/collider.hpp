@@ -6,9 +6,15 @@
 #include "core/cross_sections.hpp"
 #include "core/physics/level.hpp"
 #include "core/physics/relativity.hpp"
-#include "core/physics/scattering.hpp"
-#include "core/random.hpp"
+
 #include "kernels/atomic.hpp"
+#include "kernels/collisions/dice.hpp"
+
+#ifdef __CUDACC__
+#define TONKS_OUT_OF_LINE __host__ __device__ __noinline__
+#else
+#define TONKS_OUT_OF_LINE [[gnu::noinline]]
+#endif
 
 namespace tonks {
 
@@ -80,15 +86,16 @@ struct Collider {
   /// For a candidate at x(n + 1) with v(n + ½). The first of the `nurseries` is its own species'. Returns
   /// whether it is gone: it is then a hole that still has its place.
   TONKS_HOST_DEVICE bool operator()(const ParticleView& particles, i64 i, i64 step, const Nursery* nurseries,
-                                    bool maps) const {
+                                    bool maps, const Dice::Rolled* rolled = nullptr) const {
     if (!particles.alive(i)) return false;
-    const Trial trial{particles,       i,
-                      particles.id(i), step,
-                      nurseries,       make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; })};
-    const std::array<double, 4> uniform = random.uniforms(trial.id, step, kChoice);
+    const Trial trial{
+        particles, i, {random, particles.id(i), step, rolled}, nurseries, make_vec<3>([&](int axis) {
+          return particles.velocity(axis)[i];
+        })};
+    const std::array<double, 4> uniform = trial.dice.uniforms(0);
     const double drawn =
         uniform[0] * (rule == CollisionRule::null_collision ? null_factor : (highest + 1.0) * 0x1p-32);
-    if (target_count == 1 && is_out_of_reach(trial, targets[0], drawn)) return false;
+    if (rolled == nullptr && target_count == 1 && is_out_of_reach(trial, targets[0], drawn)) return false;
     Encounter met{};
     double total = 0;
     for (int k = 0; k < target_count; ++k) {
@@ -116,14 +123,10 @@ struct Collider {
   }
 
  private:
-  /// The parts of a particle's random numbers.
-  enum Part : u32 { kChoice, kAtom, kIonization, kNewIon };
-
   struct Trial {
     const ParticleView& particles;
     i64 index;
-    u64 id;
-    i64 step;
+    Dice dice;
     const Nursery* nurseries;
     Vec3<double> velocity;
   };
@@ -137,9 +140,9 @@ struct Collider {
     double collisions;  ///< ν·dt
   };
 
-  [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> atom_of(const Trial& trial, const Target& target,
-                                                       Part part) const {
-    return target.thermal_speed * maxwellian_velocity(random.uniforms(trial.id, trial.step, part));
+  /// Out of line, since a formula's code is long.
+  TONKS_OUT_OF_LINE static double density_at(const Target& target, Event where) {
+    return target.density(where);
   }
 
   /// Most ions are far slower than their tables reach, and need no atom drawn to tell that they miss.
@@ -156,7 +159,8 @@ struct Collider {
 
   [[nodiscard]] TONKS_HOST_DEVICE Encounter meet(const Trial& trial, const Target& target) const {
     Encounter met{};
-    if (dot(trial.velocity, trial.velocity) < target.resting_square) met.atom = atom_of(trial, target, kAtom);
+    if (dot(trial.velocity, trial.velocity) < target.resting_square)
+      met.atom = target.thermal_speed * trial.dice.atom(0);
     met.relative = multiply_add(-1.0, met.atom, trial.velocity);
     double square = dot(met.relative, met.relative);
     met.per_area = target.reach * std::sqrt(square);
@@ -166,7 +170,7 @@ struct Collider {
     }
     if (target.density.length > 0)
       met.per_area *=
-          std::max(target.density(event_at(grid, point_of(trial.particles, grid, trial.index), 0)), 0.0);
+          std::max(density_at(target, event_at(grid, point_of(trial.particles, grid, trial.index), 0)), 0.0);
     met.energy = target.electronvolts_per_square * square;
     met.interval = target.table.interval(met.energy);
     met.collisions = met.per_area * target.table.up_to(target.table.processes - 1, met.interval, met.energy);
@@ -212,37 +216,38 @@ struct Collider {
                                                        const std::array<double, 4>& uniform) const {
     const double left = std::max(met.energy - channel.loss, 0.0);
     const auto speed = [&](double part) {
-      return momentum_of(part * left / target.electronvolts_per_square, inverse_light_square);
+      return momentum_of(part * left * target.speed_per_root * target.speed_per_root, inverse_light_square);
     };
-    if (channel.reaction != Reaction::ionization) return speed(1) * any_direction(uniform[2], uniform[3]);
-    const std::array<double, 4> more = random.uniforms(trial.id, trial.step, kIonization);
+    const Azimuth azimuth = trial.dice.azimuth(0, uniform);
+    if (channel.reaction != Reaction::ionization) return speed(1) * direction(1 - 2 * uniform[2], azimuth);
+    const std::array<double, 4> more = trial.dice.uniforms(1);
     const double part = channel.sharing.part(left, more[0]);
-    const auto way = [&](double own, double cosine, double turn) {
-      if (!channel.sharing.binary) return any_direction(cosine, turn);
-      return about((1 / std::sqrt(dot(met.relative, met.relative))) * met.relative,
-                   direction(std::sqrt(own), turn));
+    const bool binary = channel.sharing.binary;
+    const auto away = [&](double own, double chance, const Azimuth& around) {
+      if (!binary) return speed(own) * direction(1 - 2 * chance, around);
+      return speed(own) * about((1 / std::sqrt(dot(met.relative, met.relative))) * met.relative,
+                                direction(std::sqrt(own), around));
     };
     bear(trial, trial.nurseries[0], 0,
-         leaving(target, met,
-                 speed(part) * way(part, more[1], channel.sharing.binary ? uniform[3] + 0.5 : more[2])));
-    return speed(1 - part) * way(1 - part, uniform[2], uniform[3]);
+         leaving(
+             target, met,
+             away(part, more[2], binary ? Azimuth{-azimuth[0], -azimuth[1]} : trial.dice.azimuth(1, more))));
+    return away(1 - part, uniform[2], azimuth);
   }
 
   /// As many as make up the particle's weight, on average.
-  TONKS_HOST_DEVICE void bear_ions(const Trial& trial, const Target& target, const Channel& channel,
-                                   const Encounter& met) const {
-    const auto count =
-        static_cast<int>(channel.weight_ratio + random.uniforms(trial.id, trial.step, kIonization)[3]);
+  TONKS_HOST_DEVICE static void bear_ions(const Trial& trial, const Target& target, const Channel& channel,
+                                          const Encounter& met) {
+    const auto count = static_cast<int>(channel.weight_ratio + trial.dice.uniforms(1)[1]);
     for (int k = 0; k < count; ++k) {
-      Trial own = trial;
-      own.id += k;
       bear(trial, trial.nurseries[channel.nursery], 1 + k,
-           channel.reaction == Reaction::charge_exchange ? met.atom : atom_of(own, target, kNewIon));
+           channel.reaction == Reaction::charge_exchange ? met.atom
+                                                         : target.thermal_speed * trial.dice.atom(1 + k));
     }
   }
 
-  TONKS_HOST_DEVICE void bear(const Trial& parent, const Nursery& nursery, int ordinal,
-                              const Vec3<double>& velocity) const {
+  TONKS_HOST_DEVICE static void bear(const Trial& parent, const Nursery& nursery, int ordinal,
+                                     const Vec3<double>& velocity) {
     const ParticleView& born = nursery.particles;
     const auto i = static_cast<i64>(atomic_add(*nursery.next, 1));
     if (i >= born.count) return;
@@ -252,7 +257,7 @@ struct Collider {
         born.set_word(born.positions[axis], i, parent.particles.position(axis, parent.index) >> shift);
       born.velocity(axis).set(i, velocity[axis]);
     }
-    born.set_id(i, mix(mix(parent.id ^ random.word_of_step(parent.step)) + ordinal));
+    born.set_id(i, mix(mix(mix(parent.dice.id) + parent.dice.step) + ordinal));
     if (born.marks != nullptr) born.set_word(born.marks, i, 0);
   }
 };

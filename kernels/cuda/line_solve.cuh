@@ -10,8 +10,8 @@ namespace tonks::cuda {
 inline constexpr int kLineThreads = 576;
 static_assert(Sprinter::kMostCells < 2 * kLineThreads);
 
-/// For all threads of a block. A wall that is `grounded` gets its value from `walls`, which the others do not
-/// feel.
+/// For all threads of a block, of which there is one for every two nodes, or more. A wall that is `grounded`
+/// gets its value from `walls`, which the others do not feel.
 __device__ inline void solve_line(const double* source, double* potential, int cells,
                                   const std::array<bool, 2>& grounded, const std::array<double, 2>& walls) {
   using Sums = Vec<double, 2>;  // of ρ(j) and of j·ρ(j)

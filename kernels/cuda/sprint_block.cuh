@@ -18,7 +18,9 @@ struct RunnerPlaces {
   int sum;
   int mean;
   int columns;
-  int queue;
+  int candidates;
+  int leavers;
+  int rolled;
 };
 
 struct SprintArguments {
@@ -42,8 +44,6 @@ struct SprintArguments {
   int source;
   int potential;
   int field;
-  int spread = getenv("SP") ? atoi(getenv("SP")) : 4;
-  int gate = getenv("GA") ? atoi(getenv("GA")) : 1;
 };
 
 /// What a block knows of a species. These come first in its shared memory.
@@ -59,8 +59,8 @@ struct RunnerState {
   int phase;  ///< of the step, within the subcycle
   bool due;
   std::array<bool, 2> absorbs;  ///< whether a wall does no more than that
-  Candidacy candidacy;
-  std::array<int, 2> queued;  ///< candidates from the start of the queue, and leavers from its end
+  int candidates;
+  int leavers;
 };
 
 class SprintBlock {
@@ -84,26 +84,30 @@ class SprintBlock {
       const auto frame = static_cast<int>(step - task_.first);
       std::array<double, 2> walls{};
       if (step < end) walls = {task_.potentials[2 * frame], task_.potentials[2 * frame + 1]};
-      add_up_charge(frame % 2, walls);
-      if (threadIdx.x >= kLineThreads - task_.runners)
-        begin_step(kLineThreads - 1 - threadIdx.x, step, step < end);
+      offer_charge(frame % 2);
+      for (int s = 0; s < task_.runners; ++s) list_candidates(s, step);
+      __syncthreads();
+      for (int list = 0; list < Dice::kParts * task_.runners; ++list) roll(list, step);
+      collect_charge(frame % 2, walls);
       __syncthreads();
       if (step == end) break;
       for (int s = 0; s < task_.runners; ++s)
         end = at<u64>(task_.all[s].places.total)[nodes_] != 0 ? step + 1 : end;
       solve_line(at<double>(task_.source), at<double>(task_.potential), task_.cells,
                  {is_conductor(0), is_conductor(1)}, walls);
+      if (threadIdx.x >= blockDim.x - task_.runners) begin_step(blockDim.x - 1 - threadIdx.x, step);
       __syncthreads();
       take_field(frame);
       __syncthreads();
-      for (int s = 0; s < task_.runners; ++s) {
-        task_.all[s].runner.flight.dynamics.push == Push::plain ? move<true>(s, step) : move<false>(s, step);
-      }
-      __syncthreads();
-      for (int list = 0; list < 2 * task_.runners; ++list)
-        serve(list / 2, list % 2 == 1, step, step + 1 == end);
+      bool leavers = false;
+      for (int s = 0; s < task_.runners; ++s)
+        leavers |= task_.all[s].runner.flight.dynamics.push == Push::plain ? move<true>(s, step)
+                                                                           : move<false>(s, step);
+      if (__syncthreads_or(leavers)) finish_moves();
+      for (int s = 0; s < task_.runners; ++s) collide(s, step, step + 1 == end);
       __syncthreads();
       for (int s = 0; s < task_.runners; ++s) deposit_from(s, states_[s].settled);
+      if (threadIdx.x >= blockDim.x - task_.runners) end_step(blockDim.x - 1 - threadIdx.x);
       __syncthreads();
     }
     store(step);
@@ -126,10 +130,8 @@ class SprintBlock {
 
   /// This thread's first element of one of several short lists, so that different warps start on each.
   [[nodiscard]] __device__ int first_of(int list, int lists) const {
-    return wrap(static_cast<int>(threadIdx.x) - list * (lists > 4   ? 64
-                                                        : lists > 2 ? 128
-                                                                    : 288),
-                kLineThreads);
+    const int apart = blockDim.x >> (32 - __clz(lists - 1)) & ~31;
+    return wrap(static_cast<int>(threadIdx.x) - list * apart, blockDim.x);
   }
 
   /// The block's particles. What the compiler knows of this view makes the physics quicker.
@@ -173,7 +175,8 @@ class SprintBlock {
     state.flight.particles = particles(s);
     state.flight.dynamics.field = felt_field(s);
     state.flight.accounts = state.accounts.data();
-    state.phase = static_cast<int>((task_.first + max(runner.subcycle, 1) - 1) % max(runner.subcycle, 1));
+    state.phase = static_cast<int>(task_.first % max(runner.subcycle, 1));
+    state.due = state.phase + 1 == runner.subcycle;
     for (int k = 0; k < runner.product_count; ++k)
       state.nurseries[k] = {particles(runner.products[k]), &states_[runner.products[k]].count};
     for (int side = 0; side < 2; ++side)
@@ -186,16 +189,16 @@ class SprintBlock {
     __syncthreads();
     for (int s = 0; s < task_.runners; ++s) {
       const auto& [runner, dynamics, places] = task_.all[s];
-      for (int j = threadIdx.x; j <= nodes_; j += kLineThreads) {
+      for (int j = threadIdx.x; j <= nodes_; j += blockDim.x) {
         at<u64>(places.own)[j] = at<u64>(places.seen)[j] = at<u64>(places.seen)[nodes_ + 1 + j] = 0;
         if (runner.mean == nullptr || j == nodes_) continue;
         at<float>(places.sum)[j] = static_cast<const float*>(runner.sum)[j];
         at<float>(places.mean)[j] = static_cast<const float*>(runner.mean)[j];
       }
-      for (int i = threadIdx.x; i < runner.room; i += kLineThreads) absorption(s, i).step = 0;
+      for (int i = threadIdx.x; i < runner.room; i += blockDim.x) absorption(s, i).step = 0;
       const ParticleView& all = runner.flight.particles;
       for (i64 i = all.count * blockIdx.x / gridDim.x + threadIdx.x;
-           i < all.count * (blockIdx.x + 1) / gridDim.x; i += kLineThreads) {
+           i < all.count * (blockIdx.x + 1) / gridDim.x; i += blockDim.x) {
         if (all.alive(i))
           copy_particle(all, i, particles(s), static_cast<i64>(atomic_add(states_[s].count, 1)));
       }
@@ -206,42 +209,59 @@ class SprintBlock {
     __syncthreads();
   }
 
+  [[nodiscard]] __device__ u64& board(int half, int s, int j) const {
+    return task_.board[(half * task_.runners + s) * (nodes_ + 1) + j];
+  }
   __device__ static u64 read_board(u64& word) {
     return ::cuda::atomic_ref<u64, ::cuda::thread_scope_device>(word).load(::cuda::memory_order_relaxed);
   }
-  __device__ static int board_place(int word, int spread) { return word / 4 * spread + word % 4; }
 
   /// The board is never cleared: a step's sum is what its half has gained. No block can add to a half again
   /// before all have read it, since it must first see their next step in the other half. The word after a
   /// species' last node counts the blocks that are crowded.
-  __device__ void add_up_charge(int half, const std::array<double, 2>& walls) const {
-    const int words = nodes_ + 1;
-    const auto board = [&](int s, int j) -> u64& {
-      return task_.board[board_place((half * task_.runners + s) * words + j, task_.spread)];
-    };
-    for (int j = threadIdx.x; j < words; j += kLineThreads) {
+  __device__ void offer_charge(int half) const {
+    for (int j = threadIdx.x; j <= nodes_; j += blockDim.x) {
       for (int s = 0; s < task_.runners; ++s) {
         const u64 own =
             j < nodes_ ? at<u64>(task_.all[s].places.own)[j] : count(s) > task_.all[s].runner.crowded;
-        atomic_add(board(s, j), own + (u64{1} << kArrivalShift));
+        atomic_add(board(half, s, j), own + (u64{1} << kArrivalShift));
       }
     }
-    // While blocks are missing only one thread asks, since reads hold up the additions.
-    if (task_.gate) {
-      if (threadIdx.x == 0) {
-        const u64 seen = at<u64>(task_.all[task_.runners - 1].places.seen)[half * words + nodes_];
-        while ((read_board(board(task_.runners - 1, nodes_)) - seen) >> kArrivalShift != gridDim.x) {
-        }
-      }
-      __syncthreads();
+  }
+
+  /// This and the rolls fill the wait for the other blocks.
+  __device__ void list_candidates(int s, i64 step) const {
+    const auto& [runner, dynamics, places] = task_.all[s];
+    if (!states_[s].due || runner.collider.targets == nullptr) return;
+    const Candidacy candidacy = runner.collider.candidacy(step);
+    const int known = count(s);
+    for (int i = first_of(s, task_.runners); i < known; i += blockDim.x) {
+      if (candidacy(column(s, 4)[i]) && particles(s).alive(i))
+        at<std::uint16_t>(places.candidates)[atomicAdd(&states_[s].candidates, 1)] =
+            static_cast<std::uint16_t>(i);
     }
-    for (int j = threadIdx.x; j < words; j += kLineThreads) {
+  }
+
+  __device__ void roll(int list, i64 step) const {
+    const int s = list / Dice::kParts;
+    const auto& [runner, dynamics, places] = task_.all[s];
+    for (int k = first_of(list, Dice::kParts * task_.runners); k < min(states_[s].candidates, runner.rolled);
+         k += blockDim.x) {
+      const Dice dice{runner.collider.random, particles(s).id(at<std::uint16_t>(places.candidates)[k]), step,
+                      nullptr};
+      dice.roll(list % Dice::kParts, at<Dice::Rolled>(places.rolled)[k]);
+    }
+  }
+
+  __device__ void collect_charge(int half, const std::array<double, 2>& walls) const {
+    const int words = nodes_ + 1;
+    for (int j = threadIdx.x; j < words; j += blockDim.x) {
       std::array<u64, kMostRunners> gained;
       for (bool complete = false; !complete;) {
         complete = true;
 #pragma unroll
         for (int s = 0; s < kMostRunners; ++s) {
-          if (s < task_.runners) gained[s] = read_board(board(s, j));
+          if (s < task_.runners) gained[s] = read_board(board(half, s, j));
         }
 #pragma unroll
         for (int s = 0; s < kMostRunners; ++s) {
@@ -265,18 +285,20 @@ class SprintBlock {
     }
   }
 
-  __device__ void begin_step(int s, i64 step, bool taken) const {
+  __device__ void begin_step(int s, i64 step) const {
     RunnerState& state = states_[s];
-    const int subcycle = task_.all[s].runner.subcycle;
     state.settled = count(s);
-    state.queued = {};
-    state.phase = state.phase + 1 >= subcycle ? 0 : state.phase + 1;
-    state.due = taken && state.phase + 1 == subcycle;
     if (!state.due) return;
-    state.candidacy = task_.all[s].runner.collider.candidacy(step);
     state.flight.step = step;
     ++state.flight.moves;
     state.entered += state.settled - state.loaded - state.lost;
+  }
+
+  __device__ void end_step(int s) const {
+    RunnerState& state = states_[s];
+    state.candidates = state.leavers = 0;
+    state.phase = state.due ? 0 : state.phase + 1;
+    state.due = state.phase + 1 == task_.all[s].runner.subcycle;
   }
 
   __device__ void take_field(int frame) const {
@@ -284,7 +306,7 @@ class SprintBlock {
     const double* source = at<double>(task_.source);
     const Frames& frames = task_.frames;
     const bool records = frames.potential != nullptr && blockIdx.x + 1 == gridDim.x;
-    for (int j = threadIdx.x; j < nodes_; j += kLineThreads) {
+    for (int j = threadIdx.x; j < nodes_; j += blockDim.x) {
       const RealView field{at<float>(task_.field), Precision::float32};
       // PotentialView::node_field on a line. That keeps its indices in local memory, which would double a
       // step's time.
@@ -323,7 +345,7 @@ class SprintBlock {
   }
 
   __device__ void deposit_from(int s, int first) const {
-    for (int i = first + first_of(s, task_.runners); i < count(s); i += kLineThreads)
+    for (int i = first + first_of(s, task_.runners); i < count(s); i += blockDim.x)
       deposit(s, column(s, 0)[i]);
   }
 
@@ -341,7 +363,7 @@ class SprintBlock {
 
   __device__ void book_absorptions(int s) const {
     const Runner& runner = task_.all[s].runner;
-    for (int i = threadIdx.x; i < count(s); i += kLineThreads) {
+    for (int i = threadIdx.x; i < count(s); i += blockDim.x) {
       const Absorption one = absorption(s, i);
       if (one.step == 0) continue;
       Flight flight = states_[s].flight;
@@ -357,19 +379,19 @@ class SprintBlock {
   /// Out of line, to keep the step's code together.
   __device__ __noinline__ static void finish_move(const Flight& flight, int i) { flight.finish_move(i); }
 
-  /// Queues the leavers and the candidates for a collision, and deposits the others.
+  /// Lists the leavers, and deposits the others. Returns whether this thread has listed any.
   template <bool Plain>
-  __device__ void move(int s, i64 step) const {
+  __device__ bool move(int s, i64 step) const {
     RunnerState& state = states_[s];
     const int first = first_of(s, task_.runners);
     const int settled = state.settled;
-    if (!state.due || first >= settled) return;
+    if (!state.due || first >= settled) return false;
     const auto& [runner, dynamics, places] = task_.all[s];
     const Push push = Plain ? Push::plain : runner.flight.dynamics.push;
-    const Candidacy candidacy = state.candidacy;
+    bool listed = false;
     const auto read = [field = felt_field(s)](int node) { return V::Field{{field[node]}}; };
     const auto velocities = [&](int axis) { return reinterpret_cast<float*>(column(s, 1 + axis)); };
-    for (int i = first; i < settled; i += kLineThreads) {
+    for (int i = first; i < settled; i += blockDim.x) {
       auto velocity = make_vec<3>(
           [&](int axis) { return axis == 0 || push != Push::plain ? velocities(axis)[i] : 0.0F; });
       if (is_hole(velocity[0])) continue;
@@ -384,29 +406,42 @@ class SprintBlock {
       for (int axis = 0; axis < 3; ++axis) {
         if (axis == 0 || push != Push::plain) velocities(axis)[i] = velocity[axis];
       }
-      const bool leaves = dynamics.passes_wall(from, position, velocity);
-      if (!leaves) column(s, 0)[i] = position[0];
-      if (leaves && push != Push::relativistic && absorb(s, i, velocity[0], step)) continue;
-      if (leaves || (runner.collider.targets != nullptr && candidacy(column(s, 4)[i]))) {
-        const int k = atomicAdd(&state.queued[leaves], 1);
-        at<std::uint16_t>(places.queue)[leaves ? runner.room - 1 - k : k] = static_cast<std::uint16_t>(i);
-      } else {
-        deposit(s, position[0]);
+      if (!dynamics.passes_wall(from, position, velocity)) {
+        deposit(s, column(s, 0)[i] = position[0]);
+      } else if (push == Push::relativistic || !absorb(s, i, velocity[0], step)) {
+        at<std::uint16_t>(places.leavers)[atomicAdd(&state.leavers, 1)] = static_cast<std::uint16_t>(i);
+        listed = true;
       }
     }
+    return listed;
   }
 
-  __device__ void serve(int s, bool leavers, i64 step, bool last) const {
+  __device__ void finish_moves() const {
+    for (int s = 0; s < task_.runners; ++s) {
+      for (int k = first_of(s, task_.runners); k < states_[s].leavers; k += blockDim.x) {
+        const int i = at<std::uint16_t>(task_.all[s].places.leavers)[k];
+        finish_move(states_[s].flight, i);
+        if (particles(s).alive(i)) deposit(s, column(s, 0)[i]);
+      }
+    }
+    __syncthreads();
+  }
+
+  __device__ void collide(int s, i64 step, bool last) const {
     RunnerState& state = states_[s];
     const auto& [runner, dynamics, places] = task_.all[s];
-    for (int k = first_of(2 * s + leavers, 2 * task_.runners); k < state.queued[leavers]; k += kLineThreads) {
-      const int i = at<std::uint16_t>(places.queue)[leavers ? runner.room - 1 - k : k];
-      if (leavers) finish_move(state.flight, i);
-      const ParticleView own = particles(s);
-      const bool candidate =
-          !leavers || (runner.collider.targets != nullptr && state.candidacy(column(s, 4)[i]));
-      if (candidate && runner.collider(own, i, step, state.nurseries.data(), last)) atomicAdd(&state.lost, 1);
-      if (own.alive(i)) deposit(s, column(s, 0)[i]);
+    for (int k = first_of(s, task_.runners); k < state.candidates; k += blockDim.x) {
+      const int i = at<std::uint16_t>(places.candidates)[k];
+      if (!runner.collider(particles(s), i, step, state.nurseries.data(), last,
+                           k < runner.rolled ? at<Dice::Rolled>(places.rolled) + k : nullptr))
+        continue;
+      atomicAdd(&state.lost, 1);
+      const Place<V> place = dynamics.place({{column(s, 0)[i]}});
+      const auto withdraw = [own = at<u64>(places.own)](int node, u32 share) {
+        atomic_add(own[node], -u64{share});
+      };
+      share_out<V>(
+          dynamics.unit, Weights<V>(place.fraction), [](int, int j) { return j; }, withdraw, place.cell[0]);
     }
   }
 
@@ -415,7 +450,7 @@ class SprintBlock {
     const Runner& runner = task_.all[s].runner;
     SprintResult::OfRunner& result = task_.result->runners[s];
     atomic_add(task_.result->overflows, state.count > static_cast<u64>(runner.room));
-    atomic_add(result.born, state.settled - state.loaded);
+    atomic_add(result.born, count(s) - state.loaded);
     atomic_add(result.lost, state.lost);
     atomic_add(result.entered, state.entered);
     for (int side = 0; side < 2; ++side) runner.flight.accounts[side].add(state.accounts[side]);
@@ -429,12 +464,12 @@ class SprintBlock {
     for (int s = 0; s < task_.runners; ++s) {
       const auto& [runner, dynamics, places] = task_.all[s];
       const ParticleView own = particles(s);
-      for (int i = threadIdx.x; i < count(s); i += kLineThreads) {
+      for (int i = threadIdx.x; i < count(s); i += blockDim.x) {
         if (own.alive(i))
           copy_particle(own, i, runner.flight.particles,
                         static_cast<i64>(atomic_add(task_.result->runners[s].kept, 1)));
       }
-      for (int j = threadIdx.x; blockIdx.x == 0 && j < nodes_; j += kLineThreads) {
+      for (int j = threadIdx.x; blockIdx.x == 0 && j < nodes_; j += blockDim.x) {
         dynamics.charge[j] = at<u64>(places.total)[j];
         if (runner.mean == nullptr) continue;
         static_cast<float*>(runner.sum)[j] = at<float>(places.sum)[j];

@@ -35,7 +35,8 @@ std::pair<SprintArguments, i64> lay_out(const SprintTask& task) {
     return {runner,
             dynamics,
             {place(8 * (nodes + 1)), place(8 * (nodes + 1)), place(16 * (nodes + 1)), place(means),
-             place(means), place(4 * columns * runner.room), place(2 * i64{runner.room})}};
+             place(means), place(4 * columns * runner.room), place(2 * i64{runner.room}),
+             place(2 * i64{runner.room}), place(runner.rolled * i64{sizeof(Dice::Rolled)})}};
   };
   static_assert(kMostRunners == 4);
   const SprintArguments arguments{{of_runner(0), of_runner(1), of_runner(2), of_runner(3)},
@@ -79,7 +80,12 @@ class CudaSprinter final : public Sprinter {
 
   void run(const SprintTask& task) override {
     const auto [arguments, bytes] = lay_out(task);
-    launch_together(device_, sprint, task.blocks, kLineThreads, bytes, arguments);
+    // Warps without work only slow the others.
+    int busy = task.cells + 2;
+    for (const Runner& runner : task.runners) busy = std::max(busy, runner.crowded);
+    const auto threads = static_cast<int>(
+        std::clamp<i64>(round_up(busy, 32), getenv("TH") ? atoi(getenv("TH")) : 256, kLineThreads));
+    launch_together(device_, sprint, task.blocks, threads, bytes, arguments);
   }
 
  private:

@@ -68,9 +68,9 @@ class TileMover {
 
   __device__ void run(const WorkItem& item) {
     const u32 round = blockDim.x * kPack;
-    const int ahead = task_.ahead;
+
     const u32 count = item.end - item.begin;
-    for (int k = 0; k < ahead; ++k) prefetch(item, k * round, round);
+    prefetch(item, 0, round);
 
 #pragma unroll 4
     for (int i = threadIdx.x; i < nodes_; i += blockDim.x) {
@@ -79,7 +79,7 @@ class TileMover {
     }
     __syncthreads();
     for (u32 first = threadIdx.x * kPack; first < count; first += round) {
-      if (ahead > 0) prefetch(item, first - threadIdx.x * kPack + ahead * round, round);
+      prefetch(item, first - threadIdx.x * kPack + round, round);
       move_pack(i64{item.begin} + first, count - first);
     }
     __syncthreads();
@@ -97,7 +97,7 @@ class TileMover {
   }
   [[nodiscard]] __device__ bool advances() const { return !kTally || task_.advance; }
 
-  /// Asks the second cache for the particles of a later round, which takes no registers. A thread asks for a
+  /// Asks the second cache for the particles of the next round, which takes no registers. A thread asks for a
   /// line.
   __device__ void prefetch(const WorkItem& item, u32 first, u32 round) const {
     const u32 own = threadIdx.x * (128 / sizeof(Real));

@@ -29,6 +29,7 @@ struct Runner {
   void* mean;
   int room;                 ///< for particles in a block
   Absorption* absorptions;  ///< one for each place of each block
+  int rolled;               ///< the candidates of a block whose dice are rolled ahead
   int crowded;              ///< past so many, the sprint ends after one more step
 };
 

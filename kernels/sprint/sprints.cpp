@@ -42,7 +42,7 @@ Sprints::Sprints(Device& device, const Problem& problem, const FieldSolver& solv
                     : nullptr) {
   if (sprinter_ == nullptr) return;
   potentials_ = Buffer<double>(device, 2 * kLongestSprint);
-  board_ = Buffer<u64>(device, 64 + 32 * 2 * std::ssize(problem.species) * (problem.grid.cells[0] + 2));
+  board_ = Buffer<u64>(device, 2 * std::ssize(problem.species) * (problem.grid.cells[0] + 2));
   result_ = Buffer<SprintResult>(device, 1);
 }
 
@@ -61,7 +61,7 @@ i64 Sprints::next_single(i64 step) const {
 SprintTask Sprints::plan(const std::vector<Population>& populations, i64 step, i64 end) const {
   i64 total = 0;
   for (const Population& population : populations) total += population.particles.count();
-  const i64 per_block = getenv("PB") ? atoi(getenv("PB")) : 512;
+  const i64 per_block = getenv("PB") ? atoi(getenv("PB")) : 384;
   SprintTask task{.blocks = static_cast<int>(std::clamp<i64>(total / per_block, 1, sprinter_->most_blocks())),
                   .cells = problem_.grid.cells[0],
                   .walls = {problem_.surfaces[0].material, problem_.surfaces[1].material},
@@ -88,6 +88,7 @@ SprintTask Sprints::plan(const std::vector<Population>& populations, i64 step, i
   for (const Gases::OfSpecies& own : gases_.species()) {
     Runner& runner = task.runners[own.species];
     runner.collider = own.collider;
+    runner.rolled = static_cast<int>(1.25 * own.collider.peak * runner.crowded) + 16;
     runner.product_count = static_cast<int>(own.products.size());
     std::copy(own.products.begin(), own.products.end(), runner.products.begin());
     // For the step that makes it crowded, and the one after, in which the parents may have doubled.
