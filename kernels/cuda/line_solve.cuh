@@ -16,10 +16,11 @@ __device__ inline void solve_line(const double* source, double* potential, int c
                                   const std::array<bool, 2>& grounded, const std::array<double, 2>& walls) {
   using Sums = Vec<double, 2>;  // of ρ(j) and of j·ρ(j)
   __shared__ Sums of_warp[kLineThreads / 32];
-  const auto term = [&](int j) {
-    const double share = j == 0 ? (grounded[0] ? 0 : 0.5) : j == cells ? (grounded[1] ? 0 : 0.5) : 1;
-    const double charge = j <= cells ? share * source[j] : 0;
-    return Sums{{charge, j * charge}};
+  const auto charge = [&](int j) {
+    const double value = source[min(j, cells)];
+    return j > cells || (j == 0 && grounded[0]) || (j == cells && grounded[1]) ? 0
+           : j == 0 || j == cells                                              ? 0.5 * value
+                                                                               : value;
   };
   // CUB's scan would keep all warps busy, and this is on the critical path of a step.
   const int node = 2 * threadIdx.x;
@@ -27,8 +28,11 @@ __device__ inline void solve_line(const double* source, double* potential, int c
   const int warps = cells / 64 + 1;
   const double inverse_cells = 1.0 / cells;
   Sums sums{};
+  const double place = node;
+  const double second = charge(node + 1);
   if (warp < warps) {
-    sums = term(node) + term(node + 1);
+    const double both = charge(node) + second;
+    sums = {{both, place * both + second}};
 #pragma unroll
     for (int reach = 1; reach < 32; reach *= 2) {
       const Sums before{{__shfl_up_sync(~0U, sums[0], reach), __shfl_up_sync(~0U, sums[1], reach)}};
@@ -46,11 +50,14 @@ __device__ inline void solve_line(const double* source, double* potential, int c
   const double at_end = total[1] - cells * total[0];
   const double slope = !grounded[0] ? 0 : grounded[1] ? -at_end * inverse_cells : total[0];
   const double start = grounded[0] ? 0 : -at_end;
-  for (int j = min(node + 1, cells); j >= node; --j) {
-    // The sums reach to node + 1, whose charge adds nothing there, and must add nothing before it.
-    const double value = start + j * (slope - sums[0]) + sums[1] - (j == node ? term(node + 1)[0] : 0);
+  // The sums reach to node + 1, whose charge adds nothing there, and must add nothing before it.
+  const double rise = slope - sums[0];
+  const double next = start + (place + 1) * rise + sums[1];
+  const auto put = [&](int j, double value) {
     potential[j] = j == 0 && grounded[0] ? walls[0] : j == cells && grounded[1] ? walls[1] : value;
-  }
+  };
+  put(node, next - rise - second);
+  if (node < cells) put(node + 1, next);
 }
 
 }  // namespace tonks::cuda

@@ -44,6 +44,7 @@ struct SprintArguments {
   int source;
   int potential;
   int field;
+  int gate = getenv("GA") ? atoi(getenv("GA")) : 30000;
 };
 
 /// What a block knows of a species. These come first in its shared memory.
@@ -74,7 +75,10 @@ class SprintBlock {
         shared_(shared),
         states_(reinterpret_cast<RunnerState*>(shared)),
         sources_(sources),
-        nodes_(arguments.cells + 1) {}
+        nodes_(arguments.cells + 1),
+        mine_(threadIdx.x / 32 % arguments.runners),
+        rank_(threadIdx.x / 32 / arguments.runners * 32 + threadIdx.x % 32),
+        team_((blockDim.x / 32 - mine_ + arguments.runners - 1) / arguments.runners * 32) {}
 
   __device__ void run() {
     load();
@@ -85,29 +89,27 @@ class SprintBlock {
       std::array<double, 2> walls{};
       if (step < end) walls = {task_.potentials[2 * frame], task_.potentials[2 * frame + 1]};
       offer_charge(frame % 2);
-      for (int s = 0; s < task_.runners; ++s) list_candidates(s, step);
+      list_candidates(mine_, step);
       __syncthreads();
-      for (int list = 0; list < Dice::kParts * task_.runners; ++list) roll(list, step);
+      roll(mine_, step);
       collect_charge(frame % 2, walls);
       __syncthreads();
       if (step == end) break;
-      for (int s = 0; s < task_.runners; ++s)
-        end = at<u64>(task_.all[s].places.total)[nodes_] != 0 ? step + 1 : end;
+      if (at<u64>(task_.all[0].places.total)[nodes_] != 0) end = step + 1;
+      if (rank_ == team_ - 1) begin_step(mine_, step);
       solve_line(at<double>(task_.source), at<double>(task_.potential), task_.cells,
                  {is_conductor(0), is_conductor(1)}, walls);
-      if (threadIdx.x >= blockDim.x - task_.runners) begin_step(blockDim.x - 1 - threadIdx.x, step);
       __syncthreads();
       take_field(frame);
       __syncthreads();
-      bool leavers = false;
-      for (int s = 0; s < task_.runners; ++s)
-        leavers |= task_.all[s].runner.flight.dynamics.push == Push::plain ? move<true>(s, step)
-                                                                           : move<false>(s, step);
-      if (__syncthreads_or(leavers)) finish_moves();
-      for (int s = 0; s < task_.runners; ++s) collide(s, step, step + 1 == end);
+      const bool leavers = task_.all[mine_].runner.flight.dynamics.push == Push::plain
+                               ? move<true>(mine_, step)
+                               : move<false>(mine_, step);
+      if (__syncthreads_or(leavers)) finish_moves(mine_);
+      collide(mine_, step, step + 1 == end);
       __syncthreads();
-      for (int s = 0; s < task_.runners; ++s) deposit_from(s, states_[s].settled);
-      if (threadIdx.x >= blockDim.x - task_.runners) end_step(blockDim.x - 1 - threadIdx.x);
+      deposit_from(mine_, states_[mine_].settled);
+      if (rank_ == team_ - 1) end_step(mine_);
       __syncthreads();
     }
     store(step);
@@ -126,12 +128,6 @@ class SprintBlock {
   }
   [[nodiscard]] __device__ int count(int s) const {
     return min(static_cast<int>(states_[s].count), task_.all[s].runner.room);
-  }
-
-  /// This thread's first element of one of several short lists, so that different warps start on each.
-  [[nodiscard]] __device__ int first_of(int list, int lists) const {
-    const int apart = blockDim.x >> (32 - __clz(lists - 1)) & ~31;
-    return wrap(static_cast<int>(threadIdx.x) - list * apart, blockDim.x);
   }
 
   /// The block's particles. What the compiler knows of this view makes the physics quicker.
@@ -205,7 +201,7 @@ class SprintBlock {
     }
     __syncthreads();
     if (threadIdx.x < task_.runners) states_[threadIdx.x].loaded = count(threadIdx.x);
-    for (int s = 0; s < task_.runners; ++s) deposit_from(s, 0);
+    deposit_from(mine_, 0);
     __syncthreads();
   }
 
@@ -220,13 +216,13 @@ class SprintBlock {
   /// before all have read it, since it must first see their next step in the other half. The word after a
   /// species' last node counts the blocks that are crowded.
   __device__ void offer_charge(int half) const {
-    for (int j = threadIdx.x; j <= nodes_; j += blockDim.x) {
-      for (int s = 0; s < task_.runners; ++s) {
-        const u64 own =
-            j < nodes_ ? at<u64>(task_.all[s].places.own)[j] : count(s) > task_.all[s].runner.crowded;
-        atomic_add(board(half, s, j), own + (u64{1} << kArrivalShift));
-      }
-    }
+    const u64* own = at<u64>(task_.all[mine_].places.own);
+    for (int j = rank_; j < nodes_; j += team_)
+      atomic_add(board(half, mine_, j), own[j] + (u64{1} << kArrivalShift));
+    if (rank_ != team_ - 1) return;
+    bool crowded = false;
+    for (int s = 0; s < task_.runners; ++s) crowded |= count(s) > task_.all[s].runner.crowded;
+    atomic_add(board(half, mine_, nodes_), crowded + (u64{1} << kArrivalShift));
   }
 
   /// This and the rolls fill the wait for the other blocks.
@@ -235,26 +231,36 @@ class SprintBlock {
     if (!states_[s].due || runner.collider.targets == nullptr) return;
     const Candidacy candidacy = runner.collider.candidacy(step);
     const int known = count(s);
-    for (int i = first_of(s, task_.runners); i < known; i += blockDim.x) {
+    for (int i = rank_; i < known; i += team_) {
       if (candidacy(column(s, 4)[i]) && particles(s).alive(i))
         at<std::uint16_t>(places.candidates)[atomicAdd(&states_[s].candidates, 1)] =
             static_cast<std::uint16_t>(i);
     }
   }
 
-  __device__ void roll(int list, i64 step) const {
-    const int s = list / Dice::kParts;
+  /// Each part goes to another warp.
+  __device__ void roll(int s, i64 step) const {
     const auto& [runner, dynamics, places] = task_.all[s];
-    for (int k = first_of(list, Dice::kParts * task_.runners); k < min(states_[s].candidates, runner.rolled);
-         k += blockDim.x) {
+    const int wanted = min(states_[s].candidates, runner.rolled);
+    for (int warp = rank_ / 32; warp / Dice::kParts * 32 < wanted; warp += team_ / 32) {
+      const int k = warp / Dice::kParts * 32 + rank_ % 32;
+      if (k >= wanted) continue;
       const Dice dice{runner.collider.random, particles(s).id(at<std::uint16_t>(places.candidates)[k]), step,
                       nullptr};
-      dice.roll(list % Dice::kParts, at<Dice::Rolled>(places.rolled)[k]);
+      dice.roll(warp % Dice::kParts, at<Dice::Rolled>(places.rolled)[k]);
     }
   }
 
   __device__ void collect_charge(int half, const std::array<double, 2>& walls) const {
     const int words = nodes_ + 1;
+    // Many reads would hold up the additions, so on a large board one thread first waits for one word.
+    if (gridDim.x * words > task_.gate) {
+      const u64 seen = at<u64>(task_.all[0].places.seen)[half * words + nodes_];
+      while (threadIdx.x + 1 == blockDim.x &&
+             (read_board(board(half, 0, nodes_)) - seen) >> kArrivalShift != gridDim.x) {
+      }
+      __syncthreads();
+    }
     for (int j = threadIdx.x; j < words; j += blockDim.x) {
       std::array<u64, kMostRunners> gained;
       for (bool complete = false; !complete;) {
@@ -314,7 +320,9 @@ class SprintBlock {
       field.set(j, j == 0             ? (is_conductor(0) ? drop - 0.5 * source[j] : 0)
                    : j == task_.cells ? (is_conductor(1) ? drop + 0.5 * source[j] : 0)
                                       : 0.5 * drop);
-      for (int s = 0; s < task_.runners; ++s) {
+#pragma unroll
+      for (int s = 0; s < kMostRunners; ++s) {
+        if (s >= task_.runners) break;
         const auto& [runner, dynamics, places] = task_.all[s];
         if (states_[s].due) at<u64>(places.own)[j] = 0;
         if (runner.mean != nullptr)
@@ -345,8 +353,7 @@ class SprintBlock {
   }
 
   __device__ void deposit_from(int s, int first) const {
-    for (int i = first + first_of(s, task_.runners); i < count(s); i += blockDim.x)
-      deposit(s, column(s, 0)[i]);
+    for (int i = first + rank_; i < count(s); i += team_) deposit(s, column(s, 0)[i]);
   }
 
   /// Makes a hole of a leaver that Flight is certain to find absorbed.
@@ -383,15 +390,15 @@ class SprintBlock {
   template <bool Plain>
   __device__ bool move(int s, i64 step) const {
     RunnerState& state = states_[s];
-    const int first = first_of(s, task_.runners);
+
     const int settled = state.settled;
-    if (!state.due || first >= settled) return false;
+    if (!state.due || rank_ >= settled) return false;
     const auto& [runner, dynamics, places] = task_.all[s];
     const Push push = Plain ? Push::plain : runner.flight.dynamics.push;
     bool listed = false;
     const auto read = [field = felt_field(s)](int node) { return V::Field{{field[node]}}; };
     const auto velocities = [&](int axis) { return reinterpret_cast<float*>(column(s, 1 + axis)); };
-    for (int i = first; i < settled; i += blockDim.x) {
+    for (int i = rank_; i < settled; i += team_) {
       auto velocity = make_vec<3>(
           [&](int axis) { return axis == 0 || push != Push::plain ? velocities(axis)[i] : 0.0F; });
       if (is_hole(velocity[0])) continue;
@@ -416,13 +423,11 @@ class SprintBlock {
     return listed;
   }
 
-  __device__ void finish_moves() const {
-    for (int s = 0; s < task_.runners; ++s) {
-      for (int k = first_of(s, task_.runners); k < states_[s].leavers; k += blockDim.x) {
-        const int i = at<std::uint16_t>(task_.all[s].places.leavers)[k];
-        finish_move(states_[s].flight, i);
-        if (particles(s).alive(i)) deposit(s, column(s, 0)[i]);
-      }
+  __device__ void finish_moves(int s) const {
+    for (int k = rank_; k < states_[s].leavers; k += team_) {
+      const int i = at<std::uint16_t>(task_.all[s].places.leavers)[k];
+      finish_move(states_[s].flight, i);
+      if (particles(s).alive(i)) deposit(s, column(s, 0)[i]);
     }
     __syncthreads();
   }
@@ -430,7 +435,7 @@ class SprintBlock {
   __device__ void collide(int s, i64 step, bool last) const {
     RunnerState& state = states_[s];
     const auto& [runner, dynamics, places] = task_.all[s];
-    for (int k = first_of(s, task_.runners); k < state.candidates; k += blockDim.x) {
+    for (int k = rank_; k < state.candidates; k += team_) {
       const int i = at<std::uint16_t>(places.candidates)[k];
       if (!runner.collider(particles(s), i, step, state.nurseries.data(), last,
                            k < runner.rolled ? at<Dice::Rolled>(places.rolled) + k : nullptr))
@@ -483,6 +488,10 @@ class SprintBlock {
   RunnerState* const states_;
   ChargeSource* const sources_;
   const int nodes_;
+  /// A step's time is that of its longest chain of instructions. So each species has its own team of warps.
+  const int mine_;
+  const int rank_;  ///< within the team
+  const int team_;  ///< its threads
 };
 
 }  // namespace tonks::cuda

@@ -82,7 +82,8 @@ class CudaSprinter final : public Sprinter {
     const auto [arguments, bytes] = lay_out(task);
     // Warps without work only slow the others.
     int busy = task.cells + 2;
-    for (const Runner& runner : task.runners) busy = std::max(busy, runner.crowded);
+    for (const Runner& runner : task.runners)
+      busy = std::max(busy, runner.crowded * static_cast<int>(task.runners.size()));
     const auto threads = static_cast<int>(
         std::clamp<i64>(round_up(busy, 32), getenv("TH") ? atoi(getenv("TH")) : 256, kLineThreads));
     launch_together(device_, sprint, task.blocks, threads, bytes, arguments);

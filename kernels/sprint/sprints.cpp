@@ -61,7 +61,7 @@ i64 Sprints::next_single(i64 step) const {
 SprintTask Sprints::plan(const std::vector<Population>& populations, i64 step, i64 end) const {
   i64 total = 0;
   for (const Population& population : populations) total += population.particles.count();
-  const i64 per_block = getenv("PB") ? atoi(getenv("PB")) : 384;
+  const i64 per_block = getenv("PB") ? atoi(getenv("PB")) : 256;
   SprintTask task{.blocks = static_cast<int>(std::clamp<i64>(total / per_block, 1, sprinter_->most_blocks())),
                   .cells = problem_.grid.cells[0],
                   .walls = {problem_.surfaces[0].material, problem_.surfaces[1].material},
@@ -75,7 +75,7 @@ SprintTask Sprints::plan(const std::vector<Population>& populations, i64 step, i
     const Population& population = populations[i];
     const Species& species = population.species;
     const auto share = static_cast<int>(divide_up(population.particles.count(), task.blocks));
-    const int crowded = species.gains ? share + share / 4 + 64 : share;
+    const int crowded = species.gains ? share + share / 8 + 48 : share;
     task.runners.push_back({.flight = surfaces_.flight(population, i, step),
                             .collider = {.random = {0, "", Purpose::collision}},
                             .per_share = charge_per_share(problem_, population),
@@ -91,8 +91,9 @@ SprintTask Sprints::plan(const std::vector<Population>& populations, i64 step, i
     runner.rolled = static_cast<int>(1.25 * own.collider.peak * runner.crowded) + 16;
     runner.product_count = static_cast<int>(own.products.size());
     std::copy(own.products.begin(), own.products.end(), runner.products.begin());
-    // For the step that makes it crowded, and the one after, in which the parents may have doubled.
-    const i64 candidates = own.collider.most_candidates(3 * i64{runner.crowded});
+    // For the step that makes it crowded, and the one after.
+    const i64 candidates =
+        own.collider.most_candidates(2 * i64{runner.crowded} + own.collider.most_candidates(runner.crowded));
     for (int k = 0; k < runner.product_count; ++k)
       task.runners[own.products[k]].room +=
           static_cast<int>(std::min<i64>(candidates * own.most_births[k], 1 << 24));
