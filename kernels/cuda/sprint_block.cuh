@@ -44,7 +44,6 @@ struct SprintArguments {
   int source;
   int potential;
   int field;
-  int gate = getenv("GA") ? atoi(getenv("GA")) : 30000;
 };
 
 /// What a block knows of a species. These come first in its shared memory.
@@ -253,15 +252,8 @@ class SprintBlock {
 
   __device__ void collect_charge(int half, const std::array<double, 2>& walls) const {
     const int words = nodes_ + 1;
-    // Many reads would hold up the additions, so on a large board one thread first waits for one word.
-    if (gridDim.x * words > task_.gate) {
-      const u64 seen = at<u64>(task_.all[0].places.seen)[half * words + nodes_];
-      while (threadIdx.x + 1 == blockDim.x &&
-             (read_board(board(half, 0, nodes_)) - seen) >> kArrivalShift != gridDim.x) {
-      }
-      __syncthreads();
-    }
-    for (int j = threadIdx.x; j < words; j += blockDim.x) {
+    // The last warps begin, since the first have dice to roll.
+    for (int j = blockDim.x - 1 - threadIdx.x; j < words; j += blockDim.x) {
       std::array<u64, kMostRunners> gained;
       for (bool complete = false; !complete;) {
         complete = true;

@@ -84,8 +84,7 @@ class CudaSprinter final : public Sprinter {
     int busy = task.cells + 2;
     for (const Runner& runner : task.runners)
       busy = std::max(busy, runner.crowded * static_cast<int>(task.runners.size()));
-    const auto threads = static_cast<int>(
-        std::clamp<i64>(round_up(busy, 32), getenv("TH") ? atoi(getenv("TH")) : 256, kLineThreads));
+    const auto threads = static_cast<int>(std::clamp<i64>(round_up(busy, 32), 448, kLineThreads));
     launch_together(device_, sprint, task.blocks, threads, bytes, arguments);
   }
 

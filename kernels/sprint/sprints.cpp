@@ -7,6 +7,8 @@ namespace {
 
 /// The blocks' shares of the particles drift apart, and holes pile up.
 constexpr i64 kLongestSprint = 2048;
+/// With fewer, the blocks lose more in meeting than they gain.
+constexpr i64 kParticlesPerBlock = 320;
 /// Shorter ones do not pay for their start.
 constexpr i64 kShortestSprint = 3;
 
@@ -61,16 +63,16 @@ i64 Sprints::next_single(i64 step) const {
 SprintTask Sprints::plan(const std::vector<Population>& populations, i64 step, i64 end) const {
   i64 total = 0;
   for (const Population& population : populations) total += population.particles.count();
-  const i64 per_block = getenv("PB") ? atoi(getenv("PB")) : 256;
-  SprintTask task{.blocks = static_cast<int>(std::clamp<i64>(total / per_block, 1, sprinter_->most_blocks())),
-                  .cells = problem_.grid.cells[0],
-                  .walls = {problem_.surfaces[0].material, problem_.surfaces[1].material},
-                  .background = solver_.charge().background,
-                  .first = step,
-                  .end = end,
-                  .potentials = potentials_.data(),
-                  .board = board_.data(),
-                  .result = result_.data()};
+  SprintTask task{
+      .blocks = static_cast<int>(std::clamp<i64>(total / kParticlesPerBlock, 1, sprinter_->most_blocks())),
+      .cells = problem_.grid.cells[0],
+      .walls = {problem_.surfaces[0].material, problem_.surfaces[1].material},
+      .background = solver_.charge().background,
+      .first = step,
+      .end = end,
+      .potentials = potentials_.data(),
+      .board = board_.data(),
+      .result = result_.data()};
   for (int i = 0; i < std::ssize(populations); ++i) {
     const Population& population = populations[i];
     const Species& species = population.species;
