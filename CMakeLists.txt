@@ -33,6 +33,7 @@ endif()
 
 find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS program_options)
 find_package(fmt 9 REQUIRED)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(Iconv REQUIRED)
 find_package(muparser REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)

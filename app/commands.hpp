@@ -20,9 +20,12 @@ struct RunOptions {
   std::optional<int> threads;
   bool overwrite = false;
   bool quiet = false;
+  bool resume = false;
+  std::optional<double> max_wall_seconds{};
 };
 
-void run_command(const RunOptions& options);
+/// Returns whether the run has finished. If not, it has stopped with a checkpoint.
+bool run_command(const RunOptions& options);
 void check_command(const DeckOptions& options);
 void devices_command();
 

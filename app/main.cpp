@@ -6,6 +6,7 @@
 #include "app/commands.hpp"
 #include "app/exit_status.hpp"
 #include "app/options.hpp"
+#include "app/stop_request.hpp"
 #include "core/error.hpp"
 #include "io/deck/reference.hpp"
 #include "io/text.hpp"
@@ -25,7 +26,8 @@ Usage:
   tonks --version | --help
 
 `tonks COMMAND --help` lists a command's options.
-Exit status: 0 finished; 1 the run failed; 2 bad deck or usage, and nothing was run.
+Exit status: 0 finished; 1 the run failed; 2 bad deck or usage, and nothing was run; 3 stopped
+early, with a checkpoint.
 )";
 
 void add_overrides(CommandLine& line, DeckOptions& deck) {
@@ -33,7 +35,8 @@ void add_overrides(CommandLine& line, DeckOptions& deck) {
                  "override a key of the deck, such as time.steps=50; may be repeated");
 }
 
-void run(const Arguments& arguments) {
+/// Returns the exit status.
+int run(const Arguments& arguments) {
   RunOptions options;
   std::optional<std::string> output;
   CommandLine line("tonks run DECK [OPTION]...");
@@ -49,15 +52,23 @@ void run(const Arguments& arguments) {
                  "threads for a run on the CPU (default: one for each core)");
   line.options()("overwrite", po::bool_switch(&options.overwrite),
                  "replace the results that the folder holds");
+  line.options()("resume", po::bool_switch(&options.resume),
+                 "go on from the folder's checkpoint, or start if it has none");
+  line.options()("max-wall-time",
+                 po::value<std::string>()->value_name("TIME")->notifier(
+                     [&](const auto& text) { options.max_wall_seconds = parse_wall_time(text); }),
+                 "stop with a checkpoint after this time, such as 23h30m");
   line.options()("quiet", po::bool_switch(&options.quiet), "print only warnings and errors");
-  if (!line.parse(arguments, 1, 1)) return;
+  if (!line.parse(arguments, 1, 1)) return 0;
+  if (options.resume && options.overwrite)
+    throw UsageError("--resume keeps the results that --overwrite removes. Give one of them.");
   if (output && output->empty()) throw UsageError("--output is empty. Name a folder.");
   if (options.threads && (*options.threads < 1 || *options.threads > 4096)) {
     throw UsageError(fmt::format("--threads is {}. Use 1 to 4096.", *options.threads));
   }
   options.deck.file = line.operands().front();
   options.output = output.value_or(options.deck.file.stem().string() + ".out");
-  run_command(options);
+  return run_command(options) ? 0 : 3;
 }
 
 void check(const Arguments& arguments) {
@@ -83,15 +94,18 @@ void keys(const Arguments& arguments) {
   std::cout << (markdown ? reference_markdown() : reference_text(prefix));
 }
 
-void dispatch(const Arguments& arguments) {
+int dispatch(const Arguments& arguments) {
   if (arguments.empty()) throw UsageError(std::string("no command was given.\n\n") + kUsage);
   const std::string& command = arguments.front();
   const Arguments rest(arguments.begin() + 1, arguments.end());
   if (command == "run") return run(rest);
-  if (command == "check") return check(rest);
-  if (command == "devices") return devices(rest);
-  if (command == "keys") return keys(rest);
-  if (command == "--help" || command == "-h" || command == "help") {
+  if (command == "check") {
+    check(rest);
+  } else if (command == "devices") {
+    devices(rest);
+  } else if (command == "keys") {
+    keys(rest);
+  } else if (command == "--help" || command == "-h" || command == "help") {
     std::cout << kUsage;
   } else if (command == "--version") {
     std::cout << "tonks " TONKS_VERSION "\n";
@@ -103,14 +117,12 @@ void dispatch(const Arguments& arguments) {
     throw UsageError(
         printable(fmt::format("unknown command '{}'. Did you mean `tonks {}`?", command, meant)));
   }
+  return 0;
 }
 
 }  // namespace
 }  // namespace tonks
 
 int main(int argc, char** argv) {
-  return tonks::exit_status_of("tonks", [&] {
-    tonks::dispatch({argv + 1, argv + argc});
-    return 0;
-  });
+  return tonks::exit_status_of("tonks", [&] { return tonks::dispatch({argv + 1, argv + argc}); });
 }

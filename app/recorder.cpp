@@ -19,24 +19,28 @@ bool needs_velocities(const Output& output) {
 
 }  // namespace
 
-Recorder::Recorder(Device& device, const Problem& problem, const fs::path& folder, Watch& watch)
-    : problem_(problem), watch_(watch), history_(folder / "history.csv", problem) {
+Recorder::Recorder(Device& device, const Problem& problem, const fs::path& folder, Watch& watch,
+                   std::optional<i64> resumed)
+    : device_(device), problem_(problem), watch_(watch), history_(folder / "history.csv", problem, resumed) {
+  if (resumed) Series::drop_from(folder, *resumed, problem.time_step);
+  const double listed = resumed ? problem.time_step : 0;
   const Output& output = problem.output;
   if (needs_velocities(output)) synchronizer_.emplace(device, problem);
   for (const FieldOutput& fields : output.fields) {
     exporters_.emplace_back(device, problem, fields);
-    fields_.emplace_back(fields.cycle ? folder / "maps" : folder, fields.name, "vti");
+    fields_.emplace_back(fields.cycle ? folder / "maps" : folder, fields.name, "vti", listed);
   }
   if (output.particles) {
     for (const Species& species : problem.species)
-      particles_.emplace_back(folder / "particles", species.name, "vtp");
+      particles_.emplace_back(folder / "particles", species.name, "vtp", listed);
   }
   for (const HistogramOutput& histogram : output.histograms) {
     meters_.emplace_back(device, problem, static_cast<int>(meters_.size()));
-    histograms_.emplace_back(folder / "histograms", histogram.name, "vti");
+    histograms_.emplace_back(folder / "histograms", histogram.name, "vti", listed);
   }
   for (int i = 0; i < std::ssize(problem.species); ++i) {
-    if (!problem.species[i].tracked.empty()) tracks_.try_emplace(i, folder, problem, problem.species[i]);
+    if (!problem.species[i].tracked.empty())
+      tracks_.try_emplace(i, folder, problem, problem.species[i], resumed);
   }
 }
 
@@ -45,6 +49,7 @@ Recorder::~Recorder() {
   try {
     if (writing_.valid()) writing_.wait();
     close_files();
+    flush();
   } catch (const std::exception&) {  // the failure that ends the run is the one to report
   }
 }
@@ -92,7 +97,10 @@ void Recorder::snapshot(i64 step, const Plasma& plasma) {
       exporters_[i].add(step, plasma, synchronizer_);
   }
   for (std::size_t i = 0; i < meters_.size(); ++i) {
-    if (output.histograms[i].counts(step)) meters_[i].add(populations, *synchronizer_);
+    // Two files can be so close that no multiple of the stride lies between them.
+    const HistogramOutput& histogram = output.histograms[i];
+    if (histogram.counts(step) || (histogram.schedule.due(step) && meters_[i].is_empty()))
+      meters_[i].add(populations, *synchronizer_);
   }
   if (!output.files_due(step)) return;
 
@@ -141,14 +149,29 @@ Recorder::Job Recorder::particle_job(i64 step, const Population& population, Ser
 }
 
 void Recorder::flush() {
-  history_.flush();
-  for (auto& entry : tracks_) entry.second.flush();
+  history_.table().flush();
+  for (auto& entry : tracks_) entry.second.table().flush();
   if (writing_.valid() && writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
     writing_.get();
 }
 
+std::vector<std::string> Recorder::keep(Archive& archive, i64 step) {
+  const Output& output = problem_.output;
+  std::vector<std::string> lacking;
+  for (std::size_t i = 0; i < exporters_.size(); ++i) {
+    if (!exporters_[i].keep(archive, step))
+      lacking.push_back((output.fields[i].cycle ? "output.maps." : "output.") + output.fields[i].name);
+  }
+  for (std::size_t i = 0; i < meters_.size(); ++i) {
+    if (!meters_[i].keep(archive, device_, step))
+      lacking.push_back("output.histograms." + output.histograms[i].name);
+  }
+  return lacking;
+}
+
 void Recorder::finish() {
-  flush();
+  history_.table().sync();
+  for (auto& entry : tracks_) entry.second.table().sync();
   if (writing_.valid()) writing_.get();
   close_files();
 }

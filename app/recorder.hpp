@@ -20,7 +20,9 @@ namespace tonks {
 /// Takes a run's results off the device, and has another thread write the files while the steps go on.
 class Recorder final : public Observer {
  public:
-  Recorder(Device& device, const Problem& problem, const std::filesystem::path& folder, Watch& watch);
+  /// A run that is `resumed` at a step keeps what was written before it, and drops the rest.
+  Recorder(Device& device, const Problem& problem, const std::filesystem::path& folder, Watch& watch,
+           std::optional<i64> resumed);
   /// After a failure, still lists the files that were written, and draws the tracks so far.
   ~Recorder() override;
 
@@ -37,13 +39,16 @@ class Recorder final : public Observer {
     history_.add(row);
     watch_.look(row);
   }
+  void vitals(i64 step, const std::vector<Vitals>& all) override { watch_.look(step, all); }
   void tracks(int species, i64 step, std::span<const ParticleRecord> points) override {
     tracks_.at(species).add(step, points);
   }
 
   /// Shows the rows so far to whoever reads the history, and throws if a file has failed.
   void flush();
-  /// Returns when every file is whole and listed.
+  /// Saves or restores the means that are under way before a step. Returns the tables whose means it lacks.
+  std::vector<std::string> keep(Archive& archive, i64 step);
+  /// Returns when every file so far is whole and listed, and the tables are on the disk.
   void finish();
 
  private:
@@ -52,6 +57,7 @@ class Recorder final : public Observer {
   Job particle_job(i64 step, const Population& population, Series& series);
   void close_files();
 
+  Device& device_;
   const Problem& problem_;
   Watch& watch_;
   HistoryFile history_;

@@ -1,26 +1,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <iostream>
 
 #include "app/choose_device.hpp"
 #include "app/commands.hpp"
 #include "app/preflight.hpp"
-#include "app/progress.hpp"
 #include "app/recorder.hpp"
-#include "app/simulation.hpp"
-#include "app/stopwatch.hpp"
+#include "app/run_loop.hpp"
+#include "app/stop_request.hpp"
 #include "app/summary.hpp"
 #include "core/error.hpp"
 #include "io/files.hpp"
 #include "io/output/folder.hpp"
-#include "io/output/run_record.hpp"
 #include "io/text.hpp"
 #include "kernels/devices.hpp"
 
 namespace tonks {
 namespace {
+
+namespace fs = std::filesystem;
 
 void require_room(const Device& device, double need, const char* advice) {
   const auto room = static_cast<double>(device.free_bytes());
@@ -36,84 +35,104 @@ void require_room(const Device& device, const Problem& problem) {
                "Set output.particles.sample, or follow fewer tracks");
 }
 
-/// Runs to the end, and keeps the record up to date on the way, in case of a failure.
-void simulate(Device& device, const Problem& problem, const RunOptions& options, const Stopwatch& since_start,
-              RunRecord& record) {
-  Watch watch(problem, [&](const std::string& warning) {
-    std::cerr << (!options.quiet && terminal_columns() > 0 ? "\n" : "") << "warning: " << warning << '\n';
-    record.warnings.push_back(warning);
-  });
-  Recorder recorder(device, problem, options.output, watch);
-  Simulation simulation(device, problem);
-  record.startup_seconds = since_start.seconds();
+/// The files with names of the user's that no series lists.
+std::vector<std::string> unlisted_files(const fs::path& folder, const Deck& deck,
+                                        const std::vector<const NamedFile*>& copies, const Resumption& from) {
+  std::vector<std::string> files =
+      from.checkpoint ? recorded_files(folder / "run.json") : std::vector<std::string>();
+  const auto add = [&](const std::string& name) {
+    if (std::count(files.begin(), files.end(), name) == 0) files.push_back(name);
+  };
+  for (const NamedFile* file : copies) add(file->copy);
+  for (const std::string& name : Recorder::planned_files(deck.problem)) {
+    if (name.starts_with(kTrackFolder)) add(name);
+  }
+  return files;
+}
 
-  const Stopwatch loop;
-  Progress progress(std::cerr, options.quiet ? 0 : terminal_columns(), problem.steps);
-  // The host looks up about ten times a second. No result depends on when.
-  for (double batch = 1; !simulation.finished();) {
-    const Stopwatch lap;
-    simulation.advance(static_cast<i64>(batch), recorder);
-    recorder.flush();
-    const auto taken = static_cast<double>(simulation.step() - record.steps);
-    batch = std::clamp(0.1 * taken / lap.seconds(), 1.0, std::max(1.0, 4 * taken));
-    record.steps = simulation.step();
-    record.particle_steps = simulation.particle_steps();
-    record.loop_seconds = loop.seconds();
-    if (!options.quiet) progress.update(record.steps, record.particle_steps, record.loop_seconds);
+void announce(const RunOptions& options, const ChosenDevice& chosen, const Deck& deck,
+              const Resumption& from) {
+  if (!options.quiet) {
+    std::cerr << fmt::format("Running {} on {}\n", printable(options.deck.file.string()), chosen.description)
+              << describe_problem(*chosen.device, deck.problem);
+    if (from.checkpoint)
+      std::cerr << fmt::format("Resuming from the checkpoint of step {}\n", count_text(from.step));
   }
-  for (std::size_t stage = 0; stage < kStageNames.size(); ++stage) {
-    record.stage_seconds.emplace_back(kStageNames[stage], simulation.clock().seconds()[stage]);
-  }
-  record.state_hash = state_hash(simulation.populations());
-  recorder.finish();
+  if (options.resume && !from.checkpoint)
+    std::cerr << fmt::format("There is no checkpoint in '{}' yet, so the run starts from the beginning.\n",
+                             printable(options.output.string()));
+  print_warnings(deck);
 }
 
 }  // namespace
 
-void run_command(const RunOptions& options) {
+bool run_command(const RunOptions& options) {
   const Stopwatch since_start;
+  const StopRequest stop_request;
+  const fs::path& folder = options.output;
   Deck deck = read_deck(options.deck.file, options.deck.overrides);
-  const auto [device, description] =
-      choose_device(options.device, options.threads.value_or(default_threads()));
-  require_room(*device, deck.problem);
-  const auto copies =
-      claim_folder(options.output, Recorder::planned_files(deck.problem), options.overwrite, deck.files);
-  add_size_warnings(deck, options.output);
-  if (!options.quiet) {
-    std::cerr << fmt::format("Running {} on {}\n", printable(options.deck.file.string()), description)
-              << describe_problem(*device, deck.problem);
+  const ChosenDevice chosen = choose_device(options.device, options.threads.value_or(default_threads()));
+  Device& device = *chosen.device;
+  require_room(device, deck.problem);
+  FolderLock lock;
+  lock.take(folder);
+  Resumption from = options.resume ? find_resumption(folder, deck) : Resumption{};
+  if (from.finished) {
+    if (!options.quiet)
+      std::cerr << fmt::format("The run in '{}' has finished already.\n", printable(folder.string()));
+    return true;
   }
-  print_warnings(deck);
+  const Results results = from.checkpoint                       ? Results::keep
+                          : options.overwrite || options.resume ? Results::remove
+                                                                : Results::refuse;
+  const auto copies = claim_folder(folder, Recorder::planned_files(deck.problem), results, deck.files);
+  lock.take(folder);
+  add_size_warnings(deck, folder);
+  announce(options, chosen, deck, from);
 
   RunRecord record{.version = TONKS_VERSION,
-                   .device = device->is_gpu() ? "gpu" : "cpu",
-                   .device_name = device->name(),
-                   .warnings = deck.warnings};
-  for (const NamedFile* file : copies) record.files.push_back(file->copy);
-  for (const std::string& name : Recorder::planned_files(deck.problem)) {
-    if (name.starts_with(kTrackFolder)) record.files.push_back(name);
-  }
-  const auto save = [&record, &options, &device = device](const char* status) {
+                   .device = device.is_gpu() ? "gpu" : "cpu",
+                   .device_name = device.name(),
+                   .steps = from.step,
+                   .warnings = deck.warnings,
+                   .files = unlisted_files(folder, deck, copies, from)};
+  const std::string former = TableFile::former("history.csv", from.step);
+  const auto save = [&](const char* status) {
     record.status = status;
-    record.peak_bytes = device->peak_bytes();
-    write_run_record(options.output / "run.json", record);
+    record.peak_bytes = device.peak_bytes();
+    if (options.resume && fs::exists(folder / former) &&
+        std::count(record.files.begin(), record.files.end(), former) == 0)
+      record.files.push_back(former);
+    write_run_record(folder / "run.json", record);
   };
   save("running");
+  std::optional<std::string> cause;
   try {
-    for (const NamedFile* file : copies) write_file(options.output / file->copy, file->text);
-    write_file(options.output / "deck.toml", deck.resolved);
-    simulate(*device, deck.problem, options, since_start, record);
+    const Ballast ballast(folder);
+    if (from.checkpoint) drop_checkpoints(folder, from.step);
+    for (const NamedFile* file : copies) write_file(folder / file->copy, file->text);
+    write_file(folder / "deck.toml", deck.resolved);
+    cause = run_loop(device, deck, options, std::move(from), since_start, record);
   } catch (const std::exception& error) {
-    record.error = error.what();
+    record.error =
+        dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "the host is out of memory" : error.what();
     try {
+      fs::create_directories(folder);
       save("failed");
     } catch (const std::exception& second) {
       std::cerr << "tonks: " << second.what() << '\n';
     }
     throw;
   }
-  save("finished");
-  if (!options.quiet) std::cerr << summarize(deck.problem, record, options.output);
+  save(cause ? "stopped" : "finished");
+  if (cause) {
+    std::cerr << fmt::format(
+        "Stopped by {} at step {} of {}, with a checkpoint. Add --resume to the same command to go on.\n",
+        *cause, count_text(record.steps), count_text(deck.problem.steps));
+  } else if (!options.quiet) {
+    std::cerr << summarize(deck.problem, record, folder);
+  }
+  return !cause;
 }
 
 }  // namespace tonks

@@ -1,21 +1,35 @@
 #include "app/simulation.hpp"
 
 #include <utility>
+
+#include "core/archive.hpp"
 #include "kernels/deposit.hpp"
 #include "kernels/load.hpp"
 #include "kernels/move.hpp"
 #include "kernels/synchronize.hpp"
+#include "kernels/vitals.hpp"
 
 namespace tonks {
 
 namespace {
 
-std::vector<Population> load_all(Device& device, const Problem& problem, const FieldSolver& solver) {
+i64 first_step(Archive* checkpoint) {
+  i64 step = 0;
+  if (checkpoint != nullptr) checkpoint->keep("step", step);
+  return step;
+}
+
+std::vector<Population> load_all(Device& device, const Problem& problem, const FieldSolver& solver,
+                                 Archive* checkpoint, i64 step) {
   std::vector<Population> populations;
   populations.reserve(problem.species.size());
   for (const Species& species : problem.species) {
     Population& population =
         populations.emplace_back(device, problem, species, solver.field(), solver.potential().materials);
+    if (checkpoint != nullptr) {
+      population.keep(*checkpoint, problem, step);
+      continue;
+    }
     load(problem, population);
     population.order.sort(population.particles);
     deposit(population);
@@ -25,15 +39,17 @@ std::vector<Population> load_all(Device& device, const Problem& problem, const F
 
 }  // namespace
 
-Simulation::Simulation(Device& device, const Problem& problem)
+Simulation::Simulation(Device& device, const Problem& problem, Archive* checkpoint)
     : problem_(problem),
+      step_(first_step(checkpoint)),
       objects_(device, problem),
       solver_(device, problem, objects_.view()),
-      populations_(load_all(device, problem, solver_)),
+      populations_(load_all(device, problem, solver_, checkpoint, step_)),
       surfaces_(device, problem, populations_),
       gases_(device, problem),
       sprints_(device, problem, solver_, surfaces_, gases_),
       meter_(device, problem),
+      vitals_(device, std::ssize(problem.species)),
       clock_(device) {
   for (const Source& source : problem.sources) injectors_.emplace_back(device, problem, source);
   for (int i = 0; i < std::ssize(populations_); ++i) {
@@ -42,13 +58,32 @@ Simulation::Simulation(Device& device, const Problem& problem)
   }
   solver_.connect(populations_);
   solver_.solve(0);
-  for (Population& population : populations_) start_leapfrog(population);
+  if (checkpoint != nullptr) {
+    keep_rest(*checkpoint);
+  } else {
+    for (Population& population : populations_) start_leapfrog(population);
+  }
   clock_.settle();
 }
 
-void Simulation::take_step(Observer& observer) {
+void Simulation::save(Archive& archive) {
+  archive.keep("step", step_);
+  for (Population& population : populations_) population.keep(archive, problem_, step_);
+  keep_rest(archive);
+}
+
+void Simulation::keep_rest(Archive& archive) {
+  solver_.keep(archive);
+  gases_.keep(archive);
+  for (Injector& injector : injectors_) injector.keep(archive);
+  archive.keep("numbered", numbered_.data(), std::ssize(numbered_));
+}
+
+// A sprint does the same in one kernel. Its `suits_sprints` must turn down a deck that needs a stage which it
+// lacks.
+void Simulation::take_step(bool watched, Observer& observer) {
   clock_.enter(Stage::solve);
-  solver_.solve(step_);  // ρ(n) and the circuits → φ(n), E(n)
+  solver_.solve(step_, watched);  // ρ(n) and the circuits → φ(n), E(n)
 
   Tally* row = observe(observer);  // files and the history's row of step n; null if no row is due
 
@@ -122,9 +157,27 @@ bool Simulation::full() const {
 }
 
 void Simulation::advance(i64 steps, Observer& observer) {
-  for (const i64 end = step_ + steps; step_ < end && !finished_ && !full();) {
-    if (!sprint(end, observer)) take_step(observer);
+  // The run may stop after these steps, and the row there looks back on the last few.
+  const i64 end = step_ + steps;
+  const i64 watched = end - Electrodes::kLookBack;
+  while (step_ < end && !finished_) {
+    if (!sprint(std::min(watched, round_up(step_ + 1, kVitalsEvery)), observer))
+      take_step(step_ >= watched, observer);
+    const bool vitals_due = step_ % kVitalsEvery == 0 && !finished_;
+    if (full() || (vitals_due && meter_.has_rows())) collect(observer);
+    if (vitals_due) observer.vitals(step_, take_vitals(problem_, populations_, vitals_));
   }
+  collect(observer);
+}
+
+void Simulation::stop(Observer& observer) {
+  solver_.solve(step_);
+  Tally* row = meter_.begin_row(step_, solver_, populations_, gases_.counts());
+  for (int i = 0; i < std::ssize(populations_); ++i) step_species(populations_[i], step_, true, row + i);
+  collect(observer);
+}
+
+void Simulation::collect(Observer& observer) {
   clock_.enter(Stage::output);
   for (TrackMeter& meter : tracks_) {
     meter.collect([&](i64 step, auto points) { observer.tracks(meter.species(), step, points); });

@@ -25,17 +25,24 @@ class Observer {
   /// Called at a step that is part of a file, or after a sprint with the first of its steps.
   virtual void snapshot(i64 step, const Plasma& plasma) = 0;
   virtual void history(const HistoryRow& row) = 0;
+  /// For each species, every Simulation::kVitalsEvery steps.
+  virtual void vitals(i64 /*step*/, const std::vector<Vitals>& /*all*/) {}
   virtual void tracks(int species, i64 step, std::span<const ParticleRecord> points) = 0;
 };
 
 /// A plasma on a device. Between steps it holds x(n), v(n − ½) and ρ(n).
 class Simulation {
  public:
-  /// Loads the particles. The device and the problem must outlive this.
-  Simulation(Device& device, const Problem& problem);
+  static constexpr i64 kVitalsEvery = 500;
 
-  /// Asks the device for up to `steps` steps without waiting, and then waits once for all of them.
+  /// Loads the particles, or restores a `checkpoint`. The device and the problem must outlive this.
+  Simulation(Device& device, const Problem& problem, Archive* checkpoint = nullptr);
+
+  /// Takes so many steps, of which the last step of the run only measures. Returns when the device is done.
   void advance(i64 steps, Observer& observer);
+  /// Adds the row of the present step to the history, and ends the run there.
+  void stop(Observer& observer);
+  void save(Archive& archive);
 
   /// Whether the last step has been reached and measured.
   [[nodiscard]] bool finished() const { return finished_; }
@@ -45,7 +52,9 @@ class Simulation {
   [[nodiscard]] const StageClock& clock() const { return clock_; }
 
  private:
-  void take_step(Observer& observer);
+  void keep_rest(Archive& archive);
+  void take_step(bool watched, Observer& observer);
+  void collect(Observer& observer);
   bool sprint(i64 end, Observer& observer);
   Tally* observe(Observer& observer);
   void collide();
@@ -54,6 +63,7 @@ class Simulation {
   [[nodiscard]] bool full() const;
 
   const Problem& problem_;
+  i64 step_;
   Objects objects_;
   FieldSolver solver_;
   std::vector<Population> populations_;
@@ -64,8 +74,8 @@ class Simulation {
   std::vector<i64> numbered_;  ///< see Injector::inject
   HistoryMeter meter_;
   std::vector<TrackMeter> tracks_;
+  Buffer<Vitals> vitals_;
   StageClock clock_;
-  i64 step_ = 0;
   i64 particle_steps_ = 0;
   bool finished_ = false;
 };

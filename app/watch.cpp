@@ -3,11 +3,22 @@
 #include <fmt/format.h>
 
 #include <numeric>
+#include <stdexcept>
 
 #include "io/text.hpp"
 
 namespace tonks {
 namespace {
+
+/// Whether the plasma is closed, and nothing drives it.
+bool keeps_energy(const Problem& problem) {
+  const auto is_passive = [](const Surface& one) {
+    return !one.takes() && one.drive.is_zero() && one.material != Material::open;
+  };
+  return problem.fields.self_consistent && problem.sources.empty() && problem.collisions.empty() &&
+         problem.fields.electric.is_zero() &&
+         std::all_of(problem.surfaces.begin(), problem.surfaces.end(), is_passive);
+}
 
 double all_events(const CollisionCounts& counts) {
   return static_cast<double>(std::accumulate(counts.events.begin(), counts.events.end(), u64{0}));
@@ -22,7 +33,54 @@ void Watch::warn_once(const std::string& key, int cause, i64 step, const std::st
 
 void Watch::look(const HistoryRow& row) {
   for (int i = 0; i < std::ssize(row.collisions); ++i) look_at_collisions(row, i);
+  look_at_energy(row);
   last_ = row;
+}
+
+void Watch::look_at_energy(const HistoryRow& row) {
+  double energy = row.field_energy;
+  for (const HistoryRow::OfSpecies& species : row.species) energy += species.kinetic_energy;
+  if (!std::isfinite(energy))
+    throw std::runtime_error(fmt::format(
+        "at step {} the field is not a finite number. Check the formulas of the potentials and currents.",
+        row.step));
+  if (!first_energy_) first_energy_ = energy;
+  if (*first_energy_ <= 0 || energy < 1.05 * *first_energy_ || !keeps_energy(problem_)) return;
+  warn_once("grid.cells", 0, row.step,
+            fmt::format("the energy has risen by {:.0f} %, though nothing drives the plasma: the grid heats "
+                        "it. Use smaller cells, more particles, "
+                        "numerics.shape = 2, or the energy-conserving scheme.",
+                        100 * (energy / *first_energy_ - 1)));
+}
+
+void Watch::look(i64 step, const std::vector<Vitals>& all) {
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const Vitals& vitals = all[i];
+    const Species& species = problem_.species[i];
+    const auto fail = [&](const std::string& finding) {
+      throw std::runtime_error(fmt::format("by step {} {}", step, finding));
+    };
+    if (vitals.broken + vitals.runaway > 0) {
+      fail(fmt::format(
+          "a particle of '{}' has a runaway speed, {}. Use a smaller time.step, and check the formulas of "
+          "fields and potentials.",
+          species.name, vitals.broken > 0 ? "which is no number at all" : "of over a thousand cells a step"));
+    }
+    if (vitals.near_light > 0)
+      warn_once("species." + species.name, 0, step,
+                "some particles are faster than 0.5 c. Set numerics.relativistic = true.");
+    // A few dense nodes, as at a cathode, do no harm.
+    const auto many = [&](u64 count) { return count >= 16 && 10 * count >= vitals.all; };
+    const auto finding = [&](int phase) {
+      return fmt::format(
+          "'{}' have become so dense that ωp·dt{} is over {} for a tenth of them or more{}. Use a smaller "
+          "time.step.",
+          species.name, species.subcycle > 1 ? "·subcycle" : "", phase,
+          phase == 2 ? ", where the scheme is unstable" : "");
+    };
+    if (many(vitals.unstable) && !problem_.numerics.allow_unstable) fail(finding(2));
+    if (many(vitals.unresolved)) warn_once("species." + species.name, 1, step, finding(1));
+  }
 }
 
 void Watch::look_at_collisions(const HistoryRow& row, int index) {

@@ -9,7 +9,7 @@
 
 namespace tonks {
 
-/// Warns, once for each cause, of what shows only while a run goes on.
+/// Warns, once for each cause, of what shows only while a run goes on, and ends one that has become nonsense.
 class Watch {
  public:
   Watch(const Problem& problem, std::function<void(const std::string&)> warn)
@@ -17,15 +17,19 @@ class Watch {
 
   /// For each row of the history.
   void look(const HistoryRow& row);
+  /// Throws if a species cannot go on.
+  void look(i64 step, const std::vector<Vitals>& all);
 
  private:
   void look_at_collisions(const HistoryRow& row, int index);
+  void look_at_energy(const HistoryRow& row);
   void warn_once(const std::string& key, int cause, i64 step, const std::string& finding);
 
   const Problem& problem_;
   std::function<void(const std::string&)> warn_;
   std::set<std::pair<std::string, int>> warned_;
   HistoryRow last_;
+  std::optional<double> first_energy_;
 };
 
 }  // namespace tonks

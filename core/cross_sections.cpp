@@ -51,4 +51,29 @@ double CrossSectionTable::peak(double highest) const {
   return most;
 }
 
+Curve completed(const Curve& curve, Reaction reaction, double threshold) {
+  const bool inelastic = is_of_electrons(reaction) && reaction != Reaction::elastic;
+  Curve whole;
+  if (!inelastic && curve.energies.front() > 0) whole.add(0, curve.values.front());
+  if (threshold > curve.energies.front()) whole.add(threshold, curve.at(threshold));
+  for (std::size_t i = 0; i < curve.energies.size(); ++i) {
+    if (curve.energies[i] >= threshold) whole.add(curve.energies[i], curve.values[i]);
+  }
+  return whole;
+}
+
+Curve elastic_part(const Curve& effective, const std::vector<Process>& all, std::vector<double>& negative) {
+  Curve elastic;
+  for (const double energy : CrossSectionTable::edges_of(all)) {
+    if (energy > effective.energies.back()) break;
+    for (const auto side : {&Curve::before, &Curve::at}) {
+      double value = 2 * (effective.*side)(energy);
+      for (const Process& process : all) value -= (process.cross_section.*side)(energy);
+      if (value < -1e-3 * effective.at(energy)) negative.push_back(energy);
+      elastic.add(energy, std::max(value, 0.0));
+    }
+  }
+  return elastic;
+}
+
 }  // namespace tonks

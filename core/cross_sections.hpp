@@ -76,4 +76,11 @@ struct CrossSectionTable {
   std::vector<double> ceilings;
 };
 
+/// An inelastic process is 0 below its threshold and its table. The others go on down to no energy.
+Curve completed(const Curve& curve, Reaction reaction, double threshold);
+
+/// What is left of an effective cross section, which is among `all`, without the others. Where that would
+/// be below 0, it is 0 and the energy is added to `negative`.
+Curve elastic_part(const Curve& effective, const std::vector<Process>& all, std::vector<double>& negative);
+
 }  // namespace tonks

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+
 #include "core/hash.hpp"
 
 namespace tonks {

@@ -45,4 +45,14 @@ struct HistoryRow {
   std::vector<CollisionCounts> collisions;
 };
 
+/// What shows whether a species is still fit to go on, in macro-particles.
+struct Vitals {
+  u64 broken;      ///< with a velocity that is no number
+  u64 runaway;     ///< faster than positions and sums are made for
+  u64 near_light;  ///< in a Newtonian run
+  u64 all;         ///< 0 if none is unresolved
+  u64 unresolved;  ///< where the species' own ωp·dt is 1 or more
+  u64 unstable;    ///< where it is 2 or more
+};
+
 }  // namespace tonks

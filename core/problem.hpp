@@ -70,6 +70,7 @@ struct Numerics {
   Scheme scheme = Scheme::momentum_conserving;
   int smoothing = 0;
   bool relativistic = false;
+  bool allow_unstable = false;
   CollisionRule collision_rule = CollisionRule::null_collision;
 
   /// 1/c², or 0 for Newton's mechanics.
@@ -197,8 +198,14 @@ struct HistogramOutput : Averaged {
   }
 };
 
+struct CheckpointOutput {
+  std::optional<Schedule> schedule;
+  double seconds = 1800;  ///< of the wall clock, between two
+};
+
 struct Output {
   HistoryOutput history;
+  CheckpointOutput checkpoint;
   std::vector<FieldOutput> fields;
   std::optional<ParticleOutput> particles;
   std::vector<HistogramOutput> histograms;

@@ -6,10 +6,11 @@ add_library(tonks_io STATIC
     deck/quantity.cpp deck/read_fields.cpp deck/read_histogram.cpp deck/read_output.cpp deck/read_species.cpp
     deck/read_contacts.cpp deck/read_sources.cpp deck/read_surfaces.cpp deck/references.cpp
     deck/reference.cpp deck/resolved.cpp deck/review.cpp deck/schema.cpp deck/scope.cpp deck/section.cpp
-    deck/section_file.cpp deck/units.cpp
+    deck/section_file.cpp deck/spelling.cpp deck/units.cpp
+    output/checkpoint.cpp output/table_file.cpp
     output/folder.cpp output/history_file.cpp output/run_record.cpp output/series.cpp output/track_files.cpp
     output/vtk_files.cpp)
 target_link_libraries(tonks_io
     PUBLIC tonks_core
-    PRIVATE fmt::fmt Iconv::Iconv muparser::muparser nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+    PRIVATE fmt::fmt HDF5::HDF5 Iconv::Iconv muparser::muparser nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
             VTK::CommonCore VTK::CommonDataModel VTK::CommonExecutionModel VTK::IOXML)

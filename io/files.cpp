@@ -1,13 +1,15 @@
 #include "io/files.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <fstream>
 #include <system_error>
 
-#include <cstdlib>
 #include "io/text.hpp"
 
 namespace tonks {
@@ -55,6 +57,15 @@ void replace_file(const std::filesystem::path& file,
     std::filesystem::remove(partial, ignored);
     throw;
   }
+}
+
+void sync_file(const std::filesystem::path& file) {
+  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  // Some file systems cannot do this for a folder.
+  const int error = descriptor < 0 || (fsync(descriptor) != 0 && errno != EINVAL) ? errno : 0;
+  if (descriptor >= 0) close(descriptor);
+  errno = error;
+  if (error != 0) throw_file_error("write", file);
 }
 
 void write_file(const std::filesystem::path& file, std::string_view text) {

@@ -24,6 +24,9 @@ std::string read_file(const std::filesystem::path& file, std::size_t most_bytes)
 void replace_file(const std::filesystem::path& file,
                   const std::function<void(const std::filesystem::path&)>& write);
 
+/// Returns when a file, or a folder's list of names, is on the disk.
+void sync_file(const std::filesystem::path& file);
+
 void write_file(const std::filesystem::path& file, std::string_view text);
 
 }  // namespace tonks

@@ -2,7 +2,7 @@
 # and each list as one unit, since it spends much of its time on a unit's headers.
 set(units particle_stages field_stages surface_stages collision_stages)
 set(particle_stages deposit.cpp felt_fields.cpp histogram.cpp load.cpp moments.cpp sample.cpp sort.cpp
-                    synchronize.cpp track.cpp)
+                    synchronize.cpp track.cpp vitals.cpp)
 set(field_stages export_fields.cpp measure.cpp solve.cpp
                  fields/axis_transform.cpp fields/electrodes.cpp fields/gradient.cpp fields/iterative.cpp
                  fields/multigrid.cpp
@@ -10,7 +10,7 @@ set(field_stages export_fields.cpp measure.cpp solve.cpp
 set(surface_stages surfaces/injector.cpp surfaces/surfaces.cpp)
 set(collision_stages collisions/gases.cpp)
 
-add_library(tonks_kernels STATIC device.cpp move.cpp particles.cpp population.cpp fields/box.cpp sprint/sprints.cpp
+add_library(tonks_kernels STATIC device.cpp keep.cpp move.cpp particles.cpp population.cpp fields/box.cpp sprint/sprints.cpp
     cpu/cpu_device.cpp cpu/fourier.cpp cpu/move.cpp cpu/move_double.cpp cpu/move_single.cpp)
 target_link_libraries(tonks_kernels PUBLIC tonks_core PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
 

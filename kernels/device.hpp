@@ -12,6 +12,7 @@
 
 namespace tonks {
 
+class Archive;
 struct MoveTask;
 class Sprinter;
 

@@ -25,6 +25,9 @@ class FieldExporter {
   /// The arrays of the file that is due, which are good until the next call. Waits for the device.
   std::vector<FieldArray> take(i64 step, const Plasma& plasma);
 
+  /// Saves or restores the means that are under way before `step`. Returns whether it found them all.
+  bool keep(Archive& archive, i64 step);
+
  private:
   /// The sums over the steps of one file.
   struct Sums {

@@ -6,6 +6,7 @@
 
 #ifdef __CUDACC__
 #include <cstring>
+
 #include "kernels/cuda/choose.cuh"
 #endif
 

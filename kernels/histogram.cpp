@@ -1,6 +1,7 @@
 #include "kernels/histogram.hpp"
 
 #include <utility>
+
 #include "core/kinematics.hpp"
 #include "kernels/bins.hpp"
 #include "kernels/for_each.hpp"

@@ -18,9 +18,15 @@ class HistogramMeter {
   /// For each step that the histogram counts. Impacts are counted as they happen.
   void add(const std::vector<Population>& populations, const Synchronizer& synchronizer);
 
+  /// Whether no step has been added since the last `take`.
+  [[nodiscard]] bool is_empty() const { return steps_ == 0; }
+
   /// The real particles in each bin: the mean of the steps added since the last call, or the impacts since
   /// then. Waits for the device.
   std::vector<double> take(const std::vector<Population>& populations);
+
+  /// As FieldExporter::keep.
+  bool keep(Archive& archive, Device& device, i64 step);
 
  private:
   const Problem& problem_;

@@ -17,6 +17,8 @@ class HistoryMeter {
 
   [[nodiscard]] bool full() const { return std::ssize(steps_) == kBatch; }
 
+  [[nodiscard]] bool has_rows() const { return !steps_.empty(); }
+
   /// Starts the row of a step with what the potential, the surfaces and the gases tell. Returns one Tally for
   /// each species, in device memory, for the mover to complete it.
   Tally* begin_row(i64 step, const FieldSolver& solver, const std::vector<Population>& populations,

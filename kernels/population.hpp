@@ -48,6 +48,9 @@ struct Population {
   /// Adds particles, and returns the index of the first. They have the values that reserved room was given.
   i64 add(i64 count);
 
+  /// Saves or restores the state of `step`; see Archive.
+  void keep(Archive& archive, const Problem& problem, i64 step);
+
   struct Census {
     i64 alive;
     i64 moved;  ///< particles times the moves that they have made

@@ -66,8 +66,11 @@ std::unique_ptr<Poisson> poisson_for(Device& device, const Problem& problem, con
 /// What a wide shape has put behind a wall goes to its mirror image, so that a uniform plasma stays uniform.
 struct FoldCharge {
   ChargeView charge;
+  int across;  ///< the points are the ghosts along this axis
 
-  TONKS_HOST_DEVICE void operator()(const Index3& point, i64 index) const {
+  TONKS_HOST_DEVICE void operator()(Index3 point, i64 /*index*/) const {
+    point[across] += charge.grid.cells[across] + 1;
+    const int index = charge.mesh.index(point);
     const int image = charge.mesh.index(
         make_vec<3>([&](int axis) { return charge.grid.mirror(axis, point[axis]); }).component);
     for (int i = 0; image != index && i < charge.count; ++i) {
@@ -177,15 +180,18 @@ void FieldSolver::solve_potential(const Electrodes::Setting& setting) {
   if (!problem_.geometry) electrodes_.impose(setting);
 }
 
-void FieldSolver::solve(i64 step) {
+void FieldSolver::solve(i64 step, bool watched) {
   if (std::exchange(solved_, step) == step) return;
-  const Extent mesh = problem_.mesh();
-  if (mesh.count() > view_.nodes.count()) for_each_point(device_, mesh, FoldCharge{charge()});
+  for (int axis = 0; axis < 3; ++axis) {
+    Extent ghosts = problem_.mesh();
+    ghosts.points[axis] -= view_.nodes.points[axis];
+    if (ghosts.points[axis] > 0) for_each_point(device_, ghosts, FoldCharge{charge(), axis});
+  }
   if (!poisson_) return;
-  if (steady_ && step > 0) return electrodes_.settle(step);
+  if (steady_ && step > 0) return electrodes_.settle(step, watched);
   take_charge();
   solve_potential({problem_.time_at(step)});
-  electrodes_.settle(step);
+  electrodes_.settle(step, watched);
   take_gradient(device_, problem_, view_, field_.view());
 }
 

@@ -53,8 +53,11 @@ class FieldSolver {
   /// Names the species whose charge `solve` reads.
   void connect(const std::vector<Population>& populations);
 
-  /// φ(n) and E(n) from ρ(n), once for each step. Test particles add nothing to them.
-  void solve(i64 step);
+  /// φ(n) and E(n) from ρ(n), once for each step. Test particles add nothing to them. For `watched`
+  /// see Electrodes::settle.
+  void solve(i64 step, bool watched = true);
+
+  void keep(Archive& archive);
 
   [[nodiscard]] ChargeView charge() const;
   [[nodiscard]] const PotentialView& potential() const { return view_; }

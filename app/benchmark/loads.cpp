@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/constants.hpp"
+#include "io/tables/fits.hpp"
 
 namespace tonks {
 namespace {
@@ -10,9 +11,12 @@ namespace {
 using Test = Measurement::Test;
 
 Measurements conservation(const Table& history) {
-  return {{"the change of the count", largest_change(history["electrons_count"]), 0, 0, Test::absolute},
-          {"the change of the energy", largest_change(history["total_energy"]) / history["total_energy"][0],
-           0, 0.02, Test::absolute}};
+  return {
+      {"the change of the count", largest_change(history["electrons_count"]), 0, 0, Test::absolute},
+      {"the change of the energy", largest_change(history["total_energy"]) / history["total_energy"][0], 0,
+       0.02, Test::absolute},
+      {"the change of the field", largest_change(history["field_energy"]) / history["field_energy"].back(),
+       1e-3, 0, Test::at_least}};
 }
 
 /// Particles that stood still would keep their energy too. But the longest wave of the noise must swing at
@@ -30,6 +34,14 @@ Measurement oscillation(const Table& history, const std::string& mode, int cells
   const double k = 2 * kPi / cells;
   return {"the cosine of the plasma oscillation over 100 steps", product / square,
           std::cos(10.004 * std::sqrt(1 + 3 * k * k)), 0.03 + 3 * k, Test::absolute};
+}
+
+/// Of Maxwellian electrons at 10 eV, in argon at 10 Pa and 350 K.
+double elastic_frequency() {
+  const Curve elastic = builtin_argon(1000).blocks[0].curve;
+  double integral = 0;
+  for (int i = 0; i < 2000; ++i) integral += 0.01 * (0.01 * i) * std::exp(-0.01 * i) * elastic.at(0.1 * i);
+  return 10 / (kBoltzmann * 350) * std::sqrt(80 * kElementaryCharge / (kPi * kElectronMass)) * integral;
 }
 
 Overrides sized(int cells, int steps) {
@@ -70,16 +82,21 @@ Load clustered_load(int cells, int steps) {
 }
 
 Load discharge_load(int cells, int steps) {
-  const Load load{"thermal2d", sized(cells, steps),
-                  [](const Lab& /*lab*/, const Table& history) -> Measurements {
-                    const auto last = [&](const char* column) { return history[column].back(); };
-                    const double spent =
-                        kElementaryCharge * (11.5 * last("gas_excitation") + 15.8 * last("gas_ionization"));
-                    const double absorbed =
-                        last("electrons_absorbed_energy_x_low") + last("electrons_absorbed_energy_x_high");
-                    return {{"the energy that went to the gas",
-                             history["total_energy"][0] - last("total_energy") - absorbed, spent, 0.03}};
-                  }};
+  const Load load{
+      "thermal2d", sized(cells, steps), [](const Lab& /*lab*/, const Table& history) -> Measurements {
+        const auto last = [&](const char* column) { return history[column].back(); };
+        const double spent =
+            kElementaryCharge * (11.5 * last("gas_excitation") + 15.8 * last("gas_ionization"));
+        const double absorbed =
+            last("electrons_absorbed_energy_x_low") + last("electrons_absorbed_energy_x_high");
+        const double electrons = history["electrons_kinetic_energy"][0] / (15 * kElementaryCharge);
+        return {{"the energy that went to the gas",
+                 history["total_energy"][0] - last("total_energy") - absorbed, spent, 0.03},
+                // The electrons cool by a quarter.
+                {"the elastic collisions over those at 10 eV",
+                 last("gas_elastic") / (electrons * elastic_frequency() * last("time")), 0.7, 1.02,
+                 Test::between}};
+      }};
   return load.with(
       {"fields.external_B=[0, 0, '10 mT']", "boundary={x_low.field='conductor', x_high.field='conductor'}",
        "species.ions={charge='q_e', mass='39.948 amu', weight='n0 * debye^2 / 64', subcycle=10}",

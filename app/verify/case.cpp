@@ -1,8 +1,8 @@
 #include "app/verify/case.hpp"
 
 #include <algorithm>
-
 #include <numeric>
+
 #include "core/constants.hpp"
 #include "core/error.hpp"
 #include "io/files.hpp"

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include <stdexcept>
 #include "app/verify/fit.hpp"
 #include "app/verify/process.hpp"
 #include "app/verify/table.hpp"

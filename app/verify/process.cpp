@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <memory>
 
@@ -25,14 +26,13 @@ ScratchFolder::~ScratchFolder() {
   fs::remove_all(path_, ignored);
 }
 
-Outcome run_program(const std::vector<std::string>& command, const fs::path& folder) {
+Child::Child(const std::vector<std::string>& command, const fs::path& folder) {
   const auto check = [&](int error) {
     errno = error;
     if (error != 0) throw_file_error("run", command.front());
   };
-  const ScratchFolder streams;
-  const fs::path out = streams.path() / "out";
-  const fs::path err = streams.path() / "err";
+  const fs::path out = streams_.path() / "out";
+  const fs::path err = streams_.path() / "err";
   posix_spawn_file_actions_t actions;
   check(posix_spawn_file_actions_init(&actions));
   const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner(
@@ -44,13 +44,27 @@ Outcome run_program(const std::vector<std::string>& command, const fs::path& fol
   std::vector<std::string> words = command;
   std::vector<char*> arguments(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
-  pid_t child = 0;
-  check(posix_spawnp(&child, arguments.front(), &actions, nullptr, arguments.data(), environ));
+  check(posix_spawnp(&process_, arguments.front(), &actions, nullptr, arguments.data(), environ));
+}
+
+Child::~Child() {
+  send(SIGKILL);
+  if (process_ > 0) waitpid(process_, nullptr, 0);
+}
+
+void Child::send(int signal) const {
+  if (process_ > 0) kill(process_, signal);
+}
+
+Outcome Child::wait() {
   int status = 0;
-  while (waitpid(child, &status, 0) < 0) check(errno == EINTR ? 0 : errno);
+  while (waitpid(process_, &status, 0) < 0) {
+    if (errno != EINTR) throw_file_error("wait for", "a program");
+  }
+  process_ = 0;
   constexpr std::size_t kLongest = 1 << 26;
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out, kLongest),
-          read_file(err, kLongest)};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+          read_file(streams_.path() / "out", kLongest), read_file(streams_.path() / "err", kLongest)};
 }
 
 fs::path beside_program(const std::string& name) {

@@ -27,8 +27,25 @@ struct Outcome {
   std::string err;
 };
 
-/// Runs a program in a folder, without a shell, and waits for it.
-Outcome run_program(const std::vector<std::string>& command, const std::filesystem::path& folder);
+/// A program that runs in a folder, without a shell. It is killed if nobody waits for it.
+class Child {
+ public:
+  Child(const std::vector<std::string>& command, const std::filesystem::path& folder);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  void send(int signal) const;
+  Outcome wait();
+
+ private:
+  ScratchFolder streams_;
+  int process_ = 0;
+};
+
+inline Outcome run_program(const std::vector<std::string>& command, const std::filesystem::path& folder) {
+  return Child(command, folder).wait();
+}
 
 /// A file or folder beside the running program, such as `tonks` or `inputs`.
 std::filesystem::path beside_program(const std::string& name);

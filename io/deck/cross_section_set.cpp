@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "io/tables/fits.hpp"
@@ -81,7 +82,7 @@ struct Choice {
     keep_named(blocks, std::mem_fn(name), pick(section, blocks, holds));
     const auto weighed =
         std::find_if(blocks.begin(), blocks.end(), [&](const Block& block) { return block.*mass > 0; });
-    if (weighed != blocks.end() && within(blocks, 0.1).empty()) {
+    if (weighed != blocks.end() && within(blocks, 0.02).empty()) {
       section.warn(
           "cross_sections",
           fmt::format(
@@ -90,6 +91,19 @@ struct Choice {
     }
   }
 };
+
+/// N2 weighs as much as CO. A name such as "argon" tells nothing.
+void review_gas_name(const Section& section, const Gas& gas, const std::string& target) {
+  const auto lower = [](unsigned char letter) { return std::islower(letter) != 0; };
+  const bool is_formula = !lower(gas.name[0]) && gas.name.find('_') == std::string::npos &&
+                          std::adjacent_find(gas.name.begin(), gas.name.end(), [&](char a, char b) {
+                            return lower(a) && lower(b);
+                          }) == gas.name.end();
+  if (!is_formula || section.has("target") || lower_case(gas.name) == lower_case(target)) return;
+  section.warn("cross_sections",
+               fmt::format("the gas '{0}' gets the set for {1}. If that is meant, say target = \"{1}\".",
+                           gas.name, target));
+}
 
 void choose_database(const Section& section, const LxcatFile& file, Blocks& blocks) {
   if (blocks.empty()) return;
@@ -168,6 +182,7 @@ std::vector<Block> read_cross_section_set(const Section& section, const Problem&
     Choice{"projectile", "species", &Block::ion, &Block::ion_mass, species.name, species.mass}.narrow(
         section, blocks, holds);
   choose_database(section, file, blocks);
+  if (!blocks.empty()) review_gas_name(section, gas, blocks.front().target);
   if (blocks.empty() || is_builtin(section)) return blocks;
   if (const std::string& name = file.databases[blocks.front().database]; !name.empty())
     collisions.notes.push_back("from " + name);

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "io/deck/parts.hpp"
+#include "io/encoding.hpp"
 #include "io/files.hpp"
 
 namespace tonks {
@@ -64,13 +65,14 @@ void read_numerics(const Section& section, Numerics& numerics) {
   numerics.precision = static_cast<Precision>(section["precision"].choice());
   numerics.shape = static_cast<int>(section["shape"].integer());
   numerics.relativistic = section["relativistic"].boolean();
+  numerics.allow_unstable = section["allow_unstable"].boolean();
 }
 
 }  // namespace
 
 Deck parse_deck(const std::string& text, const std::filesystem::path& file,
                 const std::vector<std::string>& overrides) {
-  Document document(text, file, overrides);
+  Document document(as_utf8(text), file, overrides);
   Scope scope(document);
   Reading reading{document, scope};
   const Section top(reading);
@@ -91,11 +93,12 @@ Deck parse_deck(const std::string& text, const std::filesystem::path& file,
   review_physics(top, problem);
   scope.report_idle_overrides();
   document.raise_errors();
-  return {std::move(problem), document.warnings(), std::move(reading.files), write_resolved(document)};
+  return {std::move(problem), document.warnings(), std::move(reading.files), write_resolved(document),
+          list_meanings(reading)};
 }
 
 Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-  constexpr std::size_t kLargestDeck = 16 << 20;
+  constexpr std::size_t kLargestDeck = 1 << 20;
   std::string text;
   try {
     text = read_file(file, kLargestDeck);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,9 @@ struct Deck {
   std::vector<std::string> warnings;
   std::vector<NamedFile> files;
   std::string resolved;  ///< TOML, with the overrides and the defaults that apply
+  /// For each key, a text that is the same for values that mean the same, however they are written. A table
+  /// of named things has their order.
+  std::map<std::string, std::string> meanings;
 };
 
 /// Each override is KEY=VALUE. Throws a UsageError that lists everything that is wrong.

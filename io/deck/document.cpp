@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "io/deck/schema.hpp"
+#include "io/deck/spelling.hpp"
 #include "io/text.hpp"
 
 namespace tonks {
@@ -14,6 +15,8 @@ namespace {
 
 constexpr int kAfterEveryLine = 1 << 30;
 constexpr std::size_t kLongestName = 64;
+constexpr std::size_t kMostKeys = 10000;
+constexpr std::size_t kMostErrors = 100;
 
 bool is_name(std::string_view name) {
   const auto allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
@@ -24,6 +27,26 @@ bool is_name(std::string_view name) {
 
 bool is_within(const std::string& path, const std::string& table) {
   return path == table || path.starts_with(table + ".");
+}
+
+/// The parser bounds the nesting of brackets, but not that of dotted keys.
+void refuse_deep_keys(std::string_view text, const std::string& where) {
+  constexpr int kMostDots = 64;
+  int dots = 0;
+  char closing = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '\n' || (closing == 0 && (letter == '=' || letter == ','))) {
+      dots = closing = 0;
+    } else if (closing != 0) {
+      at += closing == '"' && letter == '\\' ? 1 : 0;
+      closing = letter == closing ? '\0' : closing;
+    } else if (letter == '"' || letter == '\'' || letter == '#') {
+      closing = letter == '#' ? '\n' : letter;
+    } else if (letter == '.' && ++dots >= kMostDots) {
+      throw UsageError(printable(fmt::format("{}: a key has {} parts at most.", where, kMostDots)));
+    }
+  }
 }
 
 std::string trim(const std::string& text) {
@@ -56,6 +79,8 @@ toml::table parse_value(std::string_view text) { return toml::parse(fmt::format(
 Document::Document(const std::string& text, const std::filesystem::path& file,
                    const std::vector<std::string>& overrides)
     : file_(file), overrides_(overrides) {
+  refuse_deep_keys(text, file.string());
+  for (const std::string& assignment : overrides) refuse_deep_keys(assignment, "--set");
   try {
     root_ = toml::parse(text);
   } catch (const toml::parse_error& fault) {
@@ -65,8 +90,7 @@ Document::Document(const std::string& text, const std::filesystem::path& file,
     std::erase(shown, '\r');
     throw UsageError(
         printable(fmt::format("{}:{}: this is not TOML: {}", file.string(), line, fault.description())) +
-        "\n    " + printable(shown) +
-        "\nFormulas, values with units and choices go in double quotes: size = [\"6.7 cm\"].");
+        "\n    " + printable(shown) + "\n" + advice_on_line(shown));
   }
   note_origins(root_, "", 0);
   for (int i = 0; i < std::ssize(overrides); ++i) apply_override(overrides[i], i + 1);
@@ -82,6 +106,8 @@ void Document::note_origins(const toml::table& table, const std::string& path, i
     } else {
       origins_[member].override_number = override_number;
     }
+    if (origins_.size() > kMostKeys)
+      throw UsageError(printable(fmt::format("{}: a deck has {} keys at most.", file_.string(), kMostKeys)));
     if (node.is_table()) note_origins(*node.as_table(), member, override_number);
   }
 }
@@ -209,6 +235,7 @@ std::string Document::locate(const std::string& path, const std::string& message
 void Document::add_error(const std::string& path, const std::string& message) {
   const std::string text = locate(path, message);
   if (errors_.empty() || errors_.back().text != text) errors_.push_back({position(path), text});
+  if (errors_.size() >= kMostErrors) raise_errors();
 }
 
 void Document::error(const std::string& path, const std::string& message) {
@@ -232,7 +259,8 @@ void Document::raise_errors() const {
   std::stable_sort(errors.begin(), errors.end(),
                    [](const Error& a, const Error& b) { return a.position < b.position; });
   std::string report =
-      fmt::format("the deck has {} error{}, so nothing was run", errors.size(), errors.size() > 1 ? "s" : "");
+      fmt::format("the deck has {} error{}{}, so nothing was run", errors.size(),
+                  errors.size() > 1 ? "s" : "", errors.size() >= kMostErrors ? " or more" : "");
   for (const Error& error : errors) report += "\n" + error.text;
   throw UsageError(report);
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "io/deck/section.hpp"
+#include "io/deck/spelling.hpp"
 #include "io/text.hpp"
 
 namespace tonks {
@@ -39,9 +40,12 @@ int Entry::choice() const {
   const std::vector<std::string> choices = split(key_->choices, ' ');
   const std::string given = node_->value_or(std::string());
   const auto found = std::find_if(choices.begin(), choices.end(), [&](const std::string& choice) {
-    return lower_case(choice) == lower_case(given);
+    return choice == american(lower_case(given));
   });
-  if (found != choices.end()) return static_cast<int>(found - choices.begin());
+  if (found != choices.end()) {
+    reading_->meanings[node_] = *found;
+    return static_cast<int>(found - choices.begin());
+  }
   const std::string meant = nearest(given, choices);
   if (!node_->is_string()) {
     fail(fmt::format("choose {}, in quotes.", alternatives(choices)));
@@ -85,6 +89,12 @@ std::optional<Formula> Entry::quantity() const {
       throw ValueError(node_->is_array() ? "give one value here, not a list."
                                          : "give a number, or a formula in quotes.");
     }
+    std::string& meaning = reading_->meanings[node_] =
+        node_->is_integer() && key_->type == Type::integer ? std::to_string(node_->as_integer()->get())
+        : formula.is_constant()                            ? fmt::format("{}", formula({}))
+                                                           : "";
+    for (const Instruction& one : meaning.empty() ? formula.program() : std::vector<Instruction>())
+      meaning += fmt::format("{} {} {};", static_cast<int>(one.operation), one.variable, one.value);
     if (!formula.is_constant() || in_range(formula({}))) return formula;
   } catch (const ValueError& fault) {
     fail(fault.what());

@@ -47,4 +47,7 @@ void review_physics(const Section& top, const Problem& problem);
 /// The deck as TOML, in the order of the schema.
 std::string write_resolved(Document& document);
 
+/// See Deck::meanings.
+std::map<std::string, std::string> list_meanings(const Reading& reading);
+
 }  // namespace tonks

@@ -61,8 +61,8 @@ class Punctuation {
       levels_.back().compared = false;
     } else if (token == "=") {
       throw ValueError("'=' would assign. To compare, write '=='.");
-    } else if (token == "**") {
-      throw ValueError("write a power with '^', not '**'.");
+    } else if (token.starts_with("−") || token.starts_with("–")) {
+      throw ValueError(fmt::format("'{}' is a typesetter's minus. Write the plain hyphen, '-'.", token));
     } else if (!is_one_of(token, {"+", "-", "*", "/", "^"})) {
       throw ValueError(
           fmt::format("'{}' has no meaning in a formula. The operators are + - * / ^ < > <= >= == != "
@@ -90,14 +90,19 @@ void require_function(const std::string& name) {
 
 QuantityText split_quantity(std::string_view text) {
   constexpr std::string_view kBlank = " \t\r\n";
+  if (text.size() > kLongestFormula)
+    throw ValueError(fmt::format("a formula has {} characters at most. Move parts of it into [constants].",
+                                 kLongestFormula));
   QuantityText result;
   Punctuation punctuation;
   std::string_view before;
   bool after_operand = false;
   for (std::size_t at = text.find_first_not_of(kBlank); at != std::string_view::npos;) {
-    const std::string_view token = text.substr(at, token_length(text.substr(at)));
+    const std::size_t length = token_length(text.substr(at));
+    const std::string_view token = text.substr(at, length) == "**" ? "^" : text.substr(at, length);
     const bool operand = starts_name(token[0]) || is_digit(token[0]) || token[0] == '.';
-    if (after_operand && (operand || is_foreign(token[0]))) {
+    if (after_operand &&
+        (operand || (is_foreign(token[0]) && !token.starts_with("−") && !token.starts_with("–")))) {
       if (punctuation.in_brackets()) {
         throw ValueError(
             fmt::format("an operator is missing before '{}'. A unit may only end the whole value.", token));
@@ -117,7 +122,7 @@ QuantityText split_quantity(std::string_view text) {
     result.formula += token;
     after_operand = operand || token == ")";
     before = token;
-    at = text.find_first_not_of(kBlank, at + token.size());
+    at = text.find_first_not_of(kBlank, at + length);
     // muParser wants no blank between a function and its bracket, and one wherever signs meet.
     if (!starts_name(token[0])) result.formula += ' ';
   }

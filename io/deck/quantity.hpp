@@ -11,6 +11,8 @@
 
 namespace tonks {
 
+inline constexpr std::size_t kLongestFormula = 20000;
+
 struct QuantityText {
   std::string formula;
   std::string unit;                ///< empty if there is none

@@ -26,6 +26,9 @@ Gas read_gas(const Section& section, const Section& top, const Problem& problem)
   const SurveyResult result = survey_species(problem.grid, {.mass = 1, .density = gas.density});
   for (const BadValue& fault : result.faults) section.fail(key, fault_text(problem.grid, fault));
   gas.peak_density = std::max(result.survey.peak_density, survey_field(problem, {{gas.density}}).peak);
+  if (gas.temperature > 2 * kElementaryCharge)
+    section.warn("temperature", fmt::format("no neutral gas is that hot. Did you mean \"{:.6g} K\"?",
+                                            gas.temperature / kElementaryCharge));
   if (gas.mass > 0.5 && gas.mass < 1000)
     section.warn("mass", fmt::format("a number is in kg. Did you mean \"{} amu\"?", gas.mass));
   return gas;

@@ -94,7 +94,14 @@ HistogramOutput read_histogram(const Section& section, const Section& top, const
   } else if (section.has("average") || section.has("stride")) {
     static_cast<Averaged&>(histogram) = read_averaged(section, problem);
   }
-  if (section.has("region")) histogram.region = section["region"].formula();
+  if (section.has("region")) {
+    histogram.region = section["region"].formula();
+    if (section.is_sound("region") && top.is_sound("grid") && top.is_sound("time") &&
+        survey_field(problem, {{histogram.region}}).peak == 0)
+      section.warn("region",
+                   "it holds at none of the places that were tried, so the histogram may stay empty. Its "
+                   "coordinates are in metres.");
+  }
   if (section.has("surface")) {
     histogram.surface = read_surface_name(section["surface"], top, problem);
     if (histogram.surface < 0) return histogram;

@@ -136,6 +136,31 @@ void refuse_clashes(const Section& top, const std::vector<Name>& names, const ch
   }
 }
 
+/// A mean whose steps all fall on a few phases of an electrode's drive is no mean over its period.
+void review_stride(const Section& section, const Problem& problem, const Averaged& averaged) {
+  for (const Surface& surface : problem.surfaces) {
+    if (!surface.drive.uses(kTime)) continue;
+    const auto variance = [&](i64 stride) {
+      constexpr int kSamples = 4096;
+      double sum = 0;
+      double squares = 0;
+      const i64 last = problem.steps - problem.steps % stride;
+      const i64 count = std::clamp<i64>(std::min(averaged.average, last) / stride, 1, kSamples);
+      for (i64 k = 0; k < count; ++k) {
+        const double value = surface.drive({0, 0, 0, problem.time_at(last - k * stride)});
+        sum += value / static_cast<double>(count);
+        squares += value * value / static_cast<double>(count);
+      }
+      return squares - sum * sum;
+    };
+    if (std::min(averaged.average, problem.steps) >= 4 * averaged.stride &&
+        variance(averaged.stride) < 1e-6 * variance(1))
+      return section.warn("stride", fmt::format("its steps all meet the drive of '{}' at one phase. Use one "
+                                                "that shares no factor with the period.",
+                                                surface.name));
+  }
+}
+
 }  // namespace
 
 Schedule read_schedule(const Section& section, const Problem& problem, i64 fallback) {
@@ -147,6 +172,7 @@ Averaged read_averaged(const Section& section, const Problem& problem) {
   if (section.has("stride")) averaged.stride = section["stride"].integer();
   if (averaged.stride > averaged.average && section.is_sound())
     section.fail("stride", "it is more than 'average', so a file could have no step. Lower it.");
+  if (averaged.stride > 1 && section.is_sound()) review_stride(section, problem, averaged);
   return averaged;
 }
 
@@ -165,6 +191,11 @@ void read_output(const Section& top, Problem& problem) {
     if (particles.has("sample")) output.particles->sample = particles["sample"].integer();
     if (problem.species.empty() && top.is_sound("species"))
       section.forbid({"particles"}, "there is no species");
+  }
+  if (section.has("checkpoint")) {
+    const Section checkpoint = section.table("checkpoint");
+    output.checkpoint = {read_schedule(checkpoint, problem, problem.steps), checkpoint["interval"].real()};
+    output.checkpoint.schedule->skips_start = true;
   }
   if (section.has("tracks")) read_tracks(section.table("tracks"), top, problem);
   std::vector<OutputName> histogram_files;

@@ -34,9 +34,9 @@ std::string name_of(const Block& block) {
                         : fmt::format("'{}'", block.label);
 }
 
-std::string how_to_leave_out(const Section& section, const Block& block) {
-  return fmt::format("A [{}.process.NAME] with reaction = \"{}\" and enabled = false leaves it out.",
-                     section.path(), block.label);
+std::string disabling_table(const Section& section, const Block& block) {
+  return fmt::format("a [{}.process.NAME] of reaction = \"{}\" and enabled = false", section.path(),
+                     block.label);
 }
 
 std::string without_blanks(std::string text) {
@@ -49,36 +49,54 @@ void match_reaction(const Section& own, std::vector<Draft>& drafts) {
   const std::string wanted = own["reaction"].text();
   const int kind = own.has("kind") ? own["kind"].choice() : -1;
   std::vector<std::string> labels;
-  bool found = false;
+  std::set<int> kinds;
   for (Draft& draft : drafts) {
     if (draft.block.target.empty() || (kind >= 0 && kind != kind_of(draft.block))) continue;
     labels.push_back(draft.block.label);
     if (without_blanks(draft.block.label) != without_blanks(wanted)) continue;
     if (draft.own) own.fail("reaction", fmt::format("[{}] names it too. Keep one.", draft.own->path()));
     draft.own = own;
-    found = true;
+    kinds.insert(kind_of(draft.block));
+    if (!draft.block.reaction) own.forbid({"scale"}, "Tonks lacks that kind of process");
   }
-  if (!found && own.is_sound()) {
-    own.fail("reaction",
-             fmt::format("'cross_sections' has no such process{}.{}", kind >= 0 ? " of that kind" : "",
-                         labels.empty() ? "" : fmt::format(" Did you mean '{}'?", nearest(wanted, labels))));
+  if (kinds.size() > 1)
+    own.fail("reaction", "processes of different kinds have that name. Say which one with 'kind'.");
+  if (!kinds.empty() || !own.is_sound()) return;
+  const auto longer = std::find_if(labels.begin(), labels.end(), [&](const std::string& label) {
+    return without_blanks(label).starts_with(without_blanks(wanted));
+  });
+  const std::string meant = longer != labels.end() ? *longer : nearest(wanted, labels);
+  own.fail("reaction",
+           fmt::format("'cross_sections' has no such process{}.{}", kind >= 0 ? " of that kind" : "",
+                       labels.empty() ? "" : fmt::format(" Did you mean '{}'?", meant)));
+}
+
+void review_onset(const Section& own, const Curve& curve, double threshold) {
+  const auto first =
+      std::find_if(curve.values.begin(), curve.values.end(), [](double value) { return value > 0; });
+  if (first == curve.values.end()) return own.warn("table", "all its cross sections are 0.");
+  const auto row = first - curve.values.begin();
+  const double last_zero = curve.energies[std::max<i64>(row - 1, 0)];
+  if (threshold > 0 && (curve.energies[row] < 0.95 * threshold || last_zero > 1.5 * threshold)) {
+    own.warn(
+        "threshold",
+        fmt::format("it is {:.4g} eV, and the table starts at {:.4g} eV. Check that the two belong together.",
+                    threshold, last_zero));
   }
 }
 
-Curve read_table(const Section& own) {
+Curve read_table(const Section& own, double threshold) {
   const NamedFile* file = own.file("table");
   if (file == nullptr) return {};
   try {
     const CurveFile found = parse_curve_file(file->text);
-    const std::string titles = lower_case(found.titles);
-    for (const char* unit : {"cm2", "cm^2", "cm²", "cm**2", "Å", "angstrom", "barn"}) {
-      if (!own.has("scale") && titles.find(unit) != std::string::npos)
-        own.fail(
-            "table",
-            fmt::format(
-                "its header speaks of {}. Give the factor that makes its values m², such as scale = 1e-4.",
-                unit));
+    if (!found.other_area_unit.empty() && !own.has("scale")) {
+      own.fail("table",
+               fmt::format(
+                   "its header speaks of {}. Give the factor that makes its values m², such as scale = 1e-4.",
+                   found.other_area_unit));
     }
+    if (own.is_sound()) review_onset(own, found.curve, threshold);
     return found.curve;
   } catch (const ValueError& fault) {
     own.fail("table", fmt::format("{}:{}", file->source.string(), fault.what()));
@@ -123,39 +141,15 @@ Block read_own(const Section& section, const Section& own, const Collisions& col
     own.forbid({"threshold"}, "only excitation and ionization have one");
   }
   const std::string key = own.either("table", "formula");
-  if (key == "table") block.curve = read_table(own);
+  if (key == "table") block.curve = read_table(own, block.loss);
   if (key == "formula" && own.is_sound("threshold"))
     block.curve = read_formula(own, block.loss, read_max_energy(section));
   return block;
 }
 
-/// An inelastic process is 0 below its threshold and its table. The others go on down to no energy.
-Curve completed(const Block& block) {
-  const Curve& curve = block.curve;
-  const bool inelastic = is_of_electrons(*block.reaction) && block.reaction != Reaction::elastic;
-  Curve whole;
-  if (!inelastic && curve.energies.front() > 0) whole.add(0, curve.values.front());
-  if (block.loss > curve.energies.front()) whole.add(block.loss, curve.at(block.loss));
-  for (std::size_t i = 0; i < curve.energies.size(); ++i) {
-    if (curve.energies[i] >= block.loss) whole.add(curve.energies[i], curve.values[i]);
-  }
-  return whole;
-}
-
-/// Leaves what is elastic of an effective cross section.
 void subtract_inelastic(const Section& section, Collisions& collisions, Process& effective) {
-  Curve elastic;
   std::vector<double> negative;
-  for (const double energy : CrossSectionTable::edges_of(collisions.processes)) {
-    if (energy > effective.cross_section.energies.back()) break;
-    for (const auto side : {&Curve::before, &Curve::at}) {
-      double value = 2 * (effective.cross_section.*side)(energy);
-      for (const Process& process : collisions.processes) value -= (process.cross_section.*side)(energy);
-      if (value < -1e-3 * effective.cross_section.at(energy)) negative.push_back(energy);
-      elastic.add(energy, std::max(value, 0.0));
-    }
-  }
-  effective.cross_section = elastic;
+  effective.cross_section = elastic_part(effective.cross_section, collisions.processes, negative);
   collisions.notes.emplace_back("the elastic cross section is the effective one less all the others");
   if (negative.empty()) return;
   section.warn("", fmt::format("from {:.4g} to {:.4g} eV the inelastic cross sections can add up to more "
@@ -172,7 +166,9 @@ class Inheritance {
 
   Process process_of(const Draft& draft) {
     own_ = draft.own ? &*draft.own : nullptr;
-    Process process{draft.block.label, *draft.block.reaction, draft.block.loss, completed(draft.block)};
+    const Block& block = draft.block;
+    Process process{block.label, *block.reaction, block.loss,
+                    completed(block.curve, *block.reaction, block.loss)};
     if (process.reaction == Reaction::ionization) process.sharing = read_sharing(process);
     if (process.reaction == Reaction::attachment) process.product = read_product("negative_ions", process, 1);
     if (process.reaction == Reaction::ionization) process.product = read_product("ions", process, -1);
@@ -229,7 +225,12 @@ class Inheritance {
     } else if (!product.mobile) {
       table.fail(key, fmt::format("'{}' is not mobile. Name another species, or give it a long 'subcycle'.",
                                   product.name));
-    } else if (species.weight > 1000 * product.weight) {
+    } else if (const Gas& gas = problem_.gases[collisions_.gas]; product.mass > 1.1 * gas.mass) {
+      table.warn(key,
+                 fmt::format("'{}' is heavier than '{}', from which '{}' makes it. Check the two masses.",
+                             product.name, gas.name, process.label));
+    }
+    if (species.weight > 1000 * product.weight) {
       table.fail(
           key,
           fmt::format(
@@ -253,8 +254,9 @@ void review_block(const Section& section, const Gas& gas, Draft& draft, Collisio
 
   if (block.three_body) {
     if (!gas.density.is_constant())
-      section.fail("cross_sections", fmt::format("{} takes three bodies, and so a uniform gas. {}",
-                                                 name_of(block), how_to_leave_out(section, block)));
+      section.fail("cross_sections",
+                   fmt::format("{} takes three bodies, and so a uniform gas. Leave it out with {}.",
+                               name_of(block), disabling_table(section, block)));
     scale *= 1e-6 * gas.peak_density;
     collisions.notes.push_back(
         fmt::format("{} takes three bodies, so it is multiplied by the density in cm^-3", name_of(block)));
@@ -297,8 +299,9 @@ std::vector<Draft> read_drafts(const Section& section, const Problem& problem, C
     if (enabled && draft.block.reaction) return false;
     if (enabled) {
       section.warn("cross_sections",
-                   fmt::format("{} is of a kind that Tonks lacks, and is not taken. {}", name_of(draft.block),
-                               how_to_leave_out(section, draft.block)));
+                   fmt::format("{} is of a kind that Tonks lacks, and is not taken. If you can do without "
+                               "it, this warning goes with {}.",
+                               name_of(draft.block), disabling_table(section, draft.block)));
     }
     collisions.notes.push_back("left out: " + name_of(draft.block));
     return true;
@@ -325,6 +328,9 @@ void read_processes(const Section& section, const Section& top, const Problem& p
                 "with a [{}.process.NAME] of 'reaction', 'kind' and enabled = false, or by cutting the file.",
                 elastic.size(), fmt::join(elastic, ", "), section.path()));
   }
+  if (elastic.empty() && !drafts.empty() && collisions.of_electrons && section.has("cross_sections"))
+    section.warn("",
+                 "there is no elastic process, so the electrons are hardly scattered. Take a complete set.");
   if (drafts.empty())
     section.fail("", "there is no process. Give 'cross_sections', or a [collisions.NAME.process.NAME].");
   if (!section.is_sound()) return;

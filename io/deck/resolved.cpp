@@ -40,7 +40,38 @@ void write_table(const Document& document, const toml::table& table, const std::
   }
 }
 
+std::string meaning_of(const Reading& reading, const toml::node& node) {
+  std::string text;
+  if (const toml::array* list = node.as_array()) {
+    for (const toml::node& item : *list) text.append(text.empty() ? "" : ", ") += meaning_of(reading, item);
+    return text;
+  }
+  return reading.meanings.contains(&node) ? reading.meanings.at(&node) : value_text(node);
+}
+
+void add_meanings(const Reading& reading, const toml::table& table, const std::string& path,
+                  std::map<std::string, std::string>& all) {
+  for (const auto& [key, node] : table) {
+    const std::string member = join_path(path, key.str());
+    if (!node.is_table()) {
+      all[member] = meaning_of(reading, node);
+      continue;
+    }
+    add_meanings(reading, *node.as_table(), member, all);
+    const bool ordered =
+        (path.empty() && members_of(member).front() == "NAME" && member != "boundary") || key == "process";
+    if (ordered && !node.as_table()->empty())
+      all[member] = fmt::format("{}", fmt::join(reading.document.names_in(*node.as_table(), member), " "));
+  }
+}
+
 }  // namespace
+
+std::map<std::string, std::string> list_meanings(const Reading& reading) {
+  std::map<std::string, std::string> all;
+  add_meanings(reading, reading.document.root(), "", all);
+  return all;
+}
 
 std::string write_resolved(Document& document) {
   std::string text = "# The deck as it was run, with its overrides and the defaults that apply.\n";

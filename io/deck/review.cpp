@@ -207,7 +207,7 @@ void review_count(const Section& section, const Problem& problem, const Species&
 }  // namespace
 
 void review_physics(const Section& top, const Problem& problem) {
-  const bool allow_unstable = top.table("numerics")["allow_unstable"].boolean();
+  const bool allow_unstable = problem.numerics.allow_unstable;
   if (!top.is_sound("grid") || !top.is_sound("time.step")) return;
   for (const Source& source : problem.sources) {
     for (const Source::Product& product : source.products) {

@@ -149,8 +149,9 @@ Formula Scope::compile(std::string_view text, std::string_view unit, Variables v
                     name, parts.unit));
   }
   if (parts.unit.empty() && parse_unit(unit).is_energy() && !formula.is_zero()) {
-    throw ValueError(
-        fmt::format("this needs a unit, since a bare number could be in eV or in K. Write \"{} eV\".", text));
+    throw ValueError(fmt::format(
+        "this needs a unit, since a bare number could be in eV or in K. Write \"{0} eV\" or \"{0} K\".",
+        text));
   }
   return formula;
 }

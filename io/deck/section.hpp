@@ -19,6 +19,7 @@ struct Reading {
   Scope& scope;
   int axes = 3;  ///< the grid's, once they are known
   std::vector<NamedFile> files{};
+  std::map<const toml::node*, std::string> meanings{};  ///< see Deck
 };
 
 /// The value of a key, or one entry of its list.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -44,6 +45,7 @@ constexpr auto kSymbols = std::to_array<Symbol>({
     {"F", {1, {-2, -1, 4, 2, 0}}},
     {"H", {1, {2, 1, -2, -2, 0}}},
     {"Ohm", {1, {2, 1, -3, -2, 0}}},
+    {"Ω", {1, {2, 1, -3, -2, 0}}},
     {"Pa", {1, kPressure}},
     {"bar", {1e5, kPressure}},
     {"Torr", {101325.0 / 760, kPressure}},
@@ -125,6 +127,27 @@ std::optional<int> take_power(std::string_view& text) {
   return power;
 }
 
+/// With ^ for ** and for superscripts.
+std::string with_plain_powers(std::string_view text) {
+  constexpr auto kSigns = std::to_array<std::pair<std::string_view, std::string_view>>({{"**", "^"},
+                                                                                        {"⁻¹", "^-1"},
+                                                                                        {"⁻²", "^-2"},
+                                                                                        {"⁻³", "^-3"},
+                                                                                        {"²", "^2"},
+                                                                                        {"³", "^3"},
+                                                                                        {"·", " "},
+                                                                                        {"\u2126", "Ω"}});
+  std::string plain;
+  while (!text.empty()) {
+    const auto* sign = std::find_if(kSigns.begin(), kSigns.end(),
+                                    [&](const auto& one) { return text.starts_with(one.first); });
+    if (text.starts_with("−")) throw ValueError("'−' is a typesetter's minus. Write the plain hyphen, '-'.");
+    plain += sign != kSigns.end() ? sign->second : text.substr(0, 1);
+    text.remove_prefix(sign != kSigns.end() ? sign->first.size() : 1);
+  }
+  return plain;
+}
+
 }  // namespace
 
 bool Unit::is_energy() const { return dimension == kEnergy || dimension == kTemperature; }
@@ -133,7 +156,8 @@ bool is_unit(std::string_view symbol) { return find_symbol(symbol).has_value(); 
 
 Unit parse_unit(std::string_view text) {
   Unit unit;
-  std::string_view rest = text.starts_with("1/") ? text.substr(1) : text;
+  const std::string plain = with_plain_powers(text);
+  std::string_view rest = std::string_view(plain).substr(plain.starts_with("1/") ? 1 : 0);
   while (true) {
     const int sign = skip(rest, '/') ? -1 : 1;
     const bool joined = sign < 0 || skip(rest, '*');

@@ -1,6 +1,8 @@
 #include "io/output/folder.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +10,7 @@
 
 #include "core/error.hpp"
 #include "io/files.hpp"
+#include "io/output/checkpoint.hpp"
 #include "io/output/run_record.hpp"
 #include "io/output/series.hpp"
 #include "io/output/track_files.hpp"
@@ -19,14 +22,16 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array<const char*, 3> kFiles{"history.csv", "deck.toml", "run.json"};
-constexpr std::array<const char*, 5> kFolders{"fields", kSeriesGroups[0], kSeriesGroups[1], kSeriesGroups[2],
-                                              kTrackFolder};
+constexpr std::array<const char*, 6> kFolders{kCheckpointFolder, "fields",         kSeriesGroups[0],
+                                              kSeriesGroups[1],  kSeriesGroups[2], kTrackFolder};
 
 /// What runs have left in a folder, with the files of a subfolder before the subfolder.
 std::vector<fs::path> find_results(const fs::path& folder) {
   // A run writes its record first, so without one the files are somebody else's.
   if (!is_run_record(folder / "run.json")) return {};
-  std::vector<fs::path> found = Series::find_files(folder, "fields");
+  // Checkpoints go first, since they are of no use without the results before them.
+  std::vector<fs::path> found = find_checkpoints(folder, true);
+  for (const fs::path& file : Series::find_files(folder, "fields")) found.push_back(file);
   for (const char* group : kSeriesGroups) {
     if (!fs::exists(folder / group)) continue;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder / group)) {
@@ -69,7 +74,7 @@ std::vector<const NamedFile*> files_to_copy(const fs::path& folder, const std::v
 }
 
 std::vector<const NamedFile*> claim(const fs::path& folder, const std::vector<std::string>& planned,
-                                    bool overwrite, const std::vector<NamedFile>& files) {
+                                    Results found, const std::vector<NamedFile>& files) {
   const std::string shown = printable(folder.string());
   std::vector<fs::path> folders{folder};
   for (const char* name : kFolders) folders.push_back(folder / name);
@@ -93,11 +98,14 @@ std::vector<const NamedFile*> claim(const fs::path& folder, const std::vector<st
         "the run would replace '{}', which is not from a run. Move it, or choose another --output.",
         printable((folder / name).string())));
   }
-  if (!results.empty() && !overwrite) {
-    throw UsageError(fmt::format(
-        "'{}' already holds results. Add --overwrite to replace them, or choose another --output.", shown));
+  if (!results.empty() && found == Results::refuse) {
+    throw UsageError(
+        fmt::format("'{}' already holds results. Add --resume to go on, --overwrite to replace them, or "
+                    "choose another --output.",
+                    shown));
   }
   std::vector<const NamedFile*> copies = files_to_copy(folder, files, results);
+  if (found == Results::keep) return copies;
   for (const fs::path& file : results) fs::remove(file);
   for (const fs::path& file : results) {
     if (file.extension() == ".pvd") remove_if_empty(file.parent_path() / file.stem());
@@ -108,6 +116,29 @@ std::vector<const NamedFile*> claim(const fs::path& folder, const std::vector<st
 
 }  // namespace
 
+Ballast::Ballast(const fs::path& folder)
+    : descriptor_(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600)) {
+  // Where this cannot be done, the run goes on without.
+  if (descriptor_ >= 0) posix_fallocate(descriptor_, 0, 1 << 16);
+}
+
+Ballast::~Ballast() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+FolderLock::~FolderLock() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+void FolderLock::take(const fs::path& folder) {
+  if (descriptor_ >= 0) return;
+  descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  // A file system without locks gives another error, and the run goes on without one.
+  if (descriptor_ >= 0 && flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw UsageError(fmt::format("another run is writing into '{}'. Wait for it, or choose another --output.",
+                                 printable(folder.string())));
+}
+
 bool is_output_name(const std::string& name) {
   std::string plain = lower_case(name);
   if (plain.ends_with(kPartialSuffix)) plain.resize(plain.size() - kPartialSuffix.size());
@@ -117,8 +148,8 @@ bool is_output_name(const std::string& name) {
 }
 
 std::vector<const NamedFile*> claim_folder(const fs::path& folder, const std::vector<std::string>& planned,
-                                           bool overwrite, const std::vector<NamedFile>& files) try {
-  return claim(folder, planned, overwrite, files);
+                                           Results found, const std::vector<NamedFile>& files) try {
+  return claim(folder, planned, found, files);
 } catch (const fs::filesystem_error& fault) {
   throw UsageError(fmt::format("cannot use '{}' for the output: {}. Choose another --output.",
                                printable(fault.path1().string()), fault.code().message()));

@@ -11,13 +11,44 @@ namespace tonks {
 /// Whether a run may write something of this name at the top of its folder.
 bool is_output_name(const std::string& name);
 
-/// Makes a folder ready for a run, whose indexes and tracks have the `planned` names. One that holds results
-/// is refused or, with `overwrite`, cleared of the files that this program writes and of no others. Throws a
-/// UsageError.
+/// Keeps other runs out of a folder, until the process ends in any way.
+class FolderLock {
+ public:
+  FolderLock() = default;
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+  /// Does nothing if this has the folder already, or there is none. Throws a UsageError if another run has
+  /// it.
+  void take(const std::filesystem::path& folder);
+
+ private:
+  int descriptor_ = -1;
+};
+
+/// Holds a little of a folder's disk in a file without a name, so that a full disk still has room for
+/// run.json.
+class Ballast {
+ public:
+  explicit Ballast(const std::filesystem::path& folder);
+  Ballast(const Ballast&) = delete;
+  Ballast& operator=(const Ballast&) = delete;
+  ~Ballast();
+
+ private:
+  int descriptor_;
+};
+
+/// What becomes of the results that a folder holds.
+enum class Results { refuse, remove, keep };
+
+/// Makes a folder ready for a run, whose indexes and tracks have the `planned` names. It removes only files
+/// that this program writes. Throws a UsageError.
 ///
 /// Returns those of the deck's `files` that the run is to copy, which are those that the folder lacks.
 std::vector<const NamedFile*> claim_folder(const std::filesystem::path& folder,
-                                           const std::vector<std::string>& planned, bool overwrite,
+                                           const std::vector<std::string>& planned, Results found,
                                            const std::vector<NamedFile>& files = {});
 
 }  // namespace tonks

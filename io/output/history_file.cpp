@@ -5,18 +5,22 @@
 #include <utility>
 
 #include "core/names.hpp"
-#include "io/files.hpp"
 
 namespace tonks {
 
-HistoryFile::HistoryFile(std::filesystem::path file, const Problem& problem)
-    : problem_(problem), file_(std::move(file)), stream_(file_, std::ios::binary) {
-  const char* separator = "";
+namespace {
+
+std::string history_header(const Problem& problem) {
+  std::string header;
   for (const OutputName& column : history_columns(problem))
-    stream_ << std::exchange(separator, ",") << column.name;
-  stream_ << '\n';
-  flush();
+    header.append(header.empty() ? "" : ",") += column.name;
+  return header;
 }
+
+}  // namespace
+
+HistoryFile::HistoryFile(std::filesystem::path file, const Problem& problem, std::optional<i64> resumed)
+    : problem_(problem), table_(std::move(file), history_header(problem), resumed) {}
 
 void HistoryFile::add(const HistoryRow& row) {
   std::string line = std::to_string(row.step);
@@ -47,11 +51,7 @@ void HistoryFile::add(const HistoryRow& row) {
             static_cast<double>(row.collisions[i].events[kind]));
     }
   }
-  if (!(stream_ << line << '\n')) throw_file_error("write", file_);
-}
-
-void HistoryFile::flush() {
-  if (!stream_.flush()) throw_file_error("write", file_);
+  table_.add(line);
 }
 
 }  // namespace tonks

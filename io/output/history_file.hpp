@@ -1,25 +1,22 @@
 #pragma once
 
-#include <filesystem>
-#include <fstream>
-
 #include "core/history_row.hpp"
 #include "core/problem.hpp"
+#include "io/output/table_file.hpp"
 
 namespace tonks {
 
 /// history.csv. Its numbers have the fewest digits that give the same double back.
 class HistoryFile {
  public:
-  HistoryFile(std::filesystem::path file, const Problem& problem);
+  HistoryFile(std::filesystem::path file, const Problem& problem, std::optional<i64> resumed);
 
   void add(const HistoryRow& row);
-  void flush();
+  [[nodiscard]] TableFile& table() { return table_; }
 
  private:
   const Problem& problem_;
-  std::filesystem::path file_;
-  std::ofstream stream_;
+  TableFile table_;
 };
 
 }  // namespace tonks

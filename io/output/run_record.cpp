@@ -33,6 +33,12 @@ void write_run_record(const std::filesystem::path& file, const RunRecord& record
   write_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
+std::string recorded_status(const std::filesystem::path& file) {
+  std::ifstream stream(file);
+  const nlohmann::json json = nlohmann::json::parse(stream, nullptr, false);
+  return json.contains("status") && json["status"].is_string() ? json["status"].get<std::string>() : "";
+}
+
 bool is_run_record(const std::filesystem::path& file) {
   if (!std::filesystem::is_regular_file(file)) return false;
   std::ifstream stream(file);

@@ -30,6 +30,9 @@ struct RunRecord {
 
 void write_run_record(const std::filesystem::path& file, const RunRecord& record);
 
+/// Empty if it cannot be read.
+std::string recorded_status(const std::filesystem::path& file);
+
 bool is_run_record(const std::filesystem::path& file);
 
 /// The `files` of a record, as far as it can be read and they lie within its folder.

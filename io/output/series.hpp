@@ -4,6 +4,7 @@
 #include <chrono>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,12 @@ inline constexpr std::array<const char*, 3> kSeriesGroups{"particles", "histogra
 /// A time series for ParaView: the index NAME.pvd, and the files NAME/NAME_STEP.EXTENSION that it lists.
 class Series {
  public:
-  /// `name` is letters, digits and _, so it needs no escaping.
-  Series(std::filesystem::path parent, std::string name, std::string extension);
+  /// `name` is letters, digits and _, so it needs no escaping. Given the time step, it goes on from the
+  /// files that are there.
+  Series(std::filesystem::path parent, std::string name, std::string extension, double time_step = 0);
+
+  /// Removes the files from a step on, of all the series in an output folder.
+  static void drop_from(const std::filesystem::path& folder, i64 step, double time_step);
 
   /// The files of a series that an earlier run wrote.
   static std::vector<std::filesystem::path> find_files(const std::filesystem::path& parent,
@@ -31,6 +36,8 @@ class Series {
   [[nodiscard]] std::filesystem::path index() const { return parent_ / (name_ + ".pvd"); }
 
  private:
+  void list(double time, const std::string& file);
+
   std::filesystem::path parent_;
   std::string name_;
   std::string extension_;

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "io/files.hpp"
+#include "io/tables/table_text.hpp"
+#include "io/text.hpp"
 
 namespace tonks {
 namespace {
@@ -17,18 +20,40 @@ bool wraps(const Grid& grid, const ParticleRecord& from, const ParticleRecord& t
   return false;
 }
 
+std::filesystem::path in_made_folder(const std::filesystem::path& file) {
+  std::filesystem::create_directories(file.parent_path());
+  return file;
+}
+
 }  // namespace
 
-TrackFiles::TrackFiles(const std::filesystem::path& folder, const Problem& problem, const Species& species)
+TrackFiles::TrackFiles(const std::filesystem::path& folder, const Problem& problem, const Species& species,
+                       std::optional<i64> resumed)
     : problem_(problem),
       species_(species),
-      table_(folder / names(species)[0]),
       lines_(folder / names(species)[1]),
-      tracks_(species.tracked.size()) {
-  std::filesystem::create_directories(folder / kTrackFolder);
-  stream_.open(table_, std::ios::binary);
-  stream_ << "step,time,particle,x,y,z,vx,vy,vz\n";
-  flush();
+      tracks_(species.tracked.size()),
+      table_(in_made_folder(folder / names(species)[0]), "step,time,particle,x,y,z,vx,vy,vz", resumed,
+             [this](const std::string& row) { take_back(row); }) {}
+
+void TrackFiles::take_back(const std::string& row) {
+  std::vector<double> values;
+  for (const std::string& cell : split(row, ',')) values.push_back(parse_number(cell).value_or(0));
+  values.resize(9);
+  last_step_ = static_cast<i64>(values[0]);
+  const auto track =
+      std::lower_bound(species_.tracked.begin(), species_.tracked.end(), static_cast<i64>(values[2]));
+  if (track != species_.tracked.end())
+    extend(track - species_.tracked.begin(), values[1],
+           {{values[3], values[4], values[5]}, {values[6], values[7], values[8]}});
+}
+
+void TrackFiles::extend(std::size_t track, double time, const ParticleRecord& point) {
+  std::vector<TrackLine>& pieces = tracks_[track];
+  if (pieces.empty() || wraps(problem_.grid, pieces.back().points.back(), point))
+    pieces.push_back({species_.tracked[track]});
+  pieces.back().times.push_back(time);
+  pieces.back().points.push_back(point);
 }
 
 std::array<std::string, 2> TrackFiles::names(const Species& species) {
@@ -44,18 +69,10 @@ void TrackFiles::add(i64 step, std::span<const ParticleRecord> points) {
   for (std::size_t i = 0; i < points.size(); ++i) {
     const ParticleRecord& point = points[i];
     if (std::isnan(point.position[0])) continue;
-    stream_ << fmt::format("{},{},{},{},{}\n", step, time, species_.tracked[i],
-                           fmt::join(point.position, ","), fmt::join(point.velocity, ","));
-    std::vector<TrackLine>& pieces = tracks_[i];
-    if (pieces.empty() || wraps(problem_.grid, pieces.back().points.back(), point))
-      pieces.push_back({species_.tracked[i]});
-    pieces.back().times.push_back(time);
-    pieces.back().points.push_back(point);
+    table_.add(fmt::format("{},{},{},{},{}", step, time, species_.tracked[i], fmt::join(point.position, ","),
+                           fmt::join(point.velocity, ",")));
+    extend(i, time, point);
   }
-}
-
-void TrackFiles::flush() {
-  if (!stream_.flush()) throw_file_error("write", table_);
 }
 
 void TrackFiles::write_lines() const {

@@ -13,11 +13,12 @@
 #include <vtkPolyData.h>
 #include <vtkSmartPointer.h>
 #include <vtkStringArray.h>
+#include <vtkXMLImageDataReader.h>
 #include <vtkXMLImageDataWriter.h>
 #include <vtkXMLPolyDataWriter.h>
 
-#include <vtkXMLImageDataReader.h>
 #include <numeric>
+
 #include "core/constants.hpp"
 #include "io/files.hpp"
 

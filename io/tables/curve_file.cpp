@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "io/deck/units.hpp"
 #include "io/tables/table_text.hpp"
 #include "io/text.hpp"
@@ -23,6 +24,32 @@ bool names_cross_section_first(std::string_view header) {
 
 /// Swapped columns would also make energies of this size.
 bool is_area(double value) { return value < 1e-9; }
+
+std::string first_in(const std::string& text, std::initializer_list<const char*> words) {
+  const auto* found = std::find_if(words.begin(), words.end(),
+                                   [&](const char* word) { return text.find(word) != std::string::npos; });
+  return found != words.end() ? *found : "";
+}
+
+/// A first row with a slip in it must not pass for a header.
+bool is_damaged_row(std::string_view line) {
+  std::vector<std::string_view> cells;
+  split_cells(line, separator_of(line), cells);
+  const std::optional<double> second = cells.size() == 2 ? parse_number(cells[1]) : std::nullopt;
+  return second && *second > 0 && is_area(*second) &&
+         cells[0].find_first_of("0123456789") != std::string_view::npos;
+}
+
+void review_units(const std::string& titles, CurveFile& file) {
+  const std::string unit = first_in(titles, {"(kev", "[kev", "_kev", "/kev", "in kev", "(mev", "[mev", "_mev",
+                                             "/mev", "in mev", "(j)", "[j]", "joule"});
+  if (!unit.empty() || is_area(file.curve.energies.back())) {
+    throw ValueError(fmt::format(
+        "{}. Save the table with the energy first, in eV.",
+        unit.empty() ? "the energies are all tiny" : "the header gives the energy in another unit than eV"));
+  }
+  file.other_area_unit = first_in(titles, {"cm2", "cm^2", "cm²", "cm**2", "Å", "angstrom", "barn"});
+}
 
 }  // namespace
 
@@ -67,16 +94,18 @@ CurveFile parse_curve_file(std::string_view text) {
   Lines lines(text);
   CurveFile file;
   std::string_view header;
+  std::string titles;
   try {
     while (const std::optional<std::string_view> line = lines.next()) {
       if (trim(*line, ",; \t-=\"").empty()) continue;
-      if (file.curve.energies.empty() && !starts_with_number(without_comment(*line))) {
+      if (file.curve.energies.empty() && !starts_with_number(without_comment(*line)) &&
+          !is_damaged_row(without_comment(*line))) {
         if (header.empty()) refuse_markup(*line);
         if (line->starts_with("SPECIES:") || *line == "ELASTIC" || *line == "EFFECTIVE" ||
             *line == "MOMENTUM")
           throw ValueError("this is an LXCat file. Name it as 'cross_sections', under [collisions.NAME].");
         header = *line;
-        file.titles.append(header) += '\n';
+        titles.append(header) += '\n';
       } else if (!without_comment(*line).empty()) {
         // A title may well speak of a cross section against energy, so the first row has to agree.
         Curve first;
@@ -89,6 +118,7 @@ CurveFile parse_curve_file(std::string_view text) {
       throw ValueError(fmt::format(
           "the table has {}. Give two or more, each with an energy in eV and a cross section in m².",
           file.curve.energies.empty() ? "no rows" : "one row"));
+    review_units(lower_case(titles), file);
   } catch (const ValueError& fault) {
     throw ValueError(fmt::format("{}: {}", lines.number(), fault.what()));
   }

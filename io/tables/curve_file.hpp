@@ -8,7 +8,7 @@ namespace tonks {
 
 struct CurveFile {
   Curve curve;
-  std::string titles;  ///< the lines above the numbers
+  std::string other_area_unit;  ///< if the lines above the numbers name one but m²
 };
 
 /// Two columns, energy and cross section, in that order unless a header says otherwise. Throws a ValueError

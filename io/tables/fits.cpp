@@ -1,6 +1,7 @@
 #include "io/tables/fits.hpp"
 
 #include <cmath>
+
 #include "core/constants.hpp"
 
 namespace tonks {

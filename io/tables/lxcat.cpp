@@ -106,7 +106,7 @@ void read_comment(std::string_view line, Block& block) {
     throw ValueError(
         "the columns must be an energy in eV and a cross section in m2. Download cross sections alone, "
         "without swarm data.");
-  } else if (is_row(line)) {
+  } else if (is_row(line) && block.reaction) {  // a ROTATION has such lines for its two states
     throw ValueError("a table must start with a line of dashes, -----.");
   }
 }

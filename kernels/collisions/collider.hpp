@@ -6,7 +6,6 @@
 #include "core/cross_sections.hpp"
 #include "core/physics/level.hpp"
 #include "core/physics/relativity.hpp"
-
 #include "kernels/atomic.hpp"
 #include "kernels/collisions/dice.hpp"
 

@@ -22,6 +22,8 @@ class Gases {
   /// are gone take theirs back. Where there can be either, this waits once for the device, to count them.
   void collide(std::vector<Population>& populations, i64 step);
 
+  void keep(Archive& archive);
+
   /// In device memory, for each Collisions.
   [[nodiscard]] const Buffer<CollisionCounts>& counts() const { return counts_; }
   /// Those of a Collisions in its species' last move; see Target.

@@ -1,8 +1,8 @@
 #include <omp.h>
 
 #include <algorithm>
-
 #include <stdexcept>
+
 #include "kernels/cpu/cpu_device.hpp"
 #include "kernels/cpu/movers.hpp"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda/atomic>
+
 #include "kernels/cuda/line_solve.cuh"
 #include "kernels/felt_fields.hpp"
 #include "kernels/solve.hpp"

@@ -239,8 +239,9 @@ void Electrodes::connect(const std::vector<Population>& populations) {
   donors_ = Buffer<Donor>(device_, donors);
 }
 
-void Electrodes::settle(i64 step) {
-  if (wires_.empty() || (circuits_.empty() && problem_.output.history.schedule.next(step) - step > kLookBack))
+void Electrodes::settle(i64 step, bool watched) {
+  if (wires_.empty() ||
+      (circuits_.empty() && !watched && problem_.output.history.schedule.next(step) - step > kLookBack))
     return;
   measure();
   const auto circuits = static_cast<int>(circuits_.size());

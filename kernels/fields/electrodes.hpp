@@ -44,8 +44,11 @@ class Electrodes {
   /// Names the species whose absorbed and emitted charge the electrodes count.
   void connect(const std::vector<Population>& populations);
 
-  /// After the solve of a step: takes the charges if they are needed, and closes the circuits.
-  void settle(i64 step);
+  /// After the solve of a step: takes the charges if they are needed, and closes the circuits. A step is
+  /// `watched` if one of the next few may get a row that the schedule lacks.
+  void settle(i64 step, bool watched);
+
+  void keep(Archive& archive);
 
   /// In device memory, for each conductor. Good at the steps of the history.
   [[nodiscard]] const Buffer<HistoryRow::OfElectrode>& readings() const { return readings_; }

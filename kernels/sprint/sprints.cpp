@@ -5,8 +5,8 @@
 namespace tonks {
 namespace {
 
-/// The blocks' shares of the particles drift apart, and holes pile up.
-constexpr i64 kLongestSprint = 2048;
+/// The blocks' shares of the particles drift apart, holes pile up, and a run's vitals are due as often.
+constexpr i64 kLongestSprint = 512;
 /// With fewer, the blocks lose more in meeting than they gain.
 constexpr i64 kParticlesPerBlock = 320;
 /// Shorter ones do not pay for their start.

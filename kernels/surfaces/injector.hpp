@@ -18,6 +18,8 @@ class Injector {
   void inject(std::vector<Population>& populations, const Surfaces& surfaces, i64 step,
               std::vector<i64>& numbered);
 
+  void keep(Archive& archive);
+
  private:
   struct Product {
     std::array<FormulaView, 3> temperature;

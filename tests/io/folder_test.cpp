@@ -39,13 +39,13 @@ TEST(Folder, OverwriteRemovesOnlyWhatTheProgramWrites) {
   for (const std::string& name : mine) touch(folder / name);
 
   const std::set<std::string> before = files_in(folder);
-  EXPECT_THROW(claim_folder(folder, {}, false), UsageError);
-  EXPECT_THROW(claim_folder(folder, {"particles/mine.pvd"}, true), UsageError);
+  EXPECT_THROW(claim_folder(folder, {}, Results::refuse), UsageError);
+  EXPECT_THROW(claim_folder(folder, {"particles/mine.pvd"}, Results::remove), UsageError);
   EXPECT_EQ(files_in(folder), before);
-  claim_folder(folder, {}, true);
+  claim_folder(folder, {}, Results::remove);
   EXPECT_EQ(files_in(folder), mine);
   EXPECT_FALSE(fs::exists(folder / "histograms"));
-  EXPECT_NO_THROW(claim_folder(folder, {}, false));
+  EXPECT_NO_THROW(claim_folder(folder, {}, Results::refuse));
 }
 
 TEST(Folder, OverwriteRemovesTheFilesThatTheRecordListsButNoneOutside) {
@@ -56,15 +56,17 @@ TEST(Folder, OverwriteRemovesTheFilesThatTheRecordListsButNoneOutside) {
     write_file(scratch.path() / name, "x");
   write_run_record(folder / "run.json",
                    {.files = {"start.csv", "tracks/s.csv", "../outside", scratch.path() / "outside"}});
-  claim_folder(folder, {}, true);
+  claim_folder(folder, {}, Results::remove);
   EXPECT_EQ(files_in(scratch.path()), (std::set<std::string>{"out/mine.csv", "outside"}));
 }
 
 TEST(Folder, ACopyNeverReplacesAFileOfTheUsers) {
   const ScratchFolder scratch;
   write_file(scratch.path() / "start.csv", "mine");
-  EXPECT_THROW(claim_folder(scratch.path(), {}, true, {{"start.csv", "start.csv", "else"}}), UsageError);
-  EXPECT_TRUE(claim_folder(scratch.path(), {}, true, {{"start.csv", "start.csv", "mine"}}).empty());
+  EXPECT_THROW(claim_folder(scratch.path(), {}, Results::remove, {{"start.csv", "start.csv", "else"}}),
+               UsageError);
+  EXPECT_TRUE(
+      claim_folder(scratch.path(), {}, Results::remove, {{"start.csv", "start.csv", "mine"}}).empty());
   EXPECT_EQ(read_file(scratch.path() / "start.csv", 100), "mine");
 }
 
@@ -72,7 +74,7 @@ TEST(Folder, AFileOfTheUsersWithTheNameOfAResultIsNeverReplaced) {
   for (const char* name : {"deck.toml", "history.csv", "run.json", "fields.pvd"}) {
     const ScratchFolder scratch;
     write_file(scratch.path() / name, "{}");
-    EXPECT_THROW(claim_folder(scratch.path(), {"fields.pvd"}, true), UsageError);
+    EXPECT_THROW(claim_folder(scratch.path(), {"fields.pvd"}, Results::remove), UsageError);
     EXPECT_EQ(read_file(scratch.path() / name, 100), "{}");
   }
 }

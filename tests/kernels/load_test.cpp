@@ -1,4 +1,5 @@
 #include "kernels/load.hpp"
+
 #include "core/constants.hpp"
 #include "core/scales.hpp"
 #include "tests/support/on_device.hpp"

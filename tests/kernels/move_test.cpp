@@ -1,3 +1,5 @@
+#include "kernels/move.hpp"
+
 #include <numeric>
 
 #include "core/constants.hpp"
@@ -5,7 +7,6 @@
 #include "kernels/deposit.hpp"
 #include "kernels/devices.hpp"
 #include "kernels/load.hpp"
-#include "kernels/move.hpp"
 #include "tests/support/on_device.hpp"
 
 namespace tonks {

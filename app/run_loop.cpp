@@ -1,0 +1,120 @@
+#include "app/run_loop.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iostream>
+#include <utility>
+
+#include "app/progress.hpp"
+#include "app/recorder.hpp"
+#include "app/stop_request.hpp"
+
+namespace tonks {
+namespace {
+
+class RunLoop {
+ public:
+  RunLoop(Device& device, const Deck& deck, const RunOptions& options, const Resumption& from,
+          RunRecord& record)
+      : deck_(deck),
+        options_(options),
+        record_(record),
+        watch_(deck.problem, [this](const std::string& warning) { warn(warning); }),
+        simulation_(device, deck.problem, from.checkpoint.get()),
+        recorder_(device, deck.problem, options.output, watch_,
+                  from.checkpoint ? std::optional(from.step) : std::nullopt),
+        saved_step_(from.checkpoint ? from.step : -1) {
+    if (!from.checkpoint) return;
+    keep_run(*from.checkpoint, deck, record);
+    for (const std::string& table : recorder_.keep(*from.checkpoint, from.step))
+      warn(fmt::format(
+          "{}: the checkpoint lacks the start of the next mean, which so holds only the steps from {} on.",
+          table, from.step));
+  }
+
+  std::optional<std::string> run(const Stopwatch& since_start) {
+    const std::optional<Schedule>& schedule = deck_.problem.output.checkpoint.schedule;
+    const double seconds_before = record_.loop_seconds;
+    const Stopwatch loop;
+    std::optional<std::string> cause;
+    Progress progress(std::cerr, options_.quiet ? 0 : terminal_columns(), deck_.problem.steps);
+    // The host looks up about ten times a second. No result depends on when.
+    for (double batch = 1; !simulation_.finished() && !cause;) {
+      const i64 step = simulation_.step();
+      if ((schedule && schedule->due(step)) ||
+          since_saved_.seconds() >= deck_.problem.output.checkpoint.seconds)
+        save();
+      const Stopwatch lap;
+      const i64 steps =
+          std::min(static_cast<i64>(batch),
+                   std::max<i64>((schedule ? schedule->next(step + 1) : deck_.problem.steps) - step, 1));
+      simulation_.advance(steps, recorder_);
+      recorder_.flush();
+      batch = std::clamp(0.1 * static_cast<double>(steps) / lap.seconds(), 1.0, std::min(4 * batch, 1e9));
+      record_.steps = simulation_.step();
+      record_.particle_steps = simulation_.particle_steps();
+      record_.loop_seconds = seconds_before + loop.seconds();
+      if (!options_.quiet) progress.update(record_.steps, record_.particle_steps, record_.loop_seconds);
+      if (record_.steps < deck_.problem.steps) cause = cause_to_stop(since_start);
+    }
+    if (cause) {
+      save();
+      simulation_.stop(recorder_);
+    }
+    for (std::size_t stage = 0; stage < kStageNames.size(); ++stage)
+      record_.stage_seconds.emplace_back(kStageNames[stage], simulation_.clock().seconds()[stage]);
+    record_.state_hash = state_hash(simulation_.populations());
+    recorder_.finish();
+    return cause;
+  }
+
+ private:
+  void warn(const std::string& warning) {
+    std::cerr << (!options_.quiet && terminal_columns() > 0 ? "\n" : "") << "warning: " << warning << '\n';
+    record_.warnings.push_back(warning);
+  }
+
+  /// The wall time leaves room for a checkpoint like the last.
+  [[nodiscard]] std::optional<std::string> cause_to_stop(const Stopwatch& since_start) const {
+    if (options_.max_wall_seconds && since_start.seconds() + saving_seconds_ >= *options_.max_wall_seconds)
+      return "--max-wall-time";
+    return StopRequest::signal();
+  }
+
+  /// All that was written before the step is whole first, since a resumed run does not write it again.
+  void save() {
+    if (std::exchange(saved_step_, simulation_.step()) == simulation_.step()) return;
+    const Stopwatch saving;
+    recorder_.finish();
+    write_checkpoint(options_.output, saved_step_, [&](Archive& archive) {
+      keep_run(archive, deck_, record_);
+      simulation_.save(archive);
+      recorder_.keep(archive, saved_step_);
+    });
+    saving_seconds_ = saving.seconds();
+    since_saved_ = {};
+  }
+
+  const Deck& deck_;
+  const RunOptions& options_;
+  RunRecord& record_;
+  Watch watch_;
+  Simulation simulation_;
+  Recorder recorder_;
+  i64 saved_step_;
+  double saving_seconds_ = 0;
+  Stopwatch since_saved_;
+};
+
+}  // namespace
+
+std::optional<std::string> run_loop(Device& device, const Deck& deck, const RunOptions& options,
+                                    Resumption resumption, const Stopwatch& since_start, RunRecord& record) {
+  RunLoop loop(device, deck, options, resumption, record);
+  resumption.checkpoint.reset();
+  record.startup_seconds = since_start.seconds();
+  return loop.run(since_start);
+}
+
+}  // namespace tonks

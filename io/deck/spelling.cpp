@@ -1,0 +1,86 @@
+#include "io/deck/spelling.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+
+#include "io/tables/table_text.hpp"
+#include "io/text.hpp"
+
+namespace tonks {
+namespace {
+
+std::string replaced(std::string text, std::initializer_list<std::string_view> all, std::string_view by) {
+  for (const std::string_view one : all) {
+    for (std::size_t at = text.find(one); at != std::string::npos; at = text.find(one, at + by.size()))
+      text.replace(at, one.size(), by);
+  }
+  return text;
+}
+
+bool is_figure(const std::string& text, std::size_t at) {
+  return at < text.size() && std::isdigit(static_cast<unsigned char>(text[at])) != 0;
+}
+
+/// With a digit on both sides of each decimal point, and outside a list a point for each decimal comma.
+std::string with_plain_numbers(std::string value) {
+  const bool list = value.starts_with('[') || value.starts_with('{');
+  for (std::size_t at = 0; at < value.size(); ++at) {
+    if (value[at] == ',' && !list && is_figure(value, at - 1) && is_figure(value, at + 1)) value[at] = '.';
+    if (value[at] != '.' || is_figure(value, at - 1) == is_figure(value, at + 1)) continue;
+    value.insert(is_figure(value, at + 1) ? at : at + 1, "0");
+  }
+  return value;
+}
+
+/// Puts each entry that is neither a number nor a truth value in quotes.
+std::string quoted_entries(const std::string& value) {
+  const auto quoted = [](std::string_view entry) {
+    const bool plain = parse_number(entry) || entry == "true" || entry == "false" ||
+                       entry.find_first_of("\"'") != std::string_view::npos;
+    return fmt::format(fmt::runtime(plain ? "{}" : "\"{}\""),
+                       entry == "True" || entry == "False" ? lower_case(entry) : std::string(entry));
+  };
+  if (value == "True" || value == "False") return lower_case(value);
+  if (!value.starts_with('[')) return value.starts_with('{') ? value : quoted(value);
+  if (!value.ends_with(']') || value.find('[', 1) != std::string::npos) return value;
+  std::vector<std::string> entries;
+  int depth = 0;
+  for (std::size_t start = 1, at = 1; at < value.size(); ++at) {
+    depth += value[at] == '(' ? 1 : value[at] == ')' ? -1 : 0;
+    if (at + 1 < value.size() && (value[at] != ',' || depth > 0)) continue;
+    entries.push_back(quoted(trim(std::string_view(value).substr(start, at - start))));
+    start = at + 1;
+  }
+  return fmt::format("[{}]", fmt::join(entries, ", "));
+}
+
+}  // namespace
+
+std::string american(std::string word) {
+  return replaced(replaced(replaced(std::move(word), {"centre"}, "center"), {"neutralising"}, "neutralizing"),
+                  {"ionisation"}, "ionization");
+}
+
+std::string advice_on_line(const std::string& line) {
+  const std::size_t equals = line.find('=');
+  if (equals != std::string::npos) {
+    const std::string given(
+        trim(std::string_view(line).substr(equals + 1, line.find('#', equals) - equals - 1)));
+    const std::string straight = replaced(replaced(given, {"“", "”", "„", "‘", "’"}, "\""), {"\u00a0"}, " ");
+    const std::string minus = replaced(straight, {"−", "–"}, "-");
+    const std::string numbers =
+        minus.find_first_of("\"'") == std::string::npos ? with_plain_numbers(minus) : minus;
+    const std::string mended = given.empty() ? given : quoted_entries(numbers);
+    const char* cause = straight != given  ? "Quotes must be straight ones, and blanks plain"
+                        : minus != given   ? "A minus sign must be the plain hyphen"
+                        : numbers != given ? "A number has a decimal point, with a digit on each side"
+                                           : "Formulas, values with units and choices go in double quotes";
+    if (mended != given)
+      return fmt::format("{}. Write:\n    {} = {}", cause,
+                         printable(trim(std::string_view(line).substr(0, equals))), printable(mended));
+  }
+  return "Formulas, values with units and choices go in double quotes: size = [\"6.7 cm\"].";
+}
+
+}  // namespace tonks

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/portable.hpp"
+
+namespace tonks {
+
+/// A CSV file whose rows start with their step, and which grows by whole rows.
+class TableFile {
+ public:
+  /// A run that is `resumed` at a step keeps the rows before it, and shows each to `use`. If the columns have
+  /// changed, new ones are nan in those rows, and the old file is kept under the name that `former` gives.
+  TableFile(std::filesystem::path file, const std::string& header, std::optional<i64> resumed,
+            const std::function<void(const std::string&)>& use = {});
+
+  static std::filesystem::path former(const std::filesystem::path& file, i64 step);
+
+  /// Without the end of its line.
+  void add(const std::string& row) { pending_.append(row) += '\n'; }
+  /// Throws also if the file is gone.
+  void flush();
+  void sync();
+
+ private:
+  std::filesystem::path file_;
+  std::ofstream stream_;
+  std::string pending_;
+};
+
+}  // namespace tonks

@@ -1,0 +1,116 @@
+// What each stage keeps in a checkpoint, in one place, since together this is the format. Whatever follows
+// from the deck or from the particles is not kept. A change here needs a new kCheckpointVersion.
+#include "kernels/keep.hpp"
+
+#include "kernels/deposit.hpp"
+#include "kernels/export_fields.hpp"
+#include "kernels/histogram.hpp"
+#include "kernels/surfaces/injector.hpp"
+
+namespace tonks {
+
+void Population::keep(Archive& archive, const Problem& problem, i64 step) {
+  const std::string group = "species." + species.name + "/";
+  i64 count = particles.count();
+  archive.keep(group + "count", count);
+  if (count < 0) throw std::runtime_error("the checkpoint's count of '" + species.name + "' is negative");
+  reserve(count - particles.count());
+  particles.extend(count - particles.count());
+  const ParticleView view = particles.view();
+  const Element real = real_element(view.precision);
+  const Element bits = real == Element::real32 ? Element::bits32 : Element::bits64;
+  const auto column = [&](const std::string& name, Element element, void* data) {
+    if (data != nullptr) tonks::keep(archive, group + name, device, element, data, count);
+  };
+  for (int axis = 0; axis < 3; ++axis) {
+    column(kCoordinateNames[axis], bits, view.positions[axis]);
+    column(kCoordinateNames[3 + axis], real, view.velocities[axis]);
+  }
+  column("id", bits, view.ids[0]);
+  column("id_high", bits, view.ids[1]);
+  column("track", real, view.marks);
+
+  archive.keep(group + "created", created);
+  archive.keep(group + "lost", lost);
+  archive.keep(group + "moves", moves);
+  archive.keep(group + "entered_moves", entered_moves);
+  static_assert(sizeof(Account) == 9 * 8);
+  tonks::keep(archive, group + "accounts", device, accounts);
+  tonks::keep(archive, group + "surface_charge", device, stuck);
+  tonks::keep(archive, group + "field_sum", device, fields.sum());
+  tonks::keep(archive, group + "field_mean", device, fields.mean());
+  for (std::size_t i = 0; i < impacts.size(); ++i)
+    tonks::keep(archive,
+                "output.histograms." + problem.output.histograms[i].name + "/impacts/" + species.name, device,
+                impacts[i], false);
+  if (!archive.restores()) return;
+  order.sort(particles);
+  deposit(*this);
+  if (species.mobile) fields.arrive_at(step - step % species.subcycle);
+}
+
+void Electrodes::keep(Archive& archive) {
+  std::vector<Wire> wires = state_.download();
+  for (Wire& wire : wires) {
+    std::array state{wire.potential,     wire.ordered,      wire.charge.last,
+                     wire.charge.before, wire.current.last, wire.current.before};
+    archive.keep(problem_.surfaces[wire.surface].key() + "/circuit", state.data(), state.size());
+    wire = {wire.surface, wire.circuit, wire.drive,           wire.nodes,
+            state[0],     state[1],     {state[2], state[3]}, {state[4], state[5]}};
+  }
+  if (!wires.empty()) device_.transfer(state_.data(), wires.data(), wires.size() * sizeof(Wire));
+}
+
+void FieldSolver::keep(Archive& archive) {
+  electrodes_.keep(archive);
+  // The iteration among objects starts from the last potential.
+  if (problem_.geometry) tonks::keep(archive, "fields/potential", device_, potential_);
+}
+
+void Injector::keep(Archive& archive) {
+  archive.keep("source." + source_.name + "/born", born_);
+  archive.keep("source." + source_.name + "/owed", owed_);
+}
+
+void Gases::keep(Archive& archive) {
+  for (std::size_t i = 0; i < tables_.size(); ++i) {
+    const std::string group = "collisions." + problem_.collisions[i].name + "/";
+    static_assert(sizeof(CollisionCounts) == 9 * 8);
+    tonks::keep(archive, group + "counts", device_, Element::bits64, counts_.data() + i, 9);
+    tonks::keep(archive, group + "ionizations", device_, tables_[i].ionizations, false);
+  }
+}
+
+bool FieldExporter::keep(Archive& archive, i64 step) {
+  const Schedule& schedule = output_.schedule;
+  bool whole = true;
+  auto sums = sums_.begin();
+  for (i64 from = step; from <= schedule.last && schedule.next(from) - output_.average + 1 < step;
+       from = schedule.next(from) + 1, ++sums) {
+    const std::string group = (output_.cycle ? "output.maps." : "output.") + output_.name + "/" +
+                              std::to_string(schedule.next(from)) + "/";
+    if (!archive.keep(group + "steps", sums->steps.data(), std::ssize(sums->steps), false)) {
+      whole = false;
+      continue;
+    }
+    for (std::size_t i = 0; i < entries_.size(); ++i)
+      tonks::keep(archive, group + "arrays/" + entries_[i].name, device_, sums->arrays[i]);
+    static_assert(sizeof(NodeMoments) == 8 * 8);
+    tonks::keep(archive, group + "moments", device_, Element::real64, sums->moments.data(),
+                8 * sums->moments.size());
+  }
+  return whole || step == 0;
+}
+
+bool HistogramMeter::keep(Archive& archive, Device& device, i64 step) {
+  const HistogramOutput& histogram = problem_.output.histograms[index_];
+  const i64 file = histogram.schedule.next(step);
+  if (file - histogram.average + 1 >= step) return true;
+  const std::string group = "output.histograms." + histogram.name + "/" + std::to_string(file) + "/";
+  if (!archive.keep(group + "steps", steps_, false)) return step == 0;
+  for (std::size_t k = 0; k < counts_.size(); ++k)
+    tonks::keep(archive, group + "counts/" + problem_.species[histogram.species[k]].name, device, counts_[k]);
+  return true;
+}
+
+}  // namespace tonks
