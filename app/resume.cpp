@@ -14,7 +14,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::set<std::string> changed_keys(const Deck& one, const Deck& other) {
+Deck earlier_deck(const std::string& text, const fs::path& folder) try {
+  return parse_deck(text, folder / "deck.toml");
+} catch (const UsageError& fault) {
+  throw UsageError(std::string("the run to resume cannot be compared with this one: ") + fault.what());
+}
+
+/// Between a deck and the `text` of an earlier one, whose files are in the folder.
+std::set<std::string> changed_keys(const std::string& text, const fs::path& folder, const Deck& other) {
+  const auto is_there = [&](const NamedFile& file) { return holds_text(folder / file.copy, file.text); };
+  if (text == other.resolved && std::all_of(other.files.begin(), other.files.end(), is_there)) return {};
+  const Deck one = earlier_deck(text, folder);
   std::vector<std::pair<std::string, std::string>> differing;
   std::set_symmetric_difference(one.meanings.begin(), one.meanings.end(), other.meanings.begin(),
                                 other.meanings.end(), std::back_inserter(differing));
@@ -39,18 +49,12 @@ void refuse_changes(const fs::path& folder, std::set<std::string> keys, bool kee
                   folder.string(), fmt::join(keys, ", "))));
 }
 
-Deck earlier_deck(const std::string& text, const fs::path& folder) try {
-  return parse_deck(text, folder / "deck.toml");
-} catch (const UsageError& fault) {
-  throw UsageError(std::string("the run to resume cannot be compared with this one: ") + fault.what());
-}
-
 void fit_to_checkpoint(const fs::path& folder, Deck& deck, Resumption& found) {
   CheckpointReader& checkpoint = *found.checkpoint;
   checkpoint.keep("step", found.step);
   std::string text;
   checkpoint.keep_list("deck", text);
-  const std::set<std::string> keys = changed_keys(earlier_deck(text, folder), deck);
+  const std::set<std::string> keys = changed_keys(text, folder, deck);
   refuse_changes(folder, keys, deck.problem.output.tracks.has_value());
   if (found.step > deck.problem.steps) {
     throw UsageError(
@@ -74,8 +78,7 @@ Resumption find_resumption(const fs::path& folder, Deck& deck) {
   Resumption found;
   if (!is_run_record(folder / "run.json")) return found;
   if (fs::is_regular_file(folder / "deck.toml")) {
-    const std::set<std::string> keys =
-        changed_keys(earlier_deck(read_file(folder / "deck.toml", 1 << 30), folder), deck);
+    const std::set<std::string> keys = changed_keys(read_file(folder / "deck.toml", 1 << 30), folder, deck);
     refuse_changes(folder, keys, false);
     found.finished = keys.empty() && recorded_status(folder / "run.json") == "finished";
     if (found.finished) return found;

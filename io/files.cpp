@@ -32,17 +32,29 @@ std::vector<std::filesystem::path> data_places(const std::filesystem::path& name
 std::string read_file(const std::filesystem::path& file, std::size_t most_bytes) {
   std::ifstream stream(file, std::ios::binary);
   if (!stream) throw_file_error("read", file);
+  const auto allow = [&](std::size_t bytes) {
+    if (bytes <= most_bytes) return;
+    throw std::runtime_error(fmt::format("cannot read '{}': the limit for such a file is {}",
+                                         printable(file.string()),
+                                         size_text(static_cast<double>(most_bytes))));
+  };
   std::string text;
+  if (std::filesystem::is_regular_file(file)) {
+    allow(std::filesystem::file_size(file));
+    text.reserve(std::filesystem::file_size(file));
+  }
   for (std::array<char, 1 << 16> block{}; stream;) {
     stream.read(block.data(), block.size());
     text.append(block.data(), stream.gcount());
-    if (text.size() > most_bytes) {
-      errno = EFBIG;
-      throw_file_error("read", file);
-    }
+    allow(text.size());
   }
   if (stream.bad()) throw_file_error("read", file);
   return text;
+}
+
+bool holds_text(const std::filesystem::path& file, std::string_view text) {
+  return std::filesystem::is_regular_file(file) && std::filesystem::file_size(file) == text.size() &&
+         read_file(file, text.size()) == text;
 }
 
 void replace_file(const std::filesystem::path& file,

@@ -20,6 +20,9 @@ std::vector<std::filesystem::path> data_places(const std::filesystem::path& name
 
 std::string read_file(const std::filesystem::path& file, std::size_t most_bytes);
 
+/// Whether a file is there, with just this text.
+bool holds_text(const std::filesystem::path& file, std::string_view text);
+
 /// Has `write` fill a file under another name, and then renames it, so that a reader sees all or nothing.
 void replace_file(const std::filesystem::path& file,
                   const std::function<void(const std::filesystem::path&)>& write);

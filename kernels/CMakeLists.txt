@@ -11,7 +11,7 @@ set(surface_stages surfaces/injector.cpp surfaces/surfaces.cpp)
 set(collision_stages collisions/gases.cpp)
 
 add_library(tonks_kernels STATIC device.cpp keep.cpp move.cpp particles.cpp population.cpp fields/box.cpp sprint/sprints.cpp
-    cpu/cpu_device.cpp cpu/fourier.cpp cpu/move.cpp cpu/move_double.cpp cpu/move_single.cpp)
+    cpu/cpu_device.cpp cpu/fourier.cpp cpu/machine.cpp cpu/move.cpp cpu/move_double.cpp cpu/move_single.cpp)
 target_link_libraries(tonks_kernels PUBLIC tonks_core PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

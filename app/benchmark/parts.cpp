@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* kRate = "particle-steps/s";
 
-Load large_2d() { return thermal_load(2, 2048, 400); }
+Load large_2d() { return thermal_load(2, 2048, 800); }
 Load large_3d() { return thermal_load(3, 256, 300); }
 
 bool has_room(const Bench& bench, double bytes) {

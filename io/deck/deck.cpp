@@ -98,7 +98,7 @@ Deck parse_deck(const std::string& text, const std::filesystem::path& file,
 }
 
 Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-  constexpr std::size_t kLargestDeck = 1 << 20;
+  constexpr std::size_t kLargestDeck = 1000000;
   std::string text;
   try {
     text = read_file(file, kLargestDeck);

@@ -45,7 +45,7 @@ const NamedFile* Section::file(const std::string& key) const {
   auto file =
       std::find_if(files.begin(), files.end(), [&](const NamedFile& one) { return one.source == *found; });
   try {
-    constexpr std::size_t kLargest = std::size_t{1} << 33;
+    constexpr std::size_t kLargest = 8000000000;
     if (file == files.end())
       file = files.insert(file, {*found, name_of_copy(*found, files), read_file(*found, kLargest)});
   } catch (const std::runtime_error& fault) {

@@ -63,8 +63,7 @@ std::vector<const NamedFile*> files_to_copy(const fs::path& folder, const std::v
     const fs::path copy = folder / file.copy;
     if (!fs::exists(fs::symlink_status(copy)) || std::count(results.begin(), results.end(), copy) > 0) {
       wanted.push_back(&file);
-    } else if (!fs::is_regular_file(copy) || fs::file_size(copy) != file.text.size() ||
-               read_file(copy, file.text.size()) != file.text) {
+    } else if (!holds_text(copy, file.text)) {
       throw UsageError(printable(
           fmt::format("the run's copy of '{}' would replace '{}'. Move that, or choose another --output.",
                       file.source.string(), copy.string())));

@@ -7,9 +7,9 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 #include <utility>
 
+#include "kernels/cpu/machine.hpp"
 #include "kernels/cpu/threads.hpp"
 #include "kernels/devices.hpp"
 
@@ -28,16 +28,6 @@ InstructionSet best_instruction_set() {
 #else
   return InstructionSet::baseline;
 #endif
-}
-
-/// The value of a line "key: value" in one of Linux's files about the machine, or nothing.
-std::string system_fact(const char* file, const std::string& key) {
-  std::ifstream lines(file);
-  for (std::string line; std::getline(lines, line);) {
-    const std::size_t value = line.find_first_not_of(" \t:", key.size());
-    if (line.starts_with(key) && value != std::string::npos) return line.substr(value);
-  }
-  return {};
 }
 
 template <class Word>
@@ -82,12 +72,11 @@ std::string CpuDevice::name() const {
          (threads_ == 1 ? " thread" : " threads") + kSets[static_cast<int>(instruction_set_)] + ")";
 }
 
-std::size_t CpuDevice::free_bytes() const {
-  const std::string kilobytes = system_fact("/proc/meminfo", "MemAvailable");
-  return kilobytes.empty() ? sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) : 1024 * std::stoull(kilobytes);
-}
+std::size_t CpuDevice::free_bytes() const { return free_host_bytes(); }
 
 void* CpuDevice::obtain(std::size_t bytes, Memory /*memory*/) {
+  // Linux would promise the memory, and kill the run when it is used.
+  if (bytes > (1 << 24) && bytes > free_host_bytes()) return nullptr;
   return std::aligned_alloc(kCacheLine, round_up(static_cast<i64>(bytes), kCacheLine));
 }
 

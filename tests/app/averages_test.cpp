@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/error.hpp"
+#include "io/deck/deck.hpp"
 #include "tests/support/on_device.hpp"
 #include "tests/support/vtk_reading.hpp"
 
@@ -34,6 +35,30 @@ output.maps.coarse = {period = 1, phases = 2, through = [0, 1.5], every = 200}
   // The mean of sin(πk/20) over k from 0 to 19.
   EXPECT_NEAR(last_of(folder / "maps/coarse.pvd").at("potential", {3, 1, 0}), -7.5 / std::tan(kPi / 40) / 20,
               1e-4);
+}
+
+TEST_P(Averages, AHistogramWithNoMultipleOfItsStrideHoldsItsOwnStep) {
+  const auto folder = run_deck(
+      thermal_deck({16}),
+      {"output.histograms.h={species='electrons', axes=['x'], bins=1, every=18, average=14, stride=7}"});
+  const auto files = read_series(folder / "histograms/h.pvd");
+  EXPECT_EQ(VtkFile(files.back().file).cell_data["particles"],
+            VtkFile(files.front().file).cell_data["particles"]);
+}
+
+TEST(AverageDeck, AStrideInStepWithTheDriveOrAnEmptyRegionWarns) {
+  const auto warnings = [](const std::string& more) {
+    return parse_deck(thermal_deck({16}), "deck.toml",
+                      {"boundary={x_low.field='conductor', x_high={field='conductor', potential='sin(pi * t "
+                       "* omega_p)'}}",
+                       "time.steps=400", more})
+        .warnings;
+  };
+  EXPECT_THAT(warnings("output.fields={average=400, stride=20}"),
+              testing::Contains(testing::HasSubstr("at one phase")));
+  EXPECT_THAT(warnings("output.fields={average=400, stride=21}"), testing::IsEmpty());
+  EXPECT_THAT(warnings("output.histograms.h={species='electrons', axes=['vx'], region='x > 2'}"),
+              testing::Contains(testing::HasSubstr("may stay empty")));
 }
 
 TEST_P(Averages, PowerIsWhatTheParticlesGain) {

@@ -3,6 +3,7 @@
 
 #include "io/files.hpp"
 #include "tests/support/on_device.hpp"
+#include "tests/support/shell.hpp"
 
 namespace tonks {
 namespace {
@@ -10,34 +11,6 @@ namespace {
 namespace fs = std::filesystem;
 using testing::AllOf;
 using testing::HasSubstr;
-using Words = std::vector<std::string>;
-
-/// A folder with the deck plasma.toml, in which to call the program.
-class Shell {
- public:
-  Shell() { write_file(path() / "plasma.toml", thermal_deck({16})); }
-
-  [[nodiscard]] const fs::path& path() const { return folder_.path(); }
-
-  Outcome operator()(const Words& arguments, Words environment = {}) const {
-    environment.insert(environment.begin(), "env");
-    environment.push_back(beside_program("tonks"));
-    environment.insert(environment.end(), arguments.begin(), arguments.end());
-    return run_program(environment, path());
-  }
-
-  void expect_refused(const Words& arguments, const std::string& message,
-                      const Words& environment = {}) const {
-    const Outcome outcome = (*this)(arguments, environment);
-    EXPECT_EQ(outcome.status, 2) << message;
-    EXPECT_THAT(outcome.err, HasSubstr(message));
-    EXPECT_EQ(outcome.out, "");
-    EXPECT_EQ(std::distance(fs::directory_iterator(path()), {}), 1) << "something was written";
-  }
-
- private:
-  ScratchFolder folder_;
-};
 
 TEST(CommandLine, BadUsageIsStatus2WithAHintAndWritesNothing) {
   const Shell tonks;
@@ -130,7 +103,7 @@ TEST_P(Program, AFileThatCannotBeWrittenIsStatus1WithItsName) {
   fs::create_directories(tonks.path() / "plasma.out/fields");
   // The shell's limit on the size of files stands in for a full disk.
   const Outcome outcome = tonks({"run", "plasma.toml", "--device", GetParam(), "--set", "grid.cells=[20000]"},
-                                {"sh", "-c", "trap '' XFSZ; ulimit -f 100; exec \"$@\"", "sh"});
+                                with_ulimit("-f 100"));
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("cannot write 'plasma.out/fields/fields_000000.vti"));
   EXPECT_THAT(contents(tonks.path() / "plasma.out/run.json"), HasSubstr("\"failed\""));

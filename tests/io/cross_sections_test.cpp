@@ -49,6 +49,9 @@ TEST(CurveFile, EachFaultNamesItsLineAndCause) {
       {"0,0\n1,1e-20\nten,1e-19\n", "3: the energy is 'ten'"},
       {"0,0\n1,nan\n", "2: the cross section is 'nan'"},
       {"0,0\n1,-1e-20\n", "2: the cross section is '-1e-20'"},
+      {"O.01 9e-19\n1 1e-19\n2 1e-19\n", "1: the energy is 'O.01'"},
+      {"E (keV), sigma\n1,1e-19\n2,1e-19\n", "another unit than eV"},
+      {"1.6e-19,1e-19\n3.2e-18,1e-19\n", "the energies are all tiny"},
       {"0 0 0\n", "1: the row '0 0 0' has 3 values"},
       {"0,0\n2,1e-20\n1,1e-20\n", "3: the energy falls from 2 to 1 eV"},
       {"<?xml version=\"1.0\"?>\n<lxcat/>", "1: this is XML"},
@@ -170,6 +173,26 @@ TEST_F(Sets, NothingIsDroppedSilently) {
   EXPECT_THAT(refused("", {"collisions.c.cross_sections=absent.txt"}), HasSubstr("there is no file"));
 }
 
+TEST_F(Sets, WhatMayBeTheWrongDataDrawsAWarning) {
+  const std::string nitrogen = block("ELASTIC\nN2\n1.95e-5");
+  const std::vector<std::tuple<std::string, Overrides, std::string>> cases{
+      {nitrogen, {"gas.g.mass=30 amu"}, "the set is for N2 of 28"},
+      {nitrogen,
+       {"gas={CO={mass='28 amu', temperature=0, density=1}}", "collisions.c.gas=CO"},
+       "'CO' gets the set for N2"},
+      {helium_, {"gas.g.temperature=300 eV"}, "Did you mean \"300 K\"?"},
+      {block("EXCITATION\nHe -> He*\n20"), {}, "there is no elastic process"},
+      {helium_ + block("ROTATION\nHe\n0 1\n0.01 3"), {}, "of a kind that Tonks lacks"},
+      {ionizing_, {"collisions.c.ions=i", "species.i.mass=40 amu"}, "'i' is heavier than 'g'"},
+      {"11 0\n12 1e-21\n99 1e-20\n",
+       {"collisions.c={species='e', gas='g', process.p={kind='excitation', threshold='20 eV', "
+        "table='set.txt'}}"},
+       "the table starts at 11 eV"}};
+  for (const auto& [file, overrides, message] : cases)
+    EXPECT_THAT(read(file, overrides).warnings, Contains(HasSubstr(message)));
+  EXPECT_THAT(read(ionizing_).warnings, testing::IsEmpty());
+}
+
 TEST_F(Sets, AProcessOfAFileCanBeChangedOrLeftOut) {
   const auto processes = [&](const std::string& keys) {
     return read(ionizing_, {"collisions.c.process.mine={reaction='He->He^+', " + keys + "}"})
@@ -182,6 +205,9 @@ TEST_F(Sets, AProcessOfAFileCanBeChangedOrLeftOut) {
   EXPECT_EQ(processes("sharing='opal'")[1].sharing.opal_energy, 24.6);
   EXPECT_THAT(refused(ionizing_, {"collisions.c.process.mine.reaction=He->He+"}),
               HasSubstr("Did you mean 'He -> He^+'?"));
+  EXPECT_THAT(
+      refused(helium_ + block("ATTACHMENT\nHe"), {"collisions.c.process.p={reaction='He', enabled=false}"}),
+      HasSubstr("Say which one with 'kind'"));
 }
 
 TEST_F(Sets, KeysThatLoseChargeOrHaveNoEffectAreRefused) {

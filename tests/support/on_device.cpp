@@ -105,6 +105,17 @@ std::filesystem::path OnDevice::run_deck(const std::string& deck, const Override
   return folder;
 }
 
+bool OnDevice::resume(const std::filesystem::path& folder, const Overrides& overrides, int threads,
+                      std::optional<double> seconds) {
+  return run_command({.deck = {scratch() / "test.toml", overrides},
+                      .output = folder,
+                      .device = GetParam(),
+                      .threads = threads,
+                      .quiet = true,
+                      .resume = true,
+                      .max_wall_seconds = seconds});
+}
+
 std::vector<std::vector<int>> awkward_grids() {
   return {{2}, {61}, {4099}, {2, 3}, {97, 70}, {5, 131}, {2, 2, 2}, {19, 23, 17}, {3, 37, 18}};
 }

@@ -57,6 +57,9 @@ class OnDevice : public testing::TestWithParam<std::string> {
 
   /// Runs a deck as `tonks run` does, into a new folder, which it returns.
   std::filesystem::path run_deck(const std::string& deck, const Overrides& overrides = {}, int threads = 2);
+  /// Goes on with the last deck in a folder. Returns whether the run has finished.
+  bool resume(const std::filesystem::path& folder, const Overrides& overrides = {}, int threads = 2,
+              std::optional<double> seconds = {});
   [[nodiscard]] const std::filesystem::path& scratch() const { return scratch_.path(); }
 
  private:

@@ -1,0 +1,194 @@
+// A run that was broken off and resumed is the run that was not.
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <random>
+
+#include "app/commands.hpp"
+#include "core/error.hpp"
+#include "io/files.hpp"
+#include "io/output/checkpoint.hpp"
+#include "tests/support/busy_run.hpp"
+#include "tests/support/vtk_reading.hpp"
+
+namespace tonks {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+class Resume : public OnDevice {
+ protected:
+  /// A copy of a finished run, which goes on from its last checkpoint but one.
+  fs::path killed_copy(const fs::path& folder) {
+    fs::path copy = scratch() / "copy.out";
+    fs::remove_all(copy);
+    fs::copy(folder, copy, fs::copy_options::recursive);
+    as_if_killed(copy);
+    return copy;
+  }
+
+  std::string refused_resume(const fs::path& folder, const Overrides& overrides = {}) {
+    try {
+      resume(folder, overrides);
+    } catch (const UsageError& error) {
+      return error.what();
+    }
+    return "accepted";
+  }
+};
+TONKS_ON_BOTH_DEVICES(Resume);
+
+void spoil(const fs::path& file, std::size_t at) {
+  std::string bytes = contents(file);
+  bytes.at(at) = static_cast<char>(bytes[at] ^ 0x10);
+  write_file(file, bytes);
+}
+
+TEST_P(Resume, GivesTheSameBitsInEveryFileOnAnotherThreadCount) {
+  const std::vector<Overrides> methods{{},
+                                       {"numerics.precision=double", "numerics.shape=2"},
+                                       {"fields.external_B=[0, 0, '0.01 * cos(1e9 * t)']"}};
+  for (int dimensions = 1; dimensions <= 3; ++dimensions) {
+    for (const Overrides& method : {methods[0], methods[1 + dimensions % 2]}) {
+      const fs::path whole = run_deck(busy_deck(dimensions), method, 1);
+      const Table history(whole / "history.csv");
+      for (const char* column : {"e_ionization", "i_backward", "electrons_emitted_x_low", "x_low_charge"})
+        EXPECT_NE(history[column].back(), 0) << column;
+      const fs::path broken = killed_copy(whole);
+      EXPECT_TRUE(resume(broken, method, 3));
+      EXPECT_TRUE(same_results(whole, broken)) << dimensions << testing::PrintToString(method);
+    }
+  }
+}
+
+TEST_P(Resume, AfterAStopAtEveryStepDropsWhatTheStopsWrote) {
+  for (const auto& [dimensions, steps] : {std::pair{1, 45}, {2, 6}}) {
+    const Overrides brief{"time.steps=" + std::to_string(steps), "output.fields.every=10",
+                          "output.histograms.eepf.every=9"};
+    const fs::path whole = run_deck(busy_deck(dimensions), brief);
+    const fs::path broken = scratch() / std::to_string(dimensions);
+    int stops = 0;
+    while (!resume(broken, brief, 2, 1e-9)) {
+      ASSERT_EQ(recorded(broken, "status"), "stopped");
+      ASSERT_EQ(Table(broken / "history.csv")["step"].back(), ++stops);
+    }
+    EXPECT_EQ(stops, steps - 1);
+    EXPECT_TRUE(same_results(whole, broken));
+  }
+}
+
+TEST_P(Resume, ExtendsARunAndDropsItsFormerEnd) {
+  const Overrides plain{"output.fields.average=1", "output.maps={}", "output.histograms.eepf.average=3"};
+  const fs::path whole = run_deck(
+      busy_deck(2), plain + Overrides{"time.steps=200", "output.tracks={particles=[0, 5], every=3}"});
+  const fs::path longer =
+      run_deck(busy_deck(2), plain + Overrides{"time.steps=73", "output.tracks={particles=[0, 5], every=3}"});
+  EXPECT_TRUE(
+      resume(longer, plain + Overrides{"time.steps=200", "output.tracks={particles=[0, 5], every=3}"}));
+  EXPECT_TRUE(same_results(whole, longer));
+}
+
+TEST_P(Resume, MayChangeTheOutputAndLosesNoColumn) {
+  const fs::path whole = run_deck(busy_deck(1), {"output.history.probes.old=['1 mm']"});
+  const fs::path changed = killed_copy(whole);
+  EXPECT_TRUE(resume(changed, {"output.history.probes.new=['1 mm']", "output.particles.every=20",
+                               "output.histograms.eepf.bins=7"}));
+  EXPECT_EQ(recorded(changed, "state_hash"), recorded(whole, "state_hash"));
+  EXPECT_THAT(recorded(changed, "warnings"), HasSubstr("output.histograms.eepf: the checkpoint lacks"));
+  const Table history(changed / "history.csv");
+  EXPECT_TRUE(std::isnan(history["new_potential"][0]));
+  EXPECT_EQ(history["new_potential"].back(), Table(whole / "history.csv")["old_potential"].back());
+  EXPECT_EQ(contents(changed / "history_before_000073.csv"), contents(whole / "history.csv"));
+  EXPECT_EQ(read_series(changed / "particles/ions.pvd").size(), 6);  // 0, 50, and 80 to 140
+}
+
+TEST_P(Resume, RefusesAnotherPhysicsByItsKeyAndTouchesNothing) {
+  const fs::path whole = run_deck(busy_deck(1));
+  const fs::path broken = killed_copy(whole);
+  for (const std::string change :
+       {"time.step=1e-11", "numerics.seed=1", "species.ions.subcycle=2", "gas.argon.pressure=31 Pa",
+        "boundary.x_high.potential=1", "output.tracks.count=7"})
+    EXPECT_THAT(refused_resume(broken, {change}), HasSubstr(change.substr(0, change.find('='))));
+  EXPECT_THAT(refused_resume(broken, {"constants.area=2"}), HasSubstr("boundary.x_low.capacitance"));
+  EXPECT_THAT(refused_resume(broken, {"time.steps=72"}), HasSubstr("is at step 73 already"));
+  EXPECT_TRUE(same_results(whole, broken));
+  EXPECT_TRUE(resume(broken, {"time.step=20 ps", "numerics.seed=0"})) << "the same in other words";
+}
+
+TEST_P(Resume, UsesTheCheckpointBeforeADamagedOne) {
+  const Overrides often{"output.checkpoint.every=100"};
+  const fs::path whole = run_deck(busy_deck(1), often);
+  const fs::path broken = killed_copy(whole);
+  const fs::path last = broken / "checkpoints/checkpoint_000140.h5";
+  fs::copy(whole / "checkpoints" / last.filename(), last);
+  fs::resize_file(last, fs::file_size(last) / 2);
+  EXPECT_TRUE(resume(broken, often));
+  EXPECT_THAT(recorded(broken, "warnings"), HasSubstr("checkpoint_000140.h5' is damaged"));
+  EXPECT_TRUE(same_results(whole, broken));
+
+  write_file(find_checkpoints(killed_copy(whole)).at(0), "");
+  EXPECT_THAT(refused_resume(broken, often), HasSubstr("there is none before it"));
+}
+
+TEST_P(Resume, NeverTakesAFlippedBitForData) {
+  const Overrides brief{"time.steps=4", "output.checkpoint.every=2"};
+  const fs::path whole = run_deck(busy_deck(1), brief);
+  std::mt19937 random(3);
+  int noticed = 0;
+  for (int trial = 0; trial < 40; ++trial) {
+    const fs::path broken = killed_copy(whole);
+    const fs::path file = find_checkpoints(broken).at(0);
+    spoil(file, random() % fs::file_size(file));
+    const std::string outcome = refused_resume(broken, brief);
+    noticed += outcome.find("is damaged") != std::string::npos ? 1 : 0;
+    ASSERT_TRUE(same_results(whole, broken)) << outcome;  // the bit may have been in unused space
+  }
+  EXPECT_GT(noticed, 20);
+}
+
+TEST_P(Resume, OpensTheStoredCheckpointOfEachFormat) {
+  for (i64 version = 1; version <= kCheckpointVersion; ++version) {
+    const fs::path stored = beside_program("fixtures/format_" + std::to_string(version));
+    const fs::path folder = scratch() / stored.filename();
+    fs::copy(stored, folder, fs::copy_options::recursive);
+    const fs::path fresh = run_deck(contents(stored / "deck.toml"), {"time.steps=9"});
+    EXPECT_TRUE(resume(folder, {"time.steps=9"}));
+    const Table expected(fresh / "history.csv");
+    const Table found(folder / "history.csv");
+    // Another machine or release may round in another way, and so let a particle more or less collide.
+    for (const char* column :
+         {"step", "electrons_count", "ions_count", "total_energy", "x_low_charge", "e_elastic"})
+      EXPECT_NEAR(found[column].back() / expected[column].back(), 1, 0.01) << column;
+    EXPECT_THAT(contents(folder / "history.csv"), testing::StartsWith(contents(stored / "history.csv")));
+  }
+}
+
+TEST(Checkpoint, OfALaterFormatIsRefusedAsSuch) {
+  EXPECT_THAT([] { open_checkpoint(beside_program("fixtures/format_999.h5")); },
+              testing::ThrowsMessage<UsageError>(HasSubstr("has format 999")));
+}
+
+class Handover : public Resume {};
+INSTANTIATE_TEST_SUITE_P(On, Handover, testing::Values("gpu"), backend_name);
+
+TEST_P(Handover, ACheckpointGoesToTheCpuAndBack) {
+  const Overrides brief{"time.steps=4"};
+  const fs::path whole = run_deck(busy_deck(2), brief);
+  const fs::path shared = scratch() / "shared.out";
+  for (int turn = 0; !run_command({.deck = {scratch() / "test.toml", brief},
+                     .output = shared,
+                     .device = turn % 2 == 0 ? "gpu" : "cpu",
+                     .quiet = true,
+                     .resume = true,
+                     .max_wall_seconds = 1e-9});)
+    ++turn;
+  EXPECT_EQ(recorded(shared, "device"), "cpu");
+  for (const char* column : {"electrons_count", "total_energy", "x_low_charge", "e_elastic"})
+    EXPECT_NEAR(Table(shared / "history.csv")[column].back() / Table(whole / "history.csv")[column].back(), 1,
+                1e-3)
+        << column;
+}
+
+}  // namespace
+}  // namespace tonks

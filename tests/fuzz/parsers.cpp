@@ -1,0 +1,58 @@
+// libFuzzer's way into the parsers. PARSER names one of the functions; tools/fuzz builds and runs each.
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+
+#include "io/deck/quantity.hpp"
+#include "io/deck/spelling.hpp"
+#include "io/tables/curve_file.hpp"
+#include "io/tables/lxcat.hpp"
+#include "io/tables/particle_file.hpp"
+
+namespace tonks {
+
+void require(bool condition) {
+  if (!condition) std::abort();
+}
+
+void require_usable(const Curve& curve) {
+  require(!curve.energies.empty() && std::is_sorted(curve.energies.begin(), curve.energies.end()));
+  for (const double value : curve.values) require(std::isfinite(value) && value >= 0);
+}
+
+void quantities(std::string_view text) {
+  advice_on_line(std::string(text));
+  const QuantityText parts = split_quantity(text);
+  const auto meaning = [](const std::string& name) {
+    return name == "x" ? Instruction{Operation::variable, 0, 1} : Instruction{Operation::constant, 0, 2};
+  };
+  static_cast<void>(compile_formula(parts, meaning, parse_unit(parts.unit).factor)({0.5, 0, 0, 0}));
+}
+
+void tables(std::string_view text) {
+  if (text.size() % 2 == 0) return require_usable(parse_curve_file(text).curve);
+  Grid grid;
+  grid.dimensions = 2;
+  for (const Phase& particle : parse_particle_file(text, grid, false).particles)
+    require(std::all_of(particle.begin(), particle.end(), [](double value) { return std::isfinite(value); }));
+}
+
+void lxcat(std::string_view text) {
+  for (const Block& block : parse_lxcat(text).blocks) require_usable(block.curve);
+}
+
+}  // namespace tonks
+
+#ifndef PARSER
+#define PARSER quantities
+#endif
+
+// NOLINTNEXTLINE(readability-identifier-naming): the name is libFuzzer's
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  try {
+    tonks::PARSER({reinterpret_cast<const char*>(data), size});
+  } catch (const tonks::ValueError&) {  // a refusal is a right answer
+  }
+  return 0;
+}

@@ -1,0 +1,28 @@
+#include "tests/support/shell.hpp"
+
+#include <gmock/gmock.h>
+
+#include "io/files.hpp"
+
+namespace tonks {
+
+Shell::Shell(const std::string& deck) { write_file(path() / "plasma.toml", deck); }
+
+Child Shell::start(const Words& arguments, const Words& environment) const {
+  return {Words{"env"} + environment + Words{beside_program("tonks")} + arguments, path()};
+}
+
+void Shell::expect_refused(const Words& arguments, const std::string& message,
+                           const Words& environment) const {
+  const Outcome outcome = (*this)(arguments, environment);
+  EXPECT_EQ(outcome.status, 2) << message;
+  EXPECT_THAT(outcome.err, testing::HasSubstr(message));
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(path()), {}), 1) << "something was written";
+}
+
+Words with_ulimit(const std::string& limit) {
+  return {"sh", "-c", "ulimit " + limit + " && exec \"$@\"", "sh"};
+}
+
+}  // namespace tonks

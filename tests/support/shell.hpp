@@ -1,0 +1,40 @@
+// The real program, from outside.
+#pragma once
+
+#include "tests/support/on_device.hpp"
+
+namespace tonks {
+
+using Words = std::vector<std::string>;
+
+/// A folder with the deck plasma.toml, in which to call the program.
+class Shell {
+ public:
+  explicit Shell(const std::string& deck = thermal_deck({16}));
+
+  [[nodiscard]] const std::filesystem::path& path() const { return folder_.path(); }
+
+  /// `environment` holds assignments, or a command that goes on to run its arguments.
+  [[nodiscard]] Child start(const Words& arguments, const Words& environment = {}) const;
+  Outcome operator()(const Words& arguments, const Words& environment = {}) const {
+    return start(arguments, environment).wait();
+  }
+
+  void expect_refused(const Words& arguments, const std::string& message,
+                      const Words& environment = {}) const;
+
+ private:
+  ScratchFolder folder_;
+};
+
+/// An `environment` with a limit of the shell's, such as "-f 100".
+Words with_ulimit(const std::string& limit);
+
+/// Sanitizers reserve more addresses than any limit on memory allows.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool kCanCapMemory = false;
+#else
+inline constexpr bool kCanCapMemory = true;
+#endif
+
+}  // namespace tonks
