@@ -92,10 +92,9 @@ Load discharge_load(int cells, int steps) {
         const double electrons = history["electrons_kinetic_energy"][0] / (15 * kElementaryCharge);
         return {{"the energy that went to the gas",
                  history["total_energy"][0] - last("total_energy") - absorbed, spent, 0.03},
-                // The electrons cool by a quarter.
+                // The gas both cools the electrons and adds to them, by a tenth or so.
                 {"the elastic collisions over those at 10 eV",
-                 last("gas_elastic") / (electrons * elastic_frequency() * last("time")), 0.7, 1.02,
-                 Test::between}};
+                 last("gas_elastic") / (electrons * elastic_frequency() * last("time")), 1, 0.1}};
       }};
   return load.with(
       {"fields.external_B=[0, 0, '10 mT']", "boundary={x_low.field='conductor', x_high.field='conductor'}",

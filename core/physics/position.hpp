@@ -36,6 +36,17 @@ TONKS_HOST_DEVICE u64 take(u64 count, u64 fraction) {
 #endif
 }
 
+/// ⌊cells × position⌋, by products that every vector unit has.
+template <class Word>
+TONKS_HOST_DEVICE int cell_of(int cells, Word position) {
+  const auto count = static_cast<u32>(cells);
+  if constexpr (std::is_same_v<Word, u32>) {
+    return static_cast<int>(take(count, position));
+  } else {
+    return static_cast<int>((count * (position >> 32) + (count * (position & 0xffffffffU) >> 32)) >> 32);
+  }
+}
+
 /// A fraction as a number in [0, 1), made by writing it into the mantissa of 1.
 template <class Real>
 TONKS_HOST_DEVICE Real to_real(Fraction<Real> fraction) {

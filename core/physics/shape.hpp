@@ -39,7 +39,7 @@ TONKS_HOST_DEVICE Place<V> locate(const typename V::Position& position, const In
   TONKS_UNROLL
   for (int axis = 0; axis < V::kDimensions; ++axis) {
     const auto count = static_cast<typename V::Word>(cells[axis]);
-    place.cell[axis] = static_cast<int>(take(count, position[axis]));
+    place.cell[axis] = cell_of(cells[axis], position[axis]);
     place.fraction[axis] = count * position[axis];
     if constexpr (V::kOrder % 2 == 0) {
       constexpr int kTop = 8 * sizeof(count) - 1;
