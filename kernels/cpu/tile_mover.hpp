@@ -100,7 +100,8 @@ class TileMover {
   void read_window(int count) {
     const Node* field = field_;
     const auto offset = [strides = strides()](int axis, int j) { return axis == 0 ? j : j * strides[axis]; };
-    const auto read = [](const Node* node) { return *node; };
+    // A copy of the whole struct would pass through the stack.
+    const auto read = [](const Node* node) { return Node{node->lane}; };
     TONKS_INDEPENDENT
     for (i64 i = 0; i < count; ++i) {
       const auto weight = [&](int axis, int j) {
