@@ -1,12 +1,11 @@
 #pragma once
 
 #include <bit>
+#include <cstring>
 
 #include "kernels/for_each.hpp"
 
 #ifdef __CUDACC__
-#include <cstring>
-
 #include "kernels/cuda/choose.cuh"
 #endif
 

@@ -17,9 +17,10 @@ struct alignas(Size * sizeof(T)) Pack {
       std::conditional_t<Size * sizeof(T) == 16, uint4, std::conditional_t<sizeof(T) == 8, uint2, unsigned>>;
   T value[Size];
 
-  // Marked as used once, so that particles do not push the grid out of the cache.
+  // Stores are marked as used once, so that particles do not push the grid out of the cache. Loads with that
+  // mark make the mover a sixth slower.
   __device__ static Pack load(const T* from) {
-    return std::bit_cast<Pack>(__ldcs(reinterpret_cast<const Bits*>(from)));
+    return std::bit_cast<Pack>(__ldcg(reinterpret_cast<const Bits*>(from)));
   }
   __device__ void store(T* to) const { __stcs(reinterpret_cast<Bits*>(to), std::bit_cast<Bits>(*this)); }
 };
