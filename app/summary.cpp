@@ -28,10 +28,11 @@ std::string summarize(const Problem& problem, const RunRecord& record, const std
       count_text(record.steps), duration_text(record.loop_seconds), duration_text(record.startup_seconds),
       static_cast<double>(record.particle_steps) / record.loop_seconds,
       size_text(static_cast<double>(record.peak_bytes)));
+  double all = 0;  // since the last start, unlike the loop's time
+  for (const auto& entry : record.stage_seconds) all += entry.second;
   for (const auto& [stage, seconds] : record.stage_seconds) {
     if (seconds == 0) continue;
-    text += fmt::format("  {:11} {:>11} {:3.0f} %\n", stage, duration_text(seconds),
-                        100 * seconds / record.loop_seconds);
+    text += fmt::format("  {:11} {:>11} {:3.0f} %\n", stage, duration_text(seconds), 100 * seconds / all);
   }
   std::string series;
   const auto list = [&](const std::string& name, const std::string& hint = "") {

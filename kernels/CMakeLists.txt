@@ -28,8 +28,10 @@ if(TONKS_CUDA)
     target_sources(tonks_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${unit}.cu)
   endforeach()
   target_sources(tonks_kernels PRIVATE cuda/cuda_device.cu cuda/fourier.cu cuda/move.cu cuda/move_double.cu
-                                       cuda/rank.cu cuda/sprinter.cu)
-  target_link_libraries(tonks_kernels PRIVATE CUDA::cufft)
+                                       cuda/cufft_library.cu cuda/rank.cu cuda/sprinter.cu)
+  target_link_libraries(tonks_kernels PRIVATE ${CMAKE_DL_LIBS})
+  set_source_files_properties(cuda/cufft_library.cu PROPERTIES
+                              COMPILE_DEFINITIONS TONKS_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
   target_compile_definitions(tonks_kernels PUBLIC TONKS_HAS_CUDA
                              PRIVATE TONKS_CUDA_ARCHITECTURES="${architectures}")

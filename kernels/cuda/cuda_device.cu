@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "kernels/cuda/cuda_device.cuh"
+#include "kernels/cuda/cufft_library.cuh"
 #include "kernels/devices.hpp"
 
 namespace tonks {
@@ -129,6 +130,7 @@ std::unique_ptr<Device> open_gpu(int index, const Tuning& tuning) {
     throw UsageError("there is no GPU " + std::to_string(index) +
                      ": the last is gpu:" + std::to_string(gpus.count - 1));
   }
+  cuda::cufft_symbol("cufftCreate");  // without the library, the GPU is not usable
   return std::make_unique<cuda::CudaDevice>(index, tuning);
 }
 

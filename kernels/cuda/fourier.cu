@@ -1,6 +1,5 @@
-#include <cufft.h>
-
 #include "kernels/cuda/cuda_device.cuh"
+#include "kernels/cuda/cufft_library.cuh"
 
 namespace tonks::cuda {
 namespace {
@@ -14,10 +13,10 @@ void check_fft(cufftResult status, const char* doing) {
 
 class Plan {
  public:
-  Plan() { check_fft(cufftCreate(&handle_), "starting"); }
+  Plan() { check_fft(TONKS_CUFFT(cufftCreate)(&handle_), "starting"); }
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
-  ~Plan() { cufftDestroy(handle_); }
+  ~Plan() { TONKS_CUFFT(cufftDestroy)(handle_); }
 
   /// Returns the bytes of work space that the plan must be given.
   std::size_t make(const Grid& grid, cufftType type, cudaStream_t stream) {
@@ -32,7 +31,7 @@ class Plan {
   }
 
   void give(const Buffer<char>& work_space) const {
-    check_fft(cufftSetWorkArea(handle_, work_space.data()), "planning");
+    check_fft(TONKS_CUFFT(cufftSetWorkArea)(handle_, work_space.data()), "planning");
   }
 
   [[nodiscard]] cufftHandle handle() const { return handle_; }
@@ -41,11 +40,11 @@ class Plan {
   std::size_t make(int rank, long long* sizes, long long* stored, int stride, int distance, int batch,
                    cufftType type, cudaStream_t stream) {
     std::size_t bytes = 0;
-    check_fft(cufftSetAutoAllocation(handle_, 0), "planning");
-    check_fft(cufftMakePlanMany64(handle_, rank, sizes, stored, stride, distance, stored, stride, distance,
-                                  type, batch, &bytes),
+    check_fft(TONKS_CUFFT(cufftSetAutoAllocation)(handle_, 0), "planning");
+    check_fft(TONKS_CUFFT(cufftMakePlanMany64)(handle_, rank, sizes, stored, stride, distance, stored, stride,
+                                               distance, type, batch, &bytes),
               "planning");
-    check_fft(cufftSetStream(handle_, stream), "planning");
+    check_fft(TONKS_CUFFT(cufftSetStream)(handle_, stream), "planning");
     return std::max<std::size_t>(bytes, 1);
   }
 
@@ -64,8 +63,8 @@ class CudaLines final : public LineFourier {
   void run() override {
     auto* narrow = static_cast<float2*>(values_);
     auto* wide = static_cast<double2*>(values_);
-    check_fft(single_ ? cufftExecC2C(plan_.handle(), narrow, narrow, CUFFT_FORWARD)
-                      : cufftExecZ2Z(plan_.handle(), wide, wide, CUFFT_FORWARD),
+    check_fft(single_ ? TONKS_CUFFT(cufftExecC2C)(plan_.handle(), narrow, narrow, CUFFT_FORWARD)
+                      : TONKS_CUFFT(cufftExecZ2Z)(plan_.handle(), wide, wide, CUFFT_FORWARD),
               "transforming");
   }
 
@@ -96,15 +95,19 @@ class CudaFourier final : public Fourier {
 
   void forward() override {
     const cufftHandle plan = forward_.handle();
-    check_fft(single_ ? cufftExecR2C(plan, static_cast<float*>(values_), static_cast<float2*>(spectrum()))
-                      : cufftExecD2Z(plan, static_cast<double*>(values_), static_cast<double2*>(spectrum())),
+    check_fft(single_ ? TONKS_CUFFT(cufftExecR2C)(plan, static_cast<float*>(values_),
+                                                  static_cast<float2*>(spectrum()))
+                      : TONKS_CUFFT(cufftExecD2Z)(plan, static_cast<double*>(values_),
+                                                  static_cast<double2*>(spectrum())),
               "transforming");
   }
 
   void backward() override {
     const cufftHandle plan = backward_.handle();
-    check_fft(single_ ? cufftExecC2R(plan, static_cast<float2*>(spectrum()), static_cast<float*>(values_))
-                      : cufftExecZ2D(plan, static_cast<double2*>(spectrum()), static_cast<double*>(values_)),
+    check_fft(single_ ? TONKS_CUFFT(cufftExecC2R)(plan, static_cast<float2*>(spectrum()),
+                                                  static_cast<float*>(values_))
+                      : TONKS_CUFFT(cufftExecZ2D)(plan, static_cast<double2*>(spectrum()),
+                                                  static_cast<double*>(values_)),
               "transforming back");
   }
 
