@@ -1,7 +1,6 @@
 #include "kernels/cpu/cpu_device.hpp"
 
 #include <omp.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,7 +18,6 @@ namespace cpu {
 namespace {
 
 constexpr i64 kCacheLine = 64;
-constexpr std::size_t kHugePage = 2 << 20;
 
 InstructionSet best_instruction_set() {
 #ifdef __x86_64__
@@ -79,12 +77,7 @@ std::size_t CpuDevice::free_bytes() const { return free_host_bytes(); }
 void* CpuDevice::obtain(std::size_t bytes, Memory /*memory*/) {
   // Linux would promise the memory, and kill the run when it is used.
   if (bytes > (1 << 24) && bytes > free_host_bytes()) return nullptr;
-  void* data = std::aligned_alloc(kCacheLine, round_up(static_cast<i64>(bytes), kCacheLine));
-  if (data != nullptr && bytes > 2 * kHugePage) {  // the mover and the sort then miss fewer addresses
-    const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(data) % kHugePage;
-    madvise(static_cast<char*>(data) + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
-  }
-  return data;
+  return std::aligned_alloc(kCacheLine, round_up(static_cast<i64>(bytes), kCacheLine));
 }
 
 void CpuDevice::give_back(void* data, Memory /*memory*/) noexcept { std::free(data); }

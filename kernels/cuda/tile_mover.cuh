@@ -13,14 +13,14 @@ namespace tonks::cuda {
 /// The same column of neighbouring particles.
 template <class T, int Size>
 struct alignas(Size * sizeof(T)) Pack {
-  using Bits =
-      std::conditional_t<Size * sizeof(T) == 16, uint4, std::conditional_t<sizeof(T) == 8, uint2, unsigned>>;
+  using Bits = std::conditional_t<Size * sizeof(T) == 16, uint4,
+                                  std::conditional_t<Size * sizeof(T) == 8, uint2, unsigned>>;
   T value[Size];
 
-  // Stores are marked as used once, so that particles do not push the grid out of the cache. Loads with that
-  // mark make the mover a sixth slower.
-  __device__ static Pack load(const T* from) {
-    return std::bit_cast<Pack>(__ldcg(reinterpret_cast<const Bits*>(from)));
+  // What is marked as used once does not push the grid out of the cache.
+  __device__ static Pack load(const T* from, bool once) {
+    const auto* bits = reinterpret_cast<const Bits*>(from);
+    return std::bit_cast<Pack>(once ? __ldcs(bits) : __ldcg(bits));
   }
   __device__ void store(T* to) const { __stcs(reinterpret_cast<Bits*>(to), std::bit_cast<Bits>(*this)); }
 };
@@ -43,8 +43,11 @@ class TileMover {
   using Word = typename V::Word;
   using Field = typename V::Field;
   static constexpr int kDimensions = V::kDimensions;
-  /// A wider shape has enough work in one particle to hide the wait for the next.
-  static constexpr int kPack = V::kOrder == 1 ? 16 / sizeof(Real) : 1;
+  /// A wider shape has enough work in one particle to hide the wait for the next, and a tally needs the
+  /// registers.
+  static constexpr int kPack = V::kOrder == 1 ? (Kind == Duty::plain_with_tally ? 8 : 16) / sizeof(Real) : 1;
+  /// The mark on loads slows a mover that memory holds back, and speeds up one that the grid's nodes do.
+  static constexpr bool kLoadsOnce = V::kNodes > 16;
   static constexpr int kWritten = kPlain ? kDimensions : 3;  ///< components of the velocity
   static constexpr int kRead = kTally ? 3 : kWritten;
 
@@ -115,9 +118,9 @@ class TileMover {
 
   __device__ void move_pack(i64 first, u32 left) {
     auto x = make_vec<kDimensions>(
-        [&](int axis) { return Pack<Word, kPack>::load(particles_.positions[axis] + first); });
+        [&](int axis) { return Pack<Word, kPack>::load(particles_.positions[axis] + first, kLoadsOnce); });
     auto v = make_vec<kRead>(
-        [&](int axis) { return Pack<Real, kPack>::load(particles_.velocities[axis] + first); });
+        [&](int axis) { return Pack<Real, kPack>::load(particles_.velocities[axis] + first, kLoadsOnce); });
 #pragma unroll
     for (int k = 0; k < kPack; ++k) {
       if (k >= left) break;
