@@ -28,5 +28,7 @@ struct RunOptions {
 bool run_command(const RunOptions& options);
 void check_command(const DeckOptions& options);
 void devices_command();
+/// Lists the decks that come with the program, or copies one here.
+void examples_command(const std::optional<std::string>& name);
 
 }  // namespace tonks

@@ -22,6 +22,7 @@ Usage:
   tonks run DECK [OPTION]...     run a deck
   tonks check DECK [OPTION]...   validate a deck, and report resolution, memory and output size
   tonks devices                  list CPUs and GPUs, and whether this build can use each
+  tonks examples [NAME]          list the example decks, or copy one here to start from
   tonks keys [PREFIX]            print the deck reference
   tonks --version | --help
 
@@ -84,6 +85,12 @@ void devices(const Arguments& arguments) {
   if (CommandLine("tonks devices").parse(arguments, 0, 0)) devices_command();
 }
 
+void examples(const Arguments& arguments) {
+  CommandLine line("tonks examples [NAME]");
+  if (line.parse(arguments, 0, 1))
+    examples_command(line.operands().empty() ? std::nullopt : std::optional(line.operands().front()));
+}
+
 void keys(const Arguments& arguments) {
   bool markdown = false;
   CommandLine line("tonks keys [PREFIX]");
@@ -103,6 +110,8 @@ int dispatch(const Arguments& arguments) {
     check(rest);
   } else if (command == "devices") {
     devices(rest);
+  } else if (command == "examples") {
+    examples(rest);
   } else if (command == "keys") {
     keys(rest);
   } else if (command == "--help" || command == "-h" || command == "help") {
@@ -113,7 +122,7 @@ int dispatch(const Arguments& arguments) {
     const std::string meant =
         command.ends_with(".toml")
             ? "run " + command
-            : nearest(command, {"run", "check", "devices", "keys", "--help", "--version"});
+            : nearest(command, {"run", "check", "devices", "examples", "keys", "--help", "--version"});
     throw UsageError(
         printable(fmt::format("unknown command '{}'. Did you mean `tonks {}`?", command, meant)));
   }

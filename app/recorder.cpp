@@ -1,8 +1,13 @@
 #include "app/recorder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
+#include "io/files.hpp"
+#include "io/output/numbered_files.hpp"
 #include "io/output/vtk_files.hpp"
 #include "kernels/histogram.hpp"
 #include "kernels/sample.hpp"
@@ -21,22 +26,31 @@ bool needs_velocities(const Output& output) {
 
 Recorder::Recorder(Device& device, const Problem& problem, const fs::path& folder, Watch& watch,
                    std::optional<i64> resumed)
-    : device_(device), problem_(problem), watch_(watch), history_(folder / "history.csv", problem, resumed) {
-  if (resumed) Series::drop_from(folder, *resumed, problem.time_step);
-  const double listed = resumed ? problem.time_step : 0;
+    : device_(device),
+      problem_(problem),
+      folder_(folder),
+      watch_(watch),
+      history_(folder / "history.csv", problem, resumed) {
   const Output& output = problem.output;
+  std::optional<Series::Restart> restart;
+  if (resumed) {
+    // A series that this deck does not write keeps its file of the checkpoint's step.
+    Series::drop_from(folder, {*resumed + 1, problem.time_step});
+    drop_numbered(find_openpmd(folder), *resumed + (output.openpmd ? 0 : 1));
+    restart = {*resumed, problem.time_step};
+  }
   if (needs_velocities(output)) synchronizer_.emplace(device, problem);
-  for (const FieldOutput& fields : output.fields) {
+  for (std::size_t i = 0; i < output.fields.size(); ++i) {
+    const FieldOutput& fields = output.fields[i];
     exporters_.emplace_back(device, problem, fields);
-    fields_.emplace_back(fields.cycle ? folder / "maps" : folder, fields.name, "vti", listed);
+    if (output.vtk || fields.cycle)
+      fields_.try_emplace(i, fields.cycle ? folder / "maps" : folder, fields.name, "vti", restart);
   }
-  if (output.particles) {
-    for (const Species& species : problem.species)
-      particles_.emplace_back(folder / "particles", species.name, "vtp", listed);
-  }
-  for (const HistogramOutput& histogram : output.histograms) {
-    meters_.emplace_back(device, problem, static_cast<int>(meters_.size()));
-    histograms_.emplace_back(folder / "histograms", histogram.name, "vti", listed);
+  for (std::size_t i = 0; output.particles && output.vtk && i < problem.species.size(); ++i)
+    particles_.try_emplace(i, folder / "particles", problem.species[i].name, "vtp", restart);
+  for (std::size_t i = 0; i < output.histograms.size(); ++i) {
+    meters_.emplace_back(device, problem, static_cast<int>(i));
+    histograms_.try_emplace(i, folder / "histograms", output.histograms[i].name, "vti", restart);
   }
   for (int i = 0; i < std::ssize(problem.species); ++i) {
     if (!problem.species[i].tracked.empty())
@@ -48,6 +62,7 @@ Recorder::~Recorder() {
   if (std::uncaught_exceptions() == 0) return;
   try {
     if (writing_.valid()) writing_.wait();
+    history_.table().require_in_place();  // or else the folder may be another run's
     close_files();
     flush();
   } catch (const std::exception&) {  // the failure that ends the run is the one to report
@@ -106,46 +121,55 @@ void Recorder::snapshot(i64 step, const Plasma& plasma) {
 
   // The last step's files must be out before their memory is used again.
   if (writing_.valid()) writing_.get();
-  const double time = problem_.time_at(step);
-  std::vector<Job> jobs;
+  history_.table().require_in_place();
+  Haul haul{std::vector<std::vector<FieldArray>>(exporters_.size()),
+            {},
+            std::vector<std::vector<double>>(meters_.size())};
   for (std::size_t i = 0; i < exporters_.size(); ++i) {
-    if (!output.fields[i].schedule.due(step)) continue;
-    jobs.emplace_back([=, this, arrays = exporters_[i].take(step, plasma)] {
-      fields_[i].add(step, time, [&](const fs::path& file) {
-        write_fields(file, time, problem_.grid, problem_.output.fields[i].cycle, arrays);
-      });
-    });
+    if (output.fields[i].schedule.due(step)) haul.fields[i] = exporters_[i].take(step, plasma);
   }
-  if (output.particles && output.particles->schedule.due(step)) {
-    for (std::size_t i = 0; i < populations.size(); ++i)
-      jobs.push_back(particle_job(step, populations[i], particles_[i]));
+  for (const Population& population : populations) {
+    if (!output.particles || !output.particles->schedule.due(step)) break;
+    const i64 alive = population.census().alive;
+    haul.samples.push_back(
+        {take_sample(problem_, population, output.particles->sample.value_or(alive), *synchronizer_), alive});
   }
-  for (std::size_t i = 0; i < output.histograms.size(); ++i) {
-    const HistogramOutput& histogram = output.histograms[i];
-    if (!histogram.schedule.due(step)) continue;
-    jobs.emplace_back([=, this, counts = meters_[i].take(populations)] {
-      histograms_[i].add(step, time,
-                         [&](const fs::path& file) { write_histogram(file, time, histogram, counts); });
-    });
+  for (std::size_t i = 0; i < meters_.size(); ++i) {
+    if (output.histograms[i].schedule.due(step)) haul.histograms[i] = meters_[i].take(populations);
   }
-  writing_ = std::async(std::launch::async, [jobs = std::move(jobs)] {
-    for (const Job& job : jobs) job();
-  });
+  writing_ = std::async(std::launch::async, &Recorder::write_files, this, step, std::move(haul));
 }
 
-Recorder::Job Recorder::particle_job(i64 step, const Population& population, Series& series) {
-  const i64 wanted = problem_.output.particles->sample.value_or(population.particles.count());
-  return [=, this, &series, sample = take_sample(problem_, population, wanted, *synchronizer_)]() mutable {
+void Recorder::write_files(i64 step, Haul haul) {
+  const Output& output = problem_.output;
+  const double time = problem_.time_at(step);
+  for (ParticleSample& sample : haul.samples) {
     // The order on the device changes from run to run. That in the file does not.
-    std::sort(sample.begin(), sample.end(), [](const ParticleRecord& a, const ParticleRecord& b) {
-      return std::tie(a.key, a.position, a.velocity) < std::tie(b.key, b.position, b.velocity);
-    });
-    sample.resize(std::min(std::ssize(sample), wanted));
-    const double time = problem_.time_at(step);
-    series.add(step, time, [&](const fs::path& file) {
-      write_particles(file, time, problem_.numerics.precision, sample);
-    });
+    std::sort(sample.records.begin(), sample.records.end(),
+              [](const ParticleRecord& a, const ParticleRecord& b) {
+                return std::tie(a.key, a.position, a.velocity) < std::tie(b.key, b.position, b.velocity);
+              });
+    sample.records.resize(
+        std::min(std::ssize(sample.records), output.particles->sample.value_or(sample.among)));
+  }
+  const auto add = [&](Series& series, const auto& write, const auto&... content) {
+    unsynced_.insert(series.add(step, time, [&](const fs::path& file) { write(file, time, content...); }));
   };
+  for (auto& [i, series] : fields_) {
+    if (!haul.fields[i].empty())
+      add(series, write_fields, problem_.grid, output.fields[i].cycle, haul.fields[i]);
+  }
+  for (auto& [i, series] : particles_) {
+    if (!haul.samples.empty())
+      add(series, write_particles, problem_.numerics.precision, haul.samples[i].records);
+  }
+  for (auto& [i, series] : histograms_) {
+    if (!haul.histograms[i].empty()) add(series, write_histogram, output.histograms[i], haul.histograms[i]);
+  }
+  const std::vector<FieldArray> meshes =
+      haul.fields.empty() || output.fields[0].cycle ? std::vector<FieldArray>() : haul.fields[0];
+  if (output.openpmd && !(meshes.empty() && haul.samples.empty()))
+    unsynced_.insert(write_openpmd(folder_, problem_, step, meshes, haul.samples));
 }
 
 void Recorder::flush() {
@@ -157,28 +181,51 @@ void Recorder::flush() {
 
 std::vector<std::string> Recorder::keep(Archive& archive, i64 step) {
   const Output& output = problem_.output;
-  std::vector<std::string> lacking;
+  std::vector<std::string> faults;
+  const auto lacks = [&](const std::string& table) {
+    faults.push_back(fmt::format(
+        "{}: the checkpoint lacks the start of the next file, which so holds only the steps from {} on.",
+        table, step));
+  };
   for (std::size_t i = 0; i < exporters_.size(); ++i) {
-    if (!exporters_[i].keep(archive, step))
-      lacking.push_back((output.fields[i].cycle ? "output.maps." : "output.") + output.fields[i].name);
+    if (!exporters_[i].keep(archive, step)) lacks(output.fields[i].key());
   }
   for (std::size_t i = 0; i < meters_.size(); ++i) {
-    if (!meters_[i].keep(archive, device_, step))
-      lacking.push_back("output.histograms." + output.histograms[i].name);
+    if (!meters_[i].keep(archive, device_, step)) lacks("output.histograms." + output.histograms[i].name);
   }
-  return lacking;
+  i64 rows = history_.table().rows();
+  archive.keep("history_rows", rows);
+  if (rows > history_.table().rows())
+    faults.push_back(fmt::format("history.csv has lost {} rows from before step {}.",
+                                 rows - history_.table().rows(), step));
+  if (const fs::path former = TableFile::former("history.csv", step); fs::exists(folder_ / former))
+    faults.push_back(
+        fmt::format("history.csv had other columns or lines, and is kept as {}.", former.string()));
+  return faults;
+}
+
+void Recorder::sync() {
+  if (writing_.valid()) writing_.get();
+  history_.table().sync();
+  for (auto& entry : tracks_) entry.second.table().sync();
+  std::set<fs::path> folders;
+  for (const fs::path& file : std::exchange(unsynced_, {})) {
+    if (!fs::exists(file)) continue;  // its user has taken it away
+    sync_file(file);
+    folders.insert({file.parent_path(), file.parent_path().parent_path()});
+  }
+  for (const fs::path& folder : folders) sync_file(folder);
 }
 
 void Recorder::finish() {
-  history_.table().sync();
-  for (auto& entry : tracks_) entry.second.table().sync();
   if (writing_.valid()) writing_.get();
+  flush();
   close_files();
 }
 
 void Recorder::close_files() {
   for (auto* group : {&fields_, &particles_, &histograms_}) {
-    for (Series& series : *group) series.write_index();
+    for (auto& entry : *group) entry.second.write_index();
   }
   for (const auto& entry : tracks_) entry.second.write_lines();
 }

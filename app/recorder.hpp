@@ -4,11 +4,13 @@
 #include <future>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "app/simulation.hpp"
 #include "app/watch.hpp"
 #include "io/output/history_file.hpp"
+#include "io/output/openpmd.hpp"
 #include "io/output/series.hpp"
 #include "io/output/track_files.hpp"
 #include "kernels/export_fields.hpp"
@@ -46,28 +48,37 @@ class Recorder final : public Observer {
 
   /// Shows the rows so far to whoever reads the history, and throws if a file has failed.
   void flush();
-  /// Saves or restores the means that are under way before a step. Returns the tables whose means it lacks.
+  /// Saves or restores the means that are under way before a step. Returns warnings of what is lacking.
   std::vector<std::string> keep(Archive& archive, i64 step);
-  /// Returns when every file so far is whole and listed, and the tables are on the disk.
+  /// Returns when all that was written so far is on the disk.
+  void sync();
+  /// Returns when every file is whole and listed.
   void finish();
 
  private:
-  using Job = std::function<void()>;
+  /// What one step's files hold, in the host's memory.
+  struct Haul {
+    std::vector<std::vector<FieldArray>> fields;  ///< empty where no file is due
+    std::vector<ParticleSample> samples;
+    std::vector<std::vector<double>> histograms;  ///< likewise
+  };
 
-  Job particle_job(i64 step, const Population& population, Series& series);
+  void write_files(i64 step, Haul haul);
   void close_files();
 
   Device& device_;
   const Problem& problem_;
+  std::filesystem::path folder_;
   Watch& watch_;
   HistoryFile history_;
   std::vector<FieldExporter> exporters_;
   std::vector<HistogramMeter> meters_;
   std::optional<Synchronizer> synchronizer_;
-  std::vector<Series> fields_;
-  std::vector<Series> particles_;
-  std::vector<Series> histograms_;
+  std::map<std::size_t, Series> fields_;
+  std::map<std::size_t, Series> particles_;
+  std::map<std::size_t, Series> histograms_;
   std::map<int, TrackFiles> tracks_;  ///< by species
+  std::set<std::filesystem::path> unsynced_;
   std::future<void> writing_;
 };
 

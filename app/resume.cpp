@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "core/error.hpp"
+#include "core/hash.hpp"
 #include "io/files.hpp"
+#include "io/output/folder.hpp"
 #include "io/text.hpp"
 
 namespace tonks {
@@ -30,6 +33,12 @@ std::set<std::string> changed_keys(const std::string& text, const fs::path& fold
                                 other.meanings.end(), std::back_inserter(differing));
   std::set<std::string> keys;
   for (const auto& entry : differing) keys.insert(entry.first);
+  for (const std::string& key : keys) {
+    if (key.starts_with("output.history.probes.") && one.meanings.contains(key) &&
+        other.meanings.contains(key))
+      throw UsageError(key +
+                       " has moved, so its columns would mix two places. Give the new place another name.");
+  }
   // A constant counts through the keys that use it.
   std::erase_if(keys, [](const std::string& key) { return key.starts_with("constants"); });
   return keys;
@@ -43,10 +52,52 @@ void refuse_changes(const fs::path& folder, std::set<std::string> keys, bool kee
   });
   if (keys.empty()) return;
   throw UsageError(printable(
-      fmt::format("the run in '{}' had another {}. --resume may change its length and its output, but "
+      fmt::format("the run in '{}' had another {}, or another content of its file. --resume may change its "
+                  "length and its output, but "
                   "neither its physics nor which "
                   "particles have tracks. Put that back as in its deck.toml, or choose another --output.",
                   folder.string(), fmt::join(keys, ", "))));
+}
+
+std::string earlier_text(const fs::path& folder) try {
+  return read_file(folder / "deck.toml", 1 << 30);
+} catch (const std::runtime_error& fault) {
+  throw UsageError(std::string(fault.what()) + ". Use --overwrite to start again.");
+}
+
+/// Without a checkpoint of its end a finished run is taken again in part, which loses nothing only if it is
+/// the same run but longer.
+void refuse_loss(const fs::path& folder, const std::set<std::string>& keys, const Deck& deck,
+                 const Resumption& found) {
+  const Deck earlier = earlier_deck(earlier_text(folder), folder);
+  if (found.checkpoint && found.step == earlier.problem.steps) return;
+  const auto follows_length = [&](const std::string& key) {
+    return key.starts_with("time.") || key.starts_with("output.checkpoint") ||
+           (key.ends_with(".every") && earlier.meanings.contains(key) && deck.meanings.contains(key));
+  };
+  if (deck.problem.steps > earlier.problem.steps && std::all_of(keys.begin(), keys.end(), follows_length))
+    return;
+  throw UsageError(
+      printable(fmt::format("the run in '{}' has finished with another {}, and has no checkpoint of its end. "
+                            "Use --overwrite to replace its results, or choose another --output.",
+                            folder.string(), fmt::join(keys, ", "))));
+}
+
+/// The same in every release.
+u64 fingerprint(const std::string& text) {
+  return std::accumulate(text.begin(), text.end(), u64{0},
+                         [](u64 hash, unsigned char letter) { return mix(hash ^ letter); });
+}
+
+/// The folder's copy of a file cannot tell, where it is the user's own file.
+void refuse_other_files(Archive& checkpoint, const Deck& deck) {
+  for (const NamedFile& file : deck.files) {
+    u64 then = 0;
+    if (checkpoint.keep("files/" + file.copy, then, false) && then != fingerprint(file.text))
+      throw UsageError(printable(
+          fmt::format("'{}' has changed since the checkpoint. Put it back, or choose another --output.",
+                      file.source.string())));
+  }
 }
 
 void fit_to_checkpoint(const fs::path& folder, Deck& deck, Resumption& found) {
@@ -56,6 +107,7 @@ void fit_to_checkpoint(const fs::path& folder, Deck& deck, Resumption& found) {
   checkpoint.keep_list("deck", text);
   const std::set<std::string> keys = changed_keys(text, folder, deck);
   refuse_changes(folder, keys, deck.problem.output.tracks.has_value());
+  refuse_other_files(checkpoint, deck);
   if (found.step > deck.problem.steps) {
     throw UsageError(
         printable(fmt::format("the run in '{}' is at step {} already, and time.steps is {}. Raise that, or "
@@ -76,11 +128,14 @@ void fit_to_checkpoint(const fs::path& folder, Deck& deck, Resumption& found) {
 
 Resumption find_resumption(const fs::path& folder, Deck& deck) {
   Resumption found;
-  if (!is_run_record(folder / "run.json")) return found;
-  if (fs::is_regular_file(folder / "deck.toml")) {
-    const std::set<std::string> keys = changed_keys(read_file(folder / "deck.toml", 1 << 30), folder, deck);
-    refuse_changes(folder, keys, false);
-    found.finished = keys.empty() && recorded_status(folder / "run.json") == "finished";
+  if (!holds_run(folder)) return found;
+  const bool ended = recorded_status(folder / "run.json") == "finished";
+  std::set<std::string> changed;
+  if (ended || find_checkpoints(folder).empty()) {
+    if (!ended && !fs::exists(folder / "deck.toml")) return found;
+    changed = changed_keys(earlier_text(folder), folder, deck);
+    refuse_changes(folder, changed, false);
+    found.finished = ended && changed.empty();
     if (found.finished) return found;
   }
   const std::vector<fs::path> files = find_checkpoints(folder);
@@ -91,12 +146,13 @@ Resumption find_resumption(const fs::path& folder, Deck& deck) {
       throw;
     } catch (const std::runtime_error& fault) {
       if (file + 1 == files.end())
-        throw UsageError(
-            fmt::format("{}, and there is none before it. Use --overwrite to start again.", fault.what()));
-      deck.warnings.push_back(fmt::format("{}, so the one before it is used.", fault.what()));
+        throw UsageError(fmt::format(
+            "the checkpoint {}, and there is none before it. Use --overwrite to start again.", fault.what()));
+      deck.warnings.push_back(fmt::format("the checkpoint {}, so the one before it is used.", fault.what()));
     }
   }
   if (found.checkpoint) fit_to_checkpoint(folder, deck, found);
+  if (ended) refuse_loss(folder, changed, deck, found);
   return found;
 }
 
@@ -105,6 +161,10 @@ void keep_run(Archive& archive, const Deck& deck, RunRecord& record) {
   if (archive.restores()) return;
   std::string text = deck.resolved;
   archive.keep_list("deck", text);
+  for (const NamedFile& file : deck.files) {
+    u64 hash = fingerprint(file.text);
+    archive.keep("files/" + file.copy, hash);
+  }
   for (const Species& species : deck.problem.species) {
     std::vector<i64> tracked = species.tracked;
     archive.keep_list("species." + species.name + "/tracked", tracked);

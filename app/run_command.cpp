@@ -110,15 +110,15 @@ bool run_command(const RunOptions& options) {
   try {
     const Ballast ballast(folder);
     if (from.checkpoint) drop_checkpoints(folder, from.step);
-    for (const NamedFile* file : copies) write_file(folder / file->copy, file->text);
-    write_file(folder / "deck.toml", deck.resolved);
+    for (const NamedFile* file : copies) write_file(folder / file->copy, file->text, true);
+    write_file(folder / "deck.toml", deck.resolved, true);
     cause = run_loop(device, deck, options, std::move(from), since_start, record);
   } catch (const std::exception& error) {
     record.error =
         dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "the host is out of memory" : error.what();
     try {
       fs::create_directories(folder);
-      save("failed");
+      if (!lock.is_replaced(folder) || fs::is_empty(folder)) save("failed");
     } catch (const std::exception& second) {
       std::cerr << "tonks: " << second.what() << '\n';
     }

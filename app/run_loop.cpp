@@ -1,7 +1,5 @@
 #include "app/run_loop.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <iostream>
 #include <utility>
@@ -27,10 +25,8 @@ class RunLoop {
         saved_step_(from.checkpoint ? from.step : -1) {
     if (!from.checkpoint) return;
     keep_run(*from.checkpoint, deck, record);
-    for (const std::string& table : recorder_.keep(*from.checkpoint, from.step))
-      warn(fmt::format(
-          "{}: the checkpoint lacks the start of the next mean, which so holds only the steps from {} on.",
-          table, from.step));
+    watch_.keep(*from.checkpoint);
+    for (const std::string& warning : recorder_.keep(*from.checkpoint, from.step)) warn(warning);
   }
 
   std::optional<std::string> run(const Stopwatch& since_start) {
@@ -82,15 +78,17 @@ class RunLoop {
     return StopRequest::signal();
   }
 
-  /// All that was written before the step is whole first, since a resumed run does not write it again.
+  /// All that was written before the step is on the disk first, since a resumed run does not write it again.
   void save() {
     if (std::exchange(saved_step_, simulation_.step()) == simulation_.step()) return;
     const Stopwatch saving;
-    recorder_.finish();
+    simulation_.show_vitals(recorder_);  // nonsense must not take the place of a good checkpoint
+    recorder_.sync();
     write_checkpoint(options_.output, saved_step_, [&](Archive& archive) {
       keep_run(archive, deck_, record_);
       simulation_.save(archive);
       recorder_.keep(archive, saved_step_);
+      watch_.keep(archive);
     });
     saving_seconds_ = saving.seconds();
     since_saved_ = {};

@@ -165,9 +165,13 @@ void Simulation::advance(i64 steps, Observer& observer) {
       take_step(step_ >= watched, observer);
     const bool vitals_due = step_ % kVitalsEvery == 0 && !finished_;
     if (full() || (vitals_due && meter_.has_rows())) collect(observer);
-    if (vitals_due) observer.vitals(step_, take_vitals(problem_, populations_, vitals_));
+    if (vitals_due) show_vitals(observer);
   }
   collect(observer);
+}
+
+void Simulation::show_vitals(Observer& observer) {
+  observer.vitals(step_, take_vitals(problem_, populations_, vitals_));
 }
 
 void Simulation::stop(Observer& observer) {

@@ -43,6 +43,7 @@ class Simulation {
   /// Adds the row of the present step to the history, and ends the run there.
   void stop(Observer& observer);
   void save(Archive& archive);
+  void show_vitals(Observer& observer);
 
   /// Whether the last step has been reached and measured.
   [[nodiscard]] bool finished() const { return finished_; }

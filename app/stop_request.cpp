@@ -1,7 +1,9 @@
 #include "app/stop_request.hpp"
 
+#include <array>
 #include <atomic>
 #include <charconv>
+#include <csignal>
 
 #include "core/error.hpp"
 #include "io/text.hpp"
@@ -9,8 +11,17 @@
 namespace tonks {
 namespace {
 
-/// The last is ignored, so that a limit on the size of files is an error like a full disk.
-constexpr std::array kSignals{SIGTERM, SIGINT, SIGUSR1, SIGXFSZ};
+struct Signal {
+  int number;
+  const char* name;
+};
+
+constexpr std::array<Signal, 6> kSignals{{{SIGTERM, "SIGTERM"},
+                                          {SIGINT, "SIGINT"},
+                                          {SIGUSR1, "SIGUSR1"},
+                                          {SIGUSR2, "SIGUSR2"},
+                                          {SIGXCPU, "SIGXCPU"},
+                                          {SIGHUP, "SIGHUP"}}};
 
 // A handler can reach nothing but globals.
 std::atomic<int> received;
@@ -27,22 +38,25 @@ void note_signal(int number) {
 
 StopRequest::StopRequest() {
   received = interrupts = 0;
-  struct sigaction action {};
-  action.sa_flags = SA_RESTART;
-  for (std::size_t i = 0; i < kSignals.size(); ++i) {
-    action.sa_handler = kSignals[i] == SIGXFSZ ? SIG_IGN : note_signal;
-    sigaction(kSignals[i], &action, &before_[i]);
+  const auto handle = [this](int number, void (*handler)(int)) {
+    before_.emplace_back(number, std::signal(number, handler));
+  };
+  for (const Signal& signal : kSignals) {
+    handle(signal.number, note_signal);
+    if (signal.number == SIGHUP && before_.back().second == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // nohup
   }
+  handle(SIGXFSZ, SIG_IGN);  // so that a limit on the size of files is an error like a full disk
 }
 
 StopRequest::~StopRequest() {
-  for (std::size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &before_[i], nullptr);
+  for (const auto& [number, handler] : before_) std::signal(number, handler);
 }
 
 std::optional<std::string> StopRequest::signal() {
-  const int number = received;
-  if (number == 0) return std::nullopt;
-  return number == SIGTERM ? "SIGTERM" : number == SIGINT ? "SIGINT" : "SIGUSR1";
+  for (const Signal& signal : kSignals) {
+    if (signal.number == received) return signal.name;
+  }
+  return std::nullopt;
 }
 
 double parse_wall_time(const std::string& text) {

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <array>
-#include <csignal>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace tonks {
 
-/// While this lives, SIGTERM, SIGINT and SIGUSR1 ask a run to stop, and a second SIGINT ends the process at
-/// once.
+/// While this lives, SIGTERM, SIGINT and their like ask a run to stop, and a second SIGINT ends the process
+/// at once.
 class StopRequest {
  public:
   StopRequest();
@@ -20,7 +19,7 @@ class StopRequest {
   [[nodiscard]] static std::optional<std::string> signal();
 
  private:
-  std::array<struct sigaction, 4> before_{};
+  std::vector<std::pair<int, void (*)(int)>> before_;
 };
 
 /// The seconds of "23h30m", "1.5d", "90s" or, as schedulers write it, "23:30:00". Throws a UsageError.

@@ -41,14 +41,20 @@ std::string summarize(const Problem& problem, const RunRecord& record, const std
   const Output& output = problem.output;
   for (const HistogramOutput& histogram : output.histograms)
     list("histograms/" + histogram.name, scale_hint(histogram));
-  for (const FieldOutput& fields : output.fields) list((fields.cycle ? "maps/" : "") + fields.name);
+  for (const FieldOutput& fields : output.fields) {
+    if (output.vtk || fields.cycle) list((fields.cycle ? "maps/" : "") + fields.name);
+  }
   for (const Species& species : problem.species) {
-    if (output.particles) list("particles/" + species.name);
+    if (output.particles && output.vtk) list("particles/" + species.name);
     if (!species.tracked.empty())
       series += fmt::format("  {}\n", printable((folder / TrackFiles::names(species)[1]).string()));
   }
   text += fmt::format("The history is in {}\n", printable((folder / "history.csv").string()));
-  return series.empty() ? text : text + "Open in ParaView:\n" + series;
+  if (!series.empty()) text += "Open in ParaView:\n" + series;
+  const std::string word =
+      printable(for_shell((folder.string().starts_with('-') ? "./" : "") + folder.string()));
+  return text + fmt::format("For a report with pictures: tonks-plot {}\n", word) +
+         (series.empty() ? "" : fmt::format("For a scene in ParaView:    tonks-view {}\n", word));
 }
 
 }  // namespace tonks

@@ -27,8 +27,20 @@ double all_events(const CollisionCounts& counts) {
 }  // namespace
 
 void Watch::warn_once(const std::string& key, int cause, i64 step, const std::string& finding) {
-  if (warned_.emplace(key, cause).second)
-    warn_(printable(fmt::format("{}: by step {} {}", key, step, finding)));
+  const auto [entry, fresh] = warnings_.try_emplace(
+      key + std::to_string(cause), printable(fmt::format("{}: by step {} {}", key, step, finding)));
+  if (fresh) warn_(entry->second);
+}
+
+void Watch::keep(Archive& archive) {
+  archive.keep("watch/first_energy", first_energy_);
+  std::string text;
+  for (const auto& [cause, warning] : warnings_) text += fmt::format("{}\n{}\n", cause, warning);
+  archive.keep_list("watch/warnings", text);
+  const std::vector<std::string> lines = split(text, '\n');
+  for (std::size_t i = 0; i + 1 < lines.size(); i += 2) {
+    if (warnings_.try_emplace(lines[i], lines[i + 1]).second) warn_(lines[i + 1]);
+  }
 }
 
 void Watch::look(const HistoryRow& row) {
@@ -44,13 +56,13 @@ void Watch::look_at_energy(const HistoryRow& row) {
     throw std::runtime_error(fmt::format(
         "at step {} the field is not a finite number. Check the formulas of the potentials and currents.",
         row.step));
-  if (!first_energy_) first_energy_ = energy;
-  if (*first_energy_ <= 0 || energy < 1.05 * *first_energy_ || !keeps_energy(problem_)) return;
+  if (first_energy_ < 0) first_energy_ = energy;
+  if (first_energy_ <= 0 || energy < 1.05 * first_energy_ || !keeps_energy(problem_)) return;
   warn_once("grid.cells", 0, row.step,
             fmt::format("the energy has risen by {:.0f} %, though nothing drives the plasma: the grid heats "
                         "it. Use smaller cells, more particles, "
                         "numerics.shape = 2, or the energy-conserving scheme.",
-                        100 * (energy / *first_energy_ - 1)));
+                        100 * (energy / first_energy_ - 1)));
 }
 
 void Watch::look(i64 step, const std::vector<Vitals>& all) {

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <set>
+#include <map>
 #include <string>
 
+#include "core/archive.hpp"
 #include "core/history_row.hpp"
 #include "core/problem.hpp"
 
@@ -19,6 +20,8 @@ class Watch {
   void look(const HistoryRow& row);
   /// Throws if a species cannot go on.
   void look(i64 step, const std::vector<Vitals>& all);
+  /// A restore repeats the warnings so far.
+  void keep(Archive& archive);
 
  private:
   void look_at_collisions(const HistoryRow& row, int index);
@@ -27,9 +30,9 @@ class Watch {
 
   const Problem& problem_;
   std::function<void(const std::string&)> warn_;
-  std::set<std::pair<std::string, int>> warned_;
+  std::map<std::string, std::string> warnings_;  ///< by key and cause
   HistoryRow last_;
-  std::optional<double> first_energy_;
+  double first_energy_ = -1;
 };
 
 }  // namespace tonks

@@ -163,6 +163,8 @@ struct FieldOutput : Averaged {
   std::vector<Moment> moments{};
   std::optional<Cycle> cycle{};
 
+  /// Of its table in the deck.
+  [[nodiscard]] std::string key() const { return (cycle ? "output.maps." : "output.") + name; }
   [[nodiscard]] bool has(Moment moment) const {
     return std::count(moments.begin(), moments.end(), moment) > 0;
   }
@@ -204,6 +206,8 @@ struct CheckpointOutput {
 };
 
 struct Output {
+  bool vtk = true;  ///< for the fields and the particles. All else is VTK anyway
+  bool openpmd = false;
   HistoryOutput history;
   CheckpointOutput checkpoint;
   std::vector<FieldOutput> fields;

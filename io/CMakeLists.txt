@@ -7,10 +7,11 @@ add_library(tonks_io STATIC
     deck/read_contacts.cpp deck/read_sources.cpp deck/read_surfaces.cpp deck/references.cpp
     deck/reference.cpp deck/resolved.cpp deck/review.cpp deck/schema.cpp deck/scope.cpp deck/section.cpp
     deck/section_file.cpp deck/spelling.cpp deck/units.cpp
-    output/checkpoint.cpp output/table_file.cpp
+    output/checkpoint.cpp output/hdf5_file.cpp output/numbered_files.cpp output/openpmd.cpp output/table_file.cpp
     output/folder.cpp output/history_file.cpp output/run_record.cpp output/series.cpp output/track_files.cpp
     output/vtk_files.cpp)
 target_link_libraries(tonks_io
     PUBLIC tonks_core
     PRIVATE fmt::fmt HDF5::HDF5 Iconv::Iconv muparser::muparser nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
             VTK::CommonCore VTK::CommonDataModel VTK::CommonExecutionModel VTK::IOXML)
+target_compile_definitions(tonks_io PUBLIC TONKS_VERSION="${PROJECT_VERSION}")

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -57,6 +58,13 @@ bool holds_text(const std::filesystem::path& file, std::string_view text) {
          read_file(file, text.size()) == text;
 }
 
+bool is_open_as(int descriptor, const std::filesystem::path& file) {
+  struct stat opened {};
+  struct stat named {};
+  return fstat(descriptor, &opened) == 0 && stat(file.c_str(), &named) == 0 &&
+         opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
 void replace_file(const std::filesystem::path& file,
                   const std::function<void(const std::filesystem::path&)>& write) {
   const std::filesystem::path partial = file.string() + std::string(kPartialSuffix);
@@ -80,12 +88,13 @@ void sync_file(const std::filesystem::path& file) {
   if (error != 0) throw_file_error("write", file);
 }
 
-void write_file(const std::filesystem::path& file, std::string_view text) {
+void write_file(const std::filesystem::path& file, std::string_view text, bool durable) {
   replace_file(file, [&](const std::filesystem::path& partial) {
     std::ofstream stream(partial, std::ios::binary);
     stream << text;
     stream.close();
     if (!stream) throw_file_error("write", file);
+    if (durable) sync_file(partial);
   });
 }
 

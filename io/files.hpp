@@ -23,6 +23,9 @@ std::string read_file(const std::filesystem::path& file, std::size_t most_bytes)
 /// Whether a file is there, with just this text.
 bool holds_text(const std::filesystem::path& file, std::string_view text);
 
+/// Whether a path still leads to what a descriptor was opened on.
+bool is_open_as(int descriptor, const std::filesystem::path& file);
+
 /// Has `write` fill a file under another name, and then renames it, so that a reader sees all or nothing.
 void replace_file(const std::filesystem::path& file,
                   const std::function<void(const std::filesystem::path&)>& write);
@@ -30,6 +33,7 @@ void replace_file(const std::filesystem::path& file,
 /// Returns when a file, or a folder's list of names, is on the disk.
 void sync_file(const std::filesystem::path& file);
 
-void write_file(const std::filesystem::path& file, std::string_view text);
+/// One that is `durable` outlasts a power cut as the old text or the new.
+void write_file(const std::filesystem::path& file, std::string_view text, bool durable = false);
 
 }  // namespace tonks

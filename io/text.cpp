@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cmath>
 #include <numeric>
 
@@ -43,6 +44,16 @@ int edit_distance(std::string_view from, std::string_view to) {
     }
   }
   return rows[0].back();
+}
+
+std::string for_shell(const std::string& word) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=./:,").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), plain)) return word;
+  if (word.find_first_of("\"$`\\!") == std::string::npos) return '"' + word + '"';
+  return fmt::format("'{}'", fmt::join(split(word, '\''), "'\\''"));
 }
 
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {

@@ -12,6 +12,9 @@ std::string lower_case(std::string_view text);
 /// With control characters spelt out, so that a user's text cannot steer a terminal or break a line.
 std::string printable(std::string_view text);
 
+/// In quotes, if a shell would read it as anything but one plain word.
+std::string for_shell(const std::string& word);
+
 /// The edits, letter case aside, that turn one word into the other. Swapping neighbours is one edit.
 int edit_distance(std::string_view from, std::string_view to);
 

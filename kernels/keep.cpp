@@ -11,6 +11,11 @@ namespace tonks {
 
 void Population::keep(Archive& archive, const Problem& problem, i64 step) {
   const std::string group = "species." + species.name + "/";
+  // The integers below count in these, which a later release may choose in another way.
+  const std::array own{static_cast<double>(dynamics.unit), tally_range.largest_square};
+  std::array units = own;
+  archive.keep(group + "units", units.data(), units.size());
+  if (units != own) throw std::runtime_error("the checkpoint has '" + species.name + "' in other units");
   i64 count = particles.count();
   archive.keep(group + "count", count);
   if (count < 0) throw std::runtime_error("the checkpoint's count of '" + species.name + "' is negative");
@@ -87,8 +92,7 @@ bool FieldExporter::keep(Archive& archive, i64 step) {
   auto sums = sums_.begin();
   for (i64 from = step; from <= schedule.last && schedule.next(from) - output_.average + 1 < step;
        from = schedule.next(from) + 1, ++sums) {
-    const std::string group = (output_.cycle ? "output.maps." : "output.") + output_.name + "/" +
-                              std::to_string(schedule.next(from)) + "/";
+    const std::string group = output_.key() + "/" + std::to_string(schedule.next(from)) + "/";
     if (!archive.keep(group + "steps", sums->steps.data(), std::ssize(sums->steps), false)) {
       whole = false;
       continue;
@@ -104,6 +108,9 @@ bool FieldExporter::keep(Archive& archive, i64 step) {
 
 bool HistogramMeter::keep(Archive& archive, Device& device, i64 step) {
   const HistogramOutput& histogram = problem_.output.histograms[index_];
+  // The populations keep the impacts themselves.
+  if (histogram.surface >= 0)
+    return archive.keep("output.histograms." + histogram.name + "/counting", steps_, false) || step == 0;
   const i64 file = histogram.schedule.next(step);
   if (file - histogram.average + 1 >= step) return true;
   const std::string group = "output.histograms." + histogram.name + "/" + std::to_string(file) + "/";

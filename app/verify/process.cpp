@@ -67,8 +67,4 @@ Outcome Child::wait() {
           read_file(streams_.path() / "out", kLongest), read_file(streams_.path() / "err", kLongest)};
 }
 
-fs::path beside_program(const std::string& name) {
-  return fs::read_symlink("/proc/self/exe").parent_path() / name;
-}
-
 }  // namespace tonks

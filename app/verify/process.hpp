@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "app/installed.hpp"
+
 namespace tonks {
 
 /// A new folder, which is removed with all that it holds.
@@ -46,8 +48,5 @@ class Child {
 inline Outcome run_program(const std::vector<std::string>& command, const std::filesystem::path& folder) {
   return Child(command, folder).wait();
 }
-
-/// A file or folder beside the running program, such as `tonks` or `inputs`.
-std::filesystem::path beside_program(const std::string& name);
 
 }  // namespace tonks

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "app/stopwatch.hpp"
+#include "io/text.hpp"
 
 namespace tonks {
 namespace {
@@ -26,10 +27,6 @@ std::string tolerance_text(const Measurement& one) {
   if (one.test == Test::between) return fmt::format("to {:g}", one.tolerance);
   return one.test == Test::relative ? fmt::format("{:g} %", 100 * one.tolerance)
                                     : fmt::format("{:g}", one.tolerance);
-}
-
-std::string for_shell(const std::string& word) {
-  return word.find_first_of(" '[]{}()*") == std::string::npos ? word : fmt::format("\"{}\"", word);
 }
 
 }  // namespace

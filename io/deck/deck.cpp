@@ -2,15 +2,24 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/error.hpp"
 #include "io/deck/parts.hpp"
 #include "io/encoding.hpp"
 #include "io/files.hpp"
+#include "io/text.hpp"
 
 namespace tonks {
 namespace {
+
+constexpr std::size_t kLargestDeck = 1000000;
+
+std::string with_plain_line_ends(std::string text) {
+  if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
+  return text;
+}
 
 Grid read_grid(const Section& section, Reading& reading) {
   Grid grid;
@@ -72,7 +81,7 @@ void read_numerics(const Section& section, Numerics& numerics) {
 
 Deck parse_deck(const std::string& text, const std::filesystem::path& file,
                 const std::vector<std::string>& overrides) {
-  Document document(as_utf8(text), file, overrides);
+  Document document(with_plain_line_ends(as_utf8(text)), file, overrides);
   Scope scope(document);
   Reading reading{document, scope};
   const Section top(reading);
@@ -93,12 +102,15 @@ Deck parse_deck(const std::string& text, const std::filesystem::path& file,
   review_physics(top, problem);
   scope.report_idle_overrides();
   document.raise_errors();
-  return {std::move(problem), document.warnings(), std::move(reading.files), write_resolved(document),
+  const std::string resolved = write_resolved(document);
+  if (resolved.size() > kLargestDeck || std::count(resolved.begin(), resolved.end(), '\n') > i64{kMostKeys})
+    throw UsageError(printable(fmt::format("{}: with its defaults, a deck has {} keys and 1 MB at most.",
+                                           file.string(), kMostKeys)));
+  return {std::move(problem), document.warnings(), std::move(reading.files), resolved,
           list_meanings(reading)};
 }
 
 Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-  constexpr std::size_t kLargestDeck = 1000000;
   std::string text;
   try {
     text = read_file(file, kLargestDeck);

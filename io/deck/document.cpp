@@ -15,7 +15,6 @@ namespace {
 
 constexpr int kAfterEveryLine = 1 << 30;
 constexpr std::size_t kLongestName = 64;
-constexpr std::size_t kMostKeys = 10000;
 constexpr std::size_t kMostErrors = 100;
 
 bool is_name(std::string_view name) {

@@ -9,6 +9,8 @@
 
 namespace tonks {
 
+inline constexpr std::size_t kMostKeys = 10000;
+
 /// A deck's TOML with the overrides applied, where each key came from, and what is wrong with it.
 /// Keys that the schema lacks have been reported and taken out.
 class Document {

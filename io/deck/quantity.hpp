@@ -11,7 +11,7 @@
 
 namespace tonks {
 
-inline constexpr std::size_t kLongestFormula = 20000;
+inline constexpr std::size_t kLongestFormula = 10000;
 
 struct QuantityText {
   std::string formula;

@@ -180,7 +180,8 @@ void read_output(const Section& top, Problem& problem) {
   const Section section = top.table("output");
   Output& output = problem.output;
   const std::vector<Entry> formats = section["formats"].items();
-  for (const Entry& format : formats) std::ignore = format.choice();
+  output.vtk = false;
+  for (const Entry& format : formats) (format.choice() == 0 ? output.vtk : output.openpmd) = true;
   if (formats.empty()) section.fail("formats", "the list is empty. Use [\"vtk\"].");
   output.history = read_history(section.table("history"), top, problem);
 
@@ -192,6 +193,8 @@ void read_output(const Section& top, Problem& problem) {
     if (problem.species.empty() && top.is_sound("species"))
       section.forbid({"particles"}, "there is no species");
   }
+  if (output.openpmd && !output.particles && (output.fields.empty() || output.fields.front().cycle))
+    section.fail("formats", "'openpmd' has no effect, because neither fields nor particles are written.");
   if (section.has("checkpoint")) {
     const Section checkpoint = section.table("checkpoint");
     output.checkpoint = {read_schedule(checkpoint, problem, problem.steps), checkpoint["interval"].real()};

@@ -232,8 +232,8 @@ constexpr auto kKeys = std::to_array<Key>({
    .help = "If false, the process is left out."},
   TONKS_PROCESS_KEYS("collisions.NAME.process.NAME", TONKS_INHERITED),
 
-  {.path = "output.formats", .type = Type::choice, .shape = Shape::list, .choices = "vtk", .fallback = "['vtk']",
-   .help = "The formats of field and particle files."},
+  {.path = "output.formats", .type = Type::choice, .shape = Shape::list, .choices = "vtk openpmd", .fallback = "['vtk']",
+   .help = "The formats of field and particle files. Maps, histograms and tracks are always VTK."},
   {.path = "output.history.every", .type = Type::integer, .range = kCount,
    .otherwise = "1, or more to keep to 10,000 rows",
    .help = "Steps between rows of history.csv."},

@@ -22,6 +22,8 @@ constexpr auto kBuiltIn = std::to_array<std::pair<const char*, double>>({
     {"k_B", kBoltzmann},
 });
 
+constexpr int kLongestChain = 200;
+
 /// The index in an Event, or −1.
 int variable_index(const std::string& name) {
   const std::size_t index = std::string_view("xyzt").find(name);
@@ -108,7 +110,11 @@ Instruction Scope::meaning(const std::string& name, Variables variables) {
   }
   if (!constants_.contains(name)) refuse_name(name);
   used_.insert(name);
+  if (depth_ > kLongestChain)
+    throw ValueError(fmt::format("a chain of constants has {} links at most.", kLongestChain));
+  ++depth_;
   work_out(name);
+  --depth_;
   const Constant& constant = constants_.at(name);
   if (constant.state == State::being_worked_out) {
     throw ValueError(

@@ -47,6 +47,7 @@ class Scope {
   Document& document_;
   std::map<std::string, Constant> constants_;
   std::set<std::string> used_;
+  int depth_ = 0;  ///< of the constants that wait for others
 };
 
 }  // namespace tonks

@@ -37,7 +37,8 @@ const NamedFile* Section::file(const std::string& key) const {
   });
   if (found == places.end() || name.find('\0') != std::string::npos) {
     entry.fail(
-        fmt::format("there is no file '{}'{}. Put it beside the deck, or into a folder of TONKS_DATA_PATH.",
+        fmt::format("there is no file '{}'{}. Put it beside the deck, or into a folder of TONKS_DATA_PATH. A "
+                    "path has / between its parts.",
                     places.front().string(), places.size() > 1 ? ", nor one in TONKS_DATA_PATH" : ""));
     return nullptr;
   }

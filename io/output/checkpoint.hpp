@@ -12,16 +12,15 @@ namespace tonks {
 inline constexpr i64 kCheckpointVersion = 1;
 inline constexpr const char* kCheckpointFolder = "checkpoints";
 
-/// Those of an output folder, the newest first. With `partial`, unfinished ones too.
-std::vector<std::filesystem::path> find_checkpoints(const std::filesystem::path& folder,
-                                                    bool partial = false);
+/// Those of an output folder, the newest first. With `all`, unfinished and damaged ones too.
+std::vector<std::filesystem::path> find_checkpoints(const std::filesystem::path& folder, bool all = false);
 
 /// Has `save` fill the checkpoint of a step. Only when that is on the disk are older ones removed, all but
 /// one.
 std::filesystem::path write_checkpoint(const std::filesystem::path& folder, i64 step,
                                        const std::function<void(Archive&)>& save);
 
-/// Removes those after a step, and unfinished ones.
+/// Removes unfinished ones, and sets those after a step aside as damaged.
 void drop_checkpoints(const std::filesystem::path& folder, i64 after);
 
 class CheckpointReader : public Archive {

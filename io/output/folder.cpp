@@ -6,11 +6,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <vector>
 
 #include "core/error.hpp"
 #include "io/files.hpp"
 #include "io/output/checkpoint.hpp"
+#include "io/output/openpmd.hpp"
 #include "io/output/run_record.hpp"
 #include "io/output/series.hpp"
 #include "io/output/track_files.hpp"
@@ -22,16 +24,29 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array<const char*, 3> kFiles{"history.csv", "deck.toml", "run.json"};
-constexpr std::array<const char*, 6> kFolders{kCheckpointFolder, "fields",         kSeriesGroups[0],
-                                              kSeriesGroups[1],  kSeriesGroups[2], kTrackFolder};
+constexpr std::array kFolders{kCheckpointFolder, "fields",     kSeriesGroups[0], kSeriesGroups[1],
+                              kSeriesGroups[2],  kTrackFolder, kOpenPmdFolder};
+
+/// What tonks-plot has made of a run, which would mislead beside another's results.
+void add_plots(const fs::path& folder, std::vector<fs::path>& found) {
+  std::ifstream report(folder / "report.html");
+  std::string line;
+  if (!std::getline(std::getline(report, line), line) || line != "<!-- Written by Tonks. -->") return;
+  for (std::ifstream listing(folder / "plots/index.txt"); std::getline(listing, line);) {
+    const fs::path file = folder / "plots" / fs::path(line).filename();
+    if (fs::is_regular_file(file)) found.push_back(file);
+  }
+  found.insert(found.end(), {folder / "plots/index.txt", folder / "report.html"});
+}
 
 /// What runs have left in a folder, with the files of a subfolder before the subfolder.
 std::vector<fs::path> find_results(const fs::path& folder) {
-  // A run writes its record first, so without one the files are somebody else's.
-  if (!is_run_record(folder / "run.json")) return {};
+  if (!holds_run(folder)) return {};
   // Checkpoints go first, since they are of no use without the results before them.
   std::vector<fs::path> found = find_checkpoints(folder, true);
   for (const fs::path& file : Series::find_files(folder, "fields")) found.push_back(file);
+  for (const auto& entry : find_openpmd(folder)) found.push_back(entry.second);
+  add_plots(folder, found);
   for (const char* group : kSeriesGroups) {
     if (!fs::exists(folder / group)) continue;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder / group)) {
@@ -107,6 +122,7 @@ std::vector<const NamedFile*> claim(const fs::path& folder, const std::vector<st
   if (found == Results::keep) return copies;
   for (const fs::path& file : results) fs::remove(file);
   for (const fs::path& file : results) {
+    if (file.filename() == "index.txt") remove_if_empty(folder / "plots");
     if (file.extension() == ".pvd") remove_if_empty(file.parent_path() / file.stem());
   }
   for (const char* name : kFolders) remove_if_empty(folder / name);
@@ -136,6 +152,14 @@ void FolderLock::take(const fs::path& folder) {
   if (descriptor_ >= 0 && flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     throw UsageError(fmt::format("another run is writing into '{}'. Wait for it, or choose another --output.",
                                  printable(folder.string())));
+}
+
+bool FolderLock::is_replaced(const fs::path& folder) const {
+  return descriptor_ >= 0 && fs::exists(folder) && !is_open_as(descriptor_, folder);
+}
+
+bool holds_run(const fs::path& folder) {
+  return is_run_record(folder / "run.json") || !find_checkpoints(folder).empty();
 }
 
 bool is_output_name(const std::string& name) {

@@ -8,6 +8,9 @@
 
 namespace tonks {
 
+/// A run writes its record first, so without that or a checkpoint the files are somebody else's.
+bool holds_run(const std::filesystem::path& folder);
+
 /// Whether a run may write something of this name at the top of its folder.
 bool is_output_name(const std::string& name);
 
@@ -22,6 +25,8 @@ class FolderLock {
   /// Does nothing if this has the folder already, or there is none. Throws a UsageError if another run has
   /// it.
   void take(const std::filesystem::path& folder);
+  /// Whether another folder has taken the name of the one that this holds.
+  [[nodiscard]] bool is_replaced(const std::filesystem::path& folder) const;
 
  private:
   int descriptor_ = -1;

@@ -30,7 +30,7 @@ void write_run_record(const std::filesystem::path& file, const RunRecord& record
   if (record.state_hash) json["state_hash"] = fmt::format("{:016x}", *record.state_hash);
   if (!record.error.empty()) json["error"] = record.error;
   // A path in a message need not be UTF-8.
-  write_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  write_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n", true);
 }
 
 std::string recorded_status(const std::filesystem::path& file) {

@@ -25,6 +25,14 @@ std::filesystem::path in_made_folder(const std::filesystem::path& file) {
   return file;
 }
 
+/// A sub-cycled species' row has the step of its last move, and may have been written only for the former
+/// end.
+std::optional<i64> first_dropped(const Problem& problem, const Species& species, std::optional<i64> resumed) {
+  if (!resumed) return resumed;
+  const i64 moved = *resumed - *resumed % species.subcycle;
+  return problem.output.tracks.value_or(Schedule{}).next(moved) >= *resumed ? moved : *resumed;
+}
+
 }  // namespace
 
 TrackFiles::TrackFiles(const std::filesystem::path& folder, const Problem& problem, const Species& species,
@@ -33,8 +41,8 @@ TrackFiles::TrackFiles(const std::filesystem::path& folder, const Problem& probl
       species_(species),
       lines_(folder / names(species)[1]),
       tracks_(species.tracked.size()),
-      table_(in_made_folder(folder / names(species)[0]), "step,time,particle,x,y,z,vx,vy,vz", resumed,
-             [this](const std::string& row) { take_back(row); }) {}
+      table_(in_made_folder(folder / names(species)[0]), "step,time,particle,x,y,z,vx,vy,vz",
+             first_dropped(problem, species, resumed), [this](const std::string& row) { take_back(row); }) {}
 
 void TrackFiles::take_back(const std::string& row) {
   std::vector<double> values;

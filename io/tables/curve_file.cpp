@@ -73,6 +73,7 @@ void add_row(Curve& curve, std::string_view line, bool swapped) {
         fmt::format("the row '{}' has {} value{}. Give an energy in eV and a cross section in m².",
                     shown(line), cells.size(), cells.size() == 1 ? "" : "s"));
   }
+  refuse_mixed_marks(cells);
   const auto number = [&](int column, const char* name) {
     const std::string_view cell = cells[swapped ? 1 - column : column];
     const std::optional<double> value = parse_number(cell);

@@ -112,6 +112,7 @@ ParticleFile parse_particle_file(std::string_view text, const Grid& grid, bool r
         throw ValueError(fmt::format("the row has {} values, and the header {}. Give one for each column.",
                                      cells.size(), columns.size()));
       }
+      refuse_mixed_marks(cells);
       Phase& phase = file.particles.emplace_back();
       for (std::size_t i = 0; i < cells.size(); ++i) phase[columns[i]] = read_number(cells[i], columns[i]);
       check_particle(phase, grid, relativistic);

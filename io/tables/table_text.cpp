@@ -68,6 +68,16 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
 }
 
+void refuse_mixed_marks(const std::vector<std::string_view>& cells) {
+  const auto has = [&](char mark) {
+    return std::any_of(cells.begin(), cells.end(),
+                       [=](std::string_view cell) { return cell.find(mark) != std::string_view::npos; });
+  };
+  if (has(',') && has('.'))
+    throw ValueError(
+        "the numbers have both commas and points. Use one decimal mark, and none between thousands.");
+}
+
 std::optional<double> parse_number(std::string_view cell) {
   std::array<char, 400> digits;
   std::size_t length = 0;

@@ -40,6 +40,9 @@ char separator_of(std::string_view line);
 /// Without their blanks and quotes. Empty cells at the end of the line are left out.
 void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
 
+/// Throws a ValueError for a row of numbers with both decimal marks, one of which may part thousands.
+void refuse_mixed_marks(const std::vector<std::string_view>& cells);
+
 /// A finite number, which may have a decimal comma, a Unicode minus or Fortran's exponent.
 std::optional<double> parse_number(std::string_view cell);
 

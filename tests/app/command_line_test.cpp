@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "io/files.hpp"
+#include "io/text.hpp"
 #include "tests/support/on_device.hpp"
 #include "tests/support/shell.hpp"
 
@@ -71,6 +72,25 @@ TEST(CommandLine, KeysVersionAndHelpGoToStandardOutput) {
   EXPECT_THAT(tonks({"run", "--help"}).out, HasSubstr("--overwrite"));
   EXPECT_THAT(tonks({"keys", "species.ions.dens"}).out,
               AllOf(HasSubstr("species.NAME.density"), HasSubstr("m^-3"), testing::Not(HasSubstr("mass"))));
+}
+
+TEST(CommandLine, AnExampleComesWithItsFilesAndReplacesNone) {
+  const Shell tonks;
+  EXPECT_THAT(tonks({"examples"}).out, testing::ContainsRegex("\ntwo_stream +The two-stream instability\n"));
+  tonks.expect_refused({"examples", "../gyraton"}, "Did you mean 'gyration'?");
+  EXPECT_EQ(tonks({"examples", "gyration"}).status, 0);
+  EXPECT_EQ(tonks({"check", "gyration.toml"}).status, 0);
+  write_file(tonks.path() / "gyration.toml", "mine");
+  EXPECT_EQ(tonks({"examples", "gyration"}).status, 2);
+  EXPECT_EQ(contents(tonks.path() / "gyration.toml"), "mine");
+}
+
+TEST(CommandLine, ACommandThatItSuggestsKeepsAUsersTextAsOneWord) {
+  const Shell tonks;
+  const std::string odd = "a b'$(x)\"!";
+  EXPECT_THAT(tonks({"run", "plasma.toml", "--device", "cpu", "--output", odd}).err,
+              HasSubstr("tonks-plot " + for_shell(odd)));
+  EXPECT_EQ(run_program({"sh", "-c", "printf %s " + for_shell(odd)}, tonks.path()).out, odd);
 }
 
 class Program : public OnDevice {};

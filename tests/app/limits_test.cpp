@@ -21,12 +21,16 @@ std::string repeated(const std::string& text, int times) {
 TEST(Limit, EachIsRefusedUnderACapOnMemory) {
   const Words capped = kCanCapMemory ? with_ulimit("-v 1000000") : Words{};
   const std::string deck = thermal_deck({16});
+  std::string chain;
+  for (int i = 0; i < 5000; ++i) chain += fmt::format("c{} = 'c{}'\n", i, i + 1);
   const std::vector<std::pair<std::string, std::string>> cases{
       {repeated("# a comment\n", 100000), "the limit for such a file is 1"},
       {"a = " + repeated("[", 100000), "nested"},
       {"a = " + repeated("{{a=", 100000), "nested"},
       {repeated("'='.", 100000) + "a = 1", "a key has 64 parts at most"},
       {"[constants]\n" + repeated("a{} = 1\n", 20000), "10000 keys at most"},
+      {deck + repeated("[species.s{}]\nparticle = 'proton'\nweight = 1\n", 2000), "with its defaults"},
+      {"[constants]\n" + chain, "a chain of constants has 200 links"},
       {deck + repeated("a{} = 1\n", 5000), "100 errors or more"},
       {deck + "drift = ['" + repeated("1+", 100000) + "1', 0, 0]", "characters"},
       {deck + "drift = ['" + repeated("(x+", 900) + "1" + repeated(")", 900) + "', 0, 0]", "drift"},

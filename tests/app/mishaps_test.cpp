@@ -1,7 +1,9 @@
 // Signals, kills and machines that run out, against the real program.
+#include <fcntl.h>
 #include <gmock/gmock.h>
 
 #include <csignal>
+#include <cstdio>
 #include <random>
 #include <thread>
 
@@ -56,7 +58,7 @@ TONKS_ON_BOTH_DEVICES(Mishap);
 
 TEST_P(Mishap, ASignalOrTheWallTimeStopsWithACheckpointAndStatus3) {
   for (const auto& [signal, name] :
-       {std::pair{SIGTERM, "SIGTERM"}, {SIGINT, "SIGINT"}, {SIGUSR1, "SIGUSR1"}}) {
+       {std::pair{SIGTERM, "SIGTERM"}, {SIGINT, "SIGINT"}, {SIGUSR1, "SIGUSR1"}, {SIGXCPU, "SIGXCPU"}}) {
     Child child = tonks_.start(endless());
     await_checkpoint();
     child.send(signal);
@@ -147,6 +149,17 @@ TEST_P(Mishap, ASecondRunIsKeptOutAndALostFolderIsStatus1) {
   EXPECT_THAT(outcome.err, HasSubstr("No such file or directory"));
   EXPECT_EQ(recorded(folder_, "status"), "failed");
   EXPECT_NO_THROW(open_checkpoint(find_checkpoints(tonks_.path() / "moved").at(0)));
+}
+
+TEST_P(Mishap, ARunLeavesAloneAnotherThatHasTakenItsFoldersName) {
+  Child child = tonks_.start(endless());
+  await_checkpoint();
+  ASSERT_EQ(tonks_(run() + Words{"--output", "other"}).status, 0);
+  fs::copy(tonks_.path() / "other", tonks_.path() / "copy", fs::copy_options::recursive);
+  ASSERT_EQ(renameat2(AT_FDCWD, folder_.c_str(), AT_FDCWD, (tonks_.path() / "copy").c_str(), RENAME_EXCHANGE),
+            0);
+  EXPECT_EQ(child.wait().status, 1);
+  EXPECT_TRUE(same_results(tonks_.path() / "other", folder_));
 }
 
 TEST_P(Mishap, MemoryThatRunsOutIsStatus1AndLeavesTheLastCheckpoint) {

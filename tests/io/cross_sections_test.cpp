@@ -52,6 +52,7 @@ TEST(CurveFile, EachFaultNamesItsLineAndCause) {
       {"O.01 9e-19\n1 1e-19\n2 1e-19\n", "1: the energy is 'O.01'"},
       {"E (keV), sigma\n1,1e-19\n2,1e-19\n", "another unit than eV"},
       {"1.6e-19,1e-19\n3.2e-18,1e-19\n", "the energies are all tiny"},
+      {"\"1,000\",1.5e-20\n", "both commas and points"},
       {"0 0 0\n", "1: the row '0 0 0' has 3 values"},
       {"0,0\n2,1e-20\n1,1e-20\n", "3: the energy falls from 2 to 1 eV"},
       {"<?xml version=\"1.0\"?>\n<lxcat/>", "1: this is XML"},

@@ -113,7 +113,6 @@ TEST(Quantity, WhatCouldBeMisreadIsRefusedWithTheFix) {
       {"2 (a)", "'* ('"},
       {"a(2)", "unknown function"},
       {"sqr(2)", "'sqrt'"},
-      {"2**3", "'^'"},
       {"sin(1, 5)", "1 argument"},
       {"(1", "never closed"},
       {"1)", "no '('"},

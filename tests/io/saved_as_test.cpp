@@ -41,11 +41,11 @@ TEST(SavedAs, EachFormMeansTheSame) {
   const auto meanings = parse_deck(kClean, "deck.toml").meanings;
   for (const std::string& text :
        {"\xEF\xBB\xBF" + kClean, changed(kClean, "\n", "\r\n"), wide(changed(kClean, "\n", "\r\n"), false),
-        wide(kClean, true), "# M\xFCller, 20 \xB5m\n" + kClean, "# λ, ω and Ω\n" + kClean,
-        changed(kClean, " = ", "\t=\t"), changed(kClean, "neutralizing", "Neutralising"),
-        changed(kClean, "\"electron\"", "'ELECTRON'"), changed(kClean, "^", "**"),
-        changed(kClean, "um", "µm"), changed(kClean, "um", "μm"), changed(kClean, "um", "\xB5m"),
-        changed(kClean, "cm^-3", "cm⁻³")})
+        wide(kClean, true), changed(kClean, "\n", "\r"), "# M\xFCller, 20 \xB5m\n" + kClean,
+        "# λ, ω and Ω\n" + kClean, changed(kClean, " = ", "\t=\t"),
+        changed(kClean, "neutralizing", "Neutralising"), changed(kClean, "\"electron\"", "'ELECTRON'"),
+        changed(kClean, "^", "**"), changed(kClean, "um", "µm"), changed(kClean, "um", "μm"),
+        changed(kClean, "um", "\xB5m"), changed(kClean, "cm^-3", "cm⁻³")})
     EXPECT_EQ(parse_deck(text, "deck.toml").meanings, meanings) << text;
 }
 

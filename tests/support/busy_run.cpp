@@ -7,6 +7,7 @@
 
 #include "io/files.hpp"
 #include "io/output/checkpoint.hpp"
+#include "tests/support/vtk_reading.hpp"
 
 namespace tonks {
 namespace {
@@ -18,7 +19,7 @@ std::map<fs::path, std::string> results_of(const fs::path& folder) {
                                           {"particle_steps", recorded(folder, "particle_steps")}};
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
     const fs::path name = fs::relative(entry.path(), folder);
-    if (entry.is_regular_file() && name != "run.json" && entry.path().extension() != ".h5")
+    if (entry.is_regular_file() && name != "run.json" && name.parent_path() != kCheckpointFolder)
       results[name] = contents(entry.path());
   }
   return results;
@@ -48,6 +49,7 @@ collisions.e = {species = 'electrons', gas = 'argon', cross_sections = 'builtin:
 collisions.i = {species = 'ions', gas = 'argon', cross_sections = 'builtin:argon', max_energy = '100 keV'}
 [output]
 checkpoint.every = 73
+formats = ['vtk', 'openpmd']
 history.every = 5
 fields = {every = 40, average = 50, moments = ['temperature', 'ionization_rate']}
 maps.rf = {period = 4e-10, periods = 4, every = 100}
@@ -77,8 +79,9 @@ testing::AssertionResult same_results(const fs::path& one, const fs::path& other
 
 void as_if_killed(const fs::path& folder) {
   fs::remove(find_checkpoints(folder).at(0));
-  std::string record = contents(folder / "run.json");
-  write_file(folder / "run.json", record.replace(record.find("finished"), 8, "running"));
+  write_file(folder / "run.json",
+             R"({"status": "running", "state_hash": null, "files": )" + recorded(folder, "files") + "}");
+  fs::remove(read_series(folder / "fields.pvd").back().file);
 }
 
 }  // namespace tonks

@@ -1,0 +1,47 @@
+#include "io/output/hdf5_file.hpp"
+
+#include "io/files.hpp"
+#include "io/text.hpp"
+
+namespace tonks {
+
+Hdf5File::Hdf5File(std::filesystem::path path, bool reads) : path_(std::move(path)), reads_(reads) {
+  // After a failed write the library would try again as the program exits, and crash.
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  errno = 0;
+  const Handle access = own(H5Pcreate(H5P_FILE_ACCESS), H5Pclose);
+  check(H5Pset_libver_bounds(*access, H5F_LIBVER_V110, H5F_LIBVER_V110));
+  // The run locks its whole folder, and many clusters' file systems have no locks.
+  check(H5Pset_file_locking(*access, false, true));
+  // What a cache held back would fail only as its array is closed, unnoticed.
+  check(H5Pset_cache(*access, 0, 0, 0, 0));
+  check(H5Pset_sieve_buf_size(*access, 0));
+  file_ = own(reads ? H5Fopen(path_.c_str(), H5F_ACC_RDONLY, *access)
+                    : H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, *timeless(H5P_FILE_CREATE), *access),
+              H5Fclose);
+}
+
+void Hdf5File::fail() const {
+  if (!reads_) throw_file_error("write", path_);
+  throw std::runtime_error("'" + printable(path_.string()) + "' is damaged or cannot be read");
+}
+
+Hdf5File::Handle Hdf5File::own(hid_t id, herr_t (*close)(hid_t)) const {
+  return {new hid_t(check(id)), [close](const hid_t* owned) {
+            close(*owned);
+            delete owned;
+          }};
+}
+
+Hdf5File::Handle Hdf5File::space(const std::vector<hsize_t>& sizes) const {
+  return own(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr), H5Sclose);
+}
+
+Hdf5File::Handle Hdf5File::timeless(hid_t kind) const {
+  Handle list = own(H5Pcreate(kind), H5Pclose);
+  check(H5Pset_obj_track_times(*list, false));
+  return list;
+}
+
+}  // namespace tonks

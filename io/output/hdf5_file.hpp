@@ -1,0 +1,43 @@
+// An HDF5 file, whose every call is checked.
+#pragma once
+
+#include <hdf5.h>
+
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+namespace tonks {
+
+class Hdf5File {
+ public:
+  using Handle = std::shared_ptr<const hid_t>;
+
+  Hdf5File(std::filesystem::path path, bool reads);
+
+  [[nodiscard]] hid_t id() const { return *file_; }
+  [[nodiscard]] bool reads() const { return reads_; }
+
+  /// Throws a runtime_error for a result that tells of a failure.
+  template <class Result>
+  Result check(Result result) const {
+    if (result < 0) fail();
+    return result;
+  }
+
+  [[nodiscard]] Handle own(hid_t id, herr_t (*close)(hid_t)) const;
+  /// No sizes make a scalar.
+  [[nodiscard]] Handle space(const std::vector<hsize_t>& sizes) const;
+  /// For making a group or an array without the time of day in it, so that a repeat has the same bytes.
+  [[nodiscard]] Handle timeless(hid_t kind) const;
+  void flush() const { check(H5Fflush(id(), H5F_SCOPE_GLOBAL)); }
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path path_;
+  bool reads_;
+  Handle file_;
+};
+
+}  // namespace tonks

@@ -1,0 +1,222 @@
+#include "io/output/openpmd.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/names.hpp"
+#include "io/files.hpp"
+#include "io/output/hdf5_file.hpp"
+#include "io/output/numbered_files.hpp"
+
+namespace tonks {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The powers of m, kg, s, A, K, mol and cd.
+using Powers = std::array<double, 7>;
+
+struct MeshUnit {
+  Powers powers;
+  double in_si = 1;
+};
+
+MeshUnit mesh_unit(const FieldEntry& entry) {
+  const std::map<FieldQuantity, Powers> plain{{FieldQuantity::potential, {2, 1, -3, -1}},
+                                              {FieldQuantity::electric_field, {1, 1, -3, -1}},
+                                              {FieldQuantity::charge_density, {-3, 0, 1, 1}},
+                                              {FieldQuantity::density, {-3}},
+                                              {FieldQuantity::object, {}},
+                                              {FieldQuantity::ionization_rate, {-3, 0, -1}}};
+  if (entry.quantity != FieldQuantity::moment) return {plain.at(entry.quantity)};
+  if (entry.moment == Moment::velocity) return {{1, 0, -1}};
+  if (entry.moment == Moment::current_density) return {{-2, 0, 0, 1}};
+  if (entry.moment == Moment::power_density) return {{-1, 1, -3}};
+  return {{2, 1, -2}, kElementaryCharge};
+}
+
+class OpenPmdFile : public Hdf5File {
+ public:
+  OpenPmdFile(const fs::path& path, const Problem& problem, i64 step)
+      : Hdf5File(path, false), problem_(problem) {
+    for (const auto& [name, value] :
+         std::map<std::string, std::string>{{"openPMD", "1.1.0"},
+                                            {"basePath", "/data/%T/"},
+                                            {"iterationEncoding", "fileBased"},
+                                            {"iterationFormat", "openpmd_%06T.h5"},
+                                            {"software", "Tonks"},
+                                            {"softwareVersion", TONKS_VERSION}})
+      text(id(), name, value);
+    const u32 no_extension = 0;
+    attribute(id(), "openPMDextension", H5T_NATIVE_UINT32, {}, &no_extension);
+    iteration_ = group(*group(id(), "data"), std::to_string(step));
+    number(*iteration_, "time", problem.time_at(step));
+    number(*iteration_, "dt", problem.time_step);
+    number(*iteration_, "timeUnitSI", 1);
+  }
+
+  void add_fields(const std::vector<FieldArray>& arrays) const {
+    text(id(), "meshesPath", "meshes/");
+    const Handle meshes = group(*iteration_, "meshes");
+    const std::vector<FieldEntry> entries = field_entries(problem_, problem_.output.fields.front());
+    for (std::size_t i = 0; i < arrays.size(); ++i) add_mesh(*meshes, arrays[i], mesh_unit(entries[i]));
+  }
+
+  void add_particles(const std::vector<ParticleSample>& samples) const {
+    text(id(), "particlesPath", "particles/");
+    const Handle particles = group(*iteration_, "particles");
+    for (std::size_t i = 0; i < samples.size(); ++i)
+      add_species(*group(*particles, problem_.species[i].name), problem_.species[i], samples[i]);
+  }
+
+ private:
+  void attribute(hid_t owner, const std::string& name, hid_t type, const std::vector<hsize_t>& sizes,
+                 const void* data) const {
+    check(H5Awrite(
+        *own(H5Acreate2(owner, name.c_str(), type, *space(sizes), H5P_DEFAULT, H5P_DEFAULT), H5Aclose), type,
+        data));
+  }
+
+  void number(hid_t owner, const char* name, double value) const {
+    attribute(owner, name, H5T_NATIVE_DOUBLE, {}, &value);
+  }
+
+  template <class List>
+  void numbers(hid_t owner, const char* name, const List& values) const {
+    attribute(owner, name, H5T_NATIVE_DOUBLE, {values.size()}, values.data());
+  }
+
+  /// One text or, as a list, one for each letter.
+  void text(hid_t owner, const std::string& name, const std::string& value, bool list = false) const {
+    const Handle type = own(H5Tcopy(H5T_C_S1), H5Tclose);
+    check(H5Tset_size(*type, list ? 1 : value.size()));
+    check(H5Tset_strpad(*type, H5T_STR_NULLPAD));
+    attribute(owner, name, *type, std::vector<hsize_t>(list ? 1 : 0, value.size()), value.data());
+  }
+
+  [[nodiscard]] Handle group(hid_t parent, const std::string& name) const {
+    return own(H5Gcreate2(parent, name.c_str(), H5P_DEFAULT, *timeless(H5P_GROUP_CREATE), H5P_DEFAULT),
+               H5Gclose);
+  }
+
+  [[nodiscard]] Handle component(hid_t parent, const std::string& name, Precision precision,
+                                 const std::vector<hsize_t>& sizes, const std::vector<double>& values,
+                                 double in_si = 1) const {
+    Handle array = own(H5Dcreate2(parent, name.c_str(),
+                                  precision == Precision::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE,
+                                  *space(sizes), H5P_DEFAULT, *timeless(H5P_DATASET_CREATE), H5P_DEFAULT),
+                       H5Dclose);
+    if (!values.empty())
+      check(H5Dwrite(*array, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+    number(*array, "unitSI", in_si);
+    return array;
+  }
+
+  [[nodiscard]] Handle constant(hid_t parent, const std::string& name, double value, u64 count) const {
+    Handle made = group(parent, name);
+    number(*made, "value", value);
+    attribute(*made, "shape", H5T_NATIVE_UINT64, {1}, &count);
+    number(*made, "unitSI", 1);
+    return made;
+  }
+
+  void describe(hid_t record, const Powers& powers) const {
+    numbers(record, "unitDimension", powers);
+    number(record, "timeOffset", 0);
+  }
+
+  void add_mesh(hid_t meshes, const FieldArray& array, const MeshUnit& unit) const {
+    const Grid& grid = problem_.grid;
+    std::vector<hsize_t> sizes;
+    std::vector<double> spacing;
+    std::vector<double> offset;
+    std::string labels;
+    for (int axis = grid.dimensions - 1; axis >= 0; --axis) {  // x runs fastest
+      sizes.push_back(grid.cells[axis] + 1);
+      spacing.push_back(grid.spacing(axis));
+      offset.push_back(grid.lower[axis]);
+      labels += kAxisNames[axis];
+    }
+    const std::string name = array.name == "potential"        ? "phi"
+                             : array.name == "charge_density" ? "rho"
+                                                              : array.name;
+    const bool scalar = array.components == 1;
+    Handle record = scalar ? nullptr : group(meshes, name);
+    std::vector<double> values(grid.closed_nodes().count());
+    for (int k = 0; k < array.components; ++k) {
+      for (i64 i = 0; i < std::ssize(values); ++i) values[i] = array.values[i * array.components + k];
+      const Handle made = component(scalar ? meshes : *record, scalar ? name : kAxisNames[k],
+                                    array.values.precision, sizes, values, unit.in_si);
+      numbers(*made, "position", std::vector<double>(sizes.size()));
+      if (scalar) record = made;
+    }
+    describe(*record, unit.powers);
+    text(*record, "geometry", "cartesian");
+    text(*record, "dataOrder", "C");
+    text(*record, "axisLabels", labels, true);
+    numbers(*record, "gridSpacing", spacing);
+    numbers(*record, "gridGlobalOffset", offset);
+    number(*record, "gridUnitSI", 1);
+  }
+
+  void add_species(hid_t parent, const Species& species, const ParticleSample& sample) const {
+    const std::size_t count = sample.records.size();
+    const auto column = [&](const auto& value) {
+      std::vector<double> values(count);
+      std::transform(sample.records.begin(), sample.records.end(), values.begin(), value);
+      return values;
+    };
+    // Values are those of one real particle, but for the weighting itself.
+    const auto of_particles = [&](const Handle& record, const Powers& powers, double weighting_power,
+                                  u32 macro_weighted = 0) {
+      describe(*record, powers);
+      number(*record, "weightingPower", weighting_power);
+      attribute(*record, "macroWeighted", H5T_NATIVE_UINT32, {}, &macro_weighted);
+      return record;
+    };
+    const Handle position = of_particles(group(parent, "position"), {1}, 0);
+    const Handle offset = of_particles(group(parent, "positionOffset"), {1}, 0);
+    const Handle momentum = of_particles(group(parent, "momentum"), {1, 1, -1}, 1);
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto proper_velocity = [&](const ParticleRecord& one) {
+        const double speed = std::hypot(one.velocity[0], one.velocity[1], one.velocity[2]);
+        return one.velocity[axis] / std::sqrt(1 - speed * speed * problem_.numerics.inverse_light_square());
+      };
+      std::ignore = component(*momentum, kAxisNames[axis], problem_.numerics.precision, {count},
+                              column(proper_velocity), species.mass);
+      if (axis >= problem_.grid.dimensions) continue;
+      std::ignore = component(*position, kAxisNames[axis], Precision::float64, {count},
+                              column([&](const ParticleRecord& one) { return one.position[axis]; }));
+      std::ignore = constant(*offset, kAxisNames[axis], 0, count);
+    }
+    const double weight =
+        species.weight * static_cast<double>(sample.among) / std::max(static_cast<double>(count), 1.0);
+    of_particles(constant(parent, "weighting", weight, count), {problem_.grid.dimensions - 3.0}, 1, 1);
+    of_particles(constant(parent, "charge", species.charge, count), {0, 0, 1, 1}, 1);
+    of_particles(constant(parent, "mass", species.mass, count), {0, 1}, 1);
+  }
+
+  const Problem& problem_;
+  Handle iteration_;
+};
+
+}  // namespace
+
+fs::path write_openpmd(const fs::path& folder, const Problem& problem, i64 step,
+                       const std::vector<FieldArray>& fields, const std::vector<ParticleSample>& samples) {
+  fs::path path = folder / kOpenPmdFolder / numbered_name(kOpenPmdFolder, step, "h5");
+  fs::create_directory(path.parent_path());
+  replace_file(path, [&](const fs::path& partial) {
+    const OpenPmdFile file(partial, problem, step);
+    if (!fields.empty()) file.add_fields(fields);
+    if (!samples.empty()) file.add_particles(samples);
+    file.flush();
+  });
+  return path;
+}
+
+std::multimap<i64, fs::path> find_openpmd(const fs::path& folder) {
+  return find_numbered(folder / kOpenPmdFolder, kOpenPmdFolder, {"h5"});
+}
+
+}  // namespace tonks

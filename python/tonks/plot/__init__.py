@@ -1,0 +1,1 @@
+"""tonks-plot: pictures of a run, and a report."""

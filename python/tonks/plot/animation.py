@@ -1,0 +1,43 @@
+"""A series as a GIF."""
+
+from __future__ import annotations
+
+import io
+from dataclasses import replace
+from typing import Any, Callable
+
+import PIL.Image
+
+from tonks.plot.draw import draw, limits_of, time_text, values_of
+from tonks.plot.images import field_panel, histogram_panel
+from tonks.plot.particles import phase_space
+from tonks.plot.picture import Panel
+from tonks.reader import ReadError, Run, Series
+
+MOST_FRAMES = 150
+
+
+def animate(run: Run, wanted: str) -> bytes:
+    """`wanted` is a series such as histograms/NAME. After the fields or a map, a colon may name an array."""
+    name, _, array = wanted.partition(":")
+    known: dict[str, tuple[Series[Any], Callable[[Any], Panel]]] = {}
+    for key, series in {"fields": run.fields, **{f"maps/{key}": one for key, one in run.maps.items()}}.items():
+        known[key] = series, lambda image: field_panel(image, array or "potential")
+    for key, series in run.histograms.items():
+        known[f"histograms/{key}"] = series, lambda image: histogram_panel(run, image)
+    for key, clouds in run.particles.items():
+        known[f"particles/{key}"] = clouds, phase_space
+    known = {key: entry for key, entry in known.items() if entry[0]}
+    name = name.removesuffix(".pvd")
+    if name not in known:
+        raise ReadError(f"there is no series '{name}' to animate. The run has: {', '.join(known) or 'none'}.")
+    if array and name.startswith(("histograms", "particles")):
+        raise ReadError(f"'{name}' has no arrays to choose from. Leave out ':{array}'.")
+    files, panel_of = known[name]
+    numbers = range(0, len(files), (len(files) - 1) // MOST_FRAMES + 1)
+    panels = [replace(panel_of(files[number]), title=time_text(files.times[number])) for number in numbers]
+    limits = limits_of(values for panel in panels for values in values_of(panel))
+    first, *rest = (PIL.Image.open(io.BytesIO(draw([panel], limits))).convert("RGB") for panel in panels)
+    gif = io.BytesIO()
+    first.save(gif, format="GIF", save_all=True, append_images=rest, duration=80, loop=0)
+    return gif.getvalue()

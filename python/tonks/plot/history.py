@@ -1,0 +1,83 @@
+"""The pictures of history.csv."""
+
+from __future__ import annotations
+
+import re
+from typing import Iterator
+
+import numpy as np
+
+from tonks.plot.picture import Graph, Line, Panel, Picture, Quantity
+from tonks.reader import Run
+from tonks.waves import fit_wave
+
+TIME = Quantity("time", "s")
+
+
+def extensive(unit: str, run: Run) -> str:
+    """A unit for each m² in 1D, and for each m in 2D."""
+    return [f"{unit or 1}/m²", f"{unit or 1}/m", unit][run.dimensions - 1]
+
+
+def _graph(run: Run, quantity: Quantity, pattern: str, logarithmic: bool = False) -> list[Panel]:
+    """The columns that match and are not all 0, labelled by the pattern's groups."""
+    lines = []
+    for name, values in run.history.items():
+        if (found := re.fullmatch(pattern, name)) and np.any(values):
+            lines.append(Line(" ".join(found.groups()), run.history["time"], values))
+    return [Graph(TIME, quantity, lines, logarithmic)] if lines else []
+
+
+def _modes(run: Run) -> Picture:
+    time = run.history["time"]
+    picture = Picture("modes", "Modes of the potential", [])
+    for name, amplitude in run.modes.items():
+        lines = [Line(name, time, np.abs(amplitude))]
+        if wave := fit_wave(time, amplitude):
+            ends = np.array([wave.start, wave.end])
+            lines.append(Line("fit", ends, wave.envelope(ends), "k--"))
+            picture.notes.append(
+                f"{name}: frequency {wave.frequency:.4g} rad/s and growth rate {wave.rate:.4g} 1/s, "
+                f"fitted from {wave.start:.3g} to {wave.end:.3g} s."
+            )
+        else:
+            picture.notes.append(f"{name}: no single wave fits.")
+        picture.panels.append(Graph(TIME, Quantity(f"|{name}|", "V"), lines, logarithmic=True))
+    return picture
+
+
+def history_pictures(run: Run) -> Iterator[Picture]:
+    if len(run.history["time"]) == 0:
+        return
+
+    def each(name: str, unit: str, pattern: str, logarithmic: bool = False) -> list[Panel]:
+        return _graph(run, Quantity(name, extensive(unit, run)), pattern, logarithmic)
+
+    def among(suffix: str) -> str:
+        return "|".join(re.escape(name.removesuffix(suffix)) for name in run.history if name.endswith(suffix))
+
+    species, probes, conductors = among("_momentum_x"), among("_E_x"), among("_current")
+    yield Picture(
+        "energies", "Energies",
+        each("energy", "J", "(field|kinetic|total)_energy")
+        + each("field energy", "J", "field_energy", logarithmic=True)
+        + each("kinetic energy", "J", f"({species})_kinetic_energy"),
+    )
+    yield _modes(run)
+    yield Picture(
+        "counts", "Particles",
+        _graph(run, Quantity("macro-particles"), f"({species})_count")
+        + each("absorbed so far", "", f"({species})_absorbed_(?!charge_|energy_)(.*)")
+        + each("collisions so far", "", "(.*)_(elastic|excitation|ionization|attachment|isotropic|backward"
+               "|charge_exchange)", logarithmic=True),
+    )
+    yield Picture(
+        "electrodes", "Electrodes",
+        _graph(run, Quantity("potential", "V"), f"({conductors})_potential")
+        + each("current", "A", f"({conductors})_current"),
+    )
+    yield Picture(
+        "probes", "Probes",
+        _graph(run, Quantity("potential", "V"), f"({probes})_potential")
+        + _graph(run, Quantity("field", "V/m"), f"({probes})_(E_[xyz])"),
+    )

@@ -1,0 +1,183 @@
+"""Reads an output folder, also while its run goes on."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Callable, Generic, Iterator, TypeVar
+from xml.etree import ElementTree
+
+import numpy as np
+from numpy.typing import NDArray
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOXML import vtkXMLImageDataReader, vtkXMLPolyDataReader
+
+Array = NDArray[Any]
+Table = dict[str, Array]
+Item = TypeVar("Item")
+
+
+class ReadError(Exception):
+    """A folder is no run's, or a file in it is missing or damaged."""
+
+
+@dataclass
+class Image:
+    """A field file, a map or a histogram. An array has an index for each axis, and a vector one more."""
+
+    time: float
+    coordinates: dict[str, Array]  # by axis: the nodes, or the middles of a histogram's bins
+    arrays: dict[str, Array]
+
+    def __getitem__(self, name: str) -> Array:
+        return self.arrays[name]
+
+
+@dataclass
+class Particles:
+    """A row of three numbers for each particle."""
+
+    time: float
+    position: Array
+    velocity: Array
+
+
+def _read_vtk(reader: Any, file: Path) -> Any:
+    faults: list[str] = []
+    for source in (reader, reader.GetExecutive()):
+        source.AddObserver("ErrorEvent", lambda _source, event: faults.append(event))
+    reader.SetFileName(os.fsencode(file))
+    reader.Update()
+    if faults or reader.GetOutput().GetFieldData().GetArray("TimeValue") is None:
+        raise ReadError(f"'{file}' is missing or damaged")
+    return reader.GetOutput()
+
+
+def read_image(file: Path, time: float) -> Image:
+    data = _read_vtk(vtkXMLImageDataReader(), file)
+    names = data.GetFieldData().GetAbstractArray("axes")
+    if names is None:
+        axes = [axis for axis, nodes in zip("xyz", data.GetDimensions()) if nodes > 1]
+    else:
+        axes = [names.GetValue(i) for i in range(names.GetNumberOfValues())]
+    binned = data.GetCellData().GetNumberOfArrays() > 0
+    shape = [nodes - binned for nodes in data.GetDimensions()[: len(axes)]]
+    coordinates = {
+        axis: origin + spacing * (np.arange(count) + 0.5 * binned)
+        for axis, origin, spacing, count in zip(axes, data.GetOrigin(), data.GetSpacing(), shape)
+    }
+    holder = data.GetCellData() if binned else data.GetPointData()
+    arrays = {}
+    for i in range(holder.GetNumberOfArrays()):
+        values = vtk_to_numpy(holder.GetArray(i))
+        arrays[holder.GetArrayName(i)] = values.reshape(shape + list(values.shape[1:]), order="F").copy()
+    return Image(time, coordinates, arrays)
+
+
+def read_particles(file: Path, time: float) -> Particles:
+    data = _read_vtk(vtkXMLPolyDataReader(), file)
+    if data.GetNumberOfPoints() == 0:
+        return Particles(time, np.zeros((0, 3)), np.zeros((0, 3)))
+    velocity = data.GetPointData().GetArray("velocity")
+    return Particles(time, vtk_to_numpy(data.GetPoints().GetData()).copy(), vtk_to_numpy(velocity).copy())
+
+
+def read_table(file: Path) -> Table:
+    """The columns of a CSV file of a run's. A last row that is still being written is left out."""
+    try:
+        with file.open(encoding="utf-8") as lines:
+            names = lines.readline().strip().split(",")
+            rows = [line for line in lines if line.endswith("\n")]
+        values = np.loadtxt(rows, delimiter=",", ndmin=2) if rows else np.zeros((0, len(names)))
+    except (OSError, ValueError) as fault:
+        raise ReadError(f"cannot read '{file}': {fault}") from None
+    if values.shape[1] != len(names) or "time" not in names:
+        raise ReadError(f"'{file}' is not as Tonks wrote it")
+    return dict(zip(names, values.T))
+
+
+class Series(Generic[Item]):
+    """The files that a .pvd lists, each of which is read when it is asked for."""
+
+    def __init__(self, index: Path, read: Callable[[Path, float], Item]) -> None:
+        try:
+            entries = ElementTree.parse(index).findall(".//DataSet") if index.exists() else []
+            self.times: Array = np.array([float(entry.attrib["timestep"]) for entry in entries])
+            self.files = [index.parent / entry.attrib["file"] for entry in entries]
+        except (OSError, KeyError, ValueError, ElementTree.ParseError) as fault:
+            raise ReadError(f"cannot read '{index}': {fault}") from None
+        self._read = read
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+    def __getitem__(self, number: int) -> Item:
+        return self._read(self.files[number], float(self.times[number]))
+
+    def __iter__(self) -> Iterator[Item]:
+        return (self[number] for number in range(len(self)))
+
+    def at(self, time: float) -> Item:
+        """The file that is nearest to a time."""
+        return self[int(np.argmin(np.abs(self.times - time)))]
+
+
+class Run:
+    """An output folder. Each part shows the folder as it was when that part was first used."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder)
+        try:
+            self.record: dict[str, Any] = json.loads((self.folder / "run.json").read_text(encoding="utf-8"))
+            self.status: str = self.record["status"]
+        except (OSError, ValueError, KeyError, TypeError):
+            raise ReadError(f"'{folder}' has no run.json. Name the output folder of a run.") from None
+
+    def _group(self, name: str, read: Callable[[Path, float], Item]) -> dict[str, Series[Item]]:
+        return {index.stem: Series(index, read) for index in sorted((self.folder / name).glob("*.pvd"))}
+
+    @cached_property
+    def history(self) -> Table:
+        return read_table(self.folder / "history.csv")
+
+    @cached_property
+    def species(self) -> list[str]:
+        return [name.removesuffix("_momentum_x") for name in self.history if name.endswith("_momentum_x")]
+
+    @cached_property
+    def dimensions(self) -> int:
+        deck = (self.folder / "deck.toml").read_text(encoding="utf-8")
+        cells = re.search(r"^\[grid\]$.*?^cells = (.*?)$", deck, re.MULTILINE | re.DOTALL)
+        if cells is None:
+            raise ReadError(f"'{self.folder / 'deck.toml'}' has no grid")
+        return re.sub(r'"[^"]*"', "", cells[1]).count(",") + 1
+
+    @cached_property
+    def modes(self) -> dict[str, Array]:
+        """Complex amplitudes against the history's time, by names such as "phi_1_0"."""
+        stems = [name[:-3] for name in self.history if re.fullmatch(r"phi(_m?\d+)+_re", name)]
+        return {stem: self.history[stem + "_re"] + 1j * self.history[stem + "_im"] for stem in stems}
+
+    @cached_property
+    def fields(self) -> Series[Image]:
+        return Series(self.folder / "fields.pvd", read_image)
+
+    @cached_property
+    def maps(self) -> dict[str, Series[Image]]:
+        return self._group("maps", read_image)
+
+    @cached_property
+    def histograms(self) -> dict[str, Series[Image]]:
+        return self._group("histograms", read_image)
+
+    @cached_property
+    def particles(self) -> dict[str, Series[Particles]]:
+        return self._group("particles", read_particles)
+
+    @cached_property
+    def tracks(self) -> dict[str, Table]:
+        return {file.stem: read_table(file) for file in sorted((self.folder / "tracks").glob("*.csv"))}
