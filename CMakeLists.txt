@@ -42,7 +42,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel CommonExecutionModel IOXML IOXMLParser)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h HINTS ${PROJECT_SOURCE_DIR}/random123/include REQUIRED)
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
 
 add_subdirectory(core)
@@ -52,6 +52,8 @@ add_subdirectory(app)
 
 # The programs look for the decks beside themselves.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/inputs ${PROJECT_BINARY_DIR}/inputs SYMBOLIC)
+
+include(packaging/install.cmake)
 
 if(TONKS_TESTS)
   find_package(GTest CONFIG)

@@ -23,5 +23,14 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/fixtures ${PROJECT_BINARY_DIR}/fixt
 
 add_test(NAME Tools.CheckIncludesCatchesEachWrongDirection COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools/check-includes-test)
 
+# Debian's own Python has Debian's packages, whichever comes first on the PATH.
+find_program(TONKS_PYTEST NAMES pytest-3 pytest)
+if(TONKS_PYTEST)
+  add_test(NAME Python COMMAND ${TONKS_PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(Python PROPERTIES ENVIRONMENT "TONKS_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+else()
+  message(WARNING "Tonks: there is no pytest, so the tests of the Python tools are left out")
+endif()
+
 include(GoogleTest)
 gtest_discover_tests(tonks-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -45,7 +45,7 @@ def _fit_growth(time: Array, signal: Array) -> Wave | None:
     turning = np.polyfit(since, np.unwrap(np.angle(signal[part])), 1)[0]
     if np.std(np.log(size[part]) - rate * since) > 0.2:
         return None
-    return Wave(abs(turning), rate, time[part][0], time[part][-1], np.exp(level))
+    return Wave(abs(turning) if abs(turning) > 1e-3 * rate else 0.0, rate, time[part][0], time[part][-1], np.exp(level))
 
 
 def _fit_oscillation(time: Array, signal: Array) -> Wave | None:

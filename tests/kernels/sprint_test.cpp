@@ -21,9 +21,9 @@ collisions.b = {species = 'ions', gas = 'argon', frame = 'laboratory', process.p
 output.history.every = 233
 )toml";
 
-/// The CPU takes single steps either way, so there this shows only that the settings run.
+/// A CPU has no sprints.
 class Sprinting : public OnDevice {};
-TONKS_ON_BOTH_DEVICES(Sprinting);
+INSTANTIATE_TEST_SUITE_P(On, Sprinting, testing::Values("gpu"), backend_name);
 
 TEST_P(Sprinting, GivesTheBitsOfSingleSteps) {
   for (const Overrides& overrides : std::vector<Overrides>{
@@ -46,8 +46,7 @@ TEST_P(Sprinting, GivesTheBitsOfSingleSteps) {
     const auto single = open({.sprints = false});
     const FinishedRun stepped(*single, problem);
     const std::string label = testing::PrintToString(overrides);
-    EXPECT_EQ(sprinted.simulation.clock().seconds()[static_cast<int>(Stage::sprint)] > 0, GetParam() == "gpu")
-        << label;
+    EXPECT_GT(sprinted.simulation.clock().seconds()[static_cast<int>(Stage::sprint)], 0) << label;
     EXPECT_EQ(sprinted.hash(), stepped.hash()) << label;
     EXPECT_EQ(sprinted.numbers(), stepped.numbers()) << label;
     EXPECT_EQ(sprinted.simulation.particle_steps(), stepped.simulation.particle_steps()) << label;

@@ -45,7 +45,7 @@ def values_of(panel: Panel) -> list[Array]:
 
 
 def _label(quantity: Quantity, limits: Limits) -> tuple[str, float]:
-    unit, worth = prefixed(quantity.unit, max(map(abs, limits)))
+    unit, worth = prefixed(quantity.unit, max(-limits[0], limits[1]))
     return _plain(f"{quantity.name} ({unit})" if unit else quantity.name), worth
 
 
@@ -60,8 +60,11 @@ def _draw_graph(axes: Any, graph: Graph, limits: Limits, fixed: bool) -> None:
         size = 1 if len(y) > 300 else 4
         (drawn,) = axes.plot(line.x / x_worth, y / y_worth, style, linewidth=1.2, markersize=size)
         if line.label:
-            named.append((drawn, _plain(line.label)))
-    axes.set(xlabel=x_label, ylabel=y_label, yscale="log" if logarithmic else "linear")
+            named.append((drawn, " " + _plain(line.label)))  # Matplotlib hides a label that starts with _
+    axes.set(xlabel=x_label, ylabel=y_label)
+    axes.ticklabel_format(scilimits=(-3, 4))
+    if logarithmic:
+        axes.set_yscale("log")
     if fixed and limits[0] < limits[1]:
         low = max(limits[0], 1e-6 * limits[1]) if logarithmic else limits[0]
         axes.set_ylim(low / y_worth, limits[1] / y_worth)
@@ -85,7 +88,9 @@ def _draw_map(axes: Any, image: Map, limits: Limits) -> None:
         _ends(image.xs / x_worth), _ends(image.ys / y_worth), values.T, norm=norm,
         cmap="RdBu_r" if signed else "viridis",
     )
-    axes.figure.colorbar(mesh, ax=axes, label=label)
+    bar = axes.figure.colorbar(mesh, ax=axes, label=label)
+    for part in [axes] if isinstance(norm, LogNorm) else [axes, bar.ax]:
+        part.ticklabel_format(scilimits=(-3, 4))
     axes.set(xlabel=x_label, ylabel=y_label)
     if image.x.unit == image.y.unit == "m" and 0.25 < np.ptp(image.xs) / (np.ptp(image.ys) or math.inf) < 4:
         axes.set_aspect(y_worth / x_worth)
@@ -104,7 +109,6 @@ def draw(panels: list[Panel], limits: Limits | None = None) -> bytes:
     for number, panel in enumerate(panels):
         axes = figure.add_subplot(rows, columns, number + 1)
         axes.set_title(_plain(panel.title), fontsize="medium", loc="right" if isinstance(panel, Graph) else "center")
-        axes.ticklabel_format(scilimits=(-3, 4), useOffset=True)
         if isinstance(panel, Map):
             _draw_map(axes, panel, limits or limits_of(values_of(panel)))
         else:

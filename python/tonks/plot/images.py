@@ -121,6 +121,6 @@ def image_pictures(run: Run) -> Iterator[Picture]:
         if series:
             shown = {len(series) - 1}
             if len(series[-1].coordinates) > 1:
-                shown |= {0, len(series) // 2}
+                shown |= {(len(series) - 1) * fifth // 5 for fifth in range(5)}
             panels = [histogram_panel(run, series[number]) for number in sorted(shown)]
             yield Picture(f"histogram_{name}", f"Histogram {name}", panels)

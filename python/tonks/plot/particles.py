@@ -46,12 +46,12 @@ def _track_panels(run: Run, table: Table) -> list[Panel]:
             # A line breaks where its particle has passed a periodic edge.
             jumps = np.zeros(len(x) - 1, dtype=bool)
             for axis in {across, up} & set("xyz"):
-                jumps |= np.abs(np.diff(table[axis][own])) > 0.7 * np.ptp(table[axis]) > 0
+                jumps |= np.abs(np.diff(table[axis][own])) > 0.7 * np.ptp(table[axis])
             breaks = np.flatnonzero(jumps) + 1
             lines.append(Line("", np.insert(x, breaks, np.nan), np.insert(y, breaks, np.nan)))
         return Graph(TIME if across == "time" else axis_quantity(across), axis_quantity(up), lines)
 
-    return [graph("time", "x"), graph("x", "vx")] + ([graph("x", "y")] if run.dimensions > 1 else [])
+    return [graph(*pair) for pair in [("time", "x"), ("x", "vx"), ("x", "y")][: 1 + min(run.dimensions, 2)]]
 
 
 def particle_pictures(run: Run) -> Iterator[Picture]:

@@ -1,0 +1,21 @@
+# For a build without root: see docs/install.md.
+name: tonks
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake >=3.25
+  - ninja
+  - pkg-config
+  - fftw
+  - fmt
+  - hdf5
+  - libboost-devel
+  - libiconv
+  - matplotlib-base
+  - muparser
+  - nlohmann_json
+  - tomlplusplus
+  - vtk-base

@@ -1,0 +1,42 @@
+# What `cmake --install` and CPack install. tonks-verify finds the decks at ../share/tonks from its own folder.
+
+set(shared share/tonks)
+install(TARGETS tonks tonks-verify tonks-benchmark DESTINATION bin COMPONENT program)
+install(DIRECTORY inputs python DESTINATION ${shared} COMPONENT program USE_SOURCE_PERMISSIONS
+        PATTERN __pycache__ EXCLUDE PATTERN .mypy_cache EXCLUDE)
+foreach(script IN ITEMS tonks-plot tonks-view)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python/bin/${script} ${PROJECT_BINARY_DIR}/${script} SYMBOLIC)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
+  file(CREATE_LINK ../${shared}/python/bin/${script} ${PROJECT_BINARY_DIR}/links/${script} SYMBOLIC)
+endforeach()
+install(DIRECTORY ${PROJECT_BINARY_DIR}/links/ DESTINATION bin COMPONENT program)
+install(FILES README.md DESTINATION share/doc/tonks COMPONENT program)
+install(DIRECTORY docs DESTINATION share/doc/tonks COMPONENT program)
+install(FILES packaging/tonks.1 DESTINATION share/man/man1 COMPONENT program)
+install(FILES packaging/completion.bash DESTINATION share/bash-completion/completions RENAME tonks COMPONENT program)
+
+# Libraries from modules or conda stay where the build found them, unless the archive brings its own. An old-style
+# path also serves the libraries' own libraries, and goes before a cluster's LD_LIBRARY_PATH.
+set_target_properties(tonks tonks-verify tonks-benchmark PROPERTIES
+                      INSTALL_RPATH "$ORIGIN/../lib/tonks" INSTALL_RPATH_USE_LINK_PATH ON
+                      LINK_OPTIONS "LINKER:--disable-new-dtags;LINKER:--as-needed")
+install(CODE [[
+  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES $<TARGET_FILE:tonks> $<TARGET_FILE:tonks-verify> RESOLVED_DEPENDENCIES_VAR found
+       PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|pthread|resolv|rt)\\.so")
+  file(INSTALL ${found} DESTINATION "${CMAKE_INSTALL_PREFIX}/lib/tonks" FOLLOW_SYMLINK_CHAIN)
+]] COMPONENT libraries EXCLUDE_FROM_ALL)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_NAME tonks)
+set(CPACK_PACKAGE_FILE_NAME tonks-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The Tonks project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "electrostatic particle-in-cell plasma simulator")
+set(CPACK_PACKAGE_DESCRIPTION "Tonks runs plasmas from a short deck, on NVIDIA GPUs or on CPUs, and repeats them to the bit.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-matplotlib, python3-vtk9 | python3-paraview")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "paraview, python3-paraview")
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/by_generator.cmake)
+include(CPack)

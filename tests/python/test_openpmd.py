@@ -1,0 +1,67 @@
+import os
+import subprocess
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+from tonks import Run
+
+BOTH = ["output.formats=['vtk', 'openpmd']", "time.steps=4", "output.particles={every=2, sample=50}",
+        "output.fields={every=2, moments=['temperature']}", "species.empty={particle='proton', weight=1}"]
+CASES = {1: ["landau", "species.electrons.per_cell=16"],
+         2: ["thermal2d", "constants.cells=6", "grid.cells=[6, 9]", "grid.lower=['L', '-L']"],
+         3: ["thermal3d", "constants.cells=4", "grid.cells=[4, 5, 6]", "numerics.precision=double"]}
+VIEWER = """
+import sys, numpy, openpmd_viewer
+series = openpmd_viewer.OpenPMDTimeSeries(sys.argv[1], backend="h5py")
+values, info = series.get_field("E", "x", iteration=4)
+order = numpy.argsort([info.axes[k] for k in range(values.ndim)])
+x, ux, w = series.get_particle(["x", "ux", "w"], "electrons", iteration=4)
+numpy.savez(sys.argv[2], E=values.transpose(order), t=series.t, x=x, ux=ux, w=w,
+            phi=series.get_field("phi", iteration=4)[0].transpose(order),
+            **{"along_" + axis: getattr(info, axis) for axis in info.axes.values()})
+"""
+
+
+@pytest.mark.parametrize("dimensions", CASES)
+def test_the_files_hold_what_vtks_do(run, dimensions):
+    folder = run(*CASES[dimensions], *BOTH)
+    fields, electrons = Run(folder).fields[-1], Run(folder).particles["electrons"][-1]
+    with h5py.File(folder / "openpmd/openpmd_000004.h5") as file:
+        step = file["data/4"]
+        assert step.attrs["time"] == fields.time
+        assert np.array_equal(step["meshes/rho"][()].T, fields["charge_density"])
+        assert np.array_equal(step["meshes/E/y"][()].T, fields["E"][..., 1])
+        assert [label.decode() for label in step["meshes/phi"].attrs["axisLabels"]] == list(fields.coordinates)[::-1]
+        own = step["particles/electrons"]
+        assert np.array_equal(own["position/x"], electrons.position[:, 0])
+        # The sample stands for the whole species.
+        energy = sum((own["momentum"][axis][()].astype(float) ** 2).sum() for axis in "xyz") / 2
+        energy *= own["momentum/x"].attrs["unitSI"] * own["weighting"].attrs["value"]
+        assert energy == pytest.approx(Run(folder).history["electrons_kinetic_energy"][-1], rel=0.4, abs=0)
+
+
+def test_alone_it_writes_no_vtk_fields(run):
+    folder = run(*CASES[1], "output.formats='openpmd'", "time.steps=1")
+    assert {file.name for file in folder.iterdir()} == {"deck.toml", "history.csv", "openpmd", "run.json"}
+
+
+@pytest.mark.skipif("TONKS_OPENPMD_TOOLS" not in os.environ, reason="TONKS_OPENPMD_TOOLS names no folder with "
+                    "openPMD_check_h5 and a python that has openpmd-viewer")
+@pytest.mark.parametrize("dimensions", CASES)
+def test_the_standards_own_tools_accept_and_read_them(run, tmp_path, dimensions):
+    tools, folder = Path(os.environ["TONKS_OPENPMD_TOOLS"]), run(*CASES[dimensions], *BOTH)
+    verdict = subprocess.run([tools / "openPMD_check_h5", "-i", folder / "openpmd/openpmd_000004.h5"],
+                             capture_output=True, text=True).stdout
+    assert "Result: 0 Errors" in verdict, verdict
+    subprocess.run([tools / "python", "-c", VIEWER, folder / "openpmd", tmp_path / "seen.npz"], check=True)
+    seen, results = np.load(tmp_path / "seen.npz"), Run(folder)
+    fields, electrons = results.fields[-1], results.particles["electrons"][-1]
+    assert np.array_equal(seen["t"], results.fields.times)
+    assert np.array_equal(seen["E"], fields["E"][..., 0]) and np.array_equal(seen["phi"], fields["potential"])
+    for axis, places in fields.coordinates.items():
+        assert np.allclose(seen["along_" + axis], places, rtol=0, atol=1e-9 * np.ptp(places))
+    assert np.array_equal(seen["x"], electrons.position[:, 0])
+    assert np.allclose(seen["ux"] * 299792458, electrons.velocity[:, 0], rtol=1e-5)

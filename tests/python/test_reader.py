@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from tonks import ReadError, Run
+from tonks.waves import fit_wave, spectrum
+
+PLASMA_FREQUENCY = 1.78399e9  # at 1e15 m^-3
+
+
+def test_arrays_are_indexed_by_x_y_z_and_have_their_coordinates(run):
+    walls = [f"boundary.{side}={{field='conductor', potential='x + 10 * y + 100 * z'}}"
+             for side in ("x_low", "x_high", "y_low", "y_high", "z_low", "z_high")]
+    results = Run(run("thermal3d", "grid={cells=[3, 4, 5], size=[1, 2, 3], lower=[7, 0, 0]}", "species={}",
+                      "fields={}", "time.steps=1", *walls))
+    fields = results.fields[-1]
+    x, y, z = np.meshgrid(*fields.coordinates.values(), indexing="ij")
+    assert results.dimensions == 3 and x[0, 0, 0] == 7
+    assert np.allclose(fields["potential"], x + 10 * y + 100 * z, rtol=1e-4)
+    assert np.allclose(fields["E"][1, 2, 2], [-1, -10, -100], rtol=1e-3)
+
+
+def test_histograms_particles_and_the_history_agree(run):
+    results = Run(run("two_stream", "time.steps=0", "output.particles={}", "output.tracks.count=2"))
+    bins, right = results.histograms["phase_space"].at(0), results.particles["right"][0]
+    assert results.species == ["right", "left"] and len(right.velocity) == results.history["right_count"][0]
+    fullest = np.argsort(bins["particles"].sum(axis=0))[-2:]
+    assert np.allclose(np.abs(bins.coordinates["vx"][fullest]), right.velocity[0, 0], rtol=0.03)
+    assert len(results.tracks["left"]["x"]) == 2
+
+
+def test_a_cut_row_is_left_out_and_a_damaged_file_is_named(run):
+    folder = run("two_stream", "time.steps=2")
+    with (folder / "history.csv").open("a") as history:
+        history.write("3,1e-1")
+    (folder / "fields/fields_000002.vti").write_text("<VTK")
+    assert list(Run(folder).history["step"]) == [0, 1, 2]
+    with pytest.raises(ReadError, match="fields_000002.vti"):
+        Run(folder).fields[-1]
+
+
+@pytest.mark.parametrize("deck, frequency, rate", [("landau", 1.4157, -0.15336), ("two_stream", 0, 0.35355),
+                                                   ("plasma_oscillation", None, 0)])
+def test_the_fit_finds_what_theory_says(run, deck, frequency, rate):
+    results = Run(run(deck, "constants.n0=1e15"))
+    wave = fit_wave(results.history["time"], next(iter(results.modes.values())))
+    assert wave.frequency / PLASMA_FREQUENCY == pytest.approx(1 if frequency is None else frequency, abs=0.02)
+    assert wave.rate / PLASMA_FREQUENCY == pytest.approx(rate, rel=0.05, abs=0.002)
+
+
+def test_the_fit_finds_random_waves_in_noise_and_none_in_noise_alone():
+    random = np.random.default_rng(1)
+    time = np.arange(500) * 0.1
+    for _ in range(20):
+        frequency, rate = random.uniform(0.7, 3), random.uniform(-0.06, 0.03)
+        noise = random.normal(size=500) + 1j * random.normal(size=500)
+        wave = fit_wave(time, np.exp(rate * time + 2j) * np.cos(frequency * time) + 0.003 * noise)
+        assert (wave.frequency, wave.rate) == pytest.approx((frequency, rate), abs=0.003)
+        assert fit_wave(time, noise) is None
+
+
+def test_a_wave_that_runs_forward_has_a_positive_k():
+    x, time = np.arange(32) * np.pi / 16, np.arange(64) * np.pi / 32
+    k, omega, power = spectrum(time, x, np.cos(3 * x[:, None] - 5 * time))
+    peak = np.unravel_index(power.argmax(), power.shape)
+    assert (k[peak[0]], omega[peak[1]]) == pytest.approx((3, 5))
