@@ -73,7 +73,8 @@ def colour(shown: Any, view: Any, where: str, array: str, title: str) -> None:
     shown.SetScalarBarVisibility(view, True)
     bar = simple.GetScalarBar(table, view)
     bar.Title, bar.ComponentTitle, bar.TitleColor, bar.LabelColor = title, "", INK, INK
-    bar.WindowLocation = "Upper Right Corner"
+    bar.AutoOrient, bar.Orientation, bar.WindowLocation, bar.ScalarBarLength = 0, "Horizontal", "Upper Center", 0.6
+    bar.TitleFontSize = bar.LabelFontSize = 13
 
 
 def chart(source: Any, where: str, axis: str, array: str, title: str) -> Any:
@@ -116,7 +117,7 @@ def add_matter(view: Any, fields: Any, clouds: list[Any], tracks: list[Any]) -> 
         shown = simple.Show(source, view)
         simple.ColorBy(shown, ("POINTS", None))
         shown.AmbientColor = shown.DiffuseColor = COLOURS[number % len(COLOURS)]
-        shown.PointSize = 4 if source.GetDataInformation().GetNumberOfPoints() < 1000 else 1
+        shown.PointSize = 4 if source.GetDataInformation().GetNumberOfPoints() < 5000 else 1.5
         shown.LineWidth = 2
 
 
@@ -132,7 +133,7 @@ def build(folder: Path) -> list[Any]:
         views.append(image_view(fields, "POINTS", "potential", "potential (V)", False))
     if fields is not None and len(axes_of(fields)) > 1:
         add_matter(views[0], fields, clouds, tracks)
-    elif clouds or tracks:
+    elif (clouds or tracks) and fields is None:  # on a line, particles show little
         spread = [sizes_of(source) for source in clouds + tracks]
         views.append(space_view([axis for k, axis in enumerate("xyz") if k < 2 or any(one[k] for one in spread)]))
         add_matter(views[-1], None, clouds, tracks)
@@ -161,11 +162,13 @@ def aim(view: Any) -> None:
     view.CameraPosition, view.CameraViewUp = ([1, -1.6, 1.2], [0, 0, 1]) if solid else ([0, 0, 1], [0, 1, 0])
     view.Update()
     view.ResetCamera()
-    view.GetActiveCamera().Zoom(0.85)
+    view.GetActiveCamera().Zoom(0.8)
 
 
 def main() -> None:
     screenshot = os.environ["TONKS_VIEW_SCREENSHOT"]
+    for empty in list(simple.GetLayouts().values()):  # the one that ParaView starts with
+        simple.RemoveLayout(empty)
     views = build(Path(os.environ["TONKS_VIEW_FOLDER"]).resolve())
     if not views:
         print("tonks-view: the run has no fields, particles, tracks or histograms yet.", file=sys.stderr)

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "io/deck/schema.hpp"
 #include "io/deck/spelling.hpp"
+#include "io/tables/table_text.hpp"
 #include "io/text.hpp"
 
 namespace tonks {
@@ -36,7 +37,8 @@ void refuse_deep_keys(std::string_view text, const std::string& where) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
     if (letter == '\n' || (closing == 0 && (letter == '=' || letter == ','))) {
-      dots = closing = 0;
+      dots = 0;
+      closing = 0;
     } else if (closing != 0) {
       at += closing == '"' && letter == '\\' ? 1 : 0;
       closing = letter == closing ? '\0' : closing;
@@ -46,11 +48,6 @@ void refuse_deep_keys(std::string_view text, const std::string& where) {
       throw UsageError(printable(fmt::format("{}: a key has {} parts at most.", where, kMostDots)));
     }
   }
-}
-
-std::string trim(const std::string& text) {
-  const std::size_t first = text.find_first_not_of(" \t");
-  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
 }
 
 toml::table value_or_text(const std::string& text) {
@@ -117,7 +114,7 @@ void Document::apply_override(const std::string& assignment, int number) {
         {{kAfterEveryLine, number}, printable(fmt::format("--set {}: {}", assignment, message))});
   };
   const std::size_t equals = assignment.find('=');
-  const std::vector<std::string> names = split(trim(assignment.substr(0, equals)), '.');
+  const std::vector<std::string> names = split(trim(std::string_view(assignment).substr(0, equals)), '.');
   if (equals == std::string::npos || std::count(names.begin(), names.end(), "") > 0) {
     return refuse("write it as KEY=VALUE, such as time.steps=50.");
   }
@@ -130,7 +127,7 @@ void Document::apply_override(const std::string& assignment, int number) {
     if (table == nullptr)
       return refuse(fmt::format("'{0}' is a value, not a table. Set it whole: {0}=….", path));
   }
-  toml::table value = value_or_text(trim(assignment.substr(equals + 1)));
+  toml::table value = value_or_text(std::string(trim(std::string_view(assignment).substr(equals + 1))));
   path = join_path(path, names.back());
   origins_[path].override_number = number;
   if (const toml::table* members = value["value"].as_table()) note_origins(*members, path, number);

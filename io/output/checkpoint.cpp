@@ -13,9 +13,10 @@
 #include "io/text.hpp"
 
 namespace tonks {
-namespace {
 
 namespace fs = std::filesystem;
+
+namespace {
 
 constexpr const char* kStem = "checkpoint";
 constexpr i64 kChunk = 1 << 18;

@@ -45,7 +45,7 @@ def test_all_opens_in_one_place_at_physical_times_and_renders(run, build, case):
     outcome = subprocess.run([build / "tonks-view", folder, "--screenshot", picture], capture_output=True, text=True)
     assert outcome.returncode == 0 and "rror" not in outcome.stderr, outcome.stderr
     coloured = np.ptp(matplotlib.image.imread(picture)[..., :3], axis=2) > 0.2
-    assert coloured.mean() > 0.08
+    assert coloured.mean() > 0.05  # a view that has failed is white or grey
 
 
 def test_a_folder_opens_while_its_run_goes_on(build, tmp_path):
