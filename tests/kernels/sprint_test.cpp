@@ -54,6 +54,18 @@ TEST_P(Sprinting, GivesTheBitsOfSingleSteps) {
   }
 }
 
+// Short enough for compute-sanitizer's racecheck.
+TEST_P(Sprinting, AlsoForAFewSteps) {
+  const Problem problem =
+      parse_deck(kDischarge, "deck.toml",
+                 {"time.steps=16", "gas.argon.pressure=100 Pa", "species.electrons.temperature=100 eV",
+                  "species.electrons.weight=2e9", "species.ions.weight=2e9"})
+          .problem;
+  const FinishedRun sprinted(device(), problem, 500);
+  EXPECT_GT(sprinted.simulation.clock().seconds()[static_cast<int>(Stage::sprint)], 0);
+  EXPECT_EQ(sprinted.hash(), FinishedRun(device(), problem, 1).hash());
+}
+
 TEST_P(Sprinting, GivesTheFilesOfSingleSteps) {
   const Overrides files{
       "output.fields={every=200, average=330}",

@@ -7,7 +7,7 @@ import math
 from typing import Any, Iterable
 
 import numpy as np
-from matplotlib.colors import LogNorm, Normalize
+from matplotlib.colors import LogNorm, Normalize, PowerNorm
 from matplotlib.figure import Figure
 
 from tonks.plot.picture import Graph, Map, Panel, Quantity
@@ -68,6 +68,8 @@ def _draw_graph(axes: Any, graph: Graph, limits: Limits, fixed: bool) -> None:
     if fixed and limits[0] < limits[1]:
         low = max(limits[0], 1e-6 * limits[1]) if logarithmic else limits[0]
         axes.set_ylim(low / y_worth, limits[1] / y_worth)
+    if graph.x.unit == graph.y.unit == "m":
+        axes.set_aspect(y_worth / x_worth, adjustable="datalim")
     axes.grid(alpha=0.25)
     if named:
         axes.legend(*zip(*named[:12]), fontsize="small", loc="upper right" if fixed else "best")
@@ -79,7 +81,9 @@ def _draw_map(axes: Any, image: Map, limits: Limits) -> None:
     label, worth = _label(image.colour, limits)
     low, high = limits[0] / worth, limits[1] / worth
     signed = min(-low, high) > 0.1 * max(-low, high)
-    if image.logarithmic and high > 0:
+    if image.scale == "root":
+        norm = PowerNorm(0.5, 0, high or 1)
+    elif image.scale == "logarithmic" and high > 0:
         norm = LogNorm(1e-7 * high, high, clip=True)
     else:
         norm = Normalize(-max(-low, high), max(-low, high)) if signed else Normalize(low, high)

@@ -80,7 +80,7 @@ def histogram_panel(run: Run, image: Image) -> Panel:
         return Graph(axes[0], Quantity("distribution", f"per {axes[0].unit}"), [line], title=title)
     counts = image["particles"] if len(axes) == 2 else image["particles"].sum(axis=2)
     colour = Quantity("particles in a bin", extensive("", run))
-    return Map(axes[0], axes[1], colour, places[0], places[1], counts, title=title)
+    return Map(axes[0], axes[1], colour, places[0], places[1], counts, "root", title)
 
 
 def _along_x(series: Series[Image], name: str, files: range) -> tuple[Quantity, Array, Array]:
@@ -100,7 +100,8 @@ def spectrum_picture(run: Run, name: str) -> Picture:
     _, places, values = _along_x(run.fields, name, range(count))
     k, omega, power = spectrum(run.fields.times[:count], places[:-1], values[:-1])
     colour = Quantity(f"power of {name}, over its peak")
-    panel = Map(Quantity("k", "rad/m"), Quantity("ω", "rad/s"), colour, k, omega, power / (power.max() or 1), True)
+    power /= power.max() or 1
+    panel = Map(Quantity("k", "rad/m"), Quantity("ω", "rad/s"), colour, k, omega, power, "logarithmic")
     return Picture("spectrum", "Spectrum along x", [panel])
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from tonks.reader import Array
 
@@ -38,7 +39,7 @@ class Map:
     xs: Array
     ys: Array
     values: Array  # by x and y
-    logarithmic: bool = False
+    scale: Literal["linear", "root", "logarithmic"] = "linear"
     title: str = ""
 
 
