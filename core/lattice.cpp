@@ -23,8 +23,7 @@ Extent refine(const Grid& grid, const std::vector<const Formula*>& formulas, i64
 }
 
 Extent density_lattice(const Grid& grid, const Formula& density) {
-  // A thousand samples to a cell are plenty, and a small grid with objects should start at once.
-  return refine(grid, {&density}, std::clamp<i64>(1024 * grid.cell_count(), 1 << 16, 1 << 21));
+  return refine(grid, {&density}, i64{1} << 21);
 }
 
 Extent field_lattice(const Grid& grid, const ExternalField& field) {

@@ -2,6 +2,8 @@
 // from the deck or from the particles is not kept. A change here needs a new kCheckpointVersion.
 #include "kernels/keep.hpp"
 
+#include <cmath>
+
 #include "kernels/deposit.hpp"
 #include "kernels/export_fields.hpp"
 #include "kernels/histogram.hpp"
@@ -11,11 +13,13 @@ namespace tonks {
 
 void Population::keep(Archive& archive, const Problem& problem, i64 step) {
   const std::string group = "species." + species.name + "/";
-  // The integers below count in these, which a later release may choose in another way.
-  const std::array own{static_cast<double>(dynamics.unit), tally_range.largest_square};
+  // What is kept counts in these, which a later release may work out in another way.
+  const std::array own{static_cast<double>(dynamics.unit), tally_range.largest_square, species.weight};
   std::array units = own;
   archive.keep(group + "units", units.data(), units.size());
-  if (units != own) throw std::runtime_error("the checkpoint has '" + species.name + "' in other units");
+  if (!std::equal(own.begin(), own.end(), units.begin(),
+                  [](double a, double b) { return std::abs(a - b) <= 1e-9 * a; }))
+    throw std::runtime_error("the checkpoint has '" + species.name + "' in other units");
   i64 count = particles.count();
   archive.keep(group + "count", count);
   if (count < 0) throw std::runtime_error("the checkpoint's count of '" + species.name + "' is negative");

@@ -33,4 +33,7 @@ else()
 endif()
 
 include(GoogleTest)
-gtest_discover_tests(tonks-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+gtest_discover_tests(tonks-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER -*MemoryThatRunsOut*)
+# This one takes all of a GPU's memory.
+gtest_discover_tests(tonks-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER *MemoryThatRunsOut*
+                     PROPERTIES RUN_SERIAL ON)

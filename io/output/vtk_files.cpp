@@ -17,6 +17,7 @@
 #include <vtkXMLImageDataWriter.h>
 #include <vtkXMLPolyDataWriter.h>
 
+#include <cstdlib>
 #include <numeric>
 
 #include "core/constants.hpp"
@@ -24,6 +25,10 @@
 
 namespace tonks {
 namespace {
+
+// VTK would start a thread on each core, only to find the arrays' ranges. Its header for that is no valid
+// C++20.
+[[maybe_unused]] const int kOneThread = setenv("VTK_SMP_MAX_THREADS", "1", 0);
 
 vtkSmartPointer<vtkDataArray> make_array(const char* name, int components, Precision precision) {
   auto array = vtk::TakeSmartPointer(
