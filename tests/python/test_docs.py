@@ -30,7 +30,8 @@ def test_every_link_leads_somewhere():
             assert file.exists(), (page, target)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
-                assert anchor in [one.lower().replace(" ", "-") for one in headings], (page, anchor)
+                anchors = [re.sub(r"[^\w-]", "", one.lower().replace(" ", "-")) for one in headings]
+                assert anchor in anchors, (page, anchor)
 
 
 def test_the_gallery_has_every_deck():
@@ -42,7 +43,7 @@ def test_the_manual_page_and_the_completion_have_every_option(build):
     usage = subprocess.run([build / "tonks", "run", "--help"], capture_output=True, text=True).stdout
     options = set(re.findall(r"--[a-z-]+", usage))
     page = (ROOT / "packaging/tonks.1").read_text().replace("\\-", "-")
-    assert {option for option in options if option not in page} == {"--help"}
+    assert options and [option for option in options if option not in page] == []
     script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _tonks "$1"; echo "${COMPREPLY[@]}"'
 
     def completed(*words):
@@ -52,3 +53,14 @@ def test_the_manual_page_and_the_completion_have_every_option(build):
     assert completed("run", "--") == options
     assert completed("run", "--set", "time.st") == {"time.step", "time.steps"}
     assert completed("examples", "bun") == {"buneman"}
+
+
+def test_every_deck_and_part_of_one_in_the_manual_has_known_keys(build, tmp_path):
+    blocks = [block for page in (ROOT / "docs").glob("*.md")
+              for block in re.findall(r"^```toml\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)]
+    assert len(blocks) > 5
+    for block in blocks:
+        (tmp_path / "deck.toml").write_text(block)
+        outcome = subprocess.run([build / "tonks", "check", tmp_path / "deck.toml"], capture_output=True, text=True)
+        assert not re.search("unknown (key|choice|unit)|not TOML", outcome.stderr), block
+        assert outcome.returncode == 0 or "[time]" not in block, outcome.stderr
