@@ -18,4 +18,4 @@ dependencies:
   - muparser
   - nlohmann_json
   - tomlplusplus
-  - vtk-base
+  - vtk

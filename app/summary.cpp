@@ -1,6 +1,7 @@
 #include "app/summary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/output/track_files.hpp"
 #include "io/output/vtk_files.hpp"

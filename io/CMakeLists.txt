@@ -13,5 +13,5 @@ add_library(tonks_io STATIC
 target_link_libraries(tonks_io
     PUBLIC tonks_core
     PRIVATE fmt::fmt HDF5::HDF5 Iconv::Iconv muparser::muparser nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
-            VTK::CommonCore VTK::CommonDataModel VTK::CommonExecutionModel VTK::IOXML)
+            VTK::CommonCore VTK::CommonDataModel VTK::CommonExecutionModel VTK::CommonMisc VTK::IOXML)
 target_compile_definitions(tonks_io PUBLIC TONKS_VERSION="${PROJECT_VERSION}")

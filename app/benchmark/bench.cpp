@@ -1,6 +1,7 @@
 #include "app/benchmark/bench.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <fstream>

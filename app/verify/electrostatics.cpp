@@ -1,5 +1,6 @@
 // Fields among walls, conductors and dielectrics, and the circuits on them.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/verify/case.hpp"
 #include "core/constants.hpp"

@@ -1,5 +1,6 @@
 // Waves. Expected values are roots of the continuum's dispersion relations, in units of ωp.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/verify/case.hpp"
 

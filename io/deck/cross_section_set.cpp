@@ -2,6 +2,7 @@
 #include "io/deck/cross_section_set.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

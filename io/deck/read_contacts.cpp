@@ -1,5 +1,6 @@
 // What surfaces do with particles.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

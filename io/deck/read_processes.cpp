@@ -1,5 +1,6 @@
 // The processes of one [collisions.NAME]: those of its file, as its own tables change them, and its own.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "io/deck/spelling.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cctype>
 

@@ -1,6 +1,7 @@
 #include "io/output/track_files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

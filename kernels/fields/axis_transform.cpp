@@ -138,8 +138,9 @@ AxisTransform::AxisTransform(Device& device, const PotentialView& view, int axis
     const Recipe recipe = !bounded ? hartley(cells, backward)
                           : mixed  ? quarter_waves(cells, low, backward)
                                    : half_waves(cells, low, backward);
-    (backward ? backward_ : forward_) = {Buffer<Term>(device, recipe.before),
-                                         Buffer<Term>(device, recipe.after)};
+    Tables& tables = backward ? backward_ : forward_;
+    tables.before = Buffer<Term>(device, recipe.before);
+    tables.after = Buffer<Term>(device, recipe.after);
   }
   // The amplitude of a sine of no period is 0, and any eigenvalue but 0 keeps it so.
   for (int k = 0; k < nodes_; ++k) {

@@ -1,5 +1,6 @@
 // The field among walls, objects and circuits.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <random>

@@ -1,6 +1,7 @@
 #include "tests/support/on_device.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
 
