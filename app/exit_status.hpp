@@ -1,7 +1,6 @@
 #pragma once
 
 #include <iostream>
-#include <new>
 
 #include "core/error.hpp"
 
@@ -14,15 +13,10 @@ int exit_status_of(const char* program, const Work& work) {
     const int status = work();
     if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
     return status;
-  } catch (const UsageError& error) {
-    std::cerr << program << ": " << error.what() << '\n';
-    return 2;
-  } catch (const std::bad_alloc&) {
-    std::cerr << program << ": the host is out of memory\n";
   } catch (const std::exception& error) {
-    std::cerr << program << ": " << error.what() << '\n';
+    std::cerr << program << ": " << message_of(error) << '\n';
+    return is_usage(error) ? 2 : 1;
   }
-  return 1;
 }
 
 }  // namespace tonks

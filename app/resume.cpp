@@ -4,11 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 #include <set>
 
 #include "core/error.hpp"
-#include "core/hash.hpp"
 #include "io/files.hpp"
 #include "io/output/folder.hpp"
 #include "io/text.hpp"
@@ -18,32 +17,42 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Deck earlier_deck(const std::string& text, const fs::path& folder) try {
-  return parse_deck(text, folder / "deck.toml");
-} catch (const UsageError& fault) {
-  throw UsageError(std::string("the run to resume cannot be compared with this one: ") + fault.what());
-}
+/// The deck of an earlier run, whose files are in its folder. It is parsed only if it has to be.
+class EarlierDeck {
+ public:
+  explicit EarlierDeck(fs::path folder) : folder_(std::move(folder)) {}
 
-/// Between a deck and the `text` of an earlier one, whose files are in the folder.
-std::set<std::string> changed_keys(const std::string& text, const fs::path& folder, const Deck& other) {
-  const auto is_there = [&](const NamedFile& file) { return holds_text(folder / file.copy, file.text); };
-  if (text == other.resolved && std::all_of(other.files.begin(), other.files.end(), is_there)) return {};
-  const Deck one = earlier_deck(text, folder);
-  std::vector<std::pair<std::string, std::string>> differing;
-  std::set_symmetric_difference(one.meanings.begin(), one.meanings.end(), other.meanings.begin(),
-                                other.meanings.end(), std::back_inserter(differing));
-  std::set<std::string> keys;
-  for (const auto& entry : differing) keys.insert(entry.first);
-  for (const std::string& key : keys) {
-    if (key.starts_with("output.history.probes.") && one.meanings.contains(key) &&
-        other.meanings.contains(key))
-      throw UsageError(key +
-                       " has moved, so its columns would mix two places. Give the new place another name.");
+  const Deck& parsed(const std::string& text) try {
+    if (!decks_.contains(text)) decks_.emplace(text, parse_deck(text, folder_ / "deck.toml"));
+    return decks_.at(text);
+  } catch (const UsageError& fault) {
+    throw UsageError(std::string("the run to resume cannot be compared with this one: ") + fault.what());
   }
-  // A constant counts through the keys that use it.
-  std::erase_if(keys, [](const std::string& key) { return key.starts_with("constants"); });
-  return keys;
-}
+
+  std::set<std::string> changed_keys(const std::string& text, const Deck& other) {
+    const auto is_there = [&](const NamedFile& file) { return holds_text(folder_ / file.copy, file.text); };
+    if (text == other.resolved && std::all_of(other.files.begin(), other.files.end(), is_there)) return {};
+    const Deck& one = parsed(text);
+    std::vector<std::pair<std::string, std::string>> differing;
+    std::set_symmetric_difference(one.meanings.begin(), one.meanings.end(), other.meanings.begin(),
+                                  other.meanings.end(), std::back_inserter(differing));
+    std::set<std::string> keys;
+    for (const auto& entry : differing) keys.insert(entry.first);
+    for (const std::string& key : keys) {
+      if (key.starts_with("output.history.probes.") && one.meanings.contains(key) &&
+          other.meanings.contains(key))
+        throw UsageError(key +
+                         " has moved, so its columns would mix two places. Give the new place another name.");
+    }
+    // A constant counts through the keys that use it.
+    std::erase_if(keys, [](const std::string& key) { return key.starts_with("constants"); });
+    return keys;
+  }
+
+ private:
+  fs::path folder_;
+  std::map<std::string, Deck> decks_;  ///< by text: the folder's, and the checkpoint's if that differs
+};
 
 void refuse_changes(const fs::path& folder, std::set<std::string> keys, bool keeps_tracks) {
   std::erase_if(keys, [&](const std::string& key) {
@@ -68,9 +77,8 @@ std::string earlier_text(const fs::path& folder) try {
 
 /// Without a checkpoint of its end a finished run is taken again in part, which loses nothing only if it is
 /// the same run but longer.
-void refuse_loss(const fs::path& folder, const std::set<std::string>& keys, const Deck& deck,
-                 const Resumption& found) {
-  const Deck earlier = earlier_deck(earlier_text(folder), folder);
+void refuse_loss(const fs::path& folder, const std::set<std::string>& keys, const Deck& earlier,
+                 const Deck& deck, const Resumption& found) {
   if (found.checkpoint && found.step == earlier.problem.steps) return;
   const auto follows_length = [&](const std::string& key) {
     return key.starts_with("time.") || key.starts_with("output.checkpoint") ||
@@ -84,29 +92,23 @@ void refuse_loss(const fs::path& folder, const std::set<std::string>& keys, cons
                             folder.string(), fmt::join(keys, ", "))));
 }
 
-/// The same in every release.
-u64 fingerprint(const std::string& text) {
-  return std::accumulate(text.begin(), text.end(), u64{0},
-                         [](u64 hash, unsigned char letter) { return mix(hash ^ letter); });
-}
-
 /// The folder's copy of a file cannot tell, where it is the user's own file.
 void refuse_other_files(Archive& checkpoint, const Deck& deck) {
   for (const NamedFile& file : deck.files) {
     u64 then = 0;
-    if (checkpoint.keep("files/" + file.copy, then, false) && then != fingerprint(file.text))
+    if (checkpoint.keep("files/" + file.copy, then, false) && then != file.fingerprint)
       throw UsageError(printable(
           fmt::format("'{}' has changed since the checkpoint. Put it back, or choose another --output.",
                       file.source.string())));
   }
 }
 
-void fit_to_checkpoint(const fs::path& folder, Deck& deck, Resumption& found) {
+void fit_to_checkpoint(const fs::path& folder, EarlierDeck& earlier, Deck& deck, Resumption& found) {
   CheckpointReader& checkpoint = *found.checkpoint;
   checkpoint.keep("step", found.step);
   std::string text;
   checkpoint.keep_list("deck", text);
-  const std::set<std::string> keys = changed_keys(text, folder, deck);
+  const std::set<std::string> keys = earlier.changed_keys(text, deck);
   refuse_changes(folder, keys, deck.problem.output.tracks.has_value());
   refuse_other_files(checkpoint, deck);
   if (found.step > deck.problem.steps) {
@@ -131,10 +133,11 @@ Resumption find_resumption(const fs::path& folder, Deck& deck) {
   Resumption found;
   if (!holds_run(folder)) return found;
   const bool ended = recorded_status(folder / "run.json") == "finished";
+  EarlierDeck earlier(folder);
   std::set<std::string> changed;
   if (ended || find_checkpoints(folder).empty()) {
     if (!ended && !fs::exists(folder / "deck.toml")) return found;
-    changed = changed_keys(earlier_text(folder), folder, deck);
+    changed = earlier.changed_keys(earlier_text(folder), deck);
     refuse_changes(folder, changed, false);
     found.finished = ended && changed.empty();
     if (found.finished) return found;
@@ -152,8 +155,8 @@ Resumption find_resumption(const fs::path& folder, Deck& deck) {
       deck.warnings.push_back(fmt::format("the checkpoint {}, so the one before it is used.", fault.what()));
     }
   }
-  if (found.checkpoint) fit_to_checkpoint(folder, deck, found);
-  if (ended) refuse_loss(folder, changed, deck, found);
+  if (found.checkpoint) fit_to_checkpoint(folder, earlier, deck, found);
+  if (ended) refuse_loss(folder, changed, earlier.parsed(earlier_text(folder)), deck, found);
   return found;
 }
 
@@ -163,7 +166,7 @@ void keep_run(Archive& archive, const Deck& deck, RunRecord& record) {
   std::string text = deck.resolved;
   archive.keep_list("deck", text);
   for (const NamedFile& file : deck.files) {
-    u64 hash = fingerprint(file.text);
+    u64 hash = file.fingerprint;
     archive.keep("files/" + file.copy, hash);
   }
   for (const Species& species : deck.problem.species) {

@@ -35,19 +35,11 @@ void require_room(const Device& device, const Problem& problem) {
                "Set output.particles.sample, or follow fewer tracks");
 }
 
-/// The files with names of the user's that no series lists.
-std::vector<std::string> unlisted_files(const fs::path& folder, const Deck& deck,
-                                        const std::vector<const NamedFile*>& copies, const Resumption& from) {
-  std::vector<std::string> files =
-      from.checkpoint ? recorded_files(folder / "run.json") : std::vector<std::string>();
-  const auto add = [&](const std::string& name) {
-    if (std::count(files.begin(), files.end(), name) == 0) files.push_back(name);
-  };
-  for (const NamedFile* file : copies) add(file->copy);
+void list_files(RunRecord& record, const Deck& deck, const std::vector<const NamedFile*>& copies) {
+  for (const NamedFile* file : copies) record.add_file(file->copy);
   for (const std::string& name : Recorder::planned_files(deck.problem)) {
-    if (name.starts_with(kTrackFolder)) add(name);
+    if (name.starts_with(kTrackFolder)) record.add_file(name);
   }
-  return files;
 }
 
 void announce(const RunOptions& options, const ChosenDevice& chosen, const Deck& deck,
@@ -90,19 +82,19 @@ bool run_command(const RunOptions& options) {
   add_size_warnings(deck, folder);
   announce(options, chosen, deck, from);
 
-  RunRecord record{.version = TONKS_VERSION,
-                   .device = device.is_gpu() ? "gpu" : "cpu",
-                   .device_name = device.name(),
-                   .steps = from.step,
-                   .warnings = deck.warnings,
-                   .files = unlisted_files(folder, deck, copies, from)};
+  RunRecord record{
+      .version = TONKS_VERSION,
+      .device = device.is_gpu() ? "gpu" : "cpu",
+      .device_name = device.name(),
+      .steps = from.step,
+      .warnings = deck.warnings,
+      .files = from.checkpoint ? recorded_files(folder / "run.json") : std::vector<std::string>()};
+  list_files(record, deck, copies);
   const std::string former = TableFile::former("history.csv", from.step);
   const auto save = [&](const char* status) {
     record.status = status;
     record.peak_bytes = device.peak_bytes();
-    if (options.resume && fs::exists(folder / former) &&
-        std::count(record.files.begin(), record.files.end(), former) == 0)
-      record.files.push_back(former);
+    if (options.resume && fs::exists(folder / former)) record.add_file(former);
     write_run_record(folder / "run.json", record);
   };
   save("running");
@@ -114,8 +106,7 @@ bool run_command(const RunOptions& options) {
     write_file(folder / "deck.toml", deck.resolved, true);
     cause = run_loop(device, deck, options, std::move(from), since_start, record);
   } catch (const std::exception& error) {
-    record.error =
-        dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "the host is out of memory" : error.what();
+    record.error = message_of(error);
     try {
       fs::create_directories(folder);
       if (!lock.is_replaced(folder) || fs::is_empty(folder)) save("failed");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <new>
 #include <stdexcept>
 
 namespace tonks {
@@ -9,5 +10,13 @@ class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+inline const char* message_of(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "the host is out of memory" : error.what();
+}
+
+inline bool is_usage(const std::exception& error) {
+  return dynamic_cast<const UsageError*>(&error) != nullptr;
+}
 
 }  // namespace tonks

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "core/portable.hpp"
 
 namespace tonks {
@@ -11,6 +13,13 @@ TONKS_HOST_DEVICE u64 mix(u64 word) {
   word = (word ^ (word >> 30)) * 0xbf58476d1ce4e5b9U;
   word = (word ^ (word >> 27)) * 0x94d049bb133111ebU;
   return word ^ (word >> 31);
+}
+
+/// Of a text. Checkpoints hold it, so it is the same in every release.
+inline u64 fingerprint_of(std::string_view text) {
+  u64 hash = 0;
+  for (const unsigned char letter : text) hash = mix(hash ^ letter);
+  return hash;
 }
 
 /// A bijection of 32-bit words that vectorises, and in which each input bit reaches the high output bits.

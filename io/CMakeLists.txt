@@ -2,7 +2,7 @@ add_library(tonks_io STATIC
     encoding.cpp files.cpp text.cpp
     tables/curve_file.cpp tables/fits.cpp tables/lxcat.cpp tables/particle_file.cpp tables/table_text.cpp
     deck/compile_formula.cpp deck/deck.cpp deck/document.cpp deck/entry.cpp deck/cross_section_set.cpp
-    deck/read_collisions.cpp deck/read_field_outputs.cpp deck/read_processes.cpp
+    deck/inheritance.cpp deck/read_collisions.cpp deck/read_field_outputs.cpp deck/read_processes.cpp
     deck/quantity.cpp deck/read_fields.cpp deck/read_histogram.cpp deck/read_output.cpp deck/read_species.cpp
     deck/read_contacts.cpp deck/read_sources.cpp deck/read_surfaces.cpp deck/references.cpp
     deck/reference.cpp deck/resolved.cpp deck/review.cpp deck/schema.cpp deck/scope.cpp deck/section.cpp

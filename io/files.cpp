@@ -58,6 +58,13 @@ bool holds_text(const std::filesystem::path& file, std::string_view text) {
          read_file(file, text.size()) == text;
 }
 
+Descriptor::Descriptor(const std::filesystem::path& file, int flags)
+    : number_(open(file.c_str(), flags | O_CLOEXEC, 0600)) {}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
 bool is_open_as(int descriptor, const std::filesystem::path& file) {
   struct stat opened {};
   struct stat named {};
@@ -80,12 +87,10 @@ void replace_file(const std::filesystem::path& file,
 }
 
 void sync_file(const std::filesystem::path& file) {
-  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  const Descriptor opened(file, O_RDONLY);
   // Some file systems cannot do this for a folder.
-  const int error = descriptor < 0 || (fsync(descriptor) != 0 && errno != EINVAL) ? errno : 0;
-  if (descriptor >= 0) close(descriptor);
-  errno = error;
-  if (error != 0) throw_file_error("write", file);
+  if (opened.number() < 0 || (fsync(opened.number()) != 0 && errno != EINVAL))
+    throw_file_error("write", file);
 }
 
 void write_file(const std::filesystem::path& file, std::string_view text, bool durable) {

@@ -23,6 +23,20 @@ std::string read_file(const std::filesystem::path& file, std::size_t most_bytes)
 /// Whether a file is there, with just this text.
 bool holds_text(const std::filesystem::path& file, std::string_view text);
 
+/// A file or folder that is open until this ends. A failure leaves it −1, and the cause in errno.
+class Descriptor {
+ public:
+  Descriptor(const std::filesystem::path& file, int flags);
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  [[nodiscard]] int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
 /// Whether a path still leads to what a descriptor was opened on.
 bool is_open_as(int descriptor, const std::filesystem::path& file);
 

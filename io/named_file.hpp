@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <string>
 
+#include "core/hash.hpp"
+
 namespace tonks {
 
 /// A file that a deck names. A run stores a copy of it beside its deck.
@@ -10,6 +12,7 @@ struct NamedFile {
   std::filesystem::path source;
   std::string copy;  ///< the name of the copy
   std::string text;
+  u64 fingerprint = fingerprint_of(text);
 };
 
 }  // namespace tonks

@@ -19,6 +19,19 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
+std::string_view trim(std::string_view text, std::string_view letters) {
+  text.remove_prefix(std::min(text.find_first_not_of(letters), text.size()));
+  return text.substr(0, text.find_last_not_of(letters) + 1);
+}
+
+std::string replaced(std::string text, std::initializer_list<std::string_view> all, std::string_view by) {
+  for (const std::string_view one : all) {
+    for (std::size_t at = text.find(one); at != std::string::npos; at = text.find(one, at + by.size()))
+      text.replace(at, one.size(), by);
+  }
+  return text;
+}
+
 std::string printable(std::string_view text) {
   std::string result;
   for (const char letter : text) {

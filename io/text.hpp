@@ -9,6 +9,11 @@ namespace tonks {
 
 std::string lower_case(std::string_view text);
 
+std::string_view trim(std::string_view text, std::string_view letters = " \t");
+
+/// With `by` in place of each of `all`.
+std::string replaced(std::string text, std::initializer_list<std::string_view> all, std::string_view by);
+
 /// With control characters spelt out, so that a user's text cannot steer a terminal or break a line.
 std::string printable(std::string_view text);
 

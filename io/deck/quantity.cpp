@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "io/deck/spelling.hpp"
 #include "io/text.hpp"
 
 namespace tonks {
@@ -62,7 +63,7 @@ class Punctuation {
     } else if (token == "=") {
       throw ValueError("'=' would assign. To compare, write '=='.");
     } else if (token.starts_with("−") || token.starts_with("–")) {
-      throw ValueError(fmt::format("'{}' is a typesetter's minus. Write the plain hyphen, '-'.", token));
+      throw ValueError(advice_on_minus(token));
     } else if (!is_one_of(token, {"+", "-", "*", "/", "^"})) {
       throw ValueError(
           fmt::format("'{}' has no meaning in a formula. The operators are + - * / ^ < > <= >= == != "

@@ -11,14 +11,6 @@
 namespace tonks {
 namespace {
 
-std::string replaced(std::string text, std::initializer_list<std::string_view> all, std::string_view by) {
-  for (const std::string_view one : all) {
-    for (std::size_t at = text.find(one); at != std::string::npos; at = text.find(one, at + by.size()))
-      text.replace(at, one.size(), by);
-  }
-  return text;
-}
-
 bool is_figure(const std::string& text, std::size_t at) {
   return at < text.size() && std::isdigit(static_cast<unsigned char>(text[at])) != 0;
 }
@@ -29,7 +21,7 @@ std::string with_plain_numbers(std::string value) {
   for (std::size_t at = 0; at < value.size(); ++at) {
     if (value[at] == ',' && !list && is_figure(value, at - 1) && is_figure(value, at + 1)) value[at] = '.';
     if (value[at] != '.' || is_figure(value, at - 1) == is_figure(value, at + 1)) continue;
-    value.insert(is_figure(value, at + 1) ? at : at + 1, "0");
+    value.insert(is_figure(value, at + 1) ? at : at + 1, 1, '0');
   }
   return value;
 }
@@ -61,6 +53,10 @@ std::string quoted_entries(const std::string& value) {
 std::string american(std::string word) {
   return replaced(replaced(replaced(std::move(word), {"centre"}, "center"), {"neutralising"}, "neutralizing"),
                   {"ionisation"}, "ionization");
+}
+
+std::string advice_on_minus(std::string_view sign) {
+  return fmt::format("'{}' is a typesetter's minus. Write the plain hyphen, '-'.", sign);
 }
 
 std::string advice_on_line(const std::string& line) {

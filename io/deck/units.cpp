@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/constants.hpp"
+#include "io/deck/spelling.hpp"
 #include "io/text.hpp"
 
 namespace tonks {
@@ -138,14 +139,9 @@ std::string with_plain_powers(std::string_view text) {
                                                                                         {"³", "^3"},
                                                                                         {"·", " "},
                                                                                         {"\u2126", "Ω"}});
-  std::string plain;
-  while (!text.empty()) {
-    const auto* sign = std::find_if(kSigns.begin(), kSigns.end(),
-                                    [&](const auto& one) { return text.starts_with(one.first); });
-    if (text.starts_with("−")) throw ValueError("'−' is a typesetter's minus. Write the plain hyphen, '-'.");
-    plain += sign != kSigns.end() ? sign->second : text.substr(0, 1);
-    text.remove_prefix(sign != kSigns.end() ? sign->first.size() : 1);
-  }
+  if (text.find("−") != std::string_view::npos) throw ValueError(advice_on_minus("−"));
+  std::string plain(text);
+  for (const auto& [sign, by] : kSigns) plain = replaced(plain, {sign}, by);
   return plain;
 }
 

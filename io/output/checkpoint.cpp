@@ -99,8 +99,8 @@ std::vector<fs::path> find_checkpoints(const fs::path& folder, bool all) {
   return files;
 }
 
-fs::path write_checkpoint(const fs::path& folder, i64 step, const std::function<void(Archive&)>& save) {
-  fs::path file = folder / kCheckpointFolder / numbered_name(kStem, step, "h5");
+void write_checkpoint(const fs::path& folder, i64 step, const std::function<void(Archive&)>& save) {
+  const fs::path file = folder / kCheckpointFolder / numbered_name(kStem, step, "h5");
   fs::create_directory(file.parent_path());
   replace_file(file, [&](const fs::path& partial) {
     {
@@ -116,7 +116,6 @@ fs::path write_checkpoint(const fs::path& folder, i64 step, const std::function<
   sync_file(folder);
   const std::vector<fs::path> all = find_checkpoints(folder);
   for (std::size_t i = 2; i < all.size(); ++i) fs::remove(all[i]);
-  return file;
 }
 
 void drop_checkpoints(const fs::path& folder, i64 after) {

@@ -17,8 +17,8 @@ std::vector<std::filesystem::path> find_checkpoints(const std::filesystem::path&
 
 /// Has `save` fill the checkpoint of a step. Only when that is on the disk are older ones removed, all but
 /// one.
-std::filesystem::path write_checkpoint(const std::filesystem::path& folder, i64 step,
-                                       const std::function<void(Archive&)>& save);
+void write_checkpoint(const std::filesystem::path& folder, i64 step,
+                      const std::function<void(Archive&)>& save);
 
 /// Removes unfinished ones, and sets those after a step aside as damaged.
 void drop_checkpoints(const std::filesystem::path& folder, i64 after);

@@ -131,31 +131,22 @@ std::vector<const NamedFile*> claim(const fs::path& folder, const std::vector<st
 
 }  // namespace
 
-Ballast::Ballast(const fs::path& folder)
-    : descriptor_(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600)) {
+Ballast::Ballast(const fs::path& folder) : file_(folder, O_TMPFILE | O_WRONLY) {
   // Where this cannot be done, the run goes on without.
-  if (descriptor_ >= 0) posix_fallocate(descriptor_, 0, 1 << 16);
-}
-
-Ballast::~Ballast() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
-FolderLock::~FolderLock() {
-  if (descriptor_ >= 0) close(descriptor_);
+  if (file_.number() >= 0) posix_fallocate(file_.number(), 0, 1 << 16);
 }
 
 void FolderLock::take(const fs::path& folder) {
-  if (descriptor_ >= 0) return;
-  descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder_) return;
+  if (folder_.emplace(folder, O_RDONLY | O_DIRECTORY).number() < 0) return folder_.reset();
   // A file system without locks gives another error, and the run goes on without one.
-  if (descriptor_ >= 0 && flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+  if (flock(folder_->number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     throw UsageError(fmt::format("another run is writing into '{}'. Wait for it, or choose another --output.",
                                  printable(folder.string())));
 }
 
 bool FolderLock::is_replaced(const fs::path& folder) const {
-  return descriptor_ >= 0 && fs::exists(folder) && !is_open_as(descriptor_, folder);
+  return folder_ && fs::exists(folder) && !is_open_as(folder_->number(), folder);
 }
 
 bool holds_run(const fs::path& folder) {

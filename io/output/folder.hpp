@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "io/files.hpp"
 #include "io/named_file.hpp"
 
 namespace tonks {
@@ -17,11 +19,6 @@ bool is_output_name(const std::string& name);
 /// Keeps other runs out of a folder, until the process ends in any way.
 class FolderLock {
  public:
-  FolderLock() = default;
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock();
-
   /// Does nothing if this has the folder already, or there is none. Throws a UsageError if another run has
   /// it.
   void take(const std::filesystem::path& folder);
@@ -29,7 +26,7 @@ class FolderLock {
   [[nodiscard]] bool is_replaced(const std::filesystem::path& folder) const;
 
  private:
-  int descriptor_ = -1;
+  std::optional<Descriptor> folder_;
 };
 
 /// Holds a little of a folder's disk in a file without a name, so that a full disk still has room for
@@ -37,12 +34,9 @@ class FolderLock {
 class Ballast {
  public:
   explicit Ballast(const std::filesystem::path& folder);
-  Ballast(const Ballast&) = delete;
-  Ballast& operator=(const Ballast&) = delete;
-  ~Ballast();
 
  private:
-  int descriptor_;
+  Descriptor file_;
 };
 
 /// What becomes of the results that a folder holds.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -26,6 +27,10 @@ struct RunRecord {
   std::vector<std::string> warnings;
   std::vector<std::string> files;  ///< those with names of the user's that no series lists
   std::string error;
+
+  void add_file(const std::string& name) {
+    if (std::count(files.begin(), files.end(), name) == 0) files.push_back(name);
+  }
 };
 
 void write_run_record(const std::filesystem::path& file, const RunRecord& record);

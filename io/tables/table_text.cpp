@@ -7,13 +7,9 @@
 
 #include "io/deck/units.hpp"
 #include "io/encoding.hpp"
+#include "io/text.hpp"
 
 namespace tonks {
-
-std::string_view trim(std::string_view text, std::string_view letters) {
-  text.remove_prefix(std::min(text.find_first_not_of(letters), text.size()));
-  return text.substr(0, text.find_last_not_of(letters) + 1);
-}
 
 std::string shown(std::string_view text) {
   std::size_t length = std::min<std::size_t>(text.size(), 40);

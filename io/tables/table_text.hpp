@@ -10,8 +10,6 @@
 
 namespace tonks {
 
-std::string_view trim(std::string_view text, std::string_view letters = " \t");
-
 /// A cell or a line for a message, cut short if it is long.
 std::string shown(std::string_view text);
 
