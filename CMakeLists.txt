@@ -45,6 +45,15 @@ find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel CommonExecutio
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h HINTS ${PROJECT_SOURCE_DIR}/random123/include REQUIRED)
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
 
+set(MPI_CXX_SKIP_MPICXX ON)
+if(NOT DEFINED TONKS_MPI)
+  find_package(MPI 3 COMPONENTS CXX)
+endif()
+option(TONKS_MPI "Build the module with which ranks share a run (default: if there is an MPI)" ${MPI_FOUND})
+if(TONKS_MPI)
+  find_package(MPI 3 REQUIRED COMPONENTS CXX)
+endif()
+
 add_subdirectory(core)
 add_subdirectory(kernels)
 add_subdirectory(io)

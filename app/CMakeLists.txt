@@ -1,11 +1,15 @@
 add_library(tonks_app STATIC
-    check_command.cpp choose_device.cpp devices_command.cpp examples_command.cpp options.cpp preflight.cpp
-    progress.cpp recorder.cpp resume.cpp run_command.cpp run_loop.cpp stop_request.cpp
+    check_command.cpp choose_device.cpp devices_command.cpp examples_command.cpp launch.cpp options.cpp
+    preflight.cpp progress.cpp recorder.cpp result_files.cpp resume.cpp run_command.cpp run_loop.cpp stop_request.cpp
     simulation.cpp summary.cpp watch.cpp)
-target_link_libraries(tonks_app PUBLIC tonks_kernels tonks_io Boost::program_options fmt::fmt Threads::Threads)
+target_link_libraries(tonks_app PUBLIC tonks_kernels tonks_io Boost::program_options fmt::fmt Threads::Threads
+                      ${CMAKE_DL_LIBS})
 
 add_executable(tonks main.cpp)
 target_link_libraries(tonks PRIVATE tonks_app)
+if(TONKS_MPI)
+  add_dependencies(tonks tonks-mpi)
+endif()
 
 add_library(tonks_verify STATIC
     verify/case.cpp verify/conservation.cpp verify/convergence.cpp verify/devices.cpp

@@ -6,7 +6,6 @@
 
 #include "core/error.hpp"
 #include "io/text.hpp"
-#include "kernels/devices.hpp"
 
 namespace tonks {
 namespace {
@@ -23,13 +22,14 @@ ChosenDevice take_cpu(int threads, const Tuning& tuning) {
   return {std::move(device), std::move(description)};
 }
 
-/// Without a device, the description is the reason.
-ChosenDevice first_usable_gpu(const Tuning& tuning) {
-  const GpuCount gpus = count_gpus();
+}  // namespace
+
+ChosenDevice take_gpu_in_turn(const GpuCount& gpus, int turn, const std::function<ChosenDevice(int)>& open) {
   std::string cause = gpus.why_none;
-  for (int index = 0; index < gpus.count; ++index) {
+  // Opening a GPU takes some of its memory, so a rank tries no other than its own unless that fails.
+  for (int tried = 0; tried < gpus.count; ++tried) {
     try {
-      return take_gpu(index, tuning);
+      return open((turn + tried) % gpus.count);
     } catch (const UsageError& error) {
       cause = error.what();
     }
@@ -37,12 +37,11 @@ ChosenDevice first_usable_gpu(const Tuning& tuning) {
   return {nullptr, "no GPU is usable: " + cause};
 }
 
-}  // namespace
-
-ChosenDevice choose_device(const std::string& request, int threads, const Tuning& tuning) {
+ChosenDevice choose_device(const std::string& request, int threads, const Tuning& tuning, int turn) {
   if (request == "cpu") return take_cpu(threads, tuning);
   if (request == "auto" || request == "gpu") {
-    ChosenDevice gpu = first_usable_gpu(tuning);
+    ChosenDevice gpu =
+        take_gpu_in_turn(count_gpus(), turn, [&](int index) { return take_gpu(index, tuning); });
     if (gpu.device) {
       if (request == "auto") gpu.description += ", the first usable GPU";
       return gpu;

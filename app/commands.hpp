@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "kernels/ranks/ranks.hpp"
+
 namespace tonks {
 
 struct DeckOptions {
@@ -25,7 +27,7 @@ struct RunOptions {
 };
 
 /// Returns whether the run has finished. If not, it has stopped with a checkpoint.
-bool run_command(const RunOptions& options);
+bool run_command(const RunOptions& options, Ranks& ranks = Ranks::alone());
 void check_command(const DeckOptions& options);
 void devices_command();
 /// Lists the decks that come with the program, or copies one here.

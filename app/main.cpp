@@ -4,7 +4,7 @@
 #include <iostream>
 
 #include "app/commands.hpp"
-#include "app/exit_status.hpp"
+#include "app/launch.hpp"
 #include "app/options.hpp"
 #include "app/stop_request.hpp"
 #include "core/error.hpp"
@@ -26,7 +26,7 @@ Usage:
   tonks keys [PREFIX]            print the deck reference
   tonks --version | --help
 
-`tonks COMMAND --help` lists a command's options.
+`tonks COMMAND --help` lists a command's options. Under mpirun or srun, the ranks share one run.
 Exit status: 0 finished; 1 the run failed; 2 bad deck or usage, and nothing was run; 3 stopped
 early, with a checkpoint.
 )";
@@ -37,7 +37,7 @@ void add_overrides(CommandLine& line, DeckOptions& deck) {
 }
 
 /// Returns the exit status.
-int run(const Arguments& arguments) {
+int run(const Arguments& arguments, Ranks& ranks) {
   RunOptions options;
   std::optional<std::string> output;
   CommandLine line("tonks run DECK [OPTION]...");
@@ -50,7 +50,7 @@ int run(const Arguments& arguments) {
                  "auto (the default: a usable GPU, else the CPU), cpu, gpu or gpu:N");
   line.options()("threads",
                  po::value<int>()->value_name("N")->notifier([&](int count) { options.threads = count; }),
-                 "threads for a run on the CPU (default: one for each core)");
+                 "threads of each rank on the CPU (default: one for each of its cores)");
   line.options()("overwrite", po::bool_switch(&options.overwrite),
                  "replace the results that the folder holds");
   line.options()("resume", po::bool_switch(&options.resume),
@@ -69,7 +69,7 @@ int run(const Arguments& arguments) {
   }
   options.deck.file = line.operands().front();
   options.output = output.value_or(options.deck.file.stem().string() + ".out");
-  return run_command(options) ? 0 : 3;
+  return run_command(options, ranks) ? 0 : 3;
 }
 
 void check(const Arguments& arguments) {
@@ -101,11 +101,12 @@ void keys(const Arguments& arguments) {
   std::cout << (markdown ? reference_markdown() : reference_text(prefix));
 }
 
-int dispatch(const Arguments& arguments) {
+int dispatch(const Arguments& arguments, Ranks& ranks) {
   if (arguments.empty()) throw UsageError(std::string("no command was given.\n\n") + kUsage);
   const std::string& command = arguments.front();
   const Arguments rest(arguments.begin() + 1, arguments.end());
-  if (command == "run") return run(rest);
+  if (command == "run") return run(rest, ranks);
+  if (!ranks.is_first()) return 0;
   if (command == "check") {
     check(rest);
   } else if (command == "devices") {
@@ -133,5 +134,7 @@ int dispatch(const Arguments& arguments) {
 }  // namespace tonks
 
 int main(int argc, char** argv) {
-  return tonks::exit_status_of("tonks", [&] { return tonks::dispatch({argv + 1, argv + argc}); });
+  return tonks::work_on_ranks("tonks", [&](tonks::Ranks& ranks) {
+    return tonks::dispatch({argv + 1, argv + argc}, ranks);
+  });
 }

@@ -6,14 +6,18 @@
 #include <iostream>
 
 #include "app/recorder.hpp"
+#include "core/error.hpp"
 #include "core/geometry.hpp"
 #include "core/names.hpp"
 #include "core/survey.hpp"
 #include "io/text.hpp"
+#include "kernels/devices.hpp"
 #include "kernels/load.hpp"
 
 namespace tonks {
 namespace {
+
+i64 fewest_ranks(const Species& species) { return divide_up(species.count, kMostParticles); }
 
 std::string describe_species(const Problem& problem, const Species& species) {
   if (species.count == 0) return "empty at the start";
@@ -21,6 +25,7 @@ std::string describe_species(const Problem& problem, const Species& species) {
   std::string text =
       fmt::format("{} particle{}, {:.4g} per cell", count_text(species.count), species.count == 1 ? "" : "s",
                   static_cast<double>(species.count) / static_cast<double>(grid.cell_count()));
+  if (species.count > kMostParticles) text += fmt::format(", for {} ranks or more", fewest_ranks(species));
   if (!species.mobile) return text + "; immobile";
   text += fmt::format("; {:.3g} cells crossed per {}", cells_per_move(problem, species),
                       species.subcycle == 1 ? "step" : fmt::format("move of {} steps", species.subcycle));
@@ -88,10 +93,47 @@ std::string describe_numerics(const Problem& problem) {
   return numerics.relativistic ? text + ", relativistic" : text;
 }
 
+/// The ranks that share a device share its memory.
+void require_memory(Ranks& ranks, const Device& device, double own, const char* advice) {
+  struct Claim {
+    u64 serial;
+    double bytes;
+  };
+  const auto room = static_cast<double>(device.free_bytes());
+  double need = 0;
+  int sharing = 0;
+  for (const Claim& claim : ranks.on_node(Claim{device.serial(), own})) {
+    if (claim.serial != device.serial()) continue;
+    need += claim.bytes;
+    ++sharing;
+  }
+  if (need <= room) return;
+  throw UsageError(
+      fmt::format("{} about {} of memory, and {} has {} free. {}.",
+                  sharing > 1 ? fmt::format("{} ranks on one device need", sharing) : "the run needs",
+                  size_text(need), device.name(), size_text(room), advice));
+}
+
 }  // namespace
 
+void require_room(const Device& device, const Problem& problem) {
+  Ranks& ranks = device.ranks();
+  for (const Species& species : problem.species) {
+    if (ranks.size() >= fewest_ranks(species)) continue;
+    throw UsageError(
+        fmt::format("'{}' has {:.3g} macro-particles, and a rank holds {:.3g} of a species at most. Use "
+                    "fewer, or {} ranks or more.",
+                    species.name, static_cast<double>(species.count), static_cast<double>(kMostParticles),
+                    fewest_ranks(species)));
+  }
+  const double arrays = memory_bytes(device, problem);
+  require_memory(ranks, device, arrays, "Use fewer particles or cells");
+  require_memory(ranks, *open_cpu(1), Recorder::host_bytes(ranks, problem) + (device.is_gpu() ? 0 : arrays),
+                 "Set output.particles.sample, or follow fewer tracks");
+}
+
 double memory_bytes(const Device& device, const Problem& problem) {
-  i64 bytes = FieldSolver::bytes(problem) + Recorder::bytes(device, problem) + load_bytes(problem) +
+  i64 bytes = FieldSolver::bytes(problem) + Recorder::bytes(device, problem) + load_bytes(device, problem) +
               Gases::bytes(problem);
   for (const Species& species : problem.species) {
     bytes += Population::bytes(device, problem, species) + TrackMeter::bytes(species);
@@ -153,10 +195,10 @@ std::string describe_problem(const Device& device, const Problem& problem) {
     line(collisions.name, describe_collisions(problem, collisions));
   const bool grows =
       std::any_of(problem.species.begin(), problem.species.end(), std::mem_fn(&Species::gains));
-  const double files = Recorder::host_bytes(problem);
-  line("memory",
-       fmt::format("about {}{}{}", size_text(memory_bytes(device, problem)), grows ? " at the start" : "",
-                   files > 1e6 ? ", and " + size_text(files) + " on the host for files" : ""));
+  const double files = Recorder::host_bytes(device.ranks(), problem);
+  line("memory", fmt::format("about {}{}{}{}", size_text(memory_bytes(device, problem)),
+                             device.ranks().size() > 1 ? " a rank" : "", grows ? " at the start" : "",
+                             files > 1e6 ? ", and " + size_text(files) + " on the host for files" : ""));
   line("output", "about " + size_text(output_bytes(problem)));
   return text;
 }

@@ -13,6 +13,9 @@ namespace tonks {
 double memory_bytes(const Device& device, const Problem& problem);
 double output_bytes(const Problem& problem);
 
+/// Throws a UsageError if a rank's share of the run does not fit its device or its host.
+void require_room(const Device& device, const Problem& problem);
+
 /// Resolution, particle counts, memory and output size, as lines of text.
 std::string describe_problem(const Device& device, const Problem& problem);
 

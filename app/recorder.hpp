@@ -2,17 +2,12 @@
 
 #include <filesystem>
 #include <future>
-#include <map>
 #include <optional>
-#include <set>
 #include <vector>
 
+#include "app/result_files.hpp"
 #include "app/simulation.hpp"
 #include "app/watch.hpp"
-#include "io/output/history_file.hpp"
-#include "io/output/openpmd.hpp"
-#include "io/output/series.hpp"
-#include "io/output/track_files.hpp"
 #include "kernels/export_fields.hpp"
 #include "kernels/histogram.hpp"
 #include "kernels/synchronize.hpp"
@@ -22,7 +17,7 @@ namespace tonks {
 /// Takes a run's results off the device, and has another thread write the files while the steps go on.
 class Recorder final : public Observer {
  public:
-  /// A run that is `resumed` at a step keeps what was written before it, and drops the rest.
+  /// See ResultFiles.
   Recorder(Device& device, const Problem& problem, const std::filesystem::path& folder, Watch& watch,
            std::optional<i64> resumed);
   /// After a failure, still lists the files that were written, and draws the tracks so far.
@@ -30,20 +25,17 @@ class Recorder final : public Observer {
 
   /// The bytes that this takes on a device.
   static i64 bytes(const Device& device, const Problem& problem);
-
-  /// Those that the files of one step, and the tracks, take on the host.
-  static double host_bytes(const Problem& problem);
-  /// The indexes and the tracks, from the output folder.
-  static std::vector<std::string> planned_files(const Problem& problem);
+  /// Those that the files of one step, and the tracks, take on a rank's host.
+  static double host_bytes(const Ranks& ranks, const Problem& problem);
 
   void snapshot(i64 step, const Plasma& plasma) override;
   void history(const HistoryRow& row) override {
-    history_.add(row);
+    if (files_) files_->history().add(row);
     watch_.look(row);
   }
   void vitals(i64 step, const std::vector<Vitals>& all) override { watch_.look(step, all); }
   void tracks(int species, i64 step, std::span<const ParticleRecord> points) override {
-    tracks_.at(species).add(step, points);
+    if (files_) files_->tracks(species).add(step, points);
   }
 
   /// Shows the rows so far to whoever reads the history, and throws if a file has failed.
@@ -56,29 +48,15 @@ class Recorder final : public Observer {
   void finish();
 
  private:
-  /// What one step's files hold, in the host's memory.
-  struct Haul {
-    std::vector<std::vector<FieldArray>> fields;  ///< empty where no file is due
-    std::vector<ParticleSample> samples;
-    std::vector<std::vector<double>> histograms;  ///< likewise
-  };
-
-  void write_files(i64 step, Haul haul);
-  void close_files();
+  void write_files(i64 step, const Plasma& plasma);
 
   Device& device_;
   const Problem& problem_;
-  std::filesystem::path folder_;
   Watch& watch_;
-  HistoryFile history_;
+  std::optional<ResultFiles> files_;  ///< on the first rank
   std::vector<FieldExporter> exporters_;
   std::vector<HistogramMeter> meters_;
   std::optional<Synchronizer> synchronizer_;
-  std::map<std::size_t, Series> fields_;
-  std::map<std::size_t, Series> particles_;
-  std::map<std::size_t, Series> histograms_;
-  std::map<int, TrackFiles> tracks_;  ///< by species
-  std::set<std::filesystem::path> unsynced_;
   std::future<void> writing_;
 };
 

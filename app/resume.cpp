@@ -79,7 +79,7 @@ std::string earlier_text(const fs::path& folder) try {
 /// the same run but longer.
 void refuse_loss(const fs::path& folder, const std::set<std::string>& keys, const Deck& earlier,
                  const Deck& deck, const Resumption& found) {
-  if (found.checkpoint && found.step == earlier.problem.steps) return;
+  if (found.file && found.step == earlier.problem.steps) return;
   const auto follows_length = [&](const std::string& key) {
     return key.starts_with("time.") || key.starts_with("output.checkpoint") ||
            (key.ends_with(".every") && earlier.meanings.contains(key) && deck.meanings.contains(key));
@@ -104,7 +104,7 @@ void refuse_other_files(Archive& checkpoint, const Deck& deck) {
 }
 
 void fit_to_checkpoint(const fs::path& folder, EarlierDeck& earlier, Deck& deck, Resumption& found) {
-  CheckpointReader& checkpoint = *found.checkpoint;
+  CheckpointReader& checkpoint = *found.file;
   checkpoint.keep("step", found.step);
   std::string text;
   checkpoint.keep_list("deck", text);
@@ -143,9 +143,9 @@ Resumption find_resumption(const fs::path& folder, Deck& deck) {
     if (found.finished) return found;
   }
   const std::vector<fs::path> files = find_checkpoints(folder);
-  for (auto file = files.begin(); file != files.end() && !found.checkpoint; ++file) {
+  for (auto file = files.begin(); file != files.end() && !found.file; ++file) {
     try {
-      found.checkpoint = open_checkpoint(*file);
+      found.file = open_checkpoint(*file);
     } catch (const UsageError&) {
       throw;
     } catch (const std::runtime_error& fault) {
@@ -155,9 +155,19 @@ Resumption find_resumption(const fs::path& folder, Deck& deck) {
       deck.warnings.push_back(fmt::format("the checkpoint {}, so the one before it is used.", fault.what()));
     }
   }
-  if (found.checkpoint) fit_to_checkpoint(folder, earlier, deck, found);
+  if (found.file) fit_to_checkpoint(folder, earlier, deck, found);
   if (ended) refuse_loss(folder, changed, earlier.parsed(earlier_text(folder)), deck, found);
   return found;
+}
+
+void share_resumption(Ranks& ranks, Deck& deck, Resumption& found) {
+  bool restores = found.file != nullptr;
+  ranks.broadcast(found.finished);
+  ranks.broadcast(restores);
+  if (!restores) return;
+  ranks.broadcast(found.step);
+  for (Species& species : deck.problem.species) ranks.broadcast(species.tracked);
+  found.checkpoint = std::make_unique<SharedArchive>(ranks, found.file.get(), true);
 }
 
 void keep_run(Archive& archive, const Deck& deck, RunRecord& record) {

@@ -3,11 +3,13 @@
 #include "io/deck/deck.hpp"
 #include "io/output/checkpoint.hpp"
 #include "io/output/run_record.hpp"
+#include "kernels/ranks/shared_archive.hpp"
 
 namespace tonks {
 
 struct Resumption {
-  std::unique_ptr<CheckpointReader> checkpoint;  ///< null to start from the beginning
+  std::unique_ptr<CheckpointReader> file;     ///< on the first rank
+  std::unique_ptr<SharedArchive> checkpoint;  ///< null to start from the beginning
   i64 step = 0;
   bool finished = false;  ///< the folder holds the finished run of this very deck
 };
@@ -16,6 +18,9 @@ struct Resumption {
 /// checkpoint, and warnings of damaged ones. Throws a UsageError if the deck's physics is not that of the
 /// folder.
 Resumption find_resumption(const std::filesystem::path& folder, Deck& deck);
+
+/// Gives all ranks what the first has found, and the way to its checkpoint.
+void share_resumption(Ranks& ranks, Deck& deck, Resumption& found);
 
 /// What a checkpoint holds of the deck and of the run's record.
 void keep_run(Archive& archive, const Deck& deck, RunRecord& record);

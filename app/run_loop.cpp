@@ -15,7 +15,9 @@ class RunLoop {
  public:
   RunLoop(Device& device, const Deck& deck, const RunOptions& options, const Resumption& from,
           RunRecord& record)
-      : deck_(deck),
+      : device_(device),
+        ranks_(device.ranks()),
+        deck_(deck),
         options_(options),
         record_(record),
         watch_(deck.problem, [this](const std::string& warning) { warn(warning); }),
@@ -35,12 +37,13 @@ class RunLoop {
     const Stopwatch loop;
     std::optional<std::string> cause;
     Progress progress(std::cerr, options_.quiet ? 0 : terminal_columns(), deck_.problem.steps);
-    // The host looks up about ten times a second. No result depends on when.
+    // The host looks up about ten times a second, by the first rank's clock. No result depends on when.
     for (double batch = 1; !simulation_.finished() && !cause;) {
       const i64 step = simulation_.step();
-      if ((schedule && schedule->due(step)) ||
-          since_saved_.seconds() >= deck_.problem.output.checkpoint.seconds)
-        save();
+      bool overdue = since_saved_.seconds() >= deck_.problem.output.checkpoint.seconds;
+      ranks_.broadcast(overdue);
+      ranks_.broadcast(batch);
+      if ((schedule && schedule->due(step)) || overdue) save();
       const Stopwatch lap;
       const i64 steps =
           std::min(static_cast<i64>(batch),
@@ -52,15 +55,13 @@ class RunLoop {
       record_.particle_steps = simulation_.particle_steps();
       record_.loop_seconds = seconds_before + loop.seconds();
       if (!options_.quiet) progress.update(record_.steps, record_.particle_steps, record_.loop_seconds);
-      if (record_.steps < deck_.problem.steps) cause = cause_to_stop(since_start);
+      if (record_.steps < deck_.problem.steps) cause = ranks_.first_of(cause_to_stop(since_start));
     }
     if (cause) {
       save();
       simulation_.stop(recorder_);
     }
-    for (std::size_t stage = 0; stage < kStageNames.size(); ++stage)
-      record_.stage_seconds.emplace_back(kStageNames[stage], simulation_.clock().seconds()[stage]);
-    record_.state_hash = state_hash(simulation_.populations());
+    complete_record();
     recorder_.finish();
     return cause;
   }
@@ -69,6 +70,18 @@ class RunLoop {
   void warn(const std::string& warning) {
     std::cerr << (!options_.quiet && terminal_columns() > 0 ? "\n" : "") << "warning: " << warning << '\n';
     record_.warnings.push_back(warning);
+  }
+
+  void complete_record() {
+    for (std::size_t stage = 0; stage < kStageNames.size(); ++stage)
+      record_.stage_seconds.emplace_back(kStageNames[stage], simulation_.clock().seconds()[stage]);
+    record_.state_hash = state_hash(simulation_.populations());
+    const auto largest = [&](i64 own) { return std::ranges::max(ranks_.all(own)); };
+    record_.peak_bytes = largest(static_cast<i64>(device_.peak_bytes()));
+    i64 held = 0;
+    for (const Population& population : simulation_.populations()) held += count_held(population);
+    const double mean = static_cast<double>(ranks_.total(held)) / ranks_.size();
+    if (mean > 0) record_.imbalance = static_cast<double>(largest(held)) / mean - 1;
   }
 
   /// The wall time leaves room for a checkpoint like the last.
@@ -84,16 +97,24 @@ class RunLoop {
     const Stopwatch saving;
     simulation_.show_vitals(recorder_);  // nonsense must not take the place of a good checkpoint
     recorder_.sync();
-    write_checkpoint(options_.output, saved_step_, [&](Archive& archive) {
+    const auto keep_all = [&](Archive* file) {
+      SharedArchive archive(ranks_, file, false);
       keep_run(archive, deck_, record_);
       simulation_.save(archive);
       recorder_.keep(archive, saved_step_);
       watch_.keep(archive);
-    });
+    };
+    if (ranks_.is_first()) {
+      write_checkpoint(options_.output, saved_step_, [&](Archive& file) { keep_all(&file); });
+    } else {
+      keep_all(nullptr);
+    }
     saving_seconds_ = saving.seconds();
     since_saved_ = {};
   }
 
+  Device& device_;
+  Ranks& ranks_;
   const Deck& deck_;
   const RunOptions& options_;
   RunRecord& record_;
@@ -109,8 +130,9 @@ class RunLoop {
 
 std::optional<std::string> run_loop(Device& device, const Deck& deck, const RunOptions& options,
                                     Resumption resumption, const Stopwatch& since_start, RunRecord& record) {
+  device.ranks().meet();  // nobody loads particles for a folder that was refused
   RunLoop loop(device, deck, options, resumption, record);
-  resumption.checkpoint.reset();
+  resumption = {};
   record.startup_seconds = since_start.seconds();
   return loop.run(since_start);
 }

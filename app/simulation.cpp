@@ -40,7 +40,8 @@ std::vector<Population> load_all(Device& device, const Problem& problem, const F
 }  // namespace
 
 Simulation::Simulation(Device& device, const Problem& problem, Archive* checkpoint)
-    : problem_(problem),
+    : device_(device),
+      problem_(problem),
       step_(first_step(checkpoint)),
       objects_(device, problem),
       solver_(device, problem, objects_.view()),
@@ -48,6 +49,7 @@ Simulation::Simulation(Device& device, const Problem& problem, Archive* checkpoi
       surfaces_(device, problem, populations_),
       gases_(device, problem),
       sprints_(device, problem, solver_, surfaces_, gases_),
+      pool_(device),
       meter_(device, problem),
       vitals_(device, std::ssize(problem.species)),
       clock_(device) {
@@ -88,6 +90,7 @@ void Simulation::take_step(bool watched, Observer& observer) {
   Tally* row = observe(observer);  // files and the history's row of step n; null if no row is due
 
   finished_ = step_ == problem_.steps;
+  if (!finished_) pool_.split(populations_, step_);
   for (int i = 0; i < std::ssize(populations_); ++i) {
     clock_.enter(Stage::move);
     Tally* tally = row != nullptr ? row + i : nullptr;  // for the sums over v(n)
@@ -101,6 +104,7 @@ void Simulation::take_step(bool watched, Observer& observer) {
   if (finished_) return;
   collide();     // at x(n + 1), with v(n + ½)
   give_birth();  // likewise. Whoever comes or goes brings or takes its own charge
+  exchange();    // the ranks sum ρ(n + 1)
   sort();        // for speed alone: no result depends on it
   ++step_;
 }
@@ -127,6 +131,12 @@ void Simulation::give_birth() {
   clock_.enter(Stage::surfaces);
   surfaces_.emit_secondaries(populations_, step_);
   for (Injector& injector : injectors_) injector.inject(populations_, surfaces_, step_, numbered_);
+}
+
+void Simulation::exchange() {
+  if (!pool_.is_shared()) return;
+  clock_.enter(Stage::exchange);
+  pool_.sum(populations_);
 }
 
 void Simulation::sort() {
@@ -184,14 +194,14 @@ void Simulation::stop(Observer& observer) {
 void Simulation::collect(Observer& observer) {
   clock_.enter(Stage::output);
   for (TrackMeter& meter : tracks_) {
-    meter.collect([&](i64 step, auto points) { observer.tracks(meter.species(), step, points); });
+    meter.collect(device_.ranks(),
+                  [&](i64 step, auto points) { observer.tracks(meter.species(), step, points); });
   }
   meter_.collect(populations_, [&](const HistoryRow& row) { observer.history(row); });
   particle_steps_ = 0;
   for (Population& population : populations_) {
-    const Population::Census census = population.census();
-    particle_steps_ += census.moved;
-    population.order.review(population.particles, census.alive);
+    particle_steps_ += population.census().moved;
+    population.order.review(population.particles, count_held(population));
   }
   clock_.settle();
 }

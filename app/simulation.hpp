@@ -10,6 +10,7 @@
 #include "kernels/objects.hpp"
 #include "kernels/plasma.hpp"
 #include "kernels/population.hpp"
+#include "kernels/ranks/pool.hpp"
 #include "kernels/solve.hpp"
 #include "kernels/sprint/sprints.hpp"
 #include "kernels/surfaces/injector.hpp"
@@ -30,7 +31,8 @@ class Observer {
   virtual void tracks(int species, i64 step, std::span<const ParticleRecord> points) = 0;
 };
 
-/// A plasma on a device. Between steps it holds x(n), v(n − ½) and ρ(n).
+/// A plasma on a device, or on that of each rank, which all make the same calls. Between steps it holds x(n),
+/// v(n − ½) and ρ(n).
 class Simulation {
  public:
   static constexpr i64 kVitalsEvery = 500;
@@ -60,9 +62,11 @@ class Simulation {
   Tally* observe(Observer& observer);
   void collide();
   void give_birth();
+  void exchange();
   void sort();
   [[nodiscard]] bool full() const;
 
+  Device& device_;
   const Problem& problem_;
   i64 step_;
   Objects objects_;
@@ -73,6 +77,7 @@ class Simulation {
   Sprints sprints_;
   std::vector<Injector> injectors_;
   std::vector<i64> numbered_;  ///< see Injector::inject
+  Pool pool_;
   HistoryMeter meter_;
   std::vector<TrackMeter> tracks_;
   Buffer<Vitals> vitals_;

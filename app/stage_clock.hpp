@@ -7,9 +7,9 @@
 
 namespace tonks {
 
-enum class Stage { solve, move, surfaces, collide, sprint, sort, output };
-inline constexpr std::array<const char*, 7> kStageNames{"solve",  "move", "surfaces", "collide",
-                                                        "sprint", "sort", "output"};
+enum class Stage { solve, move, surfaces, collide, exchange, sprint, sort, output };
+inline constexpr std::array<const char*, 8> kStageNames{"solve",    "move",   "surfaces", "collide",
+                                                        "exchange", "sprint", "sort",     "output"};
 
 /// Adds up the time of each stage as the device sees it, without making the host wait.
 class StageClock {

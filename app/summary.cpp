@@ -23,12 +23,19 @@ std::string scale_hint(const HistogramOutput& histogram) {
 
 }  // namespace
 
+std::string describe_imbalance(const RunRecord& record) {
+  return fmt::format("Imbalance: the fullest of {} ranks holds {:.1f} % more particles than the mean{}.\n",
+                     record.ranks, 100 * record.imbalance,
+                     record.imbalance > 0.1 ? "; a resume deals them out evenly" : "");
+}
+
 std::string summarize(const Problem& problem, const RunRecord& record, const std::filesystem::path& folder) {
   std::string text = fmt::format(
-      "Finished {} steps in {}, after {} of start-up: {:.2e} particle-steps/s, {} of memory.\n",
+      "Finished {} steps in {}, after {} of start-up: {:.2e} particle-steps/s, {} of memory{}.\n",
       count_text(record.steps), duration_text(record.loop_seconds), duration_text(record.startup_seconds),
       static_cast<double>(record.particle_steps) / record.loop_seconds,
-      size_text(static_cast<double>(record.peak_bytes)));
+      size_text(static_cast<double>(record.peak_bytes)), record.ranks > 1 ? " a rank" : "");
+  if (record.ranks > 1) text += describe_imbalance(record);
   double all = 0;  // since the last start, unlike the loop's time
   for (const auto& entry : record.stage_seconds) all += entry.second;
   for (const auto& [stage, seconds] : record.stage_seconds) {

@@ -55,6 +55,14 @@ struct PartialSum {
 struct TotalSum {
   std::array<u64, 2 * kMostLimbs> digits;
 
+  /// Makes room for as many again, and keeps the value.
+  void carry() {
+    for (int digit = 0; digit < 2 * kMostLimbs; digit += 2) {
+      digits[digit + 1] += digits[digit] >> 32;
+      digits[digit] &= 0xffffffffU;
+    }
+  }
+
   [[nodiscard]] TONKS_HOST_DEVICE double value(const SumRange& range) const {
     __extension__ using Wide = __int128;
     double total = 0;

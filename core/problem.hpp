@@ -304,7 +304,9 @@ struct Problem {
   [[nodiscard]] double time_of_move(const Species& one) const { return time_at(one.subcycle); }
 };
 
-/// The sort addresses a species' particles with 32 bits.
+/// Of a species on one rank, whose sort addresses them with 32 bits.
 inline constexpr i64 kMostParticles = (i64{1} << 32) - 1024;
+/// On all ranks, so that their charge fits 63 bits.
+inline constexpr i64 kMostSharedParticles = i64{1} << 40;
 
 }  // namespace tonks

@@ -11,8 +11,16 @@ set(surface_stages surfaces/injector.cpp surfaces/surfaces.cpp)
 set(collision_stages collisions/gases.cpp)
 
 add_library(tonks_kernels STATIC device.cpp keep.cpp move.cpp particles.cpp population.cpp fields/box.cpp sprint/sprints.cpp
+    ranks/pool.cpp ranks/ranks.cpp
     cpu/cpu_device.cpp cpu/fourier.cpp cpu/machine.cpp cpu/move.cpp cpu/move_double.cpp cpu/move_single.cpp)
 target_link_libraries(tonks_kernels PUBLIC tonks_core PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
+
+if(TONKS_MPI)
+  add_library(tonks-mpi MODULE mpi/transport.cpp)
+  target_link_libraries(tonks-mpi PRIVATE MPI::MPI_CXX)
+  target_include_directories(tonks-mpi PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(tonks-mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # Only the last batch of a tile is short, so the ends of the movers' loops are not worth compiling twice.

@@ -1,6 +1,7 @@
 #include "kernels/deposit.hpp"
 
 #include "kernels/for_each.hpp"
+#include "kernels/ranks/pool.hpp"
 #include "kernels/variant.hpp"
 
 namespace tonks {
@@ -100,6 +101,7 @@ void deposit_some(Population& population, const u32* list, i64 first, i64 count,
 void deposit(Population& population) {
   population.charge.fill(0);
   deposit_from(population, 0);
+  sum_over_ranks(population.device, population.charge);
 }
 
 void deposit_from(Population& population, i64 first) {

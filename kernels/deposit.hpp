@@ -4,8 +4,8 @@
 
 namespace tonks {
 
-/// Sets a species' charge from its positions, in the plainest way. The first step needs it, and the
-/// mover, which deposits on its way, must give the same integers.
+/// Sets a species' charge from its positions on all ranks, in the plainest way. The first step needs it, and
+/// the mover, which deposits on its way, must give the same integers.
 void deposit(Population& population);
 
 /// Adds the charge of the particles from `first` on.

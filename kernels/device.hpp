@@ -9,6 +9,7 @@
 
 #include "core/grid.hpp"
 #include "core/problem.hpp"
+#include "kernels/ranks/ranks.hpp"
 
 namespace tonks {
 
@@ -88,9 +89,17 @@ class Device {
 
   [[nodiscard]] virtual bool is_gpu() const = 0;
   [[nodiscard]] virtual std::string name() const = 0;
+  /// Devices of one kind give the same bits.
+  [[nodiscard]] virtual std::string kind() const { return name(); }
+  /// Tells the devices of one machine apart.
+  [[nodiscard]] virtual u64 serial() const { return 0; }
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
   [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
   [[nodiscard]] const Tuning& tuning() const { return tuning_; }
+
+  /// From here on the device holds this rank's share of any particles.
+  void join(Ranks& ranks) { ranks_ = &ranks; }
+  [[nodiscard]] Ranks& ranks() const { return *ranks_; }
 
   void* allocate(std::size_t bytes, Memory memory);
   void release(void* data, std::size_t bytes, Memory memory) noexcept;
@@ -101,6 +110,11 @@ class Device {
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   /// Between host and device, either way. Returns when the bytes are there.
   virtual void transfer(void* to, const void* from, std::size_t bytes) = 0;
+
+  /// Returns when the work asked for so far is done.
+  virtual void wait() {}
+  /// So many words of Memory::staging, which are good until the next call.
+  virtual u64* staging(i64 count) = 0;
 
   /// Notes the moment at which the work asked for so far is done.
   virtual void mark() = 0;
@@ -129,6 +143,7 @@ class Device {
   [[nodiscard]] bool is_own(Memory memory) const { return memory == Memory::device || !is_gpu(); }
 
   Tuning tuning_;
+  Ranks* ranks_ = &Ranks::alone();
   std::size_t bytes_ = 0;
   std::size_t peak_bytes_ = 0;
 };

@@ -8,8 +8,8 @@
 
 namespace tonks {
 
-/// The threads that a run takes by default: one for each core that the process may use.
-int default_threads();
+/// One for each core that the process may use, where a core that several ranks may use counts for a part.
+int default_threads(Ranks& ranks = Ranks::alone());
 
 std::unique_ptr<Device> open_cpu(int threads, const Tuning& tuning = {});
 

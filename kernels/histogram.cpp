@@ -66,7 +66,8 @@ std::vector<double> HistogramMeter::take(const std::vector<Population>& populati
   for (std::size_t k = 0; k < histogram.species.size(); ++k) {
     const Population& population = populations[histogram.species[k]];
     const Buffer<u64>& counts = histogram.surface < 0 ? counts_[k] : population.impacts[index_];
-    const std::vector<u64> found = counts.download();
+    std::vector<u64> found = counts.download();
+    population.device.ranks().sum(found);
     population.device.fill(counts.data(), counts.size(), u64{0});
     for (std::size_t bin = 0; bin < totals.size(); ++bin)
       totals[bin] += population.species.weight * static_cast<double>(found[bin]) / steps;

@@ -33,7 +33,7 @@ class HistogramMeter {
   int index_;
   DeviceFormulas formulas_;
   FormulaView region_;
-  std::vector<Buffer<u64>> counts_;  ///< for each of its species
+  std::vector<Buffer<u64>> counts_;  ///< this rank's, for each of its species
   i64 steps_ = 0;
 };
 

@@ -3,13 +3,53 @@
 #include "kernels/keep.hpp"
 
 #include <cmath>
+#include <cstring>
 
 #include "kernels/deposit.hpp"
 #include "kernels/export_fields.hpp"
 #include "kernels/histogram.hpp"
+#include "kernels/ranks/pool.hpp"
 #include "kernels/surfaces/injector.hpp"
 
 namespace tonks {
+namespace {
+
+/// For counts of which each rank has a part. Their sum is kept, and is the first rank's part from then on.
+void keep_sum(Archive& archive, const std::string& name, Device& device, u64* words, i64 count, bool needed) {
+  if (!archive.restores()) sum_over_ranks(device, words, count);
+  keep(archive, name, device, Element::bits64, words, count, needed);
+  if (!device.ranks().is_first() && count > 0) device.fill(words, count, u64{0});
+}
+
+/// The ranks' particles take turns in the file, so that it needs no record of who held them.
+void save_column(Archive& archive, Device& device, int width, const char* column, i64 own, i64 all) {
+  Ranks& ranks = device.ranks();
+  const i64 turn = ranks.largest_share(kArchivePart);
+  for (i64 first = 0, saved = 0; saved < all; first += turn) {
+    const i64 size = std::clamp<i64>(own - first, 0, turn);
+    std::vector<char> part(size * width);
+    if (size > 0) device.transfer(part.data(), column + first * width, part.size());
+    if (ranks.size() > 1) part = ranks.gather<char>(part);
+    const i64 count = ranks.total(size);
+    archive.pass(saved, count, part.data());
+    saved += count;
+  }
+}
+
+void restore_column(Archive& archive, Device& device, int width, char* column, i64 all) {
+  std::vector<char> part(std::min(all, kArchivePart) * width);
+  for (i64 first = 0; first < all; first += kArchivePart) {
+    const i64 size = std::min(kArchivePart, all - first);
+    archive.pass(first, size, part.data());
+    const Share share = device.ranks().share(size, first);
+    for (i64 k = 0; share.stride > 1 && k < share.count; ++k)
+      std::memmove(&part[k * width], &part[share[k] * width], width);
+    if (share.count > 0) device.transfer(column, part.data(), share.count * width);
+    column += share.count * width;
+  }
+}
+
+}  // namespace
 
 void Population::keep(Archive& archive, const Problem& problem, i64 step) {
   const std::string group = "species." + species.name + "/";
@@ -20,24 +60,30 @@ void Population::keep(Archive& archive, const Problem& problem, i64 step) {
   if (!std::equal(own.begin(), own.end(), units.begin(),
                   [](double a, double b) { return std::abs(a - b) <= 1e-9 * a; }))
     throw std::runtime_error("the checkpoint has '" + species.name + "' in other units");
-  i64 count = particles.count();
+  i64 count = device.ranks().total(particles.count());
   archive.keep(group + "count", count);
   if (count < 0) throw std::runtime_error("the checkpoint's count of '" + species.name + "' is negative");
-  reserve(count - particles.count());
-  particles.extend(count - particles.count());
+  if (archive.restores()) {
+    const i64 more = device.ranks().share(count).count - particles.count();
+    reserve(more);
+    particles.extend(more);
+  }
   const ParticleView view = particles.view();
   const Element real = real_element(view.precision);
   const Element bits = real == Element::real32 ? Element::bits32 : Element::bits64;
   const auto column = [&](const std::string& name, Element element, void* data) {
-    if (data != nullptr) tonks::keep(archive, group + name, device, element, data, count);
+    if (!archive.open_exactly(group + name, element, count)) return;
+    if (archive.restores())
+      return restore_column(archive, device, bytes_of(element), static_cast<char*>(data), count);
+    save_column(archive, device, bytes_of(element), static_cast<char*>(data), view.count, count);
   };
   for (int axis = 0; axis < 3; ++axis) {
-    column(kCoordinateNames[axis], bits, view.positions[axis]);
+    if (axis < view.dimensions) column(kCoordinateNames[axis], bits, view.positions[axis]);
     column(kCoordinateNames[3 + axis], real, view.velocities[axis]);
   }
-  column("id", bits, view.ids[0]);
-  column("id_high", bits, view.ids[1]);
-  column("track", real, view.marks);
+  if (species.has_ids) column("id", bits, view.ids[0]);
+  if (species.has_ids && bits == Element::bits32) column("id_high", bits, view.ids[1]);
+  if (!species.tracked.empty()) column("track", real, view.marks);
 
   archive.keep(group + "created", created);
   archive.keep(group + "lost", lost);
@@ -49,9 +95,8 @@ void Population::keep(Archive& archive, const Problem& problem, i64 step) {
   tonks::keep(archive, group + "field_sum", device, fields.sum());
   tonks::keep(archive, group + "field_mean", device, fields.mean());
   for (std::size_t i = 0; i < impacts.size(); ++i)
-    tonks::keep(archive,
-                "output.histograms." + problem.output.histograms[i].name + "/impacts/" + species.name, device,
-                impacts[i], false);
+    keep_sum(archive, "output.histograms." + problem.output.histograms[i].name + "/impacts/" + species.name,
+             device, impacts[i].data(), impacts[i].size(), false);
   if (!archive.restores()) return;
   order.sort(particles);
   deposit(*this);
@@ -85,7 +130,7 @@ void Gases::keep(Archive& archive) {
   for (std::size_t i = 0; i < tables_.size(); ++i) {
     const std::string group = "collisions." + problem_.collisions[i].name + "/";
     static_assert(sizeof(CollisionCounts) == 9 * 8);
-    tonks::keep(archive, group + "counts", device_, Element::bits64, counts_.data() + i, 9);
+    keep_sum(archive, group + "counts", device_, reinterpret_cast<u64*>(counts_.data() + i), 9, true);
     tonks::keep(archive, group + "ionizations", device_, tables_[i].ionizations, false);
   }
 }
@@ -120,7 +165,8 @@ bool HistogramMeter::keep(Archive& archive, Device& device, i64 step) {
   const std::string group = "output.histograms." + histogram.name + "/" + std::to_string(file) + "/";
   if (!archive.keep(group + "steps", steps_, false)) return step == 0;
   for (std::size_t k = 0; k < counts_.size(); ++k)
-    tonks::keep(archive, group + "counts/" + problem_.species[histogram.species[k]].name, device, counts_[k]);
+    keep_sum(archive, group + "counts/" + problem_.species[histogram.species[k]].name, device,
+             counts_[k].data(), counts_[k].size(), true);
   return true;
 }
 

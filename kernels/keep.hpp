@@ -8,14 +8,17 @@
 
 namespace tonks {
 
-/// In parts, so that the host needs little memory.
+/// Arrays pass so many elements at a time, so that the host needs little memory.
+inline constexpr i64 kArchivePart = 1 << 21;
+
+/// For an array that is the same on every rank.
 inline bool keep(Archive& archive, const std::string& name, Device& device, Element element, void* data,
                  i64 count, bool needed = true) {
   if (!archive.open_exactly(name, element, count, needed)) return false;
-  constexpr i64 kPart = 1 << 21;
-  std::vector<char> part(std::min(count, kPart) * bytes_of(element));
-  for (i64 first = 0; first < count; first += kPart) {
-    const i64 size = std::min(kPart, count - first);
+
+  std::vector<char> part(std::min(count, kArchivePart) * bytes_of(element));
+  for (i64 first = 0; first < count; first += kArchivePart) {
+    const i64 size = std::min(kArchivePart, count - first);
     char* place = static_cast<char*>(data) + first * bytes_of(element);
     if (!archive.restores()) device.transfer(part.data(), place, size * bytes_of(element));
     archive.pass(first, size, part.data());

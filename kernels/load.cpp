@@ -18,6 +18,7 @@ namespace {
 /// Writes a particle, given its drift and its thermal momentum per mass in the frame of that drift.
 struct Store {
   ParticleView particles;
+  Share share;
   std::array<bool, 3> bounded;
   double velocity_unit;
   double inverse_light_square;
@@ -25,7 +26,7 @@ struct Store {
 
   TONKS_HOST_DEVICE void operator()(i64 i, const std::array<double, 3>& fraction, const Vec3<double>& drift,
                                     const Vec3<double>& thermal) const {
-    particles.set_id(i, i);
+    particles.set_id(i, share[i]);
     const Vec3<double> u = lorentz_boost(thermal, drift, inverse_light_square);
     for (int axis = 0; axis < 3; ++axis) {
       if (axis < particles.dimensions) particles.set_fraction(axis, i, fraction[axis], bounded[axis]);
@@ -51,10 +52,12 @@ struct CopyParticle {
 
 struct MarkTrack {
   RealView marks;
+  Share share;
   const i64* tracked;
 
   TONKS_HOST_DEVICE void operator()(i64 track) const {
-    marks.set(tracked[track], static_cast<double>(track + 1));
+    const i64 i = share.place_of(tracked[track]);
+    if (i >= 0) marks.set(i, static_cast<double>(track + 1));
   }
 };
 
@@ -78,7 +81,7 @@ struct CreateParticle {
   }
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
-    const std::array<double, 6> uniform = draw(i);
+    const std::array<double, 6> uniform = draw(store.share[i]);
     const std::array<double, 3> fraction = density(uniform);
     Event where{};
     for (int axis = 0; axis < grid.dimensions; ++axis) where[axis] = grid.coordinate(axis, fraction[axis]);
@@ -101,7 +104,7 @@ void create(Device& device, const Problem& problem, const Species& species, cons
   }
   DeviceFormulas formulas(device);
   const u64 seed = problem.numerics.seed;
-  for_each(device, species.count,
+  for_each(device, store.share.count,
            CreateParticle{store,
                           problem.grid,
                           species.loading,
@@ -113,31 +116,42 @@ void create(Device& device, const Problem& problem, const Species& species, cons
                           species.mass});
 }
 
+void copy_listed(Device& device, const Problem& problem, const Species& species, const Store& store) {
+  std::vector<Phase> own(store.share.count);
+  for (i64 i = 0; i < store.share.count; ++i) own[i] = species.listed[store.share[i]];
+  const Buffer<Phase> listed(device, own);
+  for_each(device, listed.size(), CopyParticle{store, problem.grid, listed.data()});
+}
+
 }  // namespace
 
-i64 load_bytes(const Problem& problem) {
+i64 load_bytes(const Device& device, const Problem& problem) {
   i64 most = 0;
   for (const Species& species : problem.species) {
     const Extent lattice = density_lattice(problem.grid, species.density);
     most = std::max({most, 8 * (lattice.count() + 2 * lattice.count() / lattice.points[0]),
-                     i64{sizeof(Phase)} * std::ssize(species.listed)});
+                     i64{sizeof(Phase)} * device.ranks().largest_share(std::ssize(species.listed))});
   }
   return most;
 }
 
 void load(const Problem& problem, Population& population) {
   const Species& species = population.species;
-  if (species.count == 0) return;
   Device& device = population.device;
+  const Share share = device.ranks().share(species.count);
+  if (share.count == 0) return;
   const ParticleView particles = population.particles.view();
   const Buffer<u32> fault(device, std::vector<u32>{0});
-  const Store store{particles, problem.grid.bounded, scales_of(problem).velocity,
-                    problem.numerics.inverse_light_square(), fault.data()};
+  const Store store{particles,
+                    share,
+                    problem.grid.bounded,
+                    scales_of(problem).velocity,
+                    problem.numerics.inverse_light_square(),
+                    fault.data()};
   if (species.listed.empty()) {
     create(device, problem, species, store);
   } else {
-    const Buffer<Phase> listed(device, species.listed);
-    for_each(device, species.count, CopyParticle{store, problem.grid, listed.data()});
+    copy_listed(device, problem, species, store);
   }
   if (fault.download()[0] != 0) {
     throw std::runtime_error("at the place of a particle of '" + species.name +
@@ -149,7 +163,7 @@ void load(const Problem& problem, Population& population) {
 
   const i64 loaded = std::lower_bound(species.tracked.begin(), species.tracked.end(), species.count) -
                      species.tracked.begin();
-  for_each(device, loaded, MarkTrack{{particles.marks, particles.precision}, tracked.data()});
+  for_each(device, loaded, MarkTrack{{particles.marks, particles.precision}, share, tracked.data()});
 }
 
 }  // namespace tonks

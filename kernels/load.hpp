@@ -8,6 +8,6 @@ namespace tonks {
 void load(const Problem& problem, Population& population);
 
 /// The bytes that loading takes on a device for a moment, besides the particles.
-i64 load_bytes(const Problem& problem);
+i64 load_bytes(const Device& device, const Problem& problem);
 
 }  // namespace tonks

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "core/scales.hpp"
+#include "kernels/ranks/pool.hpp"
 #include "kernels/reduce.hpp"
 
 namespace tonks {
@@ -62,6 +63,19 @@ struct ParticleHash {
 
   TONKS_HOST_DEVICE u64 operator()(i64 i) const { return particles.alive(i) ? particles.hash(i) : 0; }
 };
+
+struct IsAlive {
+  ParticleView particles;
+
+  TONKS_HOST_DEVICE u64 operator()(i64 i) const { return particles.alive(i) ? 1 : 0; }
+};
+
+template <class Term>
+u64 sum_over_particles(const Population& population, const Term& term) {
+  const Buffer<u64> total(population.device, 1);
+  sum(population.device, population.particles.count(), term, total.data());
+  return total.download()[0];
+}
 
 std::vector<Complex> phases_along(int mode, int cells) {
   std::vector<Complex> phases(cells + 1);
@@ -160,14 +174,16 @@ void HistoryMeter::collect(const std::vector<Population>& populations,
   const i64 count = std::ssize(steps_);
   if (count == 0) return;
   const auto download = [&](const auto& buffer) { return buffer.download(buffer.size() / kBatch * count); };
-  const auto tallies = download(tallies_);
+  auto tallies = download(tallies_);
   const auto squares = download(field_squares_);
   const auto modes = download(modes_);
   const auto probes = download(probes_);
   const auto accounts = download(accounts_);
   const auto electrodes = download(electrodes_);
-  const auto collisions = download(collisions_);
+  auto collisions = download(collisions_);
   tallies_.clear();
+  sum_over_ranks(device_.ranks(), tallies);
+  device_.ranks().sum(collisions);
 
   const Scales scales = scales_of(problem_);
   const double per_node = scales.potential / static_cast<double>(problem_.grid.nodes().count());
@@ -205,13 +221,17 @@ void HistoryMeter::collect(const std::vector<Population>& populations,
   created_.clear();
 }
 
+i64 count_held(const Population& population) {
+  if (population.device.ranks().size() == 1) return population.census().alive;
+  if (!population.dynamics.surfaces) return population.particles.count();
+  return static_cast<i64>(sum_over_particles(population, IsAlive{population.particles.view()}));
+}
+
 u64 state_hash(const std::vector<Population>& populations) {
   u64 hash = 0;
   for (const Population& population : populations) {
-    const Buffer<u64> total(population.device, 1);
-    sum(population.device, population.particles.count(), ParticleHash{population.particles.view()},
-        total.data());
-    hash = mix(hash ^ total.download()[0]);
+    const u64 own = sum_over_particles(population, ParticleHash{population.particles.view()});
+    hash = mix(hash ^ population.device.ranks().total(own));
   }
   return hash;
 }

@@ -49,6 +49,9 @@ class HistoryMeter {
   std::vector<i64> created_;
 };
 
+/// The particles that this rank holds, without the holes. Waits for the device.
+i64 count_held(const Population& population);
+
 /// A hash of the bits of all particles that does not depend on their order. Waits for the device.
 u64 state_hash(const std::vector<Population>& populations);
 

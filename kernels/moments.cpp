@@ -3,6 +3,7 @@
 #include "core/kinematics.hpp"
 #include "kernels/for_each.hpp"
 #include "kernels/move.hpp"
+#include "kernels/ranks/pool.hpp"
 
 namespace tonks {
 namespace {
@@ -123,7 +124,8 @@ MomentMeter::MomentMeter(Device& device, const Problem& problem, const FieldOutp
       external_(formulas_.add(problem.fields.electric.formulas)),
       wanted_(output.has(Moment::temperature) || output.has(Moment::directional_temperature) ? kSums : 4),
       sums_(device, kSums * problem.grid.nodes().count()),
-      units_(device, kSums) {}
+      units_(device, kSums),
+      tally_(device, 1) {}
 
 bool MomentMeter::is_needed(const FieldOutput& output) {
   return output.moments.size() > (output.has(Moment::ionization_rate) ? 1U : 0U);
@@ -133,15 +135,20 @@ i64 MomentMeter::bytes(const Problem& problem) { return 8 * kSums * problem.grid
 
 void MomentMeter::take(const Population& population, const Synchronizer& synchronizer) {
   sums_.fill(0);
-
+  take_tally(population, tally_.data());
+  if (device_.ranks().size() > 1) {
+    std::vector<Tally> whole = tally_.download();
+    sum_over_ranks(device_.ranks(), whole);
+    device_.transfer(tally_.data(), whole.data(), sizeof(Tally));
+  }
   for_each(device_, kSums,
-           ChooseUnits{resting_tally(population), population.tally_range, scales_of(problem_).velocity,
-                       units_.data()});
+           ChooseUnits{tally_.data(), population.tally_range, scales_of(problem_).velocity, units_.data()});
   synchronizer.visit(population, [&](const ParticleView& particles) {
     for_each(device_, particles.count,
              SumMoments{particles, Kinematics(problem_), problem_.grid, problem_.numerics.shape, wanted_,
                         units_.data(), sums_.data()});
   });
+  sum_over_ranks(device_, sums_);
 }
 
 void MomentMeter::add_to(NodeMoments* totals, i64 step, const PotentialView& potential) const {

@@ -38,6 +38,7 @@ class MomentMeter {
   int wanted_;                           ///< the first so many sums
   Buffer<u64> sums_;                     ///< in fixed point, so that their order does not matter
   Buffer<double> units_;                 ///< the counts of one unit of each sum
+  Buffer<Tally> tally_;
 };
 
 }  // namespace tonks

@@ -44,17 +44,13 @@ bool step_species(Population& population, i64 step, bool last, Tally* tally) {
   return true;
 }
 
-const Tally* resting_tally(const Population& population) {
-  Tally* tally = population.resting_tally.data();
-  if (!std::exchange(population.resting_tally_holds, true)) {
-    population.device.fill(reinterpret_cast<u64*>(tally), Tally::kWords, u64{0});
-    pass(population, false, tally);
-  }
-  return tally;
-}
-
 void take_tally(const Population& population, Tally* tally) {
-  population.device.copy(tally, resting_tally(population), sizeof(Tally));
+  Tally* resting = population.resting_tally.data();
+  if (!std::exchange(population.resting_tally_holds, true)) {
+    population.device.fill(reinterpret_cast<u64*>(resting), Tally::kWords, u64{0});
+    pass(population, false, resting);
+  }
+  population.device.copy(tally, resting, sizeof(Tally));
 }
 
 }  // namespace tonks

@@ -12,10 +12,7 @@ void move(Population& population, Tally* tally);
 /// `last`. Returns whether it moved.
 bool step_species(Population& population, i64 step, bool last, Tally* tally);
 
-/// The same sums as `move` takes, in device memory, for a species that does not move in this step.
-const Tally* resting_tally(const Population& population);
-
-/// Copies those into a row of the history.
+/// Sets a `tally` in device memory to the same sums as `move` takes, without a move.
 void take_tally(const Population& population, Tally* tally);
 
 }  // namespace tonks

@@ -42,7 +42,7 @@ void Particles::reserve(i64 count) {
   if (count <= capacity_) return;
   if (count > kMostParticles)
     throw std::runtime_error("there would be " + std::to_string(count) +
-                             " macro-particles, and a species holds 2³² at most");
+                             " macro-particles, and a rank holds 2³² of a species at most");
   // A host promises more memory than it has, and kills the process that takes it up on that.
   const i64 more = (ahead_of(count) - capacity_) * (std::ssize(columns_) + 3) * bytes_of(method_.precision);
   if (more > static_cast<i64>(device_->free_bytes())) {

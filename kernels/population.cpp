@@ -14,8 +14,8 @@ namespace {
 /// is as large as lets all of them sit on one node.
 u64 unit_of(const Problem& problem, const Species& species) {
   if (problem.numerics.precision == Precision::float32) return u64{1} << 22;
-  return u64{1} << std::min<int>(
-             51, 63 - std::bit_width(static_cast<u64>(species.gains ? kMostParticles : species.count)));
+  return u64{1} << std::min<int>(51, 63 - std::bit_width(static_cast<u64>(
+                                              std::max(species.gains ? kMostParticles : 0, species.count))));
 }
 
 bool is_open(const Problem& problem, const Species& species) {
@@ -79,7 +79,7 @@ Population::Population(Device& owner, const Problem& problem, const Species& des
                        const MaterialView& materials)
     : device(owner),
       species(description),
-      particles(device, method_of(problem), species.count, extras_of(species)),
+      particles(device, method_of(problem), device.ranks().share(species.count).count, extras_of(species)),
       charge(device, problem.mesh().count()),
       fields(device, problem, species, field),
       shapes{problem.grid, materials.shapes.level, materials.shapes.owner},
@@ -104,7 +104,8 @@ Population::Population(Device& owner, const Problem& problem, const Species& des
 
 i64 Population::bytes(const Device& device, const Problem& problem, const Species& species) {
   const Method method = method_of(problem);
-  const i64 room = species.gains ? Particles::ahead_of(species.count) : species.count;
+  const i64 share = device.ranks().largest_share(species.count);
+  const i64 room = species.gains ? Particles::ahead_of(share) : share;
   return room * Particles::columns(method, extras_of(species)) * bytes_of(method.precision) +
          FeltFields::bytes(problem, species) +
          TileOrder::bytes(device, problem.grid, method, room, is_open(problem, species)) +

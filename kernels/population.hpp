@@ -34,7 +34,8 @@ struct Account {
   }
 };
 
-/// A species on a device: its particles, and the charge that they put on the grid.
+/// A species on a device: this rank's share of its particles, and the charge and the books of them all. See
+/// Pool.
 struct Population {
   /// The particles have no values until they are loaded. `field` is the solver's E.
   Population(Device& owner, const Problem& problem, const Species& description, const void* field,

@@ -40,10 +40,10 @@ void half_step(const Population& population, const ParticleView& from, i64 first
 
 }  // namespace
 
-i64 Synchronizer::count(const Problem& problem) {
+i64 Synchronizer::count(const Device& device, const Problem& problem) {
   i64 most = 0;
   for (const Species& species : problem.species)
-    most = std::max({most, species.count, species.gains ? i64{1} << 18 : 0});
+    most = std::max({most, device.ranks().largest_share(species.count), species.gains ? i64{1} << 18 : 0});
   return std::min(most, std::clamp(most / 32, i64{1} << 16, i64{1} << 22));
 }
 
@@ -57,10 +57,10 @@ void synchronize(const Population& population, const ParticleView& copies) {
 }
 
 Synchronizer::Synchronizer(Device& device, const Problem& problem)
-    : copies_(device, method_of(problem), count(problem)) {}
+    : copies_(device, method_of(problem), count(device, problem)) {}
 
-i64 Synchronizer::bytes(const Problem& problem) {
-  return count(problem) * (problem.grid.dimensions + 3) * bytes_of(problem.numerics.precision);
+i64 Synchronizer::bytes(const Device& device, const Problem& problem) {
+  return count(device, problem) * (problem.grid.dimensions + 3) * bytes_of(problem.numerics.precision);
 }
 
 void Synchronizer::visit(const Population& population,

@@ -19,8 +19,8 @@ class Synchronizer {
   Synchronizer(Device& device, const Problem& problem);
 
   /// The most particles that are shown at a time.
-  static i64 count(const Problem& problem);
-  static i64 bytes(const Problem& problem);
+  static i64 count(const Device& device, const Problem& problem);
+  static i64 bytes(const Device& device, const Problem& problem);
 
   void visit(const Population& population, const std::function<void(const ParticleView&)>& use) const;
 

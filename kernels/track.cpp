@@ -30,13 +30,19 @@ struct CopyMarked {
   }
 };
 
+/// A particle that is not here leaves all bits 0, so that the sum over the ranks is the point of its owner.
 struct RecordPoint {
   ParticleView particles;
   Kinematics kinematics;
   ParticleRecord* points;
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
-    points[i] = particles.alive(i) ? kinematics.record(particles, i) : ParticleRecord{{NAN}};
+    ParticleRecord point{};
+    if (particles.alive(i)) {
+      point = kinematics.record(particles, i);
+      point.key = 1;
+    }
+    points[i] = point;
   }
 };
 
@@ -70,9 +76,13 @@ void TrackMeter::take(i64 step, const Population& population) {
   steps_.push_back(step);
 }
 
-void TrackMeter::collect(const std::function<void(i64, std::span<const ParticleRecord>)>& use) {
+void TrackMeter::collect(Ranks& ranks, const std::function<void(i64, std::span<const ParticleRecord>)>& use) {
   const i64 tracks = copies_.count();
-  const std::vector<ParticleRecord> points = points_.download(std::ssize(steps_) * tracks);
+  std::vector<ParticleRecord> points = points_.download(std::ssize(steps_) * tracks);
+  ranks.sum(points);
+  for (ParticleRecord& point : points) {
+    if (point.key == 0) point.position[0] = NAN;
+  }
   for (i64 i = 0; i < std::ssize(steps_); ++i) use(steps_[i], std::span(points).subspan(i * tracks, tracks));
   steps_.clear();
 }

@@ -24,7 +24,7 @@ class TrackMeter {
 
   /// Hands on the points of each step since the last call, in the order of Species::tracked. A particle that
   /// is not there has an x that is no number. Waits for the device.
-  void collect(const std::function<void(i64 step, std::span<const ParticleRecord>)>& use);
+  void collect(Ranks& ranks, const std::function<void(i64 step, std::span<const ParticleRecord>)>& use);
 
  private:
   const Problem& problem_;

@@ -55,12 +55,14 @@ std::vector<Vitals> take_vitals(const Problem& problem, const std::vector<Popula
                          near_light * near_light, room.data() + i});
     const double phase = plasma_frequency(species, species.weight / problem.grid.cell_volume()) *
                          problem.time_of_move(species);
-    if (problem.fields.self_consistent)
+    // Every rank has the whole charge.
+    if (problem.fields.self_consistent && population.device.ranks().is_first())
       for_each(
           population.device, population.charge.size(),
           LookAtDensity{population.charge.data(), population.dynamics.unit, phase * phase, room.data() + i});
   }
   std::vector<Vitals> all = room.download();
+  if (!all.empty()) populations.front().device.ranks().sum(all);
   for (std::size_t i = 0; i < all.size(); ++i)
     all[i].all = all[i].unresolved > 0 ? populations[i].census().alive : 0;
   return all;

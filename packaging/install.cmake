@@ -2,6 +2,11 @@
 
 set(shared share/tonks)
 install(TARGETS tonks tonks-verify tonks-benchmark DESTINATION bin COMPONENT program)
+if(TONKS_MPI)
+  # It uses the machine's own MPI, which the archive must not bring.
+  install(TARGETS tonks-mpi DESTINATION lib/tonks COMPONENT program)
+  set_target_properties(tonks-mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 install(DIRECTORY inputs python DESTINATION ${shared} COMPONENT program USE_SOURCE_PERMISSIONS
         PATTERN __pycache__ EXCLUDE PATTERN .mypy_cache EXCLUDE)
 foreach(script IN ITEMS tonks-plot tonks-view)

@@ -1,7 +1,7 @@
 add_executable(tonks-tests
     app/averages_test.cpp app/command_line_test.cpp app/guards_test.cpp app/limits_test.cpp app/mishaps_test.cpp
     app/moments_test.cpp app/output_test.cpp app/pitfalls_test.cpp app/progress_test.cpp app/random_decks_test.cpp
-    app/resume_test.cpp app/same_bits_test.cpp
+    app/ranks_test.cpp app/resume_test.cpp app/same_bits_test.cpp
     core/numbers_test.cpp
     io/cross_sections_test.cpp io/deck_test.cpp io/folder_test.cpp io/particle_file_test.cpp io/quantity_test.cpp
     io/saved_as_test.cpp

@@ -18,18 +18,20 @@ Load Load::with(const Overrides& more) const {
   return load;
 }
 
-Load Load::on_threads(int count) const {
+Load Load::on_threads(int count, int rank_count) const {
   Load load = *this;
   load.threads = count;
+  load.ranks = rank_count;
   return load;
 }
 
 Timing Bench::time(const Load& load, std::optional<int> repeats) {
-  const std::string key = fmt::format("{} {} {}", load.deck, fmt::join(load.overrides, " "), load.threads);
+  const std::string key =
+      fmt::format("{} {} {}×{}", load.deck, fmt::join(load.overrides, " "), load.ranks, load.threads);
   if (timings_.contains(key)) return timings_.at(key);
   std::vector<Timing> all;
   for (int repeat = 0; repeat < std::min(repeats.value_or(repeats_), repeats_); ++repeat) {
-    Lab lab(device_, 0, load.threads);
+    Lab lab(device_, 0, load.threads, load.ranks);
     const Stopwatch watch;
     const Table history = lab.run(load.deck, load.overrides, load.fields);
     const double wall_seconds = watch.seconds();
@@ -41,7 +43,8 @@ Timing Bench::time(const Load& load, std::optional<int> repeats) {
     std::ifstream stream(lab.output() / "run.json");
     nlohmann::json record = nlohmann::json::parse(stream);
     all.push_back({record["particle_steps"].get<double>() / record["loop_seconds"].get<double>(),
-                   wall_seconds, record["peak_bytes"].get<double>(), history["electrons_count"][0]});
+                   wall_seconds, record["peak_bytes"].get<double>(), history["electrons_count"][0],
+                   record["state_hash"].get<std::string>()});
     record["arguments"] = lab.runs().back();
     record["wall_seconds"] = wall_seconds;
     runs_.push_back(record.dump());

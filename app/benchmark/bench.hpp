@@ -18,9 +18,10 @@ struct Load {
   std::function<Measurements(const Lab&, const Table& history)> judge;
   int threads = 0;  ///< 0 for the default
   bool fields = false;
+  int ranks = 1;
 
   [[nodiscard]] Load with(const Overrides& more) const;
-  [[nodiscard]] Load on_threads(int count) const;
+  [[nodiscard]] Load on_threads(int count, int rank_count = 1) const;
 };
 
 /// The median repeat.
@@ -29,6 +30,7 @@ struct Timing {
   double wall_seconds;  ///< of the whole program
   double peak_bytes;
   double particles;  ///< at the start
+  std::string state_hash;
 };
 
 struct Figure {

@@ -54,8 +54,8 @@ Load thermal_load(int dimensions, int cells, int steps) {
   const Load load{fmt::format("thermal{}d", dimensions), sized(cells, steps),
                   [=](const Lab& /*lab*/, const Table& history) {
                     Measurements found = conservation(history);
-                    // In a smaller box even that wave is damped.
-                    if (cells >= 40)
+                    // In a smaller box even that wave is damped, and a shorter run does not see it swing.
+                    if (cells >= 40 && steps >= 200)
                       found.push_back(oscillation(history, dimensions == 2 ? "phi_0_1" : "phi_0_1_0", cells));
                     return found;
                   }};

@@ -6,6 +6,7 @@
 #include "app/benchmark/baselines.hpp"
 #include "app/benchmark/loads.hpp"
 #include "app/choose_device.hpp"
+#include "app/launch.hpp"
 #include "kernels/devices.hpp"
 
 namespace tonks {
@@ -124,6 +125,20 @@ void threads(Bench& bench) {
       {label + ", of the copy bandwidth", 100 * 32 * all / copy_bandwidth(bench.device(), count), "%"});
 }
 
+/// Two ranks against one that has the same device, or as many threads.
+Part two_ranks(const std::string& label, const Load& load, std::optional<double> percent) {
+  return {"ranks", [=](Bench& bench) {
+            if (!exists(mpi_module())) throw MissingData("this build has no MPI");
+            if (!has_room(bench, 9e9)) return;
+            const Timing one = bench.time(load.on_threads(2));
+            const Timing two = bench.time(load.on_threads(1, 2));
+            if (one.state_hash != two.state_hash)
+              throw std::runtime_error("two ranks end with other bits than one");
+            bench.report({label, two.rate, kRate});
+            bench.report({label + ", of one rank", 100 * two.rate / one.rate, "%", percent});
+          }};
+}
+
 }  // namespace
 
 std::vector<Part> gpu_parts() {
@@ -140,6 +155,7 @@ std::vector<Part> gpu_parts() {
            }},
           {"memory", memory},
           {"sizes", sizes},
+          two_ranks("2 ranks on one GPU, thermal 2D", thermal_load(2, 2048, 200), {}),
           {"methods", [](Bench& bench) {
              methods(bench, large_2d(), "thermal 2D");
              methods(bench, large_3d(), "thermal 3D");
@@ -153,6 +169,7 @@ std::vector<Part> cpu_parts(const std::filesystem::path& warpx) {
            [=](Bench& bench) { against_warpx(bench, warpx, 3, thermal_load(3, 64, 200).on_threads(1), 8); }},
           {"turner", [=](Bench& bench) { turner_on_a_core(bench, warpx); }},
           {"threads", threads},
+          two_ranks("2 ranks on 2 cores, thermal 2D", thermal_load(2, 2048, 30), 85),
           {"methods", [=](Bench& bench) {
              methods(bench, plane.with({"species.electrons.per_cell=16"}), "one core, thermal 2D × 16");
            }}};

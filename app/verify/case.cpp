@@ -28,6 +28,7 @@ Table Lab::run(const std::string& deck, const Overrides& overrides, bool fields)
                                    "--set",
                                    fields ? "output.fields.enabled=true" : "output.fields.enabled=false"};
   command.insert(command.end(), arguments.begin() + 1, arguments.end());
+  if (ranks_ > 1) command.insert(command.begin(), {"mpirun", "-n", std::to_string(ranks_)});
   const Outcome outcome = run_program(command, scratch_.path());
   if (outcome.status != 0) {
     throw std::runtime_error(deck + ".toml ended with status " + std::to_string(outcome.status) + ": " +

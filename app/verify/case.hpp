@@ -38,9 +38,9 @@ using Overrides = std::vector<std::string>;
 /// Runs decks on one device, with one seed.
 class Lab {
  public:
-  /// With no `threads`, the program chooses.
-  Lab(std::string device, u64 seed, int threads = 0)
-      : device_(std::move(device)), seed_(seed), threads_(threads) {}
+  /// With no `threads`, the program chooses. Several `ranks` are started by mpirun.
+  Lab(std::string device, u64 seed, int threads = 0, int ranks = 1)
+      : device_(std::move(device)), seed_(seed), threads_(threads), ranks_(ranks) {}
 
   /// Runs inputs/DECK.toml, without field files unless they are asked for. Throws if the program fails.
   Table run(const std::string& deck, const Overrides& overrides = {}, bool fields = false);
@@ -58,6 +58,7 @@ class Lab {
   std::string device_;
   u64 seed_;
   int threads_;
+  int ranks_;
   ScratchFolder scratch_;
   std::vector<std::vector<std::string>> runs_;
 };

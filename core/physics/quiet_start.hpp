@@ -35,7 +35,7 @@ class QuietStart {
     const Index3 at = blocks_.point(static_cast<int>(block));
     std::array<double, 6> point{};
     for (int axis = 0; axis < 3; ++axis) {
-      const auto rank = static_cast<double>(slot * generator_[axis] % per_block_);
+      const auto rank = static_cast<double>(rank_of(slot, axis));
       point[axis] = (at[axis] + (rank + 0.5) / static_cast<double>(per_block_)) / blocks_.points[axis];
       point[3 + axis] = to_uniform(start_[axis] + (block * per_block_ + slot) * steps_[axis]);
     }
@@ -43,6 +43,12 @@ class QuietStart {
   }
 
  private:
+  [[nodiscard]] TONKS_HOST_DEVICE u64 rank_of(u64 slot, int axis) const {
+    __extension__ using Wide = unsigned __int128;
+    if (per_block_ >> 32 == 0) return slot * generator_[axis] % per_block_;
+    return static_cast<u64>(Wide{slot} * generator_[axis] % per_block_);
+  }
+
   /// A generator with no factor in common with the count visits every rank once.
   [[nodiscard]] u64 nearest_coprime(double ratio) const {
     const double wanted = ratio * static_cast<double>(per_block_);

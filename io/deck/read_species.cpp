@@ -53,10 +53,11 @@ void count_particles(const Section& section, const Grid& grid, const std::string
     section.fail("density",
                  "it is 0 everywhere outside any objects, so 'per_cell' cannot set a weight. For an empty "
                  "species give 'weight'.");
-  } else if (count > kMostParticles) {
+  } else if (count > kMostSharedParticles) {
     section.fail(
-        key, fmt::format("this makes {:.3g} macro-particles, and a species holds {:.3g} at most. {}.", count,
-                         static_cast<double>(kMostParticles), key == "weight" ? "Raise it" : "Lower it"));
+        key,
+        fmt::format("this makes {:.3g} macro-particles, and a species holds {:.3g} at most. {}.", count,
+                    static_cast<double>(kMostSharedParticles), key == "weight" ? "Raise it" : "Lower it"));
   } else if (count == 0 && real > 0) {
     section.fail(key, fmt::format("this makes no macro-particle at all. For 100 to a cell, use {:.3g}.",
                                   key == "weight" ? real / cells / 100 : 100));

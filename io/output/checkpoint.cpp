@@ -50,18 +50,14 @@ class Hdf5Archive final : public CheckpointReader, public Hdf5File {
     const auto chunk = static_cast<hsize_t>(std::min(count, kChunk));
     check(H5Pset_chunk(*layout, 1, &chunk));
     check(H5Pset_fletcher32(*layout));
-    array_ = own(H5Dcreate2(id(), name.c_str(), type_of(element), *line(count), *links, *layout, H5P_DEFAULT),
+    array_ = own(H5Dcreate2(id(), name.c_str(), type_of(element), *space({static_cast<hsize_t>(count)}),
+                            *links, *layout, H5P_DEFAULT),
                  H5Dclose);
     return count;
   }
 
   void pass(i64 first, i64 count, void* data) override {
-    const Handle part = own(H5Dget_space(*array_), H5Sclose);
-    const auto start = static_cast<hsize_t>(first);
-    const auto size = static_cast<hsize_t>(count);
-    check(H5Sselect_hyperslab(*part, H5S_SELECT_SET, &start, nullptr, &size, nullptr));
-    check(reads() ? H5Dread(*array_, type_of(element_), *line(count), *part, H5P_DEFAULT, data)
-                  : H5Dwrite(*array_, type_of(element_), *line(count), *part, H5P_DEFAULT, data));
+    pass_part(*array_, type_of(element_), first, count, data);
   }
 
   /// Lists the arrays, and has HDF5 test all their checksums.
@@ -82,8 +78,6 @@ class Hdf5Archive final : public CheckpointReader, public Hdf5File {
   }
 
  private:
-  [[nodiscard]] Handle line(i64 count) const { return space({static_cast<hsize_t>(count)}); }
-
   Handle array_;
   Element element_{};
   std::set<std::string> names_;

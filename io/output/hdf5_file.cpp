@@ -38,6 +38,13 @@ Hdf5File::Handle Hdf5File::space(const std::vector<hsize_t>& sizes) const {
   return own(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr), H5Sclose);
 }
 
+void Hdf5File::pass_part(hid_t array, hid_t type, hsize_t first, hsize_t count, void* data) const {
+  const Handle part = own(H5Dget_space(array), H5Sclose);
+  check(H5Sselect_hyperslab(*part, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
+  check(reads_ ? H5Dread(array, type, *space({count}), *part, H5P_DEFAULT, data)
+               : H5Dwrite(array, type, *space({count}), *part, H5P_DEFAULT, data));
+}
+
 Hdf5File::Handle Hdf5File::timeless(hid_t kind) const {
   Handle list = own(H5Pcreate(kind), H5Pclose);
   check(H5Pset_obj_track_times(*list, false));

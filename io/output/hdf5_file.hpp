@@ -30,6 +30,8 @@ class Hdf5File {
   [[nodiscard]] Handle space(const std::vector<hsize_t>& sizes) const;
   /// For making a group or an array without the time of day in it, so that a repeat has the same bytes.
   [[nodiscard]] Handle timeless(hid_t kind) const;
+  /// Reads or writes a part of an array of one dimension.
+  void pass_part(hid_t array, hid_t type, hsize_t first, hsize_t count, void* data) const;
   void flush() const { check(H5Fflush(id(), H5F_SCOPE_GLOBAL)); }
 
  private:

@@ -159,13 +159,29 @@ class OpenPmdFile : public Hdf5File {
     number(*record, "gridUnitSI", 1);
   }
 
+  void fill_columns(const std::array<Handle, 3>& positions, const std::array<Handle, 3>& momenta,
+                    const ParticleSample& sample) const {
+    for (i64 piece = 0, first = 0; piece < sample.pieces; ++piece) {
+      const std::vector<ParticleRecord> records = sample.piece(piece);
+      std::vector<double> values(records.size());
+      const auto fill = [&](const Handle& column, const auto& value) {
+        std::transform(records.begin(), records.end(), values.begin(), value);
+        pass_part(*column, H5T_NATIVE_DOUBLE, first, std::ssize(values), values.data());
+      };
+      for (int axis = 0; axis < 3 && !records.empty(); ++axis) {
+        fill(momenta[axis], [&](const ParticleRecord& one) {
+          const double speed = std::hypot(one.velocity[0], one.velocity[1], one.velocity[2]);
+          return one.velocity[axis] / std::sqrt(1 - speed * speed * problem_.numerics.inverse_light_square());
+        });
+        if (positions[axis])
+          fill(positions[axis], [&](const ParticleRecord& one) { return one.position[axis]; });
+      }
+      first += std::ssize(records);
+    }
+  }
+
   void add_species(hid_t parent, const Species& species, const ParticleSample& sample) const {
-    const std::size_t count = sample.records.size();
-    const auto column = [&](const auto& value) {
-      std::vector<double> values(count);
-      std::transform(sample.records.begin(), sample.records.end(), values.begin(), value);
-      return values;
-    };
+    const auto count = static_cast<hsize_t>(sample.count);
     // Values are those of one real particle, but for the weighting itself.
     const auto of_particles = [&](const Handle& record, const Powers& powers, double weighting_power,
                                   u32 macro_weighted = 0) {
@@ -177,18 +193,16 @@ class OpenPmdFile : public Hdf5File {
     const Handle position = of_particles(group(parent, "position"), {1}, 0);
     const Handle offset = of_particles(group(parent, "positionOffset"), {1}, 0);
     const Handle momentum = of_particles(group(parent, "momentum"), {1, 1, -1}, 1);
+    std::array<Handle, 3> momenta;
+    std::array<Handle, 3> positions;
     for (int axis = 0; axis < 3; ++axis) {
-      const auto proper_velocity = [&](const ParticleRecord& one) {
-        const double speed = std::hypot(one.velocity[0], one.velocity[1], one.velocity[2]);
-        return one.velocity[axis] / std::sqrt(1 - speed * speed * problem_.numerics.inverse_light_square());
-      };
-      std::ignore = component(*momentum, kAxisNames[axis], problem_.numerics.precision, {count},
-                              column(proper_velocity), species.mass);
+      momenta[axis] =
+          component(*momentum, kAxisNames[axis], problem_.numerics.precision, {count}, {}, species.mass);
       if (axis >= problem_.grid.dimensions) continue;
-      std::ignore = component(*position, kAxisNames[axis], Precision::float64, {count},
-                              column([&](const ParticleRecord& one) { return one.position[axis]; }));
+      positions[axis] = component(*position, kAxisNames[axis], Precision::float64, {count}, {});
       std::ignore = constant(*offset, kAxisNames[axis], 0, count);
     }
+    fill_columns(positions, momenta, sample);
     const double weight =
         species.weight * static_cast<double>(sample.among) / std::max(static_cast<double>(count), 1.0);
     of_particles(constant(parent, "weighting", weight, count), {problem_.grid.dimensions - 3.0}, 1, 1);

@@ -12,11 +12,6 @@ namespace tonks {
 
 inline constexpr const char* kOpenPmdFolder = "openpmd";
 
-struct ParticleSample {
-  std::vector<ParticleRecord> records;
-  i64 among;  ///< the macro-particles of the species
-};
-
 /// Writes into an output folder, and returns the file. `fields` are those of Output::fields' first, and
 /// `samples` are by species. Either may be empty.
 std::filesystem::path write_openpmd(const std::filesystem::path& folder, const Problem& problem, i64 step,

@@ -17,12 +17,14 @@ struct RunRecord {
   std::string version;
   std::string device;  ///< "cpu" or "gpu"
   std::string device_name;
-  i64 steps = 0;  ///< taken so far
+  int ranks = 1;
+  double imbalance = 0;  ///< the fullest rank's particles over the mean, less 1
+  i64 steps = 0;         ///< taken so far
   double startup_seconds = 0;
   double loop_seconds = 0;
   std::vector<std::pair<std::string, double>> stage_seconds;
   i64 particle_steps = 0;
-  std::size_t peak_bytes = 0;
+  std::size_t peak_bytes = 0;  ///< of the rank that took most
   std::optional<u64> state_hash;
   std::vector<std::string> warnings;
   std::vector<std::string> files;  ///< those with names of the user's that no series lists

@@ -8,16 +8,21 @@
 #include <vtkExecutive.h>
 #include <vtkFloatArray.h>
 #include <vtkImageData.h>
+#include <vtkInformation.h>
+#include <vtkInformationVector.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
+#include <vtkPolyDataAlgorithm.h>
 #include <vtkSmartPointer.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
 #include <vtkStringArray.h>
 #include <vtkXMLImageDataReader.h>
 #include <vtkXMLImageDataWriter.h>
 #include <vtkXMLPolyDataWriter.h>
 
 #include <cstdlib>
+#include <exception>
 #include <numeric>
 
 #include "core/constants.hpp"
@@ -84,30 +89,85 @@ std::vector<double> distribution(std::vector<double> counts, double bin_size) {
   return counts;
 }
 
-template <class Writer>
-void write(const std::filesystem::path& file, std::optional<double> time, vtkDataSet* data) {
-  if (time) {
-    const auto when = make_array("TimeValue", 1, Precision::float64);
-    when->InsertNextTuple1(*time);
-    data->GetFieldData()->AddArray(when);
+void stamp(vtkDataSet* data, double time) {
+  const auto when = make_array("TimeValue", 1, Precision::float64);
+  when->InsertNextTuple1(time);
+  data->GetFieldData()->AddArray(when);
+}
+
+void fill_cloud(vtkPolyData* cloud, Precision precision, const std::vector<ParticleRecord>& particles) {
+  // Positions are always doubles: a float cannot tell them apart in a box far from the origin.
+  const vtkNew<vtkPoints> points;
+  points->SetData(copy_vectors("position", Precision::float64, particles, &ParticleRecord::position));
+  const vtkNew<vtkCellArray> vertices;
+  vertices->Use32BitStorage();
+  vertices->AllocateExact(std::ssize(particles), std::ssize(particles));
+  for (vtkIdType i = 0; i < std::ssize(particles); ++i) vertices->InsertNextCell(1, &i);
+  cloud->SetPoints(points);
+  cloud->SetVerts(vertices);
+  cloud->GetPointData()->SetVectors(
+      copy_vectors("velocity", precision, particles, &ParticleRecord::velocity));
+}
+
+/// Makes each piece when a writer asks for it.
+class PieceSource final : public vtkPolyDataAlgorithm {
+ public:
+  static PieceSource* New() {
+    auto* source = new PieceSource;
+    source->InitializeObjectBase();
+    source->SetNumberOfInputPorts(0);
+    return source;
   }
 
-  vtkNew<Writer> writer;
+  std::function<void(vtkPolyData*, int piece)> fill;
+  std::exception_ptr fault;  ///< VTK lets none pass
+
+ private:
+  int RequestInformation(vtkInformation* /*request*/, vtkInformationVector** /*inputs*/,
+                         vtkInformationVector* outputs) override {
+    outputs->GetInformationObject(0)->Set(CAN_HANDLE_PIECE_REQUEST(), 1);
+    return 1;
+  }
+
+  int RequestData(vtkInformation* /*request*/, vtkInformationVector** /*inputs*/,
+                  vtkInformationVector* outputs) override try {
+    if (fault) return 0;
+    fill(vtkPolyData::GetData(outputs),
+         outputs->GetInformationObject(0)->Get(vtkStreamingDemandDrivenPipeline::UPDATE_PIECE_NUMBER()));
+    return 1;
+  } catch (const std::exception&) {
+    fault = std::current_exception();
+    return 0;
+  }
+};
+
+/// With an observer VTK prints nothing of an error, which its caller reports once.
+void silence(vtkAlgorithm* algorithm) {
+  const vtkNew<vtkCallbackCommand> nothing;
+  algorithm->AddObserver(vtkCommand::ErrorEvent, nothing);
+  algorithm->GetExecutive()->AddObserver(vtkCommand::ErrorEvent, nothing);
+}
+
+/// Returns whether it has worked.
+bool run_writer(const std::filesystem::path& file, vtkXMLWriter* writer) {
   writer->SetFileName(file.c_str());
-  writer->SetInputData(data);
   // Raw bytes are many times faster than the default, compressed Base64; 64-bit headers pass 4 GB.
   writer->SetDataModeToAppended();
   writer->EncodeAppendedDataOff();
   writer->SetCompressorTypeToNone();
   writer->SetHeaderTypeToUInt64();
-  // With an observer VTK prints nothing of an error, which is reported once, below.
-  const vtkNew<vtkCallbackCommand> silence;
-  writer->AddObserver(vtkCommand::ErrorEvent, silence);
-  writer->GetExecutive()->AddObserver(vtkCommand::ErrorEvent, silence);
-  if (writer->Write() == 0 || writer->GetErrorCode() != vtkErrorCode::NoError) {
-    if (writer->GetErrorCode() == vtkErrorCode::OutOfDiskSpaceError) errno = ENOSPC;
-    throw_file_error("write", file);
-  }
+  silence(writer);
+  const bool written = writer->Write() != 0 && writer->GetErrorCode() == vtkErrorCode::NoError;
+  if (writer->GetErrorCode() == vtkErrorCode::OutOfDiskSpaceError) errno = ENOSPC;
+  return written;
+}
+
+template <class Writer>
+void write(const std::filesystem::path& file, std::optional<double> time, vtkDataSet* data) {
+  if (time) stamp(data, *time);
+  const vtkNew<Writer> writer;
+  writer->SetInputData(data);
+  if (!run_writer(file, writer)) throw_file_error("write", file);
 }
 
 }  // namespace
@@ -153,21 +213,19 @@ void write_fields(const std::filesystem::path& file, double time, const Grid& gr
 }
 
 void write_particles(const std::filesystem::path& file, double time, Precision precision,
-                     const std::vector<ParticleRecord>& particles) {
-  // Positions are always doubles: a float cannot tell them apart in a box far from the origin.
-  const vtkNew<vtkPoints> points;
-  points->SetData(copy_vectors("position", Precision::float64, particles, &ParticleRecord::position));
-  const vtkNew<vtkCellArray> vertices;
-  if (std::ssize(particles) < VTK_INT_MAX) vertices->Use32BitStorage();
-  vertices->AllocateExact(std::ssize(particles), std::ssize(particles));
-  for (vtkIdType i = 0; i < std::ssize(particles); ++i) vertices->InsertNextCell(1, &i);
-
-  const vtkNew<vtkPolyData> cloud;
-  cloud->SetPoints(points);
-  cloud->SetVerts(vertices);
-  cloud->GetPointData()->SetVectors(
-      copy_vectors("velocity", precision, particles, &ParticleRecord::velocity));
-  write<vtkXMLPolyDataWriter>(file, time, cloud);
+                     const ParticleSample& sample) {
+  const vtkNew<PieceSource> source;
+  source->fill = [&](vtkPolyData* cloud, int piece) {
+    fill_cloud(cloud, precision, sample.piece(piece));
+    stamp(cloud, time);
+  };
+  silence(source);
+  const vtkNew<vtkXMLPolyDataWriter> writer;
+  writer->SetInputConnection(source->GetOutputPort());
+  writer->SetNumberOfPieces(static_cast<int>(sample.pieces));
+  const bool written = run_writer(file, writer);
+  if (source->fault) std::rethrow_exception(source->fault);
+  if (!written) throw_file_error("write", file);
 }
 
 void write_tracks(const std::filesystem::path& file, const std::vector<std::vector<TrackLine>>& tracks) {

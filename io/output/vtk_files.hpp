@@ -18,7 +18,7 @@ void write_fields(const std::filesystem::path& file, double time, const Grid& gr
 
 /// One vertex for each particle, with its velocity.
 void write_particles(const std::filesystem::path& file, double time, Precision precision,
-                     const std::vector<ParticleRecord>& particles);
+                     const ParticleSample& sample);
 
 /// An unbroken piece of a particle's track.
 struct TrackLine {

@@ -6,6 +6,7 @@
 #include "core/scales.hpp"
 #include "kernels/deposit.hpp"
 #include "kernels/for_each_chosen.hpp"
+#include "kernels/ranks/pool.hpp"
 
 namespace tonks {
 namespace {
@@ -195,6 +196,10 @@ void Gases::collide(std::vector<Population>& populations, i64 step) {
   }
   const std::vector<i64> room = make_room(populations, due);
   for (const OfSpecies* own : due) launch(*own, populations, room, step);
+  for (int i = 0; i < std::ssize(tables_); ++i) {
+    if ((step + 1) % problem_.species[problem_.collisions[i].species].subcycle == 0)
+      sum_over_ranks(device_, ionizations(i));
+  }
   if (!changes) return;
 
   const std::vector<u64> counted = changes_.download();

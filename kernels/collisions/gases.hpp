@@ -24,7 +24,7 @@ class Gases {
 
   void keep(Archive& archive);
 
-  /// In device memory, for each Collisions.
+  /// In device memory, for each Collisions: this rank's part.
   [[nodiscard]] const Buffer<CollisionCounts>& counts() const { return counts_; }
   /// Those of a Collisions in its species' last move; see Target.
   [[nodiscard]] const Buffer<u64>& ionizations(int collisions) const {

@@ -1,6 +1,7 @@
 #include "kernels/cpu/cpu_device.hpp"
 
 #include <omp.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,6 +19,7 @@ namespace cpu {
 namespace {
 
 constexpr i64 kCacheLine = 64;
+constexpr std::array<const char*, 3> kSets{"", ", AVX2", ", AVX-512"};
 
 InstructionSet best_instruction_set() {
 #ifdef __x86_64__
@@ -66,11 +68,12 @@ CpuDevice::CpuDevice(int threads, const Tuning& tuning)
           std::min(best_instruction_set(), tuning.instruction_set.value_or(InstructionSet::avx512))) {}
 
 std::string CpuDevice::name() const {
-  constexpr std::array<const char*, 3> kSets{"", ", AVX2", ", AVX-512"};
   const std::string model = system_fact("/proc/cpuinfo", "model name");
   return (model.empty() ? "CPU" : model) + " (" + std::to_string(threads_) +
          (threads_ == 1 ? " thread" : " threads") + kSets[static_cast<int>(instruction_set_)] + ")";
 }
+
+std::string CpuDevice::kind() const { return std::string("CPU") + kSets[static_cast<int>(instruction_set_)]; }
 
 std::size_t CpuDevice::free_bytes() const { return free_host_bytes(); }
 
@@ -121,7 +124,19 @@ void CpuDevice::rank_by_key(const u32* keys, i64 count, u32* ranks, u32* totals,
 
 }  // namespace cpu
 
-int default_threads() { return omp_get_max_threads(); }
+int default_threads(Ranks& ranks) {
+  cpu_set_t own;
+  if (sched_getaffinity(0, sizeof own, &own) != 0) CPU_ZERO(&own);
+  const std::vector<cpu_set_t> neighbours = ranks.on_node(own);
+  if (neighbours.size() == 1 || std::getenv("OMP_NUM_THREADS") != nullptr) return omp_get_max_threads();
+  double cores = 0;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    const auto has_it = [&](const cpu_set_t& set) { return CPU_ISSET(core, &set); };
+    if (has_it(own))
+      cores += 1.0 / static_cast<double>(std::count_if(neighbours.begin(), neighbours.end(), has_it));
+  }
+  return std::max(static_cast<int>(cores + 1e-6), 1);
+}
 
 std::unique_ptr<Device> open_cpu(int threads, const Tuning& tuning) {
   return std::make_unique<cpu::CpuDevice>(threads, tuning);

@@ -16,11 +16,16 @@ class CpuDevice final : public Device {
 
   [[nodiscard]] bool is_gpu() const override { return false; }
   [[nodiscard]] std::string name() const override;
+  [[nodiscard]] std::string kind() const override;
   [[nodiscard]] std::size_t free_bytes() const override;
   void fill(u32* words, i64 count, u32 value) override;
   void fill(u64* words, i64 count, u64 value) override;
   void copy(void* to, const void* from, std::size_t bytes) override;
   void transfer(void* to, const void* from, std::size_t bytes) override { copy(to, from, bytes); }
+  u64* staging(i64 count) override {
+    staging_.resize(count);
+    return staging_.data();
+  }
   void mark() override { marks_.push_back(std::chrono::steady_clock::now()); }
   std::vector<double> take_intervals() override;
   void exclusive_scan(u32* values, i64 count) override;
@@ -38,6 +43,7 @@ class CpuDevice final : public Device {
   int threads_;
   InstructionSet instruction_set_;
   std::vector<std::chrono::steady_clock::time_point> marks_;
+  std::vector<u64> staging_;
   std::vector<std::byte> windows_;  ///< one for each thread of the mover
 };
 

@@ -4,6 +4,7 @@
 #include <cub/device/device_scan.cuh>
 
 #include "core/error.hpp"
+#include "core/hash.hpp"
 #include "kernels/cuda/cuda_device.cuh"
 #include "kernels/cuda/cufft_library.cuh"
 #include "kernels/devices.hpp"
@@ -39,6 +40,10 @@ CudaDevice::CudaDevice(int index, const Tuning& tuning) : Device(tuning) {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
   stream_.reset(stream);
+}
+
+u64 CudaDevice::serial() const {
+  return fingerprint_of({properties_.uuid.bytes, sizeof properties_.uuid.bytes});
 }
 
 std::size_t CudaDevice::free_bytes() const {
@@ -79,7 +84,14 @@ void CudaDevice::copy(void* to, const void* from, std::size_t bytes) {
 
 void CudaDevice::transfer(void* to, const void* from, std::size_t bytes) {
   copy(to, from, bytes);
-  check(cudaStreamSynchronize(stream()), "running kernels");
+  wait();
+}
+
+void CudaDevice::wait() { check(cudaStreamSynchronize(stream()), "running kernels"); }
+
+u64* CudaDevice::staging(i64 count) {
+  if (count > staging_.size()) staging_ = Buffer<u64>(*this, count, Memory::staging);
+  return staging_.data();
 }
 
 void CudaDevice::mark() {
@@ -92,7 +104,7 @@ void CudaDevice::mark() {
 }
 
 std::vector<double> CudaDevice::take_intervals() {
-  check(cudaStreamSynchronize(stream()), "running kernels");
+  wait();
   std::vector<double> seconds;
   for (std::size_t i = 1; i < marks_; ++i) {
     float milliseconds = 0;

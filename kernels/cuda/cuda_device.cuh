@@ -45,11 +45,14 @@ class CudaDevice final : public Device {
 
   [[nodiscard]] bool is_gpu() const override { return true; }
   [[nodiscard]] std::string name() const override { return properties_.name; }
+  [[nodiscard]] u64 serial() const override;
   [[nodiscard]] std::size_t free_bytes() const override;
   void fill(u32* words, i64 count, u32 value) override;
   void fill(u64* words, i64 count, u64 value) override;
   void copy(void* to, const void* from, std::size_t bytes) override;
   void transfer(void* to, const void* from, std::size_t bytes) override;
+  void wait() override;
+  u64* staging(i64 count) override;
   void mark() override;
   std::vector<double> take_intervals() override;
   void exclusive_scan(u32* values, i64 count) override;
@@ -71,6 +74,7 @@ class CudaDevice final : public Device {
   std::size_t marks_ = 0;
   std::map<std::pair<const void*, std::size_t>, int> block_sizes_;
   Buffer<char> work_space_;
+  Buffer<u64> staging_;
   std::shared_ptr<Sprinter> sprinter_;
 };
 

@@ -39,7 +39,8 @@ Sprints::Sprints(Device& device, const Problem& problem, const FieldSolver& solv
       solver_(solver),
       surfaces_(surfaces),
       gases_(gases),
-      sprinter_(device.tuning().sprints && !device.tuning().tiles && suits_sprints(problem)
+      sprinter_(device.tuning().sprints && !device.tuning().tiles && device.ranks().size() == 1 &&
+                        suits_sprints(problem)
                     ? device.sprinter()
                     : nullptr) {
   if (sprinter_ == nullptr) return;

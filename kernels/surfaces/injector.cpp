@@ -59,6 +59,7 @@ struct Inject {
   RandomStream velocities;
   std::array<FormulaView, 3> temperature;
   std::array<FormulaView, 3> drift;
+  Share share;
   i64 first;     ///< index
   i64 born;      ///< by the source before these
   i64 numbered;  ///< in the species before these
@@ -78,7 +79,8 @@ struct Inject {
     return low < tracks && tracked[low] == number ? static_cast<int>(low) + 1 : 0;
   }
 
-  TONKS_HOST_DEVICE void operator()(i64 k) const {
+  TONKS_HOST_DEVICE void operator()(i64 own) const {
+    const i64 k = share[own];
     const Hit from = birthplace(places.words(born + k));
     const double passed = std::min((static_cast<double>(k + 1) - owed) / expected, 1.0);
     const Event where = event_at(flight.shapes.grid, from.point, start + passed * duration);
@@ -92,12 +94,12 @@ struct Inject {
     if (from.surface < 0) {
       const auto thermal =
           make_vec<3>([&](int axis) { return spread[axis] * maxwellian_quantile(uniform[axis]); });
-      return flight.launch(first + k, words[4], mark(numbered + k), from,
+      return flight.launch(first + own, words[4], mark(numbered + k), from,
                            lorentz_boost(thermal, mean, inverse_light_square), 0);
     }
     const Vec3<double> u =
         emitted_velocity(from.normal, spread, lorentz_boost({}, mean, inverse_light_square), uniform);
-    flight.launch(first + k, words[4], mark(numbered + k), from, u, 1 - passed);
+    flight.launch(first + own, words[4], mark(numbered + k), from, u, 1 - passed);
   }
 };
 
@@ -150,10 +152,11 @@ void Injector::inject(std::vector<Population>& populations, const Surfaces& surf
   const double owed = owed_;
   const auto count = static_cast<i64>(std::min(owed + expected, 1e18));
   owed_ = owed + expected - static_cast<double>(count);
+  const Share share = device_.ranks().share(count, born_);
   for (std::size_t i = 0; count > 0 && i < products_.size(); ++i) {
     const int species = source_.products[i].species;
     Population& population = populations[species];
-    const i64 first = population.add(count);
+    const i64 first = population.add(share.count);
     const Flight flight = surfaces.flight(population, species, step);
     const u64 seed = problem_.numerics.seed;
     const Birthplace birthplace{flight.shapes,
@@ -162,13 +165,14 @@ void Injector::inject(std::vector<Population>& populations, const Surfaces& surf
                                 source_.surface >= 0 ? problem_.surfaces[source_.surface].side : -1,
                                 facets_.data()};
     const Product& product = products_[i];
-    for_each(device_, count,
+    for_each(device_, share.count,
              Inject{flight,
                     birthplace,
                     {seed, "source." + source_.name, Purpose::birth},
                     {seed, "source." + source_.name + "." + population.species.name, Purpose::birth},
                     product.temperature,
                     product.drift,
+                    share,
                     first,
                     born_,
                     numbered[species],

@@ -8,7 +8,6 @@
 #include <thread>
 
 #include "app/stop_request.hpp"
-#include "app/stopwatch.hpp"
 #include "core/error.hpp"
 #include "io/files.hpp"
 #include "io/output/checkpoint.hpp"
@@ -34,11 +33,6 @@ class Mishap : public OnDevice {
   /// A run that only a signal ends, with few files.
   [[nodiscard]] static Words endless() {
     return run({"time.steps=1e9", "output={history.every=50, checkpoint.interval='0.2 s'}"});
-  }
-
-  static void await(const std::function<bool()>& condition) {
-    for (const Stopwatch watch; !condition(); std::this_thread::sleep_for(std::chrono::milliseconds(1)))
-      ASSERT_LT(watch.seconds(), 30) << "it never happened";
   }
 
   [[nodiscard]] std::string newest() const {

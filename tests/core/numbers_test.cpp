@@ -182,6 +182,14 @@ TEST(QuietStart, SpacesEachCoordinateEvenlyInEveryCell) {
   }
 }
 
+TEST(QuietStart, KeepsItsLatticePastFourBillionParticles) {
+  const i64 count = (i64{1} << 39) + 1;
+  const QuietStart quiet({.dimensions = 2, .cells = {2, 2, 1}}, count,
+                         {0, "electrons", Purpose::quiet_shift});
+  for (const i64 i : {i64{0}, i64{1} << 33, count - 2})
+    EXPECT_NEAR(std::fmod(quiet(i + 1)[1] - quiet(i)[1] + 1, 1), 0.6180339887, 1e-9) << i;
+}
+
 TEST(RandomStream, DependsOnSeedSpeciesPurposeAndId) {
   const std::set<u64> words{RandomStream(0, "a", Purpose::load).words(0)[0],
                             RandomStream(1, "a", Purpose::load).words(0)[0],

@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <thread>
+
+#include "app/stopwatch.hpp"
 #include "io/files.hpp"
 
 namespace tonks {
@@ -19,6 +22,11 @@ void Shell::expect_refused(const Words& arguments, const std::string& message,
   EXPECT_THAT(outcome.err, testing::HasSubstr(message));
   EXPECT_EQ(outcome.out, "");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(path()), {}), 1) << "something was written";
+}
+
+void await(const std::function<bool()>& condition) {
+  for (const Stopwatch watch; !condition(); std::this_thread::sleep_for(std::chrono::milliseconds(1)))
+    ASSERT_LT(watch.seconds(), 30) << "it never happened";
 }
 
 Words with_ulimit(const std::string& limit) {

@@ -27,6 +27,9 @@ class Shell {
   ScratchFolder folder_;
 };
 
+/// Returns when the condition holds, and fails the test after half a minute.
+void await(const std::function<bool()>& condition);
+
 /// An `environment` with a limit of the shell's, such as "-f 100".
 Words with_ulimit(const std::string& limit);
 

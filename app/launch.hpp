@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "kernels/ranks/ranks.hpp"
+
+namespace tonks {
+
+/// Where a build with MPI has its module.
+std::filesystem::path mpi_module();
+
+/// Does a program's `work` on the ranks that a launcher such as mpirun or srun has started, or alone if none
+/// has. Only the first rank's output is shown, and all end with the same exit status, which this returns.
+int work_on_ranks(const char* program, const std::function<int(Ranks&)>& work);
+
+}  // namespace tonks
