@@ -62,7 +62,7 @@ add_subdirectory(app)
 # The programs look for the decks beside themselves.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/inputs ${PROJECT_BINARY_DIR}/inputs SYMBOLIC)
 
-include(packaging/install.cmake)
+include(tools/packaging/install.cmake)
 
 if(TONKS_TESTS)
   find_package(GTest CONFIG)

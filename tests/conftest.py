@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 BUILD = Path(os.environ.get("TONKS_BUILD", ROOT / "build"))
-sys.path.insert(0, str(ROOT / "python"))
+sys.path.insert(0, str(ROOT / "tools/python"))
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.mark.parametrize("page", ["tutorial.md", "pictures.md"])
 def test_a_page_can_be_followed_from_top_to_bottom(page, build, tmp_path):
-    environment = {**os.environ, "PATH": f"{build}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "python")}
+    environment = {**os.environ, "PATH": f"{build}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "tools/python")}
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)
     assert blocks
     for language, text in blocks:
@@ -42,12 +42,12 @@ def test_the_gallery_has_every_deck():
 def test_the_manual_page_and_the_completion_have_every_option(build):
     usage = subprocess.run([build / "tonks", "run", "--help"], capture_output=True, text=True).stdout
     options = set(re.findall(r"--[a-z-]+", usage))
-    page = (ROOT / "packaging/tonks.1").read_text().replace("\\-", "-")
+    page = (ROOT / "tools/packaging/tonks.1").read_text().replace("\\-", "-")
     assert options and [option for option in options if option not in page] == []
     script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _tonks "$1"; echo "${COMPREPLY[@]}"'
 
     def completed(*words):
-        command = ["bash", "-c", script, ROOT / "packaging/completion.bash", build / "tonks", *words]
+        command = ["bash", "-c", script, ROOT / "tools/packaging/completion.bash", build / "tonks", *words]
         return set(subprocess.run(command, capture_output=True, text=True).stdout.split())
 
     assert completed("run", "--") == options

@@ -7,18 +7,18 @@ if(TONKS_MPI)
   install(TARGETS tonks-mpi DESTINATION lib/tonks COMPONENT program)
   set_target_properties(tonks-mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
-install(DIRECTORY inputs python DESTINATION ${shared} COMPONENT program USE_SOURCE_PERMISSIONS
+install(DIRECTORY inputs tools/python DESTINATION ${shared} COMPONENT program USE_SOURCE_PERMISSIONS
         PATTERN __pycache__ EXCLUDE PATTERN .mypy_cache EXCLUDE)
 foreach(script IN ITEMS tonks-plot tonks-view)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python/bin/${script} ${PROJECT_BINARY_DIR}/${script} SYMBOLIC)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tools/python/bin/${script} ${PROJECT_BINARY_DIR}/${script} SYMBOLIC)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
   file(CREATE_LINK ../${shared}/python/bin/${script} ${PROJECT_BINARY_DIR}/links/${script} SYMBOLIC)
 endforeach()
 install(DIRECTORY ${PROJECT_BINARY_DIR}/links/ DESTINATION bin COMPONENT program)
 install(FILES README.md DESTINATION share/doc/tonks COMPONENT program)
 install(DIRECTORY docs DESTINATION share/doc/tonks COMPONENT program)
-install(FILES packaging/tonks.1 DESTINATION share/man/man1 COMPONENT program)
-install(FILES packaging/completion.bash DESTINATION share/bash-completion/completions RENAME tonks COMPONENT program)
+install(FILES tools/packaging/tonks.1 DESTINATION share/man/man1 COMPONENT program)
+install(FILES tools/packaging/completion.bash DESTINATION share/bash-completion/completions RENAME tonks COMPONENT program)
 
 # Libraries from modules or conda stay where the build found them, unless the archive brings its own. An old-style
 # path also serves the libraries' own libraries, and goes before a cluster's LD_LIBRARY_PATH.
