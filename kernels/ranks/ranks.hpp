@@ -35,8 +35,8 @@ class Ranks {
   [[nodiscard]] Share share(i64 count, i64 dealt = 0) const;
   [[nodiscard]] i64 largest_share(i64 count) const { return divide_up(count, size_); }
 
-  /// The most words for one `sum_directly`.
-  static constexpr i64 kPart = 1 << 22;
+  /// The most words for one `sum_directly`. Open MPI sums four times as many at under half the speed.
+  static constexpr i64 kPart = 1 << 20;
 
   void meet() { call_roll(Errand::meet, 0); }
 

@@ -6,13 +6,23 @@ from pathlib import Path
 
 import pytest
 
+from tonks import Run
+
 ROOT = Path(__file__).parents[2]
 
 
+def blocks_of(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture
+def environment(build):
+    return {**os.environ, "PATH": f"{build}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "tools/python")}
+
+
 @pytest.mark.parametrize("page", ["tutorial.md", "pictures.md"])
-def test_a_page_can_be_followed_from_top_to_bottom(page, build, tmp_path):
-    environment = {**os.environ, "PATH": f"{build}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "tools/python")}
-    blocks = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)
+def test_a_page_can_be_followed_from_top_to_bottom(page, environment, tmp_path):
+    blocks = blocks_of(page)
     assert blocks
     for language, text in blocks:
         if language == "toml":
@@ -21,6 +31,41 @@ def test_a_page_can_be_followed_from_top_to_bottom(page, build, tmp_path):
         else:
             program = {"sh": ["bash", "-e"], "python": [sys.executable]}[language]
             subprocess.run([*program, "-c", text], cwd=tmp_path, env=environment, check=True)
+
+
+@pytest.mark.parametrize("page", ["decks.md", "long_runs.md", "clusters.md"])
+def test_the_commands_of_a_page_finish_their_runs(page, build, environment, tmp_path):
+    if page == "clusters.md" and not (build / "libtonks-mpi.so").exists():
+        pytest.skip("this build has no MPI")
+    environment.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+                       OMPI_MCA_rmaps_base_oversubscribe="1", OMPI_MCA_mpi_yield_when_idle="1",
+                       OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader", SLURM_JOB_ID="7")
+    # Slurm's stand-in has the time run out once, and starts the script again when it is asked to.
+    slurm = """srun() { shift; [ -e my.out ] || set -- "${@/23h45m/0.001s}"; mpirun -n 2 "$@"; }
+               scontrol() { [ "$*" = "requeue 7" ] && touch requeued && bash -c "$BASH_EXECUTION_STRING"; }
+            """
+    scripts = [text for language, text in blocks_of(page) if language == "sh"]
+    assert scripts
+    for number, script in enumerate(scripts):
+        here = tmp_path / str(number)
+        here.mkdir()
+        (here / "build").symlink_to(build)
+        (here / "inputs").symlink_to(ROOT / "inputs")
+        (here / "my.toml").write_text((ROOT / "inputs/plasma_oscillation.toml").read_text())
+        subprocess.run(["bash", "-c", slurm + script], cwd=here, env=environment, check=True, timeout=120)
+        assert {Run(folder).status for folder in here.glob("*.out")} == {"finished"}
+        assert (here / "requeued").exists() == ("SBATCH" in script)
+
+
+def test_the_options_and_cases_of_the_long_commands_exist(build):
+    """These take minutes to hours, or a GPU, so each is run only as far as its list or its help."""
+    for page, program, stop in [("verification.md", "build/tonks-verify", "--list"),
+                                ("performance.md", "tools/benchmark", "--help")]:
+        lines = [line.split("#")[0].split() for _, text in blocks_of(page) for line in text.splitlines()]
+        assert lines and all(words[0] == program for words in lines)
+        for _, *words in lines:
+            name = "tonks-" + re.split("[/-]", program)[-1]
+            subprocess.run([build / name, *(word for word in words if word != stop), stop], check=True)
 
 
 def test_every_link_leads_somewhere():
@@ -56,8 +101,7 @@ def test_the_manual_page_and_the_completion_have_every_option(build):
 
 
 def test_every_deck_and_part_of_one_in_the_manual_has_known_keys(build, tmp_path):
-    blocks = [block for page in (ROOT / "docs").glob("*.md")
-              for block in re.findall(r"^```toml\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)]
+    blocks = [text for page in (ROOT / "docs").glob("*.md") for kind, text in blocks_of(page) if kind == "toml"]
     assert len(blocks) > 5
     for block in blocks:
         (tmp_path / "deck.toml").write_text(block)
