@@ -7,7 +7,8 @@
 #include "io/files.hpp"
 #include "io/output/numbered_files.hpp"
 #include "io/output/openpmd.hpp"
-#include "io/output/vtk_files.hpp"
+#include "io/output/vtk_images.hpp"
+#include "io/output/vtk_particles.hpp"
 
 namespace tonks {
 

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "io/output/track_files.hpp"
-#include "io/output/vtk_files.hpp"
+#include "io/output/vtk_images.hpp"
 #include "io/text.hpp"
 
 namespace tonks {

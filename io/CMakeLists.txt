@@ -9,7 +9,7 @@ add_library(tonks_io STATIC
     deck/section_file.cpp deck/spelling.cpp deck/units.cpp
     output/checkpoint.cpp output/hdf5_file.cpp output/numbered_files.cpp output/openpmd.cpp output/table_file.cpp
     output/folder.cpp output/history_file.cpp output/run_record.cpp output/series.cpp output/track_files.cpp
-    output/vtk_files.cpp)
+    output/vtk_images.cpp output/vtk_particles.cpp output/vtk_writing.cpp)
 target_link_libraries(tonks_io
     PUBLIC tonks_core
     PRIVATE fmt::fmt HDF5::HDF5 Iconv::Iconv muparser::muparser nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus

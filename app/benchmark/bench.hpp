@@ -56,7 +56,6 @@ class Bench {
   /// Prints a row of the table.
   void report(const Figure& figure);
 
-  [[nodiscard]] const std::vector<Figure>& figures() const { return figures_; }
   /// With the command and the stages' times of every run.
   [[nodiscard]] std::string json(const std::string& description) const;
 

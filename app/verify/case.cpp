@@ -6,7 +6,7 @@
 #include "core/constants.hpp"
 #include "core/error.hpp"
 #include "io/files.hpp"
-#include "io/output/vtk_files.hpp"
+#include "io/output/vtk_images.hpp"
 #include "io/text.hpp"
 
 namespace tonks {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/output/table_file.hpp"
-#include "io/output/vtk_files.hpp"
+#include "io/output/vtk_particles.hpp"
 
 namespace tonks {
 

@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "io/files.hpp"
 #include "io/output/checkpoint.hpp"
-#include "io/output/vtk_files.hpp"
+#include "io/output/vtk_images.hpp"
 #include "tests/support/busy_run.hpp"
 #include "tests/support/vtk_reading.hpp"
 

@@ -1,4 +1,4 @@
-// Single files, through VTK's own writers.
+// Fields, maps and histograms as images, through VTK's own writers.
 #pragma once
 
 #include <filesystem>
@@ -15,20 +15,6 @@ std::vector<double> read_image_array(const std::filesystem::path& file, const st
 /// Point data on an image of the grid or, with a cycle, of a line against the phase in periods.
 void write_fields(const std::filesystem::path& file, double time, const Grid& grid,
                   const std::optional<Cycle>& cycle, const std::vector<FieldArray>& arrays);
-
-/// One vertex for each particle, with its velocity.
-void write_particles(const std::filesystem::path& file, double time, Precision precision,
-                     const ParticleSample& sample);
-
-/// An unbroken piece of a particle's track.
-struct TrackLine {
-  i64 particle;
-  std::vector<double> times{};
-  std::vector<ParticleRecord> points{};
-};
-
-/// A line for each piece of each track, with the particle's number, and time and velocity along it.
-void write_tracks(const std::filesystem::path& file, const std::vector<std::vector<TrackLine>>& tracks);
 
 /// Cell data on an image whose axes are the histogram's.
 void write_histogram(const std::filesystem::path& file, double time, const HistogramOutput& histogram,

@@ -1,0 +1,147 @@
+#include "io/output/vtk_images.hpp"
+
+#include <vtkCellData.h>
+#include <vtkImageData.h>
+#include <vtkNew.h>
+#include <vtkPointData.h>
+#include <vtkStringArray.h>
+#include <vtkXMLImageDataReader.h>
+#include <vtkXMLImageDataWriter.h>
+
+#include <numeric>
+
+#include "core/constants.hpp"
+#include "io/files.hpp"
+#include "io/output/vtk_writing.hpp"
+
+namespace tonks {
+namespace {
+
+/// An array that reads the caller's memory.
+vtkSmartPointer<vtkDataArray> borrow_array(const char* name, int components, RealView values, i64 tuples) {
+  auto array = make_array(name, components, values.precision);
+  array->SetVoidArray(values.data, tuples * components, 1);
+  return array;
+}
+
+void name_axes(vtkImageData* image, const std::vector<const char*>& axes) {
+  const vtkNew<vtkStringArray> names;
+  names->SetName("axes");
+  for (const char* axis : axes) names->InsertNextValue(axis);
+  image->GetFieldData()->AddArray(names);
+}
+
+/// f of an energy histogram, such that f·√E integrates to 1 over its bins.
+std::vector<double> probability_function(const HistogramAxis& axis, const std::vector<double>& counts) {
+  const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+  const auto integral = [&](int edge) {
+    return std::pow(std::max(axis.low + (axis.high - axis.low) * edge / axis.bins, 0.0), 1.5) / 1.5;
+  };
+  std::vector<double> values(counts.size());
+  for (int bin = 0; bin < axis.bins; ++bin) {
+    if (counts[bin] > 0) values[bin] = counts[bin] / total / (integral(bin + 1) - integral(bin));
+  }
+  return values;
+}
+
+/// The counts over their sum and over the size of a bin.
+std::vector<double> distribution(std::vector<double> counts, double bin_size) {
+  const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+  for (double& count : counts) count = count > 0 ? count / total / bin_size : 0;
+  return counts;
+}
+
+void write_image(const std::filesystem::path& file, double time, vtkImageData* image) {
+  stamp(image, time);
+  const vtkNew<vtkXMLImageDataWriter> writer;
+  writer->SetInputData(image);
+  run_writer(file, writer);
+}
+
+}  // namespace
+
+std::vector<double> read_image_array(const std::filesystem::path& file, const std::string& name) {
+  if (!std::filesystem::is_regular_file(file)) throw_file_error("read", file);
+  const vtkNew<vtkXMLImageDataReader> reader;
+  reader->SetFileName(file.c_str());
+  reader->Update();
+  vtkDataArray* array = reader->GetOutput()->GetPointData()->GetArray(name.c_str());
+  if (array == nullptr) array = reader->GetOutput()->GetCellData()->GetArray(name.c_str());
+  if (array == nullptr) throw std::runtime_error(file.string() + " has no array " + name);
+  std::vector<double> values(array->GetNumberOfValues());
+  for (vtkIdType i = 0; i < array->GetNumberOfTuples(); ++i)
+    array->GetTuple(i, &values[i * array->GetNumberOfComponents()]);
+  return values;
+}
+
+void write_fields(const std::filesystem::path& file, double time, const Grid& grid,
+                  const std::optional<Cycle>& cycle, const std::vector<FieldArray>& arrays) {
+  Extent nodes = grid.closed_nodes();
+  const auto spacing = [&](int axis) { return grid.spacing(axis < grid.dimensions ? axis : 0); };
+  const vtkNew<vtkImageData> image;
+  if (cycle) {
+    nodes = {{nodes.points[cycle->axis], cycle->phases, 1}};
+    // A phase is at the mean time of its steps.
+    image->SetOrigin(grid.lower[cycle->axis], 0.5 / cycle->phases - 0.5 / static_cast<double>(cycle->period),
+                     0);
+    image->SetSpacing(spacing(cycle->axis), 1.0 / cycle->phases, 1);
+    name_axes(image, {kAxisNames[cycle->axis], "phase"});
+  } else {
+    image->SetOrigin(grid.lower.data());
+    image->SetSpacing(spacing(0), spacing(1), spacing(2));
+  }
+  image->SetDimensions(nodes.points.data());
+  for (const FieldArray& array : arrays) {
+    image->GetPointData()->AddArray(
+        borrow_array(array.name.c_str(), array.components, array.values, nodes.count()));
+  }
+  image->GetPointData()->SetActiveScalars("potential");
+  image->GetPointData()->SetActiveVectors("E");
+  write_image(file, time, image);
+}
+
+HistogramAxis as_written(HistogramAxis axis) {
+  const double unit = axis.coordinate == Coordinate::energy  ? kElementaryCharge
+                      : axis.coordinate == Coordinate::angle ? kPi / 180
+                                                             : 1;
+  return {axis.coordinate, axis.bins, axis.low / unit, axis.high / unit};
+}
+
+void write_histogram(const std::filesystem::path& file, double time, const HistogramOutput& histogram,
+                     const std::vector<double>& counts) {
+  Index3 edges{1, 1, 1};
+  std::array<double, 3> origin{0, 0, 0};
+  std::array<double, 3> spacing{1, 1, 1};
+  std::vector<const char*> names;
+  for (std::size_t i = 0; i < histogram.axes.size(); ++i) {
+    const HistogramAxis axis = as_written(histogram.axes[i]);
+    edges[i] = axis.bins + 1;
+    origin[i] = axis.low;
+    spacing[i] = (axis.high - axis.low) / axis.bins;
+    names.push_back(kCoordinateNames[static_cast<int>(axis.coordinate)]);
+  }
+  const vtkNew<vtkImageData> image;
+  image->SetDimensions(edges.data());
+  image->SetOrigin(origin.data());
+  image->SetSpacing(spacing.data());
+  name_axes(image, names);
+  const auto borrow = [](const char* name, const std::vector<double>& values) {
+    return borrow_array(name, 1, {const_cast<double*>(values.data()), Precision::float64},
+                        std::ssize(values));  // VTK only reads it
+  };
+  image->GetCellData()->SetScalars(borrow("particles", counts));
+  std::vector<double> shape;
+  std::vector<double> function;
+  if (histogram.axes.size() == 1) {
+    shape = distribution(counts, spacing[0]);
+    image->GetCellData()->AddArray(borrow("distribution", shape));
+  }
+  if (histogram.axes.size() == 1 && histogram.axes[0].coordinate == Coordinate::energy &&
+      histogram.surface < 0) {
+    function = probability_function(as_written(histogram.axes[0]), counts);
+    image->GetCellData()->AddArray(borrow("probability_function", function));
+  }
+  write_image(file, time, image);
+}
+
+}  // namespace tonks
