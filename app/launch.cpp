@@ -58,9 +58,8 @@ std::unique_ptr<Transport> open_transport() {
   return std::unique_ptr<Transport>(reinterpret_cast<decltype(&tonks_open_transport)>(open)());
 }
 
-Ranks join(const Launch& launch) {
-  const std::optional<bool> wanted = environment_switch("TONKS_MPI");
-  if (!wanted.value_or(launch.size > 1)) return {};
+Ranks join(const Launch& launch) try {
+  if (!environment_switch("TONKS_MPI").value_or(launch.size > 1)) return {};
   const std::optional<bool> direct = environment_switch("TONKS_MPI_DIRECT");
   try {
     std::unique_ptr<Transport> transport = open_transport();
@@ -73,6 +72,11 @@ Ranks join(const Launch& launch) {
         "{} processes were started to share a run, but {}. To give each a run of its own, set TONKS_MPI=0.",
         launch.size, cause.what()));
   }
+} catch (const UsageError& refusal) {
+  if (launch.rank == 0) throw;
+  // These processes cannot talk. If the first is refused too, it says why, and the launcher ends the others.
+  std::this_thread::sleep_for(std::chrono::seconds(5));
+  throw UsageError(fmt::format("rank {}: {}", launch.rank, refusal.what()));
 }
 
 /// While this lives, what is printed goes nowhere.
@@ -100,21 +104,17 @@ class Silence {
 
 std::filesystem::path mpi_module() { return beside_program("libtonks-mpi.so", "lib/tonks"); }
 
+bool is_spare_process() { return find_launch().rank > 0 && environment_switch("TONKS_MPI").value_or(true); }
+
 int work_on_ranks(const char* program, const std::function<int(Ranks&)>& work) {
   const Launch launch = find_launch();
-  auto silence = launch.rank > 0 ? std::make_unique<Silence>() : nullptr;
   Ranks ranks;
   const int refusal = exit_status_of(program, [&] {
     ranks = join(launch);
     return 0;
   });
-  if (refusal != 0) {
-    // The launcher kills the first rank when another has left, perhaps before it has said why.
-    if (launch.rank > 0) std::this_thread::sleep_for(std::chrono::seconds(2));
-    return refusal;
-  }
-  silence.reset();
-  if (!ranks.is_first()) silence = std::make_unique<Silence>();
+  if (refusal != 0) return refusal;
+  const auto silence = ranks.is_first() ? nullptr : std::make_unique<Silence>();
   return exit_status_of(program, [&] {
     try {
       int status = work(ranks);

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "app/commands.hpp"
+#include "app/exit_status.hpp"
 #include "app/launch.hpp"
 #include "app/options.hpp"
 #include "app/stop_request.hpp"
@@ -101,12 +102,12 @@ void keys(const Arguments& arguments) {
   std::cout << (markdown ? reference_markdown() : reference_text(prefix));
 }
 
-int dispatch(const Arguments& arguments, Ranks& ranks) {
+int dispatch(const Arguments& arguments) {
   if (arguments.empty()) throw UsageError(std::string("no command was given.\n\n") + kUsage);
   const std::string& command = arguments.front();
   const Arguments rest(arguments.begin() + 1, arguments.end());
-  if (command == "run") return run(rest, ranks);
-  if (!ranks.is_first()) return 0;
+  if (command == "run") return work_on_ranks("tonks", [&](Ranks& ranks) { return run(rest, ranks); });
+  if (is_spare_process()) return 0;
   if (command == "check") {
     check(rest);
   } else if (command == "devices") {
@@ -134,7 +135,5 @@ int dispatch(const Arguments& arguments, Ranks& ranks) {
 }  // namespace tonks
 
 int main(int argc, char** argv) {
-  return tonks::work_on_ranks("tonks", [&](tonks::Ranks& ranks) {
-    return tonks::dispatch({argv + 1, argv + argc}, ranks);
-  });
+  return tonks::exit_status_of("tonks", [&] { return tonks::dispatch({argv + 1, argv + argc}); });
 }

@@ -14,7 +14,8 @@
 
 namespace tonks {
 
-/// Takes a run's results off the device, and has another thread write the files while the steps go on.
+/// Takes a run's results off the device, and has another thread write the files while the steps go on. Only
+/// for particles that come from several ranks do the steps wait.
 class Recorder final : public Observer {
  public:
   /// See ResultFiles.

@@ -151,6 +151,7 @@ Tally* Simulation::observe(Observer& observer) {
   const Output& output = problem_.output;
   if (output.counts(step_)) {
     clock_.enter(Stage::output);
+    gases_.sum_ionizations();
     observer.snapshot(step_, {solver_.potential(), solver_.charge(), populations_, gases_});
   }
   if (output.tracks && output.tracks->due(step_)) {

@@ -127,6 +127,7 @@ void Injector::keep(Archive& archive) {
 }
 
 void Gases::keep(Archive& archive) {
+  sum_ionizations();
   for (std::size_t i = 0; i < tables_.size(); ++i) {
     const std::string group = "collisions." + problem_.collisions[i].name + "/";
     static_assert(sizeof(CollisionCounts) == 9 * 8);

@@ -26,7 +26,8 @@ struct Store {
 
   TONKS_HOST_DEVICE void operator()(i64 i, const std::array<double, 3>& fraction, const Vec3<double>& drift,
                                     const Vec3<double>& thermal) const {
-    particles.set_id(i, share[i]);
+    // Ids that are 2³² apart often share a rank, and must not all be candidates for a collision together.
+    particles.set_id(i, share[i] ^ mix32(static_cast<u32>(share[i] >> 32)));
     const Vec3<double> u = lorentz_boost(thermal, drift, inverse_light_square);
     for (int axis = 0; axis < 3; ++axis) {
       if (axis < particles.dimensions) particles.set_fraction(axis, i, fraction[axis], bounded[axis]);

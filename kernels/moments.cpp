@@ -11,7 +11,7 @@ namespace {
 constexpr int kSums = MomentMeter::kSums;
 
 /// No node's sum is larger than that of all particles, and Σ|v| ≤ √(N·Σv²). With those near 2⁶¹, a
-/// typical term has 29 bits or more.
+/// typical term has 29 bits among 2³² particles, and 21 among 2⁴⁰.
 struct ChooseUnits {
   const Tally* tally;
   TallyRange range;

@@ -11,7 +11,7 @@ namespace tonks {
 namespace {
 
 /// In single precision a window's 32 bits hold about a thousand particles. In double precision the unit
-/// is as large as lets all of them sit on one node.
+/// is as large as lets all of them sit on one node, or at least 2³² of a species that gains.
 u64 unit_of(const Problem& problem, const Species& species) {
   if (problem.numerics.precision == Precision::float32) return u64{1} << 22;
   return u64{1} << std::min<int>(51, 63 - std::bit_width(static_cast<u64>(
@@ -105,7 +105,7 @@ Population::Population(Device& owner, const Problem& problem, const Species& des
 i64 Population::bytes(const Device& device, const Problem& problem, const Species& species) {
   const Method method = method_of(problem);
   const i64 share = device.ranks().largest_share(species.count);
-  const i64 room = species.gains ? Particles::ahead_of(share) : share;
+  const i64 room = std::max(share, species.gains ? Particles::ahead_of(share) : 0);
   return room * Particles::columns(method, extras_of(species)) * bytes_of(method.precision) +
          FeltFields::bytes(problem, species) +
          TileOrder::bytes(device, problem.grid, method, room, is_open(problem, species)) +

@@ -100,7 +100,7 @@ void survey_rate(const Section& section, const std::string& key, const Problem& 
     source.mean_rate += map.rate() / samples;
   }
   const double each_step = source.mean_rate * problem.time_step;
-  if (each_step > kMostParticles) {
+  if (each_step > kMostSharedParticles) {
     section.fail(key, fmt::format("this makes {:.3g} macro-particles in a step, more than a species holds. "
                                   "Raise the species' weight.",
                                   each_step));

@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <stdexcept>
+#include <utility>
 
 #include "core/scales.hpp"
 #include "kernels/deposit.hpp"
@@ -163,10 +164,18 @@ void Gases::forget_ionizations(int collisions) const {
   if (shares.size() > 0) device_.fill(shares.data(), shares.size(), u64{0});
 }
 
+void Gases::sum_ionizations() {
+  for (Tables& tables : tables_) {
+    if (!std::exchange(tables.summed, true)) sum_over_ranks(device_, tables.ionizations);
+  }
+}
+
 void Gases::launch(const OfSpecies& own, const std::vector<Population>& populations,
                    const std::vector<i64>& room, i64 step) {
   for (int i = 0; i < std::ssize(tables_); ++i) {
-    if (problem_.collisions[i].species == own.species) forget_ionizations(i);
+    if (problem_.collisions[i].species != own.species) continue;
+    forget_ionizations(i);
+    tables_[i].summed = false;
   }
   const Population& population = populations[own.species];
   const ParticleView particles = population.particles.view();
@@ -196,10 +205,6 @@ void Gases::collide(std::vector<Population>& populations, i64 step) {
   }
   const std::vector<i64> room = make_room(populations, due);
   for (const OfSpecies* own : due) launch(*own, populations, room, step);
-  for (int i = 0; i < std::ssize(tables_); ++i) {
-    if ((step + 1) % problem_.species[problem_.collisions[i].species].subcycle == 0)
-      sum_over_ranks(device_, ionizations(i));
-  }
   if (!changes) return;
 
   const std::vector<u64> counted = changes_.download();

@@ -31,6 +31,8 @@ class Gases {
     return tables_[collisions].ionizations;
   }
 
+  /// Makes them those of all ranks.
+  void sum_ionizations();
   void forget_ionizations(int collisions) const;
 
   struct OfSpecies {
@@ -51,6 +53,7 @@ class Gases {
     Buffer<double> ceilings;
     Buffer<Channel> channels;
     Buffer<u64> ionizations;
+    bool summed = true;  ///< those, over the ranks
   };
 
   void add_species(int species);

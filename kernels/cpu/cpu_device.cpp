@@ -32,6 +32,18 @@ InstructionSet best_instruction_set() {
 #endif
 }
 
+cpu_set_t own_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) CPU_ZERO(&cores);
+  // With OMP_PROC_BIND this thread is on the first place alone.
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> numbers(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, numbers.data());
+    for (const int core : numbers) CPU_SET(core, &cores);
+  }
+  return cores;
+}
+
 template <class Word>
 void fill_words(Device& device, Word* words, i64 count, Word value) {
   constexpr i64 kGroup = 16;  // filling is so quick that a thread needs more of it than of other work
@@ -125,8 +137,7 @@ void CpuDevice::rank_by_key(const u32* keys, i64 count, u32* ranks, u32* totals,
 }  // namespace cpu
 
 int default_threads(Ranks& ranks) {
-  cpu_set_t own;
-  if (sched_getaffinity(0, sizeof own, &own) != 0) CPU_ZERO(&own);
+  const cpu_set_t own = cpu::own_cores();
   const std::vector<cpu_set_t> neighbours = ranks.on_node(own);
   if (neighbours.size() == 1 || std::getenv("OMP_NUM_THREADS") != nullptr) return omp_get_max_threads();
   double cores = 0;

@@ -53,7 +53,8 @@ class MpiTransport final : public Transport {
   [[nodiscard]] int node() const override { return node_; }
 
   [[nodiscard]] bool reads_gpu_memory() const override {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+// Before release 5 the answer tells only how Open MPI was built, and not whether that is switched on.
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT && OMPI_MAJOR_VERSION >= 5
     return MPIX_Query_cuda_support() == 1;
 #else
     return false;

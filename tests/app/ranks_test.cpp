@@ -266,6 +266,22 @@ TEST(Launcher, ABuildWithoutMpiRefusesInsteadOfRunningCopies) {
   EXPECT_FALSE(exists(shell.path() / "plasma.out"));
 }
 
+TEST(Launcher, OnlyRunNeedsTheOtherProcesses) {
+  const Shell tonks;
+  EXPECT_THAT(tonks({"check", "plasma.toml"}, {"SLURM_STEP_NUM_TASKS=4", "SLURM_PROCID=0"}).out,
+              HasSubstr("can run"));
+}
+
+TEST(Launcher, ARankThatAloneLacksMpiSaysSo) {
+  if (!exists(mpi_module())) GTEST_SKIP() << "this build has no MPI";
+  const Shell tonks;
+  fs::copy(beside_program("tonks"), tonks.path());
+  const Outcome outcome =
+      tonks({"run", "plasma.toml"}, on_ranks(2) + on_rank(1, "shift; set -- ./tonks \"$@\""));
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("rank 1: "), HasSubstr("has no MPI")));
+}
+
 TEST(Launcher, ARunWithoutOneNeverLoadsMpi) {
   const Outcome outcome = Shell()({"run", "plasma.toml", "--device", "cpu"}, {"LD_DEBUG=files"});
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("libfftw3"), HasSubstr("Finished"), Not(HasSubstr("libmpi"))));
