@@ -8,10 +8,12 @@
 
 namespace tonks {
 
-void check_command(const DeckOptions& options) {
+void check_command(const DeckOptions& options, int rank_count) {
   Deck deck = read_deck(options.file, options.overrides);
   // The need is nearly the same on every device, and the deck may be meant for another machine.
+  Ranks ranks = Ranks::planned(rank_count);
   const auto cpu = open_cpu(default_threads());
+  cpu->join(ranks);
   std::cout << describe_problem(*cpu, deck.problem) << std::flush;
   add_size_warnings(deck, ".");
   print_warnings(deck);

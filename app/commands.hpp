@@ -28,7 +28,7 @@ struct RunOptions {
 
 /// Returns whether the run has finished. If not, it has stopped with a checkpoint.
 bool run_command(const RunOptions& options, Ranks& ranks = Ranks::alone());
-void check_command(const DeckOptions& options);
+void check_command(const DeckOptions& options, int rank_count);
 void devices_command();
 /// Lists the decks that come with the program, or copies one here.
 void examples_command(const std::optional<std::string>& name);

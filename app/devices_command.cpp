@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "app/commands.hpp"
+#include "app/launch.hpp"
 #include "core/error.hpp"
 #include "io/text.hpp"
 #include "kernels/devices.hpp"
@@ -27,6 +28,8 @@ void devices_command() {
       show(fmt::format("gpu:{}", index), std::string("not usable: ") + error.what());
     }
   }
+  show("mpi", exists(mpi_module()) ? "built in: mpirun or srun shares a run among ranks"
+                                   : "none: build again with -DTONKS_MPI=ON");
 }
 
 }  // namespace tonks

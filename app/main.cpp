@@ -77,9 +77,12 @@ void check(const Arguments& arguments) {
   DeckOptions deck;
   CommandLine line("tonks check DECK [OPTION]...");
   add_overrides(line, deck);
+  int ranks = 1;
+  line.options()("ranks", po::value(&ranks)->value_name("N"), "report the memory of each of so many ranks");
   if (!line.parse(arguments, 1, 1)) return;
+  if (ranks < 1) throw UsageError(fmt::format("--ranks is {}. Use 1 or more.", ranks));
   deck.file = line.operands().front();
-  check_command(deck);
+  check_command(deck, ranks);
 }
 
 void devices(const Arguments& arguments) {

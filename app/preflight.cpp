@@ -99,7 +99,6 @@ void require_memory(Ranks& ranks, const Device& device, double own, const char* 
     u64 serial;
     double bytes;
   };
-  const auto room = static_cast<double>(device.free_bytes());
   double need = 0;
   int sharing = 0;
   for (const Claim& claim : ranks.on_node(Claim{device.serial(), own})) {
@@ -107,11 +106,14 @@ void require_memory(Ranks& ranks, const Device& device, double own, const char* 
     need += claim.bytes;
     ++sharing;
   }
-  if (need <= room) return;
-  throw UsageError(
-      fmt::format("{} about {} of memory, and {} has {} free. {}.",
-                  sharing > 1 ? fmt::format("{} ranks on one device need", sharing) : "the run needs",
-                  size_text(need), device.name(), size_text(room), advice));
+  const auto require = [&](const std::string& who, double bytes, std::size_t room) {
+    if (bytes <= static_cast<double>(room)) return;
+    throw UsageError(fmt::format("{} about {} of memory, and {} has {} free. {}.", who, size_text(bytes),
+                                 device.name(), size_text(static_cast<double>(room)), advice));
+  };
+  if (sharing > 1)
+    require(fmt::format("{} ranks on one device need", sharing), need, device.free_shared_bytes());
+  require(ranks.size() > 1 ? "a rank needs" : "the run needs", own, device.free_bytes());
 }
 
 }  // namespace

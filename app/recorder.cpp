@@ -120,7 +120,7 @@ std::vector<std::string> Recorder::keep(Archive& archive, i64 step) {
   std::vector<std::string> faults;
   const auto lacks = [&](const std::string& table) {
     faults.push_back(fmt::format(
-        "{}: the checkpoint lacks the start of the next file, which so holds only the steps from {} on.",
+        "{}: the checkpoint lacks the start of the next file, so that holds only the steps from {} on.",
         table, step));
   };
   for (std::size_t i = 0; i < exporters_.size(); ++i) {

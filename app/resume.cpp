@@ -150,8 +150,9 @@ Resumption find_resumption(const fs::path& folder, Deck& deck) {
       throw;
     } catch (const std::runtime_error& fault) {
       if (file + 1 == files.end())
-        throw UsageError(fmt::format(
-            "the checkpoint {}, and there is none before it. Use --overwrite to start again.", fault.what()));
+        throw UsageError(
+            fmt::format("the checkpoint {}{}, and there is none before it. Use --overwrite to start again.",
+                        fault.what(), files.size() > 1 ? ", like the newer one" : ""));
       deck.warnings.push_back(fmt::format("the checkpoint {}, so the one before it is used.", fault.what()));
     }
   }

@@ -94,6 +94,8 @@ class Device {
   /// Tells the devices of one machine apart.
   [[nodiscard]] virtual u64 serial() const { return 0; }
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+  /// For all the processes that use it.
+  [[nodiscard]] virtual std::size_t free_shared_bytes() const { return free_bytes(); }
   [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
   [[nodiscard]] const Tuning& tuning() const { return tuning_; }
 

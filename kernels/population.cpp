@@ -124,8 +124,8 @@ void Population::reserve(i64 count) try {
   particles.reserve(particles.count() + count);
   order.follow(particles);
 } catch (const std::runtime_error& fault) {
-  throw std::runtime_error("'" + species.name + "' cannot grow any further: " + fault.what() +
-                           ". Raise its weight.");
+  throw std::runtime_error("'" + species.name +
+                           "' cannot grow any further, so raise its weight: " + fault.what());
 }
 
 Population::Census Population::census() const {

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/program_options.hpp>
@@ -17,9 +18,14 @@ namespace {
 
 namespace po = boost::program_options;
 
+std::vector<std::string> names_of(const std::vector<Part>& parts) {
+  std::vector<std::string> names(parts.size());
+  std::transform(parts.begin(), parts.end(), names.begin(), std::mem_fn(&Part::name));
+  return names;
+}
+
 std::vector<Part> choose_parts(std::vector<Part> parts, const Arguments& names) {
-  std::vector<std::string> known(parts.size());
-  std::transform(parts.begin(), parts.end(), known.begin(), std::mem_fn(&Part::name));
+  const std::vector<std::string> known = names_of(parts);
   for (const std::string& name : names) {
     if (std::count(known.begin(), known.end(), name) == 0)
       throw UsageError(
@@ -36,17 +42,20 @@ int benchmark(const Arguments& arguments) {
   std::string json = "benchmark.json";
   std::string warpx;
   int repeats = 3;
-  CommandLine line(
+  CommandLine line(fmt::format(
       "tonks-benchmark [OPTION]... [PART]...\nTimes Tonks, checks the physics of each run, and holds the "
       "rates against their targets.\n"
-      "The status is 1 if a run fails or is wrong, and 0 even if a target is missed.");
+      "The status is 1 if a run fails or is wrong, and 0 even if a target is missed.\nA GPU's parts: {}\nA "
+      "CPU's parts: {}",
+      fmt::join(names_of(gpu_parts()), " "), fmt::join(names_of(cpu_parts({})), " ")));
   line.options()("device", po::value(&device)->value_name("NAME"), "auto (the default), cpu, gpu or gpu:N");
   line.options()("json", po::value(&json)->value_name("FILE"),
                  "where the figures go (default: benchmark.json)");
   line.options()("repeats", po::value(&repeats)->value_name("N"),
                  "the runs of which the median counts (default: 3)");
-  line.options()("warpx", po::value(&warpx)->value_name("DIR"),
-                 "the decks for WarpX, which is timed on a CPU if it is on the PATH");
+  line.options()(
+      "warpx", po::value(&warpx)->value_name("DIR"),
+      "a folder with thermal2d.in, thermal3d.in and turner1.in, to time WarpX on a CPU if it is on the PATH");
   if (!line.parse(arguments, 0, arguments.size())) return 0;
   if (repeats < 1) throw UsageError(fmt::format("--repeats is {}. Use 1 or more.", repeats));
   auto [opened, description] = choose_device(device, default_threads());

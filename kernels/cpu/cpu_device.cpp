@@ -87,11 +87,13 @@ std::string CpuDevice::name() const {
 
 std::string CpuDevice::kind() const { return std::string("CPU") + kSets[static_cast<int>(instruction_set_)]; }
 
-std::size_t CpuDevice::free_bytes() const { return free_host_bytes(); }
+std::size_t CpuDevice::free_bytes() const { return free_process_bytes(); }
+
+std::size_t CpuDevice::free_shared_bytes() const { return free_host_bytes(); }
 
 void* CpuDevice::obtain(std::size_t bytes, Memory /*memory*/) {
   // Linux would promise the memory, and kill the run when it is used.
-  if (bytes > (1 << 24) && bytes > free_host_bytes()) return nullptr;
+  if (bytes > (1 << 24) && bytes > free_process_bytes()) return nullptr;
   return std::aligned_alloc(kCacheLine, round_up(static_cast<i64>(bytes), kCacheLine));
 }
 

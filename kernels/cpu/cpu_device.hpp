@@ -18,6 +18,7 @@ class CpuDevice final : public Device {
   [[nodiscard]] std::string name() const override;
   [[nodiscard]] std::string kind() const override;
   [[nodiscard]] std::size_t free_bytes() const override;
+  [[nodiscard]] std::size_t free_shared_bytes() const override;
   void fill(u32* words, i64 count, u32 value) override;
   void fill(u64* words, i64 count, u64 value) override;
   void copy(void* to, const void* from, std::size_t bytes) override;

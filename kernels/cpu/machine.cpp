@@ -50,10 +50,15 @@ std::string system_fact(const fs::path& file, const std::string& key) {
 std::size_t free_host_bytes(const fs::path& root) {
   double room = 1024 * system_number(root / "proc/meminfo", "MemAvailable");
   if (room == 0) room = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0)
-    room = std::min(room, static_cast<double>(limit.rlim_cur) -
-                              1024 * system_number(root / "proc/self/status", "VmSize"));
   return static_cast<std::size_t>(std::max(room_in_groups(root, room), 0.0));
+}
+
+std::size_t free_process_bytes() {
+  auto room = static_cast<double>(free_host_bytes());
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0)
+    room = std::min(
+        room, static_cast<double>(limit.rlim_cur) - 1024 * system_number("/proc/self/status", "VmSize"));
+  return static_cast<std::size_t>(std::max(room, 0.0));
 }
 
 }  // namespace tonks::cpu

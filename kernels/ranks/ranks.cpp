@@ -38,6 +38,13 @@ Ranks& Ranks::alone() {
   return one;
 }
 
+Ranks Ranks::planned(int size) {
+  Ranks ranks;
+  ranks.size_ = size;
+  ranks.failure_ = {"these ranks have not been started", false};
+  return ranks;
+}
+
 bool Ranks::is_direct(bool gpu) const { return direct_ ? *direct_ : !gpu || transport_->reads_gpu_memory(); }
 
 Share Ranks::share(i64 count, i64 dealt) const {

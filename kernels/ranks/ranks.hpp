@@ -24,6 +24,8 @@ class Ranks {
   Ranks(std::unique_ptr<Transport> transport, std::optional<bool> direct);
 
   static Ranks& alone();
+  /// The first of so many that have not been started, to tell what its share would be. It can meet nobody.
+  static Ranks planned(int size);
 
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }

@@ -266,6 +266,23 @@ TEST(Launcher, ABuildWithoutMpiRefusesInsteadOfRunningCopies) {
   EXPECT_FALSE(exists(shell.path() / "plasma.out"));
 }
 
+TEST(Launcher, CheckTellsTheMemoryOfARank) {
+  const Words check{"check", "plasma.toml", "--set", "species.electrons.per_cell=1e8"};
+  EXPECT_THAT(Shell()(check).out, HasSubstr("about 25.6 GB\n"));
+  EXPECT_THAT(Shell()(check + Words{"--ranks", "4"}).out, HasSubstr("about 6.4 GB a rank"));
+}
+
+TEST(Launcher, ALimitOnOneProcessCountsAgainstItsOwnShare) {
+  if (!exists(mpi_module()) || !kCanCapMemory) GTEST_SKIP() << "this build has no MPI, or a sanitizer";
+  const Words run{"run", "plasma.toml", "--device",     "cpu",   "--threads",
+                  "1",   "--set",       "time.steps=0", "--set", "species.electrons.per_cell=2e6"};
+  const Words limited = on_rank(1, "ulimit -v 650000");  // MPI and the libraries take over a third
+  const Shell tonks;
+  tonks.expect_refused(run + Words{"--set", "grid.cells=[32]"}, "a rank needs about 5",
+                       on_ranks(2) + limited);
+  EXPECT_EQ(tonks(run, on_ranks(4) + limited).status, 0);
+}
+
 TEST(Launcher, OnlyRunNeedsTheOtherProcesses) {
   const Shell tonks;
   EXPECT_THAT(tonks({"check", "plasma.toml"}, {"SLURM_STEP_NUM_TASKS=4", "SLURM_PROCID=0"}).out,

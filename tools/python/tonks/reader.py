@@ -34,6 +34,8 @@ class Image:
     arrays: dict[str, Array]
 
     def __getitem__(self, name: str) -> Array:
+        if name not in self.arrays:
+            raise KeyError(f"there is no array {name!r}, only {', '.join(self.arrays)}")
         return self.arrays[name]
 
 

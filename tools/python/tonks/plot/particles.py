@@ -56,8 +56,8 @@ def _track_panels(run: Run, table: Table) -> list[Panel]:
 
 def particle_pictures(run: Run) -> Iterator[Picture]:
     for name, series in run.particles.items():
-        if series:
-            yield Picture(f"particles_{name}", f"Particles: {name}", _particle_panels(run, series[-1]))
+        if series and len((last := series[-1]).position):
+            yield Picture(f"particles_{name}", f"Particles: {name}", _particle_panels(run, last))
     for name, table in run.tracks.items():
         if len(table["time"]):
             yield Picture(f"tracks_{name}", f"Tracks: {name}", _track_panels(run, table))

@@ -33,6 +33,8 @@ class Figure:
 def _facts(run: Run) -> dict[str, str]:
     record, history = run.record, run.history
     facts = {"status": run.status, "device": f"{record.get('device_name')}, with Tonks {record.get('version')}"}
+    if record.get("ranks", 1) > 1:
+        facts["ranks"] = str(record["ranks"])
     if len(history["step"]):
         facts["steps"] = f"{history['step'][-1]:,.0f}, to t = {history['time'][-1]:.4g} s"
         facts["particles"] = ", ".join(f"{history[name + '_count'][-1]:,.0f} {name}" for name in run.species)
