@@ -44,8 +44,11 @@ void for_each_chosen(Device& device, i64 count, const Test& test, const Body& bo
           }
         } while (bits != 0);
       }
-      for (int k = 0; k < found; ++k) body.prefetch(first + chosen[k]);
-      for (int k = 0; k < found; ++k) body(first + chosen[k]);
+      constexpr int kAhead = 4;  // a processor drops prefetches that come all at once
+      for (int k = -kAhead; k < found; ++k) {
+        if (k + kAhead < found) body.prefetch(first + chosen[k + kAhead]);
+        if (k >= 0) body(first + chosen[k]);
+      }
     }
   });
 }
