@@ -50,6 +50,7 @@ class Bench {
   Bench(std::string device, int repeats) : device_(std::move(device)), repeats_(repeats) {}
 
   [[nodiscard]] const std::string& device() const { return device_; }
+  [[nodiscard]] int repeats() const { return repeats_; }
 
   /// Each load is run once for all who ask. Throws if a run fails or its physics is wrong.
   Timing time(const Load& load, std::optional<int> repeats = std::nullopt);

@@ -1,6 +1,7 @@
 // What is measured, and the targets. Those of a GPU are set for an H100.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include "app/benchmark/baselines.hpp"
@@ -130,12 +131,19 @@ Part two_ranks(const std::string& label, const Load& load, std::optional<double>
   return {"ranks", [=](Bench& bench) {
             if (!exists(mpi_module())) throw MissingData("this build has no MPI");
             if (!has_room(bench, 9e9)) return;
-            const Timing one = bench.time(load.on_threads(2));
-            const Timing two = bench.time(load.on_threads(1, 2));
-            if (one.state_hash != two.state_hash)
-              throw std::runtime_error("two ranks end with other bits than one");
-            bench.report({label, two.rate, kRate});
-            bench.report({label + ", of one rank", 100 * two.rate / one.rate, "%", percent});
+            std::vector<std::pair<double, double>> pairs;  // in turns, since a machine's speed drifts
+            for (int seed = 0; seed < bench.repeats(); ++seed) {
+              const Load own = load.with({fmt::format("numerics.seed={}", seed)});
+              const Timing one = bench.time(own.on_threads(2), 1);
+              const Timing two = bench.time(own.on_threads(1, 2), 1);
+              if (one.state_hash != two.state_hash)
+                throw std::runtime_error("two ranks end with other bits than one");
+              pairs.emplace_back(two.rate / one.rate, two.rate);
+            }
+            std::sort(pairs.begin(), pairs.end());
+            const auto [ratio, rate] = pairs[(pairs.size() - 1) / 2];
+            bench.report({label, rate, kRate});
+            bench.report({label + ", of one rank", 100 * ratio, "%", percent});
           }};
 }
 

@@ -41,8 +41,8 @@ struct Avx512 {
 #endif
 
 template <class V, class Target>
-void move_item(const MoveTask& task, const WorkItem& item, std::byte* window) {
-  TileMover<V, Target> mover(task, item, window);
+void move_item(const MoveTask& task, const WorkItem& item, std::byte* window, bool alone) {
+  TileMover<V, Target> mover(task, item, window, alone);
   Target::call(mover);
 }
 

@@ -28,7 +28,8 @@ void CpuDevice::move(const MoveTask& task) {
 #pragma omp parallel for num_threads(threads_) schedule(dynamic) if (task.particles.count > 4096)
   for (i64 i = 0; i < task.work.count(); ++i) {
     const WorkItem item = task.work[i];
-    if (item.begin < item.end) mover.run(task, item, windows + omp_get_thread_num() * bytes);
+    if (item.begin < item.end)
+      mover.run(task, item, windows + omp_get_thread_num() * bytes, omp_get_num_threads() == 1);
   }
 }
 

@@ -6,7 +6,7 @@
 namespace tonks::cpu {
 
 struct Mover {
-  void (*run)(const MoveTask& task, const WorkItem& item, std::byte* window);
+  void (*run)(const MoveTask& task, const WorkItem& item, std::byte* window, bool alone);
   i64 bytes_per_node;
 };
 

@@ -23,10 +23,11 @@ class TileMover {
  public:
   static constexpr i64 kBytesPerNode = sizeof(Node) + kSums * sizeof(u64);
 
-  /// `memory` holds a window, and is aligned to a cache line.
-  TileMover(const MoveTask& task, const WorkItem& item, std::byte* memory)
+  /// `memory` holds a window, and is aligned to a cache line. A thread that is `alone` needs no atomics.
+  TileMover(const MoveTask& task, const WorkItem& item, std::byte* memory, bool alone)
       : task_(task),
         item_(item),
+        alone_(alone),
         dynamics_(task.dynamics),
 
         particles_(task.particles),
@@ -48,12 +49,14 @@ class TileMover {
       share(first, count);
       deposit(first, count);
     }
-    window_.for_each_node([to = dynamics_.charge, from = charge_, stride = strides()](int i, int node) {
-      u64 sum = 0;
-      for (int k = 0; k < kSums; ++k)
-        sum += i >= offset_of(k, stride) ? from[(i - offset_of(k, stride)) * kSums + k] : 0;
-      if (sum != 0) atomic_add(to[node], sum);
-    });
+    window_.for_each_node(
+        [to = dynamics_.charge, from = charge_, stride = strides(), alone = alone_](int i, int node) {
+          u64 sum = 0;
+          for (int k = 0; k < kSums; ++k)
+            sum += i >= offset_of(k, stride) ? from[(i - offset_of(k, stride)) * kSums + k] : 0;
+          if (sum == 0) return;
+          alone ? to[node] += sum : atomic_add(to[node], sum);
+        });
     if (strays_ != 0 && item_.begin < task_.work.tail_begin) atomic_add(*task_.strays, strays_);
     pusher_.report();
   }
@@ -217,6 +220,7 @@ class TileMover {
 
   const MoveTask& task_;
   const WorkItem item_;
+  const bool alone_;
   const TypedDynamics<V> dynamics_;
 
   const Columns<V> particles_;

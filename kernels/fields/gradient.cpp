@@ -15,14 +15,16 @@ struct PlainGradient {
   TONKS_HOST_DEVICE void operator()(const Index3& node, i64 index) const {
     const int dimensions = potential.grid.dimensions;
     const i64 first = i64{mesh.index(node)} * dimensions;
+    i64 stride = 1;
     TONKS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       if (axis >= dimensions) continue;
-      const double before =
-          staggered ? potential.values[index] : potential.at(potential.beside(node, axis, -1));
-      field.set(first + axis, (staggered ? 1 : 0.5) *
-                                  (before - potential.at(potential.beside(node, axis, 1))) *
-                                  potential.inverse_spacing[axis]);
+      const int count = potential.nodes.points[axis];
+      const int back = staggered ? 0 : node[axis] > 0 ? -1 : count - 1;
+      const int ahead = node[axis] + 1 < count ? 1 : 1 - count;
+      const double drop = potential.values[index + back * stride] - potential.values[index + ahead * stride];
+      field.set(first + axis, (staggered ? 1 : 0.5) * drop * potential.inverse_spacing[axis]);
+      stride *= count;
     }
   }
 };
