@@ -201,8 +201,9 @@ void Simulation::collect(Observer& observer) {
   meter_.collect(populations_, [&](const HistoryRow& row) { observer.history(row); });
   particle_steps_ = 0;
   for (Population& population : populations_) {
-    particle_steps_ += population.census().moved;
-    population.order.review(population.particles, count_held(population));
+    const Population::Census census = population.census();
+    particle_steps_ += census.moved;
+    population.order.review(population.particles, pool_.is_shared() ? count_held(population) : census.alive);
   }
   clock_.settle();
 }

@@ -118,9 +118,13 @@ void create(Device& device, const Problem& problem, const Species& species, cons
 }
 
 void copy_listed(Device& device, const Problem& problem, const Species& species, const Store& store) {
-  std::vector<Phase> own(store.share.count);
-  for (i64 i = 0; i < store.share.count; ++i) own[i] = species.listed[store.share[i]];
-  const Buffer<Phase> listed(device, own);
+  constexpr i64 kAtOnce = 1 << 16;  // so that the host holds no second copy of the list
+  const Buffer<Phase> listed(device, store.share.count);
+  for (i64 first = 0; first < listed.size(); first += kAtOnce) {
+    std::vector<Phase> part(std::min(kAtOnce, listed.size() - first));
+    for (i64 i = 0; i < std::ssize(part); ++i) part[i] = species.listed[store.share[first + i]];
+    device.transfer(listed.data() + first, part.data(), part.size() * sizeof(Phase));
+  }
   for_each(device, listed.size(), CopyParticle{store, problem.grid, listed.data()});
 }
 

@@ -222,7 +222,6 @@ void HistoryMeter::collect(const std::vector<Population>& populations,
 }
 
 i64 count_held(const Population& population) {
-  if (population.device.ranks().size() == 1) return population.census().alive;
   if (!population.dynamics.surfaces) return population.particles.count();
   return static_cast<i64>(sum_over_particles(population, IsAlive{population.particles.view()}));
 }
