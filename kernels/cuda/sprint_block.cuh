@@ -1,81 +1,20 @@
 // One block's part in a sprint. The blocks meet once in a step, to add up their charge.
 #pragma once
 
-#include <cuda/atomic>
-
 #include "kernels/cuda/line_solve.cuh"
+#include "kernels/cuda/sprint_board.cuh"
 #include "kernels/felt_fields.hpp"
 #include "kernels/solve.hpp"
 
 namespace tonks::cuda {
 
-using LineVariant = Variant<float, 1, 1>;
-
-/// Where a block keeps a species, in bytes from the start of its shared memory.
-struct RunnerPlaces {
-  int own;    ///< the shares of the block's particles
-  int total;  ///< those of all blocks
-  int seen;   ///< the two halves of the board, as they last were
-  int sum;
-  int mean;
-  int columns;
-  int candidates;
-  int leavers;
-  int rolled;
-};
-
-struct SprintArguments {
-  struct OfRunner {
-    Runner runner;
-    TypedDynamics<LineVariant> dynamics;
-    RunnerPlaces places;
-  };
-
-  std::array<OfRunner, kMostRunners> all;
-  int runners;
-  int cells;
-  std::array<Material, 2> walls;
-  double background;
-  i64 first;
-  i64 end;
-  const double* potentials;
-  u64* board;
-  Frames frames;
-  SprintResult* result;
-  int source;
-  int potential;
-  int field;
-};
-
-/// What a block knows of a species. These come first in its shared memory.
-struct RunnerState {
-  Flight flight;  ///< with the block's particles, field and accounts
-  std::array<Nursery, kMostRunners> nurseries;
-  std::array<Account, 2> accounts;
-  u64 count;  ///< holes and the newborn included
-  i64 entered;
-  int loaded;
-  int settled;  ///< the count before this step's births
-  int lost;
-  int phase;  ///< of the step, within the subcycle
-  bool due;
-  std::array<bool, 2> absorbs;  ///< whether a wall does no more than that
-  int candidates;
-  int leavers;
-};
-
-class SprintBlock {
+class SprintBlock : SprintMemory {
   using V = LineVariant;
-  /// Each block adds this to every word of the board, so a word tells by itself when it is complete.
-  static constexpr int kArrivalShift = 56;
 
  public:
   __device__ SprintBlock(const SprintArguments& arguments, char* shared, ChargeSource* sources)
-      : task_(arguments),
-        shared_(shared),
-        states_(reinterpret_cast<RunnerState*>(shared)),
+      : SprintMemory(arguments, shared),
         sources_(sources),
-        nodes_(arguments.cells + 1),
         mine_(threadIdx.x / 32 % arguments.runners),
         rank_(threadIdx.x / 32 / arguments.runners * 32 + threadIdx.x % 32),
         team_((blockDim.x / 32 - mine_ + arguments.runners - 1) / arguments.runners * 32) {}
@@ -88,11 +27,12 @@ class SprintBlock {
       const auto frame = static_cast<int>(step - task_.first);
       std::array<double, 2> walls{};
       if (step < end) walls = {task_.potentials[2 * frame], task_.potentials[2 * frame + 1]};
-      offer_charge(frame % 2);
+      const SprintBoard board(*this, frame);
+      board.offer(mine_, rank_, team_);
       list_candidates(mine_, step);
       __syncthreads();
       roll(mine_, step);
-      collect_charge(frame % 2, walls);
+      collect_charge(board, walls);
       __syncthreads();
       if (step == end) break;
       if (at<u64>(task_.all[0].places.total)[nodes_] != 0) end = step + 1;
@@ -116,37 +56,9 @@ class SprintBlock {
   }
 
  private:
-  template <class T>
-  [[nodiscard]] __device__ T* at(int place) const {
-    return reinterpret_cast<T*>(shared_ + place);
-  }
   [[nodiscard]] __device__ bool is_conductor(int side) const {
     return task_.walls[side] == Material::conductor;
   }
-  [[nodiscard]] __device__ u32* column(int s, int k) const {
-    return at<u32>(task_.all[s].places.columns) + k * task_.all[s].runner.room;
-  }
-  [[nodiscard]] __device__ int count(int s) const {
-    return min(static_cast<int>(states_[s].count), task_.all[s].runner.room);
-  }
-
-  /// The block's particles. What the compiler knows of this view makes the physics quicker.
-  [[nodiscard]] __device__ ParticleView particles(int s) const {
-    const ParticleView& all = task_.all[s].runner.flight.particles;
-    const bool ids = all.ids[0] != nullptr;
-    return {{column(s, 0)},
-            {column(s, 1), column(s, 2), column(s, 3)},
-            all.marks != nullptr ? column(s, ids ? 6 : 4) : nullptr,
-            {ids ? column(s, 4) : nullptr, ids ? column(s, 5) : nullptr},
-            task_.all[s].runner.room,
-            1,
-            Precision::float32};
-  }
-
-  [[nodiscard]] __device__ float* felt_field(int s) const {
-    return at<float>(task_.all[s].runner.mean != nullptr ? task_.all[s].places.mean : task_.field);
-  }
-
   [[nodiscard]] __device__ Absorption& absorption(int s, int i) const {
     return task_.all[s].runner.absorptions[blockIdx.x * task_.all[s].runner.room + i];
   }
@@ -205,26 +117,6 @@ class SprintBlock {
     __syncthreads();
   }
 
-  [[nodiscard]] __device__ u64& board(int half, int s, int j) const {
-    return task_.board[(half * task_.runners + s) * (nodes_ + 1) + j];
-  }
-  __device__ static u64 read_board(u64& word) {
-    return ::cuda::atomic_ref<u64, ::cuda::thread_scope_device>(word).load(::cuda::memory_order_relaxed);
-  }
-
-  /// The board is never cleared: a step's sum is what its half has gained. No block can add to a half again
-  /// before all have read it, since it must first see their next step in the other half. The word after a
-  /// species' last node counts the blocks that are crowded.
-  __device__ void offer_charge(int half) const {
-    const u64* own = at<u64>(task_.all[mine_].places.own);
-    for (int j = rank_; j < nodes_; j += team_)
-      atomic_add(board(half, mine_, j), own[j] + (u64{1} << kArrivalShift));
-    if (rank_ != team_ - 1) return;
-    bool crowded = false;
-    for (int s = 0; s < task_.runners; ++s) crowded |= count(s) > task_.all[s].runner.crowded;
-    atomic_add(board(half, mine_, nodes_), crowded + (u64{1} << kArrivalShift));
-  }
-
   /// This and the rolls fill the wait for the other blocks.
   __device__ void list_candidates(int s, i64 step) const {
     const auto& [runner, dynamics, places] = task_.all[s];
@@ -251,30 +143,10 @@ class SprintBlock {
     }
   }
 
-  __device__ void collect_charge(int half, const std::array<double, 2>& walls) const {
-    const int words = nodes_ + 1;
+  __device__ void collect_charge(const SprintBoard& board, const std::array<double, 2>& walls) const {
     // The last warps begin, since the first have dice to roll.
-    for (int j = blockDim.x - 1 - threadIdx.x; j < words; j += blockDim.x) {
-      std::array<u64, kMostRunners> gained;
-      for (bool complete = false; !complete;) {
-        complete = true;
-#pragma unroll
-        for (int s = 0; s < kMostRunners; ++s) {
-          if (s < task_.runners) gained[s] = read_board(board(half, s, j));
-        }
-#pragma unroll
-        for (int s = 0; s < kMostRunners; ++s) {
-          if (s >= task_.runners) continue;
-          gained[s] -= at<u64>(task_.all[s].places.seen)[half * words + j];
-          complete = complete && gained[s] >> kArrivalShift == gridDim.x;
-        }
-      }
-#pragma unroll
-      for (int s = 0; s < kMostRunners; ++s) {
-        if (s >= task_.runners) continue;
-        at<u64>(task_.all[s].places.seen)[half * words + j] += gained[s];
-        at<u64>(task_.all[s].places.total)[j] = gained[s] & ((u64{1} << kArrivalShift) - 1);
-      }
+    for (int j = blockDim.x - 1 - threadIdx.x; j <= nodes_; j += blockDim.x) {
+      board.collect(j);
       if (j == nodes_) continue;
       double source = ChargeView{grid(), grid().nodes(), sources_, task_.runners, task_.background, nullptr}(
           {j, 0, 0}, j);
@@ -476,11 +348,7 @@ class SprintBlock {
     }
   }
 
-  const SprintArguments& task_;
-  char* const shared_;
-  RunnerState* const states_;
   ChargeSource* const sources_;
-  const int nodes_;
   /// A step's time is that of its longest chain of instructions. So each species has its own team of warps.
   const int mine_;
   const int rank_;  ///< within the team
