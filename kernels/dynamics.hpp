@@ -149,6 +149,12 @@ struct TypedDynamics {
   /// x(n) and v(n − ½) to x(n + 1) and v(n + ½).
   TONKS_HOST_DEVICE void advance(Push push, typename V::Position& position, Vec3<Real>& velocity,
                                  const Forces<V>& forces) const {
+    accelerate(push, velocity, forces);
+    position = drifted(position, rate(push, velocity));
+  }
+
+  /// v(n − ½) to v(n + ½).
+  TONKS_HOST_DEVICE void accelerate(Push push, Vec3<Real>& velocity, const Forces<V>& forces) const {
     if (push == Push::plain) {
       TONKS_UNROLL
       for (int axis = 0; axis < kDimensions; ++axis) {
@@ -159,11 +165,20 @@ struct TypedDynamics {
       velocity = velocity + half;
       velocity = boris_rotate(velocity, slowed(push, forces.magnetic, velocity)) + half;
     }
-    const Vec3<Real> rate = slowed(push, velocity, velocity);
+  }
+
+  /// dx/dt, which is not the stored velocity in a relativistic run.
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> rate(Push push, const Vec3<Real>& velocity) const {
+    return slowed(push, velocity, velocity);
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE typename V::Position drifted(typename V::Position position,
+                                                               const Vec3<Real>& rate) const {
     TONKS_UNROLL
     for (int axis = 0; axis < kDimensions; ++axis) {
       position[axis] = drift(position[axis], rate[axis], counts_per_velocity[axis]);
     }
+    return position;
   }
 
   /// Twice the kinetic energy over the mass.

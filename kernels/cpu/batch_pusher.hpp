@@ -17,22 +17,18 @@
 
 namespace tonks::cpu {
 
-inline constexpr int kBatch = 256;
-
-template <class T>
-using Batch = std::array<T, kBatch>;
-
 template <class Real, int Dimensions>
 class BatchPusher {
   using V = Variant<Real, Dimensions, 1>;
   using Word = typename V::Word;
+  using Signed = std::make_signed_t<Word>;
 
  public:
   using Node = Lanes<Real, Dimensions>;
 
   explicit BatchPusher(const MoveTask& task)
       : task_(task), dynamics_(task.dynamics), particles_(task.particles) {
-    present_.fill(-1);
+    present_.fill(~Word{0});
   }
 
   void set_field(i64 i, const Node& field) { std::memcpy(&field_[i * Node::kLanes], &field, sizeof field); }
@@ -51,7 +47,7 @@ class BatchPusher {
   }
 
   /// For each particle of the batch, all bits if it is to be deposited, and 0 for a hole or a leaver.
-  [[nodiscard]] const Batch<std::int16_t>& present() const { return present_; }
+  [[nodiscard]] const Batch<Word>& present() const { return present_; }
 
   void report() {
     if (task_.tally == nullptr) return;
@@ -59,48 +55,81 @@ class BatchPusher {
   }
 
  private:
+  static constexpr Word kUnsure = 1;
+
+  static Word mask(bool all) { return all ? ~Word{0} : 0; }
+
   // Each loop works on copies of the members that it needs, which no store can alias.
 
-  /// Holes and leavers keep their places. Returns whether there is any leaver.
-  template <Push Kind, bool Watched>
-  bool advance(i64 first, int count) {
+  template <Push Kind>
+  void advance(i64 first, int count) {
     constexpr int kComponents = std::max(Dimensions, Kind == Push::plain ? 0 : 3);
     const Columns<V> particles = particles_;
     const TypedDynamics<V> dynamics = dynamics_;
+    TONKS_INDEPENDENT
+    for (int i = 0; i < count; ++i) {
+      auto position = particles.position(first + i);
+      auto velocity = particles.template velocity<kComponents>(first + i);
+      dynamics.advance(Kind, position, velocity, forces(Kind, i));
+      particles.template store<kComponents>(first + i, position, velocity);
+    }
+  }
+
+  /// A move that is short and passes no wall needs none of the care of `drift`. Holes and the others keep
+  /// their places. Returns whether any of those is `kUnsure`.
+  template <Push Kind>
+  bool advance_among_surfaces(i64 first, int count) {
+    constexpr int kComponents = std::max(Dimensions, Kind == Push::plain ? 0 : 3);
+    const Columns<V> particles = particles_;
+    const TypedDynamics<V> dynamics = dynamics_;
+    const auto walled =
+        make_vec<Dimensions>([&](int axis) { return mask(dynamics.period[axis] > dynamics.cells[axis]); });
     Word any = 0;
     TONKS_INDEPENDENT
     for (int i = 0; i < count; ++i) {
-      const auto from = particles.position(first + i);
-      auto position = from;
+      auto position = particles.position(first + i);
       auto velocity = particles.template velocity<kComponents>(first + i);
-      const Word empty = is_hole(velocity[0]) ? ~Word{0} : 0;
-      dynamics.advance(Kind, position, velocity, forces(Kind, i));
-      if constexpr (Watched) {
-        const Word held = empty | (dynamics.passes_wall(from, position, velocity) ? ~Word{0} : 0);
-        any |= held & ~empty;
-        present_[i] = static_cast<std::int16_t>(~held);
-        velocity[0] = std::bit_cast<Real>(std::bit_cast<Word>(velocity[0]) | empty);
-        TONKS_UNROLL
-        for (int axis = 0; axis < Dimensions; ++axis) {
-          from_[axis][i] = from[axis];
-          position[axis] = (held & from[axis]) | (~held & position[axis]);
-        }
-      }
+      const Word empty = mask(is_hole(velocity[0]));
+      dynamics.accelerate(Kind, velocity, forces(Kind, i));
+      const Vec3<Real> rate = dynamics.rate(Kind, velocity);
+      Word held = 0;  // in its top bit
+      const auto steps = make_vec<Dimensions>([&](int axis) {
+        const Real per_velocity = dynamics.counts_per_velocity[axis];
+        const Word is_short = mask(std::abs(velocity[axis] * per_velocity) < kWhole<Real> / 2);
+        const Word step = static_cast<Signed>(
+            std::rint(std::bit_cast<Real>(std::bit_cast<Word>(rate[axis] * per_velocity) & is_short)));
+        const Word from = position[axis];
+        held |= ~is_short | ((from ^ step) & (from ^ (from + step)) & walled[axis]);
+        return step;
+      });
+      held = static_cast<Signed>(held) >> (8 * sizeof(Word) - 1);
+      const Word unsure = held & ~empty & kUnsure;
+      any |= unsure;
+      present_[i] = ~held | unsure;
+      velocity[0] = std::bit_cast<Real>(std::bit_cast<Word>(velocity[0]) | empty);
+      TONKS_UNROLL
+      for (int axis = 0; axis < Dimensions; ++axis) position[axis] += steps[axis] & ~held;
       particles.template store<kComponents>(first + i, position, velocity);
     }
     return any != 0;
   }
 
-  void list_leavers(i64 first, int count) {
-    const Columns<V> particles = particles_;
+  /// Lists the moves that may meet a surface, which are undone, and makes the long ones that cannot.
+  void settle(i64 first, int count) {
+    const bool objects = dynamics_.near != nullptr;
     for (int i = 0; i < count; ++i) {
-      if (present_[i] != 0 ? !dynamics_.nears_object(particles.position(first + i),
-                                                     particles.template velocity<Dimensions>(first + i))
-                           : is_hole(particles.velocities[0][first + i]))
-        continue;
-      for (int axis = 0; axis < Dimensions; ++axis) particles.positions[axis][first + i] = from_[axis][i];
-      present_[i] = 0;
-      task_.leavers[atomic_add(*task_.leaver_count, 1)] = static_cast<u32>(first + i);
+      const bool moved = present_[i] != kUnsure;
+      if (moved && (!objects || present_[i] == 0)) continue;
+      const auto position = particles_.position(first + i);
+      const Vec3<Real> velocity = particles_.velocity(first + i);
+      if (moved && !dynamics_.nears_object(position, velocity)) continue;
+      const Vec3<Real> rate = dynamics_.rate(task_.dynamics.push, velocity);
+      const auto from = moved ? dynamics_.drifted(position, Real{-1} * rate) : position;
+      const auto to = dynamics_.drifted(from, rate);
+      const bool leaves = dynamics_.passes_wall(from, to, velocity) || dynamics_.nears_object(to, velocity);
+      particles_.template store<0>(first + i, leaves ? from : to, velocity);
+      present_[i] = mask(!leaves);
+      if (leaves) task_.leavers[atomic_add(*task_.leaver_count, 1)] = static_cast<u32>(first + i);
     }
   }
 
@@ -128,9 +157,8 @@ class BatchPusher {
   void run(i64 first, int count) {
     if (task_.tally != nullptr) tally<Kind>(first, count);
     if (!task_.advance) return;
-    const bool leavers =
-        task_.dynamics.surfaces ? advance<Kind, true>(first, count) : advance<Kind, false>(first, count);
-    if (leavers || dynamics_.near != nullptr) list_leavers(first, count);
+    if (!task_.dynamics.surfaces) return advance<Kind>(first, count);
+    if (advance_among_surfaces<Kind>(first, count) || dynamics_.near != nullptr) settle(first, count);
   }
 
   template <Push Kind>
@@ -162,8 +190,8 @@ class BatchPusher {
   alignas(64) std::array<Real, kBatch * Node::kLanes> field_;
   alignas(64) std::array<Batch<Real>, 3> electric_;
   alignas(64) std::array<Batch<Real>, 3> magnetic_;
-  alignas(64) std::array<Batch<Word>, Dimensions> from_;
-  alignas(64) Batch<std::int16_t> present_;
+
+  alignas(64) Batch<Word> present_;
 };
 
 }  // namespace tonks::cpu

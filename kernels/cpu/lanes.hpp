@@ -1,3 +1,4 @@
+// The shapes in which the CPU's mover keeps its numbers.
 #pragma once
 
 #include <bit>
@@ -5,6 +6,17 @@
 #include "core/vec.hpp"
 
 namespace tonks::cpu {
+
+inline constexpr int kBatch = 256;
+
+template <class T>
+using Batch = std::array<T, kBatch>;
+
+/// Keeps the loop around it out of the vector registers, which are slow to take an index from.
+inline i64 scalar(i64 index) {
+  asm("" : "+r"(index));
+  return index;
+}
 
 /// The components of the field at one node, in one vector register.
 template <class Real, int Components>

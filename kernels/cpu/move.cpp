@@ -5,6 +5,7 @@
 
 #include "kernels/cpu/cpu_device.hpp"
 #include "kernels/cpu/movers.hpp"
+#include "kernels/cpu/window_charge.hpp"
 
 namespace tonks::cpu {
 
@@ -12,7 +13,8 @@ TileShape CpuDevice::tile_shape(const Method& method, i64 particles) const {
   // The part of a window that is in use stays in a core's first two caches.
   constexpr std::array<int, 3> kCells{1024, 32, 8};
   constexpr std::array<int, 3> kHalo{512, 16, 3};
-  const i64 chunk = std::clamp(particles / (threads_ == 1 ? 1 : 4 * threads_), i64{4096}, i64{1} << 18);
+  // An item can have half as many again as a chunk.
+  const i64 chunk = std::clamp(particles / (threads_ == 1 ? 1 : 4 * threads_), i64{4096}, kMostInWindow / 4);
   return {kCells[method.dimensions - 1], kHalo[method.dimensions - 1], chunk, 0.05};
 }
 
