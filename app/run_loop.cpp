@@ -27,6 +27,7 @@ class RunLoop {
         saved_step_(from.checkpoint ? from.step : -1) {
     if (!from.checkpoint) return;
     keep_run(*from.checkpoint, deck, record);
+    record.first_step = from.step;
     watch_.keep(*from.checkpoint);
     for (const std::string& warning : recorder_.keep(*from.checkpoint, from.step)) warn(warning);
   }

@@ -36,7 +36,9 @@ std::string summarize(const Problem& problem, const RunRecord& record, const std
       static_cast<double>(record.particle_steps) / record.loop_seconds,
       size_text(static_cast<double>(record.peak_bytes)), record.ranks > 1 ? " a rank" : "");
   if (record.ranks > 1) text += describe_imbalance(record);
-  double all = 0;  // since the last start, unlike the loop's time
+  if (record.first_step > 0)
+    text += fmt::format("The stages since step {}, where it was resumed:\n", count_text(record.first_step));
+  double all = 0;
   for (const auto& entry : record.stage_seconds) all += entry.second;
   for (const auto& [stage, seconds] : record.stage_seconds) {
     if (seconds == 0) continue;

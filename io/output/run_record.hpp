@@ -20,6 +20,7 @@ struct RunRecord {
   int ranks = 1;
   double imbalance = 0;  ///< the fullest rank's particles over the mean, less 1
   i64 steps = 0;         ///< taken so far
+  i64 first_step = 0;    ///< of the last start
   double startup_seconds = 0;
   double loop_seconds = 0;
   std::vector<std::pair<std::string, double>> stage_seconds;

@@ -55,7 +55,7 @@ class BatchPusher {
   }
 
  private:
-  static constexpr Word kUnsure = 1;
+  static constexpr Word kUnsure = 1;  ///< in `present_`, of a move that is left to `settle`
 
   static Word mask(bool all) { return all ? ~Word{0} : 0; }
 
@@ -99,6 +99,7 @@ class BatchPusher {
         const Word step = static_cast<Signed>(
             std::rint(std::bit_cast<Real>(std::bit_cast<Word>(rate[axis] * per_velocity) & is_short)));
         const Word from = position[axis];
+        // A short step wraps if it leads away from the middle of the box, and ends in the other half.
         held |= ~is_short | ((from ^ step) & (from ^ (from + step)) & walled[axis]);
         return step;
       });

@@ -106,7 +106,7 @@ class TileMover {
         if (axis < kDimensions) __builtin_prefetch(particles.positions[axis] + next + done);
         if (axis < kDimensions || turns) __builtin_prefetch(particles.velocities[axis] + next + done);
       }
-      if constexpr (kDimensions == 1) {
+      if constexpr (kDimensions == 1) {  // where a read is so short that its loop would count
         TONKS_UNROLL
         for (int k = 0; k < kLine; ++k) read(done + k);
       } else {
@@ -219,6 +219,7 @@ class TileMover {
   BatchPusher<Real, kDimensions> pusher_;
   WindowCharge<V> charge_;
 
+  /// As in WindowCharge.
   using Index = std::conditional_t<kDimensions == 1, u32, std::uint16_t>;
   alignas(64) Batch<int> found_;   ///< see Window::find
   alignas(64) Batch<Index> node_;  ///< that, or node 0 for a stray

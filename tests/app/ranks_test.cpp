@@ -139,7 +139,8 @@ TEST_P(OnRanks, ACheckpointOfSomeRanksResumesOnOthers) {
     EXPECT_TRUE(same_results(whole, last)) << ranks;
   }
   as_if_killed(last);
-  EXPECT_THAT(tonks(run("4")).err, HasSubstr("Resuming from the checkpoint of step 73"));
+  EXPECT_THAT(tonks(run("4")).err, AllOf(HasSubstr("Resuming from the checkpoint of step 73"),
+                                         HasSubstr("The stages since step 73,")));
   EXPECT_TRUE(same_results(whole, last));
 }
 

@@ -104,6 +104,43 @@ TEST_P(Move, DoesNotOverflowWithAllParticlesInOneCell) {
   }
 }
 
+TEST_P(Move, HoldsBackJustThoseThatMayPassAWallAndWrapsTheLongestMovesAlongIt) {
+  for (const std::string precision : {"single", "double"}) {
+    // A thermal speed is a tenth of the box in a step along x, and most of it along y.
+    Bench bench(
+        device(),
+        thermal_problem({20, 2}, {"numerics.precision=" + precision, "species.electrons.temperature=800 eV",
+                                  "species.electrons.per_cell=100",
+                                  "boundary={x_low.field='conductor', x_high.field='conductor'}"}),
+        0);
+    const Problem& problem = bench.problem;
+    const HostParticles before(bench.population);
+    move(bench.population, nullptr);
+    const HostParticles after(bench.population);
+    u64 leavers = 0;
+    int leaps = 0;
+    for (i64 i = 0; i < before.view.count; ++i) {
+      const auto path = make_vec<2>([&](int axis) {
+        return before.view.velocity(axis)[i] * scales_of(problem).velocity * problem.time_step /
+               problem.grid.size[axis];
+      });
+      const bool leaves = std::floor(before.view.fraction(0, i) + path[0]) != 0 || std::abs(path[0]) >= 0.5;
+      leavers += leaves ? 1 : 0;
+      leaps += !leaves && std::abs(path[1]) > 1 ? 1 : 0;
+      for (int axis = 0; axis < 2; ++axis) {
+        const double moved = after.view.fraction(axis, i) - before.view.fraction(axis, i);
+        ASSERT_NEAR(std::remainder(moved - (leaves ? 0 : path[axis]), 1), 0, 1e-6) << precision << ' ' << i;
+      }
+    }
+    EXPECT_GT(leavers, 100);
+    EXPECT_GT(leaps, 100);
+    EXPECT_EQ(bench.population.leavers.download()[0], leavers);
+    const std::vector<u64> charge = bench.population.charge.download();
+    EXPECT_EQ(std::accumulate(charge.begin(), charge.end(), u64{0}),
+              (before.view.count - leavers) * bench.population.dynamics.unit);
+  }
+}
+
 TEST_P(Move, FollowsTheParabolaOfAUniformField) {
   constexpr double kField = 0.05;
   constexpr int kSteps = 50;
