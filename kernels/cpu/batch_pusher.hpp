@@ -115,12 +115,21 @@ class BatchPusher {
     return any != 0;
   }
 
+  /// The first particle from `i` on that may have met a surface, or `count`.
+  [[nodiscard]] int next_in_doubt(int i, int count) const {
+    if (dynamics_.near != nullptr) return i;
+    // No other word has such a byte.
+    const auto* start = reinterpret_cast<const char*>(present_.data());
+    const auto* found =
+        static_cast<const char*>(std::memchr(start + i * sizeof(Word), kUnsure, (count - i) * sizeof(Word)));
+    return found != nullptr ? static_cast<int>((found - start) / sizeof(Word)) : count;
+  }
+
   /// Lists the moves that may meet a surface, which are undone, and makes the long ones that cannot.
   void settle(i64 first, int count) {
-    const bool objects = dynamics_.near != nullptr;
-    for (int i = 0; i < count; ++i) {
+    for (int i = next_in_doubt(0, count); i < count; i = next_in_doubt(i + 1, count)) {
+      if (present_[i] == 0) continue;
       const bool moved = present_[i] != kUnsure;
-      if (moved && (!objects || present_[i] == 0)) continue;
       const auto position = particles_.position(first + i);
       const Vec3<Real> velocity = particles_.velocity(first + i);
       if (moved && !dynamics_.nears_object(position, velocity)) continue;
