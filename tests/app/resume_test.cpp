@@ -251,3 +251,8 @@ TEST_P(Handover, ACheckpointGoesToTheCpuAndBack) {
 
 }  // namespace
 }  // namespace tonks
+
+#ifdef __SANITIZE_ADDRESS__
+// HDF5 loses the memory of an object's header that it finds damaged.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5"; }
+#endif
