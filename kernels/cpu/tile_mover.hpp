@@ -38,11 +38,7 @@ class TileMover {
   void operator()() {
     window_.for_each_node(
         [to = field_, from = dynamics_.field](int i, int node) { to[i] = Node::from(from[node]); });
-    if (kDimensions == 1 && task_.tiling.span[0] == dynamics_.period[0]) {
-      move_batches<kDimensions == 1>();
-    } else {
-      move_batches<false>();
-    }
+    move_item();
     window_.for_each_node([this, to = dynamics_.charge, alone = alone_](int i, int node) {
       if (const u64 sum = charge_[i]; sum != 0) alone ? to[node] += sum : atomic_add(to[node], sum);
     });
@@ -52,6 +48,13 @@ class TileMover {
 
  private:
   // Each loop works on copies of the members that it needs, which no store can alias.
+
+  void move_item() {
+    if constexpr (kDimensions == 1) {
+      if (task_.tiling.span[0] == dynamics_.period[0]) return move_batches<true>();
+    }
+    move_batches<false>();
+  }
 
   /// A `Whole` line lies in one window, so it has no strays.
   template <bool Whole>
