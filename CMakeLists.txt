@@ -13,7 +13,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 option(TONKS_WERROR "Treat warnings as errors" OFF)
 option(TONKS_TESTS "Offer the target tonks-tests, if GoogleTest is there" ON)
-include(kernels/cuda/toolchain.cmake)
+include(kernels/backend/cuda/toolchain.cmake)
+include(tools/cmake/units.cmake)
 
 # Products are fused only where the source says so; otherwise each variant of a kernel would round
 # in its own way. The two other flags change no value, and let loops vectorise.
@@ -31,10 +32,9 @@ if(TONKS_CUDA)
                       "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${TONKS_WERROR}>>:-Werror=all-warnings>")
 endif()
 
-find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS program_options)
+find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS filesystem locale program_options)
 find_package(fmt 9 REQUIRED)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
-find_package(Iconv REQUIRED)
 find_package(muparser REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)

@@ -1,27 +1,35 @@
-add_library(tonks_app STATIC
-    check_command.cpp choose_device.cpp devices_command.cpp examples_command.cpp launch.cpp options.cpp
-    preflight.cpp progress.cpp recorder.cpp result_files.cpp resume.cpp run_command.cpp run_loop.cpp stop_request.cpp
-    simulation.cpp summary.cpp watch.cpp)
-target_link_libraries(tonks_app PUBLIC tonks_kernels tonks_io Boost::program_options fmt::fmt Threads::Threads
-                      ${CMAKE_DL_LIBS})
+add_library(tonks_run STATIC)
+target_link_libraries(tonks_run PUBLIC tonks_engine tonks_io Threads::Threads)
+tonks_unit(tonks_run app_run OPTIONS ${cold_options} FILES
+    run/choose_device.cpp run/recorder.cpp run/result_files.cpp run/resume.cpp run/room.cpp run/run.cpp run/run_loop.cpp)
 
-add_executable(tonks main.cpp)
-target_link_libraries(tonks PRIVATE tonks_app)
+add_library(tonks_cli STATIC)
+target_link_libraries(tonks_cli PUBLIC tonks_run Boost::program_options ${CMAKE_DL_LIBS})
+tonks_unit(tonks_cli app_cli OPTIONS ${cold_options} FILES
+    cli/check_command.cpp cli/describe.cpp cli/devices_command.cpp cli/examples_command.cpp cli/launch.cpp
+    cli/options.cpp cli/progress.cpp cli/run_command.cpp cli/stop_request.cpp cli/summary.cpp)
+
+add_executable(tonks)
+tonks_unit(tonks app_main OPTIONS ${cold_options} FILES cli/main.cpp)
+target_link_libraries(tonks PRIVATE tonks_cli)
 if(TONKS_MPI)
   add_dependencies(tonks tonks-mpi)
 endif()
 
-add_library(tonks_verify STATIC
-    verify/case.cpp verify/conservation.cpp verify/convergence.cpp verify/devices.cpp
-    verify/discharges.cpp verify/swarms.cpp verify/electrostatics.cpp verify/fit.cpp verify/instabilities.cpp
-    verify/orbits.cpp verify/process.cpp verify/report.cpp verify/table.cpp verify/waves.cpp)
-target_link_libraries(tonks_verify PUBLIC tonks_app PRIVATE nlohmann_json::nlohmann_json)
+add_library(tonks_verify STATIC)
+target_link_libraries(tonks_verify PUBLIC tonks_cli PRIVATE Boost::filesystem nlohmann_json::nlohmann_json)
+tonks_unit(tonks_verify app_verify OPTIONS ${cold_options} FILES
+    verify/case.cpp verify/conservation.cpp verify/convergence.cpp verify/devices.cpp verify/discharges.cpp
+    verify/electrostatics.cpp verify/fit.cpp verify/instabilities.cpp verify/orbits.cpp verify/process.cpp
+    verify/report.cpp verify/swarms.cpp verify/table.cpp verify/waves.cpp)
 
-add_executable(tonks-verify verify/main.cpp)
+add_executable(tonks-verify)
+tonks_unit(tonks-verify app_verify_main OPTIONS ${cold_options} FILES verify/main.cpp)
 target_link_libraries(tonks-verify PRIVATE tonks_verify)
 add_dependencies(tonks-verify tonks)
 
-add_executable(tonks-benchmark
-    benchmark/baselines.cpp benchmark/bench.cpp benchmark/loads.cpp benchmark/main.cpp benchmark/parts.cpp)
+add_executable(tonks-benchmark)
+tonks_unit(tonks-benchmark app_benchmark OPTIONS ${cold_options} FILES
+    benchmark/baselines.cpp benchmark/bench.cpp benchmark/main.cpp benchmark/parts.cpp benchmark/workloads.cpp)
 target_link_libraries(tonks-benchmark PRIVATE tonks_verify nlohmann_json::nlohmann_json)
 add_dependencies(tonks-benchmark tonks)

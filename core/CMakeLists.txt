@@ -1,4 +1,14 @@
-add_library(tonks_core STATIC collisions.cpp cross_sections.cpp
-    density_map.cpp geometry.cpp lattice.cpp names.cpp source_map.cpp survey.cpp)
+add_library(tonks_core STATIC)
 target_include_directories(tonks_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(tonks_core SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
+target_link_libraries(tonks_core PUBLIC fmt::fmt)
+
+# These sample formulas on the whole grid, or run in every step.
+tonks_unit(tonks_core core_sampling FILES
+    grid/density_map.cpp grid/embedded_boundary.cpp grid/lattice.cpp problem/collisions.cpp problem/cross_sections.cpp
+    problem/estimates.cpp problem/output.cpp problem/problem.cpp problem/source_map.cpp)
+tonks_unit(tonks_core core_problem OPTIONS ${cold_options} FILES
+    problem/check_inputs.cpp problem/field_names.cpp problem/findings.cpp problem/history.cpp problem/prepare.cpp
+    problem/prepare_objects.cpp problem/prepare_output.cpp problem/prepare_particles.cpp problem/validate.cpp
+    problem/validate_collisions.cpp problem/validate_output.cpp problem/validate_resolution.cpp
+    problem/validate_sources.cpp problem/validate_surfaces.cpp)

@@ -1,49 +1,49 @@
-# Files that launch kernels through for_each.hpp. nvcc compiles them for both devices, where there is one,
-# and each list as one unit, since it spends much of its time on a unit's headers.
-set(units particle_stages field_stages surface_stages collision_stages)
-set(particle_stages deposit.cpp felt_fields.cpp histogram.cpp load.cpp moments.cpp sample.cpp sort.cpp
-                    synchronize.cpp track.cpp vitals.cpp)
-set(field_stages export_fields.cpp measure.cpp solve.cpp
-                 fields/axis_transform.cpp fields/electrodes.cpp fields/gradient.cpp fields/iterative.cpp
-                 fields/multigrid.cpp
-                 fields/open.cpp fields/periodic.cpp fields/tridiagonal.cpp)
-set(surface_stages surfaces/injector.cpp surfaces/surfaces.cpp)
-set(collision_stages collisions/gases.cpp)
+add_library(tonks_engine STATIC)
+target_link_libraries(tonks_engine PUBLIC tonks_core PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
 
-add_library(tonks_kernels STATIC device.cpp keep.cpp move.cpp particles.cpp population.cpp fields/box.cpp sprint/sprints.cpp
-    ranks/pool.cpp ranks/ranks.cpp
-    cpu/cpu_device.cpp cpu/fourier.cpp cpu/machine.cpp cpu/move.cpp cpu/move_double.cpp cpu/move_single.cpp)
-target_link_libraries(tonks_kernels PUBLIC tonks_core PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
+# A file that launches kernels through for_each.hpp belongs to a CUDA unit.
+tonks_unit(tonks_engine particle_stages CUDA FILES
+    particles/load.cpp particles/sort.cpp push/deposit.cpp push/gather_fields.cpp push/synchronize.cpp
+    diagnostics/histogram.cpp diagnostics/moments.cpp diagnostics/particle_sampler.cpp diagnostics/stability.cpp
+    diagnostics/state_hash.cpp diagnostics/tracks.cpp)
+tonks_unit(tonks_engine field_stages CUDA FILES
+    fields/electrodes.cpp fields/field_solver.cpp fields/gradient.cpp fields/poisson/axis_transform.cpp
+    fields/poisson/conjugate_gradient.cpp fields/poisson/multigrid.cpp fields/poisson/open.cpp
+    fields/poisson/periodic.cpp fields/poisson/tridiagonal.cpp diagnostics/field_diagnostic.cpp
+    diagnostics/field_history.cpp)
+tonks_unit(tonks_engine event_stages CUDA FILES
+    boundaries/particle_boundaries.cpp collisions/monte_carlo_collisions.cpp push/reference_mover.cpp
+    sources/injector.cpp)
+
+tonks_unit(tonks_engine engine_host FILES
+    backend/cpu/cpu_device.cpp backend/cpu/fourier.cpp backend/cpu/machine.cpp backend/device.cpp
+    diagnostics/snapshots.cpp engine/persistent/stepper.cpp engine/run_monitor.cpp engine/simulation.cpp
+    fields/poisson/box.cpp parallel/communicator.cpp parallel/reduction.cpp particles/particles.cpp
+    particles/serialize.cpp push/cpu/mover.cpp push/mover.cpp push/particle_push.cpp push/population.cpp)
+
+# Only the last batch of a tile is short, so the ends of the movers' loops are not worth compiling twice.
+set(mover_options $<$<CXX_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0>)
+tonks_unit(tonks_engine cpu_mover_single OPTIONS ${mover_options} FILES push/cpu/mover_single.cpp)
+tonks_unit(tonks_engine cpu_mover_double OPTIONS ${mover_options} FILES push/cpu/mover_double.cpp)
+
+if(TONKS_CUDA)
+  tonks_unit(tonks_engine cuda_backend CUDA FILES
+      backend/cuda/cuda_device.cu backend/cuda/cufft_library.cu backend/cuda/fourier.cu backend/cuda/rank_by_key.cu)
+  tonks_unit(tonks_engine cuda_mover_single CUDA FILES push/cuda/mover.cu)
+  tonks_unit(tonks_engine cuda_mover_double CUDA FILES push/cuda/mover_double.cu)
+  tonks_unit(tonks_engine cuda_persistent CUDA FILES engine/persistent/cuda/kernel.cu fields/poisson/cuda/line_poisson.cu)
+  target_link_libraries(tonks_engine PRIVATE ${CMAKE_DL_LIBS})
+  list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+  target_compile_definitions(tonks_engine PUBLIC TONKS_HAS_CUDA
+      PRIVATE TONKS_CUDA_ARCHITECTURES="${architectures}" TONKS_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+else()
+  tonks_unit(tonks_engine cuda_absent FILES backend/cuda/absent.cpp)
+endif()
 
 if(TONKS_MPI)
-  add_library(tonks-mpi MODULE mpi/transport.cpp)
+  add_library(tonks-mpi MODULE)
+  tonks_unit(tonks-mpi mpi_transport FILES parallel/mpi/transport.cpp)
   target_link_libraries(tonks-mpi PRIVATE MPI::MPI_CXX)
   target_include_directories(tonks-mpi PRIVATE ${PROJECT_SOURCE_DIR})
   set_target_properties(tonks-mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-endif()
-
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # Only the last batch of a tile is short, so the ends of the movers' loops are not worth compiling twice.
-  set_source_files_properties(cpu/move_double.cpp cpu/move_single.cpp PROPERTIES
-                              COMPILE_OPTIONS "--param=vect-epilogues-nomask=0")
-endif()
-
-if(TONKS_CUDA)
-  foreach(unit IN LISTS units)
-    list(TRANSFORM ${unit} REPLACE ".+" "#include \"kernels/\\0\"\n" OUTPUT_VARIABLE includes)
-    list(JOIN includes "" includes)
-    file(GENERATE OUTPUT ${unit}.cu CONTENT "${includes}")
-    target_sources(tonks_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${unit}.cu)
-  endforeach()
-  target_sources(tonks_kernels PRIVATE cuda/cuda_device.cu cuda/fourier.cu cuda/move.cu cuda/move_double.cu
-                                       cuda/cufft_library.cu cuda/rank.cu cuda/sprinter.cu)
-  target_link_libraries(tonks_kernels PRIVATE ${CMAKE_DL_LIBS})
-  set_source_files_properties(cuda/cufft_library.cu PROPERTIES
-                              COMPILE_DEFINITIONS TONKS_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
-  list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
-  target_compile_definitions(tonks_kernels PUBLIC TONKS_HAS_CUDA
-                             PRIVATE TONKS_CUDA_ARCHITECTURES="${architectures}")
-else()
-  target_sources(tonks_kernels PRIVATE ${particle_stages} ${field_stages} ${surface_stages} ${collision_stages}
-                                       cuda/absent.cpp)
 endif()

@@ -1,24 +1,36 @@
-add_executable(tonks-tests
-    app/averages_test.cpp app/command_line_test.cpp app/guards_test.cpp app/limits_test.cpp app/mishaps_test.cpp
-    app/moments_test.cpp app/output_test.cpp app/pitfalls_test.cpp app/progress_test.cpp app/random_decks_test.cpp
-    app/ranks_test.cpp app/resume_test.cpp app/same_bits_test.cpp
-    core/numbers_test.cpp
-    io/cross_sections_test.cpp io/deck_test.cpp io/folder_test.cpp io/particle_file_test.cpp io/quantity_test.cpp
-    io/saved_as_test.cpp
-    kernels/bounded_solve_test.cpp kernels/launch_test.cpp kernels/load_test.cpp kernels/move_test.cpp
-    kernels/solve_test.cpp kernels/sort_test.cpp kernels/sprint_test.cpp
-    physics/collisions_test.cpp physics/external_test.cpp physics/methods_test.cpp physics/reactor_test.cpp
-    physics/reference_test.cpp physics/surfaces_test.cpp
+add_executable(tonks-tests)
+# The tests spend their time in the libraries, and compile in half the time without optimization.
+tonks_unit(tonks-tests tests_support OPTIONS -O0 FILES
     support/busy_run.cpp support/on_device.cpp support/shell.cpp support/vtk_reading.cpp)
+tonks_unit(tonks-tests tests_core OPTIONS -O0 FILES
+    core/base/numbers_test.cpp core/physics/formulas_test.cpp core/problem/prepare_test.cpp)
+tonks_unit(tonks-tests tests_particles OPTIONS -O0 FILES
+    kernels/boundaries/surfaces_test.cpp kernels/collisions/collisions_test.cpp kernels/particles/load_test.cpp
+    kernels/particles/sort_test.cpp kernels/push/external_test.cpp kernels/push/methods_test.cpp
+    kernels/push/mover_test.cpp kernels/push/reference_mover_test.cpp)
+tonks_unit(tonks-tests tests_engine OPTIONS -O0 FILES
+    kernels/diagnostics/averages_test.cpp kernels/diagnostics/moments_test.cpp
+    kernels/engine/persistent/stepper_test.cpp kernels/engine/reactor_test.cpp kernels/engine/run_monitor_test.cpp
+    kernels/engine/same_bits_test.cpp kernels/engine/stage_test.cpp kernels/fields/bounded_solve_test.cpp
+    kernels/fields/periodic_solve_test.cpp kernels/parallel/ranks_test.cpp)
+tonks_unit(tonks-tests tests_backend CUDA FILES kernels/backend/launch_test.cpp)
+tonks_unit(tonks-tests tests_io OPTIONS -O0 FILES
+    io/data/cross_sections_test.cpp io/data/particle_file_test.cpp io/deck/deck_test.cpp io/deck/quantity_test.cpp
+    io/output/folder_test.cpp io/text/saved_as_test.cpp)
+tonks_unit(tonks-tests tests_app OPTIONS -O0 FILES
+    app/api/library_test.cpp app/cli/command_line_test.cpp app/cli/mishaps_test.cpp app/cli/progress_test.cpp
+    app/run/limits_test.cpp app/run/output_test.cpp app/run/pitfalls_test.cpp app/run/random_decks_test.cpp
+    app/run/resume_test.cpp app/verify/reference_test.cpp)
 target_link_libraries(tonks-tests PRIVATE tonks_verify GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json
                                           VTK::CommonCore VTK::CommonDataModel VTK::IOXML VTK::IOXMLParser)
-# The tests spend their time in the libraries, and compile in half the time like this.
-target_compile_options(tonks-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-add_dependencies(tonks-tests tonks tonks-verify)
-if(TONKS_CUDA)
-  set_source_files_properties(kernels/launch_test.cpp PROPERTIES LANGUAGE CUDA)
-endif()
 
+# It links the engine alone: no reader of decks, and no library of file formats.
+add_executable(plasma-oscillation)
+tonks_unit(plasma-oscillation tests_program OPTIONS -O0 FILES app/api/plasma_oscillation.cpp)
+target_link_libraries(plasma-oscillation PRIVATE tonks_engine)
+add_test(NAME Library.AProgramDrivesTheEngineWithoutADeck COMMAND plasma-oscillation)
+
+add_dependencies(tonks-tests plasma-oscillation tonks tonks-verify)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/fixtures ${PROJECT_BINARY_DIR}/fixtures SYMBOLIC)
 
 add_test(NAME Tools.CheckIncludesCatchesEachWrongDirection COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools/check-includes-test)

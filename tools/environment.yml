@@ -13,7 +13,6 @@ dependencies:
   - fmt
   - hdf5
   - libboost-devel
-  - libiconv
   - matplotlib-base
   - muparser
   - nlohmann_json

@@ -7,9 +7,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # Installs what is missing of Debian's packages for the build and of those named. Where it cannot, it
 # lists them and goes on: modules or conda may supply the same libraries, and CMake says so if not.
 install_missing() {
-  set -- cmake g++ make ninja-build pkg-config libboost-program-options-dev libfftw3-dev libfmt-dev \
-    libhdf5-dev libmuparser-dev libopenmpi-dev librandom123-dev libtomlplusplus-dev libvtk9-dev \
-    nlohmann-json3-dev openmpi-bin "$@"
+  set -- cmake g++ make ninja-build pkg-config libboost-filesystem-dev libboost-locale-dev \
+    libboost-program-options-dev libfftw3-dev libfmt-dev libhdf5-dev libmuparser-dev libopenmpi-dev \
+    librandom123-dev libtomlplusplus-dev libvtk9-dev nlohmann-json3-dev openmpi-bin "$@"
   if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
     [[ -x $root/build/tonks ]] ||
       echo "This system has no apt, so nothing is installed. Tonks needs what Debian calls: $*" >&2
@@ -35,10 +35,11 @@ install_missing() {
 }
 
 # build [TARGET]...
-# Configures build/ with the preset that TONKS_PRESET names, and builds there.
+# Configures build/ with the preset that TONKS_PRESET names, and builds there. `cmake_options` go to CMake.
+cmake_options=(-DTONKS_CUDA_ONLY_WITH_GPU=OFF)
 build() {
   if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
-  cmake -S "$root" -B "$root/build" --preset "${TONKS_PRESET:-default}" --log-level NOTICE >/dev/null
+  cmake -S "$root" -B "$root/build" --preset "${TONKS_PRESET:-default}" "${cmake_options[@]}" --log-level NOTICE >/dev/null
   cmake --build "$root/build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" >&2
 }
 

@@ -5,23 +5,17 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "app/choose_device.hpp"
-#include "app/simulation.hpp"
-#include "app/stopwatch.hpp"
+#include "app/run/choose_device.hpp"
+#include "app/run/stopwatch.hpp"
 #include "io/deck/deck.hpp"
-#include "io/files.hpp"
-#include "io/text.hpp"
+#include "io/text/files.hpp"
+#include "io/text/strings.hpp"
+#include "kernels/engine/simulation.hpp"
 
 namespace tonks {
 namespace {
 
 namespace fs = std::filesystem;
-
-class Deaf final : public Observer {
-  void snapshot(i64 /*step*/, const Plasma& /*plasma*/) override {}
-  void history(const HistoryRow& /*row*/) override {}
-  void tracks(int /*species*/, i64 /*step*/, std::span<const ParticleRecord> /*points*/) override {}
-};
 
 /// WarpX wants the helium tables with blanks between their columns.
 void write_helium_tables(const fs::path& folder) {
@@ -54,15 +48,16 @@ double copy_bandwidth(const std::string& device, int threads) {
   return 16.0 * kWords / seconds[seconds.size() / 2];
 }
 
-double plain_rate(const std::string& device, const Load& load, int steps) {
-  const Problem problem = read_deck(beside_program("inputs/" + load.deck + ".toml"), load.overrides).problem;
-  const ChosenDevice chosen = choose_device(device, std::max(load.threads, 1), {.sorts = false});
+double plain_rate(const std::string& device, const Workload& workload, int steps) {
+  const Problem problem =
+      read_deck(beside_program("inputs/" + workload.deck + ".toml"), workload.overrides).problem;
+  const ChosenDevice chosen = choose_device(device, std::max(workload.threads, 1), {.sorts = false});
   Simulation simulation(*chosen.device, problem);
-  Deaf deaf;
-  simulation.advance(1, deaf);
+
+  simulation.advance(1);
   const i64 before = simulation.particle_steps();
   const Stopwatch watch;
-  simulation.advance(steps, deaf);
+  simulation.advance(steps);
   return static_cast<double>(simulation.particle_steps() - before) / watch.seconds();
 }
 

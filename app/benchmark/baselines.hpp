@@ -10,7 +10,7 @@ double copy_bandwidth(const std::string& device, int threads);
 
 /// Particle-steps per second without any sort, so that particles read and add to the whole grid, with
 /// atomics.
-double plain_rate(const std::string& device, const Load& load, int steps);
+double plain_rate(const std::string& device, const Workload& workload, int steps);
 
 /// The seconds of one of WarpX's steps on one core, as the mean of all but the first. None if it is not
 /// installed.

@@ -8,44 +8,44 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "app/stopwatch.hpp"
+#include "app/run/stopwatch.hpp"
 
 namespace tonks {
 
-Load Load::with(const Overrides& more) const {
-  Load load = *this;
-  load.overrides.insert(load.overrides.end(), more.begin(), more.end());
-  return load;
+Workload Workload::with(const Overrides& more) const {
+  Workload workload = *this;
+  workload.overrides.insert(workload.overrides.end(), more.begin(), more.end());
+  return workload;
 }
 
-Load Load::on_threads(int count, int rank_count) const {
-  Load load = *this;
-  load.threads = count;
-  load.ranks = rank_count;
-  return load;
+Workload Workload::on_threads(int count, int rank_count) const {
+  Workload workload = *this;
+  workload.threads = count;
+  workload.ranks = rank_count;
+  return workload;
 }
 
-Timing Bench::time(const Load& load, std::optional<int> repeats) {
-  const std::string key =
-      fmt::format("{} {} {}×{}", load.deck, fmt::join(load.overrides, " "), load.ranks, load.threads);
+Timing Bench::time(const Workload& workload, std::optional<int> repeats) {
+  const std::string key = fmt::format("{} {} {}×{}", workload.deck, fmt::join(workload.overrides, " "),
+                                      workload.ranks, workload.threads);
   if (timings_.contains(key)) return timings_.at(key);
   std::vector<Timing> all;
   for (int repeat = 0; repeat < std::min(repeats.value_or(repeats_), repeats_); ++repeat) {
-    Lab lab(device_, 0, load.threads, load.ranks);
+    CaseRunner runner(device_, 0, workload.threads, workload.ranks);
     const Stopwatch watch;
-    const Table history = lab.run(load.deck, load.overrides, load.fields);
+    const Table history = runner.run(workload.deck, workload.overrides, workload.fields);
     const double wall_seconds = watch.seconds();
-    for (const Measurement& one : load.judge(lab, history)) {
+    for (const Measurement& one : workload.judge(runner, history)) {
       if (!one.passed())
         throw std::runtime_error(fmt::format("the physics of {} is wrong: {} is {:.6g}, not {:.6g}", key,
                                              one.quantity, one.measured, one.expected));
     }
-    std::ifstream stream(lab.output() / "run.json");
+    std::ifstream stream(runner.output() / "run.json");
     nlohmann::json record = nlohmann::json::parse(stream);
     all.push_back({record["particle_steps"].get<double>() / record["loop_seconds"].get<double>(),
                    wall_seconds, record["peak_bytes"].get<double>(), history["electrons_count"][0],
                    record["state_hash"].get<std::string>()});
-    record["arguments"] = lab.runs().back();
+    record["arguments"] = runner.runs().back();
     record["wall_seconds"] = wall_seconds;
     runs_.push_back(record.dump());
   }

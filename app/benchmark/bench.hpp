@@ -12,16 +12,16 @@
 namespace tonks {
 
 /// A deck of inputs/, with what must be true of its results.
-struct Load {
+struct Workload {
   std::string deck;
   Overrides overrides;
-  std::function<Measurements(const Lab&, const Table& history)> judge;
+  std::function<Measurements(const CaseRunner&, const Table& history)> judge;
   int threads = 0;  ///< 0 for the default
   bool fields = false;
   int ranks = 1;
 
-  [[nodiscard]] Load with(const Overrides& more) const;
-  [[nodiscard]] Load on_threads(int count, int rank_count = 1) const;
+  [[nodiscard]] Workload with(const Overrides& more) const;
+  [[nodiscard]] Workload on_threads(int count, int rank_count = 1) const;
 };
 
 /// The median repeat.
@@ -53,7 +53,7 @@ class Bench {
   [[nodiscard]] int repeats() const { return repeats_; }
 
   /// Each load is run once for all who ask. Throws if a run fails or its physics is wrong.
-  Timing time(const Load& load, std::optional<int> repeats = std::nullopt);
+  Timing time(const Workload& workload, std::optional<int> repeats = std::nullopt);
   /// Prints a row of the table.
   void report(const Figure& figure);
 

@@ -6,12 +6,12 @@
 #include <iostream>
 
 #include "app/benchmark/bench.hpp"
-#include "app/choose_device.hpp"
-#include "app/exit_status.hpp"
-#include "app/options.hpp"
-#include "io/files.hpp"
-#include "io/text.hpp"
-#include "kernels/devices.hpp"
+#include "app/cli/exit_status.hpp"
+#include "app/cli/options.hpp"
+#include "app/run/choose_device.hpp"
+#include "io/text/files.hpp"
+#include "io/text/strings.hpp"
+#include "kernels/backend/devices.hpp"
 
 namespace tonks {
 namespace {

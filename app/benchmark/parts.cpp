@@ -5,18 +5,18 @@
 #include <iostream>
 
 #include "app/benchmark/baselines.hpp"
-#include "app/benchmark/loads.hpp"
-#include "app/choose_device.hpp"
-#include "app/launch.hpp"
-#include "kernels/devices.hpp"
+#include "app/benchmark/workloads.hpp"
+#include "app/cli/launch.hpp"
+#include "app/run/choose_device.hpp"
+#include "kernels/backend/devices.hpp"
 
 namespace tonks {
 namespace {
 
 constexpr const char* kRate = "particle-steps/s";
 
-Load large_2d() { return thermal_load(2, 2048, 800); }
-Load large_3d() { return thermal_load(3, 256, 300); }
+Workload large_2d() { return thermal_workload(2, 2048, 800); }
+Workload large_3d() { return thermal_workload(3, 256, 300); }
 
 bool has_room(const Bench& bench, double bytes) {
   const bool room = static_cast<double>(choose_device(bench.device(), 1).device->free_bytes()) > bytes;
@@ -27,10 +27,10 @@ bool has_room(const Bench& bench, double bytes) {
 }
 
 /// `bytes` are read and written for each particle in a step.
-Part against_limit(const std::string& name, const std::string& label, const Load& load, double bytes,
+Part against_limit(const std::string& name, const std::string& label, const Workload& workload, double bytes,
                    double percent) {
   return {name, [=](Bench& bench) {
-            const double rate = bench.time(load).rate;
+            const double rate = bench.time(workload).rate;
             bench.report({label, rate, kRate});
             bench.report({label + ", of the limit", 100 * rate * bytes / copy_bandwidth(bench.device(), 1),
                           "%", percent});
@@ -46,12 +46,12 @@ void gpu_baselines(Bench& bench) {
 }
 
 void output_costs(Bench& bench) {
-  const auto slower = [&](const Load& load) {
-    return 100 * (bench.time(large_2d()).rate / bench.time(load).rate - 1);
+  const auto slower = [&](const Workload& workload) {
+    return 100 * (bench.time(large_2d()).rate / bench.time(workload).rate - 1);
   };
   bench.report(
       {"history every step, slower by", slower(large_2d().with({"output.history.every=1"})), "%", {}, 25});
-  Load files = large_2d().with({"output.fields.every=100"});
+  Workload files = large_2d().with({"output.fields.every=100"});
   files.fields = true;
   bench.report({"field files every 100 steps, slower by", slower(files), "%", {}, 10});
 }
@@ -73,38 +73,38 @@ void sizes(Bench& bench) {
     const double particles = 64.0 * cells * cells;
     if (has_room(bench, 30 * particles))
       bench.report({fmt::format("thermal 2D, {:.2g} particles", particles),
-                    bench.time(thermal_load(2, cells, steps), cells > 2048 ? 1 : 3).rate, kRate});
+                    bench.time(thermal_workload(2, cells, steps), cells > 2048 ? 1 : 3).rate, kRate});
   }
 }
 
-void methods(Bench& bench, const Load& load, const char* label) {
+void methods(Bench& bench, const Workload& workload, const char* label) {
   for (const char* precision : {"single", "double"}) {
     for (const int shape : {1, 2, 3}) {
-      const Load own = load.with({fmt::format("numerics.precision={}", precision),
-                                  fmt::format("numerics.shape={}", shape), "time.steps=200"});
+      const Workload own = workload.with({fmt::format("numerics.precision={}", precision),
+                                          fmt::format("numerics.shape={}", shape), "time.steps=200"});
       bench.report({fmt::format("{}, {} precision, shape {}", label, precision, shape),
                     bench.time(own, 1).rate, kRate});
     }
   }
 }
 
-void against_warpx(Bench& bench, const std::filesystem::path& warpx, int dimensions, const Load& load,
+void against_warpx(Bench& bench, const std::filesystem::path& warpx, int dimensions, const Workload& workload,
                    double times) {
   const std::string label = fmt::format("one core, thermal {}D", dimensions);
-  const Timing own = bench.time(load);
+  const Timing own = bench.time(workload);
   const std::optional<double> step =
-      warpx_step_seconds(warpx, load.deck + ".in", dimensions, {"max_step=21"});
+      warpx_step_seconds(warpx, workload.deck + ".in", dimensions, {"max_step=21"});
   bench.report({label, own.rate, kRate});
-  bench.report(
-      {label + ", double precision", bench.time(load.with({"numerics.precision=double"}), 1).rate, kRate});
-  bench.report({label + ", unsorted with atomics", plain_rate(bench.device(), load, 3), kRate});
+  bench.report({label + ", double precision",
+                bench.time(workload.with({"numerics.precision=double"}), 1).rate, kRate});
+  bench.report({label + ", unsorted with atomics", plain_rate(bench.device(), workload, 3), kRate});
   if (!step) return;
   bench.report({label + ", WarpX", own.particles / *step, kRate});
   bench.report({label + ", over WarpX", own.rate * *step / own.particles, "times", times});
 }
 
 void turner_on_a_core(Bench& bench, const std::filesystem::path& warpx) {
-  const double seconds = bench.time(turner_load().on_threads(1), 1).wall_seconds;
+  const double seconds = bench.time(turner_workload().on_threads(1), 1).wall_seconds;
   bench.report({"one core, Turner case 1", seconds, "s"});
   // WarpX takes a short run, with the mean count of the whole case.
   const std::optional<double> step = warpx_step_seconds(
@@ -116,24 +116,24 @@ void turner_on_a_core(Bench& bench, const std::filesystem::path& warpx) {
 
 void threads(Bench& bench) {
   const int count = default_threads();
-  const Load load = thermal_load(2, 512, 200);
-  const double all = bench.time(load.on_threads(count)).rate;
+  const Workload workload = thermal_workload(2, 512, 200);
+  const double all = bench.time(workload.on_threads(count)).rate;
   const std::string label = fmt::format("{} threads, thermal 2D", count);
   bench.report({label, all, kRate});
-  bench.report({label + ", over one thread", all / bench.time(load.on_threads(1), 1).rate, "times",
+  bench.report({label + ", over one thread", all / bench.time(workload.on_threads(1), 1).rate, "times",
                 count * 10.0 / 16});
   bench.report(
       {label + ", of the copy bandwidth", 100 * 32 * all / copy_bandwidth(bench.device(), count), "%"});
 }
 
 /// Two ranks against one that has the same device, or as many threads.
-Part two_ranks(const std::string& label, const Load& load, std::optional<double> percent) {
+Part two_ranks(const std::string& label, const Workload& workload, std::optional<double> percent) {
   return {"ranks", [=](Bench& bench) {
             if (!exists(mpi_module())) throw MissingData("this build has no MPI");
             if (!has_room(bench, 9e9)) return;
             std::vector<std::pair<double, double>> pairs;  // in turns, since a machine's speed drifts
             for (int seed = 0; seed < bench.repeats(); ++seed) {
-              const Load own = load.with({fmt::format("numerics.seed={}", seed)});
+              const Workload own = workload.with({fmt::format("numerics.seed={}", seed)});
               const Timing one = bench.time(own.on_threads(2), 1);
               const Timing two = bench.time(own.on_threads(1, 2), 1);
               if (one.state_hash != two.state_hash)
@@ -150,37 +150,39 @@ Part two_ranks(const std::string& label, const Load& load, std::optional<double>
 }  // namespace
 
 std::vector<Part> gpu_parts() {
-  return {{"baselines", gpu_baselines},
-          against_limit("2d", "thermal 2D", large_2d(), 32, 70),
-          against_limit("3d", "thermal 3D", large_3d(), 48, 45),
-          against_limit("clustered", "clustered 2D", clustered_load(2048, 400), 32, 40),
-          against_limit("beam", "beam 2D", beam_load(2048, 400), 32, 40),
-          against_limit("discharge", "2D with B, walls and collisions", discharge_load(2048, 300), 48, 40),
-          {"output", output_costs},
-          {"turner",
-           [](Bench& bench) {
-             bench.report({"Turner case 1", bench.time(turner_load()).wall_seconds, "s", {}, 5});
-           }},
-          {"memory", memory},
-          {"sizes", sizes},
-          two_ranks("2 ranks on one GPU, thermal 2D", thermal_load(2, 2048, 200), {}),
-          {"methods", [](Bench& bench) {
-             methods(bench, large_2d(), "thermal 2D");
-             methods(bench, large_3d(), "thermal 3D");
-           }}};
+  return {
+      {"baselines", gpu_baselines},
+      against_limit("2d", "thermal 2D", large_2d(), 32, 70),
+      against_limit("3d", "thermal 3D", large_3d(), 48, 45),
+      against_limit("clustered", "clustered 2D", clustered_workload(2048, 400), 32, 40),
+      against_limit("beam", "beam 2D", beam_workload(2048, 400), 32, 40),
+      against_limit("discharge", "2D with B, walls and collisions", discharge_workload(2048, 300), 48, 40),
+      {"output", output_costs},
+      {"turner",
+       [](Bench& bench) {
+         bench.report({"Turner case 1", bench.time(turner_workload()).wall_seconds, "s", {}, 5});
+       }},
+      {"memory", memory},
+      {"sizes", sizes},
+      two_ranks("2 ranks on one GPU, thermal 2D", thermal_workload(2, 2048, 200), {}),
+      {"methods", [](Bench& bench) {
+         methods(bench, large_2d(), "thermal 2D");
+         methods(bench, large_3d(), "thermal 3D");
+       }}};
 }
 
 std::vector<Part> cpu_parts(const std::filesystem::path& warpx) {
-  const Load plane = thermal_load(2, 256, 300).on_threads(1);
-  return {{"2d", [=](Bench& bench) { against_warpx(bench, warpx, 2, plane, 15); }},
-          {"3d",
-           [=](Bench& bench) { against_warpx(bench, warpx, 3, thermal_load(3, 64, 200).on_threads(1), 8); }},
-          {"turner", [=](Bench& bench) { turner_on_a_core(bench, warpx); }},
-          {"threads", threads},
-          two_ranks("2 ranks on 2 cores, thermal 2D", thermal_load(2, 2048, 30), 85),
-          {"methods", [=](Bench& bench) {
-             methods(bench, plane.with({"species.electrons.per_cell=16"}), "one core, thermal 2D × 16");
-           }}};
+  const Workload plane = thermal_workload(2, 256, 300).on_threads(1);
+  return {
+      {"2d", [=](Bench& bench) { against_warpx(bench, warpx, 2, plane, 15); }},
+      {"3d",
+       [=](Bench& bench) { against_warpx(bench, warpx, 3, thermal_workload(3, 64, 200).on_threads(1), 8); }},
+      {"turner", [=](Bench& bench) { turner_on_a_core(bench, warpx); }},
+      {"threads", threads},
+      two_ranks("2 ranks on 2 cores, thermal 2D", thermal_workload(2, 2048, 30), 85),
+      {"methods", [=](Bench& bench) {
+         methods(bench, plane.with({"species.electrons.per_cell=16"}), "one core, thermal 2D × 16");
+       }}};
 }
 
 }  // namespace tonks

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/constants.hpp"
-#include "core/error.hpp"
-#include "io/files.hpp"
+#include "core/base/constants.hpp"
+#include "core/base/error.hpp"
 #include "io/output/vtk_images.hpp"
-#include "io/text.hpp"
+#include "io/text/files.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 
-Table Lab::run(const std::string& deck, const Overrides& overrides, bool fields) {
+Table CaseRunner::run(const std::string& deck, const Overrides& overrides, bool fields) {
   std::vector<std::string>& arguments = runs_.emplace_back();
   arguments = {"inputs/" + deck + ".toml", "--set", "numerics.seed=" + std::to_string(seed_)};
   for (const std::string& assignment : overrides) arguments.insert(arguments.end(), {"--set", assignment});
@@ -37,7 +37,7 @@ Table Lab::run(const std::string& deck, const Overrides& overrides, bool fields)
   return Table(output() / "history.csv");
 }
 
-std::vector<double> Lab::last_array(const std::string& series, const std::string& name) const {
+std::vector<double> CaseRunner::last_array(const std::string& series, const std::string& name) const {
   std::string last;
   for (const auto& entry : std::filesystem::directory_iterator(output() / series)) {
     const std::string file = entry.path();

@@ -9,7 +9,7 @@
 #include "app/verify/fit.hpp"
 #include "app/verify/process.hpp"
 #include "app/verify/table.hpp"
-#include "core/portable.hpp"
+#include "core/base/portable.hpp"
 
 namespace tonks {
 
@@ -36,10 +36,10 @@ using Measurements = std::vector<Measurement>;
 using Overrides = std::vector<std::string>;
 
 /// Runs decks on one device, with one seed.
-class Lab {
+class CaseRunner {
  public:
   /// With no `threads`, the program chooses. Several `ranks` are started by mpirun.
-  Lab(std::string device, u64 seed, int threads = 0, int ranks = 1)
+  CaseRunner(std::string device, u64 seed, int threads = 0, int ranks = 1)
       : device_(std::move(device)), seed_(seed), threads_(threads), ranks_(ranks) {}
 
   /// Runs inputs/DECK.toml, without field files unless they are asked for. Throws if the program fails.
@@ -78,7 +78,7 @@ struct Case {
 
   std::string name;
   std::string description;
-  std::function<Measurements(Lab&)> measure;
+  std::function<Measurements(CaseRunner&)> measure;
   Length length = Length::usual;
 };
 
@@ -99,7 +99,7 @@ std::vector<Case> swarm_cases();
 std::vector<Case> discharge_cases();
 
 /// Holds the last run of a lab against a case of Turner's benchmark.
-Measurements judge_turner(const Lab& lab, int number);
+Measurements judge_turner(const CaseRunner& runner, int number);
 
 /// Of electrons, in rad/s.
 double electron_plasma_frequency(double density);

@@ -1,6 +1,6 @@
 // What a closed plasma must keep.
 #include "app/verify/case.hpp"
-#include "core/constants.hpp"
+#include "core/base/constants.hpp"
 
 namespace tonks {
 namespace {
@@ -8,9 +8,9 @@ namespace {
 using Test = Measurement::Test;
 
 Case thermal(const std::string& deck, int cells) {
-  return {deck, "a thermal plasma over 1000 steps", [=](Lab& lab) -> Measurements {
-            const Table history = lab.run(deck, {"constants.cells=" + std::to_string(cells),
-                                                 "time.steps=1000", "output.history.every=10"});
+  return {deck, "a thermal plasma over 1000 steps", [=](CaseRunner& runner) -> Measurements {
+            const Table history = runner.run(deck, {"constants.cells=" + std::to_string(cells),
+                                                    "time.steps=1000", "output.history.every=10"});
             const std::vector<double>& energy = history["total_energy"];
             // The momentum that the plasma would have if it moved as one at the thermal speed.
             const double thermal_speed = std::sqrt(10 * kElementaryCharge / kElectronMass);
@@ -23,11 +23,11 @@ Case thermal(const std::string& deck, int cells) {
 }
 
 Case coarse_cells(const std::string& name, const std::string& description, const Overrides& grid) {
-  return {name, description, [=](Lab& lab) -> Measurements {
+  return {name, description, [=](CaseRunner& runner) -> Measurements {
             const auto change = [&](const std::string& scheme) {
               Overrides overrides = grid;
               overrides.push_back("numerics.scheme=" + scheme);
-              const std::vector<double> energy = lab.run("coarse_cells", overrides)["total_energy"];
+              const std::vector<double> energy = runner.run("coarse_cells", overrides)["total_energy"];
               return largest_change(energy) / energy.front();
             };
             return {{"energy change", change("energy_conserving"), 0, 0.01, Test::absolute},

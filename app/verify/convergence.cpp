@@ -2,14 +2,14 @@
 #include <fmt/format.h>
 
 #include "app/verify/case.hpp"
-#include "core/constants.hpp"
+#include "core/base/constants.hpp"
 
 namespace tonks {
 namespace {
 
 /// The largest error of the potential over a period, as a share of its amplitude. It takes in the
 /// start, the phase and the amplitude alike.
-double error_of(Lab& lab, int cells, double step, Overrides overrides) {
+double error_of(CaseRunner& runner, int cells, double step, Overrides overrides) {
   constexpr double kDensity = 1e16;
   constexpr double kRipple = 1e-6;
   constexpr double kWaveNumber = 2 * kPi / 0.1;
@@ -19,7 +19,7 @@ double error_of(Lab& lab, int cells, double step, Overrides overrides) {
                     fmt::format("species.electrons.density=n0 * (1 + {} * cos(kx * x))", kRipple),
                     "numerics.precision=double", "output={history.modes=[[1]], fields.enabled=false}"});
   const Signal signal =
-      mode_signal(lab.run("plasma_oscillation", overrides), "phi_1", electron_plasma_frequency(kDensity));
+      mode_signal(runner.run("plasma_oscillation", overrides), "phi_1", electron_plasma_frequency(kDensity));
   const double amplitude =
       -0.5 * kRipple * kDensity * kElementaryCharge / (kEpsilon0 * kWaveNumber * kWaveNumber);
   std::vector<double> errors{0};
@@ -40,14 +40,15 @@ Measurement order_of(const std::string& quantity, const std::function<double(dou
   return {quantity, slope(sizes, errors), 2, 0.2, Measurement::Test::absolute};
 }
 
-Measurements in_time(Lab& lab) {
-  return {order_of("order", [&](double size) { return error_of(lab, 1024, 0.4 * size, {}); })};
+Measurements in_time(CaseRunner& runner) {
+  return {order_of("order", [&](double size) { return error_of(runner, 1024, 0.4 * size, {}); })};
 }
 
-Measurements in_space(Lab& lab) {
+Measurements in_space(CaseRunner& runner) {
   const auto order = [&](const std::string& quantity, const Overrides& overrides) {
-    return order_of(quantity,
-                    [&](double size) { return error_of(lab, static_cast<int>(16 / size), 0.01, overrides); });
+    return order_of(quantity, [&](double size) {
+      return error_of(runner, static_cast<int>(16 / size), 0.01, overrides);
+    });
   };
   // With linear shapes the energy-conserving scheme has no error at all for this wave.
   const std::string conserving = "numerics.scheme=energy_conserving";

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "app/verify/case.hpp"
-#include "core/constants.hpp"
+#include "core/base/constants.hpp"
 
 namespace tonks {
 namespace {
@@ -11,16 +11,16 @@ using Test = Measurement::Test;
 
 double settled(const std::vector<double>& column) { return mean_after(column, 0.5); }
 
-Measurements child_langmuir(Lab& lab) {
-  const Table history = lab.run("child_langmuir");
+Measurements child_langmuir(CaseRunner& runner) {
+  const Table history = runner.run("child_langmuir");
   return {{"current in A/m²", settled(history["x_high_current"]), 738.06, 0.03}};
 }
 
 /// The cathode is an object, whose surface lies halfway between two nodes.
-Measurements child_langmuir_object(Lab& lab) {
-  const Table history =
-      lab.run("child_langmuir", {"grid={cells=[515], size=['d * 515 / 512.5'], lower=['-d * 2.5 / 512.5']}",
-                                 "object.plate.inside=x < 0", "source.cathode.wall=plate"});
+Measurements child_langmuir_object(CaseRunner& runner) {
+  const Table history = runner.run(
+      "child_langmuir", {"grid={cells=[515], size=['d * 515 / 512.5'], lower=['-d * 2.5 / 512.5']}",
+                         "object.plate.inside=x < 0", "source.cathode.wall=plate"});
   return {{"current in A/m²", settled(history["x_high_current"]), 738.06, 0.03}};
 }
 
@@ -38,23 +38,23 @@ Measurement balance(const Table& history, const std::string& species) {
   return {species + " unaccounted for", largest_change(missing), 0, 1e-6, Test::absolute};
 }
 
-Measurements sheath(Lab& lab) {
-  const Table history = lab.run("sheath");
+Measurements sheath(CaseRunner& runner) {
+  const Table history = runner.run("sheath");
   return {{"plateau / Te", settled(history["middle_potential"]), -0.305639, 0.03},
           {"wall / Te", settled(history["x_high_potential"]), -1.45375, 0.03},
           balance(history, "ions")};
 }
 
 /// The theory of the sheath, with the ions' flux less by the yield and a cold beam from the wall added.
-Measurements sheath_emission(Lab& lab) {
-  const Table history = lab.run("sheath_emission");
+Measurements sheath_emission(CaseRunner& runner) {
+  const Table history = runner.run("sheath_emission");
   return {{"wall / Te", settled(history["x_high_potential"]), -1.09451, 0.03}, balance(history, "electrons")};
 }
 
-Measurements coulomb_explosion(Lab& lab) {
-  const double kinetic = lab.run("coulomb_explosion")["kinetic_energy"].back();
+Measurements coulomb_explosion(CaseRunner& runner) {
+  const double kinetic = runner.run("coulomb_explosion")["kinetic_energy"].back();
   const double charge = 1e15 * kElementaryCharge * 4 * kPi / 3 * 1e-9;
-  const Table tracks(lab.output() / "tracks/protons.csv");
+  const Table tracks(runner.output() / "tracks/protons.csv");
   const auto radii_at = [&](double step) {
     double sum = 0;
     for (std::size_t i = 0; i < tracks["step"].size(); ++i)
@@ -66,8 +66,8 @@ Measurements coulomb_explosion(Lab& lab) {
            0.5, 0.02}};
 }
 
-Measurements diocotron(Lab& lab) {
-  const Table history = lab.run("diocotron", {"time.end=18 / omega_d"});
+Measurements diocotron(CaseRunner& runner) {
+  const Table history = runner.run("diocotron", {"time.end=18 / omega_d"});
   Signal signal{history["time"], std::vector<std::complex<double>>(history["time"].size())};
   for (double& time : signal.time) time *= 1e13 * kElementaryCharge / (2 * kEpsilon0 * 5e-3);
   for (int probe = 0; probe < 12; ++probe) {

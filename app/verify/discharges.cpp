@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "app/verify/case.hpp"
-#include "core/constants.hpp"
+#include "core/base/constants.hpp"
 
 namespace tonks {
 namespace {
@@ -31,11 +31,11 @@ std::filesystem::path profile_file(int number) {
 
 Case turner(int number) {
   const std::string deck = fmt::format("turner_case{}", number);
-  const auto measure = [=](Lab& lab) {
+  const auto measure = [=](CaseRunner& runner) {
     data_file("electron_elastic.csv");
     profile_file(number);
-    lab.run(deck, {}, true);
-    return judge_turner(lab, number);
+    runner.run(deck, {}, true);
+    return judge_turner(runner, number);
   };
   return {deck, fmt::format("case {} of the helium benchmark", number), measure,
           number == 1 ? Case::Length::usual : Case::Length::hours};
@@ -48,36 +48,36 @@ double mean_of_bins(const std::vector<double>& counts, double width) {
   return sum / std::accumulate(counts.begin(), counts.end(), 0.0);
 }
 
-/// Against the results of eduPIC: Donkó and others, Plasma Sources Sci. Technol. 30, 095017 (2021). They have
-/// no error bars.
-Measurements argon_discharge(Lab& lab) {
-  lab.run("argon_discharge", {}, true);
-  const auto centre = [&](const char* name) { return lab.last_array("fields", name).at(200); };
-  const std::vector<double> power = lab.last_array("fields", "electrons_power_density");
+/// Against the results of eduPIC: Donkó and others, StateView Sources Sci. Technol. 30, 095017 (2021). They
+/// have no error bars.
+Measurements argon_discharge(CaseRunner& runner) {
+  runner.run("argon_discharge", {}, true);
+  const auto centre = [&](const char* name) { return runner.last_array("fields", name).at(200); };
+  const std::vector<double> power = runner.last_array("fields", "electrons_power_density");
   return {{"central density in m^-3", centre("electrons_density"), 7.42e15, 0.03},
           {"central potential in V", centre("potential"), 111.7, 0.03},
-          {"central energy in eV", mean_of_bins(lab.last_array("histograms/eepf", "particles"), 0.05), 1.55,
-           0.05},
+          {"central energy in eV", mean_of_bins(runner.last_array("histograms/eepf", "particles"), 0.05),
+           1.55, 0.05},
           {"ions' impact energy in eV",
-           mean_of_bins(lab.last_array("histograms/ions_at_driven", "particles"), 1), 33.5, 0.03},
+           mean_of_bins(runner.last_array("histograms/ions_at_driven", "particles"), 1), 33.5, 0.03},
           {"electrons' power in W/m²", std::accumulate(power.begin(), power.end(), 0.0) * 0.025 / 399, 39.8,
            0.05}};
 }
 
 /// Theory tells the sign, and that the amplitude bounds it. An electrode as large as the ground has none.
-Measurements argon_reactor(Lab& lab) {
-  const Table history = lab.run("argon_reactor");
+Measurements argon_reactor(CaseRunner& runner) {
+  const Table history = runner.run("argon_reactor");
   return {{"self-bias / amplitude", mean_after(history["driven_potential"], 0.75) / 150, -1, -0.1,
            Test::between}};
 }
 
 /// The electrons' balance of forces across B. Their pressure is small on the walls, and friction is of the
 /// order (ν/ωc)², so their mean velocity is the mean E × B drift.
-Measurements exb_discharge(Lab& lab) {
-  lab.run("exb_discharge", {}, true);
-  const std::vector<double> density = lab.last_array("fields", "electrons_density");
-  const std::vector<double> velocity = lab.last_array("fields", "electrons_velocity");
-  const std::vector<double> field = lab.last_array("fields", "E");
+Measurements exb_discharge(CaseRunner& runner) {
+  runner.run("exb_discharge", {}, true);
+  const std::vector<double> density = runner.last_array("fields", "electrons_density");
+  const std::vector<double> velocity = runner.last_array("fields", "electrons_velocity");
+  const std::vector<double> field = runner.last_array("fields", "E");
   double flux = 0;
   double drift = 0;
   for (std::size_t node = 0; node < density.size(); ++node) {
@@ -90,10 +90,10 @@ Measurements exb_discharge(Lab& lab) {
 }  // namespace
 
 /// Turner and others, Phys. Plasmas 20, 013507 (2013). 99 % of the runs of a correct code lie in the range.
-Measurements judge_turner(const Lab& lab, int number) {
+Measurements judge_turner(const CaseRunner& runner, int number) {
   constexpr std::array<std::pair<double, double>, 4> kRanges{{{48, 405}, {160, 548}, {382, 798}, {392, 730}}};
   const auto published = published_profile(profile_file(number));
-  const std::vector<double> density = lab.last_array("fields", "ions_density");
+  const std::vector<double> density = runner.last_array("fields", "ions_density");
   if (density.size() != published.size())
     throw std::runtime_error("the published profile does not have a row for each node");
   double sum = 0;

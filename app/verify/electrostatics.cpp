@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "app/verify/case.hpp"
-#include "core/constants.hpp"
-#include "core/grid.hpp"
+#include "core/base/constants.hpp"
+#include "core/grid/grid.hpp"
 
 namespace tonks {
 namespace {
@@ -43,7 +43,7 @@ void remove_charge(std::vector<Ends>& axes) {
 }
 
 /// The largest error at a few nodes, for a potential that is the product of the axes' waves.
-double manufactured_error(Lab& lab, const std::vector<Ends>& axes, int cells) {
+double manufactured_error(CaseRunner& runner, const std::vector<Ends>& axes, int cells) {
   std::vector<std::string> factors;
   double square = 0;
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
@@ -75,7 +75,7 @@ double manufactured_error(Lab& lab, const std::vector<Ends>& axes, int cells) {
     }
     overrides.push_back(fmt::format("output.history.probes.p{}=[{}]", probe, fmt::join(place, ",")));
   }
-  const Table history = lab.run("manufactured", overrides);
+  const Table history = runner.run("manufactured", overrides);
   std::vector<double> errors{0};
   for (int probe = 0; probe < 6; ++probe)
     errors.push_back(history[fmt::format("p{}_potential", probe)][0] - exact[probe]);
@@ -85,7 +85,7 @@ double manufactured_error(Lab& lab, const std::vector<Ends>& axes, int cells) {
 Case manufactured(int dimensions) {
   return {fmt::format("manufactured_{}d", dimensions),
           fmt::format("known potentials in {}D on odd grids, for every mix of sides", dimensions),
-          [=](Lab& lab) -> Measurements {
+          [=](CaseRunner& runner) -> Measurements {
             double worst = 2;
             for (int mix = 0; mix < static_cast<int>(std::pow(5, dimensions)); ++mix) {
               std::vector<Ends> axes;
@@ -93,7 +93,7 @@ Case manufactured(int dimensions) {
               if (std::none_of(axes.begin(), axes.end(), std::mem_fn(&Ends::has_conductor))) continue;
               if (dimensions == 3) remove_charge(axes);
               const double order =
-                  std::log(manufactured_error(lab, axes, 15) / manufactured_error(lab, axes, 45)) /
+                  std::log(manufactured_error(runner, axes, 15) / manufactured_error(runner, axes, 45)) /
                   std::log(3);
               if (!(std::abs(order - 2) <= std::abs(worst - 2)) && !std::isnan(worst)) worst = order;
             }
@@ -101,21 +101,21 @@ Case manufactured(int dimensions) {
           }};
 }
 
-Measurements layered(Lab& lab) {
-  const Table history = lab.run("layered_dielectric");
+Measurements layered(CaseRunner& runner) {
+  const Table history = runner.run("layered_dielectric");
   const double field = 100 / (3e-3 / 5 + 5e-3 + 2e-3 / 1000);
   // Edges hold their conductances as floats.
   return {{"charge in C/m²", history["x_high_charge"][0], kEpsilon0 * field, 1e-5},
           {"potential in the gap in V", history["gap_potential"][0], field * (3e-3 / 5 + 2e-3), 1e-5}};
 }
 
-Measurements coaxial(Lab& lab) {
-  return {
-      {"charge in C/m", lab.run("coaxial")["core_charge"][0], 2 * kPi * kEpsilon0 * 100 / std::log(4), 0.02}};
+Measurements coaxial(CaseRunner& runner) {
+  return {{"charge in C/m", runner.run("coaxial")["core_charge"][0], 2 * kPi * kEpsilon0 * 100 / std::log(4),
+           0.02}};
 }
 
-Measurements rlc(Lab& lab) {
-  const Table history = lab.run("rlc_circuit");
+Measurements rlc(CaseRunner& runner) {
+  const Table history = runner.run("rlc_circuit");
   const Signal current{history["time"], {history["x_high_current"].begin(), history["x_high_current"].end()}};
   const Wave wave = fit_standing_wave(current, 1e7, 1e8);
   const double damping = 2 / (2 * 1e-6);

@@ -6,8 +6,8 @@ namespace {
 
 /// The window opens when the growing root has left the others behind, and closes before saturation.
 Case growth(const std::string& name, const std::string& description, double rate, double start, double end) {
-  return {name, description, [=](Lab& lab) -> Measurements {
-            const Signal signal = mode_signal(lab.run(name), "phi_1", electron_plasma_frequency(1e15));
+  return {name, description, [=](CaseRunner& runner) -> Measurements {
+            const Signal signal = mode_signal(runner.run(name), "phi_1", electron_plasma_frequency(1e15));
             return {{"growth / ωp", fit_growth(signal.between(start, end)).rate, rate, 0.03}};
           }};
 }

@@ -3,14 +3,14 @@
 #include <boost/program_options.hpp>
 #include <iostream>
 
-#include "app/choose_device.hpp"
-#include "app/exit_status.hpp"
-#include "app/options.hpp"
-#include "app/stopwatch.hpp"
+#include "app/cli/exit_status.hpp"
+#include "app/cli/options.hpp"
+#include "app/run/choose_device.hpp"
+#include "app/run/stopwatch.hpp"
 #include "app/verify/report.hpp"
-#include "io/files.hpp"
-#include "io/text.hpp"
-#include "kernels/devices.hpp"
+#include "io/text/files.hpp"
+#include "io/text/strings.hpp"
+#include "kernels/backend/devices.hpp"
 
 namespace tonks {
 namespace {

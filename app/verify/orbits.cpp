@@ -2,16 +2,16 @@
 #include <algorithm>
 
 #include "app/verify/case.hpp"
-#include "core/constants.hpp"
+#include "core/base/constants.hpp"
 
 namespace tonks {
 namespace {
 
 constexpr double kTolerance = 0.005;
 
-Table track_of(Lab& lab, const std::string& deck) {
-  lab.run(deck);
-  return Table(lab.output() / "tracks/electron.csv");
+Table track_of(CaseRunner& runner, const std::string& deck) {
+  runner.run(deck);
+  return Table(runner.output() / "tracks/electron.csv");
 }
 
 /// An electron turns from x to y about a field along z.
@@ -38,24 +38,26 @@ double drift(const Table& track, const std::string& axis) {
   return distance / duration;
 }
 
-Measurements slow_gyration(Lab& lab) { return gyration(track_of(lab, "gyration"), 1.75882e9, 0.00337213); }
+Measurements slow_gyration(CaseRunner& runner) {
+  return gyration(track_of(runner, "gyration"), 1.75882e9, 0.00337213);
+}
 
-Measurements relativistic_gyration(Lab& lab) {
+Measurements relativistic_gyration(CaseRunner& runner) {
   const double frequency = kElementaryCharge / (10 * kElectronMass);
-  return gyration(track_of(lab, "relativistic_gyration"), frequency,
+  return gyration(track_of(runner, "relativistic_gyration"), frequency,
                   kSpeedOfLight * std::sqrt(0.99) / frequency);
 }
 
-Measurements exb_drift(Lab& lab) {
-  return {{"drift along x in m/s", drift(track_of(lab, "exb_drift"), "x"), 1e5, kTolerance}};
+Measurements exb_drift(CaseRunner& runner) {
+  return {{"drift along x in m/s", drift(track_of(runner, "exb_drift"), "x"), 1e5, kTolerance}};
 }
 
-Measurements grad_b_drift(Lab& lab) {
-  return {{"drift along y in m/s", drift(track_of(lab, "grad_b_drift"), "y"), -2e4, kTolerance}};
+Measurements grad_b_drift(CaseRunner& runner) {
+  return {{"drift along y in m/s", drift(track_of(runner, "grad_b_drift"), "y"), -2e4, kTolerance}};
 }
 
-Measurements mirror(Lab& lab) {
-  const Table track = track_of(lab, "magnetic_mirror");
+Measurements mirror(CaseRunner& runner) {
+  const Table track = track_of(runner, "magnetic_mirror");
   const auto [low, high] = std::minmax_element(track["z"].begin(), track["z"].end());
   return {{"first turn in m", *high, 0.1, kTolerance}, {"second turn in m", *low, -0.1, kTolerance}};
 }

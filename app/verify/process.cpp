@@ -1,15 +1,21 @@
 #include "app/verify/process.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <boost/version.hpp>
+#if BOOST_VERSION >= 108600
+#include <boost/process/v1.hpp>
+namespace process = boost::process::v1;
+#else
+#include <boost/process/args.hpp>
+#include <boost/process/child.hpp>
+#include <boost/process/io.hpp>
+#include <boost/process/search_path.hpp>
+#include <boost/process/start_dir.hpp>
+namespace process = boost::process;
+#endif
 
 #include <csignal>
-#include <cstdlib>
-#include <memory>
 
-#include "io/files.hpp"
+#include "io/text/files.hpp"
 
 namespace tonks {
 
@@ -26,42 +32,34 @@ ScratchFolder::~ScratchFolder() {
   fs::remove_all(path_, ignored);
 }
 
-Child::Child(const std::vector<std::string>& command, const fs::path& folder) {
-  const auto check = [&](int error) {
-    errno = error;
-    if (error != 0) throw_file_error("run", command.front());
-  };
-  const fs::path out = streams_.path() / "out";
-  const fs::path err = streams_.path() / "err";
-  posix_spawn_file_actions_t actions;
-  check(posix_spawn_file_actions_init(&actions));
-  const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner(
-      &actions, posix_spawn_file_actions_destroy);
-  check(posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY | O_CREAT, 0600));
-  check(posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err.c_str(), O_WRONLY | O_CREAT, 0600));
-  check(posix_spawn_file_actions_addchdir_np(&actions, folder.c_str()));
+namespace {
 
-  std::vector<std::string> words = command;
-  std::vector<char*> arguments(words.size() + 1);
-  for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
-  check(posix_spawnp(&process_, arguments.front(), &actions, nullptr, arguments.data(), environ));
+std::string locate(const std::string& program) {
+  const std::string found =
+      program.find('/') != std::string::npos ? program : process::search_path(program).string();
+  if (found.empty()) throw std::runtime_error("cannot run '" + program + "': it is not on the PATH");
+  return found;
 }
 
-Child::~Child() {
-  send(SIGKILL);
-  if (process_ > 0) waitpid(process_, nullptr, 0);
-}
+}  // namespace
 
-void Child::send(int signal) const {
-  if (process_ > 0) kill(process_, signal);
-}
+struct Child::Process : process::child {
+  using child::child;
+};
+
+Child::Child(const std::vector<std::string>& command, const fs::path& folder)
+    : process_(std::make_unique<Process>(
+          locate(command.front()), process::args = std::vector(command.begin() + 1, command.end()),
+          process::start_dir = folder.string(), process::std_out > (streams_.path() / "out").string(),
+          process::std_err > (streams_.path() / "err").string())) {}
+
+Child::~Child() = default;
+
+void Child::send(int signal) const { kill(process_->id(), signal); }
 
 Outcome Child::wait() {
-  int status = 0;
-  while (waitpid(process_, &status, 0) < 0) {
-    if (errno != EINTR) throw_file_error("wait for", "a program");
-  }
-  process_ = 0;
+  process_->wait();
+  const int status = process_->native_exit_code();
   constexpr std::size_t kLongest = 1 << 26;
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
           read_file(streams_.path() / "out", kLongest), read_file(streams_.path() / "err", kLongest)};

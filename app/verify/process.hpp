@@ -2,10 +2,11 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "app/installed.hpp"
+#include "app/cli/installed.hpp"
 
 namespace tonks {
 
@@ -41,8 +42,10 @@ class Child {
   Outcome wait();
 
  private:
+  struct Process;
+
   ScratchFolder streams_;
-  int process_ = 0;
+  std::unique_ptr<Process> process_;
 };
 
 inline Outcome run_program(const std::vector<std::string>& command, const std::filesystem::path& folder) {

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
-#include "app/stopwatch.hpp"
-#include "io/text.hpp"
+#include "app/run/stopwatch.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {
@@ -39,16 +39,16 @@ bool Trial::passed() const {
 Trial run_trial(const Case& reference, const std::string& device, u64 seed) {
   const Stopwatch watch;
   Trial trial{reference.name, seed};
-  Lab lab(device, seed);
+  CaseRunner runner(device, seed);
   try {
-    trial.measurements = reference.measure(lab);
+    trial.measurements = reference.measure(runner);
   } catch (const MissingData& lack) {
     trial.error = lack.what();
     trial.skipped = true;
   } catch (const std::runtime_error& fault) {
     trial.error = fault.what();
   }
-  trial.runs = lab.runs();
+  trial.runs = runner.runs();
   trial.seconds = watch.seconds();
   return trial;
 }

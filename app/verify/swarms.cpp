@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/verify/case.hpp"
-#include "core/constants.hpp"
+#include "core/base/constants.hpp"
 
 namespace tonks {
 namespace {
@@ -15,8 +15,8 @@ double per_particle(const Table& history, const std::string& species, const char
 
 Case reid(int townsends, double energy, double drift) {
   return {fmt::format("reid_{}", townsends), fmt::format("electrons in Reid's ramp gas at {} Td", townsends),
-          [=](Lab& lab) -> Measurements {
-            const Table history = lab.run("reid_ramp", {fmt::format("constants.Td={}", townsends)});
+          [=](CaseRunner& runner) -> Measurements {
+            const Table history = runner.run("reid_ramp", {fmt::format("constants.Td={}", townsends)});
             return {{"mean energy in eV",
                      per_particle(history, "electrons", "_kinetic_energy", 0.2) / kElementaryCharge, energy,
                      0.01},
@@ -29,8 +29,8 @@ Case lucas_saelee(const std::string& name, const Overrides& gas, double rate, do
                   Case::Length length) {
   return {
       "lucas_saelee_" + name, fmt::format("a swarm that {} in a model gas", rate > 0 ? "grows" : "decays"),
-      [=](Lab& lab) -> Measurements {
-        const Table history = lab.run("lucas_saelee", gas);
+      [=](CaseRunner& runner) -> Measurements {
+        const Table history = runner.run("lucas_saelee", gas);
         constexpr double kSettled = 0.35;
         const std::vector<double>& time = history["time"];
         const std::vector<double>& count = history["electrons_count"];
@@ -50,8 +50,8 @@ Overrides attaching(double a, double p, int electrons) {
           fmt::format("species.electrons.density={}", electrons)};
 }
 
-Measurements ion_relaxation(Lab& lab) {
-  const Table history = lab.run("ion_relaxation");
+Measurements ion_relaxation(CaseRunner& runner) {
+  const Table history = runner.run("ion_relaxation");
   return {{"temperature in K", per_particle(history, "ions", "_kinetic_energy", 0.5) / (1.5 * kBoltzmann),
            300, 0.01}};
 }

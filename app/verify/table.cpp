@@ -1,29 +1,32 @@
 #include "app/verify/table.hpp"
 
-#include <algorithm>
-#include <charconv>
-#include <fstream>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "io/files.hpp"
-#include "io/text.hpp"
+#include <algorithm>
+#include <cmath>
+
+#include "io/text/csv.hpp"
+#include "io/text/files.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 
 Table::Table(const std::filesystem::path& file) {
-  std::ifstream lines(file);
-  std::string line;
-  if (!std::getline(lines, line)) throw_file_error("read", file);
-  names_ = split(line, ',');
+  CsvReader reader(file);
+  names_ = reader.header();
+  if (names_.empty()) throw_file_error("read", file);
   columns_.resize(names_.size());
-  while (std::getline(lines, line)) {
-    const std::vector<std::string> cells = split(line, ',');
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const char* end = cells[i].data() + cells[i].size();
-      if (cells.size() != names_.size() ||
-          std::from_chars(cells[i].data(), end, columns_[i].emplace_back()).ptr != end) {
-        throw std::runtime_error(file.filename().string() + " has a broken row: " + printable(line));
-      }
+  for (Cells cells; reader.next(cells);) {
+    bool broken = cells.size() != names_.size();
+    for (std::size_t i = 0; i < cells.size() && !broken; ++i) {
+      const std::optional<double> value = parse_number(cells[i]);
+      columns_[i].push_back(value.value_or(NAN));
+      broken = !value && cells[i] != "nan";
     }
+    if (broken)
+      throw std::runtime_error(
+          printable(fmt::format("{} has a broken row: {}", file.filename().string(), fmt::join(cells, ","))));
   }
 }
 

@@ -23,9 +23,9 @@ Case oscillation(const std::string& name, const std::vector<int>& mode) {
       fmt::format("output={{history.modes=[[{}]], fields.enabled=false}}", fmt::join(mode, ","))};
   return {"oscillation_" + name,
           fmt::format("cold plasma oscillation in {}D, mode [{}]", mode.size(), fmt::join(mode, ", ")),
-          [=](Lab& lab) -> Measurements {
+          [=](CaseRunner& runner) -> Measurements {
             const Signal signal =
-                mode_signal(lab.run("plasma_oscillation", overrides),
+                mode_signal(runner.run("plasma_oscillation", overrides),
                             fmt::format("phi_{}", fmt::join(mode, "_")), electron_plasma_frequency(1e16));
             return {{"frequency / ωp", fit_standing_wave(signal, 0.3, 3).frequency, 1, 0.01}};
           }};
@@ -54,7 +54,7 @@ Case landau(const std::string& name, const std::string& description, const std::
             const std::string& mode, const Landau& expected, const Overrides& overrides,
             Case::Length length = Case::Length::usual) {
   return {name, "Landau damping at " + description,
-          [=](Lab& lab) { return expected.judge(lab.run(deck, overrides), mode); }, length};
+          [=](CaseRunner& runner) { return expected.judge(runner.run(deck, overrides), mode); }, length};
 }
 
 Case landau_with(const std::string& name, const std::string& description, const Overrides& overrides) {
@@ -63,21 +63,21 @@ Case landau_with(const std::string& name, const std::string& description, const 
 
 Case ion_acoustic(const std::string& name, const std::string& description, int subcycle) {
   return {
-      name, description, [=](Lab& lab) -> Measurements {
-        const Table history = lab.run("ion_acoustic", {fmt::format("species.ions.subcycle={}", subcycle)});
+      name, description, [=](CaseRunner& runner) -> Measurements {
+        const Table history = runner.run("ion_acoustic", {fmt::format("species.ions.subcycle={}", subcycle)});
         // By then the electrons' own oscillation has been damped away.
         const Signal signal = mode_signal(history, "phi_1", electron_plasma_frequency(1e15)).between(25, 400);
         return {{"frequency / ωp", fit_standing_wave(signal, 0.01, 0.3).frequency, 0.0494161, 0.02}};
       }};
 }
 
-Measurements upper_hybrid(Lab& lab) {
-  const Signal signal = mode_signal(lab.run("upper_hybrid"), "phi_1", electron_plasma_frequency(1e16));
+Measurements upper_hybrid(CaseRunner& runner) {
+  const Signal signal = mode_signal(runner.run("upper_hybrid"), "phi_1", electron_plasma_frequency(1e16));
   return {{"frequency / ωp", fit_standing_wave(signal, 0.3, 3).frequency, 1.17847, 0.005}};
 }
 
-Measurements bernstein(Lab& lab) {
-  const Signal signal = mode_signal(lab.run("bernstein"), "phi_1", electron_plasma_frequency(1e15) / 2);
+Measurements bernstein(CaseRunner& runner) {
+  const Signal signal = mode_signal(runner.run("bernstein"), "phi_1", electron_plasma_frequency(1e15) / 2);
   const auto band = [&](int number, double expected) -> Measurement {
     return {fmt::format("band {} / ωc", number), fit_standing_wave(signal, number, number + 1).frequency,
             expected, 0.02};

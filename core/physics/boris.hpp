@@ -2,7 +2,7 @@
 // u = γv. `turn` is qB·dt/2mγ, the tangent of half the angle.
 #pragma once
 
-#include "core/vec.hpp"
+#include "core/base/vec.hpp"
 
 namespace tonks {
 

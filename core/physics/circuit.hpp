@@ -2,12 +2,12 @@
 // any circuit; the first step has only one value to look back on.
 #pragma once
 
-#include "core/surfaces.hpp"
+#include "core/problem/surfaces.hpp"
 
 namespace tonks {
 
 /// A quantity at the two last steps.
-struct Past {
+struct Bdf2History {
   double last = 0;
   double before = 0;
 
@@ -28,18 +28,19 @@ struct Past {
 /// Whether the charge is prescribed: by a current source, or at the start by a resistor or a coil, which
 /// pass none in no time.
 TONKS_HOST_DEVICE bool sets_charge(const Circuit& circuit, i64 step) {
-  return circuit.feed == Feed::current || (step == 0 && circuit.resistance + circuit.inductance > 0);
+  return circuit.drive_type == DriveType::current ||
+         (step == 0 && circuit.resistance + circuit.inductance > 0);
 }
 
-/// The voltage across a series circuit is `impedance`·charge − `remembered`.
+/// The voltage across a series circuit is `impedance`·charge − `history_voltage`.
 TONKS_HOST_DEVICE double impedance(const Circuit& circuit, i64 step, double dt) {
-  const double gain = Past::gain(step, dt);
+  const double gain = Bdf2History::gain(step, dt);
   return circuit.elastance + gain * (circuit.resistance + gain * circuit.inductance);
 }
 
-TONKS_HOST_DEVICE double remembered(const Circuit& circuit, const Past& charge, const Past& current, i64 step,
-                                    double dt) {
-  return (circuit.resistance + Past::gain(step, dt) * circuit.inductance) * charge.offset(step, dt) +
+TONKS_HOST_DEVICE double history_voltage(const Circuit& circuit, const Bdf2History& charge,
+                                         const Bdf2History& current, i64 step, double dt) {
+  return (circuit.resistance + Bdf2History::gain(step, dt) * circuit.inductance) * charge.offset(step, dt) +
          circuit.inductance * current.offset(step, dt);
 }
 

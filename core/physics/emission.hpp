@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/constants.hpp"
+#include "core/base/constants.hpp"
+#include "core/base/vec.hpp"
 #include "core/physics/maxwellian.hpp"
-#include "core/vec.hpp"
 
 namespace tonks {
 

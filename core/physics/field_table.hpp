@@ -25,7 +25,7 @@ struct FieldTable {
     using Linear = Variant<typename V::Real, V::kDimensions, 1>;
     const auto read = [this](int point) { return static_cast<const Vec3<typename V::Real>*>(values)[point]; };
     if (is_uniform()) return read(0);
-    const Place<Linear> place = locate<Linear>(position, parts, parts);
+    const CellPosition<Linear> place = locate<Linear>(position, parts, parts);
     const auto offset = [&](int axis, int j) { return (place.cell[axis] + j) * strides[axis]; };
     return interpolate<Linear>(Weights<Linear>(place.fraction), offset, read, 0);
   }

@@ -2,8 +2,8 @@
 // `impulse_per_field` is the change of velocity that a unit field makes in half a step.
 #pragma once
 
+#include "core/base/vec.hpp"
 #include "core/physics/position.hpp"
-#include "core/vec.hpp"
 
 namespace tonks {
 

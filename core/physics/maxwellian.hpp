@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/portable.hpp"
+#include "core/base/portable.hpp"
 
 namespace tonks {
 

@@ -3,9 +3,11 @@
 
 #include <cmath>
 
-#include "core/constants.hpp"
-#include "core/physics/level.hpp"
-#include "core/views.hpp"
+#include "core/base/constants.hpp"
+#include "core/base/precision.hpp"
+#include "core/grid/level_set.hpp"
+#include "core/grid/metric.hpp"
+#include "core/problem/surfaces.hpp"
 
 namespace tonks {
 
@@ -19,9 +21,9 @@ inline double binomial_filter(int mode, int cells, int passes) {
   return std::pow(std::cos(kPi * std::min(mode, cells - mode) / cells), 2 * passes);
 }
 
-/// A Geometry in a device's memory. All null without objects.
+/// A EmbeddedBoundary in a device's memory. All null without objects.
 struct MaterialView {
-  LevelView shapes;
+  LevelSetView shapes;
   std::array<const float*, 3> conductance{};
   std::array<const float*, 3> stretch{};
   const double* permittivity = nullptr;  ///< by owner; 0 for a conductor
@@ -75,7 +77,8 @@ struct PotentialView {
 
   /// What the slope of that edge is multiplied by to give the flux through its face.
   [[nodiscard]] TONKS_HOST_DEVICE double conductance(const Index3& node, int axis) const {
-    return grid.share(node, axis) * (materials.any() ? materials.conductance[axis][nodes.index(node)] : 1);
+    return Metric(grid).area_fraction(node, axis) *
+           (materials.any() ? materials.conductance[axis][nodes.index(node)] : 1);
   }
 
   /// εE on that edge, which is E on the part of it that lies in a vacuum.
@@ -96,7 +99,7 @@ struct PotentialView {
 
   /// The flux out of a node's volume less the charge in it: 0 on a free node, and on a conductor's its
   /// surface charge.
-  [[nodiscard]] TONKS_HOST_DEVICE double excess(const Index3& node) const {
+  [[nodiscard]] TONKS_HOST_DEVICE double gauss_residual(const Index3& node) const {
     double flux = 0;
     for (int axis = 0; axis < grid.dimensions; ++axis) {
       const Index3 before = beside(node, axis, -1);
@@ -105,7 +108,7 @@ struct PotentialView {
       if (has_edge(node, axis, -1))
         flux -= conductance(before, axis) * slope(before, axis) * inverse_spacing[axis];
     }
-    return flux - grid.share(node) * source[nodes.index(node)];
+    return flux - Metric(grid).volume_fraction(node) * source[nodes.index(node)];
   }
 
   /// E on a node: the mean of its two edges, or on a surface the field just off it.

@@ -7,7 +7,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "core/portable.hpp"
+#include "core/base/portable.hpp"
 
 namespace tonks {
 
@@ -16,10 +16,10 @@ using Fraction = std::conditional_t<std::is_same_v<Real, float>, u32, u64>;
 
 /// The count that stands for the whole box: 2³² or 2⁶⁴.
 template <class Real>
-inline constexpr Real kWhole = std::is_same_v<Real, float> ? Real{0x1p32} : Real{0x1p64};
+inline constexpr Real kCountsPerBox = std::is_same_v<Real, float> ? Real{0x1p32} : Real{0x1p64};
 
 /// ⌊count × fraction⌋.
-TONKS_HOST_DEVICE u32 take(u32 count, u32 fraction) {
+TONKS_HOST_DEVICE u32 multiply_high(u32 count, u32 fraction) {
 #ifdef __CUDA_ARCH__
   return __umulhi(count, fraction);
 #else
@@ -27,7 +27,7 @@ TONKS_HOST_DEVICE u32 take(u32 count, u32 fraction) {
 #endif
 }
 
-TONKS_HOST_DEVICE u64 take(u64 count, u64 fraction) {
+TONKS_HOST_DEVICE u64 multiply_high(u64 count, u64 fraction) {
 #ifdef __CUDA_ARCH__
   return __umul64hi(count, fraction);
 #else
@@ -41,7 +41,7 @@ template <class Word>
 TONKS_HOST_DEVICE int cell_of(int cells, Word position) {
   const auto count = static_cast<u32>(cells);
   if constexpr (std::is_same_v<Word, u32>) {
-    return static_cast<int>(take(count, position));
+    return static_cast<int>(multiply_high(count, position));
   } else {
     return static_cast<int>((count * (position >> 32) + (count * (position & 0xffffffffU) >> 32)) >> 32);
   }
@@ -61,8 +61,8 @@ TONKS_HOST_DEVICE Fraction<Real> to_displacement(Real counts) {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_same_v<Real, float>) return static_cast<u32>(__float2ll_rn(counts));
 #endif
-  constexpr Real kHalf = kWhole<Real> / 2;
-  const Real folded = std::rint(counts - kWhole<Real> * std::rint(counts * (1 / kWhole<Real>)));
+  constexpr Real kHalf = kCountsPerBox<Real> / 2;
+  const Real folded = std::rint(counts - kCountsPerBox<Real> * std::rint(counts * (1 / kCountsPerBox<Real>)));
   return static_cast<std::make_signed_t<Fraction<Real>>>(folded < kHalf ? folded : -kHalf);
 }
 

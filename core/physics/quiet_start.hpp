@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/grid.hpp"
-#include "core/random.hpp"
+#include "core/base/random.hpp"
+#include "core/grid/grid.hpp"
 
 namespace tonks {
 

@@ -2,7 +2,7 @@
 // `inverse_light_square`, 1/c², of 0, each formula is exactly Newton's.
 #pragma once
 
-#include "core/vec.hpp"
+#include "core/base/vec.hpp"
 
 namespace tonks {
 

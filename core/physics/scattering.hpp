@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "core/constants.hpp"
-#include "core/vec.hpp"
+#include "core/base/constants.hpp"
+#include "core/base/vec.hpp"
 
 namespace tonks {
 

@@ -4,9 +4,9 @@
 
 #include <array>
 
-#include "core/grid.hpp"
+#include "core/base/vec.hpp"
+#include "core/grid/grid.hpp"
 #include "core/physics/position.hpp"
-#include "core/vec.hpp"
 
 namespace tonks {
 
@@ -20,22 +20,22 @@ struct Variant {
   static constexpr int kDimensions = Dimensions;
   static constexpr int kOrder = Order;
   static constexpr int kWidth = Order + 1;  ///< nodes that a particle touches along an axis
-  static constexpr int kReach = Order / 2;  ///< those of them that lie before its Place::cell
+  static constexpr int kReach = Order / 2;  ///< those of them that lie before its CellPosition::cell
   static constexpr int kNodes = kWidth * (Dimensions > 1 ? kWidth : 1) * (Dimensions > 2 ? kWidth : 1);
 };
 
 /// Where a particle is on the grid. For an even order, cells are centred on the nodes.
 template <class V>
-struct Place {
+struct CellPosition {
   Vec<int, V::kDimensions> cell;
   typename V::Position fraction;  ///< of the cell
 };
 
 /// `period` is the size of Grid::mesh.
 template <class V>
-TONKS_HOST_DEVICE Place<V> locate(const typename V::Position& position, const Index3& cells,
-                                  [[maybe_unused]] const Index3& period) {
-  Place<V> place;
+TONKS_HOST_DEVICE CellPosition<V> locate(const typename V::Position& position, const Index3& cells,
+                                         [[maybe_unused]] const Index3& period) {
+  CellPosition<V> place;
   TONKS_UNROLL
   for (int axis = 0; axis < V::kDimensions; ++axis) {
     const auto count = static_cast<typename V::Word>(cells[axis]);
@@ -112,15 +112,15 @@ TONKS_HOST_DEVICE Vec<Fraction<Real>, Width> split(Fraction<Real> total, const V
   constexpr Real kRounder = 1 / std::numeric_limits<Real>::epsilon();
   constexpr auto kRounderBits = std::bit_cast<Fraction<Real>>(kRounder);
   const Real whole = std::bit_cast<Real>(total + kRounderBits) - kRounder;
-  Vec<Fraction<Real>, Width> shares;
-  shares[1] = total;
+  Vec<Fraction<Real>, Width> charges;
+  charges[1] = total;
   TONKS_UNROLL
   for (int j = 0; j < Width; ++j) {
     if (j == 1) continue;
-    shares[j] = std::bit_cast<Fraction<Real>>(multiply_add(whole, weights[j], kRounder)) - kRounderBits;
-    shares[1] -= shares[j];
+    charges[j] = std::bit_cast<Fraction<Real>>(multiply_add(whole, weights[j], kRounder)) - kRounderBits;
+    charges[1] -= charges[j];
   }
-  return shares;
+  return charges;
 }
 
 template <class V>
@@ -157,22 +157,23 @@ TONKS_HOST_DEVICE auto interpolate(const Weight& weight, const Offset& offset, c
 
 /// E at a particle, from the nodes or, if it is `staggered`, from the edges.
 template <class V, class Offset, class Read>
-TONKS_HOST_DEVICE typename V::Field gather_field(bool staggered, const Place<V>& place, const Offset& offset,
-                                                 const Read& read, int node) {
+TONKS_HOST_DEVICE typename V::Field gather_field(bool staggered, const CellPosition<V>& place,
+                                                 const Offset& offset, const Read& read, int node) {
   if (staggered) return interpolate<V>(EdgeWeights<V>(place.fraction), offset, read, node);
   return interpolate<V>(Weights<V>(place.fraction), offset, read, node);
 }
 
 /// Calls `add(node, share)` for each of a particle's nodes. The shares add up to `total` exactly.
 template <class V, int Axis = V::kDimensions - 1, class Offset, class Add>
-TONKS_HOST_DEVICE void share_out(typename V::Word total, const Weights<V>& weights, const Offset& offset,
-                                 const Add& add, int node) {
+TONKS_HOST_DEVICE void scatter_charge(typename V::Word total, const Weights<V>& weights, const Offset& offset,
+                                      const Add& add, int node) {
   if constexpr (Axis < 0) {
     add(node, total);
   } else {
-    const auto shares = split(total, weights.along[Axis]);
-    for_nodes<V, Offset>(
-        [&](int j) { share_out<V, Axis - 1>(shares[j], weights, offset, add, node + offset(Axis, j)); });
+    const auto charges = split(total, weights.along[Axis]);
+    for_nodes<V, Offset>([&](int j) {
+      scatter_charge<V, Axis - 1>(charges[j], weights, offset, add, node + offset(Axis, j));
+    });
   }
 }
 

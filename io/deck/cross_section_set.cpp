@@ -8,8 +8,8 @@
 #include <cctype>
 #include <cmath>
 
-#include "io/tables/fits.hpp"
-#include "io/text.hpp"
+#include "io/data/builtin_sets.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {
@@ -151,14 +151,14 @@ LxcatFile read_file_of_set(const Section& section) {
 }  // namespace
 
 bool is_builtin(const Section& section) {
-  return section.has("cross_sections") && section.is_sound("cross_sections") &&
+  return section.has("cross_sections") && section.is_valid("cross_sections") &&
          lower_case(section["cross_sections"].text()).starts_with("builtin:");
 }
 
 double read_max_energy(const Section& section) {
   const Entry entry = section["max_energy"];
   const double energy = entry.real() / kElementaryCharge;
-  return entry.is_sound() ? energy : 1000;
+  return entry.is_valid() ? energy : 1000;
 }
 
 std::vector<Block> read_cross_section_set(const Section& section, const Problem& problem,

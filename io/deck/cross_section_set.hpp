@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "io/data/lxcat.hpp"
 #include "io/deck/parts.hpp"
-#include "io/tables/lxcat.hpp"
 
 namespace tonks {
 

@@ -6,11 +6,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
+#include "core/problem/prepare.hpp"
 #include "io/deck/parts.hpp"
-#include "io/encoding.hpp"
-#include "io/files.hpp"
-#include "io/text.hpp"
+#include "io/text/encoding.hpp"
+#include "io/text/files.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {
@@ -27,19 +28,13 @@ Grid read_grid(const Section& section, Reading& reading) {
   const Entry cells = section["cells"];
   const std::vector<Entry> counts = cells.items();
   if (counts.empty() || counts.size() > 3) {
-    if (cells.is_sound()) cells.fail(fmt::format("give one, two or three entries, not {}.", counts.size()));
+    if (cells.is_valid()) cells.fail(fmt::format("give one, two or three entries, not {}.", counts.size()));
   } else {
     reading.axes = static_cast<int>(counts.size());
     for (int axis = 0; axis < reading.axes; ++axis)
       grid.cells[axis] = static_cast<int>(counts[axis].integer());
   }
   grid.dimensions = reading.axes;
-  // Nodes are indexed by an int, also in a spectrum whose rows are padded to 8.
-  const Index3 nodes = grid.closed_nodes().points;
-  if (std::max(nodes[0], 8) * static_cast<double>(nodes[1]) * nodes[2] >= 0x1p31) {
-    cells.fail("a grid has fewer than 2³¹ nodes. Use fewer cells.");
-    grid.cells = {1, 1, 1};
-  }
 
   const std::vector<Entry> size = section["size"].per_axis();
   const std::vector<Entry> lower =
@@ -48,9 +43,6 @@ Grid read_grid(const Section& section, Reading& reading) {
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     grid.size[axis] = size[axis].real();
     grid.lower[axis] = lower[axis].real();
-    if (section.is_sound() && std::abs(grid.lower[axis]) > 1e12 * grid.spacing(axis)) {
-      lower[axis].fail("the box is too far from the origin for its cells to be told apart. Move it closer.");
-    }
   }
   return grid;
 }
@@ -64,7 +56,7 @@ void read_time(const Section& section, Problem& problem) {
     const double steps = std::ceil(section["end"].real() / problem.time_step * (1 - 1e-12));
     if (steps <= find_key("time.steps")->range.high) {
       problem.steps = static_cast<i64>(steps);
-    } else if (section.is_sound()) {
+    } else if (section.is_valid()) {
       section.fail("end", fmt::format("this takes {:.3g} steps. Check its unit, and time.step.", steps));
     }
   }
@@ -72,10 +64,43 @@ void read_time(const Section& section, Problem& problem) {
 
 void read_numerics(const Section& section, Numerics& numerics) {
   numerics.seed = section["seed"].integer();
-  numerics.precision = static_cast<Precision>(section["precision"].choice());
+  numerics.precision = section["precision"].choice(kPrecisionNames);
   numerics.shape = static_cast<int>(section["shape"].integer());
   numerics.relativistic = section["relativistic"].boolean();
   numerics.allow_unstable = section["allow_unstable"].boolean();
+}
+
+void read_fields(const Section& top, Problem& problem) {
+  const Section fields = top.table("fields");
+  const Entry self_consistent = fields["self_consistent"];
+  problem.fields.self_consistent = self_consistent.boolean() || !self_consistent.is_valid();
+  if (problem.fields.self_consistent) {
+    const Section numerics = top.table("numerics");
+    problem.numerics.scheme = numerics["scheme"].choice(kSchemeNames);
+    problem.numerics.smoothing = static_cast<int>(numerics["smoothing"].integer());
+  } else {
+    top.exclude("fields.self_consistent", {"numerics.scheme", "numerics.smoothing"},
+                "fields.self_consistent is false");
+  }
+  problem.fields.neutralizing_background = fields["background"].choice() == "neutralizing";
+  problem.fields.electric.formulas = fields["external_E"].vector_formula();
+  problem.fields.magnetic.formulas = fields["external_B"].vector_formula();
+}
+
+Problem parse(const Section& top, Reading& reading) {
+  Problem problem;
+  problem.grid = read_grid(top.table("grid"), reading);
+  read_time(top.table("time"), problem);
+  read_numerics(top.table("numerics"), problem.numerics);
+  read_fields(top, problem);
+  read_surfaces(top, problem);
+  read_species(top, problem);
+  read_sources(top, problem);
+  read_particle_boundaries(top, problem);
+  read_collisions(top, problem);
+  read_output(top, problem);
+  reading.scope.report_idle_overrides();
+  return problem;
 }
 
 }  // namespace
@@ -87,22 +112,15 @@ Deck parse_deck(const std::string& text, const std::filesystem::path& file,
   Reading reading{document, scope};
   const Section top(reading);
 
-  Problem problem;
-  problem.grid = read_grid(top.table("grid"), reading);
-  read_time(top.table("time"), problem);
-  read_numerics(top.table("numerics"), problem.numerics);
-  const Entry self_consistent = top.table("fields")["self_consistent"];
-  problem.fields.self_consistent = self_consistent.boolean() || !self_consistent.is_sound();
-  read_surfaces(top, problem);
-  read_species(top, problem);
-  read_sources(top, problem);
-  read_contacts(top, problem);
-  read_collisions(top, problem);
-  read_fields(top, problem);
-  read_output(top, problem);
-  review_physics(top, problem);
-  scope.report_idle_overrides();
+  // Each step goes on after the errors of the steps before it, so that the user sees all errors at once.
+  Problem problem = parse(top, reading);
+  Findings findings = document.invalid_keys();
+  prepare(problem, findings);
+  validate(problem, findings);
+  document.add_findings(findings);
   document.raise_errors();
+
+  record_prepared_defaults(top, problem);
   const std::string resolved = write_resolved(document);
   if (resolved.size() > kLargestDeck || std::count(resolved.begin(), resolved.end(), '\n') > i64{kMostKeys})
     throw UsageError(printable(fmt::format("{}: with its defaults, a deck has {} keys and 1 MB at most.",

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/problem.hpp"
-#include "io/named_file.hpp"
+#include "core/problem/problem.hpp"
+#include "io/data/named_file.hpp"
 
 namespace tonks {
 

@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/deck/schema.hpp"
 #include "io/deck/spelling.hpp"
-#include "io/tables/table_text.hpp"
-#include "io/text.hpp"
+#include "io/text/csv.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {
@@ -24,10 +24,6 @@ bool is_name(std::string_view name) {
   return !name.empty() && name.size() <= kLongestName &&
          std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
          std::all_of(name.begin(), name.end(), allowed);
-}
-
-bool is_within(const std::string& path, const std::string& table) {
-  return path == table || path.starts_with(table + ".");
 }
 
 /// The parser bounds the nesting of brackets, but not that of dotted keys.
@@ -236,7 +232,7 @@ void Document::add_error(const std::string& path, const std::string& message) {
 }
 
 void Document::error(const std::string& path, const std::string& message) {
-  unsound_.push_back(path);
+  invalid_.mark_invalid(path);
   if (!message.empty()) add_error(path, message);
 }
 
@@ -244,10 +240,11 @@ void Document::warn(const std::string& path, const std::string& message) {
   warnings_.push_back(locate(path, message));
 }
 
-bool Document::is_sound(const std::string& path) const {
-  return std::none_of(unsound_.begin(), unsound_.end(), [&](const std::string& fault) {
-    return is_within(fault, path) || is_within(path, fault);
-  });
+void Document::add_findings(const Findings& findings) {
+  for (Finding finding : findings.all()) {
+    if (aliases_.contains(finding.key)) finding.key = aliases_.at(finding.key);
+    finding.is_error ? error(finding.key, finding.text()) : warn(finding.key, finding.text());
+  }
 }
 
 void Document::raise_errors() const {

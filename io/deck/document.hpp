@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "core/problem/findings.hpp"
+
 namespace tonks {
 
 inline constexpr std::size_t kMostKeys = 10000;
@@ -31,7 +33,14 @@ class Document {
   void error(const std::string& path, const std::string& message);
   void warn(const std::string& path, const std::string& message);
   /// Whether a key, or a table and all that it holds, could be read so far.
-  [[nodiscard]] bool is_sound(const std::string& path) const;
+  [[nodiscard]] bool is_valid(const std::string& path) const { return invalid_.is_valid(path); }
+
+  /// The starting point for `prepare` and `validate`: no findings yet, but the keys that could not be read.
+  [[nodiscard]] const Findings& invalid_keys() const { return invalid_; }
+  /// Reports findings, each with the line of its key.
+  void add_findings(const Findings& findings);
+  /// For a value of the Problem that the deck gives by another key: findings about `key` go to `written_as`.
+  void alias(const std::string& key, const std::string& written_as) { aliases_[key] = written_as; }
 
   /// Throws a UsageError with all the errors, in the order of the file, if there are any.
   void raise_errors() const;
@@ -64,7 +73,8 @@ class Document {
   toml::table root_;
   std::map<std::string, Origin> origins_;
   std::vector<Error> errors_;
-  std::vector<std::string> unsound_;
+  Findings invalid_;
+  std::map<std::string, std::string> aliases_;
   std::vector<std::string> warnings_;
 };
 

@@ -5,7 +5,7 @@
 
 #include "io/deck/section.hpp"
 #include "io/deck/spelling.hpp"
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 
@@ -35,16 +35,16 @@ std::string Entry::text() const {
   return node_ != nullptr ? node_->value_or(std::string()) : "";
 }
 
-int Entry::choice() const {
-  if (node_ == nullptr) return 0;
+std::string Entry::choice() const {
   const std::vector<std::string> choices = split(key_->choices, ' ');
+  if (node_ == nullptr) return choices.front();
   const std::string given = node_->value_or(std::string());
   const auto found = std::find_if(choices.begin(), choices.end(), [&](const std::string& choice) {
     return choice == american(lower_case(given));
   });
   if (found != choices.end()) {
     reading_->meanings[node_] = *found;
-    return static_cast<int>(found - choices.begin());
+    return *found;
   }
   const std::string meant = nearest(given, choices);
   if (!node_->is_string()) {
@@ -54,7 +54,7 @@ int Entry::choice() const {
   } else {
     fail(fmt::format("unknown choice '{}'. Choose {}.", given, alternatives(choices)));
   }
-  return 0;
+  return choices.front();
 }
 
 bool Entry::in_range(double value) const {
@@ -139,7 +139,7 @@ std::vector<Entry> Entry::items(int count, const std::string& meaning) const {
 }
 
 std::vector<Entry> Entry::per_axis() const {
-  if (reading_->document.is_sound("grid.cells"))
+  if (reading_->document.is_valid("grid.cells"))
     return items(reading_->axes, "one for each axis of grid.cells");
   std::vector<Entry> entries = items();
   entries.resize(reading_->axes, with(nullptr));

@@ -6,7 +6,7 @@
 #include <cctype>
 
 #include "io/deck/spelling.hpp"
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {

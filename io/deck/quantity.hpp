@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/formula.hpp"
+#include "core/base/formula.hpp"
 #include "io/deck/units.hpp"
 
 namespace tonks {

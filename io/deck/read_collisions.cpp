@@ -3,29 +3,26 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/cross_sections.hpp"
-#include "core/survey.hpp"
+#include "core/problem/estimates.hpp"
 #include "io/deck/cross_section_set.hpp"
-#include "io/deck/places.hpp"
 
 namespace tonks {
 namespace {
 
-Gas read_gas(const Section& section, const Section& top, const Problem& problem) {
+Gas read_gas(const Section& section, const Section& top) {
   Gas gas{section.name(), section["mass"].real(), section["temperature"].real()};
   const std::string key = section.either("density", "pressure");
   if (key.empty()) return gas;
   gas.density = section[key].formula();
-  if (!section.is_sound() || !top.is_sound("grid")) return gas;
-  if (key == "pressure") {
+  if (!section.is_valid() || !top.is_valid("grid")) return gas;
+  if (key == "pressure") {  // n = p/kT
+    section.alias("density", key);
     if (gas.temperature == 0) section.fail(key, "at a temperature of 0 it tells no density. Give 'density'.");
     std::vector<Instruction> program = gas.density.program();
     program.insert(program.end(), {{Operation::constant, 0, gas.temperature}, {Operation::divide}});
     if (gas.temperature > 0) gas.density = Formula(program);
   }
-  const SurveyResult result = survey_species(problem.grid, {.mass = 1, .density = gas.density});
-  for (const BadValue& fault : result.faults) section.fail(key, fault_text(problem.grid, fault));
-  gas.peak_density = std::max(result.survey.peak_density, survey_field(problem, {{gas.density}}).peak);
+
   if (gas.temperature > 2 * kElementaryCharge)
     section.warn("temperature", fmt::format("no neutral gas is that hot. Did you mean \"{:.6g} K\"?",
                                             gas.temperature / kElementaryCharge));
@@ -34,40 +31,17 @@ Gas read_gas(const Section& section, const Section& top, const Problem& problem)
   return gas;
 }
 
-void read_frame(const Section& section, const Problem& problem, Collisions& collisions) {
-  const double mass = collisions.energy_mass = problem.species[collisions.species].mass;
-  if (collisions.of_electrons)
-    return section.forbid({"frame", "projectile"}, "the species is one of electrons");
+void read_frame(const Section& section, Collisions& collisions) {
   const std::vector<Section> tables = section.tables_in("process");
   const bool own =
       std::any_of(tables.begin(), tables.end(), [](const Section& table) { return !table.has("reaction"); });
-  const bool central = (own ? section["frame"] : section.value_or("frame", "'center_of_mass'")).choice() == 0;
+  collisions.frame =
+      (own ? section["frame"] : section.value_or("frame", "'center_of_mass'")).choice(kFrameNames);
+  const bool central = collisions.frame == Frame::center_of_mass;
   if (!central && is_builtin(section))
     section.fail("frame", "the built-in set is for the centre of mass. Use \"center_of_mass\".");
-  if (central) collisions.energy_mass = mass / (1 + mass / problem.gases[collisions.gas].mass);
   collisions.notes.emplace_back(central ? "energies are those in the centre-of-mass frame"
                                         : "energies are those of the ion on an atom at rest");
-}
-
-void note_in_species(const Section& section, const Collisions& collisions, Problem& problem) {
-  Species& species = problem.species[collisions.species];
-  const Gas& gas = problem.gases[collisions.gas];
-  species.has_ids = true;
-  for (const Process& process : collisions.processes) {
-    const bool exchange = process.reaction == Reaction::charge_exchange;
-    species.gains = species.gains || process.reaction == Reaction::ionization;
-    species.loses =
-        species.loses || process.reaction == Reaction::attachment || (exchange && process.product >= 0);
-    if (exchange && process.product < 0 && std::abs(species.mass / gas.mass - 1) > 0.1)
-      section.warn("", fmt::format("'{}' leaves an ion of '{}', which counts as one of '{}' with another "
-                                   "mass. Name its own species as 'ions'.",
-                                   process.label, gas.name, species.name));
-    if (process.product < 0) continue;
-    Species& product = problem.species[process.product];
-    product.gains = true;
-    for (double& speed : product.survey.thermal_speed)
-      speed = std::max(speed, std::sqrt(gas.temperature / gas.mass));
-  }
 }
 
 void read_set(const Section& section, const Section& top, Problem& problem) {
@@ -76,70 +50,31 @@ void read_set(const Section& section, const Section& top, Problem& problem) {
   if (collisions.species < 0 || collisions.gas < 0) return;
   const Species& species = problem.species[collisions.species];
   const Gas& gas = problem.gases[collisions.gas];
-  if (!top.is_sound("species." + species.name) || !top.is_sound("gas." + gas.name) || !top.is_sound("grid"))
+  if (!top.is_valid("species." + species.name) || !top.is_valid("gas." + gas.name) || !top.is_valid("grid"))
     return;
-  if (!species.mobile) return section.fail("species", "that species is not mobile. Name another.");
-  for (const Collisions& other : problem.collisions) {
-    if (other.species == collisions.species && other.gas == collisions.gas)
-      return section.fail(
-          "gas", fmt::format("[collisions.{}] is for '{}' in '{}' too. Put all their processes under one.",
-                             other.name, species.name, gas.name));
-  }
-  collisions.of_electrons = is_electron_like(species);
+  collisions.of_electrons = has_electron_mass(species);
   if (!section.has("cross_sections") && section.has("process"))
     section.forbid({"target", "projectile", "database"}, "there is no 'cross_sections'");
-  read_frame(section, problem, collisions);
+  if (collisions.of_electrons) {
+    section.forbid({"frame", "projectile"}, "the species is one of electrons");
+  } else {
+    read_frame(section, collisions);
+  }
   read_processes(section, top, problem, collisions);
-  if (!section.is_sound()) return;
-  collisions.peak_frequency = gas.peak_density * CrossSectionTable(collisions.processes).peak() *
-                              std::sqrt(2 * kElementaryCharge / collisions.energy_mass);
-  note_in_species(section, collisions, problem);
-  problem.collisions.push_back(std::move(collisions));
-}
-
-void review_species(const Section& top, const Problem& problem, int index) {
-  const Species& species = problem.species[index];
-  const double peak = problem.peak_collisions_per_move(index);
-  if (std::ssize(problem.products_of(index)) > kMostProducts)
-    top.fail("species." + species.name,
-             fmt::format("its collisions may feed {} other species at most. Join some.", kMostProducts - 1));
-  if (problem.numerics.collision_rule != CollisionRule::null_collision ||
-      -std::expm1(-peak) <= kHighCollisionProbability)
-    return;
-  top.table("time").warn(
-      "step",
-      fmt::format("the collision probability of '{}' is {:.3g} per {}, so they collide {:.0f} % too seldom. "
-                  "Use {:.2g} s or less{}, or, if few of "
-                  "them are as fast as their tables reach, numerics.collision_rule = \"per_particle\".",
-                  species.name, -std::expm1(-peak), species.subcycle > 1 ? "move" : "step",
-                  100 * (1 + std::expm1(-peak) / peak), 0.09 * problem.time_step / peak,
-                  species.subcycle > 1 ? ", a smaller 'subcycle'" : ""));
+  if (section.is_valid()) problem.collisions.push_back(std::move(collisions));
 }
 
 }  // namespace
 
 void read_collisions(const Section& top, Problem& problem) {
-  for (const Section& section : top.tables_in("gas"))
-    problem.gases.push_back(read_gas(section, top, problem));
+  for (const Section& section : top.tables_in("gas")) problem.gases.push_back(read_gas(section, top));
   for (const Section& section : top.tables_in("collisions")) read_set(section, top, problem);
   const Section numerics = top.table("numerics");
   if (top.names_in("collisions").empty()) {
     numerics.forbid({"collision_rule"}, "there are no collisions");
   } else {
-    problem.numerics.collision_rule = static_cast<CollisionRule>(numerics["collision_rule"].choice());
+    problem.numerics.collision_rule = numerics["collision_rule"].choice(kCollisionRuleNames);
   }
-  if (!top.is_sound("collisions") || !top.is_sound("species") || !top.is_sound("gas") ||
-      !top.is_sound("grid"))
-    return;
-  for (int gas = 0; gas < std::ssize(problem.gases); ++gas) {
-    if (std::none_of(problem.collisions.begin(), problem.collisions.end(),
-                     [=](const Collisions& one) { return one.gas == gas; }))
-      top.fail(
-          "gas." + problem.gases[gas].name,
-          "this has no effect, because nothing collides with it. Add a [collisions.NAME], or remove it.");
-  }
-  for (int index = 0; top.is_sound("time") && index < std::ssize(problem.species); ++index)
-    review_species(top, problem, index);
 }
 
 }  // namespace tonks

@@ -6,18 +6,14 @@
 #include <cmath>
 #include <set>
 
-#include "core/cross_sections.hpp"
+#include "core/problem/cross_sections.hpp"
+#include "io/data/curve_file.hpp"
 #include "io/deck/cross_section_set.hpp"
-#include "io/deck/inheritance.hpp"
-#include "io/tables/curve_file.hpp"
-#include "io/tables/fits.hpp"
-#include "io/text.hpp"
+#include "io/deck/process_defaults.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {
-
-/// The choices of 'kind' are the reactions, and then this.
-constexpr int kEffective = kReactionNames.size();
 
 /// Rows times processes.
 constexpr std::size_t kMostTableEntries = 1 << 24;
@@ -27,8 +23,9 @@ struct Draft {
   std::optional<Section> own{};  ///< the table that makes or changes it
 };
 
-int kind_of(const Block& block) {
-  return block.effective ? kEffective : block.reaction ? static_cast<int>(*block.reaction) : -1;
+/// As the key `kind` spells it. Empty for a kind that Tonks lacks.
+std::string kind_of(const Block& block) {
+  return block.effective ? "effective" : block.kind ? name_in(kCollisionKindNames, *block.kind) : "";
 }
 
 std::string name_of(const Block& block) {
@@ -49,27 +46,27 @@ std::string without_blanks(std::string text) {
 void match_reaction(const Section& own, std::vector<Draft>& drafts) {
   own.forbid({"table", "formula", "threshold"}, "'reaction' names a process of 'cross_sections'");
   const std::string wanted = own["reaction"].text();
-  const int kind = own.has("kind") ? own["kind"].choice() : -1;
+  const std::string kind = own.has("kind") ? own["kind"].choice() : "";
   std::vector<std::string> labels;
-  std::set<int> kinds;
+  std::set<std::string> kinds;
   for (Draft& draft : drafts) {
-    if (draft.block.target.empty() || (kind >= 0 && kind != kind_of(draft.block))) continue;
+    if (draft.block.target.empty() || (!kind.empty() && kind != kind_of(draft.block))) continue;
     labels.push_back(draft.block.label);
     if (without_blanks(draft.block.label) != without_blanks(wanted)) continue;
     if (draft.own) own.fail("reaction", fmt::format("[{}] names it too. Keep one.", draft.own->path()));
     draft.own = own;
     kinds.insert(kind_of(draft.block));
-    if (!draft.block.reaction) own.forbid({"scale"}, "Tonks lacks that kind of process");
+    if (!draft.block.kind) own.forbid({"scale"}, "Tonks lacks that kind of process");
   }
   if (kinds.size() > 1)
     own.fail("reaction", "processes of different kinds have that name. Say which one with 'kind'.");
-  if (!kinds.empty() || !own.is_sound()) return;
+  if (!kinds.empty() || !own.is_valid()) return;
   const auto longer = std::find_if(labels.begin(), labels.end(), [&](const std::string& label) {
     return without_blanks(label).starts_with(without_blanks(wanted));
   });
   const std::string meant = longer != labels.end() ? *longer : nearest(wanted, labels);
   own.fail("reaction",
-           fmt::format("'cross_sections' has no such process{}.{}", kind >= 0 ? " of that kind" : "",
+           fmt::format("'cross_sections' has no such process{}.{}", !kind.empty() ? " of that kind" : "",
                        labels.empty() ? "" : fmt::format(" Did you mean '{}'?", meant)));
 }
 
@@ -98,7 +95,7 @@ Curve read_table(const Section& own, double threshold) {
                    "its header speaks of {}. Give the factor that makes its values m², such as scale = 1e-4.",
                    found.other_area_unit));
     }
-    if (own.is_sound()) review_onset(own, found.curve, threshold);
+    if (own.is_valid()) review_onset(own, found.curve, threshold);
     return found.curve;
   } catch (const ValueError& fault) {
     own.fail("table", fmt::format("{}:{}", file->source.string(), fault.what()));
@@ -125,26 +122,26 @@ Curve read_formula(const Section& own, double threshold, double highest) {
 }
 
 Block read_own(const Section& section, const Section& own, const Collisions& collisions) {
-  const int kind = own["kind"].choice();
-  Block block{.reaction = kind == kEffective ? Reaction::elastic : static_cast<Reaction>(kind),
-              .effective = kind == kEffective,
+  const std::string kind = own["kind"].choice();
+  Block block{.kind = kind == "effective" ? CollisionKind::elastic : value_in(kCollisionKindNames, kind),
+              .effective = kind == "effective",
               .label = own.name()};
-  if (!own.is_sound("kind")) return block;
-  if (is_of_electrons(*block.reaction) != collisions.of_electrons) {
+  if (!own.is_valid("kind")) return block;
+  if (is_of_electrons(*block.kind) != collisions.of_electrons) {
     own.fail(
         "kind",
         collisions.of_electrons
             ? "that is for ions. Electrons have elastic, effective, excitation, ionization and attachment."
             : "that is for electrons. Ions have isotropic, backward and charge_exchange.");
   }
-  if (block.reaction == Reaction::excitation || block.reaction == Reaction::ionization) {
+  if (block.kind == CollisionKind::excitation || block.kind == CollisionKind::ionization) {
     block.loss = own["threshold"].real() / kElementaryCharge;
   } else {
     own.forbid({"threshold"}, "only excitation and ionization have one");
   }
   const std::string key = own.either("table", "formula");
   if (key == "table") block.curve = read_table(own, block.loss);
-  if (key == "formula" && own.is_sound("threshold"))
+  if (key == "formula" && own.is_valid("threshold"))
     block.curve = read_formula(own, block.loss, read_max_energy(section));
   return block;
 }
@@ -168,7 +165,7 @@ void review_block(const Section& section, const Gas& gas, Draft& draft, Collisio
       section.fail("cross_sections",
                    fmt::format("{} takes three bodies, and so a uniform gas. Leave it out with {}.",
                                name_of(block), disabling_table(section, block)));
-    scale *= 1e-6 * gas.peak_density;
+    scale *= 1e-6 * gas.density({});
     collisions.notes.push_back(
         fmt::format("{} takes three bodies, so it is multiplied by the density in cm^-3", name_of(block)));
   }
@@ -197,17 +194,17 @@ std::vector<Draft> read_drafts(const Section& section, const Problem& problem, C
     for (Block& block : read_cross_section_set(section, problem, collisions))
       drafts.push_back({std::move(block)});
   }
-  const bool complete = section.is_sound();
+  const bool complete = section.is_valid();
   bool formulas = is_builtin(section);
   for (const Section& own : section.tables_in("process")) {
     if (!own.has("reaction")) drafts.push_back({read_own(section, own, collisions), own});
     if (own.has("reaction") && complete) match_reaction(own, drafts);
     formulas = formulas || own.has("formula");
   }
-  if (!formulas && section.is_sound()) section.forbid({"max_energy"}, "no cross section here is a formula");
+  if (!formulas && section.is_valid()) section.forbid({"max_energy"}, "no cross section here is a formula");
   std::erase_if(drafts, [&](const Draft& draft) {
     const bool enabled = !draft.own || !draft.own->has("enabled") || (*draft.own)["enabled"].boolean();
-    if (enabled && draft.block.reaction) return false;
+    if (enabled && draft.block.kind) return false;
     if (enabled) {
       section.warn("cross_sections",
                    fmt::format("{} is of a kind that Tonks lacks, and is not taken. If you can do without "
@@ -225,11 +222,11 @@ std::vector<Draft> read_drafts(const Section& section, const Problem& problem, C
 void read_processes(const Section& section, const Section& top, const Problem& problem,
                     Collisions& collisions) {
   std::vector<Draft> drafts = read_drafts(section, problem, collisions);
-  if (!section.is_sound()) return;
+  if (!section.is_valid()) return;
   std::vector<std::string> elastic;
   for (Draft& draft : drafts) {
     review_block(section, problem.gases[collisions.gas], draft, collisions);
-    if (draft.block.reaction == Reaction::elastic)
+    if (draft.block.kind == CollisionKind::elastic)
       elastic.push_back((draft.block.effective ? "the effective " : "the elastic ") + name_of(draft.block));
   }
   if (elastic.size() > 1) {
@@ -244,14 +241,14 @@ void read_processes(const Section& section, const Section& top, const Problem& p
                  "there is no elastic process, so the electrons are hardly scattered. Take a complete set.");
   if (drafts.empty())
     section.fail("", "there is no process. Give 'cross_sections', or a [collisions.NAME.process.NAME].");
-  if (!section.is_sound()) return;
+  if (!section.is_valid()) return;
 
-  Inheritance inheritance(section, top, problem, collisions);
+  ProcessDefaults defaults(section, top, problem);
   for (const Draft& draft : drafts)
-    collisions.processes.push_back(inheritance.process_of(draft.block, draft.own ? &*draft.own : nullptr));
-  inheritance.forbid_unread(section);
+    collisions.processes.push_back(defaults.process_of(draft.block, draft.own ? &*draft.own : nullptr));
+  defaults.forbid_unread(section);
   for (const Draft& draft : drafts) {
-    if (draft.own) inheritance.forbid_unread(*draft.own);
+    if (draft.own) defaults.forbid_unread(*draft.own);
   }
   if (const std::size_t rows = CrossSectionTable::edges_of(collisions.processes).size();
       rows * drafts.size() > kMostTableEntries) {

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/deck/schema.hpp"
 #include "io/deck/scope.hpp"
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "io/deck/parts.hpp"
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {
@@ -18,7 +18,7 @@ int index_of(const Entry& entry, const std::vector<Named>& all, const char* kind
   std::transform(all.begin(), all.end(), names.begin(), std::mem_fn(&Named::name));
   const auto found = std::find(names.begin(), names.end(), name);
   if (found != names.end()) return static_cast<int>(found - names.begin());
-  if (!entry.is_sound()) return -1;
+  if (!entry.is_valid()) return -1;
   entry.fail(
       !known ? ""
              : fmt::format("there is no {} '{}'. {}", kind, name,
@@ -31,22 +31,22 @@ int index_of(const Entry& entry, const std::vector<Named>& all, const char* kind
 int read_one_species(const Entry& entry, const Section& top, const Problem& problem) {
   const std::string name = entry.text();
   return index_of(entry, problem.species, "species", "Add it as [species.NAME].",
-                  !entry.is_sound() || top.is_sound("species." + name));
+                  !entry.is_valid() || top.is_valid("species." + name));
 }
 
 int read_surface_name(const Entry& entry, const Section& top, const Problem& problem) {
   const std::string name = entry.text();
   const bool side = std::count(kSideNames.begin(), kSideNames.end(), name) > 0;
-  if (side && !top.has("boundary." + name) && top.is_sound("boundary")) {
+  if (side && !top.has("boundary." + name) && top.is_valid("boundary")) {
     entry.fail(fmt::format("the deck has no wall there. Add [boundary.{}].", name));
   }
-  if (!entry.is_sound()) return -1;
+  if (!entry.is_valid()) return -1;
   return index_of(entry, problem.surfaces, "wall or object", "Add a [boundary.x_low] or an [object.NAME].",
-                  top.is_sound("boundary") && top.is_sound("object"));
+                  top.is_valid("boundary") && top.is_valid("object"));
 }
 
 int read_gas_name(const Entry& entry, const Section& top, const Problem& problem) {
-  return index_of(entry, problem.gases, "gas", "Add it as [gas.NAME].", top.is_sound("gas"));
+  return index_of(entry, problem.gases, "gas", "Add it as [gas.NAME].", top.is_valid("gas"));
 }
 
 std::vector<int> read_species_list(const Entry& entry, const Section& top, const Problem& problem) {

@@ -6,6 +6,8 @@
 #include <array>
 #include <cmath>
 
+#include "core/problem/problem.hpp"
+
 namespace tonks {
 namespace {
 
@@ -14,10 +16,26 @@ constexpr Range kNotNegative{.low = 0};
 constexpr Range kCount{1, 1e15};
 constexpr std::string_view kFirstAndLast = "the first and the last step";
 
-constexpr std::string_view kContacts = "absorb reflect thermal";
+/// The names in some tables, with a space between two names.
+template <const auto&... Tables>
+constexpr auto kJoinedNames = [] {
+  std::array<char, 200> text{};
+  std::size_t length = 0;
+  const auto add = [&](const auto& table) {
+    for (const auto& entry : table) {
+      if (length > 0) text.at(length++) = ' ';
+      for (const char letter : std::string_view(entry.name)) text.at(length++) = letter;
+    }
+  };
+  (add(Tables), ...);
+  return text;
+}();
+template <const auto&... Tables>
+constexpr std::string_view kChoices = kJoinedNames<Tables...>.data();
 
-constexpr std::string_view kMoments =
-    "velocity temperature directional_temperature current_density power_density ionization_rate";
+/// A process of this kind becomes an elastic one.
+constexpr std::array kEffectiveKind{Named<CollisionKind>{CollisionKind::elastic, "effective"}};
+
 constexpr std::string_view kStride =
     "Only the steps that are multiples of this count, which saves time. It should share no factor with a "
     "period.";
@@ -29,7 +47,7 @@ constexpr std::string_view kStride =
    .help = "The species that ionisation feeds, or charge exchange with another gas. It may have any weight."}, \
   {.path = table ".negative_ions", .type = Type::text, .otherwise = or_else("none, for test particles"), \
    .help = "The species that attachment feeds."}, \
-  {.path = table ".sharing", .type = Type::choice, .choices = "equal uniform opal", \
+  {.path = table ".sharing", .type = Type::choice, .choices = kChoices<kSharingRuleNames>, \
    .otherwise = or_else("equal; opal for the built-in set"), \
    .help = "How the two electrons of an ionisation share the energy that is left."}, \
   {.path = table ".opal_energy", .type = Type::real, .unit = "eV", .range = kPositive, \
@@ -42,7 +60,7 @@ constexpr std::string_view kStride =
 #define TONKS_INHERITED(text) "that of its collisions"
 
 // What a wall and an object have in common.
-#define TONKS_SURFACE_KEYS(table, contact) \
+#define TONKS_SURFACE_KEYS(table, fallback_text) \
   {.path = table ".NAME.potential", .type = Type::field, .unit = "V", .fallback = "0", \
    .help = "That of a conductor or, with a circuit, that of the source behind it."}, \
   {.path = table ".NAME.floating", .type = Type::boolean, .fallback = "false", \
@@ -55,12 +73,12 @@ constexpr std::string_view kStride =
    .help = "In series, likewise: a blocking capacitor, which starts uncharged."}, \
   {.path = table ".NAME.current", .type = Type::field, .unit = "A", .otherwise = "none", \
    .help = "In place of `potential`: a current into the conductor, of t alone. Per m² in 1D, per m in 2D."}, \
-  {.path = table ".NAME.particles", .type = Type::choice, .choices = kContacts, .otherwise = (contact), \
+  {.path = table ".NAME.particles", .type = Type::choice, .choices = kChoices<kParticleBoundaryNames>, .otherwise = (fallback_text), \
    .help = "What happens to a particle that hits it. A thermal surface sends it back from a Maxwellian."}, \
   {.path = table ".NAME.temperature", .type = Type::real, .unit = "eV", .range = kPositive, \
    .otherwise = "that of the species' source here, or else the species' own", \
    .help = "That of a thermal surface."}, \
-  {.path = table ".NAME.particles.NAME", .type = Type::choice, .choices = kContacts, .otherwise = (contact), \
+  {.path = table ".NAME.particles.NAME", .type = Type::choice, .choices = kChoices<kParticleBoundaryNames>, .otherwise = (fallback_text), \
    .help = "The same for one species: particles = {electrons = \"thermal\"}."}
 
 constexpr auto kKeys = std::to_array<Key>({
@@ -83,18 +101,18 @@ constexpr auto kKeys = std::to_array<Key>({
 
   {.path = "numerics.seed", .type = Type::integer, .range = kNotNegative, .fallback = "0",
    .help = "Chooses the random numbers, and where a quiet start's sequence of velocities begins."},
-  {.path = "numerics.precision", .type = Type::choice, .choices = "single double", .fallback = "'single'",
+  {.path = "numerics.precision", .type = Type::choice, .choices = kChoices<kPrecisionNames>, .fallback = "'single'",
    .help = "Of particles, fields and their files. Double takes twice the memory, and about twice the time."},
   {.path = "numerics.shape", .type = Type::integer, .range = {1, 3}, .fallback = "1",
    .help = "1 for linear, 2 for quadratic and 3 for cubic particles. Wider ones make less noise and heating, and cost more."},
-  {.path = "numerics.scheme", .type = Type::choice, .choices = "momentum_conserving energy_conserving",
+  {.path = "numerics.scheme", .type = Type::choice, .choices = kChoices<kSchemeNames>,
    .fallback = "'momentum_conserving'",
    .help = "The energy-conserving scheme lets the cells of a plasma at rest be many Debye lengths wide."},
   {.path = "numerics.smoothing", .type = Type::integer, .range = {0, 1000}, .fallback = "0",
    .help = "Passes of the filter (¼, ½, ¼) along each axis over the charge that the field is solved from."},
   {.path = "numerics.relativistic", .type = Type::boolean, .fallback = "false",
    .help = "Relativistic motion. Decks and files still hold velocities, and the field stays electrostatic."},
-  {.path = "numerics.collision_rule", .type = Type::choice, .choices = "null_collision per_particle",
+  {.path = "numerics.collision_rule", .type = Type::choice, .choices = kChoices<kCollisionRuleNames>,
    .fallback = "'null_collision'",
    .help = "A particle collides with the probability (1 − exp(−ν_max·dt))·ν/ν_max, as in Turner's benchmark, or "
            "with 1 − exp(−ν·dt), which does not depend on how far the tables reach."},
@@ -111,14 +129,14 @@ constexpr auto kKeys = std::to_array<Key>({
   {.path = "fields.self_consistent", .type = Type::boolean, .fallback = "true",
    .help = "If false, particles make no field, and move in the external fields and those of the electrodes."},
 
-  {.path = "species.NAME.particle", .type = Type::choice, .choices = "electron positron proton deuteron alpha",
+  {.path = "species.NAME.particle", .type = Type::choice, .choices = kChoices<kParticleNames>,
    .otherwise = "from `charge` and `mass`",
    .help = "Sets the charge and the mass."},
   {.path = "species.NAME.charge", .type = Type::real, .unit = "C", .otherwise = "from `particle`",
    .help = "The charge of one real particle, such as \"q_e\"."},
   {.path = "species.NAME.mass", .type = Type::real, .unit = "kg", .range = kPositive, .otherwise = "from `particle`",
    .help = "The mass of one real particle, such as \"39.95 amu\"."},
-  {.path = "species.NAME.density", .type = Type::profile, .unit = "m^-3", .range = {0, 1e36},
+  {.path = "species.NAME.density", .type = Type::profile, .unit = "m^-3", .range = {0, kLargestDensity},
    .otherwise = "none: the species starts empty",
    .help = "The number density at t = 0."},
   {.path = "species.NAME.temperature", .type = Type::profile, .shape = Shape::one_or_three, .unit = "eV",
@@ -130,7 +148,7 @@ constexpr auto kKeys = std::to_array<Key>({
    .help = "Macro-particles per cell at the start, as a mean over the whole box."},
   {.path = "species.NAME.weight", .type = Type::real, .range = kPositive, .otherwise = "from `per_cell`",
    .help = "In place of `per_cell`: real particles per macro-particle (per m² in 1D, per m in 2D)."},
-  {.path = "species.NAME.loading", .type = Type::choice, .choices = "random quiet", .fallback = "'random'",
+  {.path = "species.NAME.loading", .type = Type::choice, .choices = kChoices<kLoadingNames>, .fallback = "'random'",
    .help = "A quiet start spreads positions and velocities evenly, so that small waves stand out."},
   {.path = "species.NAME.file", .type = Type::text, .otherwise = "none",
    .help = "In place of `density`: a CSV file of particles at t = 0, whose header names columns among x, y, z, "
@@ -140,7 +158,7 @@ constexpr auto kKeys = std::to_array<Key>({
   {.path = "species.NAME.subcycle", .type = Type::integer, .range = {1, 1e6}, .fallback = "1",
    .help = "Move the species only every so many steps, with the mean field of those steps. For heavy ions."},
 
-  {.path = "boundary.NAME.field", .type = Type::choice, .choices = "conductor symmetry open",
+  {.path = "boundary.NAME.field", .type = Type::choice, .choices = kChoices<kWallMaterialNames>,
    .help = "NAME is x_low, x_high and so on to z_high. An axis with neither side is periodic. A symmetry plane has "
            "no normal field. Open space is on all sides or on none."},
   TONKS_SURFACE_KEYS("boundary", "reflect at a symmetry plane, else absorb"),
@@ -192,7 +210,7 @@ constexpr auto kKeys = std::to_array<Key>({
    .help = "The mass of one atom or molecule, such as \"39.95 amu\"."},
   {.path = "gas.NAME.temperature", .type = Type::real, .unit = "eV", .range = kNotNegative,
    .help = "That of the gas, such as \"300 K\". Collisions never change the gas."},
-  {.path = "gas.NAME.density", .type = Type::profile, .unit = "m^-3", .range = {0, 1e36}, .otherwise = "from `pressure`",
+  {.path = "gas.NAME.density", .type = Type::profile, .unit = "m^-3", .range = {0, kLargestDensity}, .otherwise = "from `pressure`",
    .help = "The number density."},
   {.path = "gas.NAME.pressure", .type = Type::profile, .unit = "Pa", .range = {0, 1e15}, .otherwise = "from `density`",
    .help = "In place of `density`: the partial pressure, such as \"50 mTorr\"."},
@@ -208,14 +226,14 @@ constexpr auto kKeys = std::to_array<Key>({
    .help = "The ion as the file names it, such as \"He^+\"."},
   {.path = "collisions.NAME.database", .type = Type::text, .otherwise = "the only one",
    .help = "Where the file has several sets for the gas, a part of one's name, or its number among them: \"2\"."},
-  {.path = "collisions.NAME.frame", .type = Type::choice, .choices = "center_of_mass laboratory",
+  {.path = "collisions.NAME.frame", .type = Type::choice, .choices = kChoices<kFrameNames>,
    .otherwise = "center_of_mass for `cross_sections`; required for an ion's own tables and formulas",
    .help = "The energy of an ion's cross sections: that in the centre-of-mass frame, or the ion's on an atom at rest."},
   {.path = "collisions.NAME.max_energy", .type = Type::real, .unit = "eV", .range = kPositive, .fallback = "'1 keV'",
    .help = "How far formulas and the built-in set are tabulated."},
   TONKS_PROCESS_KEYS("collisions.NAME", TONKS_AS_GIVEN),
   {.path = "collisions.NAME.process.NAME.kind", .type = Type::choice,
-   .choices = "elastic excitation ionization attachment isotropic backward charge_exchange effective",
+   .choices = kChoices<kCollisionKindNames, kEffectiveKind>,
    .otherwise = "required without `reaction`",
    .help = "Isotropic, backward and charge exchange are for ions. Effective is elastic with all the others added."},
   {.path = "collisions.NAME.process.NAME.table", .type = Type::text, .otherwise = "none",
@@ -248,7 +266,7 @@ constexpr auto kKeys = std::to_array<Key>({
   {.path = "output.fields.average", .type = Type::integer, .range = kCount, .fallback = "1",
    .help = "A file holds the mean of this many steps, which end at its own."},
   {.path = "output.fields.stride", .type = Type::integer, .range = kCount, .otherwise = "1", .help = kStride},
-  {.path = "output.fields.moments", .type = Type::choice, .shape = Shape::list, .choices = kMoments, .fallback = "[]",
+  {.path = "output.fields.moments", .type = Type::choice, .shape = Shape::list, .choices = kChoices<kMomentNames>, .fallback = "[]",
    .help = "Further arrays: for each species, and the rate for each table of collisions that ionises."},
   {.path = "output.maps.NAME.period", .type = Type::real, .unit = "s", .range = kPositive,
    .help = "A map holds the fields along a line against the phase of this period, which is a whole number of steps."},
@@ -261,7 +279,7 @@ constexpr auto kKeys = std::to_array<Key>({
    .help = "The direction of the line."},
   {.path = "output.maps.NAME.through", .type = Type::real, .shape = Shape::per_axis, .unit = "m",
    .otherwise = "the middle of the box", .help = "In 2D and 3D, the line is that of the nodes nearest to this point."},
-  {.path = "output.maps.NAME.moments", .type = Type::choice, .shape = Shape::list, .choices = kMoments,
+  {.path = "output.maps.NAME.moments", .type = Type::choice, .shape = Shape::list, .choices = kChoices<kMomentNames>,
    .otherwise = "power_density, and ionization_rate where there is any", .help = "As for the field files."},
   {.path = "output.maps.NAME.every", .type = Type::integer, .range = kCount, .otherwise = "the last step alone",
    .help = "Steps between the map's files."},
@@ -273,7 +291,7 @@ constexpr auto kKeys = std::to_array<Key>({
    .help = "The species to count, or a list of them."},
   {.path = "output.histograms.NAME.surface", .type = Type::text, .otherwise = "none",
    .help = "A side or an object. The histogram then counts the impacts on it since its last file."},
-  {.path = "output.histograms.NAME.axes", .type = Type::choice, .shape = Shape::list, .choices = "x y z vx vy vz energy angle",
+  {.path = "output.histograms.NAME.axes", .type = Type::choice, .shape = Shape::list, .choices = kChoices<kCoordinateNames>,
    .help = "One, two or three coordinates: [\"x\", \"vx\"] is a phase space. An impact has an angle to the normal."},
   {.path = "output.histograms.NAME.bins", .type = Type::integer, .shape = Shape::list, .range = {1, 1 << 24},
    .fallback = "64",

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/constants.hpp"
-#include "io/text.hpp"
+#include "core/base/constants.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {
@@ -24,7 +24,7 @@ constexpr auto kBuiltIn = std::to_array<std::pair<const char*, double>>({
 
 constexpr int kLongestChain = 200;
 
-/// The index in an Event, or −1.
+/// The index in an SpacetimePoint, or −1.
 int variable_index(const std::string& name) {
   const std::size_t index = std::string_view("xyzt").find(name);
   return name.size() == 1 && index != std::string_view::npos ? static_cast<int>(index) : -1;

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "core/formula.hpp"
+#include "core/base/formula.hpp"
 #include "io/deck/document.hpp"
 #include "io/deck/quantity.hpp"
 

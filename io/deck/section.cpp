@@ -14,7 +14,7 @@ std::string Section::path_of(const std::string& key) const {
   return key.empty() ? path_ : join_path(path_, key);
 }
 
-bool Section::is_sound(const std::string& key) const { return reading_->document.is_sound(path_of(key)); }
+bool Section::is_valid(const std::string& key) const { return reading_->document.is_valid(path_of(key)); }
 
 Entry Section::operator[](const std::string& key) const {
   const Key* declaration = find_key(pattern_of(key));
@@ -22,7 +22,7 @@ Entry Section::operator[](const std::string& key) const {
   if (!has(key) && !declaration->fallback.empty()) {
     table_->insert(key, std::move(*parse_value(declaration->fallback).get("value")));
   }
-  if (!has(key) && is_sound(key)) {
+  if (!has(key) && is_valid(key)) {
     reading_->document.error(path_of(key), fmt::format("missing key '{}'. Add it under [{}]. {}",
                                                        path_of(key), path_, declaration->help));
   }
@@ -68,7 +68,7 @@ std::string Section::either(const std::string& first, const std::string& second)
   if (has(first) != has(second)) return has(first) ? first : second;
   if (has(first)) {
     fail(second, fmt::format("'{}' is given too. Keep one of the two.", first));
-  } else if (is_sound(first)) {
+  } else if (is_valid(first)) {
     reading_->document.error(path_of(first), fmt::format("missing key '{}'. Add it, or '{}', under [{}].",
                                                          path_of(first), second, path_));
   }
@@ -77,7 +77,7 @@ std::string Section::either(const std::string& first, const std::string& second)
 
 void Section::forbid(std::initializer_list<const char*> keys, const std::string& because) const {
   for (const char* key : keys) {
-    if (has(key) && is_sound(key))
+    if (has(key) && is_valid(key))
       fail(key, fmt::format("this has no effect, because {}. Remove it.", because));
   }
 }

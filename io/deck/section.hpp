@@ -1,15 +1,16 @@
 // Typed access to a deck. A value that is wrong is reported to the Document and read as a harmless
-// stand-in, so that reading goes on and finds every error. Ask `is_sound` before building on a value.
+// stand-in, so that reading goes on and finds every error. Ask `is_valid` before building on a value.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/formula.hpp"
+#include "core/base/enum_names.hpp"
+#include "core/base/formula.hpp"
+#include "io/data/named_file.hpp"
 #include "io/deck/schema.hpp"
 #include "io/deck/scope.hpp"
-#include "io/named_file.hpp"
 
 namespace tonks {
 
@@ -32,8 +33,13 @@ class Entry {
   [[nodiscard]] i64 integer() const;
   [[nodiscard]] double real() const;
   [[nodiscard]] Formula formula() const;
-  /// The index among the key's choices.
-  [[nodiscard]] int choice() const;
+  /// One of the key's choices, as the schema spells it.
+  [[nodiscard]] std::string choice() const;
+  /// The value that this choice has in the table of an enum's names.
+  template <class Table>
+  [[nodiscard]] auto choice(const Table& names) const {
+    return value_in(names, choice());
+  }
   [[nodiscard]] std::string text() const;
 
   [[nodiscard]] bool is_list() const { return node_ != nullptr && node_->is_array(); }
@@ -46,7 +52,7 @@ class Entry {
   [[nodiscard]] Entry in_unit(std::string_view unit) const;
 
   void fail(const std::string& message) const;
-  [[nodiscard]] bool is_sound() const { return reading_->document.is_sound(path_); }
+  [[nodiscard]] bool is_valid() const { return reading_->document.is_valid(path_); }
 
  private:
   [[nodiscard]] std::optional<Formula> quantity() const;
@@ -69,7 +75,7 @@ class Section {
   [[nodiscard]] std::string name() const { return path_.substr(path_.rfind('.') + 1); }
   [[nodiscard]] bool has(const std::string& key) const { return table_->at_path(key).node() != nullptr; }
   [[nodiscard]] bool has_table(const std::string& key) const { return table_->at_path(key).is_table(); }
-  [[nodiscard]] bool is_sound(const std::string& key = "") const;
+  [[nodiscard]] bool is_valid(const std::string& key = "") const;
 
   /// A key's value, or its declared default. If it has neither, that is an error.
   Entry operator[](const std::string& key) const;
@@ -94,6 +100,11 @@ class Section {
   /// The same for keys that `cause` makes idle. If an override sets it, the file's keys give way instead.
   void exclude(const std::string& cause, std::initializer_list<const char*> keys,
                const std::string& because) const;
+
+  /// See Document::alias.
+  void alias(const std::string& key, const std::string& written_as) const {
+    reading_->document.alias(path_of(key), path_of(written_as));
+  }
 
   /// Reports against a key of this table, or against the table itself for "".
   void fail(const std::string& key, const std::string& message) const;

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "io/deck/section.hpp"
-#include "io/files.hpp"
 #include "io/output/folder.hpp"
-#include "io/text.hpp"
+#include "io/text/files.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {
@@ -28,7 +28,7 @@ std::string name_of_copy(const fs::path& source, const std::vector<NamedFile>& o
 const NamedFile* Section::file(const std::string& key) const {
   const Entry entry = (*this)[key];
   const std::string name = entry.text();
-  if (!entry.is_sound()) return nullptr;
+  if (!entry.is_valid()) return nullptr;
   std::vector<fs::path> places = data_places(name);
   places.insert(places.begin(), reading_->document.file().parent_path() / name);
   const auto found = std::find_if(places.begin(), places.end(), [](const fs::path& place) {

@@ -5,8 +5,8 @@
 
 #include <cctype>
 
-#include "io/tables/table_text.hpp"
-#include "io/text.hpp"
+#include "io/text/csv.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {

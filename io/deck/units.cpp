@@ -10,9 +10,9 @@
 #include <optional>
 #include <vector>
 
-#include "core/constants.hpp"
+#include "core/base/constants.hpp"
 #include "io/deck/spelling.hpp"
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {

@@ -5,13 +5,9 @@
 #include <string>
 #include <string_view>
 
-namespace tonks {
+#include "io/text/value_error.hpp"
 
-/// A value that cannot be read. The message says why, and is empty if that has been said elsewhere.
-class ValueError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+namespace tonks {
 
 /// The powers of metre, kilogram, second, ampere and kelvin.
 using Dimension = std::array<int, 5>;

@@ -6,11 +6,11 @@
 #include <map>
 #include <set>
 
-#include "core/error.hpp"
-#include "io/files.hpp"
+#include "core/base/error.hpp"
 #include "io/output/hdf5_file.hpp"
 #include "io/output/numbered_files.hpp"
-#include "io/text.hpp"
+#include "io/text/files.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 
@@ -100,7 +100,7 @@ void write_checkpoint(const fs::path& folder, i64 step, const std::function<void
     {
       Hdf5Archive archive(partial, false);
       i64 version = kCheckpointVersion;
-      archive.keep("format_version", version);
+      archive.serialize("format_version", version);
       save(archive);
       archive.flush();
     }
@@ -125,8 +125,7 @@ void drop_checkpoints(const fs::path& folder, i64 after) {
 std::unique_ptr<CheckpointReader> open_checkpoint(const fs::path& file) {
   auto archive = std::make_unique<Hdf5Archive>(file, true);
   archive->read_through();
-  i64 version = 0;
-  archive->keep("format_version", version);
+  const i64 version = archive->version();
   if (version > kCheckpointVersion) {
     throw UsageError(
         fmt::format("the checkpoint '{}' has format {}, and this release reads up to {}. Resume with the "

@@ -5,11 +5,10 @@
 #include <functional>
 #include <memory>
 
-#include "core/archive.hpp"
+#include "core/base/archive.hpp"
 
 namespace tonks {
 
-inline constexpr i64 kCheckpointVersion = 1;
 inline constexpr const char* kCheckpointFolder = "checkpoints";
 
 /// Those of an output folder, the newest first. With `all`, unfinished and damaged ones too.

@@ -9,14 +9,14 @@
 #include <fstream>
 #include <vector>
 
-#include "core/error.hpp"
-#include "io/files.hpp"
+#include "core/base/error.hpp"
 #include "io/output/checkpoint.hpp"
 #include "io/output/openpmd.hpp"
 #include "io/output/run_record.hpp"
 #include "io/output/series.hpp"
 #include "io/output/track_files.hpp"
-#include "io/text.hpp"
+#include "io/text/files.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {
@@ -131,7 +131,7 @@ std::vector<const NamedFile*> claim(const fs::path& folder, const std::vector<st
 
 }  // namespace
 
-Ballast::Ballast(const fs::path& folder) : file_(folder, O_TMPFILE | O_WRONLY) {
+ReservedDiskSpace::ReservedDiskSpace(const fs::path& folder) : file_(folder, O_TMPFILE | O_WRONLY) {
   // Where this cannot be done, the run goes on without.
   if (file_.number() >= 0) posix_fallocate(file_.number(), 0, 1 << 16);
 }

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "io/files.hpp"
-#include "io/named_file.hpp"
+#include "io/data/named_file.hpp"
+#include "io/text/files.hpp"
 
 namespace tonks {
 
@@ -31,9 +31,9 @@ class FolderLock {
 
 /// Holds a little of a folder's disk in a file without a name, so that a full disk still has room for
 /// run.json.
-class Ballast {
+class ReservedDiskSpace {
  public:
-  explicit Ballast(const std::filesystem::path& folder);
+  explicit ReservedDiskSpace(const std::filesystem::path& folder);
 
  private:
   Descriptor file_;

@@ -1,7 +1,7 @@
 #include "io/output/hdf5_file.hpp"
 
-#include "io/files.hpp"
-#include "io/text.hpp"
+#include "io/text/files.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 

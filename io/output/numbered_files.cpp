@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "io/files.hpp"
+#include "io/text/files.hpp"
 
 namespace tonks {
 

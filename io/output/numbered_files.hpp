@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "core/portable.hpp"
+#include "core/base/portable.hpp"
 
 namespace tonks {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/names.hpp"
-#include "io/files.hpp"
+#include "core/problem/field_names.hpp"
 #include "io/output/hdf5_file.hpp"
 #include "io/output/numbered_files.hpp"
+#include "io/text/files.hpp"
 
 namespace tonks {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 #include <vector>
 
-#include "core/problem.hpp"
-#include "core/snapshot.hpp"
+#include "core/problem/problem.hpp"
+#include "core/problem/snapshot.hpp"
 
 namespace tonks {
 

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "io/files.hpp"
+#include "io/text/files.hpp"
 
 namespace tonks {
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/portable.hpp"
+#include "core/base/portable.hpp"
 
 namespace tonks {
 

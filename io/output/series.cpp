@@ -5,8 +5,8 @@
 #include <fstream>
 #include <map>
 
-#include "io/files.hpp"
 #include "io/output/numbered_files.hpp"
+#include "io/text/files.hpp"
 
 namespace tonks {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/portable.hpp"
+#include "core/base/portable.hpp"
 
 namespace tonks {
 

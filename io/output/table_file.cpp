@@ -1,34 +1,32 @@
 #include "io/output/table_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
 #include <fstream>
 
-#include "io/files.hpp"
-#include "io/text.hpp"
+#include "io/text/files.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string rearranged(const std::string& row, const std::vector<std::size_t>& places) {
-  const std::vector<std::string> cells = split(row, ',');
-  std::string result;
-  for (const std::size_t place : places)
-    result.append(result.empty() ? "" : ",") += place < cells.size() ? cells[place] : "nan";
-  return result;
+Cells rearranged(const Cells& row, const std::vector<std::size_t>& places) {
+  Cells cells;
+  for (const std::size_t place : places) cells.push_back(place < row.size() ? row[place] : "nan");
+  return cells;
 }
 
-/// Without what a spreadsheet adds. A line without its end was cut off, and does not count.
-bool next_line(std::istream& lines, std::string& line) {
-  if (!std::getline(lines, line) || lines.eof()) return false;
-  if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
-  std::erase_if(line, [](char letter) { return letter == '\r' || letter == '"'; });
-  return true;
+std::optional<i64> step_of(const Cells& row) {
+  i64 step = 0;
+  if (row.empty() || std::from_chars(row[0].data(), row[0].data() + row[0].size(), step).ec != std::errc())
+    return std::nullopt;
+  return step;
 }
 
 void keep_former(const fs::path& file, i64 step) {
@@ -46,26 +44,25 @@ fs::path TableFile::former(const fs::path& file, i64 step) {
 }
 
 TableFile::TableFile(fs::path file, const std::string& header, std::optional<i64> resumed,
-                     const std::function<void(const std::string&)>& use)
+                     const std::function<void(const Cells&)>& use)
     : file_(std::move(file)) {
-  std::ifstream old(resumed ? file_ : fs::path(), std::ios::binary);
-  std::string row;
+  CsvReader old(resumed ? file_ : fs::path());
+  const std::vector<std::string> names = split(header, ',');
   std::vector<std::size_t> places;
-  if (next_line(old, row) && row != header) {
-    const std::vector<std::string> names = split(row, ',');
-    for (const std::string& name : split(header, ','))
-      places.push_back(std::find(names.begin(), names.end(), name) - names.begin());
+  if (!old.header().empty() && old.header() != names) {
+    for (const std::string& name : names)
+      places.push_back(std::ranges::find(old.header(), name) - old.header().begin());
     keep_former(file_, resumed.value_or(0));
   }
   replace_file(file_, [&](const fs::path& partial) {
     std::ofstream copy(partial, std::ios::binary);
     copy << header << '\n';
-    while (next_line(old, row)) {
-      i64 step = 0;
-      if (std::from_chars(row.data(), row.data() + row.size(), step).ec != std::errc()) {
+    for (Cells row; old.next(row);) {
+      const std::optional<i64> step = step_of(row);
+      if (!step) {
         keep_former(file_, resumed.value_or(0));  // somebody has written into it
       } else if (step < resumed) {
-        copy << (places.empty() ? row : rearranged(row, places)) << '\n';
+        copy << fmt::format("{}\n", fmt::join(places.empty() ? row : rearranged(row, places), ","));
         ++rows_;
         if (use) use(row);
       }

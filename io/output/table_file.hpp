@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "core/portable.hpp"
+#include "io/text/csv.hpp"
 
 namespace tonks {
 
@@ -18,7 +18,7 @@ class TableFile {
   /// changed, new ones are nan in those rows, and the old file is kept, as is one with lines that are no
   /// rows, under the name that `former` gives.
   TableFile(std::filesystem::path file, const std::string& header, std::optional<i64> resumed,
-            const std::function<void(const std::string&)>& use = {});
+            const std::function<void(const Cells&)>& use = {});
 
   static std::filesystem::path former(const std::filesystem::path& file, i64 step);
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "io/files.hpp"
-#include "io/tables/table_text.hpp"
-#include "io/text.hpp"
+#include "io/text/csv.hpp"
+#include "io/text/files.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {
@@ -31,7 +31,7 @@ std::filesystem::path in_made_folder(const std::filesystem::path& file) {
 std::optional<i64> first_dropped(const Problem& problem, const Species& species, std::optional<i64> resumed) {
   if (!resumed) return resumed;
   const i64 moved = *resumed - *resumed % species.subcycle;
-  return problem.output.tracks.value_or(Schedule{}).next(moved) >= *resumed ? moved : *resumed;
+  return problem.output.tracks.value_or(TrackOutput{}).schedule.next(moved) >= *resumed ? moved : *resumed;
 }
 
 }  // namespace
@@ -43,11 +43,11 @@ TrackFiles::TrackFiles(const std::filesystem::path& folder, const Problem& probl
       lines_(folder / names(species)[1]),
       tracks_(species.tracked.size()),
       table_(in_made_folder(folder / names(species)[0]), "step,time,particle,x,y,z,vx,vy,vz",
-             first_dropped(problem, species, resumed), [this](const std::string& row) { take_back(row); }) {}
+             first_dropped(problem, species, resumed), [this](const Cells& row) { take_back(row); }) {}
 
-void TrackFiles::take_back(const std::string& row) {
+void TrackFiles::take_back(const Cells& row) {
   std::vector<double> values;
-  for (const std::string& cell : split(row, ',')) values.push_back(parse_number(cell).value_or(0));
+  for (const std::string_view cell : row) values.push_back(parse_number(cell).value_or(0));
   values.resize(9);
   last_step_ = static_cast<i64>(values[0]);
   const auto track =

@@ -10,9 +10,9 @@
 
 #include <numeric>
 
-#include "core/constants.hpp"
-#include "io/files.hpp"
+#include "core/base/constants.hpp"
 #include "io/output/vtk_writing.hpp"
+#include "io/text/files.hpp"
 
 namespace tonks {
 namespace {
@@ -75,17 +75,16 @@ std::vector<double> read_image_array(const std::filesystem::path& file, const st
 }
 
 void write_fields(const std::filesystem::path& file, double time, const Grid& grid,
-                  const std::optional<Cycle>& cycle, const std::vector<FieldArray>& arrays) {
+                  const std::optional<PhaseMap>& map, const std::vector<FieldArray>& arrays) {
   Extent nodes = grid.closed_nodes();
   const auto spacing = [&](int axis) { return grid.spacing(axis < grid.dimensions ? axis : 0); };
   const vtkNew<vtkImageData> image;
-  if (cycle) {
-    nodes = {{nodes.points[cycle->axis], cycle->phases, 1}};
+  if (map) {
+    nodes = {{nodes.points[map->axis], map->phases, 1}};
     // A phase is at the mean time of its steps.
-    image->SetOrigin(grid.lower[cycle->axis], 0.5 / cycle->phases - 0.5 / static_cast<double>(cycle->period),
-                     0);
-    image->SetSpacing(spacing(cycle->axis), 1.0 / cycle->phases, 1);
-    name_axes(image, {kAxisNames[cycle->axis], "phase"});
+    image->SetOrigin(grid.lower[map->axis], 0.5 / map->phases - 0.5 / static_cast<double>(map->period), 0);
+    image->SetSpacing(spacing(map->axis), 1.0 / map->phases, 1);
+    name_axes(image, {kAxisNames[map->axis], "phase"});
   } else {
     image->SetOrigin(grid.lower.data());
     image->SetSpacing(spacing(0), spacing(1), spacing(2));
@@ -118,7 +117,7 @@ void write_histogram(const std::filesystem::path& file, double time, const Histo
     edges[i] = axis.bins + 1;
     origin[i] = axis.low;
     spacing[i] = (axis.high - axis.low) / axis.bins;
-    names.push_back(kCoordinateNames[static_cast<int>(axis.coordinate)]);
+    names.push_back(name_in(kCoordinateNames, axis.coordinate));
   }
   const vtkNew<vtkImageData> image;
   image->SetDimensions(edges.data());

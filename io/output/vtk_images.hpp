@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <vector>
 
-#include "core/problem.hpp"
-#include "core/snapshot.hpp"
+#include "core/problem/problem.hpp"
+#include "core/problem/snapshot.hpp"
 
 namespace tonks {
 
@@ -14,7 +14,7 @@ std::vector<double> read_image_array(const std::filesystem::path& file, const st
 
 /// Point data on an image of the grid or, with a cycle, of a line against the phase in periods.
 void write_fields(const std::filesystem::path& file, double time, const Grid& grid,
-                  const std::optional<Cycle>& cycle, const std::vector<FieldArray>& arrays);
+                  const std::optional<PhaseMap>& map, const std::vector<FieldArray>& arrays);
 
 /// Cell data on an image whose axes are the histogram's.
 void write_histogram(const std::filesystem::path& file, double time, const HistogramOutput& histogram,

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "core/snapshot.hpp"
+#include "core/problem/snapshot.hpp"
 
 namespace tonks {
 

@@ -8,7 +8,7 @@
 
 #include <cstdlib>
 
-#include "io/files.hpp"
+#include "io/text/files.hpp"
 
 namespace tonks {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <filesystem>
 
-#include "core/problem.hpp"
+#include "core/problem/problem.hpp"
 
 namespace tonks {
 

@@ -2,20 +2,21 @@
 
 #include <utility>
 
-#include "core/geometry.hpp"
-#include "core/scales.hpp"
-#include "kernels/reduce.hpp"
+#include "core/grid/embedded_boundary.hpp"
+#include "core/grid/metric.hpp"
+#include "core/problem/scales.hpp"
+#include "kernels/backend/reduce.hpp"
 
 namespace tonks {
 namespace {
 
-using Wire = Electrodes::Wire;
+using ElectrodeState = Electrodes::ElectrodeState;
 
 struct SetPotential {
   PotentialView view;
   const int* nodes;
-  const Wire* wire;
-  Electrodes::Setting setting;
+  const ElectrodeState* electrode;
+  Electrodes::Voltages voltages;
   bool is_alone;
   double volts;  ///< in a unit of potential
   int side;      ///< −1 to write the potential itself
@@ -23,10 +24,10 @@ struct SetPotential {
   TONKS_HOST_DEVICE void operator()(i64 k) const {
     const Index3 node = view.nodes.point(nodes[k]);
     double value = is_alone ? 1 : 0;
-    if (setting.alone < 0) {
-      value = wire->circuit.feed == Feed::voltage
-                  ? wire->drive(event_at(view.grid, point_of(node), setting.time))
-                  : wire->potential;
+    if (voltages.alone < 0) {
+      value = electrode->circuit.drive_type == DriveType::voltage
+                  ? electrode->drive(spacetime_point(view.grid, point_of(node), voltages.time))
+                  : electrode->potential;
     }
     if (side < 0) return view.values.set(nodes[k], value / volts);
     const int axis = side / 2;
@@ -49,8 +50,8 @@ struct TabulateEnds {
   TONKS_HOST_DEVICE void operator()(i64 k) const {
     const auto side = static_cast<int>(k % 2);
     const i64 step = first + k / 2;
-    potentials[k] = drives[side](event_at(grid, point_of({side * grid.cells[0], 0, 0}),
-                                          static_cast<double>(step) * time_step)) /
+    potentials[k] = drives[side](spacetime_point(grid, point_of({side * grid.cells[0], 0, 0}),
+                                                 static_cast<double>(step) * time_step)) /
                     volts;
   }
 };
@@ -60,7 +61,7 @@ struct ChargeAndPotential {
   const int* nodes;
 
   TONKS_HOST_DEVICE Vec<double, 2> operator()(i64 k) const {
-    return {{view.excess(view.nodes.point(nodes[k])), view.values[nodes[k]]}};
+    return {{view.gauss_residual(view.nodes.point(nodes[k])), view.values[nodes[k]]}};
   }
 };
 
@@ -74,46 +75,49 @@ struct CloseCircuits {
   double coulombs;
   double volts;
   const Vec<double, 2>* sums;
-  const Electrodes::Donor* donors;
+  const Electrodes::SpeciesTallies* species_tallies;
   const int* in_circuit;
   const double* capacitances;
   const double* inverse;
-  Wire* wires;
+  ElectrodeState* electrodes;
   double* changes;
   HistoryRow::OfElectrode* readings;
 
-  [[nodiscard]] TONKS_HOST_DEVICE double residual(Wire& wire, double charge) const {
+  [[nodiscard]] TONKS_HOST_DEVICE double residual(ElectrodeState& electrode, double charge) const {
     const double time = static_cast<double>(step) * dt;
-    if (wire.circuit.feed == Feed::current && step > 0)
-      wire.ordered += dt * wire.drive({0, 0, 0, time - dt / 2});
-    if (sets_charge(wire.circuit, step)) return wire.ordered - charge;
-    return wire.drive({0, 0, 0, time}) - wire.potential - impedance(wire.circuit, step, dt) * charge +
-           remembered(wire.circuit, wire.charge, wire.current, step, dt);
+    if (electrode.circuit.drive_type == DriveType::current && step > 0)
+      electrode.ordered += dt * electrode.drive({0, 0, 0, time - dt / 2});
+    if (sets_charge(electrode.circuit, step)) return electrode.ordered - charge;
+    return electrode.drive({0, 0, 0, time}) - electrode.potential -
+           impedance(electrode.circuit, step, dt) * charge +
+           history_voltage(electrode.circuit, electrode.charge, electrode.current, step, dt);
   }
 
   TONKS_HOST_DEVICE void operator()(i64 /*once*/) const {
     for (int e = 0; e < conductors; ++e) {
-      readings[e] = {volts * sums[e][1] / std::max(wires[e].nodes, 1.0), 0, coulombs * sums[e][0]};
+      readings[e] = {volts * sums[e][1] / std::max(electrodes[e].nodes, 1.0), 0, coulombs * sums[e][0]};
       for (int s = 0; s < species; ++s) {
-        const Account& account = donors[s].accounts[wires[e].surface];
+        const SurfaceTally& surface_tally = species_tallies[s].surface_tallies[electrodes[e].surface];
         readings[e].charge -=
-            donors[s].charge * static_cast<double>(static_cast<i64>(account.absorbed - account.emitted));
+            species_tallies[s].charge *
+            static_cast<double>(static_cast<i64>(surface_tally.absorbed - surface_tally.emitted));
       }
     }
     double* residuals = changes + circuits;
     for (int k = 0; k < circuits; ++k)
-      residuals[k] = residual(wires[in_circuit[k]], readings[in_circuit[k]].charge);
+      residuals[k] = residual(electrodes[in_circuit[k]], readings[in_circuit[k]].charge);
     for (int k = 0; k < circuits; ++k) {
       changes[k] = 0;
       for (int j = 0; j < circuits; ++j) changes[k] += inverse[k * circuits + j] * residuals[j];
-      readings[in_circuit[k]].potential = wires[in_circuit[k]].potential += changes[k];
+      readings[in_circuit[k]].potential = electrodes[in_circuit[k]].potential += changes[k];
       for (int e = 0; e < conductors; ++e)
         readings[e].charge += capacitances[k * conductors + e] * changes[k];
     }
     for (int e = 0; e < conductors; ++e) {
-      readings[e].current = Past::gain(step, dt) * readings[e].charge - wires[e].charge.offset(step, dt);
-      wires[e].charge.push(readings[e].charge);
-      wires[e].current.push(readings[e].current);
+      readings[e].current =
+          Bdf2History::gain(step, dt) * readings[e].charge - electrodes[e].charge.offset(step, dt);
+      electrodes[e].charge.push(readings[e].charge);
+      electrodes[e].current.push(readings[e].current);
     }
   }
 };
@@ -148,7 +152,7 @@ std::vector<double> inverse_of(std::vector<double> matrix, int size) {
 }
 
 double coulombs_per_unit(const Problem& problem) {
-  return scales_of(problem).charge_density * problem.grid.cell_volume();
+  return scales_of(problem).charge_density * Metric(problem.grid).cell_volume();
 }
 
 }  // namespace
@@ -158,12 +162,13 @@ Electrodes::Electrodes(Device& device, const Problem& problem, const PotentialVi
   for (int i = 0; i < std::ssize(problem.surfaces); ++i) {
     const Surface& surface = problem.surfaces[i];
     if (!surface.is_conductor()) continue;
-    if (surface.circuit.feed != Feed::voltage) circuits_.push_back(static_cast<int>(wires_.size()));
-    const Buffer<int>& nodes =
-        nodes_.emplace_back(device, nodes_of(problem.grid, problem.surfaces, problem.geometry.get(), i));
-    wires_.push_back({i, surface.circuit, formulas_.add(surface.drive), static_cast<double>(nodes.size())});
+    if (surface.has_circuit()) circuits_.push_back(static_cast<int>(electrodes_.size()));
+    const Buffer<int>& nodes = nodes_.emplace_back(
+        device, nodes_of(problem.grid, problem.surfaces, problem.embedded_boundary.get(), i));
+    electrodes_.push_back(
+        {i, surface.circuit, formulas_.add(surface.drive), static_cast<double>(nodes.size())});
   }
-  state_ = Buffer<Wire>(device, wires_);
+  state_ = Buffer<ElectrodeState>(device, electrodes_);
   sums_ = Buffer<Vec<double, 2>>(device, state_.size());
   readings_ = Buffer<HistoryRow::OfElectrode>(device, state_.size());
   circuits_on_device_ = Buffer<int>(device, circuits_);
@@ -171,22 +176,22 @@ Electrodes::Electrodes(Device& device, const Problem& problem, const PotentialVi
   changes_ = Buffer<double>(device, 2 * std::ssize(circuits_));
 }
 
-void Electrodes::impose(const Setting& setting) const { apply(setting, false); }
-void Electrodes::add_to_source(const Setting& setting) const { apply(setting, true); }
+void Electrodes::impose(const Voltages& voltages) const { apply(voltages, false); }
+void Electrodes::add_to_source(const Voltages& voltages) const { apply(voltages, true); }
 
-void Electrodes::apply(const Setting& setting, bool to_source) const {
-  for (int e = 0; e < std::ssize(wires_); ++e) {
-    const Surface& surface = problem_.surfaces[wires_[e].surface];
-    if (to_source && surface.circuit.feed == Feed::voltage && surface.drive.is_zero()) continue;
+void Electrodes::apply(const Voltages& voltages, bool to_source) const {
+  for (int e = 0; e < std::ssize(electrodes_); ++e) {
+    const Surface& surface = problem_.surfaces[electrodes_[e].surface];
+    if (to_source && !surface.has_circuit() && surface.drive.is_zero()) continue;
     for_each(device_, nodes_[e].size(),
-             SetPotential{view_, nodes_[e].data(), state_.data() + e, setting, setting.alone == e,
+             SetPotential{view_, nodes_[e].data(), state_.data() + e, voltages, voltages.alone == e,
                           scales_of(problem_).potential, to_source ? surface.side : -1});
   }
 }
 
 void Electrodes::tabulate(i64 first, i64 steps, double* potentials) const {
   std::array<FormulaView, 2> drives{};
-  for (const Wire& wire : wires_) drives.at(wire.surface) = wire.drive;
+  for (const ElectrodeState& electrode : electrodes_) drives.at(electrode.surface) = electrode.drive;
   for_each(device_, 2 * steps,
            TabulateEnds{problem_.grid, drives, first, problem_.time_step, scales_of(problem_).potential,
                         potentials});
@@ -197,7 +202,7 @@ void Electrodes::measure() const {
     sum(device_, nodes_[e].size(), ChargeAndPotential{view_, nodes_[e].data()}, sums_.data() + e);
 }
 
-void Electrodes::calibrate(const std::function<void(const Setting&)>& solve) {
+void Electrodes::calibrate(const std::function<void(const Voltages&)>& solve) {
   const std::size_t bytes = view_.nodes.count() * bytes_of(view_.values.precision);
   std::vector<double> capacitances;
   for (std::size_t k = 0; k < circuits_.size(); ++k) {
@@ -217,9 +222,9 @@ void Electrodes::invert_circuits(const std::vector<double>& capacitances) {
   for (int step = 0; step < 3; ++step) {
     std::vector<double> matrix;
     for (int k = 0; k < size; ++k) {
-      const Circuit& circuit = wires_[circuits_[k]].circuit;
+      const Circuit& circuit = electrodes_[circuits_[k]].circuit;
       for (int j = 0; j < size; ++j) {
-        const double capacitance = capacitances[j * wires_.size() + circuits_[k]];
+        const double capacitance = capacitances[j * electrodes_.size() + circuits_[k]];
         matrix.push_back(sets_charge(circuit, step)
                              ? capacitance
                              : (j == k ? 1 : 0) + impedance(circuit, step, problem_.time_step) * capacitance);
@@ -230,30 +235,44 @@ void Electrodes::invert_circuits(const std::vector<double>& capacitances) {
   inverses_ = Buffer<double>(device_, inverses);
 }
 
-void Electrodes::connect(const std::vector<Population>& populations) {
-  std::vector<Donor> donors;
-  for (const Population& one : populations) {
-    if (problem_.fields.self_consistent)
-      donors.push_back({one.accounts.data(), one.species.charge * one.species.weight});
-  }
-  donors_ = Buffer<Donor>(device_, donors);
+void Electrodes::connect(const ParticleBoundaries& boundaries) {
+  std::vector<SpeciesTallies> species_tallies;
+  for (int i = 0; problem_.fields.self_consistent && i < std::ssize(problem_.species); ++i)
+    species_tallies.push_back(
+        {boundaries.tallies(i), problem_.species[i].charge * problem_.species[i].weight});
+  species_tallies_ = Buffer<SpeciesTallies>(device_, species_tallies);
 }
 
 void Electrodes::settle(i64 step, bool watched) {
-  if (wires_.empty() ||
+  if (electrodes_.empty() ||
       (circuits_.empty() && !watched && problem_.output.history.schedule.next(step) - step > kLookBack))
     return;
   measure();
   const auto circuits = static_cast<int>(circuits_.size());
-  for_each(device_, 1,
-           CloseCircuits{static_cast<int>(wires_.size()), circuits, static_cast<int>(donors_.size()), step,
-                         problem_.time_step, coulombs_per_unit(problem_), scales_of(problem_).potential,
-                         sums_.data(), donors_.data(), circuits_on_device_.data(), capacitances_.data(),
-                         inverses_.data() + std::min<i64>(step, 2) * circuits * circuits, state_.data(),
-                         changes_.data(), readings_.data()});
+  for_each(
+      device_, 1,
+      CloseCircuits{static_cast<int>(electrodes_.size()), circuits, static_cast<int>(species_tallies_.size()),
+                    step, problem_.time_step, coulombs_per_unit(problem_), scales_of(problem_).potential,
+                    sums_.data(), species_tallies_.data(), circuits_on_device_.data(), capacitances_.data(),
+                    inverses_.data() + std::min<i64>(step, 2) * circuits * circuits, state_.data(),
+                    changes_.data(), readings_.data()});
   if (circuits == 0) return;
   for_each(device_, view_.nodes.count(),
            AddUnitFields{unit_fields_.view(), view_.nodes.count(), circuits, changes_.data(), view_.values});
+}
+
+void Electrodes::serialize(Archive& archive) {
+  std::vector<ElectrodeState> electrodes = state_.download();
+  for (ElectrodeState& one : electrodes) {
+    const std::array members{&one.potential,     &one.ordered,      &one.charge.last,
+                             &one.charge.before, &one.current.last, &one.current.before};
+    std::array<double, members.size()> values{};
+    for (std::size_t k = 0; k < members.size(); ++k) values[k] = *members[k];
+    archive.serialize(problem_.surfaces[one.surface].key() + "/circuit", values.data(), values.size());
+    for (std::size_t k = 0; k < members.size(); ++k) *members[k] = values[k];
+  }
+  if (!electrodes.empty())
+    device_.transfer(state_.data(), electrodes.data(), electrodes.size() * sizeof(ElectrodeState));
 }
 
 }  // namespace tonks

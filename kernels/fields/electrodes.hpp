@@ -3,11 +3,11 @@
 #include <functional>
 #include <vector>
 
-#include "core/history_row.hpp"
 #include "core/physics/circuit.hpp"
 #include "core/physics/poisson.hpp"
-#include "kernels/formulas.hpp"
-#include "kernels/population.hpp"
+#include "core/problem/history.hpp"
+#include "kernels/backend/formulas.hpp"
+#include "kernels/boundaries/particle_boundaries.hpp"
 
 namespace tonks {
 
@@ -25,51 +25,51 @@ class Electrodes {
 
   /// What the conductors' potentials are: those at a time, or 1 V on the conductor `alone` and 0 on the
   /// others.
-  struct Setting {
+  struct Voltages {
     double time = 0;
     int alone = -1;
   };
 
   /// Writes the potentials into their nodes.
-  void impose(const Setting& setting) const;
+  void impose(const Voltages& voltages) const;
   /// For a solver that holds the walls at 0: adds the charge to the nodes beside them that has the same
   /// effect.
-  void add_to_source(const Setting& setting) const;
+  void add_to_source(const Voltages& voltages) const;
 
   /// Writes, for so many steps, the potentials of the two ends of a line whose conductors have no circuits.
   void tabulate(i64 first, i64 steps, double* potentials) const;
 
   /// Finds the field of each circuit's electrode, by calling `solve` without any charge.
-  void calibrate(const std::function<void(const Setting&)>& solve);
+  void calibrate(const std::function<void(const Voltages&)>& solve);
   /// Names the species whose absorbed and emitted charge the electrodes count.
-  void connect(const std::vector<Population>& populations);
+  void connect(const ParticleBoundaries& boundaries);
 
   /// After the solve of a step: takes the charges if they are needed, and closes the circuits. A step is
   /// `watched` if one of the next few may get a row that the schedule lacks.
   void settle(i64 step, bool watched);
 
-  void keep(Archive& archive);
+  void serialize(Archive& archive);
 
   /// In device memory, for each conductor. Good at the steps of the history.
   [[nodiscard]] const Buffer<HistoryRow::OfElectrode>& readings() const { return readings_; }
 
-  struct Wire {
+  struct ElectrodeState {
     int surface;
     Circuit circuit;
     FormulaView drive;
     double nodes;
     double potential;  ///< if a circuit sets it
     double ordered;    ///< the charge that a current source has sent
-    Past charge;
-    Past current;
+    Bdf2History charge;
+    Bdf2History current;
   };
-  struct Donor {
-    const Account* accounts;
+  struct SpeciesTallies {
+    const SurfaceTally* surface_tallies;
     double charge;
   };
 
  private:
-  void apply(const Setting& setting, bool to_source) const;
+  void apply(const Voltages& voltages, bool to_source) const;
   void measure() const;
   void invert_circuits(const std::vector<double>& capacitances);
 
@@ -77,10 +77,10 @@ class Electrodes {
   const Problem& problem_;
   PotentialView view_;
   DeviceFormulas formulas_;
-  std::vector<Wire> wires_;  ///< as at the start
+  std::vector<ElectrodeState> electrodes_;  ///< as at the start
   std::vector<Buffer<int>> nodes_;
-  Buffer<Wire> state_;
-  Buffer<Donor> donors_;
+  Buffer<ElectrodeState> state_;
+  Buffer<SpeciesTallies> species_tallies_;
   Buffer<Vec<double, 2>> sums_;  ///< of charge and potential over each conductor's nodes
   Buffer<HistoryRow::OfElectrode> readings_;
   std::vector<int> circuits_;  ///< the conductors that have one

@@ -1,6 +1,6 @@
 #include "kernels/fields/gradient.hpp"
 
-#include "kernels/for_each.hpp"
+#include "kernels/backend/for_each.hpp"
 
 namespace tonks {
 namespace {
@@ -113,7 +113,7 @@ void take_gradient(Device& device, const Problem& problem, const PotentialView& 
   const bool staggered = problem.numerics.scheme == Scheme::energy_conserving;
   const Extent mesh = problem.mesh();
   GradientAtSurfaces anywhere{potential, mesh, field, staggered, emitting_walls(problem)};
-  if (problem.geometry) return for_each_point(device, mesh, anywhere);
+  if (problem.embedded_boundary) return for_each_point(device, mesh, anywhere);
   for_each_point(device, potential.nodes, PlainGradient{potential, mesh, field, staggered});
   for (anywhere.across = 0; anywhere.across < 3; ++anywhere.across) {
     if (!problem.grid.bounded[anywhere.across]) continue;

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/physics/poisson.hpp"
-#include "kernels/device.hpp"
+#include "core/problem/problem.hpp"
+#include "kernels/backend/device.hpp"
 
 namespace tonks {
 

@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "io/data/curve_file.hpp"
+#include "io/data/lxcat.hpp"
+#include "io/data/particle_file.hpp"
 #include "io/deck/quantity.hpp"
 #include "io/deck/spelling.hpp"
-#include "io/tables/curve_file.hpp"
-#include "io/tables/lxcat.hpp"
-#include "io/tables/particle_file.hpp"
 
 namespace tonks {
 
@@ -34,7 +34,7 @@ void tables(std::string_view text) {
   if (text.size() % 2 == 0) return require_usable(parse_curve_file(text).curve);
   Grid grid;
   grid.dimensions = 2;
-  for (const Phase& particle : parse_particle_file(text, grid, false).particles)
+  for (const PhasePoint& particle : parse_particle_file(text, grid, false).particles)
     require(std::all_of(particle.begin(), particle.end(), [](double value) { return std::isfinite(value); }));
 }
 

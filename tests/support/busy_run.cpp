@@ -5,8 +5,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "io/files.hpp"
 #include "io/output/checkpoint.hpp"
+#include "io/text/files.hpp"
 #include "tests/support/vtk_reading.hpp"
 
 namespace tonks {

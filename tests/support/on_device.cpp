@@ -5,10 +5,11 @@
 
 #include <cstdlib>
 
-#include "app/commands.hpp"
+#include "app/run/run.hpp"
 #include "io/deck/deck.hpp"
-#include "io/files.hpp"
-#include "kernels/devices.hpp"
+#include "io/text/files.hpp"
+#include "kernels/backend/devices.hpp"
+#include "kernels/particles/load.hpp"
 
 namespace tonks {
 
@@ -56,7 +57,8 @@ std::vector<double> FinishedRun::numbers() const {
     for (const auto& one : row.species)
       all.insert(all.end(), {one.kinetic_energy, one.momentum[0], one.momentum[1], one.momentum[2]});
     for (const auto& one : row.species) {
-      for (const auto& taken : one.taken) all.insert(all.end(), {taken.particles, taken.energy});
+      for (const auto& at_surfaces : one.at_surfaces)
+        all.insert(all.end(), {at_surfaces.particles, at_surfaces.energy});
     }
     for (const auto& electrode : row.electrodes)
       all.insert(all.end(), {electrode.potential, electrode.current});
@@ -66,14 +68,18 @@ std::vector<double> FinishedRun::numbers() const {
 }
 
 HostParticles::HostParticles(const Population& population) : view(population.particles.view()) {
-  for (auto* group : {&view.positions, &view.velocities}) {
-    for (void*& column : *group) {
-      if (column == nullptr) continue;
-      void* copy = columns.emplace_back(view.count).data();
-      population.device.transfer(copy, column, view.count * bytes_of(view.precision));
-      column = copy;
-    }
+  for (void*& column : view.columns) {
+    if (column == nullptr) continue;
+    void* copy = columns.emplace_back(view.count).data();
+    population.run.device.transfer(copy, column, view.count * bytes_of(view.precision));
+    column = copy;
   }
+}
+
+Population loaded_population(Device& device, const Problem& problem, const void* field) {
+  Population population({problem, device}, problem.species.front(), field);
+  load(population.run, population.species, population.particles);
+  return population;
 }
 
 void require_backend(const std::string& backend) {
@@ -98,23 +104,26 @@ std::unique_ptr<Device> OnDevice::open(const Tuning& tuning, int threads) {
 std::filesystem::path OnDevice::run_deck(const std::string& deck, const Overrides& overrides, int threads) {
   write_file(scratch() / "test.toml", deck);
   std::filesystem::path folder = scratch() / fmt::format("run{}.out", ++runs_);
-  run_command({.deck = {scratch() / "test.toml", overrides},
-               .output = folder,
-               .device = GetParam(),
-               .threads = threads,
-               .quiet = true});
+  RunListener silent;
+  tonks::run_deck({.deck = {scratch() / "test.toml", overrides},
+                   .output = folder,
+                   .device = GetParam(),
+                   .threads = threads},
+                  silent);
   return folder;
 }
 
 bool OnDevice::resume(const std::filesystem::path& folder, const Overrides& overrides, int threads,
                       std::optional<double> seconds) {
-  return run_command({.deck = {scratch() / "test.toml", overrides},
-                      .output = folder,
-                      .device = GetParam(),
-                      .threads = threads,
-                      .quiet = true,
-                      .resume = true,
-                      .max_wall_seconds = seconds});
+  RunListener silent;
+  return tonks::run_deck({.deck = {scratch() / "test.toml", overrides},
+                          .output = folder,
+                          .device = GetParam(),
+                          .threads = threads,
+
+                          .resume = true,
+                          .max_wall_seconds = seconds},
+                         silent);
 }
 
 std::vector<std::vector<int>> awkward_grids() {

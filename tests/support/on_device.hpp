@@ -7,9 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "app/simulation.hpp"
 #include "app/verify/case.hpp"
-#include "kernels/device.hpp"
+#include "kernels/backend/device.hpp"
+#include "kernels/diagnostics/state_hash.hpp"
+#include "kernels/engine/simulation.hpp"
 
 namespace tonks {
 
@@ -23,9 +24,7 @@ Problem thermal_problem(const std::vector<int>& cells, const Overrides& override
 struct FinishedRun final : Observer {
   FinishedRun(Device& device, Problem what, i64 batch = 7);
 
-  void snapshot(i64 /*step*/, const Plasma& /*plasma*/) override {}
   void history(const HistoryRow& row) override { rows.push_back(row); }
-  void tracks(int /*species*/, i64 /*step*/, std::span<const ParticleRecord> /*points*/) override {}
 
   [[nodiscard]] u64 hash() const { return state_hash(simulation.populations()); }
   /// Every number of the history.
@@ -43,6 +42,9 @@ struct HostParticles {
   std::vector<std::vector<u64>> columns;
   ParticleView view;
 };
+
+/// The first species of a problem, loaded. `field` is E in device memory.
+Population loaded_population(Device& device, const Problem& problem, const void* field = nullptr);
 
 /// Skips a test for "gpu" where there is none, or fails it under TONKS_REQUIRE_GPU=1.
 void require_backend(const std::string& backend);

@@ -4,8 +4,8 @@
 
 #include <thread>
 
-#include "app/stopwatch.hpp"
-#include "io/files.hpp"
+#include "app/run/stopwatch.hpp"
+#include "io/text/files.hpp"
 
 namespace tonks {
 

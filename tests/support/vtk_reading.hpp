@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/grid.hpp"
+#include "core/grid/grid.hpp"
 
 namespace tonks {
 

@@ -1,0 +1,20 @@
+// The commands of `tonks`. Each throws a UsageError if nothing was run, and another exception on failure.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/run/run.hpp"
+
+namespace tonks {
+
+/// Returns whether the run has finished. If not, it has stopped with a checkpoint.
+bool run_command(const RunOptions& options, bool quiet, Communicator& ranks = Communicator::serial());
+void check_command(const DeckOptions& options, int rank_count);
+void devices_command();
+/// Lists the decks that come with the program, or copies one here.
+void examples_command(const std::optional<std::string>& name);
+
+}  // namespace tonks

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <iostream>
+
+#include "core/base/error.hpp"
+
+namespace tonks {
+
+/// Runs a program's work, and turns an exception into a message and the exit status that the manual gives.
+template <class Work>
+int exit_status_of(const char* program, const Work& work) {
+  try {
+    const int status = work();
+    if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+    return status;
+  } catch (const std::exception& error) {
+    std::cerr << program << ": " << message_of(error) << '\n';
+    return is_usage(error) ? 2 : 1;
+  }
+}
+
+}  // namespace tonks

@@ -1,0 +1,129 @@
+#include "app/cli/launch.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <chrono>
+#include <cstdlib>
+#include <iostream>
+#include <thread>
+
+#include "app/cli/exit_status.hpp"
+#include "app/cli/installed.hpp"
+#include "io/text/strings.hpp"
+
+namespace tonks {
+namespace {
+
+/// What a launcher tells a process before MPI has started.
+struct Launch {
+  int size = 1;
+  int rank = 0;
+};
+
+std::optional<bool> environment_switch(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == 0) return std::nullopt;
+  if (value != std::string("0") && value != std::string("1"))
+    throw UsageError(fmt::format("{} is '{}'. Set it to 0 or 1.", name, printable(value)));
+  return *value == '1';
+}
+
+Launch find_launch() {
+  // Open MPI; MPICH and its kin; Slurm, whose count inside an mpirun is that of the nodes.
+  constexpr std::array<std::array<const char*, 2>, 3> kNames{
+      {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
+       {"PMI_SIZE", "PMI_RANK"},
+       {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"}}};
+  const auto number = [](const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? std::atoi(value) : 0;
+  };
+  for (const auto& [size, rank] : kNames) {
+    if (number(size) > 0) return {number(size), number(rank)};
+  }
+  return {};
+}
+
+std::unique_ptr<Transport> open_transport() {
+  const std::filesystem::path module = mpi_module();
+  if (!exists(module)) throw UsageError("this build has no MPI. Build again with -DTONKS_MPI=ON");
+  // MPI's own plug-ins need its symbols to be global, and it is never unloaded.
+  void* library = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  void* open = library != nullptr ? dlsym(library, "tonks_open_transport") : nullptr;
+  if (open == nullptr)
+    throw UsageError(fmt::format("MPI cannot be loaded: {}. Install the MPI that this build was made with",
+                                 printable(dlerror())));
+  return std::unique_ptr<Transport>(reinterpret_cast<decltype(&tonks_open_transport)>(open)());
+}
+
+Communicator join(const Launch& launch) try {
+  if (!environment_switch("TONKS_MPI").value_or(launch.size > 1)) return {};
+  const std::optional<bool> direct = environment_switch("TONKS_MPI_DIRECT");
+  try {
+    std::unique_ptr<Transport> transport = open_transport();
+    if (transport->size() >= launch.size) return {std::move(transport), direct};
+    throw UsageError(
+        "MPI sees each of them alone. Use the mpirun of the MPI that this build was made with, or srun "
+        "--mpi=pmix");
+  } catch (const UsageError& cause) {
+    throw UsageError(fmt::format(
+        "{} processes were started to share a run, but {}. To give each a run of its own, set TONKS_MPI=0.",
+        launch.size, cause.what()));
+  }
+} catch (const UsageError& refusal) {
+  if (launch.rank == 0) throw;
+  // These processes cannot talk. If the first is refused too, it says why, and the launcher ends the others.
+  std::this_thread::sleep_for(std::chrono::seconds(5));
+  throw UsageError(fmt::format("rank {}: {}", launch.rank, refusal.what()));
+}
+
+/// While this lives, what is printed goes nowhere.
+class Silence {
+ public:
+  Silence() : out_(std::cout.rdbuf(&nowhere_)), err_(std::cerr.rdbuf(&nowhere_)) {}
+  Silence(const Silence&) = delete;
+  Silence& operator=(const Silence&) = delete;
+  ~Silence() {
+    std::cout.rdbuf(out_);
+    std::cerr.rdbuf(err_);
+  }
+
+ private:
+  struct Nowhere : std::streambuf {
+    int overflow(int letter) override { return traits_type::not_eof(letter); }
+  };
+
+  Nowhere nowhere_;
+  std::streambuf* out_;
+  std::streambuf* err_;
+};
+
+}  // namespace
+
+std::filesystem::path mpi_module() { return beside_program("libtonks-mpi.so", "lib/tonks"); }
+
+bool is_spare_process() { return find_launch().rank > 0 && environment_switch("TONKS_MPI").value_or(true); }
+
+int work_on_ranks(const char* program, const std::function<int(Communicator&)>& work) {
+  const Launch launch = find_launch();
+  Communicator ranks;
+  const int refusal = exit_status_of(program, [&] {
+    ranks = join(launch);
+    return 0;
+  });
+  if (refusal != 0) return refusal;
+  const auto silence = ranks.is_first() ? nullptr : std::make_unique<Silence>();
+  return exit_status_of(program, [&] {
+    try {
+      int status = work(ranks);
+      ranks.broadcast(status);
+      return status;
+    } catch (const std::exception& error) {
+      ranks.fail(error);
+    }
+  });
+}
+
+}  // namespace tonks

@@ -1,0 +1,53 @@
+#include "app/cli/progress.hpp"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "io/text/strings.hpp"
+
+namespace tonks {
+namespace {
+
+constexpr const char* kClearLine = "\r\x1b[K";
+
+}  // namespace
+
+int terminal_columns() {
+  const char* kind = std::getenv("TERM");
+  if (isatty(STDERR_FILENO) == 0 || (kind != nullptr && std::string_view(kind) == "dumb")) return 0;
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+Progress::~Progress() {
+  if (columns_ > 0) stream_ << kClearLine << std::flush;
+}
+
+void Progress::update(i64 step, i64 particle_steps, double seconds) {
+  if (step == 0) return;
+  const double waited = seconds - shown_seconds_;
+  const bool another_tenth = 10 * step / steps_ > 10 * shown_step_ / steps_;
+  if (columns_ > 0 ? waited < 0.1 && shown_step_ > 0 : waited < (another_tenth ? 1 : 600)) return;
+  shown_step_ = step;
+  shown_seconds_ = seconds;
+
+  const double done = static_cast<double>(step) / static_cast<double>(steps_);
+  std::string text =
+      fmt::format("{:3} %  step {}/{}  {:.2e} particle-steps/s  {} left", 100 * step / steps_, step, steps_,
+                  static_cast<double>(particle_steps) / seconds, duration_text(seconds * (1 - done) / done));
+  if (columns_ == 0) {
+    stream_ << text << '\n';
+    return;
+  }
+  // The bar's width must not follow the text's from one update to the next.
+  const int width = std::min(40, columns_ - 60 - 2 * static_cast<int>(std::to_string(steps_).size()));
+  if (width >= 5)
+    text = fmt::format("[{:{}}]{}", std::string(static_cast<std::size_t>(done * width), '#'), width, text);
+  stream_ << kClearLine << text.substr(0, columns_ - 1) << std::flush;
+}
+
+}  // namespace tonks

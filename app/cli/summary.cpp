@@ -1,0 +1,70 @@
+#include "app/cli/summary.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "io/output/track_files.hpp"
+#include "io/output/vtk_images.hpp"
+#include "io/text/strings.hpp"
+
+namespace tonks {
+namespace {
+
+/// Metres against metres per second make a picture too thin to see, until ParaView stretches it.
+std::string scale_hint(const HistogramOutput& histogram) {
+  if (histogram.axes.size() < 2) return "";
+  const auto length = [&](std::size_t i) {
+    return as_written(histogram.axes[i]).high - as_written(histogram.axes[i]).low;
+  };
+  std::array<double, 3> scale{1, 1, 1};
+  for (std::size_t i = 1; i < histogram.axes.size(); ++i) scale[i] = length(0) / length(i);
+  return fmt::format("  (set Representation to Surface, and Scale to {:.1g})", fmt::join(scale, ", "));
+}
+
+}  // namespace
+
+std::string describe_imbalance(const RunRecord& record) {
+  return fmt::format("Imbalance: the fullest of {} ranks holds {:.1f} % more particles than the mean{}.\n",
+                     record.ranks, 100 * record.imbalance,
+                     record.imbalance > 0.1 ? "; a resume deals them out evenly" : "");
+}
+
+std::string summarize(const Problem& problem, const RunRecord& record, const std::filesystem::path& folder) {
+  std::string text = fmt::format(
+      "Finished {} steps in {}, after {} of start-up: {:.2e} particle-steps/s, {} of memory{}.\n",
+      count_text(record.steps), duration_text(record.loop_seconds), duration_text(record.startup_seconds),
+      static_cast<double>(record.particle_steps) / record.loop_seconds,
+      size_text(static_cast<double>(record.peak_bytes)), record.ranks > 1 ? " a rank" : "");
+  if (record.ranks > 1) text += describe_imbalance(record);
+  if (record.first_step > 0)
+    text += fmt::format("The stages since step {}, where it was resumed:\n", count_text(record.first_step));
+  double all = 0;
+  for (const auto& entry : record.stage_seconds) all += entry.second;
+  for (const auto& [stage, seconds] : record.stage_seconds) {
+    if (seconds == 0) continue;
+    text += fmt::format("  {:11} {:>11} {:3.0f} %\n", stage, duration_text(seconds), 100 * seconds / all);
+  }
+  std::string series;
+  const auto list = [&](const std::string& name, const std::string& hint = "") {
+    series += fmt::format("  {}.pvd{}\n", printable((folder / name).string()), hint);
+  };
+  const Output& output = problem.output;
+  for (const HistogramOutput& histogram : output.histograms)
+    list("histograms/" + histogram.name, scale_hint(histogram));
+  for (const FieldOutput& fields : output.fields) {
+    if (output.vtk || fields.map) list((fields.map ? "maps/" : "") + fields.name);
+  }
+  for (const Species& species : problem.species) {
+    if (output.particles && output.vtk) list("particles/" + species.name);
+    if (!species.tracked.empty())
+      series += fmt::format("  {}\n", printable((folder / TrackFiles::names(species)[1]).string()));
+  }
+  text += fmt::format("The history is in {}\n", printable((folder / "history.csv").string()));
+  if (!series.empty()) text += "Open in ParaView:\n" + series;
+  const std::string word =
+      printable(for_shell((folder.string().starts_with('-') ? "./" : "") + folder.string()));
+  return text + fmt::format("For a report with pictures: tonks-plot {}\n", word) +
+         (series.empty() ? "" : fmt::format("For a scene in ParaView:    tonks-view {}\n", word));
+}
+
+}  // namespace tonks

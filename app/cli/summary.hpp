@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/problem/problem.hpp"
+#include "io/output/run_record.hpp"
+
+namespace tonks {
+
+/// The closing lines of a run: its speed, the time of each stage, and the files to open.
+std::string summarize(const Problem& problem, const RunRecord& record, const std::filesystem::path& folder);
+
+/// The line of it that tells how even the ranks' shares are.
+std::string describe_imbalance(const RunRecord& record);
+
+}  // namespace tonks

@@ -1,0 +1,68 @@
+#include "app/run/choose_device.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "core/base/error.hpp"
+#include "io/text/strings.hpp"
+
+namespace tonks {
+namespace {
+
+ChosenDevice take_gpu(int index, const Tuning& tuning) {
+  std::unique_ptr<Device> device = open_gpu(index, tuning);
+  std::string description = fmt::format("gpu:{}, {}", index, device->name());
+  return {std::move(device), std::move(description)};
+}
+
+ChosenDevice take_cpu(int threads, const Tuning& tuning) {
+  std::unique_ptr<Device> device = open_cpu(threads, tuning);
+  std::string description = "cpu, " + device->name();
+  return {std::move(device), std::move(description)};
+}
+
+}  // namespace
+
+ChosenDevice take_gpu_in_turn(const GpuCount& gpus, int turn, const std::function<ChosenDevice(int)>& open) {
+  std::string cause = gpus.why_none;
+  // Opening a GPU takes some of its memory, so a rank tries no other than its own unless that fails.
+  for (int tried = 0; tried < gpus.count; ++tried) {
+    try {
+      return open((turn + tried) % gpus.count);
+    } catch (const UsageError& error) {
+      cause = error.what();
+    }
+  }
+  return {nullptr, "no GPU is usable: " + cause};
+}
+
+ChosenDevice choose_device(const std::string& request, int threads, const Tuning& tuning, int turn) {
+  if (request == "cpu") return take_cpu(threads, tuning);
+  if (request == "auto" || request == "gpu") {
+    ChosenDevice gpu =
+        take_gpu_in_turn(count_gpus(), turn, [&](int index) { return take_gpu(index, tuning); });
+    if (gpu.device) {
+      if (request == "auto") gpu.description += ", the first usable GPU";
+      return gpu;
+    }
+    if (request == "gpu") throw UsageError(gpu.description + ". Use --device cpu to run without one.");
+    ChosenDevice cpu = take_cpu(threads, tuning);
+    cpu.description += ", because " + gpu.description;
+    return cpu;
+  }
+  int index = -1;
+  const char* end = request.data() + request.size();
+  if (!request.starts_with("gpu:") || std::from_chars(request.data() + 4, end, index).ptr != end ||
+      index < 0) {
+    throw UsageError(fmt::format(
+        "unknown device '{}'. Use auto, cpu, gpu or gpu:N; `tonks devices` lists them.", printable(request)));
+  }
+  try {
+    return take_gpu(index, tuning);
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("{} is not usable: {}.", request, error.what()));
+  }
+}
+
+}  // namespace tonks

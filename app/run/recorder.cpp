@@ -1,0 +1,83 @@
+#include "app/run/recorder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/diagnostics/particle_sampler.hpp"
+
+namespace tonks {
+
+Recorder::Recorder(const RunContext& run, const std::filesystem::path& folder, std::optional<i64> resumed)
+    : ranks_(run.ranks) {
+  if (ranks_.is_first()) files_.emplace(run.problem, folder, resumed);
+}
+
+Recorder::~Recorder() {
+  if (std::uncaught_exceptions() == 0 || !files_) return;
+  try {
+    if (writing_.valid()) writing_.wait();
+    files_->history().table().require_in_place();  // or else the folder may be another run's
+    files_->close();
+    files_->flush();
+  } catch (const std::exception&) {  // the failure that ends the run is the one to report
+  }
+}
+
+double Recorder::host_bytes(const RunContext& run) {
+  const Problem& problem = run.problem;
+  const Communicator& ranks = run.ranks;
+  const Output& output = problem.output;
+  double records = 0;
+  i64 piece = 0;
+  for (const Species& species : problem.species) {
+    const i64 sample =
+        output.particles ? std::min(species.count, output.particles->sample.value_or(species.count)) : 0;
+    records += static_cast<double>(ranks.largest_partition(sample));
+    piece = std::clamp(sample, piece, ParticleSampler::kPiece);
+    if (output.tracks && ranks.is_first())
+      records += 2 * static_cast<double>(output.tracks->schedule.count()) *
+                 static_cast<double>(species.tracked.size());
+  }
+  // VTK's arrays take about as much again as the tracks and the piece that they are made from.
+  return sizeof(ParticleRecord) * (records + 2 * static_cast<double>(piece));
+}
+
+void Recorder::before_snapshot() {
+  if (writing_.valid()) writing_.get();
+  if (files_) files_->history().table().require_in_place();
+}
+
+void Recorder::snapshot(i64 step, Snapshot&& contents) {
+  const auto write = [this, step](Snapshot own) {
+    ParticleSampler::hand_over(ranks_, own.particles,
+                               [&](const auto& samples) { files_->write(step, own, samples); });
+  };
+  // Only this thread may communicate with other ranks.
+  if (ranks_.size() > 1 && !contents.particles.empty()) return write(std::move(contents));
+  if (files_) writing_ = std::async(std::launch::async, write, std::move(contents));
+}
+
+void Recorder::flush() {
+  if (files_) files_->flush();
+  if (writing_.valid() && writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+    writing_.get();
+}
+
+std::vector<std::string> Recorder::serialize(Archive& archive, i64 step) {
+  i64 rows = files_ ? files_->history().table().rows() : 0;
+  archive.serialize("history_rows", rows);
+  return files_ ? files_->history_faults(step, rows) : std::vector<std::string>();
+}
+
+void Recorder::sync() {
+  if (writing_.valid()) writing_.get();
+  if (files_) files_->sync();
+}
+
+void Recorder::finish() {
+  if (writing_.valid()) writing_.get();
+  flush();
+  if (files_) files_->close();
+}
+
+}  // namespace tonks

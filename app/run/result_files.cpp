@@ -1,0 +1,114 @@
+#include "app/run/result_files.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "io/output/numbered_files.hpp"
+#include "io/output/openpmd.hpp"
+#include "io/output/vtk_images.hpp"
+#include "io/output/vtk_particles.hpp"
+#include "io/text/files.hpp"
+
+namespace tonks {
+
+namespace fs = std::filesystem;
+
+ResultFiles::ResultFiles(const Problem& problem, const fs::path& folder, std::optional<i64> resumed)
+    : problem_(problem), folder_(folder), history_(folder / "history.csv", problem, resumed) {
+  const Output& output = problem.output;
+  std::optional<Series::Restart> restart;
+  if (resumed) {
+    // A series that this deck does not write keeps its file of the checkpoint's step.
+    Series::drop_from(folder, {*resumed + 1, problem.time_step});
+    drop_numbered(find_openpmd(folder), *resumed + (output.openpmd ? 0 : 1));
+    restart = {*resumed, problem.time_step};
+  }
+  for (std::size_t i = 0; i < output.fields.size(); ++i) {
+    const FieldOutput& fields = output.fields[i];
+    if (output.vtk || fields.map)
+      fields_.try_emplace(i, fields.map ? folder / "maps" : folder, fields.name, "vti", restart);
+  }
+  for (std::size_t i = 0; output.particles && output.vtk && i < problem.species.size(); ++i)
+    particles_.try_emplace(i, folder / "particles", problem.species[i].name, "vtp", restart);
+  for (std::size_t i = 0; i < output.histograms.size(); ++i)
+    histograms_.try_emplace(i, folder / "histograms", output.histograms[i].name, "vti", restart);
+  for (int i = 0; i < std::ssize(problem.species); ++i) {
+    if (!problem.species[i].tracked.empty())
+      tracks_.try_emplace(i, folder, problem, problem.species[i], resumed);
+  }
+}
+
+std::vector<std::string> ResultFiles::planned(const Problem& problem) {
+  std::vector<std::string> names;
+  for (const FieldOutput& fields : problem.output.fields)
+    names.push_back((fields.map ? "maps/" : "") + fields.name + ".pvd");
+  for (const HistogramOutput& histogram : problem.output.histograms)
+    names.push_back("histograms/" + histogram.name + ".pvd");
+  for (const Species& species : problem.species) {
+    if (problem.output.particles) names.push_back("particles/" + species.name + ".pvd");
+    if (species.tracked.empty()) continue;
+    for (const std::string& name : TrackFiles::names(species)) names.push_back(name);
+  }
+  return names;
+}
+
+void ResultFiles::write(i64 step, const Snapshot& snapshot, const std::vector<ParticleSample>& samples) {
+  const Output& output = problem_.output;
+  const double time = problem_.time_at(step);
+  const auto add = [&](Series& series, const auto& writer, const auto&... content) {
+    unsynced_.insert(series.add(step, time, [&](const fs::path& file) { writer(file, time, content...); }));
+  };
+  for (auto& [i, series] : fields_) {
+    if (!snapshot.fields[i].empty())
+      add(series, write_fields, problem_.grid, output.fields[i].map, snapshot.fields[i]);
+  }
+  for (auto& [i, series] : particles_) {
+    if (!samples.empty()) add(series, write_particles, problem_.numerics.precision, samples[i]);
+  }
+  for (auto& [i, series] : histograms_) {
+    if (!snapshot.histograms[i].empty())
+      add(series, write_histogram, output.histograms[i], snapshot.histograms[i]);
+  }
+  const std::vector<FieldArray> meshes =
+      snapshot.fields.empty() || output.fields[0].map ? std::vector<FieldArray>() : snapshot.fields[0];
+  if (output.openpmd && !(meshes.empty() && samples.empty()))
+    unsynced_.insert(write_openpmd(folder_, problem_, step, meshes, samples));
+}
+
+std::vector<std::string> ResultFiles::history_faults(i64 step, i64 rows) {
+  std::vector<std::string> faults;
+  if (rows > history_.table().rows())
+    faults.push_back(fmt::format("history.csv has lost {} rows from before step {}.",
+                                 rows - history_.table().rows(), step));
+  if (const fs::path former = TableFile::former("history.csv", step); fs::exists(folder_ / former))
+    faults.push_back(
+        fmt::format("history.csv had other columns or lines, and is kept as {}.", former.string()));
+  return faults;
+}
+
+void ResultFiles::flush() {
+  history_.table().flush();
+  for (auto& entry : tracks_) entry.second.table().flush();
+}
+
+void ResultFiles::sync() {
+  history_.table().sync();
+  for (auto& entry : tracks_) entry.second.table().sync();
+  std::set<fs::path> folders;
+  for (const fs::path& file : std::exchange(unsynced_, {})) {
+    if (!fs::exists(file)) continue;  // its user has taken it away
+    sync_file(file);
+    folders.insert({file.parent_path(), file.parent_path().parent_path()});
+  }
+  for (const fs::path& folder : folders) sync_file(folder);
+}
+
+void ResultFiles::close() {
+  for (auto* group : {&fields_, &particles_, &histograms_}) {
+    for (auto& entry : *group) entry.second.write_index();
+  }
+  for (const auto& entry : tracks_) entry.second.write_lines();
+}
+
+}  // namespace tonks

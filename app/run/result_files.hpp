@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "core/problem/snapshot.hpp"
+#include "io/output/history_file.hpp"
+#include "io/output/series.hpp"
+#include "io/output/track_files.hpp"
+#include "kernels/diagnostics/snapshots.hpp"
+
+namespace tonks {
+
+/// The history, the tracks and the series of an output folder. One thread may `write` while another adds
+/// rows.
+class ResultFiles {
+ public:
+  /// A run that is `resumed` at a step keeps what was written before it, and drops the rest.
+  ResultFiles(const Problem& problem, const std::filesystem::path& folder, std::optional<i64> resumed);
+
+  /// The indexes and the tracks, from the output folder.
+  static std::vector<std::string> planned(const Problem& problem);
+
+  [[nodiscard]] HistoryFile& history() { return history_; }
+  [[nodiscard]] TrackFiles& tracks(int species) { return tracks_.at(species); }
+  void write(i64 step, const Snapshot& snapshot, const std::vector<ParticleSample>& samples);
+
+  /// Warnings, for a run that resumes where the history had so many rows.
+  [[nodiscard]] std::vector<std::string> history_faults(i64 step, i64 rows);
+
+  /// Shows the rows so far to whoever reads them.
+  void flush();
+  /// Returns when all that was written so far is on the disk.
+  void sync();
+  /// Lists the files that were written, and draws the tracks.
+  void close();
+
+ private:
+  const Problem& problem_;
+  std::filesystem::path folder_;
+  HistoryFile history_;
+  std::map<std::size_t, Series> fields_;
+  std::map<std::size_t, Series> particles_;
+  std::map<std::size_t, Series> histograms_;
+  std::map<int, TrackFiles> tracks_;  ///< by species
+  std::set<std::filesystem::path> unsynced_;
+};
+
+}  // namespace tonks

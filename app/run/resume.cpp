@@ -1,0 +1,189 @@
+#include "app/run/resume.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/base/error.hpp"
+#include "io/output/folder.hpp"
+#include "io/text/files.hpp"
+#include "io/text/strings.hpp"
+
+namespace tonks {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The deck of an earlier run, whose files are in its folder. It is parsed only if it has to be.
+class EarlierDeck {
+ public:
+  explicit EarlierDeck(fs::path folder) : folder_(std::move(folder)) {}
+
+  const Deck& parsed(const std::string& text) try {
+    if (!decks_.contains(text)) decks_.emplace(text, parse_deck(text, folder_ / "deck.toml"));
+    return decks_.at(text);
+  } catch (const UsageError& fault) {
+    throw UsageError(std::string("the run to resume cannot be compared with this one: ") + fault.what());
+  }
+
+  std::set<std::string> changed_keys(const std::string& text, const Deck& other) {
+    const auto is_there = [&](const NamedFile& file) { return holds_text(folder_ / file.copy, file.text); };
+    if (text == other.resolved && std::all_of(other.files.begin(), other.files.end(), is_there)) return {};
+    const Deck& one = parsed(text);
+    std::vector<std::pair<std::string, std::string>> differing;
+    std::set_symmetric_difference(one.meanings.begin(), one.meanings.end(), other.meanings.begin(),
+                                  other.meanings.end(), std::back_inserter(differing));
+    std::set<std::string> keys;
+    for (const auto& entry : differing) keys.insert(entry.first);
+    for (const std::string& key : keys) {
+      if (key.starts_with("output.history.probes.") && one.meanings.contains(key) &&
+          other.meanings.contains(key))
+        throw UsageError(key +
+                         " has moved, so its columns would mix two places. Give the new place another name.");
+    }
+    // A constant counts through the keys that use it.
+    std::erase_if(keys, [](const std::string& key) { return key.starts_with("constants"); });
+    return keys;
+  }
+
+ private:
+  fs::path folder_;
+  std::map<std::string, Deck> decks_;  ///< by text: the folder's, and the checkpoint's if that differs
+};
+
+void refuse_changes(const fs::path& folder, std::set<std::string> keys, bool keeps_tracks) {
+  std::erase_if(keys, [&](const std::string& key) {
+    if (key.starts_with("output.tracks.")) return !keeps_tracks || key.ends_with(".every");
+    return key.starts_with("output.") || key == "time.steps" || key == "time.end" ||
+           key == "numerics.allow_unstable";
+  });
+  if (keys.empty()) return;
+  throw UsageError(printable(
+      fmt::format("the run in '{}' had another {}, or another content of its file. --resume may change its "
+                  "length and its output, but "
+                  "neither its physics nor which "
+                  "particles have tracks. Put that back as in its deck.toml, or choose another --output.",
+                  folder.string(), fmt::join(keys, ", "))));
+}
+
+std::string earlier_text(const fs::path& folder) try {
+  return read_file(folder / "deck.toml", 1 << 30);
+} catch (const std::runtime_error& fault) {
+  throw UsageError(std::string(fault.what()) + ". Use --overwrite to start again.");
+}
+
+/// Without a checkpoint of its end a finished run is taken again in part, which loses nothing only if it is
+/// the same run but longer.
+void refuse_loss(const fs::path& folder, const std::set<std::string>& keys, const Deck& earlier,
+                 const Deck& deck, const Resumption& found) {
+  if (found.file && found.step == earlier.problem.steps) return;
+  const auto follows_length = [&](const std::string& key) {
+    return key.starts_with("time.") || key.starts_with("output.checkpoint") ||
+           (key.ends_with(".every") && earlier.meanings.contains(key) && deck.meanings.contains(key));
+  };
+  if (deck.problem.steps > earlier.problem.steps && std::all_of(keys.begin(), keys.end(), follows_length))
+    return;
+  throw UsageError(
+      printable(fmt::format("the run in '{}' has finished with another {}, and has no checkpoint of its end. "
+                            "Use --overwrite to replace its results, or choose another --output.",
+                            folder.string(), fmt::join(keys, ", "))));
+}
+
+/// The folder's copy of a file cannot tell, where it is the user's own file.
+void refuse_other_files(Archive& checkpoint, const Deck& deck) {
+  for (const NamedFile& file : deck.files) {
+    u64 then = 0;
+    if (checkpoint.serialize("files/" + file.copy, then, false) && then != file.fingerprint)
+      throw UsageError(printable(
+          fmt::format("'{}' has changed since the checkpoint. Put it back, or choose another --output.",
+                      file.source.string())));
+  }
+}
+
+void fit_to_checkpoint(const fs::path& folder, EarlierDeck& earlier, Deck& deck, Resumption& found) {
+  CheckpointReader& checkpoint = *found.file;
+  checkpoint.serialize("step", found.step);
+  std::string text;
+  checkpoint.serialize_list("deck", text);
+  const std::set<std::string> keys = earlier.changed_keys(text, deck);
+  refuse_changes(folder, keys, deck.problem.output.tracks.has_value());
+  refuse_other_files(checkpoint, deck);
+  if (found.step > deck.problem.steps) {
+    throw UsageError(
+        printable(fmt::format("the run in '{}' is at step {} already, and time.steps is {}. Raise that, or "
+                              "choose another --output.",
+                              folder.string(), found.step, deck.problem.steps)));
+  }
+  for (const std::string& key : keys) {
+    if (key.starts_with("output.") && !key.ends_with(".every"))
+      checkpoint.forget(key.substr(0, key.rfind('.')));
+  }
+  for (Species& species : deck.problem.species) {
+    if (deck.problem.output.tracks)
+      checkpoint.serialize_list("species." + species.name + "/tracked", species.tracked);
+  }
+}
+
+}  // namespace
+
+Resumption find_resumption(const fs::path& folder, Deck& deck) {
+  Resumption found;
+  if (!holds_run(folder)) return found;
+  const bool ended = recorded_status(folder / "run.json") == "finished";
+  EarlierDeck earlier(folder);
+  std::set<std::string> changed;
+  if (ended || find_checkpoints(folder).empty()) {
+    if (!ended && !fs::exists(folder / "deck.toml")) return found;
+    changed = earlier.changed_keys(earlier_text(folder), deck);
+    refuse_changes(folder, changed, false);
+    found.finished = ended && changed.empty();
+    if (found.finished) return found;
+  }
+  const std::vector<fs::path> files = find_checkpoints(folder);
+  for (auto file = files.begin(); file != files.end() && !found.file; ++file) {
+    try {
+      found.file = open_checkpoint(*file);
+    } catch (const UsageError&) {
+      throw;
+    } catch (const std::runtime_error& fault) {
+      if (file + 1 == files.end())
+        throw UsageError(
+            fmt::format("the checkpoint {}{}, and there is none before it. Use --overwrite to start again.",
+                        fault.what(), files.size() > 1 ? ", like the newer one" : ""));
+      deck.warnings.push_back(fmt::format("the checkpoint {}, so the one before it is used.", fault.what()));
+    }
+  }
+  if (found.file) fit_to_checkpoint(folder, earlier, deck, found);
+  if (ended) refuse_loss(folder, changed, earlier.parsed(earlier_text(folder)), deck, found);
+  return found;
+}
+
+void share_resumption(Communicator& ranks, Deck& deck, Resumption& found) {
+  bool restores = found.file != nullptr;
+  ranks.broadcast(found.finished);
+  ranks.broadcast(restores);
+  if (!restores) return;
+  ranks.broadcast(found.step);
+  for (Species& species : deck.problem.species) ranks.broadcast(species.tracked);
+  found.checkpoint = std::make_unique<SharedArchive>(ranks, found.file.get(), true);
+}
+
+void serialize_run(Archive& archive, const Deck& deck, RunRecord& record) {
+  archive.serialize("loop_seconds", record.loop_seconds);
+  if (archive.restores()) return;
+  std::string text = deck.resolved;
+  archive.serialize_list("deck", text);
+  for (const NamedFile& file : deck.files) {
+    u64 hash = file.fingerprint;
+    archive.serialize("files/" + file.copy, hash);
+  }
+  for (const Species& species : deck.problem.species) {
+    std::vector<i64> tracked = species.tracked;
+    archive.serialize_list("species." + species.name + "/tracked", tracked);
+  }
+}
+
+}  // namespace tonks

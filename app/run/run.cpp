@@ -1,0 +1,136 @@
+#include "app/run/run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/run/choose_device.hpp"
+#include "app/run/result_files.hpp"
+#include "app/run/room.hpp"
+#include "app/run/run_loop.hpp"
+#include "core/base/error.hpp"
+#include "core/base/hash.hpp"
+#include "io/output/folder.hpp"
+#include "io/text/files.hpp"
+#include "io/text/strings.hpp"
+#include "kernels/backend/devices.hpp"
+
+namespace tonks {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Ranks that were meant for runs of their own must not mix them, and all must solve the field to the same
+/// bits.
+void require_alike(Communicator& ranks, const Device& device, const Deck& deck, const RunOptions& options) {
+  std::string run = TONKS_VERSION + deck.resolved + options.output.string();
+  for (const NamedFile& file : deck.files) run += std::to_string(file.fingerprint);
+  const u64 own = fingerprint_of(run);
+  if (ranks.all(own).front() != own)
+    throw UsageError(
+        "its deck, data files or --output are not those of rank 0. Ranks share one run; set TONKS_MPI=0 to "
+        "give each its own.");
+  const std::string first = *ranks.first_of(device.kind());
+  if (first != device.kind())
+    throw UsageError(
+        fmt::format("its device ({}) is not of the kind of rank 0's ({}), so their bits would differ. Start "
+                    "all ranks on one kind of node, or choose with --device.",
+                    device.kind(), first));
+}
+
+void list_files(RunRecord& record, const Deck& deck, const std::vector<const NamedFile*>& copies) {
+  for (const NamedFile* file : copies) record.add_file(file->copy);
+  for (const std::string& name : ResultFiles::planned(deck.problem)) {
+    if (name.starts_with(kTrackFolder)) record.add_file(name);
+  }
+}
+
+/// The first rank's part, which includes the folder and the messages.
+bool lead(const RunSetting& setting, const std::string& device_description) {
+  const RunOptions& options = setting.options;
+  RunListener& listener = setting.listener;
+  Deck& deck = setting.deck;
+  const Device& device = setting.run.device;
+  const fs::path& folder = options.output;
+  FolderLock lock;
+  lock.take(folder);
+  Resumption from = options.resume ? find_resumption(folder, deck) : Resumption{};
+  share_resumption(setting.run.ranks, deck, from);
+  if (from.finished) {
+    listener.has_finished_before();
+    return true;
+  }
+  const Results results = from.checkpoint                       ? Results::keep
+                          : options.overwrite || options.resume ? Results::remove
+                                                                : Results::refuse;
+  const auto copies = claim_folder(folder, ResultFiles::planned(deck.problem), results, deck.files);
+  lock.take(folder);
+  add_size_warnings(deck, folder);
+  listener.starts(setting.run, device_description, from.checkpoint ? std::optional(from.step) : std::nullopt);
+  for (const std::string& warning : deck.warnings) listener.warns(warning);
+
+  RunRecord record{
+      .version = TONKS_VERSION,
+      .device = device.is_gpu() ? "gpu" : "cpu",
+      .device_name = device.name(),
+      .ranks = setting.run.ranks.size(),
+      .steps = from.step,
+      .warnings = deck.warnings,
+      .files = from.checkpoint ? recorded_files(folder / "run.json") : std::vector<std::string>()};
+  list_files(record, deck, copies);
+  const std::string former = TableFile::former("history.csv", from.step);
+  const auto save = [&](const char* status) {
+    record.status = status;
+    record.peak_bytes = std::max(record.peak_bytes, device.peak_bytes());
+    if (options.resume && fs::exists(folder / former)) record.add_file(former);
+    write_run_record(folder / "run.json", record);
+  };
+  save("running");
+  std::optional<std::string> cause;
+  try {
+    const ReservedDiskSpace reserved_space(folder);
+    if (from.checkpoint) drop_checkpoints(folder, from.step);
+    for (const NamedFile* file : copies) write_file(folder / file->copy, file->text, true);
+    write_file(folder / "deck.toml", deck.resolved, true);
+    cause = run_loop(setting, std::move(from), record);
+  } catch (const std::exception& error) {
+    record.error = message_of(error);
+    try {
+      fs::create_directories(folder);
+      if (!lock.is_replaced(folder) || fs::is_empty(folder)) save("failed");
+    } catch (const std::exception& second) {
+      listener.cannot_record_failure(second);
+    }
+    throw;
+  }
+  save(cause ? "stopped" : "finished");
+  listener.ends(deck.problem, record, cause);
+  return !cause;
+}
+
+bool follow(const RunSetting& setting) {
+  Resumption from;
+  share_resumption(setting.run.ranks, setting.deck, from);
+  RunRecord unwritten;
+  return from.finished || !run_loop(setting, std::move(from), unwritten);
+}
+
+}  // namespace
+
+bool run_deck(const RunOptions& options, RunListener& listener, Communicator& ranks) {
+  const Stopwatch since_start;
+
+  Deck deck = read_deck(options.deck.file, options.deck.overrides);
+  const ChosenDevice chosen =
+      choose_device(options.device, options.threads.value_or(default_threads(ranks.on_node(own_cores()))), {},
+                    ranks.rank_on_node());
+  const RunSetting setting{{deck.problem, *chosen.device, ranks}, deck, options, listener, since_start};
+  require_alike(ranks, *chosen.device, deck, options);
+  require_room(setting.run);
+  ranks.barrier();  // nothing is written for a run that any rank refuses
+  const bool finished = ranks.is_first() ? lead(setting, chosen.description) : follow(setting);
+  ranks.barrier();  // a signal must not end a rank while the first still writes
+  return finished;
+}
+
+}  // namespace tonks

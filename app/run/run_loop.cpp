@@ -1,0 +1,140 @@
+#include "app/run/run_loop.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "app/run/recorder.hpp"
+#include "io/text/strings.hpp"
+#include "kernels/diagnostics/state_hash.hpp"
+#include "kernels/engine/simulation.hpp"
+
+namespace tonks {
+namespace {
+
+class RunLoop {
+ public:
+  RunLoop(const RunSetting& setting, const Resumption& from, RunRecord& record)
+      : device_(setting.run.device),
+        ranks_(setting.run.ranks),
+        deck_(setting.deck),
+        options_(setting.options),
+        listener_(setting.listener),
+        record_(record),
+        simulation_(device_, deck_.problem,
+                    {ranks_, from.checkpoint.get(),
+                     [this](const std::string& warning) { warn(printable(warning)); }}),
+        recorder_(setting.run, options_.output, from.checkpoint ? std::optional(from.step) : std::nullopt),
+        saved_step_(from.checkpoint ? from.step : -1) {
+    if (!from.checkpoint) return;
+    serialize_run(*from.checkpoint, deck_, record);
+    record.first_step = from.step;
+
+    for (const std::string& warning : recorder_.serialize(*from.checkpoint, from.step)) warn(warning);
+  }
+
+  std::optional<std::string> run(const Stopwatch& since_start) {
+    const std::optional<Schedule>& schedule = deck_.problem.output.checkpoint.schedule;
+    const double seconds_before = record_.loop_seconds;
+    const Stopwatch loop;
+    std::optional<std::string> cause;
+
+    // The host looks up about ten times a second, by the first rank's clock. No result depends on when.
+    for (double batch = 1; !simulation_.finished() && !cause;) {
+      const i64 step = simulation_.step();
+      bool overdue = since_saved_.seconds() >= deck_.problem.output.checkpoint.seconds;
+      ranks_.broadcast(overdue);
+      ranks_.broadcast(batch);
+      if ((schedule && schedule->due(step)) || overdue) save();
+      const Stopwatch lap;
+      const i64 steps =
+          std::min(static_cast<i64>(batch),
+                   std::max<i64>((schedule ? schedule->next(step + 1) : deck_.problem.steps) - step, 1));
+      simulation_.advance(steps, recorder_);
+      recorder_.flush();
+      batch = std::clamp(0.1 * static_cast<double>(steps) / lap.seconds(), 1.0, std::min(4 * batch, 1e9));
+      record_.steps = simulation_.step();
+      record_.particle_steps = simulation_.particle_steps();
+      record_.loop_seconds = seconds_before + loop.seconds();
+      listener_.proceeds(record_);
+      if (record_.steps < deck_.problem.steps) cause = ranks_.first_of(cause_to_stop(since_start));
+    }
+    if (cause) {
+      save();
+      simulation_.stop(recorder_);
+    }
+    complete_record();
+    recorder_.finish();
+    return cause;
+  }
+
+ private:
+  void warn(const std::string& warning) {
+    listener_.warns(warning);
+    record_.warnings.push_back(warning);
+  }
+
+  void complete_record() {
+    for (const auto& [timer, name] : kTimerNames)
+      record_.stage_seconds.emplace_back(name, simulation_.clock().seconds(timer));
+    record_.state_hash = state_hash(simulation_.populations());
+    const auto largest = [&](i64 own) { return std::ranges::max(ranks_.all(own)); };
+    record_.peak_bytes = largest(static_cast<i64>(device_.peak_bytes()));
+    i64 held = 0;
+    for (const Population& population : simulation_.populations()) held += count_held(population);
+    const double mean = static_cast<double>(ranks_.total(held)) / ranks_.size();
+    if (mean > 0) record_.imbalance = static_cast<double>(largest(held)) / mean - 1;
+  }
+
+  /// The wall time leaves room for a checkpoint like the last.
+  [[nodiscard]] std::optional<std::string> cause_to_stop(const Stopwatch& since_start) const {
+    if (options_.max_wall_seconds && since_start.seconds() + saving_seconds_ >= *options_.max_wall_seconds)
+      return "--max-wall-time";
+    return listener_.cause_to_stop();
+  }
+
+  /// All that was written before the step is on the disk first, since a resumed run does not write it again.
+  void save() {
+    if (std::exchange(saved_step_, simulation_.step()) == simulation_.step()) return;
+    const Stopwatch saving;
+    simulation_.check_stability();  // nonsense must not take the place of a good checkpoint
+    recorder_.sync();
+    const auto serialize_all = [&](Archive* file) {
+      SharedArchive archive(ranks_, file, false);
+      serialize_run(archive, deck_, record_);
+      simulation_.save(archive);
+      recorder_.serialize(archive, saved_step_);
+    };
+    if (ranks_.is_first()) {
+      write_checkpoint(options_.output, saved_step_, [&](Archive& file) { serialize_all(&file); });
+    } else {
+      serialize_all(nullptr);
+    }
+    saving_seconds_ = saving.seconds();
+    since_saved_ = {};
+  }
+
+  Device& device_;
+  Communicator& ranks_;
+  const Deck& deck_;
+  const RunOptions& options_;
+  RunListener& listener_;
+  RunRecord& record_;
+
+  Simulation simulation_;
+  Recorder recorder_;
+  i64 saved_step_;
+  double saving_seconds_ = 0;
+  Stopwatch since_saved_;
+};
+
+}  // namespace
+
+std::optional<std::string> run_loop(const RunSetting& setting, Resumption resumption, RunRecord& record) {
+  setting.run.ranks.barrier();  // no rank loads particles for a folder that was refused
+  RunLoop loop(setting, resumption, record);
+  resumption = {};
+  record.startup_seconds = setting.since_start.seconds();
+  return loop.run(setting.since_start);
+}
+
+}  // namespace tonks

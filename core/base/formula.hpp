@@ -1,0 +1,191 @@
+// A deck's formula as a program for a stack machine, which runs on the host and on a GPU.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "core/base/portable.hpp"
+
+namespace tonks {
+
+/// x, y, z in metres and t in seconds.
+using SpacetimePoint = std::array<double, 4>;
+inline constexpr int kTime = 3;
+/// In a yield, the energy of the impact in eV takes the place of the time.
+inline constexpr int kImpactEnergy = 3;
+
+// clang-format off
+enum class Operation : int {
+  constant, variable,
+  // One operand.
+  negate, abs, sign, floor, ceil, round, sqrt, exp, log, log2, log10, erf, erfc,
+  sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh,
+  // Two operands.
+  add, subtract, multiply, divide, power, mod, atan2, min, max,
+  less, less_equal, greater, greater_equal, equal, not_equal, both, either,
+  // Three operands.
+  select
+};
+// clang-format on
+
+constexpr int operand_count(Operation operation) {
+  if (operation < Operation::negate) return 0;
+  if (operation < Operation::add) return 1;
+  return operation < Operation::select ? 2 : 3;
+}
+
+struct Instruction {
+  Operation operation = Operation::constant;
+  int variable = 0;  ///< an index into an SpacetimePoint
+  double value = 0;
+};
+
+inline constexpr int kFormulaStackSize = 32;
+
+TONKS_HOST_DEVICE double apply(Operation operation, double a) {
+  switch (operation) {
+    case Operation::abs: return std::abs(a);
+    case Operation::sign: return a == 0 || std::isnan(a) ? a : std::copysign(1.0, a);
+    case Operation::floor: return std::floor(a);
+    case Operation::ceil: return std::ceil(a);
+    case Operation::round: return std::round(a);
+    case Operation::sqrt: return std::sqrt(a);
+    case Operation::exp: return std::exp(a);
+    case Operation::log: return std::log(a);
+    case Operation::log2: return std::log2(a);
+    case Operation::log10: return std::log10(a);
+    case Operation::erf: return std::erf(a);
+    case Operation::erfc: return std::erfc(a);
+    case Operation::sin: return std::sin(a);
+    case Operation::cos: return std::cos(a);
+    case Operation::tan: return std::tan(a);
+    case Operation::asin: return std::asin(a);
+    case Operation::acos: return std::acos(a);
+    case Operation::atan: return std::atan(a);
+    case Operation::sinh: return std::sinh(a);
+    case Operation::cosh: return std::cosh(a);
+    case Operation::tanh: return std::tanh(a);
+    case Operation::asinh: return std::asinh(a);
+    case Operation::acosh: return std::acosh(a);
+    case Operation::atanh: return std::atanh(a);
+    default: return -a;
+  }
+}
+
+TONKS_HOST_DEVICE bool holds(Operation operation, double a, double b) {
+  switch (operation) {
+    case Operation::less: return a < b;
+    case Operation::less_equal: return a <= b;
+    case Operation::greater: return a > b;
+    case Operation::greater_equal: return a >= b;
+    case Operation::equal: return a == b;
+    case Operation::not_equal: return a != b;
+    case Operation::both: return a != 0 && b != 0;
+    default: return a != 0 || b != 0;
+  }
+}
+
+/// A NaN operand gives NaN, also in comparisons, so that no fault hides inside a formula.
+TONKS_HOST_DEVICE double apply(Operation operation, double a, double b) {
+  if (std::isnan(a) || std::isnan(b)) return a + b;
+  switch (operation) {
+    case Operation::add: return a + b;
+    case Operation::subtract: return a - b;
+    case Operation::multiply: return a * b;
+    case Operation::divide: return a / b;
+    case Operation::power: return b == 2 ? a * a : std::pow(a, b);
+    case Operation::mod: return a - b * std::floor(a / b);
+    case Operation::atan2: return std::atan2(a, b);
+    case Operation::min: return a < b ? a : b;
+    case Operation::max: return a > b ? a : b;
+    default: return holds(operation, a, b) ? 1 : 0;
+  }
+}
+
+TONKS_OUT_OF_LINE double evaluate(const Instruction* program, int length, SpacetimePoint point) {
+  std::array<double, kFormulaStackSize + 2> below;  // the stack but for its top, with room for a mask
+  int depth = 0;
+  double top = 0;
+  for (int i = 0; i < length; ++i) {
+    const Instruction& next = program[i];
+    const int operands = operand_count(next.operation);
+    if (operands == 0) {
+      below[depth++] = top;
+      top = next.operation == Operation::constant ? next.value : point[next.variable];
+    } else if (operands == 1) {
+      top = apply(next.operation, top);
+    } else if (operands == 2) {
+      top = apply(next.operation, below[--depth], top);
+    } else {
+      depth -= 2;
+      const double condition = below[depth];
+      if (condition != 0) top = std::isnan(condition) ? condition : below[depth + 1];
+    }
+  }
+  return top;
+}
+
+/// A formula whose program lies in the memory of the device that calls it.
+struct FormulaView {
+  const Instruction* program = nullptr;
+  int length = 0;
+
+  TONKS_HOST_DEVICE double operator()(const SpacetimePoint& point) const {
+    return evaluate(program, length, point);
+  }
+};
+
+class Formula {
+ public:
+  Formula() = default;
+  explicit Formula(double constant) : program_{{Operation::constant, 0, constant}} {}
+  explicit Formula(std::vector<Instruction> program) : program_(std::move(program)) {}
+
+  [[nodiscard]] const std::vector<Instruction>& program() const { return program_; }
+
+  double operator()(const SpacetimePoint& point) const {
+    return FormulaView{program_.data(), static_cast<int>(program_.size())}(point);
+  }
+
+  [[nodiscard]] bool uses(int variable) const {
+    for (const Instruction& instruction : program_) {
+      if (instruction.operation == Operation::variable && instruction.variable == variable) return true;
+    }
+    return false;
+  }
+
+  /// With a variable held at a value.
+  [[nodiscard]] Formula with(int variable, double value) const {
+    Formula held = *this;
+    for (Instruction& one : held.program_) {
+      if (one.operation == Operation::variable && one.variable == variable)
+        one = {Operation::constant, 0, value};
+    }
+    return held;
+  }
+
+  /// This, but 0 wherever one of the conditions holds.
+  [[nodiscard]] Formula masked_by(const std::vector<Formula>& conditions) const {
+    if (conditions.empty()) return *this;
+    std::vector<Instruction> program{{}};
+    for (const Formula& condition : conditions) {
+      program.insert(program.end(), condition.program_.begin(), condition.program_.end());
+      program.push_back({Operation::either});
+    }
+    program.emplace_back();
+    program.insert(program.end(), program_.begin(), program_.end());
+    program.push_back({Operation::select});
+    return Formula(std::move(program));
+  }
+
+  [[nodiscard]] bool is_constant() const { return !uses(0) && !uses(1) && !uses(2) && !uses(kTime); }
+  [[nodiscard]] bool is_zero() const { return is_constant() && (*this)({}) == 0; }
+
+ private:
+  std::vector<Instruction> program_{Instruction{}};
+};
+
+using VectorFormula = std::array<Formula, 3>;
+
+}  // namespace tonks

@@ -1,0 +1,37 @@
+// What lets one source compile for the host and for a GPU.
+#pragma once
+
+#include <cstdint>
+
+// TONKS_OUT_OF_LINE is for long functions that are not in a hot loop. A copy at each call would slow the
+// build.
+#ifdef __CUDACC__
+#define TONKS_HOST_DEVICE __host__ __device__ __forceinline__
+#define TONKS_OUT_OF_LINE __host__ __device__ inline __noinline__
+#else
+#define TONKS_HOST_DEVICE inline
+#define TONKS_OUT_OF_LINE inline __attribute__((noinline))
+#endif
+
+// Unrolls the next loop, so that small arrays stay in registers and the loop around it vectorises.
+#if defined(__CUDA_ARCH__)
+#define TONKS_UNROLL _Pragma("unroll")
+#define TONKS_NO_UNROLL _Pragma("unroll 1")
+#elif defined(__CUDACC__)
+#define TONKS_UNROLL
+#define TONKS_NO_UNROLL
+#else
+#define TONKS_UNROLL _Pragma("GCC unroll 64")
+#define TONKS_NO_UNROLL _Pragma("GCC unroll 1")
+#endif
+
+namespace tonks {
+
+using i64 = std::int64_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+
+constexpr i64 divide_up(i64 count, i64 divisor) { return (count + divisor - 1) / divisor; }
+constexpr i64 round_up(i64 count, i64 multiple) { return divide_up(count, multiple) * multiple; }
+
+}  // namespace tonks

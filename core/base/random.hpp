@@ -1,0 +1,64 @@
+// Counter-based random numbers: a number depends on what it is for, never on who drew before.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#ifdef __CUDACC__
+#define R123_CUDA_DEVICE __host__ __device__
+#endif
+#define R123_USE_SSE 0
+#include <Random123/philox.h>
+
+#include "core/base/hash.hpp"
+#include "core/base/portable.hpp"
+
+namespace tonks {
+
+/// Part of every stream's key, so the values are fixed for good.
+enum class Purpose : u64 { load = 1, quiet_shift = 2, impact = 3, birth = 4, collision = 5 };
+
+class RandomStream {
+ public:
+  RandomStream(u64 seed, std::string_view species, Purpose purpose)
+      : key_(mix(mix(seed) ^ static_cast<u64>(purpose))) {
+    for (const char letter : species) key_ = mix(key_ ^ static_cast<unsigned char>(letter));
+  }
+
+  /// The six 64-bit words that belong to an id at a step.
+  [[nodiscard]] TONKS_HOST_DEVICE std::array<u64, 6> words(u64 id, u64 step = 0) const {
+    std::array<u64, 6> result{};
+    for (u32 word = 0; word < 6; word += 2) {
+      const auto bits = block(id, step, word);
+      result[word] = u64{bits.v[0]} << 32 | bits.v[1];
+      result[word + 1] = u64{bits.v[2]} << 32 | bits.v[3];
+    }
+    return result;
+  }
+
+  /// Four numbers strictly between 0 and 1, of 32 bits each. An id has eight such parts at a step.
+  [[nodiscard]] TONKS_HOST_DEVICE std::array<double, 4> uniforms(u64 id, u64 step, u32 part) const {
+    const auto bits = block(id, step, part);
+    const auto uniform = [&](int k) { return (bits.v[k] + 0.5) * 0x1p-32; };
+    return {uniform(0), uniform(1), uniform(2), uniform(3)};
+  }
+
+  /// One word for all ids at a step.
+  [[nodiscard]] TONKS_HOST_DEVICE u64 word_of_step(u64 step) const { return mix(key_ ^ mix(step)); }
+
+ private:
+  [[nodiscard]] TONKS_HOST_DEVICE r123::Philox4x32::ctr_type block(u64 id, u64 step, u32 part) const {
+    return r123::Philox4x32{}({{static_cast<u32>(id), static_cast<u32>(id >> 32), static_cast<u32>(step),
+                                static_cast<u32>(step >> 32) << 3 | part}},
+                              {{static_cast<u32>(key_), static_cast<u32>(key_ >> 32)}});
+  }
+
+  u64 key_;
+};
+
+/// A word as a number strictly between 0 and 1.
+TONKS_HOST_DEVICE double to_uniform(u64 word) {
+  return (static_cast<double>(static_cast<i64>(word >> 16)) + 0.5) * 0x1p-48;
+}
+
+}  // namespace tonks

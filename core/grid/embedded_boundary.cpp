@@ -1,0 +1,301 @@
+#include "core/grid/embedded_boundary.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "core/base/hash.hpp"
+#include "core/grid/metric.hpp"
+
+namespace tonks {
+namespace {
+
+/// A conductor that is closer than this to a node, in cells, is taken to be this far from it.
+constexpr double kShortestEdge = 1e-4;
+
+/// The node so many along an axis from another, if the box has it.
+std::optional<Index3> shifted(const Grid& grid, Index3 node, int axis, int shift) {
+  const int points = grid.nodes().points[axis];
+  node[axis] += shift;
+  if (grid.bounded[axis] && (node[axis] < 0 || node[axis] >= points)) return std::nullopt;
+  node[axis] = (node[axis] % points + points) % points;
+  return node;
+}
+
+Point along(Point point, int axis, double distance) {
+  point[axis] += distance;
+  return point;
+}
+
+/// Where, from `low` to `high`, a condition that holds at `low` stops holding.
+double bisect(double low, double high, const std::function<bool(double)>& holds) {
+  for (int round = 0; round < 30; ++round) (holds((low + high) / 2) ? low : high) = (low + high) / 2;
+  return (low + high) / 2;
+}
+
+/// The objects' formulas at any point.
+struct Shapes {
+  const Grid& grid;
+  const std::vector<Surface>& surfaces;
+
+  /// The index plus 1 of the last object of a material that holds a point, or 0.
+  [[nodiscard]] int find(const Point& point, Material material) const {
+    const SpacetimePoint where = spacetime_point(grid, into_box(grid, point), 0);
+    for (auto i = static_cast<int>(surfaces.size()); i > 0; --i) {
+      const Surface& surface = surfaces[i - 1];
+      if (surface.is_object() && surface.material == material && surface.inside(where) != 0) return i;
+    }
+    return 0;
+  }
+
+  [[nodiscard]] int owner(const Point& point) const {
+    const int conductor = find(point, Material::conductor);
+    return conductor != 0 ? conductor : find(point, Material::dielectric);
+  }
+
+  [[nodiscard]] bool conducts(int owner) const { return owner != 0 && surfaces[owner - 1].is_conductor(); }
+  [[nodiscard]] double permittivity(int owner) const {
+    return owner == 0 ? 1 : surfaces[owner - 1].permittivity;
+  }
+
+  /// ∫ds/ε from `low` to `high` along an axis, across one interface at most.
+  [[nodiscard]] double resistance(const Point& start, int axis, double low, double high) const {
+    const auto dielectric = [&](double s) { return find(along(start, axis, s), Material::dielectric); };
+    const double hair = 1e-9 * (high - low);
+    const int first = dielectric(low + hair);
+    const int last = dielectric(high - hair);
+    const double interface =
+        first == last ? high : bisect(low, high, [&](double s) { return dielectric(s) == first; });
+    return (interface - low) / permittivity(first) + (high - interface) / permittivity(last);
+  }
+};
+
+/// For each node, whether any within `before` and `after` of it along every axis is marked.
+std::vector<std::uint8_t> dilate(const Grid& grid, std::vector<std::uint8_t> marks, int before, int after) {
+  const Extent nodes = grid.nodes();
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    std::vector<std::uint8_t> wider(marks.size());
+    for (int i = 0; i < nodes.count(); ++i) {
+      for (int shift = -after; marks[i] != 0 && shift <= before; ++shift) {
+        if (const auto other = shifted(grid, nodes.point(i), axis, shift)) wider[nodes.index(*other)] = 1;
+      }
+    }
+    marks = std::move(wider);
+  }
+  return marks;
+}
+
+/// The distance to the plane through the nearest crossings of the surface along the axes.
+double distance_to_surface(const Shapes& shapes, const std::vector<std::uint16_t>& owner, const Index3& node,
+                           double farthest) {
+  const Grid& grid = shapes.grid;
+  const bool inside = owner[grid.nodes().index(node)] != 0;
+  double inverse_square = 0;
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    double nearest = 0;
+    for (int reach = 1; reach <= 3 && nearest == 0; ++reach) {
+      for (const int way : {-1, 1}) {
+        const auto other = shifted(grid, node, axis, way * reach);
+        if (!other || (owner[grid.nodes().index(*other)] != 0) == inside) continue;
+        const double cells = bisect(reach - 1, reach, [&](double s) {
+          return (shapes.owner(along(point_of(node), axis, way * s)) != 0) == inside;
+        });
+        nearest = nearest == 0 ? cells : std::min(nearest, cells);
+      }
+    }
+    if (nearest > 0) inverse_square += std::pow(grid.smallest_spacing() / (nearest * grid.spacing(axis)), 2);
+  }
+  return inverse_square > 0 ? std::clamp(1 / std::sqrt(inverse_square), 1e-5, farthest) : farthest;
+}
+
+void lay_edge(const Shapes& shapes, const Index3& node, int axis, int own, int other,
+              EmbeddedBoundary& boundary) {
+  const Grid& grid = shapes.grid;
+  const Point start = point_of(node);
+  const auto in_conductor = [&](double s) {
+    return shapes.find(along(start, axis, s), Material::conductor) != 0;
+  };
+  double low = 0;
+  double high = 1;
+  if (shapes.conducts(own) && !shapes.conducts(other))
+    low = std::min(bisect(0, 1, in_conductor), 1 - kShortestEdge);
+  if (!shapes.conducts(own) && shapes.conducts(other))
+    high = std::max(bisect(0, 1, std::not_fn(in_conductor)), kShortestEdge);
+
+  // Layers along the edge add their resistances, and lines through the quarters of its face their
+  // conductances.
+  double sum = 0;
+  int lines = 0;
+  for (int corner = 0; corner < 1 << grid.dimensions; ++corner) {
+    Point line = start;
+    bool counts = (corner >> axis & 1) == 0;
+    for (int across = 0; across < grid.dimensions; ++across) {
+      if (across != axis) line[across] += (corner >> across & 1) != 0 ? 0.25 : -0.25;
+      counts = counts && (!grid.bounded[across] || (line[across] >= 0 && line[across] <= grid.cells[across]));
+    }
+    if (!counts) continue;
+    sum += 1 / shapes.resistance(line, axis, low, high);
+    ++lines;
+  }
+  const int i = grid.nodes().index(node);
+  boundary.conductance[axis][i] = static_cast<float>(sum / lines);
+  boundary.stretch[axis][i] = static_cast<float>(1 / shapes.resistance(start, axis, low, high));
+}
+
+bool is_cut(const Shapes& shapes, const std::vector<std::uint16_t>& owner, const Index3& cell) {
+  const Corners corners(shapes.grid, point_of(cell));
+  int conducting = 0;
+  for (int k = 0; k < corners.count(); ++k) {
+    const int own = owner[shapes.grid.nodes().index(corners.node(k))];
+    if (own != 0 && !shapes.conducts(own)) return false;
+    conducting += own != 0 ? 1 : 0;
+  }
+  return conducting > 0 && conducting < corners.count();
+}
+
+/// The nodes around the middle of an edge, a face or a cell, as the bits of `axes` say: how many of them are
+/// inside any object, as a share.
+double fraction_inside(const Grid& grid, const std::vector<std::uint16_t>& owner, const Index3& node,
+                       int axes) {
+  const Corners corners(grid,
+                        point_of(node) + make_vec<3>([&](int axis) { return 0.5 * (axes >> axis & 1); }));
+  double share = 0;
+  for (int k = 0; k < corners.count(); ++k)
+    share += owner[grid.nodes().index(corners.node(k))] != 0 ? corners.weight(k) : 0;
+  return share;
+}
+
+}  // namespace
+
+std::optional<UnresolvedPart> find_unresolved_part(const Grid& grid, const std::vector<Surface>& surfaces,
+                                                   const std::vector<std::uint16_t>& owner) {
+  constexpr i64 kMostCells = 1 << 20;
+  for (i64 k = 0; k < std::min(grid.cell_count(), kMostCells); ++k) {
+    const Index3 node = Extent{grid.cells}.point(
+        static_cast<int>(grid.cell_count() > kMostCells ? mix(k) % grid.cell_count() : k));
+    for (int axes = 1; axes < 1 << grid.dimensions && owner[grid.nodes().index(node)] == 0; ++axes) {
+      const Point middle = point_of(node) + make_vec<3>([&](int axis) { return 0.5 * (axes >> axis & 1); });
+      const int own = Shapes{grid, surfaces}.owner(middle);
+      if (own == 0 || fraction_inside(grid, owner, node, axes) > 0) continue;
+      // The bulge of a thick object loses nothing that matters.
+      bool bulge = false;
+      for (int way = 0; way < 2 * grid.dimensions; ++way) {
+        const auto behind = shifted(grid, node, way / 2, way % 2 * 2 - 1);
+        bulge = bulge ||
+                ((axes >> way / 2 & 1) == 0 && behind && fraction_inside(grid, owner, *behind, axes) == 1);
+      }
+      if (!bulge) return UnresolvedPart{own - 1, middle};
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<std::uint16_t> find_owners(const Grid& grid, const std::vector<Surface>& surfaces) {
+  const Extent nodes = grid.nodes();
+  std::vector<std::uint16_t> owner(nodes.count());
+  for (int i = 0; i < nodes.count(); ++i) owner[i] = Shapes{grid, surfaces}.owner(point_of(nodes.point(i)));
+  return owner;
+}
+
+EmbeddedBoundary make_embedded_boundary(const Grid& grid, const std::vector<Surface>& surfaces,
+                                        std::vector<std::uint16_t> owner) {
+  const Shapes shapes{grid, surfaces};
+  const Extent nodes = grid.nodes();
+  EmbeddedBoundary boundary{.owner = std::move(owner), .level_set = std::vector<float>(nodes.count())};
+  const auto owner_of = [&](const Index3& node) { return boundary.owner[nodes.index(node)]; };
+
+  std::vector<std::uint8_t> inside(nodes.count());
+  std::vector<std::uint8_t> changes(nodes.count());
+  for (int i = 0; i < nodes.count(); ++i) {
+    inside[i] = boundary.owner[i] != 0 ? 1 : 0;
+    for (int axis = 0; axis < grid.dimensions; ++axis) {
+      const auto next = shifted(grid, nodes.point(i), axis, 1);
+      if (next && owner_of(*next) != boundary.owner[i]) changes[i] = 1;
+    }
+  }
+  // Only nodes close to a change of owner need the formulas.
+  const std::vector<std::uint8_t> close = dilate(grid, std::move(changes), 2, 1);
+  const double farthest = 2 * grid.largest_spacing() / grid.smallest_spacing();
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    boundary.conductance[axis].resize(nodes.count());
+    boundary.stretch[axis].resize(nodes.count());
+  }
+  for (int i = 0; i < nodes.count(); ++i) {
+    const Index3 node = nodes.point(i);
+    const double distance =
+        close[i] != 0 ? distance_to_surface(shapes, boundary.owner, node, farthest) : farthest;
+    boundary.level_set[i] = static_cast<float>(inside[i] != 0 ? -distance : distance);
+    for (int axis = 0; axis < grid.dimensions; ++axis) {
+      boundary.conductance[axis][i] = boundary.stretch[axis][i] =
+          static_cast<float>(shapes.permittivity(boundary.owner[i]));
+      const auto next = shifted(grid, node, axis, 1);
+      if (next && close[i] != 0) lay_edge(shapes, node, axis, boundary.owner[i], owner_of(*next), boundary);
+    }
+  }
+  const std::vector<std::uint8_t> near = dilate(grid, std::move(inside), 1, 2);
+  boundary.near.resize(grid.cell_count());
+  for (int i = 0; i < grid.cell_count(); ++i) {
+    const Index3 cell = Extent{grid.cells}.point(i);
+    boundary.near[i] = near[nodes.index(cell)];
+    if (boundary.near[i] != 0 && is_cut(shapes, boundary.owner, cell)) boundary.near[i] = kCutCell;
+  }
+  return boundary;
+}
+
+std::vector<int> nodes_of(const Grid& grid, const std::vector<Surface>& surfaces,
+                          const EmbeddedBoundary* boundary, int conductor) {
+  const Extent nodes = grid.nodes();
+  std::vector<int> found;
+  const int side = surfaces[conductor].side;
+  if (side < 0) {
+    for (int i = 0; i < nodes.count(); ++i) {
+      if (boundary->owner[i] == conductor + 1) found.push_back(i);
+    }
+    return found;
+  }
+  const auto plane = [&](int of) { return of % 2 * grid.cells[of / 2]; };
+  Extent face = nodes;
+  face.points[side / 2] = 1;
+  for (int k = 0; k < face.count(); ++k) {
+    Index3 node = face.point(k);
+    node[side / 2] = plane(side);
+    const auto has_it = [&](const Surface& wall) {
+      return wall.is_conductor() && node[wall.side / 2] == plane(wall.side);
+    };
+    const int i = nodes.index(node);
+    const bool in_object = boundary != nullptr && Shapes{grid, surfaces}.conducts(boundary->owner[i]);
+    if (!in_object && std::none_of(surfaces.begin(), surfaces.begin() + conductor, has_it))
+      found.push_back(i);
+  }
+  return found;
+}
+
+std::vector<Facet> facets_of(const Grid& grid, const EmbeddedBoundary& boundary, int object) {
+  const Extent nodes = grid.nodes();
+  std::vector<Facet> facets;
+  for (int i = 0; i < nodes.count(); ++i) {
+    for (int way = 0; boundary.owner[i] == object + 1 && way < 2 * grid.dimensions; ++way) {
+      const int axis = way / 2;
+      const int sign = way % 2 * 2 - 1;
+      const auto other = shifted(grid, nodes.point(i), axis, sign);
+      if (!other || boundary.owner[nodes.index(*other)] != 0) continue;
+      const double depth = -boundary.level_set[i];
+      const Point middle = along(point_of(nodes.point(i)), axis,
+                                 sign * depth / (depth + boundary.level_set[nodes.index(*other)]));
+      // Edges along an axis cross a surface as often as its normal points that way, so these add up to its
+      // area.
+      const double face = Metric(grid).face_area(*other, axis);
+      facets.push_back({middle, face * std::abs(boundary.view(grid).normal(middle)[axis])});
+    }
+  }
+  return facets;
+}
+
+double open_volume(const Grid& grid, const EmbeddedBoundary* boundary) {
+  if (boundary == nullptr) return Metric(grid).box_volume();
+  double cells = 0;
+  for (int i = 0; i < grid.nodes().count(); ++i)
+    cells += Metric(grid).volume_fraction(grid.nodes().point(i)) * open_fraction(boundary->level_set[i]);
+  return cells * Metric(grid).cell_volume();
+}
+
+}  // namespace tonks

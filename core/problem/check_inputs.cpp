@@ -1,0 +1,151 @@
+// A deck's reader has reported most of these faults already, with better advice. A C++ program has not.
+#include <cmath>
+#include <limits>
+
+#include "core/problem/steps.hpp"
+
+namespace tonks {
+namespace {
+
+bool is_positive(double value) { return std::isfinite(value) && value > 0; }
+
+template <class T>
+bool is_index(int index, const std::vector<T>& list) {
+  return index >= 0 && index < std::ssize(list);
+}
+
+template <class T>
+bool are_indices(const std::vector<int>& indices, const std::vector<T>& list) {
+  return std::ranges::all_of(indices, [&](int index) { return is_index(index, list); });
+}
+
+/// Limits that a deck can pass too. Preparing goes on, on a grid of one cell, to find the other errors.
+void check_grid_limits(Grid& grid, Findings& findings) {
+  // Nodes are indexed by an int, also in a spectrum whose rows are padded to 8.
+  const Index3 nodes = grid.closed_nodes().points;
+  if (std::max(nodes[0], 8) * static_cast<double>(nodes[1]) * nodes[2] >= 0x1p31) {
+    findings.error("grid.cells", "a grid has fewer than 2³¹ nodes. Use fewer cells.");
+    grid.cells = {1, 1, 1};
+  }
+  for (int axis = 0; axis < grid.dimensions && findings.is_valid("grid"); ++axis) {
+    findings.require(std::abs(grid.lower[axis]) <= 1e12 * grid.spacing(axis), "grid.lower",
+                     "the box is too far from the origin for its cells to be told apart. Move it closer.");
+  }
+}
+
+void check_numbers(const Problem& problem, Findings& findings) {
+  const Grid& grid = problem.grid;
+  findings.require(grid.dimensions >= 1 && grid.dimensions <= 3, "grid.cells",
+                   "a grid has 1, 2 or 3 dimensions.");
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool used = axis < grid.dimensions;
+    findings.require(used ? grid.cells[axis] >= 2 : grid.cells[axis] == 1, "grid.cells",
+                     "each axis of the grid has 2 cells or more, and each other axis has 1 cell.");
+    findings.require(used ? is_positive(grid.size[axis]) : grid.size[axis] == 1, "grid.size",
+                     "each axis of the grid has a length above 0, and each other axis has the length 1.");
+  }
+  findings.require(is_positive(problem.time_step), "time.step", "it must be above 0.");
+  findings.require(problem.steps >= 0, "time.steps", "it must be 0 or more.");
+  findings.require(problem.numerics.shape >= 1 && problem.numerics.shape <= 3, "numerics.shape",
+                   "it must be 1 to 3.");
+  findings.require(problem.numerics.smoothing >= 0, "numerics.smoothing", "it must be 0 or more.");
+  for (const Species& species : problem.species) {
+    findings.require(is_positive(species.mass), species.key(), "the mass must be above 0.");
+    findings.require(species.subcycle >= 1, species.key(), "the subcycle must be 1 or more.");
+    findings.require(is_positive(species.per_cell) != is_positive(species.weight), species.key(),
+                     "give either 'per_cell' or 'weight'.");
+  }
+  for (const Gas& gas : problem.gases)
+    findings.require(is_positive(gas.mass) && gas.temperature >= 0, gas.key(),
+                     "give a mass above 0, and a temperature of 0 or more.");
+}
+
+void check_surfaces(const Problem& problem, Findings& findings) {
+  const std::vector<Surface>& surfaces = problem.surfaces;
+  for (int i = 0; i < std::ssize(surfaces); ++i) {
+    const Surface& surface = surfaces[i];
+    findings.require(
+        surface.particle_boundaries.empty() || surface.particle_boundaries.size() == problem.species.size(),
+        surface.key(), "give one particle boundary for each species, or none.");
+    const bool fits =
+        surface.is_conductor() || surface.is_object() == (surface.material == Material::dielectric);
+    findings.require(fits, surface.key(),
+                     "only an object is a dielectric, and only a wall is open or a symmetry plane.");
+    if (surface.is_object()) continue;
+    const bool paired = is_index(i ^ 1, surfaces) && surfaces[i ^ 1].side == (surface.side ^ 1);
+    const bool ordered = i == 0 || (!surfaces[i - 1].is_object() && surfaces[i - 1].side < surface.side);
+    findings.require(
+        paired && ordered && surface.side < 2 * problem.grid.dimensions, "boundary",
+        "an axis has two walls or none. List the walls in the order of their sides, before the objects.");
+  }
+}
+
+void check_references(const Problem& problem, Findings& findings) {
+  const auto require = [&](bool condition, const std::string& key) {
+    findings.require(condition, key, "it refers to a species, a surface or a gas that the problem lacks.");
+  };
+  const auto is_species = [&](int index) { return is_index(index, problem.species); };
+  const auto is_surface_or_none = [&](int index) { return index == -1 || is_index(index, problem.surfaces); };
+  for (const Source& source : problem.sources) {
+    require(is_surface_or_none(source.surface) && !source.products.empty() &&
+                std::ranges::all_of(source.products, is_species, &Source::Product::species),
+            source.key());
+  }
+  for (const Emission& emission : problem.emissions) {
+    require(is_species(emission.species) && (emission.emits == -1 || is_species(emission.emits)) &&
+                are_indices(emission.surfaces, problem.surfaces),
+            emission.key());
+  }
+  for (const Collisions& collisions : problem.collisions) {
+    require(is_species(collisions.species) && is_index(collisions.gas, problem.gases), collisions.key());
+    findings.require(!collisions.processes.empty(), collisions.key(), "there is no process.");
+    for (const Process& process : collisions.processes) {
+      require(process.product == -1 || is_species(process.product), collisions.key());
+      const Curve& curve = process.cross_section;
+      findings.require(!curve.values.empty() && curve.values.size() == curve.energies.size() &&
+                           std::ranges::is_sorted(curve.energies),
+                       collisions.key(),
+                       "a cross section needs one value for each energy, in rising order of energy.");
+    }
+  }
+  for (const HistogramOutput& histogram : problem.output.histograms)
+    require(are_indices(histogram.species, problem.species) && is_surface_or_none(histogram.surface),
+            histogram.key());
+  if (problem.output.tracks)
+    require(are_indices(problem.output.tracks->species, problem.species), "output.tracks");
+}
+
+void check_schedules(const Output& output, Findings& findings) {
+  const auto check = [&](const TimeAverage& series, const std::string& key) {
+    findings.require(std::min({series.schedule.every, series.average, series.stride}) >= 1, key,
+                     "'every', 'average' and 'stride' must be 1 or more.");
+  };
+  check({output.history.schedule}, "output.history");
+  if (output.particles) check({output.particles->schedule}, "output.particles");
+  if (output.tracks) check({output.tracks->schedule}, "output.tracks");
+  for (const FieldOutput& fields : output.fields) check(fields, fields.key());
+  for (const HistogramOutput& histogram : output.histograms) {
+    check(histogram, histogram.key());
+    const auto has_bins = [](const HistogramAxis& axis) { return axis.bins >= 1; };
+    findings.require(!histogram.axes.empty() && histogram.axes.size() <= 3 &&
+                         std::ranges::all_of(histogram.axes, has_bins),
+                     histogram.key(), "give one, two or three axes, each with 1 bin or more.");
+  }
+}
+
+}  // namespace
+
+bool check_inputs(Problem& problem, Findings& findings) {
+  const std::size_t known = findings.all().size();
+  check_numbers(problem, findings);
+  check_surfaces(problem, findings);
+  check_references(problem, findings);
+  check_schedules(problem.output, findings);
+  if (findings.all().size() > known) return false;
+  check_grid_limits(problem.grid, findings);
+  findings.require(problem.surfaces.size() <= std::numeric_limits<std::uint16_t>::max(), "object",
+                   "there are too many. Join those of one potential with ||.");
+  return true;
+}
+
+}  // namespace tonks

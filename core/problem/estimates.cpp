@@ -1,0 +1,209 @@
+#include "core/problem/estimates.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+#include <unordered_map>
+
+#include "core/base/constants.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/vec.hpp"
+#include "core/grid/lattice.hpp"
+#include "core/grid/metric.hpp"
+
+namespace tonks {
+namespace {
+
+constexpr i64 kEstimatePoints = i64{1} << 18;
+
+/// Whether a value can be used. If it cannot, the first such value of its key is kept.
+bool admit(SpeciesEstimate& result, const BadValue& sample, bool may_be_negative) {
+  if (std::isfinite(sample.value) && (may_be_negative || sample.value >= 0)) return true;
+  const auto same_key = [&](const BadValue& fault) { return std::string_view(fault.key) == sample.key; };
+  if (std::none_of(result.faults.begin(), result.faults.end(), same_key)) result.faults.push_back(sample);
+  return false;
+}
+
+void note_thermal_speed(const Grid& grid, const Species& species, int axis, double speed, double density,
+                        InitialEstimates& estimates) {
+  estimates.thermal_speed[axis] = std::max(estimates.thermal_speed[axis], speed);
+  if (axis >= grid.dimensions || species.charge == 0 || speed == 0) return;
+  const double debye_length = speed / plasma_frequency(species, density);
+  if (estimates.debye_length == 0 || debye_length < estimates.debye_length)
+    estimates.debye_length = debye_length;
+}
+
+void estimate_density(const Grid& grid, const Species& species, SpeciesEstimate& result) {
+  const Extent lattice = density_lattice(grid, species.density);
+  long double sum = 0;
+  for (int i = 0; i < lattice.count(); ++i) {
+    const SpacetimePoint where = midpoint(grid, lattice, i);
+    const double density = species.density(where);
+    if (!admit(result, {"density", where, density}, false)) return;
+    sum += density;
+    result.estimates.peak_density = std::max(result.estimates.peak_density, density);
+  }
+  result.estimates.real_particles = static_cast<double>(sum / lattice.count()) * Metric(grid).box_volume();
+}
+
+void estimate_velocities(const Grid& grid, const Species& species, SpeciesEstimate& result) {
+  std::vector<const Formula*> formulas{&species.density};
+  for (int axis = 0; axis < 3; ++axis) {
+    formulas.insert(formulas.end(), {&species.temperature[axis], &species.drift[axis]});
+  }
+  InitialEstimates& estimates = result.estimates;
+  const Extent lattice = refine(grid, formulas, kEstimatePoints);
+  for (int i = 0; i < lattice.count(); ++i) {
+    const SpacetimePoint where = midpoint(grid, lattice, i);
+    const double density = species.density(where);
+    if (density == 0) continue;
+    double square = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double drift = species.drift[axis](where);
+      if (admit(result, {"drift", where, drift}, true)) {
+        estimates.drift[axis] = std::max(estimates.drift[axis], std::abs(drift));
+        square += drift * drift;
+        estimates.fastest_drift = std::max(estimates.fastest_drift, std::sqrt(square));
+      }
+      const double temperature = species.temperature[axis](where);
+      if (!admit(result, {"temperature", where, temperature}, false) || temperature == 0) continue;
+      note_thermal_speed(grid, species, axis, std::sqrt(temperature / species.mass), density, estimates);
+    }
+  }
+}
+
+}  // namespace
+
+SpeciesEstimate estimate_species(const Grid& grid, const Species& species) {
+  SpeciesEstimate result;
+  estimate_density(grid, species, result);
+  estimate_velocities(grid, species, result);
+  return result;
+}
+
+InitialEstimates estimate_listed(const Grid& grid, const Species& species) {
+  const std::vector<PhasePoint>& listed = species.listed;
+  const auto count = static_cast<double>(listed.size());
+  InitialEstimates estimates{.real_particles = count * species.weight};
+  std::unordered_map<int, i64> in_cell;
+  std::array<double, 3> mean{};
+  for (const PhasePoint& phase : listed) {
+    Index3 cell{};
+    for (int axis = 0; axis < 3; ++axis) {
+      cell[axis] = static_cast<int>((phase[axis] - grid.lower[axis]) / grid.spacing(axis)) % grid.cells[axis];
+      mean[axis] += (phase[3 + axis] - listed.front()[3 + axis]) / count;
+    }
+    const double density = static_cast<double>(++in_cell[Extent{grid.cells}.index(cell)]) * species.weight /
+                           Metric(grid).cell_volume();
+    estimates.peak_density = std::max(estimates.peak_density, density);
+    estimates.fastest_drift = std::max(estimates.fastest_drift, std::hypot(phase[3], phase[4], phase[5]));
+  }
+  for (int axis = 0; axis < 3 && count > 0; ++axis) {
+    const double drift = listed.front()[3 + axis] + mean[axis];
+    double variance = 0;
+    for (const PhasePoint& phase : listed) variance += std::pow(phase[3 + axis] - drift, 2) / count;
+    estimates.drift[axis] = std::abs(drift);
+    note_thermal_speed(grid, species, axis, std::sqrt(variance), estimates.peak_density, estimates);
+  }
+  return estimates;
+}
+
+FieldEstimate estimate_field(const Problem& problem, const ExternalField& field) {
+  const Extent lattice = field_lattice(problem.grid, field);
+  FieldEstimate estimates;
+  const auto size = [](const Vec3<double>& v) { return std::hypot(v[0], v[1], v[2]); };
+  // At a point of the lattice and a step, and then so much further along an axis or in time.
+  const auto value = [&](const Index3& node, i64 step, int axis, double shift) {
+    const auto at = make_vec<3>([&](int k) { return node[k] + (k == axis ? shift : 0); });
+    const SpacetimePoint where =
+        lattice_point(problem.grid, lattice, at.component,
+                      problem.time_at(step) + (axis == kTime ? shift * problem.time_step : 0));
+    const auto found = make_vec<3>([&](int k) { return field.formulas[k](where); });
+    if (std::isfinite(found[0] + found[1] + found[2])) {
+      estimates.peak = std::max(estimates.peak, size(found));
+    } else if (shift != 0.5 && !estimates.fault) {
+      estimates.fault = where;
+    }
+    return found;
+  };
+  for (int i = 0; i < lattice.count(); ++i) value(lattice.point(i), 0, 0, 0);
+  std::array<double, 2> errors{};
+  std::array<double, 2> totals{};
+  for (u64 sample = 0; sample < 4096; ++sample) {
+    const Index3 node = lattice.point(static_cast<int>(mix(sample) % lattice.count()));
+    const auto step = static_cast<i64>(mix(~sample) % (problem.steps + 1));
+    const Vec3<double> here = value(node, step, 0, 0);
+    for (int axis = 0; axis <= kTime; ++axis) {
+      if (axis == kTime ? step == problem.steps : node[axis] + 1 == lattice.points[axis]) continue;
+      const Vec3<double> middle = value(node, step, axis, 0.5);
+      errors[axis / kTime] += size(middle + -0.5 * (here + value(node, step, axis, 1)));
+      totals[axis / kTime] += size(middle);
+    }
+  }
+  estimates.roughness = totals[0] > 0 ? errors[0] / totals[0] : 0;
+  estimates.jitter = totals[1] > 0 ? errors[1] / totals[1] : 0;
+  return estimates;
+}
+
+double initial_net_charge(const Problem& problem) {
+  double net = 0;
+  for (const Species& species : problem.species)
+    net += species.charge * species.weight * static_cast<double>(species.count);
+  return net;
+}
+
+double plasma_frequency(const Species& species, double density) {
+  if (!species.mobile) return 0;
+  return std::abs(species.charge) * std::sqrt(density / (kEpsilon0 * species.mass));
+}
+
+double peak_plasma_frequency(const Grid& grid, const std::vector<Species>& species, int subcycle) {
+  double peak = 0;
+  double listed = 0;  // particles from files are taken to be at their densest everywhere
+  std::vector<const Formula*> densities;
+  for (const Species& one : species) {
+    if (one.subcycle < subcycle) continue;
+    const double own = plasma_frequency(one, one.estimates.peak_density);
+    peak = std::max(peak, own);
+    listed += one.listed.empty() ? 0 : own * own;
+    densities.push_back(&one.density);
+  }
+  if (densities.size() < 2) return peak;
+  const Extent lattice = refine(grid, densities, kEstimatePoints);
+  for (int i = 0; i < lattice.count(); ++i) {
+    const SpacetimePoint where = midpoint(grid, lattice, i);
+    double square = listed;
+    for (const Species& one : species)
+      square += one.subcycle < subcycle ? 0 : std::pow(plasma_frequency(one, one.density(where)), 2);
+    peak = std::max(peak, std::sqrt(square));
+  }
+  return peak;
+}
+
+double cells_per_push(const Problem& problem, const Species& species) {
+  double most = 0;
+  for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
+    double speed = species.estimates.speed(axis, 1);
+    if (problem.numerics.relativistic) speed = std::min(speed, kSpeedOfLight);
+    most = std::max(most, speed * problem.push_interval(species) / problem.grid.spacing(axis));
+  }
+  return most;
+}
+
+double gyration_per_push(const Problem& problem, const Species& species) {
+  if (!species.mobile) return 0;
+  // The slowest particles turn fastest, and those of a warm species may be at rest in its frame.
+  const std::array<double, 3>& drift = species.estimates.drift;
+  const double square =
+      std::pow(std::hypot(drift[0], drift[1], drift[2]), 2) * problem.numerics.inverse_light_square();
+  return std::abs(species.charge) / species.mass * problem.fields.magnetic.estimate.peak *
+         problem.push_interval(species) * (square < 1 ? std::sqrt(1 - square) : 1);
+}
+
+bool has_electron_mass(const Species& species) {
+  return species.charge != 0 && species.mass < 2 * kElectronMass;
+}
+
+bool is_electron_like(const Species& species) { return species.mobile && has_electron_mass(species); }
+
+}  // namespace tonks

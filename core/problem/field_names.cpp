@@ -1,0 +1,35 @@
+#include "core/problem/field_names.hpp"
+
+namespace tonks {
+
+std::vector<FieldEntry> field_entries(const Problem& problem, const FieldOutput& output) {
+  std::vector<FieldEntry> entries{{"potential", "", FieldQuantity::potential},
+                                  {"E", "", FieldQuantity::electric_field, 3},
+                                  {"charge_density", "", FieldQuantity::charge_density}};
+  for (int i = 0; i < std::ssize(problem.species); ++i) {
+    const Species& species = problem.species[i];
+    entries.push_back({species.name + "_density", species.key(), FieldQuantity::density, 1, i});
+  }
+  if (problem.embedded_boundary) entries.push_back({"object", "", FieldQuantity::object});
+  for (int i = 0; output.has(Moment::ionization_rate) && i < std::ssize(problem.collisions); ++i) {
+    const Collisions& collisions = problem.collisions[i];
+    if (collisions.has(CollisionKind::ionization))
+      entries.push_back(
+          {collisions.name + "_ionization_rate", collisions.key(), FieldQuantity::ionization_rate, 1, i});
+  }
+  for (const Moment moment : output.moments) {
+    if (moment == Moment::ionization_rate) continue;
+    const char* name = name_in(kMomentNames, moment);
+    const int components = moment == Moment::temperature || moment == Moment::power_density ? 1 : 3;
+    if (moment == Moment::current_density)
+      entries.push_back({name, "", FieldQuantity::moment, 3, -1, moment});
+    for (int i = 0; i < std::ssize(problem.species); ++i) {
+      const Species& species = problem.species[i];
+      entries.push_back(
+          {species.name + "_" + name, species.key(), FieldQuantity::moment, components, i, moment});
+    }
+  }
+  return entries;
+}
+
+}  // namespace tonks

@@ -1,0 +1,113 @@
+#include "core/problem/history.hpp"
+
+namespace tonks {
+namespace {
+
+using Columns = std::vector<HistoryColumn>;
+using Row = const HistoryRow&;
+
+void add_species_columns(const Problem& problem, Columns& columns) {
+  for (int i = 0; i < std::ssize(problem.species); ++i) {
+    const std::string& name = problem.species[i].name;
+    const std::string key = problem.species[i].key();
+    columns.push_back(
+        {name + "_count", key, [=](Row row) { return static_cast<double>(row.species[i].count); }});
+    columns.push_back(
+        {name + "_kinetic_energy", key, [=](Row row) { return row.species[i].kinetic_energy; }});
+    for (int axis = 0; axis < 3; ++axis)
+      columns.push_back({name + "_momentum_" + kAxisNames[axis], key,
+                         [=](Row row) { return row.species[i].momentum[axis]; }});
+  }
+}
+
+void add_field_columns(const Problem& problem, Columns& columns) {
+  const HistoryOutput& history = problem.output.history;
+  for (int i = 0; i < std::ssize(history.modes); ++i) {
+    std::string stem = "phi";
+    for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
+      const int periods = history.modes[i][axis];
+      stem += (periods < 0 ? "_m" : "_") + std::to_string(std::abs(periods));
+    }
+    columns.push_back({stem + "_re", "output.history.modes", [=](Row row) { return row.modes[i].real(); }});
+    columns.push_back({stem + "_im", "output.history.modes", [=](Row row) { return row.modes[i].imag(); }});
+  }
+  for (int i = 0; i < std::ssize(history.probes); ++i) {
+    const Probe& probe = history.probes[i];
+    columns.push_back(
+        {probe.name + "_potential", probe.key(), [=](Row row) { return row.probes[i].potential; }});
+    for (int axis = 0; axis < 3; ++axis)
+      columns.push_back({probe.name + "_E_" + kAxisNames[axis], probe.key(),
+                         [=](Row row) { return row.probes[i].field[axis]; }});
+  }
+}
+
+void add_balance_columns(const Problem& problem, int i, Columns& columns) {
+  const Species& species = problem.species[i];
+  if (species.gains)
+    columns.push_back(
+        {species.name + "_created", species.key(), [=](Row row) { return row.species[i].created; }});
+  for (int k = 0; k < std::ssize(problem.surfaces); ++k) {
+    const Surface& surface = problem.surfaces[k];
+    const auto add = [&](const char* what, double HistoryRow::AtSurface::*member) {
+      columns.push_back({species.name + what + surface.name, surface.key(),
+                         [=](Row row) { return row.species[i].at_surfaces[k].*member; }});
+    };
+    if (problem.emits(k, i)) add("_emitted_", &HistoryRow::AtSurface::emitted);
+    if (!surface.takes()) continue;
+    add("_absorbed_", &HistoryRow::AtSurface::particles);
+    add("_absorbed_charge_", &HistoryRow::AtSurface::charge);
+    add("_absorbed_energy_", &HistoryRow::AtSurface::energy);
+  }
+}
+
+void add_electrode_columns(const Problem& problem, Columns& columns) {
+  int conductors = 0;
+  for (const Surface& surface : problem.surfaces) {
+    if (!surface.is_conductor()) continue;
+    const int i = conductors++;
+    columns.push_back(
+        {surface.name + "_potential", surface.key(), [=](Row row) { return row.electrodes[i].potential; }});
+    columns.push_back(
+        {surface.name + "_current", surface.key(), [=](Row row) { return row.electrodes[i].current; }});
+    columns.push_back(
+        {surface.name + "_charge", surface.key(), [=](Row row) { return row.electrodes[i].charge; }});
+  }
+}
+
+void add_collision_columns(const Problem& problem, Columns& columns) {
+  for (int i = 0; i < std::ssize(problem.collisions); ++i) {
+    const Collisions& collisions = problem.collisions[i];
+    const double weight = problem.species[collisions.species].weight;
+    for (const Named<CollisionKind>& kind : kCollisionKindNames) {
+      if (is_of_electrons(kind.value) != collisions.of_electrons) continue;
+      columns.push_back({collisions.name + "_" + kind.name, collisions.key(), [=](Row row) {
+                           return weight *
+                                  static_cast<double>(row.collisions[i].events[static_cast<int>(kind.value)]);
+                         }});
+    }
+  }
+}
+
+}  // namespace
+
+double HistoryRow::kinetic_energy() const {
+  double sum = 0;
+  for (const OfSpecies& one : species) sum += one.kinetic_energy;
+  return sum;
+}
+
+std::vector<HistoryColumn> history_columns(const Problem& problem) {
+  Columns columns{{"step", "", [](Row row) { return static_cast<double>(row.step); }},
+                  {"time", "", [](Row row) { return row.time; }},
+                  {"field_energy", "", [](Row row) { return row.field_energy; }},
+                  {"kinetic_energy", "", [](Row row) { return row.kinetic_energy(); }},
+                  {"total_energy", "", [](Row row) { return row.field_energy + row.kinetic_energy(); }}};
+  add_species_columns(problem, columns);
+  add_field_columns(problem, columns);
+  for (int i = 0; i < std::ssize(problem.species); ++i) add_balance_columns(problem, i, columns);
+  add_electrode_columns(problem, columns);
+  add_collision_columns(problem, columns);
+  return columns;
+}
+
+}  // namespace tonks

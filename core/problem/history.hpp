@@ -1,0 +1,62 @@
+// The rows and the columns of the history.
+#pragma once
+
+#include <array>
+#include <complex>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/problem/problem.hpp"
+
+namespace tonks {
+
+/// What is measured at one step, in SI units. Each stage fills in its own members.
+struct HistoryRow {
+  /// What has passed between a species and a surface since t = 0.
+  struct AtSurface {
+    double particles = 0;  ///< absorbed
+    double charge = 0;
+    double energy = 0;
+    double emitted = 0;  ///< particles
+  };
+  struct OfElectrode {
+    double potential = 0;
+    double current = 0;
+    double charge = 0;  ///< that has come through its wire
+  };
+  struct OfSpecies {
+    i64 count = 0;
+    double kinetic_energy = 0;
+    std::array<double, 3> momentum{};
+    double created = 0;
+    bool runaway = false;  ///< a speed was out of range or NaN, so the sums have no meaning
+    std::vector<AtSurface> at_surfaces{};
+  };
+  struct AtProbe {
+    double potential = 0;
+    std::array<double, 3> field{};
+  };
+
+  i64 step = 0;
+  double time = 0;
+  double field_energy = 0;
+  std::vector<OfSpecies> species;
+  std::vector<std::complex<double>> modes;
+  std::vector<AtProbe> probes;
+  std::vector<OfElectrode> electrodes;  ///< for each conductor
+  std::vector<CollisionCounts> collisions;
+
+  [[nodiscard]] double kinetic_energy() const;
+};
+
+struct HistoryColumn {
+  std::string name;
+  std::string owner;  ///< the key that the column is named after, if any
+  std::function<double(const HistoryRow&)> value;
+};
+
+/// The columns of history.csv, in their order. Users' scripts depend on the names.
+std::vector<HistoryColumn> history_columns(const Problem& problem);
+
+}  // namespace tonks

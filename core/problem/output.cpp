@@ -1,0 +1,21 @@
+#include "core/problem/output.hpp"
+
+namespace tonks {
+
+bool Output::files_due(i64 step) const {
+  const auto due = [step](const auto& output) { return output.schedule.due(step); };
+  return std::any_of(fields.begin(), fields.end(), due) || (particles && due(*particles)) ||
+         std::any_of(histograms.begin(), histograms.end(), due);
+}
+
+bool Output::counts(i64 step) const {
+  const auto counted = [step](const TimeAverage& output) { return output.counts(step); };
+  return files_due(step) || std::any_of(fields.begin(), fields.end(), counted) ||
+         std::any_of(histograms.begin(), histograms.end(), counted);
+}
+
+bool Output::has(Moment moment) const {
+  return std::any_of(fields.begin(), fields.end(), [=](const FieldOutput& one) { return one.has(moment); });
+}
+
+}  // namespace tonks

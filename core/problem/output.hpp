@@ -1,0 +1,164 @@
+// What a run writes, and at which steps.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/enum_names.hpp"
+#include "core/base/formula.hpp"
+#include "core/grid/grid.hpp"
+
+namespace tonks {
+
+/// Step 0, every multiple of `every`, and the last step.
+struct Schedule {
+  i64 every = 1;
+  i64 last = 0;  ///< set by `prepare`
+  bool skips_start = false;
+
+  [[nodiscard]] bool due(i64 step) const { return next(step) == step; }
+  /// The first step from `step` on that is due.
+  [[nodiscard]] i64 next(i64 step) const {
+    return std::min(round_up(step == 0 && skips_start ? 1 : step, every), last);
+  }
+  [[nodiscard]] i64 count() const { return divide_up(last, every) + (next(0) == 0 ? 1 : 0); }
+};
+
+/// A series of files. Each file holds the time average of the `average` steps that end at the file's step.
+struct TimeAverage {
+  Schedule schedule;
+  i64 average = 1;
+  i64 stride = 1;  ///< only the steps that are multiples of `stride` enter the average
+
+  /// The first step from `step` on that enters a file, or one past the last step.
+  [[nodiscard]] i64 next_counted(i64 step) const {
+    const i64 first = round_up(std::max(step, schedule.next(step) - average + 1), stride);
+    if (first > schedule.last) return schedule.last + 1;
+    return schedule.next(first) - first < average ? first : next_counted(first);
+  }
+  [[nodiscard]] bool counts(i64 step) const { return next_counted(step) == step; }
+};
+
+struct Probe {
+  std::string name;
+  std::array<double, 3> position{};
+
+  [[nodiscard]] std::string key() const { return "output.history.probes." + name; }
+};
+
+struct HistoryOutput {
+  Schedule schedule;
+  std::vector<Index3> modes;
+  std::vector<Probe> probes;
+};
+
+enum class Moment {
+  velocity,
+  temperature,
+  directional_temperature,
+  current_density,
+  power_density,
+  ionization_rate
+};
+inline constexpr auto kMomentNames =
+    std::to_array<Named<Moment>>({{Moment::velocity, "velocity"},
+                                  {Moment::temperature, "temperature"},
+                                  {Moment::directional_temperature, "directional_temperature"},
+                                  {Moment::current_density, "current_density"},
+                                  {Moment::power_density, "power_density"},
+                                  {Moment::ionization_rate, "ionization_rate"}});
+
+/// An x–t map: one line of nodes against the phase of a period.
+struct PhaseMap {
+  int axis = 0;
+  Index3 start{};
+  i64 period = 1;  ///< in steps
+  int phases = 1;
+};
+
+/// The field files, or an x–t map.
+struct FieldOutput : TimeAverage {
+  std::string name = "fields";
+  std::vector<Moment> moments{};
+  std::optional<PhaseMap> map{};
+
+  [[nodiscard]] std::string key() const { return (map ? "output.maps." : "output.") + name; }
+  [[nodiscard]] bool has(Moment moment) const {
+    return std::find(moments.begin(), moments.end(), moment) != moments.end();
+  }
+};
+
+struct ParticleOutput {
+  Schedule schedule;
+  std::optional<i64> sample;
+};
+
+/// The position and the velocity come first, in the order of a PhasePoint.
+enum class Coordinate { x, y, z, vx, vy, vz, energy, angle };
+inline constexpr auto kCoordinateNames = std::to_array<Named<Coordinate>>({{Coordinate::x, "x"},
+                                                                           {Coordinate::y, "y"},
+                                                                           {Coordinate::z, "z"},
+                                                                           {Coordinate::vx, "vx"},
+                                                                           {Coordinate::vy, "vy"},
+                                                                           {Coordinate::vz, "vz"},
+                                                                           {Coordinate::energy, "energy"},
+                                                                           {Coordinate::angle, "angle"}});
+
+struct HistogramAxis {
+  Coordinate coordinate = Coordinate::x;
+  int bins = 1;
+  /// In SI units. If the range is not given, `prepare` chooses it.
+  double low = std::numeric_limits<double>::quiet_NaN();
+  double high = std::numeric_limits<double>::quiet_NaN();
+};
+
+struct HistogramOutput : TimeAverage {
+  std::string name;
+  std::vector<int> species;  ///< indices into Problem::species
+  std::vector<HistogramAxis> axes;
+  int surface = -1;     ///< for a histogram of impacts, an index into Problem::surfaces
+  Formula region{1.0};  ///< a particle counts where this formula is not 0
+
+  [[nodiscard]] std::string key() const { return "output.histograms." + name; }
+  [[nodiscard]] Extent bins() const {
+    Extent extent;
+    for (std::size_t i = 0; i < axes.size(); ++i) extent.points[i] = axes[i].bins;
+    return extent;
+  }
+};
+
+/// From these keys `prepare` sets Species::tracked.
+struct TrackOutput {
+  Schedule schedule;
+  std::vector<int> species{};    ///< if empty, every species that has a mobile particle
+  i64 count = 16;                ///< the most tracks in each species
+  std::vector<i64> particles{};  ///< the numbers of the particles, in place of `count`
+};
+
+struct CheckpointOutput {
+  std::optional<Schedule> schedule;
+  double seconds = 1800;  ///< the longest wall-clock time between two checkpoints
+};
+
+struct Output {
+  bool vtk = true;  ///< for the fields and the particles. Maps, histograms and tracks are always VTK
+  bool openpmd = false;
+  HistoryOutput history;
+  CheckpointOutput checkpoint;
+  std::vector<FieldOutput> fields;  ///< the field files, if any, and then the maps
+  std::optional<ParticleOutput> particles;
+  std::vector<HistogramOutput> histograms;
+  std::optional<TrackOutput> tracks;
+
+  /// Whether a step writes a file of a series.
+  [[nodiscard]] bool files_due(i64 step) const;
+  /// Whether a step writes such a file, or enters its time average.
+  [[nodiscard]] bool counts(i64 step) const;
+  [[nodiscard]] bool has(Moment moment) const;
+};
+
+}  // namespace tonks

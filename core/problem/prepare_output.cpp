@@ -1,0 +1,127 @@
+// The last step of the schedules, the tracked particles, and the default ranges of histograms.
+#include <fmt/format.h>
+
+#include <set>
+
+#include "core/physics/position.hpp"
+#include "core/physics/relativity.hpp"
+#include "core/problem/steps.hpp"
+
+namespace tonks {
+namespace {
+
+/// Multiples of the golden ratio are spread evenly, and cannot lock onto the cells of a quiet start.
+std::set<i64> spread_evenly(i64 wanted, i64 count) {
+  std::set<i64> chosen;
+  for (u64 fraction = 0; std::ssize(chosen) < std::min(wanted, count); fraction += 0x9e3779b97f4a7c15U)
+    chosen.insert(static_cast<i64>(multiply_high(static_cast<u64>(count), fraction)));
+  return chosen;
+}
+
+/// An estimate of how many particles get a number: the loaded particles, and then the particles from sources.
+i64 numbered_particles(const Problem& problem, int species) {
+  if (!problem.species[species].mobile) return 0;
+  double born = 0;
+  for (const Source& source : problem.sources) {
+    for (const Source::Product& product : source.products)
+      born += product.species == species ? source.mean_rate * problem.time_at(problem.steps) : 0;
+  }
+  return problem.species[species].count + std::llround(std::ceil(std::min(born, 1e18)));
+}
+
+void choose_tracked(Problem& problem, TrackOutput& tracks, Findings& findings) {
+  if (!findings.are_valid({"output.tracks", "species", "grid"})) return;
+  if (tracks.species.empty()) {
+    for (int i = 0; i < std::ssize(problem.species); ++i) {
+      if (numbered_particles(problem, i) > 0) tracks.species.push_back(i);
+    }
+    findings.require(!tracks.species.empty(), "output.tracks",
+                     "there is no particle that moves. Remove the table.");
+  }
+  for (const int index : tracks.species) {
+    Species& species = problem.species[index];
+    const i64 count = numbered_particles(problem, index);
+    if (count == 0) {
+      findings.error("output.tracks.species",
+                     fmt::format("'{}' has no particle that moves. Take it off the list.", species.name));
+      continue;
+    }
+    for (const i64 number : tracks.particles) {
+      findings.require(number >= 0 && number < count, "output.tracks.particles",
+                       fmt::format("'{}' has no particle {}. Use 0 to {}.", species.name, number, count - 1));
+    }
+    const std::set<i64> chosen = tracks.particles.empty()
+                                     ? spread_evenly(tracks.count, count)
+                                     : std::set(tracks.particles.begin(), tracks.particles.end());
+    species.tracked.assign(chosen.begin(), chosen.end());
+  }
+}
+
+/// Twice the drift plus five thermal speeds, as a velocity or an energy. It is 0 for particles at rest.
+double default_limit(const Problem& problem, const Species& species, Coordinate coordinate) {
+  const auto speed = [&](int axis) {
+    return species.estimates.drift[axis] + species.estimates.speed(axis, 5);
+  };
+  const bool energy = coordinate == Coordinate::energy;
+  const double newtonian =
+      energy ? std::max({speed(0), speed(1), speed(2)}) : speed(static_cast<int>(coordinate) - 3);
+  // In a relativistic run the same estimate holds for γv.
+  const double inverse = problem.numerics.inverse_light_square();
+  const double square = std::pow(species.estimates.fastest_drift, 2) * inverse;
+  const Vec3<double> u{{newtonian / (square < 1 ? std::sqrt(1 - square) : 1), 0, 0}};
+  if (energy) return 0.5 * species.mass * energy_square(u, inverse);
+  return inverse > 0 ? std::min(u[0], 3e8) : u[0];
+}
+
+double to_three_digits(double value) { return std::strtod(fmt::format("{:.2e}", value).c_str(), nullptr); }
+
+std::optional<std::pair<double, double>> default_range(const Problem& problem,
+                                                       const HistogramOutput& histogram,
+                                                       Coordinate coordinate) {
+  const int axis = static_cast<int>(coordinate);
+  if (coordinate < Coordinate::vx)
+    return std::pair{problem.grid.coordinate(axis, 0), problem.grid.coordinate(axis, 1)};
+  if (coordinate == Coordinate::angle) return std::pair{0.0, kPi / 2};
+  double high = 0;
+  for (const int species : histogram.species)
+    high = std::max(high, default_limit(problem, problem.species[species], coordinate));
+  if (histogram.surface >= 0 || high == 0) return std::nullopt;
+  if (coordinate == Coordinate::energy)
+    return std::pair{0.0, to_three_digits(high / kElementaryCharge) * kElementaryCharge};
+  return std::pair{-to_three_digits(high), to_three_digits(high)};
+}
+
+void choose_ranges(const Problem& problem, HistogramOutput& histogram, Findings& findings) {
+  for (HistogramAxis& axis : histogram.axes) {
+    if (!std::isnan(axis.low)) continue;
+    if (const auto range = default_range(problem, histogram, axis.coordinate)) {
+      std::tie(axis.low, axis.high) = *range;
+    } else if (findings.are_valid({"species", "grid", histogram.key() + ".species"})) {
+      return findings.error(
+          histogram.key() + ".range",
+          fmt::format("missing key. {}, so give [low, high] for each axis.",
+                      histogram.surface >= 0 ? "The speeds of impacts are not known in advance"
+                                             : "The particles start at rest"));
+    }
+  }
+}
+
+}  // namespace
+
+void prepare_output(Problem& problem, Findings& findings) {
+  Output& output = problem.output;
+  output.history.schedule.last = problem.steps;
+  if (output.checkpoint.schedule) output.checkpoint.schedule->last = problem.steps;
+  if (output.particles) output.particles->schedule.last = problem.steps;
+  for (FieldOutput& fields : output.fields) fields.schedule.last = problem.steps;
+  for (HistogramOutput& histogram : output.histograms) {
+    histogram.schedule.last = problem.steps;
+    choose_ranges(problem, histogram, findings);
+  }
+  if (output.tracks) {
+    output.tracks->schedule.last = problem.steps;
+    choose_tracked(problem, *output.tracks, findings);
+  }
+}
+
+}  // namespace tonks

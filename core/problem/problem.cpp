@@ -1,0 +1,57 @@
+#include "core/problem/problem.hpp"
+
+#include <algorithm>
+
+namespace tonks {
+
+bool ExternalField::uses(int variable) const {
+  return std::ranges::any_of(formulas, [=](const Formula& one) { return one.uses(variable); });
+}
+
+bool ExternalField::is_zero() const { return std::ranges::all_of(formulas, &Formula::is_zero); }
+
+bool Problem::has(Material material) const {
+  return std::ranges::any_of(surfaces, [=](const Surface& one) { return one.material == material; });
+}
+
+bool Problem::has(CollisionKind kind) const {
+  return std::ranges::any_of(collisions, [=](const Collisions& one) { return one.has(kind); });
+}
+
+bool Problem::emits(int surface, int which) const {
+  const auto feeds = [&](const Source& source) {
+    return source.surface == surface &&
+           std::ranges::count(source.products, which, &Source::Product::species) > 0;
+  };
+  const auto yields = [=](const Emission& emission) {
+    return emission.emits == which && std::ranges::count(emission.surfaces, surface) > 0;
+  };
+  return std::ranges::any_of(sources, feeds) || std::ranges::any_of(emissions, yields);
+}
+
+std::vector<Formula> Problem::insides() const {
+  std::vector<Formula> conditions;
+  for (const Surface& surface : surfaces) {
+    if (surface.is_object()) conditions.push_back(surface.inside);
+  }
+  return conditions;
+}
+
+double Problem::peak_collisions_per_push(int which) const {
+  double frequency = 0;
+  for (const Collisions& one : collisions) frequency += one.species == which ? one.peak_frequency : 0;
+  return frequency * push_interval(species[which]);
+}
+
+std::vector<int> Problem::products_of(int which) const {
+  std::vector<int> products{which};
+  for (const Collisions& one : collisions) {
+    for (const Process& process : one.processes) {
+      if (one.species == which && process.product >= 0 && std::ranges::count(products, process.product) == 0)
+        products.push_back(process.product);
+    }
+  }
+  return products;
+}
+
+}  // namespace tonks

@@ -1,0 +1,104 @@
+// The description of a simulation, in SI units. Temperatures are energies, in joules.
+//
+// A deck's reader or a C++ program fills in a Problem. `prepare` then computes the members that are marked
+// "set by prepare", and `validate` checks the physics.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/base/constants.hpp"
+#include "core/base/precision.hpp"
+#include "core/grid/grid.hpp"
+#include "core/problem/collisions.hpp"
+#include "core/problem/output.hpp"
+#include "core/problem/species.hpp"
+#include "core/problem/surfaces.hpp"
+
+namespace tonks {
+
+enum class Scheme { momentum_conserving, energy_conserving };
+inline constexpr auto kSchemeNames = std::to_array<Named<Scheme>>(
+    {{Scheme::momentum_conserving, "momentum_conserving"}, {Scheme::energy_conserving, "energy_conserving"}});
+
+struct Numerics {
+  u64 seed = 0;
+  Precision precision = Precision::float32;
+  int shape = 1;  ///< the order of the particles' B-spline
+  Scheme scheme = Scheme::momentum_conserving;
+  int smoothing = 0;  ///< passes of the binomial filter
+  bool relativistic = false;
+  bool allow_unstable = false;
+  CollisionRule collision_rule = CollisionRule::null_collision;
+
+  /// 1/c², or 0 for Newton's mechanics.
+  [[nodiscard]] double inverse_light_square() const {
+    return relativistic ? 1 / (kSpeedOfLight * kSpeedOfLight) : 0;
+  }
+};
+
+/// What a sample of places and times of the run shows of a formula.
+struct FieldEstimate {
+  double peak = 0;       ///< the largest magnitude
+  double roughness = 0;  ///< the mean error of linear interpolation on its lattice, over the mean magnitude
+  double jitter = 0;     ///< the same ratio for interpolation between two steps
+  std::optional<SpacetimePoint> fault;  ///< a place where the formula is not a finite number
+};
+
+/// An imposed electric or magnetic field.
+struct ExternalField {
+  VectorFormula formulas;
+  FieldEstimate estimate{};  ///< set by `prepare`
+
+  [[nodiscard]] bool uses(int variable) const;
+  [[nodiscard]] bool is_zero() const;
+};
+
+struct Fields {
+  bool self_consistent = true;
+  bool neutralizing_background = false;
+  ExternalField electric;
+  ExternalField magnetic;
+
+  double background_charge_density = 0;  ///< set by `prepare`
+};
+
+struct EmbeddedBoundary;
+
+struct Problem {
+  Grid grid;
+  double time_step = 0;
+  i64 steps = 0;
+  Numerics numerics;
+  Fields fields;
+  std::vector<Species> species;
+  std::vector<Surface> surfaces;  ///< the walls in the order of their sides, and then the objects
+  std::vector<Emission> emissions;
+  std::vector<Source> sources;
+  std::vector<Gas> gases;
+  std::vector<Collisions> collisions;
+  Output output;
+
+  // Set by `prepare`.
+  std::shared_ptr<const EmbeddedBoundary> embedded_boundary;  ///< null without objects
+  bool prepared = false;
+
+  [[nodiscard]] Extent mesh() const { return grid.mesh(numerics.shape); }
+  [[nodiscard]] double time_at(i64 step) const { return static_cast<double>(step) * time_step; }
+  /// The time between two pushes of a species.
+  [[nodiscard]] double push_interval(const Species& one) const { return time_at(one.subcycle); }
+
+  [[nodiscard]] bool has(Material material) const;
+  [[nodiscard]] bool has(CollisionKind kind) const;
+  /// Whether a source or an emission on a surface creates particles of the species `which`.
+  [[nodiscard]] bool emits(int surface, int which) const;
+  /// For each object, the condition that holds inside it.
+  [[nodiscard]] std::vector<Formula> insides() const;
+  /// ν_max·dt for one push of a species, summed over its gases.
+  [[nodiscard]] double peak_collisions_per_push(int which) const;
+  /// The species `which`, followed by the species that its collisions create.
+  [[nodiscard]] std::vector<int> products_of(int which) const;
+};
+
+}  // namespace tonks

@@ -1,0 +1,62 @@
+#include "core/problem/source_map.hpp"
+
+#include <stdexcept>
+
+#include "core/grid/density_map.hpp"
+#include "core/grid/lattice.hpp"
+#include "core/grid/metric.hpp"
+
+namespace tonks {
+
+Source::Product on_wall_of(const Problem& problem, const Source& source, Source::Product product) {
+  const int side = source.surface >= 0 ? problem.surfaces[source.surface].side : -1;
+  if (side < 0) return product;
+  for (VectorFormula* formulas : {&product.temperature, &product.drift}) {
+    for (Formula& formula : *formulas)
+      formula = formula.with(side / 2, problem.grid.coordinate(side / 2, side % 2));
+  }
+  return product;
+}
+
+SourceMap::SourceMap(const Problem& problem, const Source& source)
+    : problem_(problem),
+      formula_(source.rate),
+      measure_(1 / problem.species[source.products.front().species].weight) {
+  const Grid& grid = problem.grid;
+  if (source.surface >= 0 && problem.surfaces[source.surface].is_object()) {
+    facets_ = facets_of(grid, *problem.embedded_boundary, source.surface);
+    lattice_.points[0] = std::max(static_cast<int>(facets_.size()), 1);
+    if (facets_.empty()) facets_.push_back({});
+    return;
+  }
+  formula_ = formula_.masked_by(problem.insides());
+  measure_ *= Metric(grid).box_volume();
+  if (source.surface >= 0) {
+    const int side = problem.surfaces[source.surface].side;
+    formula_ = formula_.with(side / 2, grid.coordinate(side / 2, side % 2));
+    measure_ /= Metric(grid).volume_per_wall_area(side / 2);
+  }
+  // One that varies in time is worked out anew for every step.
+  lattice_ = formula_.uses(kTime) ? refine(grid, {&formula_}, 256) : density_lattice(grid, formula_);
+  measure_ /= static_cast<double>(lattice_.count());
+}
+
+bool SourceMap::set_time(double time) {
+  const bool first = tables_[0].empty();
+  if (!first && !formula_.uses(kTime)) return false;
+  std::vector<double> masses(lattice_.count());
+  for (int i = 0; i < lattice_.count(); ++i) {
+    SpacetimePoint where = facets_.empty() ? midpoint(problem_.grid, lattice_, i)
+                                           : spacetime_point(problem_.grid, facets_[i].middle, 0);
+    where[kTime] = time;
+    const double value = formula_(where);
+    if (!std::isfinite(value) || value < 0)
+      throw std::runtime_error(value < 0 ? "is negative" : "is not a finite number");
+    masses[i] = value * (facets_.empty() ? 1 : facets_[i].area);
+  }
+  tables_ = tabulate_masses(std::move(masses), lattice_, {true, true, true});
+  rate_ = measure_ * tables_[2][lattice_.points[2] - 1];
+  return first || lattice_.count() > 1;
+}
+
+}  // namespace tonks

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <vector>
+
+#include "core/base/constants.hpp"
+#include "core/base/enum_names.hpp"
+#include "core/base/formula.hpp"
+
+namespace tonks {
+
+enum class Loading { random, quiet };
+inline constexpr auto kLoadingNames =
+    std::to_array<Named<Loading>>({{Loading::random, "random"}, {Loading::quiet, "quiet"}});
+
+struct ChargeAndMass {
+  double charge;
+  double mass;
+};
+inline constexpr auto kParticleNames =
+    std::to_array<Named<ChargeAndMass>>({{{-kElementaryCharge, kElectronMass}, "electron"},
+                                         {{kElementaryCharge, kElectronMass}, "positron"},
+                                         {{kElementaryCharge, kProtonMass}, "proton"},
+                                         {{kElementaryCharge, kDeuteronMass}, "deuteron"},
+                                         {{2 * kElementaryCharge, kAlphaMass}, "alpha"}});
+
+/// x, y, z, vx, vy, vz.
+using PhasePoint = std::array<double, 6>;
+
+/// The extreme values of a species at t = 0.
+struct InitialEstimates {
+  double real_particles = 0;
+  double peak_density = 0;
+  double debye_length = 0;                ///< the shortest; 0 for a cold species
+  std::array<double, 3> drift{};          ///< the largest magnitude of each component
+  double fastest_drift = 0;               ///< the largest magnitude of the whole vector
+  std::array<double, 3> thermal_speed{};  ///< the largest √(T/m) of each component
+
+  /// The drift speed along an axis plus `sigmas` thermal speeds.
+  [[nodiscard]] double speed(int axis, double sigmas) const {
+    return drift[axis] + sigmas * thermal_speed[axis];
+  }
+  [[nodiscard]] double top_speed(double sigmas) const {
+    return std::max({speed(0, sigmas), speed(1, sigmas), speed(2, sigmas)});
+  }
+};
+
+struct Species {
+  std::string name;
+  double charge = 0;
+  double mass = 0;
+  Formula density;  ///< `prepare` sets it to 0 inside the objects
+  VectorFormula temperature;
+  VectorFormula drift;
+  Loading loading = Loading::random;
+  std::vector<PhasePoint> listed;  ///< the particles at t = 0, in place of the formulas
+  double per_cell = 0;             ///< the mean number of macro-particles in a cell. 0 if `weight` is given
+  double weight = 0;               ///< real particles per macro-particle. `prepare` sets it from `per_cell`
+  bool mobile = true;
+  int subcycle = 1;  ///< the number of steps between two pushes
+
+  // Set by `prepare`.
+  i64 count = 0;             ///< macro-particles at t = 0
+  bool gains = false;        ///< whether sources, emission or collisions create particles of this species
+  bool loses = false;        ///< whether collisions remove particles of this species
+  bool has_ids = false;      ///< whether each particle needs an id, as the key of its random numbers
+  std::vector<i64> tracked;  ///< the numbers, in the order of loading, of the particles that have tracks
+  InitialEstimates estimates;
+
+  [[nodiscard]] std::string key() const { return "species." + name; }
+  /// The key that sets the number of macro-particles.
+  [[nodiscard]] std::string count_key() const { return key() + (per_cell > 0 ? ".per_cell" : ".weight"); }
+  /// Whether `step` is the last step of a sub-cycle. A mobile species is pushed in these steps.
+  [[nodiscard]] bool ends_subcycle(i64 step) const { return (step + 1) % subcycle == 0; }
+};
+
+/// In m⁻³.
+inline constexpr double kLargestDensity = 1e36;
+/// The limit for one species on one rank. The sort addresses particles with 32 bits.
+inline constexpr i64 kMostParticles = (i64{1} << 32) - 1024;
+/// The limit for one species on all ranks together. Its fixed-point charge must fit 63 bits.
+inline constexpr i64 kMostSharedParticles = i64{1} << 40;
+
+}  // namespace tonks

@@ -1,0 +1,28 @@
+// The parts of `prepare` and of `validate`.
+#pragma once
+
+#include "core/problem/prepare.hpp"
+
+namespace tonks {
+
+/// Checks the ranges, sizes and indices that the other steps rely on. Returns false if they cannot be taken.
+bool check_inputs(Problem& problem, Findings& findings);
+
+void prepare_objects(Problem& problem, Findings& findings);
+void prepare_species(Problem& problem, Findings& findings);
+void prepare_sources(Problem& problem, Findings& findings);
+void prepare_output(Problem& problem, Findings& findings);
+
+void validate_surfaces(const Problem& problem, Findings& findings);
+void validate_sources(const Problem& problem, Findings& findings);
+void validate_emissions(const Problem& problem, Findings& findings);
+void validate_collisions(const Problem& problem, Findings& findings);
+void validate_output(const Problem& problem, Findings& findings);
+void validate_resolution(const Problem& problem, Findings& findings);
+
+/// Refuses a formula that is not a finite number somewhere in the run, and warns of one that is poorly
+/// resolved.
+void validate_formula(const Problem& problem, const ExternalField& field, const std::string& key,
+                      Findings& findings);
+
+}  // namespace tonks

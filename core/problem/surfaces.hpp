@@ -1,0 +1,100 @@
+// Walls, objects, emission and sources, in SI units.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/enum_names.hpp"
+#include "core/base/formula.hpp"
+#include "core/physics/emission.hpp"
+
+namespace tonks {
+
+/// The boundary condition of the field: Dirichlet, Neumann, free space, or a jump of the permittivity.
+enum class Material { conductor, symmetry, open, dielectric };
+/// A wall cannot be a dielectric.
+inline constexpr auto kWallMaterialNames = std::to_array<Named<Material>>(
+    {{Material::conductor, "conductor"}, {Material::symmetry, "symmetry"}, {Material::open, "open"}});
+
+/// The boundary condition of the particles.
+enum class ParticleBoundary { absorb, reflect, thermal };
+inline constexpr auto kParticleBoundaryNames =
+    std::to_array<Named<ParticleBoundary>>({{ParticleBoundary::absorb, "absorb"},
+                                            {ParticleBoundary::reflect, "reflect"},
+                                            {ParticleBoundary::thermal, "thermal"}});
+
+/// What drives a conductor: a voltage source, a voltage source behind a series RLC circuit, or a current
+/// source. A floating conductor has a current source of 0.
+enum class DriveType { voltage, series, current };
+
+struct Circuit {
+  DriveType drive_type = DriveType::voltage;
+  double resistance = 0;
+  double inductance = 0;
+  double elastance = 0;  ///< 1/C; 0 without a capacitor
+};
+
+/// A side of the box, or an object in the box.
+struct Surface {
+  std::string name;
+  Material material = Material::conductor;
+  int side = -1;   ///< see kSideNames; −1 for an object
+  Formula inside;  ///< 1 inside an object, and 0 outside
+  double permittivity = 1;
+  Formula drive;  ///< the voltage or the current of a conductor's source
+  Circuit circuit;
+  /// For each species. If it is empty, `prepare` chooses `default_particle_boundary`.
+  std::vector<ParticleBoundary> particle_boundaries;
+  double temperature = 0;  ///< of a thermal surface. If it is 0, each species has its own
+
+  std::vector<double> temperatures;  ///< set by `prepare`, for each species
+
+  [[nodiscard]] bool is_object() const { return side < 0; }
+  [[nodiscard]] bool is_conductor() const { return material == Material::conductor; }
+  [[nodiscard]] bool has_circuit() const { return circuit.drive_type != DriveType::voltage; }
+  [[nodiscard]] std::string key() const { return (is_object() ? "object." : "boundary.") + name; }
+  [[nodiscard]] ParticleBoundary default_particle_boundary() const {
+    return material == Material::symmetry ? ParticleBoundary::reflect : ParticleBoundary::absorb;
+  }
+  /// Whether the surface takes particles or energy from any species.
+  [[nodiscard]] bool takes() const {
+    return std::any_of(particle_boundaries.begin(), particle_boundaries.end(),
+                       [](ParticleBoundary one) { return one != ParticleBoundary::reflect; });
+  }
+};
+
+/// Secondary emission and elastic reflection, where a species hits a surface that absorbs it.
+struct Emission {
+  std::string name;
+  std::vector<int> surfaces;
+  int species = 0;
+  int emits = -1;  ///< the species of the secondaries; −1 if there is only reflection
+  Formula yield;   ///< a function of kImpactEnergy
+  std::optional<Vaughan> vaughan;
+  double elastic = 0;  ///< the probability of elastic reflection
+  double temperature = 0;
+
+  [[nodiscard]] std::string key() const { return "emission." + name; }
+};
+
+struct Source {
+  struct Product {
+    int species = 0;
+    VectorFormula temperature;
+    VectorFormula drift;
+  };
+
+  std::string name;
+  int surface = -1;  ///< −1 for a source in the volume
+  Formula rate;      ///< real particles of each product, per m² or per m³, and per second
+  std::vector<Product> products;
+
+  double mean_rate = 0;  ///< set by `prepare`: an estimate of the macro-particles of each product per second
+
+  [[nodiscard]] std::string key() const { return "source." + name; }
+  [[nodiscard]] std::string rate_key() const { return key() + (surface >= 0 ? ".flux" : ".rate"); }
+};
+
+}  // namespace tonks

@@ -1,0 +1,117 @@
+#include <fmt/format.h>
+
+#include "core/problem/estimates.hpp"
+#include "core/problem/steps.hpp"
+
+namespace tonks {
+namespace {
+
+void validate_product(const Problem& problem, const Collisions& collisions, const Process& process,
+                      const std::string& key, Findings& findings) {
+  const Species& species = problem.species[collisions.species];
+  const Species& product = problem.species[process.product];
+  const Gas& gas = problem.gases[collisions.gas];
+  const double charge = (process.kind == CollisionKind::ionization ? -1 : 1) * species.charge;
+  if (std::abs(product.charge - charge) > 1e-3 * std::abs(charge) || process.product == collisions.species) {
+    findings.error(
+        key, fmt::format("'{}' must be another species, with the charge {:.3g} q_e, for charge to be kept.",
+                         product.name, charge / kElementaryCharge));
+  } else if (!product.mobile) {
+    findings.error(key, fmt::format("'{}' is not mobile. Name another species, or give it a long 'subcycle'.",
+                                    product.name));
+  } else if (product.mass > 1.1 * gas.mass) {
+    findings.warn(key,
+                  fmt::format("'{}' is heavier than '{}', from which '{}' makes it. Check the two masses.",
+                              product.name, gas.name, process.label));
+  }
+  if (species.weight > 1000 * product.weight) {
+    findings.error(
+        key,
+        fmt::format(
+            "each event would make {:.3g} macro-particles of '{}', and 1000 is the most. Raise its weight.",
+            species.weight / product.weight, product.name));
+  }
+}
+
+void validate_process(const Problem& problem, const Collisions& collisions, const Process& process,
+                      Findings& findings) {
+  const Species& species = problem.species[collisions.species];
+  const Gas& gas = problem.gases[collisions.gas];
+  findings.require(is_of_electrons(process.kind) == has_electron_mass(species), collisions.key(),
+                   fmt::format("'{}' is not a process for '{}'.", process.label, species.name));
+  const char* product_key = product_key_of(process.kind);
+  if (product_key == nullptr)
+    return findings.require(process.product < 0, collisions.key(),
+                            fmt::format("'{}' has no product.", process.label));
+  const std::string key =
+      (process.product_table.empty() ? collisions.key() : process.product_table) + "." + product_key;
+  if (!findings.is_valid(key)) return;
+  if (process.product >= 0) {
+    if (findings.is_valid("species")) validate_product(problem, collisions, process, key, findings);
+  } else if (process.kind != CollisionKind::charge_exchange) {
+    findings.require(!problem.fields.self_consistent, key,
+                     fmt::format("missing key. Without it the {} '{}' would lose charge. Name the species "
+                                 "that it feeds, which may start empty.",
+                                 name_in(kCollisionKindNames, process.kind), process.label));
+  } else if (std::abs(species.mass / gas.mass - 1) > 0.1) {
+    findings.warn(collisions.key(),
+                  fmt::format("'{}' leaves an ion of '{}', which counts as one of '{}' with another "
+                              "mass. Name its own species as 'ions'.",
+                              process.label, gas.name, species.name));
+  }
+}
+
+void validate_set(const Problem& problem, const Collisions& collisions, Findings& findings) {
+  const Species& species = problem.species[collisions.species];
+  const Gas& gas = problem.gases[collisions.gas];
+  if (!findings.are_valid({species.key(), gas.key(), "grid"})) return;
+  if (!species.mobile)
+    return findings.error(collisions.key() + ".species", "that species is not mobile. Name another.");
+  const auto first = std::ranges::find_if(problem.collisions, [&](const Collisions& other) {
+    return other.species == collisions.species && other.gas == collisions.gas;
+  });
+  if (&*first != &collisions) {
+    return findings.error(
+        collisions.key() + ".gas",
+        fmt::format("[collisions.{}] is for '{}' in '{}' too. Put all their processes under one.",
+                    first->name, species.name, gas.name));
+  }
+  for (const Process& process : collisions.processes)
+    validate_process(problem, collisions, process, findings);
+}
+
+void validate_probability(const Problem& problem, int index, Findings& findings) {
+  const Species& species = problem.species[index];
+  findings.require(
+      std::ssize(problem.products_of(index)) <= kMostProducts, species.key(),
+      fmt::format("its collisions may feed {} other species at most. Join some.", kMostProducts - 1));
+  const double peak = problem.peak_collisions_per_push(index);
+  const double probability = -std::expm1(-peak);
+  if (problem.numerics.collision_rule != CollisionRule::null_collision ||
+      probability <= kHighCollisionProbability)
+    return;
+  findings.warn(
+      "time.step",
+      fmt::format("the collision probability of '{}' is {:.3g} per {}, so they collide {:.0f} % too seldom. "
+                  "Use {:.2g} s or less{}, or, if few of them are as fast as their tables reach, "
+                  "numerics.collision_rule = \"per_particle\".",
+                  species.name, probability, species.subcycle > 1 ? "move" : "step",
+                  100 * (1 - probability / peak), 0.09 * problem.time_step / peak,
+                  species.subcycle > 1 ? ", a smaller 'subcycle'" : ""));
+}
+
+}  // namespace
+
+void validate_collisions(const Problem& problem, Findings& findings) {
+  for (const Collisions& collisions : problem.collisions) validate_set(problem, collisions, findings);
+  if (!findings.are_valid({"collisions", "species", "gas", "grid"})) return;
+  for (int gas = 0; gas < std::ssize(problem.gases); ++gas) {
+    findings.require(
+        std::ranges::count(problem.collisions, gas, &Collisions::gas) > 0, problem.gases[gas].key(),
+        "this has no effect, because nothing collides with it. Add a [collisions.NAME], or remove it.");
+  }
+  for (int index = 0; findings.is_valid("time") && index < std::ssize(problem.species); ++index)
+    validate_probability(problem, index, findings);
+}
+
+}  // namespace tonks

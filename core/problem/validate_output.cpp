@@ -1,0 +1,179 @@
+#include <fmt/format.h>
+
+#include <cctype>
+#include <map>
+
+#include "core/problem/field_names.hpp"
+#include "core/problem/history.hpp"
+#include "core/problem/place_text.hpp"
+#include "core/problem/steps.hpp"
+
+namespace tonks {
+namespace {
+
+void validate_history(const Problem& problem, Findings& findings) {
+  const Grid& grid = problem.grid;
+  for (int axis = 0; axis < grid.dimensions && findings.is_valid("grid"); ++axis) {
+    const int most = grid.cells[axis] / 2;
+    for (const Index3& mode : problem.output.history.modes) {
+      if (mode[axis] >= -most && mode[axis] <= most) continue;
+      findings.error("output.history.modes",
+                     fmt::format("{0} periods along {1} do not fit {2} cells. Use -{3} to {3}.", mode[axis],
+                                 kAxisNames[axis], grid.cells[axis], most));
+    }
+    for (const Probe& probe : problem.output.history.probes)
+      findings.require(grid.holds(axis, probe.position[axis]), probe.key(),
+                       outside_text(grid, axis, probe.position[axis]));
+  }
+}
+
+/// The variance of a drive over the last steps of a time average that are multiples of `stride`.
+double sampled_variance(const Problem& problem, const Formula& drive, i64 average, i64 stride) {
+  constexpr int kSamples = 4096;
+  double sum = 0;
+  double squares = 0;
+  const i64 last = problem.steps - problem.steps % stride;
+  const i64 count = std::clamp<i64>(std::min(average, last) / stride, 1, kSamples);
+  for (i64 k = 0; k < count; ++k) {
+    const double value = drive({0, 0, 0, problem.time_at(last - k * stride)});
+    sum += value / static_cast<double>(count);
+    squares += value * value / static_cast<double>(count);
+  }
+  return squares - sum * sum;
+}
+
+/// Warns of aliasing: a stride that samples an electrode's drive always at the same phase.
+void validate_stride(const Problem& problem, const TimeAverage& series, const std::string& table,
+                     Findings& findings) {
+  if (!findings.is_valid(table)) return;
+  if (series.stride > series.average)
+    return findings.error(table + ".stride",
+                          "it is more than 'average', so a file could have no step. Lower it.");
+  if (series.stride == 1 || std::min(series.average, problem.steps) < 4 * series.stride) return;
+  for (const Surface& surface : problem.surfaces) {
+    const auto variance = [&](i64 stride) {
+      return sampled_variance(problem, surface.drive, series.average, stride);
+    };
+    if (surface.drive.uses(kTime) && variance(series.stride) < 1e-6 * variance(1)) {
+      return findings.warn(table + ".stride",
+                           fmt::format("its steps all meet the drive of '{}' at one phase. Use one "
+                                       "that shares no factor with the period.",
+                                       surface.name));
+    }
+  }
+}
+
+void validate_moments(const Problem& problem, const FieldOutput& output, Findings& findings) {
+  if (output.moments.empty() || !findings.is_valid("species")) return;
+  const std::string key = output.key() + ".moments";
+  findings.require(!problem.species.empty(), key,
+                   "this has no effect, because there is no species. Remove it.");
+  if (output.has(Moment::ionization_rate) && findings.are_valid({"collisions", "gas", "grid"})) {
+    findings.require(problem.has(CollisionKind::ionization), key,
+                     "'ionization_rate' has no effect, because nothing ionises. Take it off the list.");
+  }
+}
+
+void validate_histogram_axis(const Grid& grid, const HistogramOutput& histogram, const HistogramAxis& axis,
+                             Findings& findings) {
+  const std::string axes = histogram.key() + ".axes";
+  const std::string range = histogram.key() + ".range";
+  const int index = static_cast<int>(axis.coordinate);
+  const char* name = name_in(kCoordinateNames, axis.coordinate);
+  const bool position = axis.coordinate < Coordinate::vx;
+  const bool angle = axis.coordinate == Coordinate::angle;
+  findings.require(!position || index < grid.dimensions, axes,
+                   fmt::format("the grid is {}D and has no {}. Use another axis.", grid.dimensions, name));
+  findings.require(!angle || histogram.surface >= 0 || !findings.is_valid(histogram.key() + ".surface"), axes,
+                   "only an impact has an angle. Add 'surface', or use another axis.");
+  if (!findings.are_valid({axes, range, "grid"})) return;
+  if (angle && axis.high > kPi) {
+    findings.error(range, "a number is in radians, and an angle of impact is 90° at most. Write \"90 deg\".");
+  } else if (axis.low >= axis.high) {
+    findings.error(range, fmt::format("the range of {} is empty. Put the low end first.", name));
+  } else if (position && (axis.low > grid.coordinate(index, 1) || axis.high < grid.coordinate(index, 0))) {
+    findings.error(range, outside_text(grid, index, axis.low));
+  }
+}
+
+void validate_histogram(const Problem& problem, const HistogramOutput& histogram, Findings& findings) {
+  const std::string table = histogram.key();
+  validate_stride(problem, histogram, table, findings);
+  if (findings.are_valid({table + ".region", "grid", "time"}) &&
+      estimate_field(problem, {{histogram.region}}).peak == 0) {
+    findings.warn(table + ".region",
+                  "it holds at none of the places that were tried, so the histogram may stay empty. Its "
+                  "coordinates are in metres.");
+  }
+  for (const int index : histogram.surface >= 0 ? histogram.species : std::vector<int>()) {
+    const Surface& surface = problem.surfaces[histogram.surface];
+    if (surface.particle_boundaries[index] != ParticleBoundary::reflect || !findings.is_valid(surface.key()))
+      continue;
+    findings.error(table + ".surface",
+                   fmt::format("it reflects '{}', and only impacts that end on it count. Name another.",
+                               problem.species[index].name));
+  }
+  double bins = 1;
+  for (const HistogramAxis& axis : histogram.axes) {
+    validate_histogram_axis(problem.grid, histogram, axis, findings);
+    bins *= axis.bins;
+  }
+  findings.require(bins <= 0x1p27, table + ".bins",
+                   fmt::format("a histogram has 2²⁷ bins at most, not {:.3g}. Use fewer.", bins));
+}
+
+/// Some file systems and readers do not tell upper case from lower case, so names must differ in more than
+/// that.
+template <class Name>
+void refuse_clashes(const std::vector<Name>& names, const char* kind, Findings& findings) {
+  std::map<std::string, const Name*> taken;
+  for (const Name& name : names) {
+    std::string folded = name.name;
+    std::ranges::transform(folded, folded.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    const auto [entry, fresh] = taken.try_emplace(folded, &name);
+    if (fresh) continue;
+    const Name& other = *entry->second;
+    findings.require(
+        false, name.owner,
+        name.owner == other.owner
+            ? fmt::format("the {} '{}' is asked for twice. Remove one.", kind, name.name)
+            : fmt::format("its {} '{}' would clash with {}, '{}'. Use another name.", kind, name.name,
+                          other.owner.empty() ? "the program's own" : "that of " + other.owner, other.name));
+  }
+}
+
+void validate_names(const Problem& problem, Findings& findings) {
+  struct FileName {
+    std::string name;
+    std::string owner;
+  };
+  const Output& output = problem.output;
+  refuse_clashes(history_columns(problem), "column", findings);
+  std::vector<FileName> maps;
+  for (const FieldOutput& fields : output.fields) {
+    refuse_clashes(field_entries(problem, fields), "array", findings);
+    if (fields.map) maps.push_back({fields.name + ".pvd", fields.key()});
+  }
+  if (output.fields.empty()) refuse_clashes(field_entries(problem, {}), "array", findings);
+  refuse_clashes(maps, "file", findings);
+  std::vector<FileName> histograms;
+  histograms.reserve(output.histograms.size());
+  for (const HistogramOutput& histogram : output.histograms)
+    histograms.push_back({histogram.name + ".pvd", histogram.key()});
+  refuse_clashes(histograms, "file", findings);
+}
+
+}  // namespace
+
+void validate_output(const Problem& problem, Findings& findings) {
+  validate_history(problem, findings);
+  for (const FieldOutput& fields : problem.output.fields) {
+    if (!fields.map) validate_stride(problem, fields, fields.key(), findings);
+    validate_moments(problem, fields, findings);
+  }
+  for (const HistogramOutput& histogram : problem.output.histograms)
+    validate_histogram(problem, histogram, findings);
+  validate_names(problem, findings);
+}
+
+}  // namespace tonks

@@ -1,0 +1,234 @@
+// Checks that the cell, the time step and the number of particles resolve the plasma.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/constants.hpp"
+#include "core/grid/metric.hpp"
+#include "core/problem/estimates.hpp"
+#include "core/problem/steps.hpp"
+
+namespace tonks {
+namespace {
+
+/// Two digits, rounded down, so that the advice "or less" holds.
+std::string at_most(double value) {
+  const double unit = std::pow(10, std::floor(std::log10(value)) - 1);
+  return fmt::format("{:.2g}", std::floor(value / unit * (1 + 1e-12)) * unit);
+}
+
+void check_oscillation(Findings& findings, const std::string& key, double phase, const std::string& finding,
+                       const std::string& advice, bool allow_unstable) {
+  // At 0.5 the plasma frequency is 1 % off.
+  if (phase <= 0.5) return;
+  if (phase < 2 * (1 - 1e-12)) {
+    findings.warn(key, fmt::format("{}, so plasma oscillations are poorly resolved. {}.", finding, advice));
+  } else if (allow_unstable) {
+    findings.warn(key, fmt::format("{}; the scheme is unstable from 2. {}.", finding, advice));
+  } else {
+    findings.error(
+        key, fmt::format("{}; the scheme is unstable from 2. {}, or set numerics.allow_unstable = true.",
+                         finding, advice));
+  }
+}
+
+double own_frequency(const Species& species) {
+  return plasma_frequency(species, species.estimates.peak_density);
+}
+
+void check_time_step(Findings& findings, const Problem& problem, bool allow_unstable) {
+  const double frequency = peak_plasma_frequency(problem.grid, problem.species);
+  if (frequency == 0) return;
+  const Species& fastest = *std::max_element(
+      problem.species.begin(), problem.species.end(),
+      [](const Species& a, const Species& b) { return own_frequency(a) < own_frequency(b); });
+  const double phase = frequency * problem.time_step;
+  check_oscillation(findings, "time.step", phase, fmt::format("ωp·dt = {:.3g} for '{}'", phase, fastest.name),
+                    fmt::format("Use {} s or less", at_most(0.2 / frequency)), allow_unstable);
+}
+
+void check_subcycle(Findings& findings, const Problem& problem, const Species& species, bool allow_unstable) {
+  const double phase =
+      peak_plasma_frequency(problem.grid, problem.species, species.subcycle) * problem.push_interval(species);
+  check_oscillation(
+      findings, species.key() + ".subcycle", phase, fmt::format("ωp·dt·subcycle = {:.3g}", phase),
+      fmt::format("Use {:.0f} or less", std::max(1.0, std::floor(0.2 * species.subcycle / phase))),
+      allow_unstable);
+}
+
+void check_cells(Findings& findings, const Problem& problem, const Species& species) {
+  const Grid& grid = problem.grid;
+  const InitialEstimates& estimates = species.estimates;
+  const double debye_length = estimates.debye_length;
+  // The finite-grid instability sets in at about π Debye lengths to a cell. The energy-conserving scheme
+  // has it only where the plasma drifts through the grid faster than its thermal speed.
+  if (!is_electron_like(species) || debye_length == 0 || grid.largest_spacing() < 3 * debye_length) return;
+  std::vector<double> cells(grid.dimensions);
+  bool drifts = false;
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    cells[axis] = std::max<double>(grid.cells[axis], std::ceil(grid.size[axis] / debye_length * (1 - 1e-9)));
+    drifts = drifts || estimates.drift[axis] > estimates.thermal_speed[axis];
+  }
+  const bool conserving = problem.numerics.scheme == Scheme::energy_conserving;
+  if (conserving && !drifts) return;
+  findings.warn(
+      "grid.cells",
+      fmt::format("a cell is {:.3g} Debye lengths of '{}' wide, {}. Use cells = [{}]{}.",
+                  grid.largest_spacing() / debye_length, species.name,
+                  conserving ? "and they drift faster than their thermal speed, so even the "
+                               "energy-conserving scheme turns their drift into heat"
+                             : "so the grid will heat the plasma",
+                  fmt::join(cells, ", "), drifts ? "" : ", or numerics.scheme = \"energy_conserving\""));
+}
+
+/// Warns of a move that is `excess` times too long, against the key that makes it so.
+void warn_of_move(Findings& findings, const Problem& problem, const Species& species,
+                  const std::string& finding, double excess) {
+  if (species.subcycle >= excess) {
+    return findings.warn(species.key() + ".subcycle", fmt::format("{}. Use {:.0f} or less.", finding,
+                                                                  std::floor(species.subcycle / excess)));
+  }
+  findings.warn("time.step",
+                fmt::format("{}. Use {} s or less.", finding, at_most(problem.time_step / excess)));
+}
+
+void check_motion(Findings& findings, const Problem& problem, const Species& species) {
+  const char* move = species.subcycle > 1 ? "move" : "step";
+  const double cells = cells_per_push(problem, species);
+  if (problem.fields.self_consistent && cells > 1 + 1e-9) {
+    warn_of_move(
+        findings, problem, species,
+        fmt::format("'{}' cross {:.3g} cells per {}, and skip over the field", species.name, cells, move),
+        cells);
+  }
+  // At 0.5 the gyration is 2 % slow.
+  if (const double angle = gyration_per_push(problem, species); angle > 0.5 + 1e-9) {
+    warn_of_move(findings, problem, species,
+                 fmt::format("'{}' gyrate by {:.3g} rad per {}, so their orbits are poorly resolved",
+                             species.name, angle, move),
+                 angle / 0.3);
+  }
+}
+
+/// A field that is small for the problem: the external one, or the electrons' temperature over the box.
+double weak_field(const Problem& problem) {
+  const double length =
+      *std::max_element(problem.grid.size.begin(), problem.grid.size.begin() + problem.grid.dimensions);
+  double field = problem.fields.electric.estimate.peak;
+  for (const Species& species : problem.species) {
+    if (!is_electron_like(species) || !problem.fields.self_consistent) continue;
+    const double speed = species.estimates.thermal_speed[0];
+    field = std::max(field, species.mass * speed * speed / kElementaryCharge / length);
+  }
+  return field;
+}
+
+void check_rounding(Findings& findings, const Problem& problem, const Species& species) {
+  if (problem.numerics.precision != Precision::float32) return;
+  const char* advice = "Set or raise its 'subcycle', or use numerics.precision = \"double\".";
+  const double move = problem.push_interval(species);
+  double counts = 0;
+  double speed = 0;
+  for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
+    speed = std::max(speed, species.estimates.speed(axis, 1));
+    counts = std::max(counts, species.estimates.speed(axis, 1) * move / problem.grid.size[axis] * 0x1p32);
+  }
+  const double kick = std::abs(species.charge) / species.mass * weak_field(problem) * move;
+  if (counts > 0 && counts < 10) {
+    findings.warn("time.step", fmt::format("in a step '{}' move {:.2g} times the resolution of a "
+                                           "position, so rounding distorts their motion. {}",
+                                           species.name, counts, advice));
+  } else if (kick > 0 && kick < 0x1p-23 * speed) {
+    findings.warn("time.step", fmt::format("in a step a field of {:.2g} V/m changes the speed of '{}' by "
+                                           "{:.2g} of itself, which rounding loses. {}",
+                                           weak_field(problem), species.name, kick / speed, advice));
+  }
+}
+
+void check_relativity(Findings& findings, const Problem& problem, const Species& species) {
+  const InitialEstimates& estimates = species.estimates;
+  const double thermal =
+      *std::max_element(estimates.thermal_speed.begin(), estimates.thermal_speed.end()) / kSpeedOfLight;
+  const double speed = estimates.fastest_drift / kSpeedOfLight + (species.listed.empty() ? thermal : 0);
+  if (!problem.numerics.relativistic && speed > 0.2) {
+    findings.warn(species.key(),
+                  fmt::format("the particles move at {:.2g} c. Set numerics.relativistic = true.", speed));
+  } else if (problem.numerics.relativistic && species.listed.empty() && thermal * thermal > 0.02) {
+    findings.warn(species.key() + ".temperature",
+                  fmt::format("it is {:.2g} of the rest energy, and momenta are drawn from a Maxwellian, not "
+                              "from Jüttner's distribution. For that, give a 'file'.",
+                              thermal * thermal));
+  }
+}
+
+/// An emitted particle may fall through the whole of the electrodes' steady voltage.
+void check_gun(Findings& findings, const Problem& problem, const Source& source, const Species& species) {
+  std::vector<double> potentials;
+  for (const Surface& surface : problem.surfaces) {
+    if (surface.is_conductor() && !surface.has_circuit() && surface.drive.is_constant())
+      potentials.push_back(surface.drive({}));
+  }
+  if (potentials.empty()) return;
+  const auto [low, high] = std::minmax_element(potentials.begin(), potentials.end());
+  const double speed = std::sqrt(2 * std::abs(species.charge) * (*high - *low) / species.mass);
+  const std::string finding = fmt::format("after a fall through {:.4g} V, '{}'", *high - *low, species.name);
+  const double cells = std::min(speed, problem.numerics.relativistic ? kSpeedOfLight : speed) *
+                       problem.push_interval(species) / problem.grid.smallest_spacing();
+  if (cells > 2)
+    warn_of_move(findings, problem, species, fmt::format("{} cross {:.3g} cells in a move", finding, cells),
+                 cells);
+  if (speed > 0.2 * kSpeedOfLight && !problem.numerics.relativistic) {
+    findings.warn(
+        source.key(),
+        fmt::format("{} are too fast for Newton's mechanics. Set numerics.relativistic = true.", finding));
+  }
+  if (problem.numerics.scheme == Scheme::energy_conserving && species.estimates.top_speed(1) < 0.03 * speed) {
+    findings.warn(
+        source.key(),
+        "with the energy-conserving scheme, slow particles pile up in the first cell, and a current "
+        "that space charge limits comes out far too low. Use the default scheme for that.");
+  }
+}
+
+void check_count(Findings& findings, const Problem& problem, const Species& species) {
+  const bool noisy = species.loading == Loading::random || species.estimates.debye_length > 0;
+  const double densest = species.estimates.peak_density * Metric(problem.grid).cell_volume() / species.weight;
+  if (species.charge == 0 || densest > (noisy ? 10 : 1) * (1 - 1e-9)) return;
+  const bool by_weight = species.per_cell == 0;
+  const double mean = static_cast<double>(species.count) / static_cast<double>(problem.grid.cell_count());
+  findings.warn(
+      species.count_key(),
+      fmt::format(
+          "there are {:.3g} particles per cell at most, so noise will rule the field. Use {:.3g} or {}.",
+          densest, by_weight ? species.weight * densest / 16 : mean * 16 / densest,
+          by_weight ? "less" : "more"));
+}
+
+}  // namespace
+
+void validate_resolution(const Problem& problem, Findings& findings) {
+  const bool allow_unstable = problem.numerics.allow_unstable;
+  if (!findings.are_valid({"grid", "time.step"})) return;
+  for (const Source& source : problem.sources) {
+    for (const Source::Product& product : source.products) {
+      if (source.surface >= 0 && findings.are_valid({source.key(), "species", "boundary", "object"}))
+        check_gun(findings, problem, source, problem.species[product.species]);
+    }
+  }
+  const bool plasma = problem.fields.self_consistent;
+  if (plasma) check_time_step(findings, problem, allow_unstable);
+  for (const Species& species : problem.species) {
+    if (species.count == 0 && !species.gains) continue;
+
+    if (plasma && species.subcycle > 1) check_subcycle(findings, problem, species, allow_unstable);
+    if (plasma) check_cells(findings, problem, species);
+    check_motion(findings, problem, species);
+    check_rounding(findings, problem, species);
+    check_relativity(findings, problem, species);
+    if (plasma && species.listed.empty() && !species.gains) check_count(findings, problem, species);
+  }
+}
+
+}  // namespace tonks

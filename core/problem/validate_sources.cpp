@@ -1,0 +1,141 @@
+// Sources and secondary emission.
+#include <fmt/format.h>
+
+#include "core/problem/source_map.hpp"
+#include "core/problem/steps.hpp"
+
+namespace tonks {
+namespace {
+
+void validate_source_species(const Problem& problem, const Source& source, Findings& findings) {
+  const std::string key = source.key() + ".species";
+  const Species& first = problem.species[source.products.front().species];
+  for (const Source::Product& product : source.products) {
+    const Species& species = problem.species[product.species];
+    if (!species.mobile) {
+      findings.error(key, fmt::format("'{}' is not mobile. Name another species.", species.name));
+    } else if (std::abs(species.weight - first.weight) > 1e-9 * first.weight) {
+      findings.error(
+          key, fmt::format(
+                   "'{}' has the weight {:.6g}, and '{}' {:.6g}. Give them one 'weight', or a source each.",
+                   first.name, first.weight, species.name, species.weight));
+    } else if (source.surface >= 0 && species.subcycle != first.subcycle) {
+      findings.error(key, fmt::format("'{}' and '{}' move at different steps. Give them a source each.",
+                                      first.name, species.name));
+    }
+  }
+}
+
+void validate_direction(const Problem& problem, const Source& source, Findings& findings) {
+  if (source.surface < 0 || problem.surfaces[source.surface].is_object()) return;
+  const int side = problem.surfaces[source.surface].side;
+  for (const Source::Product& product : source.products) {
+    const Source::Product on_wall = on_wall_of(problem, source, product);
+    const Formula& drift = on_wall.drift[side / 2];
+    const Formula& temperature = on_wall.temperature[side / 2];
+    const double inward = drift({}) * (side % 2 == 0 ? 1 : -1);
+    if (drift.is_constant() && temperature.is_constant() &&
+        inward < -5 * std::sqrt(temperature({}) / problem.species[product.species].mass)) {
+      findings.error(
+          source.key() + ".drift",
+          fmt::format("it points out of the box at {}, so next to no particle can enter. Turn it round.",
+                      kSideNames[side]));
+    }
+  }
+}
+
+void validate_rate(const Problem& problem, const Source& source, Findings& findings) {
+  const std::string key = source.rate_key();
+  if (!findings.is_valid(key)) return;
+  const double each_step = source.mean_rate * problem.time_step;
+  const bool steady = !source.rate.uses(kTime);
+  if (each_step > kMostSharedParticles) {
+    findings.error(key, fmt::format("this makes {:.3g} macro-particles in a step, more than a species holds. "
+                                    "Raise the species' weight.",
+                                    each_step));
+  } else if (steady && each_step == 0 && problem.embedded_boundary && !source.rate.is_zero()) {
+    findings.error(key,
+                   "it is 0 wherever the objects leave room. Move the source, or the object that covers it.");
+  } else if (steady && problem.steps > 100 && each_step * static_cast<double>(problem.steps) < 0.5) {
+    findings.warn(key, "this makes no macro-particle in the whole run. Lower the species' weight.");
+  }
+}
+
+void validate_source_charge(const Problem& problem, const Source& source, Findings& findings) {
+  if (!problem.surfaces.empty() || !problem.fields.self_consistent) return;
+  double net = 0;
+  for (const Source::Product& product : source.products) net += problem.species[product.species].charge;
+  findings.require(std::abs(net) <= 1e-6 * std::abs(problem.species[source.products.front().species].charge),
+                   source.key() + ".species",
+                   "this would charge a periodic box, for which no field exists. List species whose charges "
+                   "cancel, or add walls.");
+}
+
+void validate_yield(const Emission& emission, Findings& findings) {
+  const std::string table = emission.key();
+  if (emission.vaughan && findings.is_valid(table)) {
+    findings.require(emission.vaughan->peak_energy > emission.vaughan->threshold, table + ".peak_energy",
+                     "it is not above the threshold. Raise it, or lower 'threshold'.");
+  }
+  for (int k = -60; k <= 120 && findings.is_valid(table + ".yield"); ++k) {
+    const double energy = std::pow(10, k / 20.0);
+    const double yield = emission.yield({0, 0, 0, energy});
+    if (std::isfinite(yield) && yield >= 0) continue;
+    findings.error(
+        table + ".yield",
+        fmt::format(
+            "the formula is {:.3g} at {:.3g} eV. Cut it off with max(0, …), or guard it with a ? b : c.",
+            yield, energy));
+  }
+  if (emission.elastic == 1 && findings.is_valid(table))
+    findings.error(table + ".elastic",
+                   "with 1 no particle is absorbed, so the yield has no effect. Lower it.");
+}
+
+/// `covered` lists the surfaces on which the species has an emission so far.
+void validate_emitting_surfaces(const Problem& problem, const Emission& emission, std::vector<int>& covered,
+                                Findings& findings) {
+  const std::string key = emission.key() + ".surfaces";
+  const std::string& species = problem.species[emission.species].name;
+  for (const int index : emission.surfaces) {
+    const Surface& surface = problem.surfaces[index];
+    if (surface.particle_boundaries[emission.species] != ParticleBoundary::absorb) {
+      findings.error(key,
+                     fmt::format("'{}' does not absorb '{}', so nothing comes of it. Take it off the list.",
+                                 surface.name, species));
+    } else if (std::ranges::count(covered, index) > 0) {
+      findings.error(key,
+                     fmt::format("'{}' on '{}' has an emission already. Keep one.", species, surface.name));
+    }
+    covered.push_back(index);
+  }
+  findings.require(!emission.surfaces.empty() || !findings.are_valid({"boundary", "object"}), key,
+                   fmt::format("no surface here absorbs '{}'. Name or add one that does.", species));
+}
+
+}  // namespace
+
+void validate_sources(const Problem& problem, Findings& findings) {
+  if (!findings.are_valid({"species", "grid"})) return;
+  for (const Source& source : problem.sources) {
+    validate_source_species(problem, source, findings);
+    if (!findings.are_valid({source.key() + ".species", "time", "boundary", "object"})) continue;
+    validate_direction(problem, source, findings);
+    validate_rate(problem, source, findings);
+    validate_source_charge(problem, source, findings);
+  }
+}
+
+void validate_emissions(const Problem& problem, Findings& findings) {
+  std::vector<std::vector<int>> covered(problem.species.size());
+  for (const Emission& emission : problem.emissions) {
+    if (emission.emits >= 0) validate_yield(emission, findings);
+    validate_emitting_surfaces(problem, emission, covered[emission.species], findings);
+    for (const auto& [key, index] : {std::pair{".species", emission.species}, {".emits", emission.emits}}) {
+      findings.require(index < 0 || problem.species[index].mobile, emission.key() + key,
+                       "that species is not mobile. Name another.");
+    }
+  }
+}
+
+}  // namespace tonks

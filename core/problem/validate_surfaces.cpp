@@ -1,0 +1,115 @@
+// The boundary conditions of the field.
+#include <fmt/format.h>
+
+#include "core/grid/embedded_boundary.hpp"
+#include "core/problem/estimates.hpp"
+#include "core/problem/place_text.hpp"
+#include "core/problem/steps.hpp"
+
+namespace tonks {
+namespace {
+
+std::string drive_key(const Surface& surface) {
+  return surface.key() + (surface.circuit.drive_type == DriveType::current ? ".current" : ".potential");
+}
+
+bool varies_in_space(const Formula& formula) { return formula.uses(0) || formula.uses(1) || formula.uses(2); }
+
+void validate_circuits(const Problem& problem, Findings& findings) {
+  for (const Surface& surface : problem.surfaces) {
+    if (!surface.has_circuit() || !varies_in_space(surface.drive)) continue;
+    findings.error(drive_key(surface), fmt::format("{}, so this cannot vary with position. Use t alone.",
+                                                   surface.circuit.drive_type == DriveType::current
+                                                       ? "one wire feeds the whole conductor"
+                                                       : "a conductor on a circuit has one potential"));
+  }
+}
+
+void validate_open_sides(const Problem& problem, Findings& findings) {
+  const auto open = std::ranges::find(problem.surfaces, Material::open, &Surface::material);
+  if (open == problem.surfaces.end() || !findings.is_valid("boundary")) return;
+  const std::string key = open->key() + ".field";
+  findings.require(
+      std::ranges::count(problem.surfaces, Material::open, &Surface::material) == 2 * problem.grid.dimensions,
+      key,
+      "open space is on all sides or on none. Make every side \"open\", or this one a conductor far away.");
+  findings.require(problem.insides().empty(), key,
+                   "open space takes no objects. Make the sides conductors, far from them.");
+  findings.require(std::ldexp(problem.grid.nodes().count(), problem.grid.dimensions) < 0x1p31, key,
+                   "open space doubles the grid, to 2³¹ nodes or more. Use fewer cells.");
+}
+
+void validate_thickness(const Problem& problem, Findings& findings) {
+  const auto part = find_unresolved_part(problem.grid, problem.surfaces, problem.embedded_boundary->owner);
+  if (!part) return;
+  findings.warn(problem.surfaces[part->object].key() + ".inside",
+                fmt::format("at {} it slips between the nodes, so neither the field nor the particles see "
+                            "that part. Make it thicker, or use more cells.",
+                            place_text(problem.grid, spacetime_point(problem.grid, part->point, 0))));
+}
+
+void validate_drive(const Problem& problem, int index, Findings& findings) {
+  const Surface& surface = problem.surfaces[index];
+  if (surface.drive.is_constant()) return;
+  const std::vector<int> nodes =
+      nodes_of(problem.grid, problem.surfaces, problem.embedded_boundary.get(), index);
+  if (nodes.empty()) return;
+  const auto place = [&](int node) {
+    return spacetime_point(problem.grid, point_of(problem.grid.nodes().point(node)), 0);
+  };
+  const auto bad =
+      std::ranges::find_if(nodes, [&](int node) { return !std::isfinite(surface.drive(place(node))); });
+  // The dependence on time is checked on one node: a bad node, if there is one.
+  const SpacetimePoint where = place(bad != nodes.end() ? *bad : nodes[nodes.size() / 3]);
+  if (bad != nodes.end() && varies_in_space(surface.drive)) {
+    return findings.error(drive_key(surface),
+                          fmt::format("the formula is not a finite number at {}. Guard it with a ? b : c.",
+                                      place_text(problem.grid, where)));
+  }
+  ExternalField waveform{{surface.drive.with(0, where[0]).with(1, where[1]).with(2, where[2])}};
+  waveform.estimate = estimate_field(problem, waveform);
+  validate_formula(problem, waveform, drive_key(surface), findings);
+}
+
+/// Without a Dirichlet node, the potential is known only up to a constant.
+void validate_reference(const Problem& problem, Findings& findings) {
+  if (problem.has(Material::open) || (!problem.fields.self_consistent && !problem.has(Material::conductor)))
+    return;
+  for (int index = 0; index < std::ssize(problem.surfaces); ++index) {
+    const Surface& surface = problem.surfaces[index];
+    if (surface.is_conductor() && !surface.has_circuit() &&
+        !nodes_of(problem.grid, problem.surfaces, problem.embedded_boundary.get(), index).empty())
+      return;
+  }
+  findings.error(problem.surfaces.front().key(),
+                 "the potential has no reference, as no conductor is held at one. Make a side or an object a "
+                 "conductor with a 'potential' and no circuit.");
+}
+
+void validate_corners(const Problem& problem, Findings& findings) {
+  for (const Surface& wall : problem.surfaces) {
+    const auto meets = [&](const Surface& other) {
+      return !other.is_object() && other.is_conductor() && other.side / 2 != wall.side / 2;
+    };
+    if (wall.is_object() || !wall.has_circuit() || std::ranges::none_of(problem.surfaces, meets)) continue;
+    findings.warn(
+        wall.key(),
+        "a gap of one cell parts it from the walls beside it, so its capacitance changes with the grid. "
+        "For a gap of your own, make it an [object.NAME].");
+  }
+}
+
+}  // namespace
+
+void validate_surfaces(const Problem& problem, Findings& findings) {
+  validate_circuits(problem, findings);
+  validate_open_sides(problem, findings);
+  if (problem.surfaces.empty() || !findings.are_valid({"grid", "boundary", "object"})) return;
+  if (problem.embedded_boundary) validate_thickness(problem, findings);
+  for (int index = 0; findings.is_valid("time") && index < std::ssize(problem.surfaces); ++index)
+    validate_drive(problem, index, findings);
+  validate_reference(problem, findings);
+  validate_corners(problem, findings);
+}
+
+}  // namespace tonks

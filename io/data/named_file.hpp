@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/base/hash.hpp"
+
+namespace tonks {
+
+/// A file that a deck names. A run stores a copy of it beside its deck.
+struct NamedFile {
+  std::filesystem::path source;
+  std::string copy;  ///< the name of the copy
+  std::string text;
+  u64 fingerprint = fingerprint_of(text);
+};
+
+}  // namespace tonks

@@ -1,0 +1,128 @@
+#include "io/data/particle_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/problem/place_text.hpp"
+#include "io/data/curve_file.hpp"
+#include "io/text/csv.hpp"
+#include "io/text/strings.hpp"
+#include "io/text/value_error.hpp"
+
+namespace tonks {
+namespace {
+
+constexpr int kColumns = 6;
+
+/// The index in a PhasePoint, or kColumns.
+int column_of(std::string_view name) {
+  return static_cast<int>(std::ranges::find(kCoordinateNames.begin(), kCoordinateNames.begin() + kColumns,
+                                            lower_case(name), &Named<Coordinate>::name) -
+                          kCoordinateNames.begin());
+}
+
+std::vector<int> read_header(const Cells& cells, ParticleFile& file) {
+  std::vector<int> columns;
+  for (const std::string_view cell : cells) {
+    const int column = columns.emplace_back(column_of(cell));
+    if (column == kColumns) {
+      throw ValueError(
+          fmt::format("unknown column '{}'. The header names columns among x, y, z, vx, vy and vz{}.",
+                      shown(cell), cell.empty() ? ". Leave out a column of row numbers" : ""));
+    }
+    if (std::exchange(file.has[column], true))
+      throw ValueError(fmt::format("the column '{}' is there twice. Remove one.", cell));
+  }
+  return columns;
+}
+
+bool names_columns(std::string_view line) {
+  Cells cells;
+  split_cells(line, separator_of(line), cells);
+  return !cells.empty() && std::all_of(cells.begin(), cells.end(),
+                                       [](std::string_view cell) { return column_of(cell) < kColumns; });
+}
+
+/// Whether a line is the first row. Of those before it, the header is the last that is no comment, unless one
+/// names columns alone. NumPy writes it as a comment.
+bool is_under_header(std::string_view line, std::string_view& header) {
+  const bool known = names_columns(header);
+  const std::string_view bare = trim(line, "# \t");
+  if (!line.starts_with('#') && starts_with_number(line)) {
+    if (header.empty()) header = line;
+    return true;
+  }
+  if (known && !names_columns(bare) && !line.starts_with("# ") && !line.starts_with("##") && line != "#")
+    return true;
+  if (names_columns(bare) || (!known && !line.starts_with('#'))) header = bare;
+  return false;
+}
+
+double read_number(std::string_view cell, int column) {
+  if (const std::optional<double> value = parse_number(cell)) return *value;
+  throw ValueError(fmt::format("{} is '{}'. Give a finite number, without a unit.",
+                               kCoordinateNames[column].name, shown(cell)));
+}
+
+void check_particle(const PhasePoint& phase, const Grid& grid, bool relativistic) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis >= grid.dimensions) {
+      if (phase[axis] == 0) continue;
+      throw ValueError(fmt::format("{0} = {1:.6g} m, but the grid is {2}D and has no {0}. Remove the column.",
+                                   kAxisNames[axis], phase[axis], grid.dimensions));
+    }
+    if (!grid.holds(axis, phase[axis])) throw ValueError(outside_text(grid, axis, phase[axis]));
+  }
+  const double speed = std::hypot(phase[3], phase[4], phase[5]);
+  if (relativistic && speed >= kSpeedOfLight) {
+    throw ValueError(fmt::format("the speed is {:.6g} c. Give the velocity, not γv.", speed / kSpeedOfLight));
+  }
+}
+
+}  // namespace
+
+ParticleFile parse_particle_file(std::string_view text, const Grid& grid, bool relativistic) {
+  Lines lines(text);
+  ParticleFile file;
+  std::vector<int> columns;
+  Cells cells;
+  std::string_view header;
+  char separator = 0;
+  try {
+    while (const std::optional<std::string_view> line = lines.next()) {
+      if (trim(*line, ",; \t\"").empty()) continue;
+      if (columns.empty() && !is_under_header(*line, header)) continue;
+      if (columns.empty()) {
+        // With one column, a comma is a decimal one.
+        separator = separator_of(header);
+        split_cells(header, separator, cells);
+        columns = read_header(cells, file);
+        if (columns.size() == 1) separator = ';';
+      }
+      // Below the header, a spreadsheet's #N/A is a value.
+      if (*line == "#" || line->starts_with("# ") || line->starts_with("##")) continue;
+      split_cells(*line, separator, cells);
+      // NumPy parts the names and the numbers each in its own way.
+      if (cells.size() != columns.size() && columns.size() > 1)
+        split_cells(*line, separator_of(*line), cells);
+      if (cells.size() != columns.size()) {
+        throw ValueError(fmt::format("the row has {} values, and the header {}. Give one for each column.",
+                                     cells.size(), columns.size()));
+      }
+      refuse_mixed_marks(cells);
+      PhasePoint& phase = file.particles.emplace_back();
+      for (std::size_t i = 0; i < cells.size(); ++i) phase[columns[i]] = read_number(cells[i], columns[i]);
+      check_particle(phase, grid, relativistic);
+    }
+    if (file.particles.empty())
+      throw ValueError("the file has no particles. Give a header such as x,vx, and a row for each.");
+  } catch (const ValueError& fault) {
+    throw ValueError(fmt::format("{}: {}", lines.number(), fault.what()));
+  }
+  return file;
+}
+
+}  // namespace tonks

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <set>
+
+#include "io/deck/cross_section_set.hpp"
+
+namespace tonks {
+
+/// Reads the keys that a process takes from its own table, or else from its [collisions.NAME].
+class ProcessDefaults {
+ public:
+  ProcessDefaults(const Section& section, const Section& top, const Problem& problem)
+      : section_(section), top_(top), problem_(problem) {}
+
+  /// `own` is the table that makes or changes the block, or null.
+  Process process_of(const Block& block, const Section* own);
+  void forbid_unread(const Section& table) const;
+
+ private:
+  const Section& holder(const std::string& key);
+  EnergySharing read_sharing(const Process& process);
+  void read_product(const std::string& key, Process& process);
+
+  const Section& section_;
+  const Section& top_;
+  const Problem& problem_;
+
+  const Section* own_ = nullptr;
+  std::set<std::string> read_;
+};
+
+}  // namespace tonks

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <atomic>
+
+#include "core/base/portable.hpp"
+
+namespace tonks {
+
+/// Returns the value from before.
+TONKS_HOST_DEVICE u64 atomic_add(u64& target, u64 value) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(reinterpret_cast<unsigned long long*>(&target), value);
+#else
+  return std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
+#endif
+}
+
+/// Adds 1. The threads of a warp that count the same thing go as one, since atomics on one address queue.
+TONKS_HOST_DEVICE void atomic_count(u64& target) {
+#ifdef __CUDA_ARCH__
+  const unsigned peers = __match_any_sync(__activemask(), reinterpret_cast<unsigned long long>(&target));
+  if (threadIdx.x % 32 + 1 == __ffs(peers)) atomic_add(target, __popc(peers));
+#else
+  atomic_add(target, 1);
+#endif
+}
+
+}  // namespace tonks

@@ -1,0 +1,149 @@
+#include <thrust/execution_policy.h>
+#include <thrust/fill.h>
+
+#include <cub/device/device_scan.cuh>
+
+#include "core/base/error.hpp"
+#include "core/base/hash.hpp"
+#include "kernels/backend/cuda/cuda_device.cuh"
+#include "kernels/backend/cuda/cufft_library.cuh"
+#include "kernels/backend/devices.hpp"
+
+namespace tonks {
+namespace cuda {
+namespace {
+
+__global__ void nothing() {}
+
+/// Refuses a GPU that none of the code in this build runs on.
+void require_kernel_image(const cudaDeviceProp& properties) {
+  cudaFuncAttributes attributes{};
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, nothing);
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  const std::string architecture = std::to_string(10 * properties.major + properties.minor);
+  throw UsageError(std::string(properties.name) + " (architecture " + architecture +
+                   ") cannot run this build, which is for " TONKS_CUDA_ARCHITECTURES ": " +
+                   cudaGetErrorString(status) +
+                   ". Build again with -DCMAKE_CUDA_ARCHITECTURES=" + architecture);
+}
+
+}  // namespace
+
+CudaDevice::CudaDevice(int index, const Tuning& tuning) : Device(tuning) {
+  check(cudaGetDeviceProperties(&properties_, index), "asking about a GPU");
+  if (const cudaError_t status = cudaSetDevice(index); status != cudaSuccess) {
+    cudaGetLastError();
+    throw UsageError(name() + " cannot be opened: " + cudaGetErrorString(status));
+  }
+  require_kernel_image(properties_);
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
+  stream_.reset(stream);
+}
+
+u64 CudaDevice::serial() const {
+  return fingerprint_of({properties_.uuid.bytes, sizeof properties_.uuid.bytes});
+}
+
+std::size_t CudaDevice::free_bytes() const {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "asking for free memory");
+  return free;
+}
+
+void* CudaDevice::obtain(std::size_t bytes, Memory memory) {
+  void* data = nullptr;
+  const cudaError_t status =
+      memory == Memory::device ? cudaMalloc(&data, bytes) : cudaMallocHost(&data, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  check(status, "allocating memory");
+  return data;
+}
+
+// Freeing waits for the device. It fails only after an earlier error, which the call that met it reports.
+void CudaDevice::give_back(void* data, Memory memory) noexcept {
+  memory == Memory::device ? cudaFree(data) : cudaFreeHost(data);
+}
+
+void CudaDevice::fill(u32* words, i64 count, u32 value) {
+  thrust::fill_n(thrust::cuda::par_nosync.on(stream()), words, count, value);
+}
+
+void CudaDevice::fill(u64* words, i64 count, u64 value) {
+  thrust::fill_n(thrust::cuda::par_nosync.on(stream()), words, count, value);
+}
+
+void CudaDevice::copy(void* to, const void* from, std::size_t bytes) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying");
+}
+
+void CudaDevice::transfer(void* to, const void* from, std::size_t bytes) {
+  copy(to, from, bytes);
+  wait();
+}
+
+void CudaDevice::wait() { check(cudaStreamSynchronize(stream()), "running kernels"); }
+
+u64* CudaDevice::staging(i64 count) {
+  if (count > staging_.size()) staging_ = Buffer<u64>(*this, count, Memory::staging);
+  return staging_.data();
+}
+
+void CudaDevice::mark() {
+  if (marks_ == events_.size()) {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreate(&event), "making an event");
+    events_.emplace_back(event, cudaEventDestroy);
+  }
+  check(cudaEventRecord(events_[marks_++].get(), stream()), "recording an event");
+}
+
+std::vector<double> CudaDevice::take_intervals() {
+  wait();
+  std::vector<double> seconds;
+  for (std::size_t i = 1; i < marks_; ++i) {
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, events_[i - 1].get(), events_[i].get()), "reading a timer");
+    seconds.push_back(1e-3 * milliseconds);
+  }
+  marks_ = 0;
+  return seconds;
+}
+
+void CudaDevice::exclusive_scan(u32* values, i64 count) {
+  run_cub("scanning", [&](void* space, std::size_t& bytes) {
+    return cub::DeviceScan::ExclusiveSum(space, bytes, values, count, stream());
+  });
+}
+
+}  // namespace cuda
+
+GpuCount count_gpus() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess && count > 0) return {count, ""};
+  cudaGetLastError();
+  int driver = 0;
+  cuda::check(cudaDriverGetVersion(&driver), "asking for the driver");
+  const std::string cause = driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status);
+  return {0, cause + " (this build is for CUDA " + std::to_string(CUDART_VERSION / 1000) +
+                 " and architecture " TONKS_CUDA_ARCHITECTURES ", set by CMAKE_CUDA_ARCHITECTURES)"};
+}
+
+std::unique_ptr<Device> open_gpu(int index, const Tuning& tuning) {
+  const GpuCount gpus = count_gpus();
+  if (gpus.count == 0) throw UsageError(gpus.why_none);
+  if (index >= gpus.count) {
+    throw UsageError("there is no GPU " + std::to_string(index) +
+                     ": the last is gpu:" + std::to_string(gpus.count - 1));
+  }
+  cuda::cufft_symbol("cufftCreate");  // without the library, the GPU is not usable
+  return std::make_unique<cuda::CudaDevice>(index, tuning);
+}
+
+}  // namespace tonks

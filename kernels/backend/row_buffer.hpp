@@ -1,0 +1,36 @@
+#pragma once
+
+#include "kernels/backend/buffer.hpp"
+
+namespace tonks {
+
+/// Rows of the history stay on the device until this many have been taken, so that a step need not wait.
+inline constexpr i64 kRowsPerBatch = 256;
+
+/// One stage's values for a batch of rows of the history, in device memory. Each row has `width` values.
+template <class T>
+class RowBuffer {
+ public:
+  RowBuffer(Device& device, i64 width)
+      : device_(&device), width_(width), values_(device, kRowsPerBatch * width) {}
+
+  static i64 bytes(i64 width) { return kRowsPerBatch * width * i64{sizeof(T)}; }
+
+  [[nodiscard]] T* row(i64 index) const { return values_.data() + index * width_; }
+  void clear() { values_.clear(); }
+
+  /// Copies an array of the device into a row, from the row's value `first` on.
+  void store(i64 index, const Buffer<T>& values, i64 first = 0) const {
+    if (values.size() > 0) device_->copy(row(index) + first, values.data(), values.size() * sizeof(T));
+  }
+
+  /// The first rows, one after another. Waits for the device.
+  [[nodiscard]] std::vector<T> download(i64 rows) const { return values_.download(rows * width_); }
+
+ private:
+  Device* device_;
+  i64 width_;
+  Buffer<T> values_;
+};
+
+}  // namespace tonks

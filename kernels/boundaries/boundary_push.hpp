@@ -1,0 +1,243 @@
+// One particle's way through a move in which it may meet surfaces. Few particles take it, so it is
+// written once for all variants, in double precision.
+#pragma once
+
+#include "core/base/random.hpp"
+#include "core/physics/emission.hpp"
+#include "core/problem/surfaces.hpp"
+#include "kernels/boundaries/bins.hpp"
+#include "kernels/boundaries/surface_tally.hpp"
+#include "kernels/push/dynamics.hpp"
+
+namespace tonks {
+
+/// What a surface does with one species. Speeds are in the units of Scales.
+struct SurfaceModel {
+  ParticleBoundary particle_boundary = ParticleBoundary::absorb;
+  double thermal_speed = 0;
+  bool keeps_charge = false;
+  double elastic = 0;
+  int emission = -1;  ///< that makes secondaries
+  FormulaView yield;
+  Vaughan vaughan;
+  double weight_ratio = 0;  ///< of the species to its secondaries
+};
+
+struct Hit {
+  int surface = -1;
+  Point point{};
+  Vec3<double> normal{};
+};
+
+/// An absorption that makes secondaries.
+struct Impact {
+  Hit hit;
+  double left;  ///< of the move
+  u64 seed;
+  int emission;
+  i64 first;  ///< among those that the emission makes in this step
+  i64 count;
+};
+
+struct BoundaryPush {
+  ParticleView particles;
+  Dynamics dynamics;
+  LevelSetView shapes;
+  std::array<int, 6> walls;  ///< the surface of each side
+  const SurfaceModel* models;
+  SurfaceTally* surface_tallies;
+  u64* surface_charge;
+  SumRange square_range;
+  const Bins* histograms;
+  int histogram_count;
+  Vec3<double> cells_per_velocity;
+  double velocity_unit;
+  double mass;
+  RandomStream random;
+  i64 step;
+  i64 pushes;
+  Impact* impacts;  ///< null where an absorption makes no secondaries
+  u64* births;      ///< the number of impacts, and then that of each emission's secondaries
+
+  /// Takes a particle that has got its new velocity through the whole move.
+  TONKS_HOST_DEVICE void finish_push(i64 i) const {
+    fly(i, point_of(particles, shapes.grid, i),
+        make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; }), 1, {}, true);
+  }
+
+  /// Sets up a particle that is born with `left` of the move to go, so that it joins the leapfrog: it ends
+  /// where its parabola does, with the velocity of the middle of the move.
+  TONKS_HOST_DEVICE void launch(i64 i, u64 id, int track, const Hit& from, const Vec3<double>& u,
+                                double left) const {
+    particles.start_life(i, id);
+    if (track > 0) particles.real(Attribute::track).set(i, track);
+    if (from.surface >= 0) exchange(from, surface_tallies[from.surface].emitted, -1);
+    const Vec3<double> change = acceleration(from.point);
+    const Vec3<double> turn =
+        (1 / lorentz_factor(u, dynamics.inverse_light_square)) * look_up(dynamics.magnetic, from.point);
+    const auto after = [&](double part) { return multiply_add(part, change, boris_rotate(u, part * turn)); };
+    const Vec3<double> mean = after(left / 2);
+    fly(i, from.point, mean, left, multiply_add(-1.0, mean, after(left - 0.5)), false);
+  }
+
+ private:
+  /// A particle that meets more surfaces than this in one move rests for what is left of it.
+  static constexpr int kMostHits = 64;
+
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> look_up(const FieldTable& table, const Point& point) const {
+    const RealView values{const_cast<void*>(table.values), particles.precision};  // only read
+    Grid lattice{shapes.grid.dimensions, {}, {}, {}, {true, true, true}};
+    for (int axis = 0; axis < 3; ++axis) lattice.cells[axis] = std::max(table.parts[axis], 1);
+    const Corners corners(lattice, make_vec<3>([&](int axis) {
+                            return point[axis] / shapes.grid.cells[axis] * table.parts[axis];
+                          }));
+    Vec3<double> sum{};
+    for (int k = 0; k < corners.count(); ++k) {
+      i64 entry = 0;
+      for (int axis = 0; axis < 3; ++axis) entry += corners.node(k)[axis] * table.strides[axis];
+      for (int axis = 0; axis < 3; ++axis) sum[axis] += corners.weight(k) * values[3 * entry + axis];
+    }
+    return sum;
+  }
+
+  /// The change of velocity that the electric fields make in a move, as for a linear shape.
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> acceleration(const Point& point) const {
+    const RealView field{const_cast<void*>(dynamics.field), particles.precision};  // only read
+    const Corners corners(shapes.grid, point);
+    Vec3<double> half = look_up(dynamics.electric, point);
+    for (int k = 0; k < corners.count(); ++k) {
+      const i64 node = Extent{dynamics.period}.index(corners.node(k));
+      for (int axis = 0; axis < particles.dimensions; ++axis) {
+        const double weight =
+            dynamics.staggered ? std::max(-corners.weight(k, axis), 0.0) : corners.weight(k);
+        half[axis] += weight * dynamics.impulse_per_field * field[node * particles.dimensions + axis];
+      }
+    }
+    return 2.0 * half;
+  }
+
+  TONKS_HOST_DEVICE void fly(i64 i, Point point, Vec3<double> u, double left, const Vec3<double>& after,
+                             bool centred) const {
+    const Grid& grid = shapes.grid;
+    for (int hits = 0; hits < kMostHits && left > 0; ++hits) {
+      const Vec3<double> path =
+          (left / lorentz_factor(u, dynamics.inverse_light_square)) * (cells_per_velocity * u);
+      if (!std::isfinite(dot(path, path))) break;  // the history reports it
+      Hit hit;
+      const double part = first_hit(point, path, hit);
+      point = into_box(grid, multiply_add(part, path, point));
+      if (hit.surface < 0) break;
+      hit.point = point;
+      left *= 1 - part;
+      if (!rebound(mix(particles.id(i)) + hits, hit, left, centred, u)) return particles.remove(i);
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis < grid.dimensions)
+        particles.set_fraction(axis, i, point[axis] / grid.cells[axis], grid.bounded[axis]);
+      particles.velocity(axis).set(i, u[axis] + after[axis]);
+    }
+  }
+
+  /// Returns the part of the path before it.
+  TONKS_HOST_DEVICE double first_hit(const Point& point, const Vec3<double>& path, Hit& hit) const {
+    const Grid& grid = shapes.grid;
+    double first = 1;
+    for (int axis = 0; axis < grid.dimensions; ++axis) {
+      if (!grid.bounded[axis] || path[axis] == 0) continue;
+      const int high = path[axis] > 0 ? 1 : 0;
+      const double part = (high * grid.cells[axis] - point[axis]) / path[axis];
+      if (part >= first) continue;
+      first = part;
+      hit = {walls[2 * axis + high]};
+      hit.normal[axis] = 1 - 2 * high;
+    }
+    const double part = shapes.level_set != nullptr ? shapes.free_fraction(point, path, first) : 2;
+    if (part > first) return first;
+    // The object's own side of the surface says whose it is.
+    const Point at = multiply_add(part, path, point);
+    hit = {shapes.surface_at(multiply_add(1e-6, path, at)), at, shapes.normal(at)};
+    const Vec3<double> way = make_vec<3>([&](int axis) { return path[axis] * grid.spacing(axis); });
+    if (dot(hit.normal, way) >= 0) hit.normal = (-1 / std::sqrt(dot(way, way))) * way;
+    return part;
+  }
+
+  /// Whether the particle comes back, with a new `u`.
+  TONKS_HOST_DEVICE bool rebound(u64 seed, const Hit& hit, double left, bool centred, Vec3<double>& u) const {
+    const SurfaceModel& model = models[hit.surface];
+    const std::array<u64, 6> words =
+        particles.has(Attribute::id) ? random.words(seed, step) : std::array<u64, 6>{};
+    const auto uniform = [&](int k) { return to_uniform(words[k]); };
+    if (model.particle_boundary == ParticleBoundary::reflect || uniform(4) < model.elastic) {
+      u = multiply_add(-2 * dot(u, hit.normal), hit.normal, u);
+      return true;
+    }
+    // The velocity is that of the middle of the move, and the hit is earlier or later.
+    const Vec3<double> arriving = centred ? multiply_add(0.5 - left, acceleration(hit.point), u) : u;
+    double square = energy_square(arriving, dynamics.inverse_light_square);
+    const double energy = 0.5 * mass * velocity_unit * velocity_unit * square;
+    const double cosine = -dot(u, hit.normal) / std::sqrt(dot(u, u));
+    const double angle = std::acos(std::min(std::max(cosine, 0.0), 1.0));
+    count_impact(hit, (velocity_unit / lorentz_factor(arriving, dynamics.inverse_light_square)) * arriving,
+                 energy, angle);
+    const bool thermal = model.particle_boundary == ParticleBoundary::thermal;
+    if (thermal) {
+      u = emitted_velocity(hit.normal, {{model.thermal_speed, model.thermal_speed, model.thermal_speed}}, {},
+                           {uniform(0), uniform(1), uniform(2), uniform(3)});
+      square -= energy_square(u, dynamics.inverse_light_square);
+    }
+    SurfaceTally& surface_tally = surface_tallies[hit.surface];
+    PartialSum<2> sum;
+    sum.add(square, square_range);
+    for (int k = 0; k < 4; k += 2) surface_tally.add_digits(k, sum.digit(k), sum.digit(k + 1));
+    if (thermal) return true;
+    exchange(hit, surface_tally.absorbed, 1);
+    atomic_add(surface_tally.absorbed_when, pushes);
+    if (model.emission >= 0 && impacts != nullptr)
+      order_secondaries(model, {hit, left, words[0], model.emission}, energy / kElementaryCharge, angle,
+                        uniform(5));
+    return false;
+  }
+
+  TONKS_HOST_DEVICE void order_secondaries(const SurfaceModel& model, Impact impact, double electronvolts,
+                                           double angle, double uniform) const {
+    const double yield = model.vaughan.peak_yield > 0 ? model.vaughan(electronvolts, angle)
+                                                      : model.yield({0, 0, 0, electronvolts});
+    // The deck's reader has tried the formula over the energies. Past them it may do anything.
+    impact.count = yield > 0 ? static_cast<i64>(std::min(yield * model.weight_ratio + uniform, 1e9)) : 0;
+    if (impact.count == 0) return;
+    impact.first = static_cast<i64>(atomic_add(births[1 + impact.emission], impact.count));
+    impacts[atomic_add(births[0], 1)] = impact;
+  }
+
+  TONKS_HOST_DEVICE void count_impact(const Hit& hit, const Vec3<double>& velocity, double energy,
+                                      double angle) const {
+    for (int k = 0; k < histogram_count; ++k) {
+      if (histograms[k].surface != hit.surface) continue;
+      histograms[k].count([&](Coordinate coordinate) {
+        const auto index = static_cast<int>(coordinate);
+        if (coordinate < Coordinate::vx) return spacetime_point(shapes.grid, hit.point, 0)[index];
+        return coordinate < Coordinate::energy    ? velocity[index - 3]
+               : coordinate == Coordinate::energy ? energy
+                                                  : angle;
+      });
+    }
+  }
+
+  /// Books a particle that a surface takes, for a sign of 1, or gives. A dielectric holds its charge on the
+  /// nodes just inside it, so that the field on the edges that leave it is that of the vacuum.
+  TONKS_HOST_DEVICE void exchange(const Hit& hit, u64& counter, int sign) const {
+    atomic_add(counter, 1);
+    if (!models[hit.surface].keeps_charge) return;
+    const Grid& grid = shapes.grid;
+    const Corners corners(grid, multiply_add(-1e-5, hit.normal, hit.point));
+    const auto weight = [&](int k) {
+      return shapes.owner[grid.nodes().index(corners.node(k))] == hit.surface + 1 ? corners.weight(k) + 1e-12
+                                                                                  : 0;
+    };
+    scatter_to_corners(corners, dynamics.unit, weight, [&](const Index3& node, u64 charge_part) {
+      atomic_add(surface_charge[grid.nodes().index(node)], sign * charge_part);
+    });
+  }
+};
+
+}  // namespace tonks

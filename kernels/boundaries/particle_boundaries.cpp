@@ -1,0 +1,276 @@
+#include "kernels/boundaries/particle_boundaries.hpp"
+
+#include <utility>
+
+#include "core/problem/scales.hpp"
+#include "kernels/backend/for_each.hpp"
+#include "kernels/push/deposit.hpp"
+
+namespace tonks {
+namespace {
+
+struct FinishPush {
+  BoundaryPush boundary_push;
+  const u32* boundary_candidates;
+
+  TONKS_HOST_DEVICE void operator()(i64 k) const { boundary_push.finish_push(boundary_candidates[k]); }
+};
+
+struct EmitSecondaries {
+  BoundaryPush boundary_push;
+  const Impact* impacts;
+  int emission;
+  RandomStream random;
+  double thermal_speed;
+  i64 first;
+
+  TONKS_HOST_DEVICE void operator()(i64 k) const {
+    const Impact& impact = impacts[k];
+    for (i64 child = 0; impact.emission == emission && child < impact.count; ++child) {
+      const std::array<u64, 6> words = random.words(impact.seed + child);
+      const Vec3<double> u = emitted_velocity(
+          impact.hit.normal, {{thermal_speed, thermal_speed, thermal_speed}}, {},
+          {to_uniform(words[0]), to_uniform(words[1]), to_uniform(words[2]), to_uniform(words[3])});
+      boundary_push.launch(first + impact.first + child, words[4], 0, impact.hit, u, impact.left);
+    }
+  }
+};
+
+double thermal_speed_of(const Problem& problem, int species, double temperature) {
+  return std::sqrt(temperature / problem.species[species].mass) / scales_of(problem).velocity;
+}
+
+i64 surface_charge_size(const Problem& problem) {
+  return problem.has(Material::dielectric) ? problem.grid.nodes().count() : 0;
+}
+
+i64 impact_bins(const HistogramOutput& histogram, int species) {
+  const bool counts =
+      histogram.surface >= 0 && std::count(histogram.species.begin(), histogram.species.end(), species) > 0;
+  return counts ? histogram.bins().count() : 0;
+}
+
+}  // namespace
+
+ParticleBoundaries::ParticleBoundaries(const RunContext& run, std::vector<Population>& populations)
+    : run_(run),
+      populations_(populations),
+      formulas_(run.device),
+      history_(run.device, std::ssize(run.problem.species) * std::ssize(run.problem.surfaces)) {
+  for (int species = 0; species < std::ssize(populations); ++species)
+    species_.push_back(make_species(species));
+}
+
+ParticleBoundaries::OfSpecies ParticleBoundaries::make_species(int species) {
+  const Problem& problem = run_.problem;
+  Device& device = run_.device;
+  std::vector<SurfaceModel> models(problem.surfaces.size());
+  for (int surface = 0; surface < std::ssize(models); ++surface) models[surface] = model_of(species, surface);
+  const bool emits = std::any_of(models.begin(), models.end(),
+                                 [](const SurfaceModel& model) { return model.emission >= 0; });
+  OfSpecies own{.models = {device, models},
+                .tallies = {device, std::ssize(models)},
+                .surface_charge = {device, surface_charge_size(problem)},
+                .births = {device, emits ? 1 + std::ssize(problem.emissions) : 0}};
+  own.tallies.clear();
+  own.surface_charge.clear();
+  std::vector<Bins> histograms;
+  for (const HistogramOutput& histogram : problem.output.histograms) {
+    Buffer<u64>& counts = own.impact_counts.emplace_back(device, impact_bins(histogram, species));
+    counts.clear();
+    if (counts.size() > 0) histograms.emplace_back(histogram, counts.data());
+  }
+  own.histograms = Buffer<Bins>(device, histograms);
+  return own;
+}
+
+SurfaceModel ParticleBoundaries::model_of(int species, int surface) {
+  const Surface& own = run_.problem.surfaces[surface];
+  SurfaceModel model{own.particle_boundaries[species],
+                     thermal_speed_of(run_.problem, species, own.temperatures[species]),
+                     own.material == Material::dielectric};
+  for (int i = 0; i < std::ssize(run_.problem.emissions); ++i) {
+    const Emission& emission = run_.problem.emissions[i];
+    if (emission.species != species ||
+        std::count(emission.surfaces.begin(), emission.surfaces.end(), surface) == 0)
+      continue;
+    model.elastic = emission.elastic;
+    if (emission.emits < 0) continue;
+    model.emission = i;
+    model.yield = formulas_.add(emission.yield);
+    model.vaughan = emission.vaughan.value_or(Vaughan{});
+    model.weight_ratio = run_.problem.species[species].weight / run_.problem.species[emission.emits].weight;
+  }
+  return model;
+}
+
+BoundaryPush ParticleBoundaries::boundary_push(int species, i64 step) const {
+  const Population& population = populations_[species];
+  const Grid& grid = run_.problem.grid;
+  const Scales scales = scales_of(run_.problem);
+  std::array<int, 6> walls{};
+  for (int i = 0; i < std::ssize(run_.problem.surfaces); ++i) {
+    if (!run_.problem.surfaces[i].is_object()) walls[run_.problem.surfaces[i].side] = i;
+  }
+  const auto cells_per_velocity = [&](int axis) {
+    return axis < grid.dimensions ? population.species.subcycle * scales.length / grid.spacing(axis) : 0;
+  };
+  const OfSpecies& own = species_[species];
+  return {.particles = population.particles.view(),
+          .dynamics = population.dynamics,
+          .shapes = population.shapes,
+          .walls = walls,
+          .models = own.models.data(),
+          .surface_tallies = own.tallies.data(),
+          .surface_charge = own.surface_charge.data(),
+          .square_range = population.sum_range.of(3),
+          .histograms = own.histograms.data(),
+          .histogram_count = static_cast<int>(own.histograms.size()),
+          .cells_per_velocity = make_vec<3>(cells_per_velocity),
+          .velocity_unit = scales.velocity,
+          .mass = population.species.mass,
+          .random = {run_.problem.numerics.seed, population.species.name, Purpose::impact},
+          .step = step,
+          .pushes = population.pushes,
+          .impacts = nullptr,
+          .births = own.births.data()};
+}
+
+void ParticleBoundaries::push_candidates(int species, i64 step) {
+  Population& population = populations_[species];
+  OfSpecies& own = species_[species];
+  FinishPush body{boundary_push(species, step), population.order.scratch()};
+  if (own.births.size() > 0) {
+    const auto boundary_candidates = static_cast<i64>(population.boundary_candidate_count.download()[0]);
+    if (boundary_candidates == 0) return;
+    if (boundary_candidates > own.impacts.size())
+      own.impacts = Buffer<Impact>(run_.device, boundary_candidates + boundary_candidates / 2);
+    own.births.fill(0);
+    own.pending = true;
+    body.boundary_push.impacts = own.impacts.data();
+  }
+  for_each_counted(run_.device, population.boundary_candidate_count.data(), population.particles.count(),
+                   body);
+  deposit_boundary_candidates(population);
+}
+
+void ParticleBoundaries::emit_secondaries(i64 step) {
+  for (OfSpecies& own : species_) {
+    if (!std::exchange(own.pending, false)) continue;
+    const std::vector<u64> births = own.births.download();
+    for (int i = 0; i < std::ssize(run_.problem.emissions); ++i) {
+      if (births[1 + i] == 0) continue;
+      const Emission& emission = run_.problem.emissions[i];
+      Population& target = populations_[emission.emits];
+      const i64 first = target.add(static_cast<i64>(births[1 + i]));
+      for_each(run_.device, static_cast<i64>(births[0]),
+               EmitSecondaries{boundary_push(emission.emits, step),
+                               own.impacts.data(),
+                               i,
+                               {run_.problem.numerics.seed, emission.key(), Purpose::birth},
+                               thermal_speed_of(run_.problem, emission.emits, emission.temperature),
+                               first});
+      deposit_from(target, first);
+    }
+  }
+}
+
+ParticleCounts ParticleBoundaries::counts(int species) const {
+  const Population& population = populations_[species];
+  ParticleCounts counts{population.entered(), population.entered_pushes};
+  for (const SurfaceTally& tally : species_[species].tallies.download()) {
+    counts.alive -= static_cast<i64>(tally.absorbed);
+    counts.pushed -= static_cast<i64>(tally.absorbed * population.pushes - tally.absorbed_when);
+  }
+  return counts;
+}
+
+i64 ParticleBoundaries::bytes(const RunContext& run) {
+  const Problem& problem = run.problem;
+  i64 total = RowBuffer<SurfaceTally>::bytes(std::ssize(problem.species) * std::ssize(problem.surfaces));
+  for (int species = 0; species < std::ssize(problem.species); ++species) {
+    total += 8 * surface_charge_size(problem);
+    for (const HistogramOutput& histogram : problem.output.histograms)
+      total += 8 * impact_bins(histogram, species);
+  }
+  return total;
+}
+
+std::optional<std::string> ParticleBoundaries::persistent_obstacle(const Problem& problem) {
+  if (!problem.emissions.empty()) return "the deck has emission";
+  return std::nullopt;
+}
+
+void ParticleBoundaries::serialize(Archive& archive, i64 /*step*/) {
+  const Problem& problem = run_.problem;
+  for (int i = 0; i < std::ssize(species_); ++i) {
+    const Species& species = problem.species[i];
+    const OfSpecies& own = species_[i];
+    serialize_tallies(archive, i);
+    tonks::serialize(archive, species.key() + "/surface_charge", run_.device, own.surface_charge);
+    for (std::size_t k = 0; k < own.impact_counts.size(); ++k)
+      serialize_sum(archive, problem.output.histograms[k].key() + "/impacts/" + species.name, run_,
+                    own.impact_counts[k], false);
+  }
+}
+
+void ParticleBoundaries::serialize_tallies(Archive& archive, int species) {
+  const std::string group = run_.problem.species[species].key() + "/";
+  std::vector<SurfaceTally> tallies = species_[species].tallies.download();
+  if (tallies.empty()) return;
+  // Format 1 has one array, with these counters in this order for each surface.
+  const bool by_position = archive.version() == 1;
+  std::vector<u64> words(by_position ? 9 * tallies.size() : 0);
+  archive.serialize(group + "accounts", words.data(), std::ssize(words));
+  auto word = words.cbegin();
+  for (std::size_t k = 0; k < tallies.size(); ++k) {
+    const auto counter = [&](const char* name, u64* values, i64 count) {
+      if (by_position) {
+        std::copy_n(std::exchange(word, word + count), count, values);
+      } else {
+        archive.serialize(group + run_.problem.surfaces[k].key() + "/" + name, values, count);
+      }
+    };
+    counter("absorbed", &tallies[k].absorbed, 1);
+    counter("emitted", &tallies[k].emitted, 1);
+    counter("absorbed_when", &tallies[k].absorbed_when, 1);
+    counter("energy", tallies[k].square.digits.data(), 6);
+  }
+  run_.device.transfer(species_[species].tallies.data(), tallies.data(),
+                       tallies.size() * sizeof(SurfaceTally));
+}
+
+void ParticleBoundaries::add_rank_sums(RankReduction& reduction, i64 step) {
+  for (std::size_t i = 0; i < species_.size(); ++i) {
+    if (!populations_[i].changes_in(step)) continue;
+    reduction.add(species_[i].surface_charge);
+    reduction.add_tallies(species_[i].tallies);
+  }
+}
+
+void ParticleBoundaries::record_history(i64 row) {
+  for (i64 i = 0; i < std::ssize(species_); ++i)
+    history_.store(row, species_[i].tallies, i * species_[i].tallies.size());
+}
+
+void ParticleBoundaries::read_history(std::span<HistoryRow> rows) {
+  const std::vector<SurfaceTally> tallies = history_.download(std::ssize(rows));
+  const double velocity_unit = scales_of(run_.problem).velocity;
+  auto tally = tallies.begin();
+  for (HistoryRow& row : rows) {
+    for (std::size_t i = 0; i < populations_.size(); ++i) {
+      const Species& species = populations_[i].species;
+      const double energy_unit = 0.5 * (species.mass * species.weight * velocity_unit) * velocity_unit;
+      for (std::size_t k = 0; k < run_.problem.surfaces.size(); ++k, ++tally) {
+        const double particles = species.weight * static_cast<double>(tally->absorbed);
+        row.species[i].at_surfaces.push_back(
+            {.particles = particles,
+             .charge = particles * species.charge,
+             .energy = energy_unit * tally->square.value(populations_[i].sum_range.of(3)),
+             .emitted = species.weight * static_cast<double>(tally->emitted)});
+      }
+    }
+  }
+}
+
+}  // namespace tonks

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "core/problem/history.hpp"
+#include "kernels/backend/formulas.hpp"
+#include "kernels/backend/row_buffer.hpp"
+#include "kernels/boundaries/boundary_push.hpp"
+#include "kernels/parallel/reduction.hpp"
+#include "kernels/push/population.hpp"
+
+namespace tonks {
+
+/// Of one species on all ranks, in macro-particles.
+struct ParticleCounts {
+  i64 alive;
+  i64 pushed;  ///< the sum, over all particles since t = 0, of their pushes
+};
+
+/// The stage in which walls and objects absorb, reflect and re-emit particles, and emit secondaries.
+class ParticleBoundaries {
+ public:
+  ParticleBoundaries(const RunContext& run, std::vector<Population>& populations);
+
+  /// After the push of a species: takes its boundary candidates to x(n + 1), and deposits those that remain.
+  /// If they can create secondaries, this waits for the device, to make room for their impacts.
+  void push_candidates(int species, i64 step);
+  /// After all pushes of a step. Waits for the device if any impact could create secondaries.
+  void emit_secondaries(i64 step);
+
+  /// For particles that are born into a species. They create no secondaries within that push.
+  [[nodiscard]] BoundaryPush boundary_push(int species, i64 step) const;
+
+  /// Waits for the device, if there are surfaces.
+  [[nodiscard]] ParticleCounts counts(int species) const;
+  /// In device memory, for each surface.
+  [[nodiscard]] const SurfaceTally* tallies(int species) const { return species_[species].tallies.data(); }
+  /// The charge that dielectrics hold, in the species' fixed point and with a sign, on the distinct nodes.
+  /// Null without dielectrics.
+  [[nodiscard]] const u64* surface_charge(int species) const {
+    return species_[species].surface_charge.data();
+  }
+  /// This rank's counts of a histogram of impacts, since its last file.
+  [[nodiscard]] const Buffer<u64>& impact_counts(int species, int histogram) const {
+    return species_[species].impact_counts[histogram];
+  }
+
+  // As a Stage.
+  static constexpr const char* kName = "walls and objects";
+  static bool is_active(const Problem& problem) { return !problem.surfaces.empty(); }
+  static i64 bytes(const RunContext& run);
+  static std::optional<std::string> persistent_obstacle(const Problem& problem);
+  void serialize(Archive& archive, i64 step);
+  void add_rank_sums(RankReduction& reduction, i64 step);
+  void record_history(i64 row);
+  void read_history(std::span<HistoryRow> rows);
+
+ private:
+  struct OfSpecies {
+    Buffer<SurfaceModel> models;  ///< for each surface
+    Buffer<SurfaceTally> tallies;
+    Buffer<u64> surface_charge;
+    std::vector<Buffer<u64>>
+        impact_counts;  ///< for each histogram; empty unless it counts this species' impacts
+    Buffer<Bins> histograms;
+    Buffer<Impact> impacts;
+    Buffer<u64> births;  ///< see BoundaryPush; empty if the species creates no secondaries
+    bool pending = false;
+  };
+
+  OfSpecies make_species(int species);
+  SurfaceModel model_of(int species, int surface);
+  void serialize_tallies(Archive& archive, int species);
+
+  RunContext run_;
+  std::vector<Population>& populations_;
+  DeviceFormulas formulas_;
+  std::vector<OfSpecies> species_;
+  RowBuffer<SurfaceTally> history_;
+};
+
+}  // namespace tonks

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/base/exact_sum.hpp"
+#include "kernels/backend/atomic.hpp"
+
+namespace tonks {
+
+/// What has passed between one species and one surface since t = 0, in macro-particles.
+struct SurfaceTally {
+  u64 absorbed;
+  u64 emitted;
+  u64 absorbed_when;  ///< the sum of Population::pushes over all absorptions
+  TotalSum square;  ///< the net energy that the surface has taken, as Σv² in the range of the VelocitySums
+
+  /// A run can have more impacts than a TotalSum takes terms, so a low digit that overflows carries.
+  TONKS_HOST_DEVICE void add_digits(int k, u64 low, u64 high) {
+    const bool overflows = atomic_add(square.digits[k], low) > ~low;
+    atomic_add(square.digits[k + 1], high + (overflows ? u64{1} << 32 : 0));
+  }
+
+  TONKS_HOST_DEVICE void add(const SurfaceTally& other) {
+    atomic_add(absorbed, other.absorbed);
+    atomic_add(emitted, other.emitted);
+    atomic_add(absorbed_when, other.absorbed_when);
+    for (int k = 0; k < 4; k += 2) add_digits(k, other.square.digits[k], other.square.digits[k + 1]);
+  }
+
+  /// Makes room for a sum over the ranks.
+  void carry() { square.carry(); }
+};
+
+}  // namespace tonks

@@ -1,0 +1,278 @@
+#include "kernels/collisions/monte_carlo_collisions.hpp"
+
+#include <limits>
+#include <stdexcept>
+#include <utility>
+
+#include "core/problem/scales.hpp"
+#include "kernels/backend/for_each_chosen.hpp"
+#include "kernels/parallel/reduction.hpp"
+#include "kernels/push/deposit.hpp"
+
+namespace tonks {
+namespace {
+
+template <class Word>
+struct IsCandidate {
+  const Word* ids;
+  NullCollisionTest null_collision_test;
+
+  TONKS_HOST_DEVICE bool operator()(i64 i) const { return null_collision_test(static_cast<u32>(ids[i])); }
+};
+
+struct Collide {
+  MccKernel mcc;
+  ParticleView particles;
+  i64 step;
+  std::array<ProductBuffer, kMostProducts> product_buffers;
+  u32* gone;
+  u64* gone_count;
+
+  void prefetch(i64 i) const {
+    for (int axis = 0; axis < 3; ++axis) __builtin_prefetch(particles.velocity(axis).from(i).data);
+    __builtin_prefetch(
+        particles.real(particles.has(Attribute::id_high) ? Attribute::id_high : Attribute::id).from(i).data);
+  }
+
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    if (mcc(particles, i, step, product_buffers.data(), true))
+      gone[atomic_add(*gone_count, 1)] = static_cast<u32>(i);
+  }
+};
+
+i64 ionization_nodes(const Problem& problem, const Collisions& collisions) {
+  return problem.output.has(Moment::ionization_rate) && collisions.has(CollisionKind::ionization)
+             ? problem.grid.nodes().count()
+             : 0;
+}
+
+void serialize_counts(Archive& archive, const std::string& group, CollisionCounts& counts) {
+  std::vector<std::pair<std::string, u64*>> counters;
+  counters.reserve(kCollisionKindNames.size() + 2);
+  for (const auto& [kind, name] : kCollisionKindNames)
+    counters.emplace_back(name, &counts.events[static_cast<int>(kind)]);
+  counters.insert(counters.end(), {{"past_table", &counts.past_table}, {"capped", &counts.capped}});
+  if (archive.version() > 1) {
+    // A kind that was added after the checkpoint has no events.
+    for (const auto& [name, counter] : counters)
+      archive.serialize((group + "counts/").append(name), *counter, false);
+    return;
+  }
+  constexpr std::array kFormat1{"elastic",  "excitation",      "ionization", "attachment", "isotropic",
+                                "backward", "charge_exchange", "past_table", "capped"};
+  std::array<u64, kFormat1.size()> words{};
+  archive.serialize(group + "counts", words.data(), words.size());
+  for (const auto& [name, counter] : counters) {
+    const auto* place = std::find(kFormat1.begin(), kFormat1.end(), name);
+    if (place != kFormat1.end()) *counter = words[place - kFormat1.begin()];
+  }
+}
+
+}  // namespace
+
+void refuse_excess_births(i64 step) {
+  throw std::runtime_error("by step " + std::to_string(step) +
+                           " collisions made more particles than chance allows. Try another numerics.seed.");
+}
+
+MonteCarloCollisions::MonteCarloCollisions(const RunContext& run, std::vector<Population>& populations)
+    : run_(run),
+      populations_(populations),
+      formulas_(run.device),
+      counts_(run.device, std::ssize(run.problem.collisions)),
+      history_(run.device, counts_.size()),
+      changes_(run.device, is_active(run.problem) ? 2 * std::ssize(populations) : 0),
+      tables_(run.problem.collisions.size()) {
+  counts_.clear();
+  changes_.clear();
+  for (int species = 0; species < std::ssize(populations); ++species) add_species(species);
+}
+
+i64 MonteCarloCollisions::bytes(const RunContext& run) {
+  const Problem& problem = run.problem;
+  i64 total = RowBuffer<CollisionCounts>::bytes(std::ssize(problem.collisions));
+  for (const Collisions& one : problem.collisions) {
+    total += 8 * ionization_nodes(problem, one) +
+             std::ssize(CrossSectionTable::edges_of(one.processes)) * (8 + 16 * std::ssize(one.processes));
+  }
+  return total;
+}
+
+void MonteCarloCollisions::add_species(int species) {
+  const double peak = run_.problem.peak_collisions_per_push(species);
+  const double probability = -std::expm1(-peak);
+  const auto highest = static_cast<u32>(std::min(std::ldexp(probability, 32), 0x1p32 - 1));
+  const double velocity = scales_of(run_.problem).velocity;
+  OfSpecies own{
+      .species = species,
+      .mcc = {.grid = run_.problem.grid,
+              .rule = run_.problem.numerics.collision_rule,
+              .highest = highest,
+              .peak = peak,
+              .inverse_light_square = run_.problem.numerics.inverse_light_square() * velocity * velocity,
+              .random = {run_.problem.numerics.seed, run_.problem.species[species].name, Purpose::collision},
+              .null_factor = (highest + 1.0) * 0x1p-32 * (peak > 0 ? peak / probability : 1)},
+      .products = run_.problem.products_of(species)};
+  own.most_births.resize(own.products.size());
+  std::vector<GasView> gases;
+  for (int i = 0; i < std::ssize(run_.problem.collisions); ++i) {
+    if (run_.problem.collisions[i].species == species) gases.push_back(gas_view(i, own));
+  }
+  if (gases.empty()) return;
+  own.gases = Buffer<GasView>(run_.device, gases);
+  own.mcc.gases = own.gases.data();
+  own.mcc.gas_count = static_cast<int>(gases.size());
+  species_.push_back(std::move(own));
+}
+
+GasView MonteCarloCollisions::gas_view(int index, OfSpecies& own) {
+  const Collisions& collisions = run_.problem.collisions[index];
+  const Species& species = run_.problem.species[collisions.species];
+  std::vector<ProcessView> processes;
+  for (const Process& process : collisions.processes) {
+    ProcessView& process_view =
+        processes.emplace_back(ProcessView{process.kind, process.loss, process.sharing, -1, 0});
+    if (process.kind == CollisionKind::ionization) own.most_births[0] = 1;
+    if (process.product < 0) continue;
+    process_view.product_buffer = static_cast<int>(
+        std::find(own.products.begin(), own.products.end(), process.product) - own.products.begin());
+    process_view.weight_ratio = species.weight / run_.problem.species[process.product].weight;
+    int& most = own.most_births[process_view.product_buffer];
+    most = std::max(most, static_cast<int>(std::ceil(process_view.weight_ratio)));
+  }
+  const CrossSectionTable table(collisions.processes);
+  Tables& kept = tables_[index] = {
+      {run_.device, table.edges}, {run_.device, table.lines},
+      {run_.device, table.guide}, {run_.device, table.ceilings},
+      {run_.device, processes},   {run_.device, ionization_nodes(run_.problem, collisions)}};
+  kept.ionizations.clear();
+
+  constexpr double kEndless = std::numeric_limits<double>::infinity();
+  const Gas& gas = run_.problem.gases[collisions.gas];
+  const double velocity = scales_of(run_.problem).velocity;
+  const bool uniform = gas.density.is_constant();
+  // Above 100 kT the atoms' motion gives an electron back under 2 % of what their recoil takes.
+  const double resting_square = gas.temperature == 0      ? 0
+                                : collisions.of_electrons ? 200 * gas.temperature / species.mass
+                                                          : kEndless;
+  return {.table = {kept.edges.data(), kept.lines.data(), kept.guide.data(), kept.ceilings.data(),
+                    table.processes},
+          .processes = kept.processes.data(),
+          .density = uniform ? FormulaView{} : formulas_.add(gas.density),
+          .reach = velocity * run_.problem.push_interval(species) * (uniform ? gas.density({}) : 1),
+          .thermal_speed = std::sqrt(gas.temperature / gas.mass) / velocity,
+          .resting_square = resting_square / (velocity * velocity),
+          .electronvolts_per_square = 0.5 * collisions.energy_mass * velocity * velocity / kElementaryCharge,
+          .speed_per_root = std::sqrt(2 * kElementaryCharge / collisions.energy_mass) / velocity,
+          .recoil = species.mass / (species.mass + gas.mass),
+          .table_end = collisions.shortest() != nullptr ? collisions.shortest()->cross_section.energies.back()
+                                                        : kEndless,
+          .counts = counts_.data() + index,
+          .ionizations = kept.ionizations.data()};
+}
+
+std::vector<i64> MonteCarloCollisions::make_room(const std::vector<const OfSpecies*>& due) const {
+  std::vector<i64> room(populations_.size());
+  for (const OfSpecies* own : due) {
+    const i64 candidates = own->mcc.most_candidates(populations_[own->species].particles.count());
+    for (std::size_t k = 0; k < own->products.size(); ++k)
+      room[own->products[k]] += candidates * own->most_births[k];
+  }
+  for (std::size_t i = 0; i < room.size(); ++i) populations_[i].reserve(room[i]);
+  return room;
+}
+
+void MonteCarloCollisions::forget_ionizations(int collisions) const {
+  const Buffer<u64>& charges = ionizations(collisions);
+  if (charges.size() > 0) run_.device.fill(charges.data(), charges.size(), u64{0});
+}
+
+void MonteCarloCollisions::sum_ionizations() {
+  for (Tables& tables : tables_) {
+    if (!std::exchange(tables.summed, true)) sum_over_ranks(run_, tables.ionizations);
+  }
+}
+
+void MonteCarloCollisions::launch(const OfSpecies& own, const std::vector<i64>& room, i64 step) {
+  for (int i = 0; i < std::ssize(tables_); ++i) {
+    if (run_.problem.collisions[i].species != own.species) continue;
+    forget_ionizations(i);
+    tables_[i].summed = false;
+  }
+  const Population& population = populations_[own.species];
+  const ParticleView particles = population.particles.view();
+  Collide body{
+      own.mcc, particles, step, {}, population.order.scratch(), changes_.data() + 2 * own.species + 1};
+  for (std::size_t k = 0; k < own.products.size(); ++k) {
+    const int product = own.products[k];
+    const Particles& others = populations_[product].particles;
+    body.product_buffers[k] = {others.view().part(others.count(), room[product]),
+                               changes_.data() + 2 * product};
+  }
+  const NullCollisionTest null_collision_test = own.mcc.null_collision_test(step);
+  if (particles.precision == Precision::float32)
+    return for_each_chosen(
+        run_.device, particles.count,
+        IsCandidate<u32>{static_cast<u32*>(particles.column(Attribute::id)), null_collision_test}, body);
+  for_each_chosen(run_.device, particles.count,
+                  IsCandidate<u64>{static_cast<u64*>(particles.column(Attribute::id)), null_collision_test},
+                  body);
+}
+
+void MonteCarloCollisions::collide(i64 step) {
+  std::vector<const OfSpecies*> due;
+  bool changes = false;
+  for (const OfSpecies& own : species_) {
+    const Species& species = run_.problem.species[own.species];
+    if (!species.ends_subcycle(step)) continue;
+    due.push_back(&own);
+    changes = changes || species.loses || own.most_births[0] > 0;
+  }
+  const std::vector<i64> room = make_room(due);
+  for (const OfSpecies* own : due) launch(*own, room, step);
+  if (!changes) return;
+
+  const std::vector<u64> counted = changes_.download();
+  if (std::any_of(counted.begin(), counted.end(), [](u64 count) { return count > 0; })) changes_.fill(0);
+  for (std::size_t i = 0; i < populations_.size(); ++i) {
+    Population& population = populations_[i];
+    const auto born = static_cast<i64>(counted[2 * i]);
+    if (born > room[i]) refuse_excess_births(step);
+    withdraw(population, static_cast<i64>(counted[2 * i + 1]));
+    if (born > 0) deposit_from(population, population.add(born));
+  }
+}
+
+std::optional<std::string> MonteCarloCollisions::persistent_obstacle(const Problem& problem) {
+  for (const Collisions& one : problem.collisions) {
+    const Species& species = problem.species[one.species];
+    if (one.has(CollisionKind::ionization) && species.subcycle > 1)
+      return "'" + species.name + "' ionize and are sub-cycled";
+  }
+  return std::nullopt;
+}
+
+void MonteCarloCollisions::serialize(Archive& archive, i64 /*step*/) {
+  sum_ionizations();
+  std::vector<CollisionCounts> counts = counts_.download();
+  run_.ranks.sum(counts);
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const std::string group = run_.problem.collisions[i].key() + "/";
+    serialize_counts(archive, group, counts[i]);
+    tonks::serialize(archive, group + "ionizations", run_.device, tables_[i].ionizations, false);
+  }
+  // From here on the first rank has the whole counts.
+  counts_.clear();
+  if (run_.ranks.is_first() && !counts.empty())
+    run_.device.transfer(counts_.data(), counts.data(), counts.size() * sizeof(CollisionCounts));
+}
+
+void MonteCarloCollisions::read_history(std::span<HistoryRow> rows) {
+  std::vector<CollisionCounts> counts = history_.download(std::ssize(rows));
+  run_.ranks.sum(counts);
+  const i64 sets = counts_.size();
+  for (i64 i = 0; i < std::ssize(rows); ++i)
+    rows[i].collisions.assign(counts.begin() + i * sets, counts.begin() + (i + 1) * sets);
+}
+
+}  // namespace tonks

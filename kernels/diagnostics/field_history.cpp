@@ -1,0 +1,135 @@
+#include "kernels/diagnostics/field_history.hpp"
+
+#include "core/grid/metric.hpp"
+#include "core/problem/scales.hpp"
+#include "kernels/backend/reduce.hpp"
+
+namespace tonks {
+
+using Complex = FieldHistory::Complex;
+
+// Outside the unnamed namespace, where the reductions would not find it.
+TONKS_HOST_DEVICE Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
+
+namespace {
+
+struct FieldSquare {
+  PotentialView potential;
+
+  TONKS_HOST_DEVICE double operator()(const Index3& node, i64 /*index*/) const {
+    return potential.field_square(node);
+  }
+};
+
+struct ModeTerm {
+  RealView potential;
+  std::array<const Complex*, 3> phases;
+
+  TONKS_HOST_DEVICE Complex operator()(const Index3& node, i64 index) const {
+    Complex term{potential[index], 0};
+    TONKS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const Complex phase = phases[axis][node[axis]];
+      term = {term.re * phase.re - term.im * phase.im, term.re * phase.im + term.im * phase.re};
+    }
+    return term;
+  }
+};
+
+/// Linear interpolation between the nodes around a probe.
+struct ReadProbe {
+  PotentialView potential;
+  const Point* places;
+  HistoryRow::AtProbe* readings;
+
+  TONKS_HOST_DEVICE void operator()(i64 probe) const {
+    HistoryRow::AtProbe reading;
+    const Corners corners(potential.grid, places[probe]);
+    for (int k = 0; k < corners.count(); ++k) {
+      reading.potential += corners.weight(k) * potential.at(corners.node(k));
+      for (int axis = 0; axis < potential.grid.dimensions; ++axis) {
+        reading.field[axis] += corners.weight(k) * potential.node_field(corners.node(k), axis);
+      }
+    }
+    readings[probe] = reading;
+  }
+};
+
+std::vector<Complex> phases_along(int mode, int cells) {
+  std::vector<Complex> phases(cells + 1);
+  for (int node = 0; node <= cells; ++node) {
+    const double angle = -2 * kPi * static_cast<double>(i64{mode} * node % cells) / cells;
+    phases[node] = {std::cos(angle), std::sin(angle)};
+  }
+  return phases;
+}
+
+}  // namespace
+
+FieldHistory::FieldHistory(const RunContext& run, const PotentialView& potential)
+    : run_(run),
+      potential_(potential),
+      field_squares_(run.device, 1),
+      modes_(run.device, std::ssize(run.problem.output.history.modes)),
+      probes_(run.device, std::ssize(run.problem.output.history.probes)) {
+  const Grid& grid = run.problem.grid;
+  for (const Index3& mode : run.problem.output.history.modes) {
+    for (int axis = 0; axis < 3; ++axis)
+      phases_.emplace_back(run.device, phases_along(mode[axis], grid.cells[axis]));
+  }
+  std::vector<Point> points;
+  for (const Probe& probe : run.problem.output.history.probes) {
+    Point& point = points.emplace_back();
+    for (int axis = 0; axis < grid.dimensions; ++axis) {
+      const double cells = (probe.position[axis] - grid.lower[axis]) / grid.spacing(axis);
+      point[axis] = std::clamp<double>(cells, 0, grid.cells[axis]);
+    }
+  }
+  probe_points_ = Buffer<Point>(run.device, points);
+}
+
+i64 FieldHistory::bytes(const RunContext& run) {
+  const HistoryOutput& history = run.problem.output.history;
+  const Index3& cells = run.problem.grid.cells;
+  return RowBuffer<double>::bytes(1) + RowBuffer<HistoryRow::AtProbe>::bytes(std::ssize(history.probes)) +
+         std::ssize(history.modes) *
+             (RowBuffer<Complex>::bytes(1) + (cells[0] + cells[1] + cells[2]) * i64{sizeof(Complex)});
+}
+
+void FieldHistory::record_history(i64 row) {
+  const Extent& nodes = potential_.nodes;
+  sum(run_.device, nodes.count(), AtPoint<FieldSquare>{nodes, {potential_}}, field_squares_.row(row));
+  for (i64 mode = 0; mode < std::ssize(run_.problem.output.history.modes); ++mode) {
+    const auto along = [&](int axis) { return phases_[3 * mode + axis].data(); };
+    sum(run_.device, nodes.count(),
+        AtPoint<ModeTerm>{nodes, {potential_.values, {along(0), along(1), along(2)}}},
+        modes_.row(row) + mode);
+  }
+  for_each(run_.device, probe_points_.size(), ReadProbe{potential_, probe_points_.data(), probes_.row(row)});
+}
+
+void FieldHistory::read_history(std::span<HistoryRow> rows) {
+  const Problem& problem = run_.problem;
+  const std::vector<double> squares = field_squares_.download(std::ssize(rows));
+  const std::vector<Complex> modes = modes_.download(std::ssize(rows));
+  const std::vector<HistoryRow::AtProbe> probes = probes_.download(std::ssize(rows));
+  const Scales scales = scales_of(problem);
+  const double per_node = scales.potential / static_cast<double>(problem.grid.nodes().count());
+  auto square = squares.begin();
+  auto mode = modes.begin();
+  auto probe = probes.begin();
+  for (HistoryRow& row : rows) {
+    // W = ½·ε0·Σ εr·E²·V, over the edges.
+    row.field_energy =
+        0.5 * kEpsilon0 * scales.field * scales.field * Metric(problem.grid).cell_volume() * *square++;
+    for (std::size_t k = 0; k < problem.output.history.modes.size(); ++k, ++mode)
+      row.modes.emplace_back(per_node * mode->re, per_node * mode->im);
+    for (i64 k = 0; k < probe_points_.size(); ++k) {
+      HistoryRow::AtProbe& reading = row.probes.emplace_back(*probe++);
+      reading.potential *= scales.potential;
+      for (double& component : reading.field) component *= scales.field;
+    }
+  }
+}
+
+}  // namespace tonks

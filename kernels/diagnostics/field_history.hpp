@@ -1,0 +1,37 @@
+#pragma once
+
+#include "kernels/fields/field_solver.hpp"
+
+namespace tonks {
+
+/// The stage that measures the field for the history: its energy, the Fourier modes of φ, and the probes.
+class FieldHistory {
+ public:
+  FieldHistory(const RunContext& run, const PotentialView& potential);
+
+  struct Complex {
+    double re, im;
+  };
+
+  // As a Stage. It has no state, and every rank has the whole field.
+  static constexpr const char* kName = "the history";
+  static bool is_active(const Problem& /*problem*/) { return true; }
+  static i64 bytes(const RunContext& run);
+  /// A step with a row is taken outside the persistent kernel.
+  static std::optional<std::string> persistent_obstacle(const Problem& /*problem*/) { return std::nullopt; }
+  void serialize(Archive& /*archive*/, i64 /*step*/) {}
+  void add_rank_sums(RankReduction& /*reduction*/, i64 /*step*/) {}
+  void record_history(i64 row);
+  void read_history(std::span<HistoryRow> rows);
+
+ private:
+  RunContext run_;
+  PotentialView potential_;
+  std::vector<Buffer<Complex>> phases_;  ///< exp(−i·k·x) along each axis, for each mode
+  Buffer<Point> probe_points_;
+  RowBuffer<double> field_squares_;
+  RowBuffer<Complex> modes_;
+  RowBuffer<HistoryRow::AtProbe> probes_;
+};
+
+}  // namespace tonks

@@ -1,0 +1,69 @@
+#include "kernels/diagnostics/snapshots.hpp"
+
+namespace tonks {
+namespace {
+
+bool needs_velocities(const Output& output) {
+  return output.particles || !output.histograms.empty() ||
+         std::any_of(output.fields.begin(), output.fields.end(), MomentDiagnostic::is_needed);
+}
+
+}  // namespace
+
+Snapshots::Snapshots(const RunContext& run) : output_(run.problem.output) {
+  if (needs_velocities(output_)) synchronizer_.emplace(run);
+  for (const FieldOutput& fields : output_.fields) fields_.emplace_back(run, fields);
+  for (int i = 0; i < std::ssize(output_.histograms); ++i) histograms_.emplace_back(run, i);
+}
+
+void Snapshots::accumulate(i64 step, const StateView& state) {
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    if (output_.fields[i].next_counted(step) < step + state.frames)
+      fields_[i].add(step, state, synchronizer_);
+  }
+  for (std::size_t i = 0; i < histograms_.size(); ++i) {
+    // Two files can be so close that no multiple of the stride lies between them.
+    const HistogramOutput& histogram = output_.histograms[i];
+    if (histogram.counts(step) || (histogram.schedule.due(step) && histograms_[i].is_empty()))
+      histograms_[i].add(state.populations, *synchronizer_);
+  }
+}
+
+Snapshot Snapshots::take(i64 step, const StateView& state) {
+  Snapshot snapshot{std::vector<std::vector<FieldArray>>(fields_.size()),
+                    std::vector<std::vector<double>>(histograms_.size())};
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    if (output_.fields[i].schedule.due(step)) snapshot.fields[i] = fields_[i].take(step, state);
+  }
+  for (std::size_t i = 0; i < histograms_.size(); ++i) {
+    if (output_.histograms[i].schedule.due(step)) snapshot.histograms[i] = histograms_[i].take(state);
+  }
+  if (!output_.particles || !output_.particles->schedule.due(step)) return snapshot;
+  for (int i = 0; i < std::ssize(state.populations); ++i)
+    snapshot.particles.emplace_back(state.populations[i], state.boundaries.counts(i).alive, *synchronizer_);
+  return snapshot;
+}
+
+i64 Snapshots::bytes(const RunContext& run) {
+  const Output& output = run.problem.output;
+  i64 total = output.particles ? Synchronizer::count(run) * i64{sizeof(ParticleRecord)} : 0;
+  for (const HistogramOutput& histogram : output.histograms) total += HistogramDiagnostic::bytes(histogram);
+  for (const FieldOutput& fields : output.fields) total += FieldDiagnostic::bytes(run, fields);
+  return total + (needs_velocities(output) ? Synchronizer::bytes(run) : 0);
+}
+
+void Snapshots::serialize(Archive& archive, i64 step) {
+  const auto lacks = [&](const std::string& table) {
+    restore_warnings_.push_back(
+        table + ": the checkpoint lacks the start of the next file, so that holds only the steps from " +
+        std::to_string(step) + " on.");
+  };
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    if (!fields_[i].serialize(archive, step)) lacks(output_.fields[i].key());
+  }
+  for (std::size_t i = 0; i < histograms_.size(); ++i) {
+    if (!histograms_[i].serialize(archive, step)) lacks(output_.histograms[i].key());
+  }
+}
+
+}  // namespace tonks

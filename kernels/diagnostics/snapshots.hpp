@@ -1,0 +1,50 @@
+#pragma once
+
+#include "kernels/diagnostics/field_diagnostic.hpp"
+#include "kernels/diagnostics/histogram.hpp"
+#include "kernels/diagnostics/particle_sampler.hpp"
+
+namespace tonks {
+
+/// The contents of the files of one step, in host memory. An element is empty if its file is not due.
+struct Snapshot {
+  std::vector<std::vector<FieldArray>> fields;  ///< for each of Output::fields. Valid until the next snapshot
+  std::vector<std::vector<double>> histograms;
+  std::vector<ParticleSampler> particles;  ///< for each species
+};
+
+/// The stage that forms the field files, the maps, the histograms and the particle files, with their time
+/// averages.
+class Snapshots {
+ public:
+  explicit Snapshots(const RunContext& run);
+
+  /// Adds a step to the time averages that count it. After the persistent kernel, adds the frames from `step`
+  /// on.
+  void accumulate(i64 step, const StateView& state);
+  /// For a step with files. Waits for the device.
+  Snapshot take(i64 step, const StateView& state);
+
+  /// After a restore: warnings of the time averages whose start the checkpoint lacks.
+  [[nodiscard]] const std::vector<std::string>& restore_warnings() const { return restore_warnings_; }
+
+  // As a Stage. Each diagnostic sums over the ranks when it needs to.
+  static constexpr const char* kName = "output files";
+  static bool is_active(const Problem& /*problem*/) { return true; }
+  static i64 bytes(const RunContext& run);
+  /// A step that needs more than its fields is taken outside the persistent kernel.
+  static std::optional<std::string> persistent_obstacle(const Problem& /*problem*/) { return std::nullopt; }
+  void serialize(Archive& archive, i64 step);
+  void add_rank_sums(RankReduction& /*reduction*/, i64 /*step*/) {}
+  void record_history(i64 /*row*/) {}
+  void read_history(std::span<HistoryRow> /*rows*/) {}
+
+ private:
+  const Output& output_;
+  std::optional<Synchronizer> synchronizer_;
+  std::vector<FieldDiagnostic> fields_;
+  std::vector<HistogramDiagnostic> histograms_;
+  std::vector<std::string> restore_warnings_;
+};
+
+}  // namespace tonks

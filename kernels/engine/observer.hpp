@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+
+#include "core/problem/history.hpp"
+#include "kernels/diagnostics/snapshots.hpp"
+
+namespace tonks {
+
+/// Receives the output that a Problem asks for. This base class ignores all of it.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// Rows and track points arrive in batches, some steps after they were measured.
+  virtual void history(const HistoryRow& /*row*/) {}
+  virtual void tracks(int /*species*/, i64 /*step*/, std::span<const ParticleRecord> /*points*/) {}
+
+  /// The field arrays of the last snapshot are overwritten after this returns.
+  virtual void before_snapshot() {}
+  virtual void snapshot(i64 /*step*/, Snapshot&& /*contents*/) {}
+};
+
+}  // namespace tonks

@@ -1,0 +1,350 @@
+// One block's part in a sprint. The blocks meet once in a step, to add up their charge.
+#pragma once
+
+#include "kernels/engine/persistent/cuda/reduction_buffer.cuh"
+#include "kernels/fields/field_solver.hpp"
+#include "kernels/fields/poisson/cuda/line_solve.cuh"
+#include "kernels/push/gather_fields.hpp"
+
+namespace tonks::cuda {
+
+class PersistentBlock : BlockMemory {
+  using V = LineVariant;
+
+ public:
+  __device__ PersistentBlock(const PersistentArguments& arguments, char* shared, ChargeSource* sources)
+      : BlockMemory(arguments, shared),
+        sources_(sources),
+        mine_(threadIdx.x / 32 % arguments.species_count),
+        rank_(threadIdx.x / 32 / arguments.species_count * 32 + threadIdx.x % 32),
+        team_((blockDim.x / 32 - mine_ + arguments.species_count - 1) / arguments.species_count * 32) {}
+
+  __device__ void run() {
+    load();
+    i64 end = task_.end;
+    i64 step = task_.first;
+    for (;; ++step) {
+      const auto frame = static_cast<int>(step - task_.first);
+      std::array<double, 2> walls{};
+      if (step < end) walls = {task_.potentials[2 * frame], task_.potentials[2 * frame + 1]};
+      const ReductionBuffer reduction(*this, frame);
+      reduction.offer(mine_, rank_, team_);
+      list_candidates(mine_, step);
+      __syncthreads();
+      predraw(mine_, step);
+      collect_charge(reduction, walls);
+      __syncthreads();
+      if (step == end) break;
+      if (at<u64>(task_.all[0].places.total)[nodes_] != 0) end = step + 1;
+      if (rank_ == team_ - 1) begin_step(mine_, step);
+      solve_line(at<double>(task_.source), at<double>(task_.potential), task_.cells,
+                 {is_conductor(0), is_conductor(1)}, walls);
+      __syncthreads();
+      take_field(frame);
+      __syncthreads();
+      const bool boundary_candidates = task_.all[mine_].species.boundary_push.dynamics.push == Push::plain
+                                           ? move<true>(mine_, step)
+                                           : move<false>(mine_, step);
+      if (__syncthreads_or(boundary_candidates)) finish_pushes(mine_);
+      collide(mine_, step, step + 1 == end);
+      __syncthreads();
+      deposit_from(mine_, states_[mine_].settled);
+      if (rank_ == team_ - 1) end_step(mine_);
+      __syncthreads();
+    }
+    store(step);
+  }
+
+ private:
+  [[nodiscard]] __device__ bool is_conductor(int side) const {
+    return task_.walls[side] == Material::conductor;
+  }
+  [[nodiscard]] __device__ Absorption& absorption(int s, int i) const {
+    return task_.all[s].species.absorptions[blockIdx.x * task_.all[s].species.room + i];
+  }
+
+  [[nodiscard]] __device__ Grid grid() const {
+    return {1, {task_.cells, 1, 1}, {1, 1, 1}, {}, {true, false, false}};
+  }
+
+  __device__ void set_up(int s) {
+    const auto& [species, dynamics, places] = task_.all[s];
+    BlockSpecies& state = *new (states_ + s) BlockSpecies{species.boundary_push};
+    state.boundary_push.particles = particles(s);
+    state.boundary_push.dynamics.field = gather_field_of(s);
+    state.boundary_push.surface_tallies = state.surface_tallies.data();
+    state.phase = static_cast<int>(task_.first % max(species.subcycle, 1));
+    state.due = state.phase + 1 == species.subcycle;
+    for (int k = 0; k < species.product_count; ++k)
+      state.product_buffers[k] = {particles(species.products[k]), &states_[species.products[k]].count};
+    for (int side = 0; side < 2; ++side)
+      state.absorbs[side] = species.boundary_push.models[side].particle_boundary == ParticleBoundary::absorb;
+    sources_[s] = {at<u64>(places.total), nullptr, species.per_count};
+  }
+
+  __device__ void load() {
+    if (threadIdx.x < task_.species_count) set_up(threadIdx.x);
+    __syncthreads();
+    for (int s = 0; s < task_.species_count; ++s) {
+      const auto& [species, dynamics, places] = task_.all[s];
+      for (int j = threadIdx.x; j <= nodes_; j += blockDim.x) {
+        at<u64>(places.own)[j] = at<u64>(places.seen)[j] = at<u64>(places.seen)[nodes_ + 1 + j] = 0;
+        if (species.mean == nullptr || j == nodes_) continue;
+        at<float>(places.sum)[j] = static_cast<const float*>(species.sum)[j];
+        at<float>(places.mean)[j] = static_cast<const float*>(species.mean)[j];
+      }
+      for (int i = threadIdx.x; i < species.room; i += blockDim.x) absorption(s, i).step = 0;
+      const ParticleView all = all_particles(s);
+      for (i64 i = all.count * blockIdx.x / gridDim.x + threadIdx.x;
+           i < all.count * (blockIdx.x + 1) / gridDim.x; i += blockDim.x) {
+        if (all.alive(i)) particles(s).copy_from(static_cast<i64>(atomic_add(states_[s].count, 1)), all, i);
+      }
+    }
+    __syncthreads();
+    if (threadIdx.x < task_.species_count) states_[threadIdx.x].loaded = count(threadIdx.x);
+    deposit_from(mine_, 0);
+    __syncthreads();
+  }
+
+  /// This and the rolls fill the wait for the other blocks.
+  __device__ void list_candidates(int s, i64 step) const {
+    const auto& [species, dynamics, places] = task_.all[s];
+    if (!states_[s].due || species.mcc.gases == nullptr) return;
+    const NullCollisionTest null_collision_test = species.mcc.null_collision_test(step);
+    const int known = count(s);
+    for (int i = rank_; i < known; i += team_) {
+      if (null_collision_test(column(s, kIdColumn)[i]) && particles(s).alive(i))
+        at<std::uint16_t>(places.candidates)[atomicAdd(&states_[s].candidates, 1)] =
+            static_cast<std::uint16_t>(i);
+    }
+  }
+
+  /// Each part goes to another warp.
+  __device__ void predraw(int s, i64 step) const {
+    const auto& [species, dynamics, places] = task_.all[s];
+    const int wanted = min(states_[s].candidates, species.predrawn);
+    for (int warp = rank_ / 32; warp / CollisionRandoms::kParts * 32 < wanted; warp += team_ / 32) {
+      const int k = warp / CollisionRandoms::kParts * 32 + rank_ % 32;
+      if (k >= wanted) continue;
+      const CollisionRandoms randoms{species.mcc.random,
+                                     particles(s).id(at<std::uint16_t>(places.candidates)[k]), step, nullptr};
+      randoms.predraw(warp % CollisionRandoms::kParts, at<CollisionRandoms::Predrawn>(places.predrawn)[k]);
+    }
+  }
+
+  __device__ void collect_charge(const ReductionBuffer& reduction, const std::array<double, 2>& walls) const {
+    // The last warps begin, since the first have dice to roll.
+    for (int j = blockDim.x - 1 - threadIdx.x; j <= nodes_; j += blockDim.x) {
+      reduction.collect(j);
+      if (j == nodes_) continue;
+      double source = ChargeView{grid(),           grid().nodes(), sources_, task_.species_count,
+                                 task_.background, nullptr}({j, 0, 0}, j);
+      if (j == 1) source += walls[0];  // as Electrodes::add_to_source does
+      if (j == task_.cells - 1) source += walls[1];
+      at<double>(task_.source)[j] = source;
+    }
+  }
+
+  __device__ void begin_step(int s, i64 step) const {
+    BlockSpecies& state = states_[s];
+    state.settled = count(s);
+    if (!state.due) return;
+    state.boundary_push.step = step;
+    ++state.boundary_push.pushes;
+    state.entered += state.settled - state.loaded - state.lost;
+  }
+
+  __device__ void end_step(int s) const {
+    BlockSpecies& state = states_[s];
+    state.candidates = state.boundary_candidates = 0;
+    state.phase = state.due ? 0 : state.phase + 1;
+    state.due = state.phase + 1 == task_.all[s].species.subcycle;
+  }
+
+  __device__ void take_field(int frame) const {
+    const double* potential = at<double>(task_.potential);
+    const double* source = at<double>(task_.source);
+    const Frames& frames = task_.frames;
+    const bool records = frames.potential != nullptr && blockIdx.x + 1 == gridDim.x;
+    for (int j = threadIdx.x; j < nodes_; j += blockDim.x) {
+      const RealView field{at<float>(task_.field), Precision::float32};
+      // PotentialView::node_field on a line. That keeps its indices in local memory, which would double a
+      // step's time.
+      const double drop = potential[max(j - 1, 0)] - potential[min(j + 1, task_.cells)];
+      field.set(j, j == 0             ? (is_conductor(0) ? drop - 0.5 * source[j] : 0)
+                   : j == task_.cells ? (is_conductor(1) ? drop + 0.5 * source[j] : 0)
+                                      : 0.5 * drop);
+#pragma unroll
+      for (int s = 0; s < kMostPersistentSpecies; ++s) {
+        if (s >= task_.species_count) break;
+        const auto& [species, dynamics, places] = task_.all[s];
+        if (states_[s].due) at<u64>(places.own)[j] = 0;
+        if (species.mean != nullptr)
+          AddToMean{field,
+                    {at<float>(places.sum), field.precision},
+                    {at<float>(places.mean), field.precision},
+                    states_[s].phase,
+                    species.subcycle}(j);
+        if (records) frames.charges[s][frame * nodes_ + j] = at<u64>(places.total)[j];
+      }
+      if (!records) continue;
+      frames.potential[frame * nodes_ + j] = potential[j];
+      frames.source[frame * nodes_ + j] = source[j];
+    }
+  }
+
+  /// Shared memory adds 32 bits natively, and the rare carry goes into the upper half.
+  __device__ void deposit(int s, u32 position) const {
+    const TypedDynamics<V>& dynamics = task_.all[s].dynamics;
+    const CellPosition<V> place = dynamics.place({{position}});
+    u32* halves = at<u32>(task_.all[s].places.own) + 2 * place.cell[0];
+    const Vec<u32, 2> charges = split(dynamics.unit, Weights<V>(place.fraction).along[0]);
+    const Vec<u32, 2> before{{atomicAdd(halves, charges[0]), atomicAdd(halves + 2, charges[1])}};
+#pragma unroll
+    for (int k = 0; k < 2; ++k) {
+      if (before[k] > ~charges[k]) atomicAdd(halves + 2 * k + 1, 1);
+    }
+  }
+
+  __device__ void deposit_from(int s, int first) const {
+    for (int i = first + rank_; i < count(s); i += team_) deposit(s, column(s, 0)[i]);
+  }
+
+  /// Makes a hole of a leaver that BoundaryPush is certain to find absorbed.
+  __device__ bool absorb(int s, int i, float vx, i64 step) const {
+    const bool high = vx > 0;
+    const auto distance = static_cast<float>(high ? ~column(s, 0)[i] : column(s, 0)[i]);
+    const float path = std::abs(vx * task_.all[s].dynamics.counts_per_velocity[0]);
+    if (!states_[s].absorbs[high] || !(path > 1.0001F * distance + 4 && path < 1e30F)) return false;
+    const float* field = gather_field_of(s) + (high ? task_.cells - 1 : 0);
+    absorption(s, i) = {vx, {field[0], field[1]}, static_cast<int>(step - task_.first) + 1};
+    particles(s).remove(i);
+    return true;
+  }
+
+  __device__ void book_absorptions(int s) const {
+    const SpeciesState& species = task_.all[s].species;
+    for (int i = threadIdx.x; i < count(s); i += blockDim.x) {
+      const Absorption one = absorption(s, i);
+      if (one.step == 0) continue;
+      BoundaryPush boundary_push = states_[s].boundary_push;
+      boundary_push.step = task_.first + one.step - 1;
+      boundary_push.pushes = species.boundary_push.pushes + (boundary_push.step + 1) / species.subcycle -
+                             task_.first / species.subcycle;
+      boundary_push.dynamics.field = absorption(s, i).field.data() - (one.vx > 0 ? task_.cells - 1 : 0);
+      boundary_push.particles.velocity(0).set(i, one.vx);
+      finish_push(boundary_push, i);
+    }
+  }
+
+  /// Out of line, to keep the step's code together.
+  __device__ __noinline__ static void finish_push(const BoundaryPush& boundary_push, int i) {
+    boundary_push.finish_push(i);
+  }
+
+  /// Lists the leavers, and deposits the others. Returns whether this thread has listed any.
+  template <bool Plain>
+  __device__ bool move(int s, i64 step) const {
+    BlockSpecies& state = states_[s];
+
+    const int settled = state.settled;
+    if (!state.due || rank_ >= settled) return false;
+    const auto& [species, dynamics, places] = task_.all[s];
+    const Push push = Plain ? Push::plain : species.boundary_push.dynamics.push;
+    bool listed = false;
+    const auto read = [field = gather_field_of(s)](int node) { return V::Field{{field[node]}}; };
+    const auto velocities = [&](int axis) { return reinterpret_cast<float*>(column(s, 1 + axis)); };
+    for (int i = rank_; i < settled; i += team_) {
+      auto velocity = make_vec<3>(
+          [&](int axis) { return axis == 0 || push != Push::plain ? velocities(axis)[i] : 0.0F; });
+      if (is_dead(velocity[0])) continue;
+      const V::Position from{{column(s, 0)[i]}};
+      V::Position position = from;
+      const CellPosition<V> place = dynamics.place(from);
+      dynamics.advance(push, position, velocity,
+                       dynamics.forces(push, from,
+                                       gather_field<V>(
+                                           false, place, [](int, int j) { return j; }, read, place.cell[0])));
+#pragma unroll
+      for (int axis = 0; axis < 3; ++axis) {
+        if (axis == 0 || push != Push::plain) velocities(axis)[i] = velocity[axis];
+      }
+      if (!dynamics.passes_wall(from, position, velocity)) {
+        deposit(s, column(s, 0)[i] = position[0]);
+      } else if (push == Push::relativistic || !absorb(s, i, velocity[0], step)) {
+        at<std::uint16_t>(places.boundary_candidates)[atomicAdd(&state.boundary_candidates, 1)] =
+            static_cast<std::uint16_t>(i);
+        listed = true;
+      }
+    }
+    return listed;
+  }
+
+  __device__ void finish_pushes(int s) const {
+    for (int k = rank_; k < states_[s].boundary_candidates; k += team_) {
+      const int i = at<std::uint16_t>(task_.all[s].places.boundary_candidates)[k];
+      finish_push(states_[s].boundary_push, i);
+      if (particles(s).alive(i)) deposit(s, column(s, 0)[i]);
+    }
+    __syncthreads();
+  }
+
+  __device__ void collide(int s, i64 step, bool last) const {
+    BlockSpecies& state = states_[s];
+    const auto& [species, dynamics, places] = task_.all[s];
+    for (int k = rank_; k < state.candidates; k += team_) {
+      const int i = at<std::uint16_t>(places.candidates)[k];
+      if (!species.mcc(particles(s), i, step, state.product_buffers.data(), last,
+                       k < species.predrawn ? at<CollisionRandoms::Predrawn>(places.predrawn) + k : nullptr))
+        continue;
+      atomicAdd(&state.lost, 1);
+      const CellPosition<V> place = dynamics.place({{column(s, 0)[i]}});
+      const auto withdraw = [own = at<u64>(places.own)](int node, u32 charge_part) {
+        atomic_add(own[node], -u64{charge_part});
+      };
+      scatter_charge<V>(
+          dynamics.unit, Weights<V>(place.fraction), [](int, int j) { return j; }, withdraw, place.cell[0]);
+    }
+  }
+
+  __device__ void report(int s) const {
+    const BlockSpecies& state = states_[s];
+    const SpeciesState& species = task_.all[s].species;
+    PersistentResult::OfSpecies& result = task_.result->species[s];
+    atomic_add(task_.result->overflows, state.count > static_cast<u64>(species.room));
+    atomic_add(result.born, count(s) - state.loaded);
+    atomic_add(result.lost, state.lost);
+    atomic_add(result.entered, state.entered);
+    for (int side = 0; side < 2; ++side)
+      species.boundary_push.surface_tallies[side].add(state.surface_tallies[side]);
+  }
+
+  __device__ void store(i64 step) const {
+    for (int s = 0; s < task_.species_count; ++s) book_absorptions(s);
+    __syncthreads();
+    if (threadIdx.x < task_.species_count) report(threadIdx.x);
+    if (threadIdx.x == 0 && blockIdx.x == 0) task_.result->end = step;
+    for (int s = 0; s < task_.species_count; ++s) {
+      const auto& [species, dynamics, places] = task_.all[s];
+      const ParticleView own = particles(s);
+      for (int i = threadIdx.x; i < count(s); i += blockDim.x) {
+        if (own.alive(i))
+          all_particles(s).copy_from(static_cast<i64>(atomic_add(task_.result->species[s].kept, 1)), own, i);
+      }
+      for (int j = threadIdx.x; blockIdx.x == 0 && j < nodes_; j += blockDim.x) {
+        dynamics.charge[j] = at<u64>(places.total)[j];
+        if (species.mean == nullptr) continue;
+        static_cast<float*>(species.sum)[j] = at<float>(places.sum)[j];
+        static_cast<float*>(species.mean)[j] = at<float>(places.mean)[j];
+      }
+    }
+  }
+
+  ChargeSource* const sources_;
+  /// A step's time is that of its longest chain of instructions. So each species has its own team of warps.
+  const int mine_;
+  const int rank_;  ///< within the team
+  const int team_;  ///< its threads
+};
+
+}  // namespace tonks::cuda

@@ -1,0 +1,90 @@
+#include "kernels/backend/cuda/launch.cuh"
+#include "kernels/engine/persistent/cuda/block.cuh"
+
+namespace tonks::cuda {
+namespace {
+
+__global__ void __launch_bounds__(kLineThreads, 1)
+    take_steps(const __grid_constant__ PersistentArguments arguments) {
+  extern __shared__ __align__(16) char shared[];
+  __shared__ ChargeSource sources[kMostPersistentSpecies];
+  PersistentBlock(arguments, shared, sources).run();
+}
+
+/// Returns the bytes of a block's shared memory too.
+std::pair<PersistentArguments, i64> lay_out(const PersistentTask& task) {
+  const auto species_count = static_cast<int>(task.species.size());
+  const i64 nodes = task.cells + 1;
+  i64 bytes = 0;
+  const auto place = [&](i64 size) {
+    return static_cast<int>(std::exchange(bytes, round_up(bytes + size, 16)));
+  };
+  place(species_count * i64{sizeof(BlockSpecies)});
+  const auto of_species = [&](int s) -> PersistentArguments::OfSpecies {
+    const SpeciesState& species = task.species[std::min(s, species_count - 1)];
+    const TypedDynamics<LineVariant> dynamics(species.boundary_push.dynamics);
+    if (s >= species_count) return {species, dynamics, {}};
+    const i64 columns = species.boundary_push.particles.layout().columns();
+    const i64 means = species.mean != nullptr ? 4 * nodes : 0;
+    return {
+        species,
+        dynamics,
+        {place(8 * (nodes + 1)), place(8 * (nodes + 1)), place(16 * (nodes + 1)), place(means), place(means),
+         place(4 * columns * species.room), place(2 * i64{species.room}), place(2 * i64{species.room}),
+         place(species.predrawn * i64{sizeof(CollisionRandoms::Predrawn)})}};
+  };
+  static_assert(kMostPersistentSpecies == 4);
+  const PersistentArguments arguments{{of_species(0), of_species(1), of_species(2), of_species(3)},
+                                      species_count,
+                                      task.cells,
+                                      task.walls,
+                                      task.background,
+                                      task.first,
+                                      task.end,
+                                      task.potentials,
+                                      task.reduction,
+                                      task.frames,
+                                      task.result,
+                                      place(8 * nodes),
+                                      place(8 * nodes),
+                                      place(4 * nodes)};
+  return {arguments, bytes};
+}
+
+class CudaPersistentKernel final : public PersistentKernel {
+ public:
+  explicit CudaPersistentKernel(CudaDevice& device) : device_(device) {}
+
+  /// The board counts arrivals in eight bits.
+  [[nodiscard]] int most_blocks() const override {
+    return device_.properties().cooperativeLaunch != 0
+               ? std::min(device_.properties().multiProcessorCount, 255)
+               : 1;
+  }
+
+  [[nodiscard]] bool fits(const PersistentTask& task) const override {
+    constexpr i64 kStatic = 1024;
+    return lay_out(task).second + kStatic <= static_cast<i64>(device_.properties().sharedMemPerBlockOptin);
+  }
+
+  void run(const PersistentTask& task) override {
+    const auto [arguments, bytes] = lay_out(task);
+    // Warps without work only slow the others.
+    int busy = task.cells + 2;
+    for (const SpeciesState& species : task.species)
+      busy = std::max(busy, species.crowded * static_cast<int>(task.species.size()));
+    const auto threads = static_cast<int>(std::clamp<i64>(round_up(busy, 32), 448, kLineThreads));
+    launch_together(device_, take_steps, task.blocks, threads, bytes, arguments);
+  }
+
+ private:
+  CudaDevice& device_;
+};
+
+}  // namespace
+
+std::unique_ptr<PersistentKernel> make_persistent_kernel(Device& device) {
+  return std::make_unique<CudaPersistentKernel>(static_cast<CudaDevice&>(device));
+}
+
+}  // namespace tonks::cuda

@@ -1,0 +1,198 @@
+#include "kernels/engine/persistent/stepper.hpp"
+
+#include <algorithm>
+
+#include "kernels/engine/run_monitor.hpp"
+
+namespace tonks {
+namespace {
+
+/// During a launch the blocks' particle counts drift apart, and dead slots accumulate.
+constexpr i64 kMostStepsPerLaunch = 512;
+/// With fewer particles, the synchronization of the blocks costs more than another block saves.
+constexpr i64 kParticlesPerBlock = 320;
+/// A shorter launch is slower than single steps.
+constexpr i64 kFewestStepsPerLaunch = 3;
+
+bool takes_frames(const FieldOutput& output) { return output.stride == 1 && output.moments.empty(); }
+
+/// The first step from `step` on that the output needs as a single step.
+i64 next_single(const Output& output, i64 step) {
+  i64 next = output.history.schedule.next(step) - Electrodes::kLookBack;
+  if (output.tracks) next = std::min(next, output.tracks->schedule.next(step));
+  if (output.particles) next = std::min(next, output.particles->schedule.next(step));
+  for (const HistogramOutput& one : output.histograms)
+    next = std::min({next, one.schedule.next(step), one.next_counted(step)});
+  for (const FieldOutput& one : output.fields)
+    next = std::min({next, one.schedule.next(step), takes_frames(one) ? next : one.next_counted(step)});
+  return next;
+}
+
+}  // namespace
+
+std::optional<std::string> PersistentStepper::obstacle(const RunContext& run) {
+  const Problem& problem = run.problem;
+  if (run.ranks.size() > 1) return "the run has several ranks";
+  if (problem.species.empty()) return "the deck has no species";
+  if (std::ssize(problem.species) > kMostPersistentSpecies)
+    return "the deck has more than " + std::to_string(kMostPersistentSpecies) + " species";
+  if (longest_launch(problem) < kFewestStepsPerLaunch)
+    return "the output samples too often: raise 'every' or 'stride'";
+  return std::nullopt;
+}
+
+i64 PersistentStepper::longest_launch(const Problem& problem) {
+  // A run with dense output is not followed to its end.
+  constexpr int kMostTrials = 100000;
+  i64 longest = 0;
+  i64 step = 0;
+  for (int trial = 0; trial < kMostTrials && step < problem.steps; ++trial) {
+    const i64 end = std::min(next_single(problem.output, step), round_up(step + 1, RunMonitor::kCheckEvery));
+    longest = std::max(longest, end - step);
+    step = std::max(end, step + 1);
+  }
+  return longest;
+}
+
+PersistentStepper::PersistentStepper(const RunContext& run, [[maybe_unused]] bool allowed,
+                                     const FieldSolver& solver, std::vector<Population>& populations,
+                                     const ParticleBoundaries& boundaries,
+                                     const MonteCarloCollisions& collisions)
+    : device_(run.device),
+      problem_(run.problem),
+      solver_(solver),
+      populations_(populations),
+      boundaries_(boundaries),
+      collisions_(collisions) {
+#ifdef TONKS_HAS_CUDA
+  const Tuning& tuning = device_.tuning();
+  if (allowed && tuning.persistent && !tuning.tiles && !tuning.reference_mover)
+    kernel_ = cuda::make_persistent_kernel(device_);
+#endif
+  if (kernel_ == nullptr) return;
+  potentials_ = Buffer<double>(device_, 2 * kMostStepsPerLaunch);
+  reduction_ = Buffer<u64>(device_, 2 * std::ssize(problem_.species) * (problem_.grid.cells[0] + 2));
+  result_ = Buffer<PersistentResult>(device_, 1);
+}
+
+PersistentTask PersistentStepper::plan(i64 step, i64 end) const {
+  i64 total = 0;
+  for (const Population& population : populations_) total += population.particles.count();
+  PersistentTask task{
+      .blocks = static_cast<int>(std::clamp<i64>(total / kParticlesPerBlock, 1, kernel_->most_blocks())),
+      .cells = problem_.grid.cells[0],
+      .walls = {problem_.surfaces[0].material, problem_.surfaces[1].material},
+      .background = solver_.charge().background,
+      .first = step,
+      .end = end,
+      .potentials = potentials_.data(),
+      .reduction = reduction_.data(),
+      .result = result_.data()};
+  for (int i = 0; i < std::ssize(populations_); ++i) {
+    const Population& population = populations_[i];
+    const Species& species = population.species;
+    const auto share = static_cast<int>(divide_up(population.particles.count(), task.blocks));
+    const int crowded = species.gains ? share + share / 8 + 48 : share;
+    task.species.push_back({.boundary_push = boundaries_.boundary_push(i, step),
+                            .mcc = {.random = {0, "", Purpose::collision}},
+                            .per_count = charge_per_count(problem_, population),
+                            .subcycle = species.mobile ? species.subcycle : 0,
+                            .sum = population.fields.sum().data(),
+                            .mean = population.fields.mean().data(),
+                            .room = crowded,
+                            .crowded = crowded});
+  }
+  for (const MonteCarloCollisions::OfSpecies& own : collisions_.species()) {
+    SpeciesState& state = task.species[own.species];
+    state.mcc = own.mcc;
+    state.predrawn = static_cast<int>(1.25 * own.mcc.peak * state.crowded) + 16;
+    state.product_count = static_cast<int>(own.products.size());
+    std::copy(own.products.begin(), own.products.end(), state.products.begin());
+    // For the step that makes it crowded, and the one after.
+    const i64 candidates =
+        own.mcc.most_candidates(2 * i64{state.crowded} + own.mcc.most_candidates(state.crowded));
+    for (int k = 0; k < state.product_count; ++k)
+      task.species[own.products[k]].room +=
+          static_cast<int>(std::min<i64>(candidates * own.most_births[k], 1 << 24));
+  }
+  return task;
+}
+
+Frames PersistentStepper::make_frames() {
+  const i64 size = kMostStepsPerLaunch * problem_.grid.nodes().count();
+  if (frame_values_.size() == 0) {
+    frame_values_ = Buffer<double>(device_, 2 * size);
+    frame_charges_ = Buffer<u64>(device_, std::ssize(populations_) * size);
+    std::vector<ChargeSource> sources;
+    sources.reserve(populations_.size());
+    for (const Population& population : populations_)
+      sources.push_back({frame_charges_.data() + std::ssize(sources) * size, nullptr,
+                         charge_per_count(problem_, population)});
+    frame_sources_ = Buffer<ChargeSource>(device_, sources);
+  }
+  Frames frames{frame_values_.data(), frame_values_.data() + size, {}};
+  for (i64 i = 0; i < std::ssize(populations_); ++i) frames.charges[i] = frame_charges_.data() + i * size;
+  return frames;
+}
+
+bool PersistentStepper::prepare(i64 step, i64 end) {
+  if (kernel_ == nullptr) return false;
+  end = std::min({end, step + kMostStepsPerLaunch, next_single(problem_.output, step)});
+  if (end - step < kFewestStepsPerLaunch) return false;
+  task_ = plan(step, end);
+  return kernel_->fits(task_);
+}
+
+i64 PersistentStepper::run() {
+  PersistentTask& task = task_;
+  const i64 step = task.first;
+  i64 end = task.end;
+  i64 places = 0;
+  for (const SpeciesState& state : task.species) places += i64{task.blocks} * state.room;
+  if (places > absorptions_.size()) absorptions_ = Buffer<Absorption>(device_, 2 * places);
+  for (std::size_t i = 0; i < populations_.size(); ++i) {
+    places -= i64{task.blocks} * task.species[i].room;
+    task.species[i].absorptions = absorptions_.data() + places;
+    populations_[i].reserve(i64{task.blocks} * task.species[i].room - populations_[i].particles.count());
+    task.species[i].boundary_push.particles = populations_[i].particles.view();
+  }
+  const auto wants = [&](const FieldOutput& output) { return output.next_counted(step) < end; };
+  if (std::any_of(problem_.output.fields.begin(), problem_.output.fields.end(), wants))
+    task.frames = make_frames();
+  solver_.electrodes().tabulate(step, end - step, potentials_.data());
+  for (int i = 0; i < std::ssize(problem_.collisions); ++i) collisions_.forget_ionizations(i);
+  reduction_.clear();
+  result_.clear();
+  kernel_->run(task);
+
+  const PersistentResult result = result_.download()[0];
+  end = static_cast<i64>(result.end);
+  if (result.overflows > 0) refuse_excess_births(end);
+  for (std::size_t i = 0; i < populations_.size(); ++i) {
+    Population& population = populations_[i];
+    const auto [kept, born, lost, entered] = result.species[i];
+    const int subcycle = task.species[i].subcycle;
+    const i64 pushes = subcycle > 0 ? end / subcycle - step / subcycle : 0;
+    population.pushes += pushes;
+    population.entered_pushes += pushes * (population.species.count + population.created - population.lost) +
+                                 static_cast<i64>(entered);
+    population.created += static_cast<i64>(born);
+    population.lost += static_cast<i64>(lost);
+    population.cached_sums_valid = false;
+    population.particles.extend(static_cast<i64>(kept) - population.particles.count());
+    population.order.forget(population.particles);
+  }
+  frames_ = task.frames.potential != nullptr ? end - step : 0;
+  return end;
+}
+
+std::optional<StateView> PersistentStepper::frames() const {
+  if (frames_ == 0) return std::nullopt;
+  StateView state{solver_.potential(), solver_.charge(), populations_, boundaries_, collisions_, frames_};
+  state.potential.values.data = frame_values_.data();
+  state.potential.source.data = frame_values_.data() + frame_values_.size() / 2;
+  state.charge.sources = frame_sources_.data();
+  return state;
+}
+
+}  // namespace tonks

@@ -1,0 +1,248 @@
+#include "kernels/engine/simulation.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <stdexcept>
+#include <utility>
+
+#include "kernels/diagnostics/state_hash.hpp"
+#include "kernels/push/synchronize.hpp"
+
+namespace tonks {
+namespace {
+
+const Problem& require_prepared(const Problem& problem) {
+  if (!problem.prepared)
+    throw std::invalid_argument("the problem is not prepared. Call prepare_and_validate first.");
+  return problem;
+}
+
+}  // namespace
+
+i64 memory_bytes(const RunContext& run) { return Stages::bytes(run); }
+
+std::optional<std::string> persistent_obstacle(const RunContext& run) {
+  if (std::optional<std::string> obstacle = Stages::persistent_obstacle(run.problem)) return obstacle;
+  return PersistentStepper::obstacle(run);
+}
+
+Simulation::Simulation(Device& device, const Problem& problem, const SimulationOptions& options)
+    : run_{require_prepared(problem), device, options.ranks},
+      solver_(stages_.create<FieldSolver>(run_)),
+      push_(stages_.create<ParticlePush>(run_, solver_.field(), solver_.potential().materials)),
+      boundaries_(stages_.create<ParticleBoundaries>(run_, push_.populations())),
+      collisions_(stages_.create<MonteCarloCollisions>(run_, push_.populations())),
+      sources_(stages_.create<Sources>(run_, push_.populations(), boundaries_)),
+      tracks_(stages_.create<TrackDiagnostic>(run_, push_.populations())),
+      snapshots_(stages_.create<Snapshots>(run_)),
+      monitor_(stages_.create<RunMonitor>(run_, options.warn)),
+      persistent_(run_, device.is_gpu() && !persistent_obstacle(run_), solver_, push_.populations(),
+                  boundaries_, collisions_),
+      reduction_(run_),
+      clock_(device) {
+  stages_.create<FieldHistory>(run_, solver_.potential());
+  solver_.connect(push_.populations(), boundaries_);
+  options.checkpoint != nullptr ? restore(*options.checkpoint, options) : start();
+  clock_.settle();
+}
+
+void Simulation::start() {
+  push_.load();
+  solver_.solve(0);
+  for (Population& population : push_.populations()) start_leapfrog(population);  // v(0) → v(−½)
+}
+
+void Simulation::restore(Archive& checkpoint, const SimulationOptions& options) {
+  checkpoint.serialize("step", step_);
+  // A steady field is solved only for step 0. That solve needs the particles, and it changes the state of the
+  // solver.
+  push_.serialize(checkpoint, step_);
+  solver_.solve(0);
+  stages_.for_each([&]<class S>(S& stage) {
+    if constexpr (!std::is_same_v<S, ParticlePush>) stage.serialize(checkpoint, step_);
+  });
+  for (const std::string& warning : snapshots_.restore_warnings()) options.warn(warning);
+}
+
+void Simulation::save(Archive& archive) {
+  if (step_ > 0 && solver_.solved_step() == step_)
+    throw std::logic_error("a checkpoint must be saved before the field of its step is read");
+  archive.serialize("step", step_);
+  stages_.for_each([&](auto& stage) { stage.serialize(archive, step_); });
+}
+
+// One step of the explicit leapfrog cycle, from x(n), v(n − ½) and ρ(n) to x(n + 1), v(n + ½) and ρ(n + 1).
+void Simulation::take_step(bool measure_currents, Observer& observer) {
+  const Problem& problem = run_.problem;
+  const bool shared = run_.ranks.size() > 1;
+
+  clock_.enter(Timer::solve);
+  solver_.solve(step_, measure_currents);  // ρ(n) and the circuits → φ(n), E(n)
+
+  observe(observer);  // the output of step n
+  finished_ = step_ == problem.steps;
+  if (finished_) {
+    clock_.enter(Timer::push);
+    for (int i = 0; i < std::ssize(problem.species); ++i) push_.measure(i);
+    return;
+  }
+
+  if (shared) stages_.for_each([&](auto& stage) { stage.add_rank_sums(reduction_, step_); });
+  for (int i = 0; i < std::ssize(problem.species); ++i) push_species(i);  // → v(n + ½), x(n + 1), ρ(n + 1)
+
+  // These stages act at x(n + 1) with v(n + ½). They correct ρ(n + 1) for each particle that they add or
+  // remove.
+  if (MonteCarloCollisions::is_active(problem)) {
+    clock_.enter(Timer::collide);
+    collisions_.collide(step_);
+  }
+  if (!problem.emissions.empty() || Sources::is_active(problem)) {
+    clock_.enter(Timer::surfaces);
+    boundaries_.emit_secondaries(step_);
+    sources_.inject(step_);
+  }
+
+  if (shared) {
+    clock_.enter(Timer::exchange);
+    reduction_.sum();  // ρ(n + 1) of all ranks
+  }
+  sort();  // only for speed: no result depends on the order of the particles
+  ++step_;
+}
+
+void Simulation::push_species(int species) {
+  clock_.enter(Timer::push);
+  if (!push_.push(species, step_) || !ParticleBoundaries::is_active(run_.problem)) return;
+  clock_.enter(Timer::surfaces);
+  boundaries_.push_candidates(species, step_);  // the few particles that may reach a surface
+}
+
+void Simulation::sort() {
+  for (Population& population : push_.populations()) {
+    if (!population.order.sort_due(population.particles)) continue;
+    clock_.enter(Timer::sort);
+    population.order.sort(population.particles);
+  }
+}
+
+bool Simulation::take_persistent_steps(i64 end) {
+  if (!persistent_.prepare(step_, end)) return false;
+  clock_.enter(Timer::persistent);
+  const i64 first = std::exchange(step_, persistent_.run());
+  persistent_steps_ += step_ - first;
+  if (const std::optional<StateView> frames = persistent_.frames()) {
+    clock_.enter(Timer::output);
+    snapshots_.accumulate(first, *frames);
+  }
+  return true;
+}
+
+StateView Simulation::state() const {
+  return {solver_.potential(), solver_.charge(), populations(), boundaries_, collisions_};
+}
+
+void Simulation::observe(Observer& observer) {
+  const Output& output = run_.problem.output;
+  if (output.counts(step_)) {
+    clock_.enter(Timer::output);
+    collisions_.sum_ionizations();
+    snapshots_.accumulate(step_, state());
+    if (output.files_due(step_)) {
+      observer.before_snapshot();
+      observer.snapshot(step_, snapshots_.take(step_, state()));
+    }
+  }
+  if (output.tracks && output.tracks->schedule.due(step_)) {
+    clock_.enter(Timer::output);
+    tracks_.take(step_);
+  }
+  if (output.history.schedule.due(step_)) {
+    clock_.enter(Timer::output);
+    record_row();
+  }
+}
+
+void Simulation::record_row() {
+  stages_.for_each([&](auto& stage) { stage.record_history(std::ssize(row_steps_)); });
+  row_steps_.push_back(step_);
+}
+
+void Simulation::advance(i64 steps, Observer& observer) {
+  // The run may stop after these steps. The currents in that row are differences over the steps before it.
+  const i64 end = step_ + std::min(steps, run_.problem.steps + 1 + Electrodes::kLookBack - step_);
+  const i64 measured_from = end - Electrodes::kLookBack;
+  while (step_ < end && !finished_) {
+    if (!take_persistent_steps(std::min(measured_from, round_up(step_ + 1, RunMonitor::kCheckEvery))))
+      take_step(step_ >= measured_from, observer);
+    const bool check_due = step_ % RunMonitor::kCheckEvery == 0 && !finished_;
+    if (std::ssize(row_steps_) == kRowsPerBatch || tracks_.full() || (check_due && !row_steps_.empty()))
+      collect(observer);
+    if (check_due) check_stability();
+  }
+  collect(observer);
+}
+
+void Simulation::advance(i64 steps) {
+  Observer nobody;
+  advance(steps, nobody);
+}
+
+void Simulation::check_stability() { monitor_.check_stability(step_, populations(), boundaries_); }
+
+void Simulation::stop(Observer& observer) {
+  solver_.solve(step_);
+  record_row();
+  for (int i = 0; i < std::ssize(populations()); ++i) push_.measure(i);
+  collect(observer);
+}
+
+NodeField Simulation::field(const std::string& name) {
+  FieldOutput output;
+  output.schedule.last = run_.problem.steps;
+  FieldDiagnostic diagnostic(run_, output);
+  solver_.solve(step_);
+  diagnostic.add(step_, state(), std::nullopt);
+  std::vector<std::string> names;
+  for (const FieldArray& array : diagnostic.take(step_, state())) {
+    names.push_back(array.name);
+    if (array.name != name) continue;
+    NodeField found{run_.problem.grid.closed_nodes(), array.components, {}};
+    for (i64 i = 0; i < found.nodes.count() * array.components; ++i) found.values.push_back(array.values[i]);
+    return found;
+  }
+  throw std::invalid_argument(
+      fmt::format("there is no field '{}'. The fields are: {}.", name, fmt::join(names, ", ")));
+}
+
+void Simulation::collect(Observer& observer) {
+  clock_.enter(Timer::output);
+  tracks_.collect([&](int species, i64 step, auto points) { observer.tracks(species, step, points); });
+  collect_history(observer);
+  particle_steps_ = 0;
+  for (int i = 0; i < std::ssize(populations()); ++i) {
+    Population& population = push_.populations()[i];
+    const ParticleCounts counts = boundaries_.counts(i);
+    particle_steps_ += counts.pushed;
+    population.order.review(population.particles,
+                            run_.ranks.size() > 1 ? count_held(population) : counts.alive);
+  }
+  clock_.settle();
+}
+
+void Simulation::collect_history(Observer& observer) {
+  if (row_steps_.empty()) return;
+  std::vector<HistoryRow> rows;
+  for (const i64 step : std::exchange(row_steps_, {}))
+    rows.push_back({.step = step,
+                    .time = run_.problem.time_at(step),
+                    .species = std::vector<HistoryRow::OfSpecies>(populations().size())});
+  stages_.for_each([&](auto& stage) { stage.read_history(rows); });
+  for (const HistoryRow& row : rows) {
+    monitor_.require_meaning(row);
+    observer.history(row);
+    monitor_.look(row);
+  }
+}
+
+}  // namespace tonks

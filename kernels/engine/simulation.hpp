@@ -1,0 +1,105 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "kernels/engine/observer.hpp"
+#include "kernels/engine/persistent/stepper.hpp"
+#include "kernels/engine/stage_clock.hpp"
+#include "kernels/engine/stages.hpp"
+
+namespace tonks {
+
+struct SimulationOptions {
+  Communicator& ranks = Communicator::serial();
+  Archive* checkpoint = nullptr;  ///< to restore from. It is read only by the constructor
+  std::function<void(const std::string&)> warn = [](const std::string& /*warning*/) {};
+};
+
+/// A field on the nodes of Grid::closed_nodes, in SI units. x varies fastest, and the components of a node
+/// are adjacent.
+struct NodeField {
+  Extent nodes;
+  int components = 1;
+  std::vector<double> values;
+};
+
+/// The particle-in-cell time loop. Between two steps it holds x(n), v(n − ½) and ρ(n). With several ranks,
+/// all of them must make the same calls.
+class Simulation {
+ public:
+  /// Loads the particles, or restores a checkpoint. The problem must be prepared. It and the device must
+  /// outlive this.
+  Simulation(Device& device, const Problem& problem, const SimulationOptions& options = {});
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+
+  /// Takes up to `steps` steps, and waits for the device. Step Problem::steps is the last one; it only
+  /// measures.
+  void advance(i64 steps, Observer& observer);
+  void advance(i64 steps);
+  /// Ends the run early, with a row of the history for the present step.
+  void stop(Observer& observer);
+
+  /// Throws if the particles are in a state from which the run cannot go on.
+  void check_stability();
+  /// Saves the state before the present step. Call this before `field` and `stop`, which begin that step.
+  void save(Archive& archive);
+
+  /// An array of the present step, by its name in the field files: "potential", "E", "charge_density" and so
+  /// on.
+  NodeField field(const std::string& name);
+
+  /// Whether the last step has been measured.
+  [[nodiscard]] bool finished() const { return finished_; }
+  [[nodiscard]] i64 step() const { return step_; }
+  /// The sum, over all particles since t = 0, of their pushes.
+  [[nodiscard]] i64 particle_steps() const { return particle_steps_; }
+  /// The steps that the persistent kernel has taken for this object.
+  [[nodiscard]] i64 persistent_steps() const { return persistent_steps_; }
+  [[nodiscard]] const std::vector<Population>& populations() const { return push_.populations(); }
+  [[nodiscard]] const ParticleBoundaries& boundaries() const { return boundaries_; }
+  [[nodiscard]] const StageClock& clock() const { return clock_; }
+
+ private:
+  void start();
+  void restore(Archive& checkpoint, const SimulationOptions& options);
+  void take_step(bool measure_currents, Observer& observer);
+  bool take_persistent_steps(i64 end);
+  void observe(Observer& observer);
+  void record_row();
+  void push_species(int species);
+  void sort();
+  void collect(Observer& observer);
+  void collect_history(Observer& observer);
+  [[nodiscard]] StateView state() const;
+
+  RunContext run_;
+  Stages stages_;
+  FieldSolver& solver_;
+  ParticlePush& push_;
+  ParticleBoundaries& boundaries_;
+  MonteCarloCollisions& collisions_;
+  Sources& sources_;
+  TrackDiagnostic& tracks_;
+  Snapshots& snapshots_;
+  RunMonitor& monitor_;
+  PersistentStepper persistent_;
+  RankReduction reduction_;
+  StageClock clock_;
+  std::vector<i64> row_steps_;  ///< of the rows that are still on the device
+  i64 step_ = 0;
+  i64 particle_steps_ = 0;
+  i64 persistent_steps_ = 0;
+  bool finished_ = false;
+};
+
+/// The device memory that a simulation needs on one rank, with the particles of t = 0.
+i64 memory_bytes(const RunContext& run);
+
+/// Why a GPU would not use its persistent kernel for a run, or nothing if it would. The kernel also needs the
+/// particles to fit the GPU's shared memory, which is tested during the run.
+std::optional<std::string> persistent_obstacle(const RunContext& run);
+
+}  // namespace tonks

@@ -1,0 +1,227 @@
+#include "kernels/fields/field_solver.hpp"
+
+#include <utility>
+
+#include "core/problem/scales.hpp"
+#include "kernels/backend/for_each.hpp"
+#include "kernels/fields/gradient.hpp"
+
+namespace tonks {
+namespace {
+
+/// E is a difference of potentials that are up to cells/2π times larger. Past 4096 cells that would
+/// leave fewer than four digits of a float. Edges that objects cut short need the digits too, and on a
+/// bounded line they cost nothing.
+Precision solver_precision(const Problem& problem) {
+  const Grid& grid = problem.grid;
+  const bool is_long = *std::max_element(grid.cells.begin(), grid.cells.end()) > 4096;
+  const bool small = grid.dimensions == 1 && !grid.is_periodic();
+  return is_long || small || problem.embedded_boundary ? Precision::float64 : problem.numerics.precision;
+}
+
+i64 source_size(const Problem& problem) {
+  return problem.surfaces.empty() ? 0 : problem.grid.nodes().count();
+}
+
+bool is_steady(const Problem& problem) {
+  const auto varies = [](const Surface& surface) {
+    return surface.drive.uses(kTime) || surface.has_circuit();
+  };
+  return !problem.fields.self_consistent &&
+         std::none_of(problem.surfaces.begin(), problem.surfaces.end(), varies);
+}
+
+PotentialView view_of(const Problem& problem, RealView values, RealView source,
+                      const MaterialView& materials) {
+  const Grid& grid = problem.grid;
+  PotentialView view{values, source.data != nullptr ? source : values, grid, grid.nodes(), {}, {}, materials};
+  for (int axis = 0; axis < 3; ++axis)
+    view.inverse_spacing[axis] = grid.smallest_spacing() / grid.spacing(axis);
+  for (const Surface& surface : problem.surfaces) {
+    if (!surface.is_object()) view.sides[surface.side] = surface.material;
+  }
+  return view;
+}
+
+/// Why a GPU cannot solve the problem in one block, if it cannot.
+std::optional<std::string> line_solver_obstacle(const Problem& problem) {
+  if (problem.grid.dimensions != 1) return "the grid is not 1D";
+  if (problem.grid.cells[0] > kMostLineCells)
+    return "the grid has more than " + std::to_string(kMostLineCells) + " cells";
+  if (problem.embedded_boundary) return "the deck has an object";
+  if (!problem.has(Material::conductor)) return "no wall is a conductor";
+  return std::nullopt;
+}
+
+std::unique_ptr<Poisson> poisson_for(Device& device, const Problem& problem, const PotentialView& view) {
+  if (!problem.fields.self_consistent && !problem.has(Material::conductor)) return nullptr;
+#ifdef TONKS_HAS_CUDA
+  if (device.is_gpu() && !line_solver_obstacle(problem)) return cuda::line_poisson(device, view);
+#endif
+  if (problem.embedded_boundary) return iterative_poisson(device, problem, view);
+  if (problem.has(Material::open)) return open_poisson(device, view);
+  return problem.grid.is_periodic() ? periodic_poisson(device, problem, view) : box_poisson(device, view);
+}
+
+/// What a wide shape has put behind a wall goes to its mirror image, so that a uniform plasma stays uniform.
+struct FoldCharge {
+  ChargeView charge;
+  int across;  ///< the points are the ghosts along this axis
+
+  TONKS_HOST_DEVICE void operator()(Index3 point, i64 /*index*/) const {
+    point[across] += charge.grid.cells[across] + 1;
+    const int index = charge.mesh.index(point);
+    const int image = charge.mesh.index(
+        make_vec<3>([&](int axis) { return charge.grid.mirror(axis, point[axis]); }).component);
+    for (int i = 0; image != index && i < charge.count; ++i) {
+      u64* charges = charge.sources[i].charges;
+      atomic_add(charges[image], charges[index]);
+      charges[index] = 0;
+    }
+  }
+};
+
+struct TakeCharge {
+  ChargeView charge;
+  RealView values;
+
+  TONKS_HOST_DEVICE void operator()(const Index3& node, i64 index) const {
+    values.set(index, charge(node, index));
+  }
+};
+
+/// Walls mirror the charge, so none is lost.
+struct Smooth {
+  PotentialView view;
+  int axis;
+  RealView from;
+  RealView to;
+
+  TONKS_HOST_DEVICE void operator()(const Index3& node, i64 index) const {
+    const auto side = [&](int shift) {
+      return from[view.nodes.index(
+          view.beside(node, axis, view.has_edge(node, axis, shift) ? shift : -shift))];
+    };
+    to.set(index, 0.5 * from[index] + 0.25 * (side(-1) + side(1)));
+  }
+};
+
+}  // namespace
+
+double charge_per_count(const Problem& problem, const Population& population) {
+  return population.species.charge * population.density_per_count / scales_of(problem).charge_density;
+}
+
+FieldSolver::FieldSolver(const RunContext& run)
+    : device_(run.device),
+      problem_(run.problem),
+      materials_(device_, problem_),
+      potential_(device_, problem_.grid.nodes().count(), solver_precision(problem_)),
+      source_(device_, source_size(problem_), solver_precision(problem_)),
+      smoothed_(device_, problem_.numerics.smoothing > 0 ? source_size(problem_) : 0,
+                solver_precision(problem_)),
+      field_(device_, problem_.mesh().count() * problem_.grid.dimensions, problem_.numerics.precision),
+      view_(view_of(problem_, potential_.view(), source_.view(), materials_.view())),
+      electrodes_(device_, problem_, view_),
+      poisson_(poisson_for(device_, problem_, view_)),
+      steady_(is_steady(problem_)),
+      history_(device_, electrodes_.readings().size()) {
+  electrodes_.calibrate([&](const Electrodes::Voltages& voltages) {
+    source_.clear();
+    potential_.clear();
+    solve_potential(voltages);
+  });
+  source_.clear();
+  potential_.clear();
+  field_.clear();
+}
+
+i64 FieldSolver::bytes(const RunContext& run) {
+  const Problem& problem = run.problem;
+  const int dimensions = problem.grid.dimensions;
+  // Arrays of the potential's size: itself, a spectrum and as much work space, and what else a solver needs.
+  double arrays = 3;
+  if (!problem.surfaces.empty()) arrays += problem.numerics.smoothing > 0 ? 2 : 1;
+  if (problem.has(Material::open)) arrays += 3.5 * (1 << dimensions) - 2;
+  if (problem.embedded_boundary) arrays += 6 + 1.6 * dimensions;
+  for (const Surface& surface : problem.surfaces) arrays += surface.has_circuit() ? 1 : 0;
+  return static_cast<i64>(arrays * static_cast<double>(problem.grid.nodes().count() *
+                                                       bytes_of(solver_precision(problem)))) +
+         problem.mesh().count() * dimensions * bytes_of(problem.numerics.precision);
+}
+
+void FieldSolver::connect(const std::vector<Population>& populations, const ParticleBoundaries& boundaries) {
+  std::vector<ChargeSource> sources(populations.size());
+  for (int i = 0; i < std::ssize(populations); ++i)
+    sources[i] = {populations[i].charge.data(), boundaries.surface_charge(i),
+                  charge_per_count(problem_, populations[i])};
+  sources_ = Buffer<ChargeSource>(device_, sources);
+  electrodes_.connect(boundaries);
+}
+
+void FieldSolver::take_charge() {
+  if (!problem_.fields.self_consistent) return source_.clear();
+  const int passes = smoothed_.data() != nullptr ? problem_.numerics.smoothing * problem_.grid.dimensions : 0;
+  RealView from = view_.source;
+  RealView to = smoothed_.view();
+  if (passes % 2 == 1) std::swap(from, to);
+  for_each_point(device_, view_.nodes, TakeCharge{charge(), from});
+  for (int pass = 0; pass < passes; ++pass, std::swap(from, to)) {
+    for_each_point(device_, view_.nodes, Smooth{view_, pass % problem_.grid.dimensions, from, to});
+  }
+}
+
+void FieldSolver::solve_potential(const Electrodes::Voltages& voltages) {
+  problem_.embedded_boundary ? electrodes_.impose(voltages) : electrodes_.add_to_source(voltages);
+  poisson_->solve();
+  if (!problem_.embedded_boundary) electrodes_.impose(voltages);
+}
+
+void FieldSolver::solve(i64 step, bool watched) {
+  if (std::exchange(solved_, step) == step) return;
+  for (int axis = 0; axis < 3; ++axis) {
+    Extent ghosts = problem_.mesh();
+    ghosts.points[axis] -= view_.nodes.points[axis];
+    if (ghosts.points[axis] > 0) for_each_point(device_, ghosts, FoldCharge{charge(), axis});
+  }
+  if (!poisson_) return;
+  if (steady_ && step > 0) return electrodes_.settle(step, watched);
+  take_charge();
+  solve_potential({problem_.time_at(step)});
+  electrodes_.settle(step, watched);
+  take_gradient(device_, problem_, view_, field_.view());
+}
+
+ChargeView FieldSolver::charge() const {
+  return {problem_.grid,
+          problem_.mesh(),
+          sources_.data(),
+          static_cast<int>(sources_.size()),
+          problem_.fields.background_charge_density / scales_of(problem_).charge_density,
+          view_.materials.shapes.level_set};
+}
+
+std::optional<std::string> FieldSolver::persistent_obstacle(const Problem& problem) {
+  if (std::optional<std::string> obstacle = line_solver_obstacle(problem)) return obstacle;
+  if (!problem.fields.self_consistent) return "fields.self_consistent is false";
+  if (problem.numerics.smoothing > 0) return "numerics.smoothing is not 0";
+  for (const Surface& surface : problem.surfaces) {
+    if (surface.has_circuit()) return surface.name + " floats, or has a circuit or a current source";
+  }
+  return std::nullopt;
+}
+
+void FieldSolver::serialize(Archive& archive, i64 /*step*/) {
+  electrodes_.serialize(archive);
+  // The iterative solve starts from the last potential.
+  if (problem_.embedded_boundary) tonks::serialize(archive, "fields/potential", device_, potential_);
+}
+
+void FieldSolver::read_history(std::span<HistoryRow> rows) {
+  const std::vector<HistoryRow::OfElectrode> readings = history_.download(std::ssize(rows));
+  const i64 count = electrodes_.readings().size();
+  for (i64 i = 0; i < std::ssize(rows); ++i)
+    rows[i].electrodes.assign(readings.begin() + i * count, readings.begin() + (i + 1) * count);
+}
+
+}  // namespace tonks

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/grid/embedded_boundary.hpp"
+#include "core/physics/poisson.hpp"
+#include "core/problem/problem.hpp"
+#include "kernels/backend/buffer.hpp"
+
+namespace tonks {
+
+/// A problem's EmbeddedBoundary, if it has one, in a device's memory.
+class DeviceMaterials {
+ public:
+  DeviceMaterials(Device& device, const Problem& problem) {
+    if (!problem.embedded_boundary) return;
+    const EmbeddedBoundary& geometry = *problem.embedded_boundary;
+    std::vector<double> permittivity{1};
+    for (const Surface& surface : problem.surfaces)
+      permittivity.push_back(surface.is_conductor() ? 0 : surface.permittivity);
+    const auto keep = [&]<class T>(Buffer<T>& buffer, const std::vector<T>& values) {
+      buffer = Buffer<T>(device, values);
+      return buffer.data();
+    };
+    view_.shapes = {problem.grid, keep(level_set_, geometry.level_set), keep(owner_, geometry.owner)};
+    view_.permittivity = keep(permittivity_, permittivity);
+    view_.near = keep(near_, geometry.near);
+    for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
+      view_.conductance[axis] = keep(conductance_[axis], geometry.conductance[axis]);
+      view_.stretch[axis] = keep(stretch_[axis], geometry.stretch[axis]);
+    }
+  }
+
+  [[nodiscard]] const MaterialView& view() const { return view_; }
+
+ private:
+  MaterialView view_;
+  Buffer<float> level_set_;
+  Buffer<std::uint16_t> owner_;
+  Buffer<double> permittivity_;
+  Buffer<std::uint8_t> near_;
+  std::array<Buffer<float>, 3> conductance_;
+  std::array<Buffer<float>, 3> stretch_;
+};
+
+}  // namespace tonks

@@ -1,0 +1,34 @@
+#include "kernels/backend/cuda/launch.cuh"
+#include "kernels/fields/poisson/cuda/line_solve.cuh"
+
+namespace tonks::cuda {
+namespace {
+
+__global__ void __launch_bounds__(kLineThreads, 1)
+    solve_one_line(const double* source, double* potential, int cells, std::array<bool, 2> grounded) {
+  solve_line(source, potential, cells, grounded, {});
+}
+
+class LinePoisson final : public Poisson {
+ public:
+  LinePoisson(CudaDevice& device, const PotentialView& view) : device_(device), view_(view) {}
+
+  void solve() override {
+    launch_together(device_, solve_one_line, 1, kLineThreads, 0,
+                    static_cast<const double*>(view_.source.data), static_cast<double*>(view_.values.data),
+                    view_.grid.cells[0],
+                    std::array{view_.sides[0] == Material::conductor, view_.sides[1] == Material::conductor});
+  }
+
+ private:
+  CudaDevice& device_;
+  PotentialView view_;
+};
+
+}  // namespace
+
+std::unique_ptr<Poisson> line_poisson(Device& device, const PotentialView& view) {
+  return std::make_unique<LinePoisson>(static_cast<CudaDevice&>(device), view);
+}
+
+}  // namespace tonks::cuda

@@ -1,0 +1,197 @@
+#include "kernels/fields/poisson/multigrid.hpp"
+
+#include "core/grid/embedded_boundary.hpp"
+#include "core/grid/metric.hpp"
+#include "kernels/backend/for_each.hpp"
+
+namespace tonks {
+namespace {
+
+/// A level on the host.
+struct ConductanceGrid {
+  Extent nodes;
+  std::array<double, 3> spacing;
+  std::array<std::vector<float>, 3> edges;
+  std::array<std::vector<double>, 3> leaks;  ///< the edges along each axis that end on a conductor
+
+  ConductanceGrid(const Extent& extent, const std::array<double, 3>& sizes, int dimensions)
+      : nodes(extent), spacing(sizes) {
+    for (int axis = 0; axis < dimensions; ++axis) {
+      edges[axis].resize(nodes.count());
+      leaks[axis].resize(nodes.count());
+    }
+  }
+
+  [[nodiscard]] int next(int i, int axis) const {
+    Index3 node = nodes.point(i);
+    node[axis] = wrap(node[axis] + 1, nodes.points[axis]);
+    return nodes.index(node);
+  }
+
+  [[nodiscard]] std::vector<double> diagonal() const {
+    std::vector<double> sums(nodes.count());
+    for (int axis = 0; axis < 3; ++axis) {
+      for (int i = 0; i < std::ssize(edges[axis]); ++i) {
+        sums[i] += leaks[axis][i] + edges[axis][i];
+        sums[next(i, axis)] += edges[axis][i];
+      }
+    }
+    return sums;
+  }
+
+  /// Only the axes with the shortest cells are coarsened, as only along those does relaxing smooth the error.
+  [[nodiscard]] Index3 shift() const {
+    double shortest = std::numeric_limits<double>::infinity();
+    for (int axis = 0; axis < 3; ++axis)
+      shortest = nodes.points[axis] > 1 ? std::min(shortest, spacing[axis]) : shortest;
+    return make_vec<3>(
+               [&](int axis) { return nodes.points[axis] > 1 && spacing[axis] < 1.5 * shortest ? 1 : 0; })
+        .component;
+  }
+};
+
+TONKS_HOST_DEVICE Index3 coarse_node(const Index3& node, const Index3& shift) {
+  return {node[0] >> shift[0], node[1] >> shift[1], node[2] >> shift[2]};
+}
+
+ConductanceGrid finest_network(const Problem& problem) {
+  const Grid& grid = problem.grid;
+  ConductanceGrid network(grid.nodes(), {grid.spacing(0), grid.spacing(1), grid.spacing(2)}, grid.dimensions);
+  std::vector<bool> fixed(network.nodes.count());
+  for (int surface = 0; surface < std::ssize(problem.surfaces); ++surface) {
+    if (!problem.surfaces[surface].is_conductor()) continue;
+    for (const int i : nodes_of(grid, problem.surfaces, problem.embedded_boundary.get(), surface))
+      fixed[i] = true;
+  }
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    const double inverse_square = std::pow(grid.smallest_spacing() / grid.spacing(axis), 2);
+    for (int i = 0; i < network.nodes.count(); ++i) {
+      const Index3 node = network.nodes.point(i);
+      const int next = network.next(i, axis);
+      if (node[axis] == grid.cells[axis] || (fixed[i] && fixed[next])) continue;
+      const double edge = Metric(grid).area_fraction(node, axis) * inverse_square *
+                          problem.embedded_boundary->conductance[axis][i];
+      if (fixed[i] || fixed[next]) {
+        network.leaks[axis][fixed[i] ? next : i] += edge;
+      } else {
+        network.edges[axis][i] = static_cast<float>(edge);
+      }
+    }
+  }
+  return network;
+}
+
+ConductanceGrid coarser(const ConductanceGrid& fine, int dimensions) {
+  const Index3 shift = fine.shift();
+  const auto points =
+      make_vec<3>([&](int axis) { return (fine.nodes.points[axis] + shift[axis]) >> shift[axis]; });
+  const auto spacing = make_vec<3>([&](int axis) { return std::ldexp(fine.spacing[axis], shift[axis]); });
+  ConductanceGrid coarse({points.component}, spacing.component, dimensions);
+  const auto joined = [&](int i) { return coarse.nodes.index(coarse_node(fine.nodes.point(i), shift)); };
+  for (int axis = 0; axis < dimensions; ++axis) {
+    // An edge of twice the length conducts half as well.
+    const float factor = shift[axis] == 1 ? 0.5F : 1;
+    for (int i = 0; i < fine.nodes.count(); ++i) {
+      coarse.leaks[axis][joined(i)] += factor * fine.leaks[axis][i];
+      if (joined(fine.next(i, axis)) != joined(i))
+        coarse.edges[axis][joined(i)] += factor * fine.edges[axis][i];
+    }
+  }
+  return coarse;
+}
+
+/// A sweep of Jacobi's method. A null `from` is 0.
+struct Relax {
+  Stencil stencil;
+  double weight;
+  const double* source;
+  const double* from;
+  double* to;
+
+  TONKS_HOST_DEVICE void operator()(const Index3& node, i64 i) const {
+    const double diagonal = stencil.diagonal[i];
+    const double residual = source[i] - (from != nullptr ? stencil.times(from, node, i) : 0);
+    to[i] = diagonal > 0 ? (from != nullptr ? from[i] : 0) + weight * residual / diagonal : 0;
+  }
+};
+
+struct Restrict {
+  Stencil fine;
+  Index3 shift;
+  const double* source;
+  const double* guess;
+  double* coarse;
+
+  TONKS_HOST_DEVICE void operator()(const Index3& at, i64 index) const {
+    const auto end = [&](int axis) {
+      return std::min((at[axis] + 1) << shift[axis], fine.nodes.points[axis]);
+    };
+    double sum = 0;
+    Index3 node;
+    for (node[2] = at[2] << shift[2]; node[2] < end(2); ++node[2]) {
+      for (node[1] = at[1] << shift[1]; node[1] < end(1); ++node[1]) {
+        for (node[0] = at[0] << shift[0]; node[0] < end(0); ++node[0]) {
+          const int i = fine.nodes.index(node);
+          sum += source[i] - fine.times(guess, node, i);
+        }
+      }
+    }
+    coarse[index] = sum;
+  }
+};
+
+struct Prolong {
+  Extent coarse_nodes;
+  Index3 shift;
+  const double* coarse;
+  double* fine;
+
+  TONKS_HOST_DEVICE void operator()(const Index3& node, i64 i) const {
+    fine[i] += coarse[coarse_nodes.index(coarse_node(node, shift))];
+  }
+};
+
+}  // namespace
+
+Multigrid::Multigrid(Device& device, const Problem& problem) : device_(device) {
+  const int dimensions = problem.grid.dimensions;
+  for (ConductanceGrid network = finest_network(problem);; network = coarser(network, dimensions)) {
+    const i64 count = network.nodes.count();
+    const i64 own = levels_.empty() ? 0 : count;
+    Level& level = levels_.emplace_back(Level{.shift = network.shift(),
+                                              .diagonal = {device, network.diagonal()},
+                                              .scratch = {device, count},
+                                              .source = {device, own},
+                                              .result = {device, own}});
+    level.stencil = {network.nodes, dimensions, {}, level.diagonal.data()};
+    for (int axis = 0; axis < dimensions; ++axis) {
+      level.edges[axis] = Buffer<float>(device, network.edges[axis]);
+      level.stencil.edges[axis] = level.edges[axis].data();
+    }
+    if (count == 1) break;
+  }
+}
+
+void Multigrid::cycle(std::size_t depth, const double* source, double* result) const {
+  const Level& level = levels_[depth];
+  const Stencil& stencil = level.stencil;
+  const auto relax = [&](double weight, const double* from, double* to) {
+    for_each_point(device_, stencil.nodes, Relax{stencil, weight, source, from, to});
+  };
+  if (depth + 1 == levels_.size()) return relax(1, nullptr, result);
+
+  // Chebyshev's two weights for the rough three quarters of the spectrum.
+  constexpr std::array<double, 2> kWeights{0.5617, 1.3895};
+  const Level& next = levels_[depth + 1];
+  relax(kWeights[0], nullptr, level.scratch.data());
+  relax(kWeights[1], level.scratch.data(), result);
+  for_each_point(device_, next.stencil.nodes,
+                 Restrict{stencil, level.shift, source, result, next.source.data()});
+  cycle(depth + 1, next.source.data(), next.result.data());
+  for_each_point(device_, stencil.nodes,
+                 Prolong{next.stencil.nodes, level.shift, next.result.data(), result});
+  relax(kWeights[1], result, level.scratch.data());
+  relax(kWeights[0], level.scratch.data(), result);
+}
+
+}  // namespace tonks

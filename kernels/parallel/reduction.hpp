@@ -1,0 +1,71 @@
+// Sums over the ranks. All terms are integers, so no result depends on which rank holds which particle.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "kernels/backend/serialize.hpp"
+#include "kernels/parallel/run_context.hpp"
+
+namespace tonks {
+
+/// Sums words of device memory in place. With several ranks, this waits for the device.
+void sum_over_ranks(const RunContext& run, u64* words, i64 count);
+inline void sum_over_ranks(const RunContext& run, const Buffer<u64>& words) {
+  sum_over_ranks(run, words.data(), words.size());
+}
+
+/// Saves or restores counts of which each rank has a part. The checkpoint has their sum. Afterwards the first
+/// rank has that sum, and the other ranks have 0.
+void serialize_sum(Archive& archive, const std::string& name, const RunContext& run, const Buffer<u64>& words,
+                   bool needed);
+
+/// The sums over the ranks that end a step.
+///
+/// Between two steps every rank has the whole value of each sum, as if it held all particles. Before the
+/// push, each stage adds here what the step may change. The old value then stays on the first rank alone, so
+/// that it counts once. During the step each rank adds the part of its own particles, and `sum` joins the
+/// parts.
+class RankReduction {
+ public:
+  explicit RankReduction(const RunContext& run) : run_(run) {}
+
+  /// For an array that the step adds to.
+  void add(const Buffer<u64>& words);
+  /// For an array that every rank sets to 0 in this step, before it adds to it.
+  void add_recomputed(const Buffer<u64>& words) { arrays_.push_back(&words); }
+  /// For a counter on the host. It keeps its old value on every rank.
+  void add(i64& counter) { counters_.emplace_back(&counter, counter); }
+
+  /// For a few structs of 64-bit words. Their member function `carry` must make room for the sum.
+  template <class T>
+  void add_tallies(Buffer<T>& tallies) {
+    if (tallies.size() == 0) return;
+    if (!run_.ranks.is_first()) tallies.clear();
+    const auto pack = [&tallies](std::vector<u64>& words) {
+      for (T tally : tallies.download()) {
+        tally.carry();
+        const auto own = std::bit_cast<std::array<u64, sizeof(T) / 8>>(tally);
+        words.insert(words.end(), own.begin(), own.end());
+      }
+    };
+    tallies_.push_back({tallies.data(), tallies.size() * sizeof(T), pack});
+  }
+
+  /// Sums all that was added since the last call.
+  void sum();
+
+ private:
+  struct Tallies {
+    void* data;
+    std::size_t bytes;
+    std::function<void(std::vector<u64>&)> pack;
+  };
+
+  RunContext run_;
+  std::vector<const Buffer<u64>*> arrays_;
+  std::vector<std::pair<i64*, i64>> counters_;  ///< each with its value before the step
+  std::vector<Tallies> tallies_;
+};
+
+}  // namespace tonks

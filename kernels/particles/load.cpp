@@ -1,0 +1,175 @@
+#include "kernels/particles/load.hpp"
+
+#include <stdexcept>
+
+#include "core/base/random.hpp"
+#include "core/grid/density_map.hpp"
+#include "core/grid/lattice.hpp"
+#include "core/physics/maxwellian.hpp"
+#include "core/physics/quiet_start.hpp"
+#include "core/physics/relativity.hpp"
+#include "core/problem/scales.hpp"
+#include "kernels/backend/for_each.hpp"
+#include "kernels/backend/formulas.hpp"
+
+namespace tonks {
+namespace {
+
+/// Writes a particle, given its drift and its thermal momentum per mass in the frame of that drift.
+struct Store {
+  ParticleView particles;
+  Partition partition;
+  std::array<bool, 3> bounded;
+  double velocity_unit;
+  double inverse_light_square;
+  u32* fault;
+
+  TONKS_HOST_DEVICE void operator()(i64 i, const std::array<double, 3>& fraction, const Vec3<double>& drift,
+                                    const Vec3<double>& thermal) const {
+    // Ids that are 2³² apart often share a rank, and must not all be candidates for a collision together.
+    particles.start_life(i, partition[i] ^ mix32(static_cast<u32>(partition[i] >> 32)));
+    const Vec3<double> u = lorentz_boost(thermal, drift, inverse_light_square);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis < particles.dimensions) particles.set_fraction(axis, i, fraction[axis], bounded[axis]);
+      if (!std::isfinite(u[axis])) *fault = 1;
+      particles.velocity(axis).set(i, u[axis] / velocity_unit);
+    }
+  }
+};
+
+struct CopyParticle {
+  Store store;
+  Grid grid;
+  const PhasePoint* listed;
+
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    const PhasePoint& phase = listed[i];
+    const auto fraction = [&](int axis) {
+      return std::min(std::max((phase[axis] - grid.lower[axis]) / grid.size[axis], 0.0), 1.0);
+    };
+    store(i, make_vec<3>(fraction).component, {{phase[3], phase[4], phase[5]}}, {});
+  }
+};
+
+struct MarkTrack {
+  RealView tracks;
+  Partition partition;
+  const i64* tracked;
+
+  TONKS_HOST_DEVICE void operator()(i64 track) const {
+    const i64 i = partition.local_index(tracked[track]);
+    if (i >= 0) tracks.set(i, static_cast<double>(track + 1));
+  }
+};
+
+struct CreateParticle {
+  Store store;
+  Grid grid;
+  Loading loading;
+  RandomStream random;
+  QuietStart quiet;
+  DensityMap density;
+  std::array<FormulaView, 3> temperature;
+  std::array<FormulaView, 3> drift;
+  double mass;
+
+  [[nodiscard]] TONKS_HOST_DEVICE std::array<double, 6> draw(i64 i) const {
+    if (loading == Loading::quiet) return quiet(i);
+    const std::array<u64, 6> words = random.words(i);
+    std::array<double, 6> uniform{};
+    for (int k = 0; k < 6; ++k) uniform[k] = to_uniform(words[k]);
+    return uniform;
+  }
+
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    const std::array<double, 6> uniform = draw(store.partition[i]);
+    const std::array<double, 3> fraction = density(uniform);
+    SpacetimePoint where{};
+    for (int axis = 0; axis < grid.dimensions; ++axis) where[axis] = grid.coordinate(axis, fraction[axis]);
+    Vec3<double> mean{};
+    Vec3<double> thermal{};
+    for (int axis = 0; axis < 3; ++axis) {
+      mean[axis] = drift[axis](where);
+      const double energy = temperature[axis](where);
+      if (energy != 0) thermal[axis] = std::sqrt(energy / mass) * maxwellian_quantile(uniform[3 + axis]);
+    }
+    store(i, fraction, mean, thermal);
+  }
+};
+
+void create(Device& device, const Problem& problem, const Species& species, const Store& store) {
+  const Extent lattice = density_lattice(problem.grid, species.density);
+  std::vector<Buffer<double>> sums;
+  for (const auto& along_axis : tabulate_density(problem.grid, species.density, lattice)) {
+    sums.emplace_back(device, along_axis);
+  }
+  DeviceFormulas formulas(device);
+  const u64 seed = problem.numerics.seed;
+  for_each(device, store.partition.count,
+           CreateParticle{store,
+                          problem.grid,
+                          species.loading,
+                          RandomStream(seed, species.name, Purpose::load),
+                          QuietStart(problem.grid, species.count, {seed, species.name, Purpose::quiet_shift}),
+                          {lattice, {sums[0].data(), sums[1].data(), sums[2].data()}},
+                          formulas.add(species.temperature),
+                          formulas.add(species.drift),
+                          species.mass});
+}
+
+void copy_listed(Device& device, const Problem& problem, const Species& species, const Store& store) {
+  constexpr i64 kAtOnce = 1 << 16;  // so that the host holds no second copy of the list
+  const Buffer<PhasePoint> listed(device, store.partition.count);
+  for (i64 first = 0; first < listed.size(); first += kAtOnce) {
+    std::vector<PhasePoint> part(std::min(kAtOnce, listed.size() - first));
+    for (i64 i = 0; i < std::ssize(part); ++i) part[i] = species.listed[store.partition[first + i]];
+    device.transfer(listed.data() + first, part.data(), part.size() * sizeof(PhasePoint));
+  }
+  for_each(device, listed.size(), CopyParticle{store, problem.grid, listed.data()});
+}
+
+}  // namespace
+
+i64 load_bytes(const RunContext& run) {
+  const Problem& problem = run.problem;
+  i64 most = 0;
+  for (const Species& species : problem.species) {
+    const Extent lattice = density_lattice(problem.grid, species.density);
+    most = std::max({most, density_map_bytes(lattice),
+                     i64{sizeof(PhasePoint)} * run.ranks.largest_partition(std::ssize(species.listed))});
+  }
+  return most;
+}
+
+void load(const RunContext& run, const Species& species, const Particles& storage) {
+  const Problem& problem = run.problem;
+  Device& device = run.device;
+  const Partition partition = run.ranks.partition(species.count);
+  if (partition.count == 0) return;
+  const ParticleView particles = storage.view();
+  const Buffer<u32> fault(device, std::vector<u32>{0});
+  const Store store{particles,
+                    partition,
+                    problem.grid.bounded,
+                    scales_of(problem).velocity,
+                    problem.numerics.inverse_light_square(),
+                    fault.data()};
+  if (species.listed.empty()) {
+    create(device, problem, species, store);
+  } else {
+    copy_listed(device, problem, species, store);
+  }
+  if (fault.download()[0] != 0) {
+    throw std::runtime_error("at the place of a particle of '" + species.name +
+                             "', the temperature is negative, or it or the drift is not a finite number" +
+                             (problem.numerics.relativistic ? ", or the drift is not below c" : ""));
+  }
+  if (species.tracked.empty()) return;
+  const Buffer<i64> tracked(device, species.tracked);
+
+  const i64 loaded = std::lower_bound(species.tracked.begin(), species.tracked.end(), species.count) -
+                     species.tracked.begin();
+  for_each(device, loaded, MarkTrack{particles.real(Attribute::track), partition, tracked.data()});
+}
+
+}  // namespace tonks

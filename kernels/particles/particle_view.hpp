@@ -1,0 +1,148 @@
+#pragma once
+
+#include <bit>
+
+#include "core/base/hash.hpp"
+#include "core/grid/level_set.hpp"
+#include "core/physics/position.hpp"
+#include "kernels/particles/attributes.hpp"
+
+namespace tonks {
+
+/// A particle that is removed leaves a dead slot until the next sort. All bits of its vx are set, which is a
+/// NaN that no arithmetic on numbers gives.
+template <class Real>
+TONKS_HOST_DEVICE bool is_dead(Real vx) {
+  return std::bit_cast<Fraction<Real>>(vx) == ~Fraction<Real>{0};
+}
+
+/// The particles of one species in device memory, as a structure of arrays.
+struct ParticleView {
+  std::array<void*, kAttributeCount> columns{};  ///< null for an attribute that the species lacks
+  i64 count = 0;                                 ///< dead slots included
+  int dimensions = 0;
+  Precision precision = Precision::float32;
+
+  /// The view of the columns of a layout. `column(k)` is the address of the kth column that the layout has.
+  template <class Column>
+  TONKS_HOST_DEVICE static ParticleView of(const ParticleLayout& layout, i64 count, const Column& column) {
+    ParticleView view{.count = count, .dimensions = layout.dimensions, .precision = layout.precision};
+    int k = 0;
+    for_each_attribute([&](const AttributeInfo& info) {
+      if (layout.has(info)) view.columns[static_cast<int>(info.attribute)] = column(k++);
+    });
+    return view;
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE void* column(Attribute attribute) const {
+    return columns[static_cast<int>(attribute)];
+  }
+  [[nodiscard]] TONKS_HOST_DEVICE bool has(Attribute attribute) const { return column(attribute) != nullptr; }
+  [[nodiscard]] TONKS_HOST_DEVICE ParticleLayout layout() const {
+    return {precision, dimensions, has(Attribute::id), has(Attribute::track)};
+  }
+
+  /// `size` particles from `first` on.
+  [[nodiscard]] TONKS_HOST_DEVICE ParticleView part(i64 first, i64 size) const {
+    ParticleView view = *this;
+    for (void*& one : view.columns) {
+      if (one != nullptr) one = static_cast<char*>(one) + first * bytes_of(precision);
+    }
+    view.count = size;
+    return view;
+  }
+
+  /// The bits of an attribute.
+  [[nodiscard]] TONKS_HOST_DEVICE u64 word(Attribute attribute, i64 i) const {
+    if (precision == Precision::float32) return static_cast<const u32*>(column(attribute))[i];
+    return static_cast<const u64*>(column(attribute))[i];
+  }
+
+  TONKS_HOST_DEVICE void set_word(Attribute attribute, i64 i, u64 word) const {
+    if (precision == Precision::float32) {
+      static_cast<u32*>(column(attribute))[i] = static_cast<u32>(word);
+    } else {
+      static_cast<u64*>(column(attribute))[i] = word;
+    }
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE RealView real(Attribute attribute) const {
+    return {column(attribute), precision};
+  }
+  [[nodiscard]] TONKS_HOST_DEVICE RealView velocity(int axis) const { return real(velocity_attribute(axis)); }
+
+  /// Copies particle `k` of another view into slot `i`, with all the attributes that both views have.
+  TONKS_HOST_DEVICE void copy_from(i64 i, const ParticleView& other, i64 k) const {
+    for_each_attribute([&](const AttributeInfo& info) {
+      if (has(info.attribute) && other.has(info.attribute))
+        set_word(info.attribute, i, other.word(info.attribute, k));
+    });
+  }
+
+  /// For a new particle: sets its id, and the attributes that are 0 at birth.
+  TONKS_HOST_DEVICE void start_life(i64 i, u64 id) const {
+    if (has(Attribute::id)) set_word(Attribute::id, i, id);
+    if (has(Attribute::id_high)) set_word(Attribute::id_high, i, id >> 32);
+    for_each_attribute([&](const AttributeInfo& info) {
+      if (info.at_birth == AttributeInfo::AtBirth::zero && has(info.attribute))
+        set_word(info.attribute, i, 0);
+    });
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE u64 id(i64 i) const {
+    if (!has(Attribute::id)) return 0;
+    if (precision == Precision::float64) return word(Attribute::id, i);
+    return word(Attribute::id_high, i) << 32 | word(Attribute::id, i);
+  }
+
+  /// In units of 2⁻⁶⁴ of the box.
+  [[nodiscard]] TONKS_HOST_DEVICE u64 position(int axis, i64 i) const {
+    const u64 stored = word(position_attribute(axis), i);
+    return precision == Precision::float32 ? stored << 32 : stored;
+  }
+
+  /// The position as a fraction of the box, in [0, 1).
+  [[nodiscard]] TONKS_HOST_DEVICE double fraction(int axis, i64 i) const {
+    return static_cast<double>(static_cast<i64>(position(axis, i) >> 11)) * 0x1p-53;
+  }
+
+  /// Takes [0, 1]. On a periodic axis 1 is the same place as 0. On a bounded axis 1 becomes the last place
+  /// before the wall.
+  TONKS_HOST_DEVICE void set_fraction(int axis, i64 i, double fraction, bool bounded) const {
+    const bool single = precision == Precision::float32;
+    if (bounded) fraction = std::min(std::max(fraction, 0.0), single ? 1 - 0x1p-32 : 1 - 0x1p-53);
+    const u64 position = static_cast<u64>(fraction * 0x1p63) << 1;
+    set_word(position_attribute(axis), i, single ? (position + (u64{1} << 31)) >> 32 : position);
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE bool alive(i64 i) const {
+    if (precision == Precision::float32) return !is_dead(static_cast<const float*>(column(Attribute::vx))[i]);
+    return !is_dead(static_cast<const double*>(column(Attribute::vx))[i]);
+  }
+
+  /// Makes the slot a dead one.
+  TONKS_HOST_DEVICE void remove(i64 i) const {
+    if (precision == Precision::float32) {
+      static_cast<float*>(column(Attribute::vx))[i] = std::bit_cast<float>(~u32{0});
+    } else {
+      static_cast<double*>(column(Attribute::vx))[i] = std::bit_cast<double>(~u64{0});
+    }
+  }
+
+  /// A hash of all bits of a particle's position and velocity. +0 and −0 give the same hash.
+  [[nodiscard]] TONKS_HOST_DEVICE u64 hash(i64 i) const {
+    u64 result = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis < dimensions) result = mix(result ^ position(axis, i));
+      result = mix(result ^ std::bit_cast<u64>(velocity(axis)[i] + 0.0));
+    }
+    return result;
+  }
+};
+
+TONKS_HOST_DEVICE Point point_of(const ParticleView& particles, const Grid& grid, i64 i) {
+  return make_vec<3>(
+      [&](int axis) { return axis < grid.dimensions ? particles.fraction(axis, i) * grid.cells[axis] : 0; });
+}
+
+}  // namespace tonks

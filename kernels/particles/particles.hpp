@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/backend/buffer.hpp"
+#include "kernels/particles/particle_view.hpp"
+
+namespace tonks {
+
+/// Columns are padded to a multiple of this many particles, and work items begin at such multiples. So a GPU
+/// can use 16-byte accesses.
+inline constexpr int kParticleAlignment = 4;
+
+/// Owns the columns of a ParticleView.
+class Particles {
+ public:
+  Particles(Device& device, const ParticleLayout& layout, i64 count);
+
+  [[nodiscard]] const ParticleLayout& layout() const { return layout_; }
+  /// Dead slots included.
+  [[nodiscard]] i64 count() const { return count_; }
+  [[nodiscard]] i64 capacity() const { return capacity_; }
+  [[nodiscard]] std::vector<RealBuffer>& columns() { return columns_; }
+  /// A column of zeros that can take the place of any other column.
+  [[nodiscard]] RealBuffer make_column() const;
+
+  /// The capacity that the columns get when they must grow to `count`.
+  static i64 grown_capacity(i64 count);
+
+  /// Makes the capacity at least `count`, and keeps the particles. Throws if the memory is not there.
+  void reserve(i64 count);
+  /// Changes the count, within the capacity.
+  void extend(i64 count) { count_ += count; }
+  /// Keeps the first `count` particles. The columns shrink when they are mostly empty.
+  void truncate(i64 count);
+
+  /// Valid until the next sort, or the next change of the capacity.
+  [[nodiscard]] ParticleView view() const;
+
+ private:
+  void reallocate(i64 capacity);
+
+  Device* device_;
+  ParticleLayout layout_;
+  i64 count_;
+  i64 capacity_;
+  std::vector<RealBuffer> columns_;
+};
+
+}  // namespace tonks

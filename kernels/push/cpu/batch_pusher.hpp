@@ -1,0 +1,210 @@
+// The part of the CPU's mover that is the same for every shape: from the field at the particles of a
+// batch to their new velocities and positions.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernels/push/cpu/lanes.hpp"
+#include "kernels/push/mover.hpp"
+
+// Promises the compiler that the particles of the next loop do not overlap.
+#ifdef __clang__
+#define TONKS_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define TONKS_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+namespace tonks::cpu {
+
+template <class Real, int Dimensions>
+class BatchPusher {
+  using V = Variant<Real, Dimensions, 1>;
+  using Word = typename V::Word;
+  using Signed = std::make_signed_t<Word>;
+
+ public:
+  using Node = Lanes<Real, Dimensions>;
+
+  explicit BatchPusher(const PushTask& task)
+      : task_(task), dynamics_(task.dynamics), particles_(task.particles) {
+    present_.fill(~Word{0});
+  }
+
+  void set_field(i64 i, const Node& field) { std::memcpy(&field_[i * Node::kLanes], &field, sizeof field); }
+
+  /// Takes the tally if one is due, and advances the particles if the task says so.
+  void operator()(i64 first, int count) {
+    const Push kind = task_.dynamics.push;
+    if (kind == Push::plain) return run<Push::plain>(first, count);
+    if (!looked_up_) {
+      look_up(dynamics_.electric, first, count, electric_);
+      look_up(dynamics_.magnetic, first, count, magnetic_);
+      looked_up_ = dynamics_.electric.is_uniform() && dynamics_.magnetic.is_uniform();
+    }
+    if (kind == Push::boris) return run<Push::boris>(first, count);
+    run<Push::relativistic>(first, count);
+  }
+
+  /// For each particle of the batch, all bits if it is to be deposited, and 0 for a hole or a leaver.
+  [[nodiscard]] const Batch<Word>& present() const { return present_; }
+
+  void report() {
+    if (task_.velocity_sums == nullptr) return;
+    for (int word = 0; word < VelocitySums::kWords; ++word)
+      atomic_add(task_.velocity_sums->word(word), total_.word(word));
+  }
+
+ private:
+  static constexpr Word kUnsure = 1;  ///< in `present_`, of a move that is left to `settle`
+
+  static Word mask(bool all) { return all ? ~Word{0} : 0; }
+
+  // Each loop works on copies of the members that it needs, which no store can alias.
+
+  template <Push Kind>
+  void advance(i64 first, int count) {
+    constexpr int kComponents = std::max(Dimensions, Kind == Push::plain ? 0 : 3);
+    const Columns<V> particles = particles_;
+    const TypedDynamics<V> dynamics = dynamics_;
+    TONKS_INDEPENDENT
+    for (int i = 0; i < count; ++i) {
+      auto position = particles.position(first + i);
+      auto velocity = particles.template velocity<kComponents>(first + i);
+      dynamics.advance(Kind, position, velocity, forces(Kind, i));
+      particles.template store<kComponents>(first + i, position, velocity);
+    }
+  }
+
+  /// A move that is short and passes no wall needs none of the care of `drift`. Holes and the others keep
+  /// their places. Returns whether any of those is `kUnsure`.
+  template <Push Kind>
+  bool advance_among_surfaces(i64 first, int count) {
+    constexpr int kComponents = std::max(Dimensions, Kind == Push::plain ? 0 : 3);
+    const Columns<V> particles = particles_;
+    const TypedDynamics<V> dynamics = dynamics_;
+    const auto walled =
+        make_vec<Dimensions>([&](int axis) { return mask(dynamics.period[axis] > dynamics.cells[axis]); });
+    Word any = 0;
+    TONKS_INDEPENDENT
+    for (int i = 0; i < count; ++i) {
+      auto position = particles.position(first + i);
+      auto velocity = particles.template velocity<kComponents>(first + i);
+      const Word empty = mask(is_dead(velocity[0]));
+      dynamics.accelerate(Kind, velocity, forces(Kind, i));
+      const Vec3<Real> rate = dynamics.rate(Kind, velocity);
+      Word held = 0;  // in its top bit
+      const auto steps = make_vec<Dimensions>([&](int axis) {
+        const Real per_velocity = dynamics.counts_per_velocity[axis];
+        const Word is_short = mask(std::abs(velocity[axis] * per_velocity) < kCountsPerBox<Real> / 2);
+        const Word step = static_cast<Signed>(
+            std::rint(std::bit_cast<Real>(std::bit_cast<Word>(rate[axis] * per_velocity) & is_short)));
+        const Word from = position[axis];
+        // A short step wraps if it leads away from the middle of the box, and ends in the other half.
+        held |= ~is_short | ((from ^ step) & (from ^ (from + step)) & walled[axis]);
+        return step;
+      });
+      held = static_cast<Signed>(held) >> (8 * sizeof(Word) - 1);
+      const Word unsure = held & ~empty & kUnsure;
+      any |= unsure;
+      present_[i] = ~held | unsure;
+      velocity[0] = std::bit_cast<Real>(std::bit_cast<Word>(velocity[0]) | empty);
+      TONKS_UNROLL
+      for (int axis = 0; axis < Dimensions; ++axis) position[axis] += steps[axis] & ~held;
+      particles.template store<kComponents>(first + i, position, velocity);
+    }
+    return any != 0;
+  }
+
+  /// The first particle from `i` on that may have met a surface, or `count`.
+  [[nodiscard]] int next_in_doubt(int i, int count) const {
+    if (dynamics_.near != nullptr) return i;
+    // No other word has such a byte.
+    const auto* start = reinterpret_cast<const char*>(present_.data());
+    const auto* found =
+        static_cast<const char*>(std::memchr(start + i * sizeof(Word), kUnsure, (count - i) * sizeof(Word)));
+    return found != nullptr ? static_cast<int>((found - start) / sizeof(Word)) : count;
+  }
+
+  /// Lists the moves that may meet a surface, which are undone, and makes the long ones that cannot.
+  void settle(i64 first, int count) {
+    for (int i = next_in_doubt(0, count); i < count; i = next_in_doubt(i + 1, count)) {
+      if (present_[i] == 0) continue;
+      const bool moved = present_[i] != kUnsure;
+      const auto position = particles_.position(first + i);
+      const Vec3<Real> velocity = particles_.velocity(first + i);
+      if (moved && !dynamics_.nears_object(position, velocity)) continue;
+      const Vec3<Real> rate = dynamics_.rate(task_.dynamics.push, velocity);
+      const auto from = moved ? dynamics_.drifted(position, Real{-1} * rate) : position;
+      const auto to = dynamics_.drifted(from, rate);
+      const bool leaves = dynamics_.passes_wall(from, to, velocity) || dynamics_.nears_object(to, velocity);
+      particles_.template store<0>(first + i, leaves ? from : to, velocity);
+      present_[i] = mask(!leaves);
+      if (leaves)
+        task_.boundary_candidates[atomic_add(*task_.boundary_candidate_count, 1)] =
+            static_cast<u32>(first + i);
+    }
+  }
+
+  void look_up(const FieldTable table, i64 first, int count, std::array<Batch<Real>, 3>& found) const {
+    if (table.is_uniform()) {
+      for (int axis = 0; axis < 3; ++axis) found[axis].fill(table.at<V>({})[axis]);
+      return;
+    }
+    const Columns<V> particles = particles_;
+    for (int i = 0; i < count; ++i) {
+      const Vec3<Real> value = table.at<V>(particles.position(first + i));
+      for (int axis = 0; axis < 3; ++axis) found[axis][i] = value[axis];
+    }
+  }
+
+  [[nodiscard]] Forces<V> forces(Push push, int i) const {
+    const auto column = [&](const std::array<Batch<Real>, 3>& vector) {
+      return make_vec<3>([&](int axis) { return push == Push::plain ? Real{0} : vector[axis][i]; });
+    };
+    return {make_vec<Dimensions>([&](int axis) { return field_[i * Node::kLanes + axis]; }),
+            column(electric_), column(magnetic_)};
+  }
+
+  template <Push Kind>
+  void run(i64 first, int count) {
+    if (task_.velocity_sums != nullptr) velocity_sums<Kind>(first, count);
+    if (!task_.advance) return;
+    if (!task_.dynamics.surfaces) return advance<Kind>(first, count);
+    if (advance_among_surfaces<Kind>(first, count) || dynamics_.near != nullptr) settle(first, count);
+  }
+
+  template <Push Kind>
+  void velocity_sums(i64 first, int count) {
+    static_assert(kBatch <= kMostTerms);
+    const VelocitySumRange range = task_.sum_range;
+    PartialVelocitySums<Real> partial;
+    for (int i = 0; i < count; ++i) {
+      const Vec3<Real> stored = particles_.velocity(first + i);
+      const Vec3<Real> centred = dynamics_.half_step(Kind, stored, forces(Kind, i));
+      const Vec3<Real> velocity =
+          make_vec<3>([&](int axis) { return is_dead(stored[0]) ? Real{0} : centred[axis]; });
+      partial.count += is_dead(stored[0]) ? 0 : 1;
+      partial.add(velocity, dynamics_.square(Kind, velocity), range);
+    }
+    for (int sum = 0; sum < kVelocitySums; ++sum) {
+      for (int k = 0; k < 2 * partial.kLimbs; ++k) total_.sums[sum].digits[k] += partial.sums[sum].digit(k);
+    }
+    total_.count += partial.count;
+    total_.faults |= partial.faults;
+  }
+
+  const PushTask& task_;
+  const TypedDynamics<V> dynamics_;
+  const Columns<V> particles_;
+  VelocitySums total_{};
+  bool looked_up_ = false;  ///< uniform fields, which serve every batch
+
+  alignas(64) std::array<Real, kBatch * Node::kLanes> field_;
+  alignas(64) std::array<Batch<Real>, 3> electric_;
+  alignas(64) std::array<Batch<Real>, 3> magnetic_;
+
+  alignas(64) Batch<Word> present_;
+};
+
+}  // namespace tonks::cpu

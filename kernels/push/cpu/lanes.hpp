@@ -1,0 +1,71 @@
+// The shapes in which the CPU's mover keeps its numbers.
+#pragma once
+
+#include <bit>
+
+#include "core/base/vec.hpp"
+
+namespace tonks::cpu {
+
+inline constexpr int kBatch = 256;
+
+template <class T>
+using Batch = std::array<T, kBatch>;
+
+/// Keeps the loop around it out of the vector registers, which are slow to take an index from.
+inline i64 scalar(i64 index) {
+  asm("" : "+r"(index));
+  return index;
+}
+
+/// The components of the field at one node, in one vector register.
+template <class Real, int Components>
+struct Lanes {
+  static constexpr int kLanes = std::bit_ceil(unsigned{Components});
+  using Register [[gnu::vector_size(kLanes * sizeof(Real))]] = Real;
+
+  Register lane;
+
+  static Lanes from(const Vec<Real, Components>& v) {
+    Lanes result{};
+    TONKS_UNROLL
+    for (int i = 0; i < Components; ++i) result.lane[i] = v[i];
+    return result;
+  }
+
+  friend Lanes operator*(Real a, const Lanes& b) { return {a * b.lane}; }
+
+  friend Lanes operator*(const Lanes& a, const Lanes& b) { return {a.lane * b.lane}; }
+
+  friend Lanes multiply_add(const Lanes& a, const Lanes& b, const Lanes& c) {
+    Lanes result;
+    TONKS_UNROLL
+    for (int i = 0; i < kLanes; ++i) result.lane[i] = std::fma(a.lane[i], b.lane[i], c.lane[i]);
+    return result;
+  }
+
+  friend Lanes multiply_add(Real a, const Lanes& b, const Lanes& c) {
+    Lanes result;
+    TONKS_UNROLL
+    for (int i = 0; i < kLanes; ++i) result.lane[i] = std::fma(a, b.lane[i], c.lane[i]);
+    return result;
+  }
+};
+
+/// A vector of one lane would be kept in memory.
+template <class Real>
+struct Lanes<Real, 1> {
+  static constexpr int kLanes = 1;
+
+  Real lane;
+
+  static Lanes from(const Vec<Real, 1>& v) { return {v[0]}; }
+  friend Lanes operator*(Real a, const Lanes& b) { return {a * b.lane}; }
+  friend Lanes operator*(const Lanes& a, const Lanes& b) { return a.lane * b; }
+  friend Lanes multiply_add(Real a, const Lanes& b, const Lanes& c) { return {std::fma(a, b.lane, c.lane)}; }
+  friend Lanes multiply_add(const Lanes& a, const Lanes& b, const Lanes& c) {
+    return multiply_add(a.lane, b, c);
+  }
+};
+
+}  // namespace tonks::cpu

@@ -1,0 +1,236 @@
+// The mover of one CPU thread. A batch of particles goes through one loop after another, so that the
+// arithmetic runs in vector registers, and only the reads and writes of the window go one by one.
+#pragma once
+
+#include <algorithm>
+
+#include "kernels/push/cpu/batch_pusher.hpp"
+#include "kernels/push/cpu/window_charge.hpp"
+
+namespace tonks::cpu {
+
+/// `Isa` is one of those in instruction_sets.hpp.
+template <class V, class Isa>
+class TileMover {
+  using Real = typename V::Real;
+  using Word = typename V::Word;
+  using Node = Lanes<Real, V::kDimensions>;
+  static constexpr int kDimensions = V::kDimensions;
+  static constexpr int kWeights = kDimensions * V::kWidth;
+  static constexpr i64 kChargeBytes = WindowCharge<V>::kSums * sizeof(u64);
+
+ public:
+  static constexpr i64 kBytesPerNode = sizeof(Node) + kChargeBytes;
+
+  /// `memory` holds a window, and is aligned to a cache line. A thread that is `alone` needs no atomics.
+  TileMover(const PushTask& task, const WorkItem& item, std::byte* memory, bool alone)
+      : task_(task),
+        item_(item),
+        alone_(alone),
+        dynamics_(task.dynamics),
+        particles_(task.particles),
+        window_(task.tiling, item.tile),
+        field_(reinterpret_cast<Node*>(memory +
+                                       round_up(task.tiling.window.count() * kChargeBytes, sizeof(Node)))),
+        pusher_(task),
+        charge_(reinterpret_cast<u64*>(memory), task.tiling.window, dynamics_.unit) {}
+
+  void operator()() {
+    window_.for_each_node(
+        [to = field_, from = dynamics_.field](int i, int node) { to[i] = Node::from(from[node]); });
+    push_item();
+    window_.for_each_node([this, to = dynamics_.charge, alone = alone_](int i, int node) {
+      if (const u64 sum = charge_[i]; sum != 0) alone ? to[node] += sum : atomic_add(to[node], sum);
+    });
+    if (out_of_tile_ != 0 && item_.begin < task_.work.tail_begin)
+      atomic_add(*task_.out_of_tile, out_of_tile_);
+    pusher_.report();
+  }
+
+ private:
+  // Each loop works on copies of the members that it needs, which no store can alias.
+
+  void push_item() {
+    if constexpr (kDimensions == 1) {
+      if (task_.tiling.span[0] == dynamics_.period[0]) return push_batches<true>();
+    }
+    push_batches<false>();
+  }
+
+  /// A `Whole` line lies in one window, so it has no strays.
+  template <bool Whole>
+  void push_batches() {
+    for (i64 first = item_.begin; first < item_.end; first += kBatch) {
+      const auto count = static_cast<int>(std::min<i64>(kBatch, item_.end - first));
+      gather<Whole>(first, count);
+      Isa::call(pusher_, first, count);
+      if (task_.advance) deposit<Whole>(first, count);
+    }
+  }
+
+  [[nodiscard]] CellPosition<V> place(i64 particle) const {
+    return dynamics_.place(particles_.position(particle));
+  }
+
+  template <bool Staggered, bool Whole>
+  void weigh(i64 first, int count) {
+    const Columns<V> particles = particles_;
+    const TypedDynamics<V> dynamics = dynamics_;
+    const Window<V> window = window_;
+    int any = 0;
+    TONKS_INDEPENDENT
+    for (int i = 0; i < count; ++i) {
+      const CellPosition<V> at = dynamics.place(particles.position(first + i));
+      const EdgeWeights<V> weights(at.fraction);
+      if constexpr (Whole) {
+        node_[i] = at.cell[0];
+      } else {
+        any |= found_[i] = window.find(at);
+        node_[i] = static_cast<Index>(std::max(found_[i], 0));
+      }
+      TONKS_UNROLL
+      for (int k = 0; k < kWeights; ++k) {
+        weights_[k][i] = weights.nodes(k / V::kWidth, k % V::kWidth);
+        if constexpr (Staggered) edge_weights_[k][i] = weights.edges[k / V::kWidth][k % V::kWidth];
+      }
+    }
+    any_out_of_tile_ = any < 0;
+  }
+
+  /// Calls `read(i)` for a batch, and meanwhile fetches the next from memory. The processor would start only
+  /// when the vector loops ask for it all at once.
+  template <class Read>
+  void read_and_prefetch(i64 first, int count, const Read& read) const {
+    constexpr int kLine = 64 / sizeof(Word);
+    const Columns<V> particles = particles_;
+    const i64 next = std::min(first + kBatch, task_.particles.count - count);
+    const bool turns = task_.dynamics.push != Push::plain;
+    i64 done = 0;
+    for (; done + kLine <= count; done += kLine) {
+      TONKS_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        if (axis < kDimensions) __builtin_prefetch(particles.positions[axis] + next + done);
+        if (axis < kDimensions || turns) __builtin_prefetch(particles.velocities[axis] + next + done);
+      }
+      if constexpr (kDimensions == 1) {  // where a read is so short that its loop would count
+        TONKS_UNROLL
+        for (int k = 0; k < kLine; ++k) read(done + k);
+      } else {
+        TONKS_NO_UNROLL
+        for (i64 i = done; i < done + kLine; ++i) read(i);
+      }
+    }
+    TONKS_NO_UNROLL
+    for (; done < count; ++done) read(done);
+  }
+
+  template <bool Staggered>
+  void read_window(i64 first, int count) {
+    const Node* field = field_;
+    const auto offset = [window = task_.tiling.window](int axis, int j) {
+      return i64{j} * window.stride(axis);
+    };
+    // A copy of the whole struct would pass through the stack.
+    const auto read = [](const Node* node) { return Node{node->lane}; };
+    read_and_prefetch(first, count, [&](i64 i) {
+      const auto weight = [&](int axis, int j) {
+        const int k = axis * V::kWidth + j;
+        if constexpr (Staggered) {
+          return Node::from(make_vec<kDimensions>(
+              [&](int component) { return (component == axis ? edge_weights_ : weights_)[k][i]; }));
+        } else {
+          return weights_[k][i];
+        }
+      };
+      pusher_.set_field(i, interpolate<V>(weight, offset, read, field + node_[i]));
+    });
+  }
+
+  /// In 1D a node's field is one number, so the sums vectorise once the nodes are at hand.
+  void read_line(i64 first, int count) {
+    alignas(64) std::array<Real, kBatch * V::kWidth> values;
+    read_and_prefetch(first, count, [&, field = field_](i64 i) {
+      std::memcpy(&values[i * V::kWidth], field + scalar(node_[i]), V::kWidth * sizeof(Real));
+    });
+    for (int i = 0; i < count; ++i) {
+      const auto weight = [&](int /*axis*/, int j) { return weights_[j][i]; };
+      pusher_.set_field(i, {interpolate<V>(
+                               weight, [](int /*axis*/, int j) { return j; },
+                               [&](int at) { return values[at]; }, i * V::kWidth)});
+    }
+  }
+
+  template <bool Whole>
+  void gather(i64 first, int count) {
+    const bool staggered = task_.dynamics.staggered;
+    if (staggered) {
+      weigh<true, Whole>(first, count);
+      read_window<true>(first, count);
+    } else {
+      weigh<false, Whole>(first, count);
+      if constexpr (kDimensions == 1) {
+        read_line(first, count);
+      } else {
+        read_window<false>(first, count);
+      }
+    }
+    for_out_of_tile(count, [&](int i) {
+      pusher_.set_field(i, Node::from(dynamics_.gather(staggered, place(first + i))));
+    });
+  }
+
+  /// Apart from the loops over all particles, which then need no branch.
+  template <class Serve>
+  void for_out_of_tile(int count, const Serve& serve) const {
+    for (int i = 0; any_out_of_tile_ && i < count; ++i) {
+      if (found_[i] < 0) serve(i);
+    }
+  }
+
+  template <bool Whole>
+  void deposit(i64 first, int count) {
+    const Columns<V> particles = particles_;
+    const TypedDynamics<V> dynamics = dynamics_;
+    const Window<V> window = window_;
+    int any = 0;
+    TONKS_INDEPENDENT
+    for (int i = 0; i < count; ++i) {
+      const CellPosition<V> at = dynamics.place(particles.position(first + i));
+      Word counts = pusher_.present()[i];
+      int node = at.cell[0];
+      if constexpr (!Whole) {
+        node = window.find(at);
+        any |= found_[i] = node & static_cast<int>(counts);
+        counts &= static_cast<Word>(~(node >> 31));
+      }
+      charge_.note(i, node, Weights<V>(at.fraction), counts);
+    }
+    any_out_of_tile_ = any < 0;
+    charge_.add(count);
+    for_out_of_tile(count, [&](int i) {
+      dynamics_.deposit(place(first + i));
+      ++out_of_tile_;
+    });
+  }
+
+  const PushTask& task_;
+  const WorkItem item_;
+  const bool alone_;
+  const TypedDynamics<V> dynamics_;
+  const Columns<V> particles_;
+  const Window<V> window_;
+  Node* const field_;
+  u64 out_of_tile_ = 0;
+  bool any_out_of_tile_ = false;
+  BatchPusher<Real, kDimensions> pusher_;
+  WindowCharge<V> charge_;
+
+  /// As in WindowCharge.
+  using Index = std::conditional_t<kDimensions == 1, u32, std::uint16_t>;
+  alignas(64) Batch<int> found_;   ///< see Window::find
+  alignas(64) Batch<Index> node_;  ///< that, or node 0 for a stray
+  alignas(64) std::array<Batch<Real>, kWeights> weights_;
+  alignas(64) std::array<Batch<Real>, kWeights> edge_weights_;
+};
+
+}  // namespace tonks::cpu

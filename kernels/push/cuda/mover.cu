@@ -1,0 +1,60 @@
+#include <cmath>
+
+#include "kernels/particles/variant.hpp"
+#include "kernels/push/cuda/tile_mover.cuh"
+
+namespace tonks::cuda {
+
+namespace {
+
+class CudaMover final : public Mover {
+ public:
+  CudaMover(CudaDevice& device, const KernelVariant& variant) : device_(device), variant_(variant) {}
+
+  [[nodiscard]] TileShape tile_shape(i64 particles) const override;
+
+  void run(const PushTask& task) override {
+    if (variant_.precision == Precision::float32) return launch_mover<float>(device_, task);
+    launch_mover<double>(device_, task);
+  }
+
+ private:
+  CudaDevice& device_;
+  KernelVariant variant_;
+};
+
+TileShape CudaMover::tile_shape(i64 particles) const {
+  const cudaDeviceProp& properties = device_.properties();
+  constexpr std::array<int, 3> kCells{1024, 32, 8};
+  constexpr std::array<int, 3> kHalo{512, 16, 4};
+  // Enough blocks to keep every multiprocessor busy to the end, each with enough to pay for its window.
+  // The upper limit also keeps a thread's share within what a PartialVelocitySums takes.
+  const i64 chunk = std::clamp(particles / (16 * properties.multiProcessorCount), i64{2048}, i64{32768});
+  TileShape shape{kCells[variant_.dimensions - 1], kHalo[variant_.dimensions - 1], chunk, 0.005};
+
+  // Two blocks to a multiprocessor, so that one moves particles while the other fills its window.
+  constexpr double kReserved = 2048;
+  const double room =
+      std::min<double>(properties.sharedMemPerMultiprocessor / 2, properties.sharedMemPerBlockOptin);
+  with_variant(variant_, [&]<class V>(V) {
+    const auto bytes = [&] {
+      return std::pow(shape.cells + 2 * shape.halo + V::kOrder, V::kDimensions) * kBytesPerNode<V>;
+    };
+    while (bytes() + kReserved > room) {
+      if (4 * shape.halo > shape.cells) {
+        --shape.halo;
+      } else {
+        shape.cells /= 2;
+      }
+    }
+  });
+  return shape;
+}
+
+}  // namespace
+
+std::unique_ptr<Mover> make_tuned_mover(Device& device, const KernelVariant& variant) {
+  return std::make_unique<CudaMover>(static_cast<CudaDevice&>(device), variant);
+}
+
+}  // namespace tonks::cuda

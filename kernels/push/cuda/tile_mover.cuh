@@ -1,0 +1,283 @@
+// The mover of one block. It keeps a window of the field and of the charge in shared memory, and streams
+// its particles through registers: each is read once and written once, 16 bytes to an access.
+#pragma once
+
+#include <cub/warp/warp_reduce.cuh>
+
+#include "kernels/backend/cuda/launch.cuh"
+#include "kernels/particles/variant.hpp"
+#include "kernels/push/mover.hpp"
+
+namespace tonks::cuda {
+
+/// The same column of neighbouring particles.
+template <class T, int Size>
+struct alignas(Size * sizeof(T)) Pack {
+  using Bits = std::conditional_t<Size * sizeof(T) == 16, uint4,
+                                  std::conditional_t<Size * sizeof(T) == 8, uint2, unsigned>>;
+  T value[Size];
+
+  // What is marked as used once does not push the grid out of the cache.
+  __device__ static Pack load(const T* from, bool once) {
+    const auto* bits = reinterpret_cast<const Bits*>(from);
+    return std::bit_cast<Pack>(once ? __ldcs(bits) : __ldcg(bits));
+  }
+  __device__ void store(T* to) const { __stcs(reinterpret_cast<Bits*>(to), std::bit_cast<Bits>(*this)); }
+};
+
+template <class V>
+struct MoverArguments {
+  PushTask task;
+  TypedDynamics<V> dynamics;
+  Columns<V> particles;
+};
+
+/// The textbook's step has kernels of its own, with no branch or register for anything else.
+enum class KernelMode { plain, plain_with_sums, plain_with_walls, any };
+
+template <class V, KernelMode Kind>
+class TileMover {
+  static constexpr bool kPlain = Kind != KernelMode::any;
+  static constexpr bool kTakesSums = Kind == KernelMode::plain_with_sums || Kind == KernelMode::any;
+  using Real = typename V::Real;
+  using Word = typename V::Word;
+  using Field = typename V::Field;
+  static constexpr int kDimensions = V::kDimensions;
+  /// A wider shape has enough work in one particle to hide the wait for the next, and a tally needs the
+  /// registers.
+  static constexpr int kPack =
+      V::kOrder == 1 ? (Kind == KernelMode::plain_with_sums ? 8 : 16) / sizeof(Real) : 1;
+  /// The mark on loads slows a mover that memory holds back, and speeds up one that the grid's nodes do.
+  static constexpr bool kLoadsOnce = V::kNodes > 16;
+  static constexpr int kWritten = kPlain ? kDimensions : 3;  ///< components of the velocity
+  static constexpr int kRead = kTakesSums ? 3 : kWritten;
+
+  /// Aligned, where its size allows, so that a node is one load.
+  struct alignas(kDimensions == 2 ? sizeof(Field) : sizeof(Real)) Node {
+    Field field;
+  };
+
+ public:
+  /// Two blocks share a multiprocessor, so this also sets the registers of a thread: 64 or 128.
+  static constexpr int kThreads = kPlain && sizeof(Real) == 4 ? 512 : 256;
+  static constexpr std::size_t kBytesPerNode = sizeof(Node) + sizeof(Word);
+
+  __device__ TileMover(const MoverArguments<V>& arguments, u32 tile, char* shared)
+      : task_(arguments.task),
+        dynamics_(arguments.dynamics),
+        particles_(arguments.particles),
+        window_(task_.tiling, tile),
+        nodes_(static_cast<int>(task_.tiling.window.count())),
+        field_(reinterpret_cast<Node*>(shared)),
+        charge_(reinterpret_cast<Word*>(field_ + nodes_)) {}
+
+  __device__ void run(const WorkItem& item) {
+    const u32 round = blockDim.x * kPack;
+
+    const u32 count = item.end - item.begin;
+    prefetch(item, 0, round);
+
+#pragma unroll 4
+    for (int i = threadIdx.x; i < nodes_; i += blockDim.x) {
+      field_[i].field = dynamics_.field[window_.grid_node(i)];
+      charge_[i] = 0;
+    }
+    __syncthreads();
+    for (u32 first = threadIdx.x * kPack; first < count; first += round) {
+      prefetch(item, first - threadIdx.x * kPack + round, round);
+      push_pack(i64{item.begin} + first, count - first);
+    }
+    __syncthreads();
+    for (int i = threadIdx.x; i < nodes_; i += blockDim.x) {
+      if (charge_[i] != 0) atomic_add(dynamics_.charge[window_.grid_node(i)], charge_[i]);
+    }
+    if (item.begin >= task_.work.tail_begin) out_of_tile_ = 0;
+    report();
+  }
+
+ private:
+  [[nodiscard]] __device__ bool tallies() const {
+    return kPlain ? kTakesSums : task_.velocity_sums != nullptr;
+  }
+  [[nodiscard]] __device__ bool has_surfaces() const {
+    return kPlain ? Kind == KernelMode::plain_with_walls : task_.dynamics.surfaces;
+  }
+  [[nodiscard]] __device__ bool advances() const { return !kTakesSums || task_.advance; }
+
+  /// Asks the second cache for the particles of the next round, which takes no registers. A thread asks for a
+  /// line.
+  __device__ void prefetch(const WorkItem& item, u32 first, u32 round) const {
+    const u32 own = threadIdx.x * (128 / sizeof(Real));
+    if (own >= round || first + own >= item.end - item.begin) return;
+    const auto ask = [&](const auto* column) {
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(column + item.begin + first + own));
+    };
+#pragma unroll
+    for (int axis = 0; axis < kRead; ++axis) {
+      if (axis < kDimensions) ask(particles_.positions[axis]);
+      ask(particles_.velocities[axis]);
+    }
+  }
+
+  __device__ void push_pack(i64 first, u32 left) {
+    auto x = make_vec<kDimensions>(
+        [&](int axis) { return Pack<Word, kPack>::load(particles_.positions[axis] + first, kLoadsOnce); });
+    auto v = make_vec<kRead>(
+        [&](int axis) { return Pack<Real, kPack>::load(particles_.velocities[axis] + first, kLoadsOnce); });
+#pragma unroll
+    for (int k = 0; k < kPack; ++k) {
+      if (k >= left) break;
+      auto position = make_vec<kDimensions>([&](int axis) { return x[axis].value[k]; });
+      auto velocity = pad<3>(make_vec<kRead>([&](int axis) { return v[axis].value[k]; }));
+      push_particle(first + k, position, velocity);
+#pragma unroll
+      for (int axis = 0; axis < kWritten; ++axis) {
+        if (axis < kDimensions) x[axis].value[k] = position[axis];
+        v[axis].value[k] = velocity[axis];
+      }
+    }
+    if (!advances()) return;
+#pragma unroll
+    for (int axis = 0; axis < kWritten; ++axis) {
+      if (axis < kDimensions) x[axis].store(particles_.positions[axis] + first);
+      v[axis].store(particles_.velocities[axis] + first);
+    }
+  }
+
+  __device__ void push_particle(i64 index, typename V::Position& position, Vec3<Real>& velocity) {
+    if (has_surfaces() && is_dead(velocity[0])) return;
+    const Push push = kPlain ? Push::plain : task_.dynamics.push;
+    const Forces<V> forces = dynamics_.forces(push, position, gather(dynamics_.place(position)));
+    if (tallies()) {
+      const Vec3<Real> centred = dynamics_.half_step(push, velocity, forces);
+      velocity_sums_.add(centred, dynamics_.square(push, centred), task_.sum_range);
+      ++velocity_sums_.count;
+    }
+    if (!advances()) return;
+    const typename V::Position from = position;
+    dynamics_.advance(push, position, velocity, forces);
+    if (has_surfaces() && (dynamics_.passes_wall(from, position, velocity) ||
+                           (!kPlain && dynamics_.nears_object(position, velocity)))) {
+      position = from;
+      task_.boundary_candidates[atomic_add(*task_.boundary_candidate_count, 1)] = static_cast<u32>(index);
+      return;
+    }
+    deposit(dynamics_.place(position));
+  }
+
+  [[nodiscard]] __device__ Field gather(const CellPosition<V>& place) const {
+    const bool staggered = !kPlain && task_.dynamics.staggered;
+    const int node = window_.find(place);
+    if (node < 0) return dynamics_.gather(staggered, place);
+    const auto read = [this](int at) { return Node(field_[at]).field; };
+    return gather_field<V>(staggered, place, window_, read, node);
+  }
+
+  __device__ void deposit(const CellPosition<V>& place) {
+    const int node = window_.find(place);
+    if (node < 0) {
+      ++out_of_tile_;
+      return dynamics_.deposit(place);
+    }
+    add_charge(Weights<V>(place.fraction), node, charge_);
+  }
+
+  /// Shared memory adds 32 bits natively, so a share of 64 goes in two halves.
+  __device__ void add_charge(const Weights<V>& weights, int node, u64* charge) const {
+    const auto add = [&](int at, u64 charge_part) {
+      u32* halves = reinterpret_cast<u32*>(charge + at);
+      const auto low = static_cast<u32>(charge_part);
+      atomicAdd(halves + 1, static_cast<u32>(charge_part >> 32) + (atomicAdd(halves, low) > ~low));
+    };
+    scatter_charge<V>(dynamics_.unit, weights, window_, add, node);
+  }
+
+  /// The rare sum that overflows carries into the grid, but only after all the additions are under
+  /// way, so that none waits for the one before.
+  __device__ void add_charge(const Weights<V>& weights, int node, u32* charge) const {
+    std::conditional_t<(V::kNodes > 32), u64, u32> carries = 0;
+    int k = 0;
+    const auto add = [&](int at, Word charge_part) {
+      carries |= decltype(carries){atomicAdd(charge + at, charge_part) > ~charge_part} << k++;
+    };
+    scatter_charge<V>(dynamics_.unit, weights, window_, add, node);
+    for (; carries != 0; carries &= carries - 1) {
+      const Index3 j = Extent{{V::kWidth, V::kWidth, V::kWidth}}.point(__ffsll(carries) - 1);
+      const int at = node + window_(0, j[0]) + window_(1, j[1]) + window_(2, j[2]);
+      atomic_add(dynamics_.charge[window_.grid_node(at)], u64{1} << 32);
+    }
+  }
+
+  /// Adds the threads' counts up within the block, since many atomics on one global address would queue.
+  __device__ void report() const {
+    using Reduce = cub::WarpReduce<u64>;
+    __shared__ typename Reduce::TempStorage storage[kThreads / 32];
+    __shared__ VelocitySums total;
+    __shared__ u64 out_of_tile;
+    const auto add = [&](u64& target, u64 value) {
+      const u64 sum = Reduce(storage[threadIdx.x / 32]).Sum(value);
+      if (threadIdx.x % 32 == 0 && sum != 0) atomic_add(target, sum);
+    };
+    if (threadIdx.x == 0) out_of_tile = 0;
+    if (tallies() && threadIdx.x < VelocitySums::kWords) total.word(threadIdx.x) = 0;
+    __syncthreads();
+    add(out_of_tile, out_of_tile_);
+    if (tallies()) {
+      add(total.count, velocity_sums_.count);
+      add(total.faults, velocity_sums_.faults);
+#pragma unroll
+      for (int sum = 0; sum < kVelocitySums; ++sum) {
+#pragma unroll
+        for (int k = 0; k < 2 * PartialVelocitySums<Real>::kLimbs; ++k)
+          add(total.sums[sum].digits[k], velocity_sums_.sums[sum].digit(k));
+      }
+    }
+    __syncthreads();
+    if (threadIdx.x == 0 && out_of_tile != 0) atomic_add(*task_.out_of_tile, out_of_tile);
+    if (tallies() && threadIdx.x < VelocitySums::kWords)
+      atomic_add(task_.velocity_sums->word(threadIdx.x), total.word(threadIdx.x));
+  }
+
+  const PushTask& task_;
+  const TypedDynamics<V>& dynamics_;
+  const Columns<V>& particles_;
+  const Window<V> window_;
+  const int nodes_;
+  Node* const field_;
+  Word* const charge_;
+  u32 out_of_tile_ = 0;
+  PartialVelocitySums<Real> velocity_sums_;
+};
+
+template <class V, KernelMode Kind>
+__global__ void __launch_bounds__(TileMover<V, Kind>::kThreads, 2)
+    push_tiles(const __grid_constant__ MoverArguments<V> arguments) {
+  extern __shared__ __align__(16) char shared[];
+  const WorkItem item = arguments.task.work[blockIdx.x];
+  if (item.begin < item.end) TileMover<V, Kind>(arguments, item.tile, shared).run(item);
+}
+
+template <class V>
+inline constexpr std::size_t kBytesPerNode = TileMover<V, KernelMode::any>::kBytesPerNode;
+
+template <class Real>
+void launch_mover(CudaDevice& device, const PushTask& task) {
+  with_variant_of<Real>(task.dynamics.variant, [&]<class V>(V) {
+    auto kernel = push_tiles<V, KernelMode::any>;
+    if constexpr (V::kOrder == 1) {
+      if (task.dynamics.is_plain() && !task.dynamics.surfaces) {
+        kernel = task.velocity_sums != nullptr ? push_tiles<V, KernelMode::plain_with_sums>
+                                               : push_tiles<V, KernelMode::plain>;
+      } else if (task.dynamics.is_plain() && task.dynamics.near == nullptr && task.velocity_sums == nullptr) {
+        kernel = push_tiles<V, KernelMode::plain_with_walls>;
+      }
+    }
+    launch_groups(device, kernel, task.work.count(), task.tiling.window.count() * kBytesPerNode<V>,
+                  MoverArguments<V>{task, TypedDynamics<V>(task.dynamics), Columns<V>(task.particles)});
+  });
+}
+
+// In a file of its own, so that the two precisions compile side by side.
+extern template void launch_mover<double>(CudaDevice& device, const PushTask& task);
+
+}  // namespace tonks::cuda

@@ -1,0 +1,123 @@
+#include "kernels/push/deposit.hpp"
+
+#include "kernels/backend/for_each.hpp"
+#include "kernels/parallel/reduction.hpp"
+#include "kernels/particles/variant.hpp"
+
+namespace tonks {
+namespace {
+
+/// The particles to deposit.
+struct Chosen {
+  ParticleView particles;
+  const u32* list;  ///< null for those from `first` on
+  i64 first;
+  const std::uint8_t* near;
+  Extent cells;
+  u64 sign;  ///< 1, or −1 for holes that take their charge back
+
+  [[nodiscard]] TONKS_HOST_DEVICE bool counts(i64 i) const { return sign != 1 || particles.alive(i); }
+
+  TONKS_HOST_DEVICE i64 operator[](i64 k) const { return list != nullptr ? list[k] : first + k; }
+
+  [[nodiscard]] TONKS_HOST_DEVICE bool in_cut_cell(i64 i) const {
+    if (near == nullptr) return false;
+    Index3 cell{};
+    for (int axis = 0; axis < particles.dimensions; ++axis) {
+      cell[axis] =
+          static_cast<int>(multiply_high(static_cast<u64>(cells.points[axis]), particles.position(axis, i)));
+    }
+    return near[cells.index(cell)] == kCutCell;
+  }
+};
+
+template <class V>
+struct Deposit {
+  TypedDynamics<V> dynamics;
+  Columns<V> particles;
+  Chosen chosen;
+
+  TONKS_HOST_DEVICE void operator()(i64 k) const {
+    const i64 i = chosen[k];
+    if (chosen.counts(i) && !chosen.in_cut_cell(i))
+      dynamics.deposit(dynamics.place(particles.position(i)), chosen.sign);
+  }
+};
+
+/// The solver's edges end on a conductor's surface, and so do these weights: a particle on the surface
+/// gives the free nodes nothing. Otherwise slow particles on a cathode would screen it from half a cell
+/// away. The mover leaves every particle near an object to this file.
+struct DepositInCutCell {
+  Chosen chosen;
+  LevelSetView shapes;
+  Extent mesh;
+  u64 unit;
+  u64* charge;
+
+  TONKS_HOST_DEVICE void operator()(i64 k) const {
+    const i64 i = chosen[k];
+    if (!chosen.counts(i) || !chosen.in_cut_cell(i)) return;
+    const Corners corners(shapes.grid, point_of(chosen.particles, shapes.grid, i));
+    const auto level_set = [&](int corner) {
+      return double{shapes.level_set[shapes.grid.nodes().index(corners.node(corner))]};
+    };
+    double free = 0;
+    double height = 0;
+    double depth = 0;
+    for (int corner = 0; corner < corners.count(); ++corner) {
+      (level_set(corner) > 0 ? height : depth) += corners.weight(corner) * std::abs(level_set(corner));
+      free += level_set(corner) > 0 ? corners.weight(corner) : 0;
+    }
+    const double kept = height > depth ? 1 - depth / height : 0;
+    const auto weight = [&](int corner) {
+      return corners.weight(corner) *
+             (level_set(corner) > 0 ? kept : (1 - kept * free) / std::max(1 - free, 1e-12));
+    };
+    scatter_to_corners(corners, unit, weight, [&](const Index3& node, u64 charge_part) {
+      atomic_add(charge[mesh.index(node)], chosen.sign * charge_part);
+    });
+  }
+};
+
+/// With `counted`, the number of those on the list lies on the device, and `count` is the most that it can
+/// be.
+void deposit_some(Population& population, const u32* list, i64 first, i64 count, const u64* counted,
+                  int sign) {
+  const Dynamics& dynamics = population.dynamics;
+  const Chosen chosen{population.particles.view(), list, first, dynamics.near, {dynamics.cells},
+                      static_cast<u64>(sign)};
+  const auto run = [&](const auto& body) {
+    if (counted != nullptr) return for_each_counted(population.run.device, counted, count, body);
+    for_each(population.run.device, count, body);
+  };
+  with_variant(dynamics.variant, [&]<class V>(V) {
+    run(Deposit<V>{TypedDynamics<V>(dynamics), Columns<V>(chosen.particles), chosen});
+  });
+  if (dynamics.near != nullptr)
+    run(DepositInCutCell{chosen, population.shapes, {dynamics.period}, dynamics.unit, dynamics.charge});
+}
+
+}  // namespace
+
+void deposit(Population& population) {
+  population.charge.fill(0);
+  deposit_from(population, 0);
+  sum_over_ranks(population.run, population.charge);
+}
+
+void deposit_from(Population& population, i64 first) {
+  deposit_some(population, nullptr, first, population.particles.count() - first, nullptr, 1);
+}
+
+void deposit_boundary_candidates(Population& population) {
+  deposit_some(population, population.order.scratch(), 0, population.particles.count(),
+               population.boundary_candidate_count.data(), 1);
+}
+
+void withdraw(Population& population, i64 count) {
+  if (count == 0) return;
+  deposit_some(population, population.order.scratch(), 0, count, nullptr, -1);
+  population.lost += count;
+}
+
+}  // namespace tonks

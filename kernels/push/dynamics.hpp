@@ -1,0 +1,246 @@
+// How one species feels the field and feeds the charge, particle by particle and through the whole
+// grid. The tiled movers use the same functions on a window, and these for strays.
+#pragma once
+
+#include "core/physics/boris.hpp"
+#include "core/physics/field_table.hpp"
+#include "core/physics/leapfrog.hpp"
+#include "core/physics/relativity.hpp"
+#include "core/physics/shape.hpp"
+#include "kernels/backend/atomic.hpp"
+#include "kernels/particles/particle_view.hpp"
+#include "kernels/particles/variant.hpp"
+
+namespace tonks {
+
+/// `plain` has no external field, so it leaves the velocities across the grid alone.
+enum class Push { plain, boris, relativistic };
+
+/// In the units of Scales. A step here is one move of the species.
+struct Dynamics {
+  KernelVariant variant;
+  Index3 cells{};
+  Index3 period{};                     ///< the size of Grid::mesh, on which the field and the charge are
+  bool surfaces = false;               ///< whether there are any, or holes for another reason
+  const std::uint8_t* near = nullptr;  ///< see EmbeddedBoundary
+  const void* field = nullptr;         ///< E, the components of a node together
+  bool staggered = false;              ///< whether E is that of the edges
+  u64* charge = nullptr;               ///< the species' shares on each node
+  u64 unit = 0;                        ///< the shares of one particle add up to this
+  Push push = Push::plain;
+  FieldTable electric;  ///< the change of velocity that the external E makes in half a step
+  FieldTable magnetic;  ///< qB·dt/2m
+  double impulse_per_field = 0;
+  double inverse_light_square = 0;
+  std::array<double, 3> counts_per_velocity{};
+
+  /// Whether a mover needs nothing but the textbook's push.
+  [[nodiscard]] bool is_plain() const { return push == Push::plain && !staggered; }
+};
+
+/// What acts on a particle. The plain push reads only the first.
+template <class V>
+struct Forces {
+  typename V::Field field;
+  Vec3<typename V::Real> electric;
+  Vec3<typename V::Real> magnetic;
+};
+
+/// Dynamics in the types of a variant. The functions take the push as an argument, so that a loop that
+/// passes a constant has no branch.
+template <class V>
+struct TypedDynamics {
+  using Real = typename V::Real;
+  using Word = typename V::Word;
+  static constexpr int kDimensions = V::kDimensions;
+
+  Index3 cells;
+  Index3 period;
+  const std::uint8_t* near;
+  const typename V::Field* field;
+  u64* charge;
+  Word unit;
+  Real impulse_per_field;
+  Real inverse_light_square;
+  Vec3<Real> counts_per_velocity;
+  FieldTable electric;
+  FieldTable magnetic;
+
+  explicit TypedDynamics(const Dynamics& dynamics)
+      : cells(dynamics.cells),
+        period(dynamics.period),
+        near(dynamics.near),
+        field(static_cast<const typename V::Field*>(dynamics.field)),
+        charge(dynamics.charge),
+        unit(static_cast<Word>(dynamics.unit)),
+        impulse_per_field(static_cast<Real>(dynamics.impulse_per_field)),
+        inverse_light_square(static_cast<Real>(dynamics.inverse_light_square)),
+        counts_per_velocity(
+            make_vec<3>([&](int axis) { return static_cast<Real>(dynamics.counts_per_velocity[axis]); })),
+        electric(dynamics.electric),
+        magnetic(dynamics.magnetic) {}
+
+  [[nodiscard]] TONKS_HOST_DEVICE CellPosition<V> place(const typename V::Position& position) const {
+    return locate<V>(position, cells, period);
+  }
+
+  /// Whether a move has passed a wall: then it has wrapped, or is too long to tell.
+  [[nodiscard]] TONKS_HOST_DEVICE bool passes_wall(const typename V::Position& from,
+                                                   const typename V::Position& to,
+                                                   const Vec3<Real>& velocity) const {
+    int passes = 0;
+    TONKS_UNROLL
+    for (int axis = 0; axis < kDimensions; ++axis) {
+      const int wraps = velocity[axis] > 0 ? to[axis] < from[axis] : to[axis] > from[axis];
+      const int leaps = std::abs(velocity[axis] * counts_per_velocity[axis]) >= kCountsPerBox<Real> / 2;
+      passes |= (wraps | leaps) & int{period[axis] > cells[axis]};
+    }
+    return passes != 0;
+  }
+
+  /// Whether a move may have met an object.
+  [[nodiscard]] TONKS_HOST_DEVICE bool nears_object(const typename V::Position& to,
+                                                    const Vec3<Real>& velocity) const {
+    if (near == nullptr) return false;
+    Index3 cell{};
+    bool leaps = false;
+    TONKS_UNROLL
+    for (int axis = 0; axis < kDimensions; ++axis) {
+      cell[axis] = static_cast<int>(multiply_high(static_cast<Word>(cells[axis]), to[axis]));
+      leaps =
+          leaps || std::abs(velocity[axis] * counts_per_velocity[axis]) * static_cast<Real>(cells[axis]) >=
+                       kCountsPerBox<Real>;
+    }
+    return leaps || near[Extent{cells}.index(cell)] != 0;
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE typename V::Field gather(bool staggered,
+                                                           const CellPosition<V>& place) const {
+    const auto read = [this](int node) { return field[node]; };
+    return gather_field<V>(staggered, place, GridOffsets<V>{place.cell, period}, read, 0);
+  }
+
+  TONKS_HOST_DEVICE void deposit(const CellPosition<V>& place, u64 sign = 1) const {
+    const auto add = [&](int node, Word charge_part) { atomic_add(charge[node], sign * charge_part); };
+    scatter_charge<V>(unit, Weights<V>(place.fraction), GridOffsets<V>{place.cell, period}, add, 0);
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE Forces<V> forces(Push push, const typename V::Position& position,
+                                                   const typename V::Field& local) const {
+    if (push == Push::plain) return {local, {}, {}};
+    return {local, electric.at<V>(position), magnetic.at<V>(position)};
+  }
+
+  /// v(n − ½) to v(n).
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> half_step(Push push, Vec3<Real> velocity,
+                                                       const Forces<V>& forces) const {
+    if (push == Push::plain) return plain_half_step(velocity, forces, impulse_per_field);
+    velocity = velocity + impulse(forces);
+    return boris_rotate(velocity, half_turn(slowed(push, forces.magnetic, velocity)));
+  }
+
+  /// v(n) to v(n − ½).
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> half_step_back(Push push, const Vec3<Real>& velocity,
+                                                            const Forces<V>& forces) const {
+    if (push == Push::plain) return plain_half_step(velocity, forces, -impulse_per_field);
+    const Vec3<Real> turn = Real{-1} * half_turn(slowed(push, forces.magnetic, velocity));
+    return multiply_add(Real{-1}, impulse(forces), boris_rotate(velocity, turn));
+  }
+
+  /// x(n) and v(n − ½) to x(n + 1) and v(n + ½).
+  TONKS_HOST_DEVICE void advance(Push push, typename V::Position& position, Vec3<Real>& velocity,
+                                 const Forces<V>& forces) const {
+    accelerate(push, velocity, forces);
+    position = drifted(position, rate(push, velocity));
+  }
+
+  /// v(n − ½) to v(n + ½).
+  TONKS_HOST_DEVICE void accelerate(Push push, Vec3<Real>& velocity, const Forces<V>& forces) const {
+    if (push == Push::plain) {
+      TONKS_UNROLL
+      for (int axis = 0; axis < kDimensions; ++axis) {
+        velocity[axis] = kick(velocity[axis], forces.field[axis], impulse_per_field);
+      }
+    } else {
+      const Vec3<Real> half = impulse(forces);
+      velocity = velocity + half;
+      velocity = boris_rotate(velocity, slowed(push, forces.magnetic, velocity)) + half;
+    }
+  }
+
+  /// dx/dt, which is not the stored velocity in a relativistic run.
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> rate(Push push, const Vec3<Real>& velocity) const {
+    return slowed(push, velocity, velocity);
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE typename V::Position drifted(typename V::Position position,
+                                                               const Vec3<Real>& rate) const {
+    TONKS_UNROLL
+    for (int axis = 0; axis < kDimensions; ++axis) {
+      position[axis] = drift(position[axis], rate[axis], counts_per_velocity[axis]);
+    }
+    return position;
+  }
+
+  /// Twice the kinetic energy over the mass.
+  [[nodiscard]] TONKS_HOST_DEVICE Real square(Push push, const Vec3<Real>& velocity) const {
+    return push == Push::relativistic ? energy_square(velocity, inverse_light_square)
+                                      : dot(velocity, velocity);
+  }
+
+ private:
+  [[nodiscard]] TONKS_HOST_DEVICE static Vec3<Real> plain_half_step(Vec3<Real> velocity,
+                                                                    const Forces<V>& forces, Real per_field) {
+    TONKS_UNROLL
+    for (int axis = 0; axis < kDimensions; ++axis) {
+      velocity[axis] = half_kick(velocity[axis], forces.field[axis], per_field);
+    }
+    return velocity;
+  }
+
+  /// Of both electric fields, in half a step.
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> impulse(const Forces<V>& forces) const {
+    return plain_half_step(forces.electric, forces, impulse_per_field);
+  }
+
+  /// A vector over the Lorentz factor of u.
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> slowed(Push push, const Vec3<Real>& vector,
+                                                    const Vec3<Real>& u) const {
+    return push == Push::relativistic ? (1 / lorentz_factor(u, inverse_light_square)) * vector : vector;
+  }
+};
+
+/// A ParticleView in the types of a variant.
+template <class V>
+struct Columns {
+  using Real = typename V::Real;
+  Vec<typename V::Word*, V::kDimensions> positions;
+  Vec3<Real*> velocities;
+
+  explicit Columns(const ParticleView& view)
+      : positions(make_vec<V::kDimensions>(
+            [&](int axis) { return static_cast<typename V::Word*>(view.column(position_attribute(axis))); })),
+        velocities(make_vec<3>(
+            [&](int axis) { return static_cast<Real*>(view.column(velocity_attribute(axis))); })) {}
+
+  [[nodiscard]] TONKS_HOST_DEVICE typename V::Position position(i64 i) const {
+    return make_vec<V::kDimensions>([&](int axis) { return positions[axis][i]; });
+  }
+
+  /// The first `Components` components; the others are 0.
+  template <int Components = 3>
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> velocity(i64 i) const {
+    return make_vec<3>([&](int axis) { return axis < Components ? velocities[axis][i] : Real{0}; });
+  }
+
+  template <int Components = 3>
+  TONKS_HOST_DEVICE void store(i64 i, const typename V::Position& position,
+                               const Vec3<Real>& velocity) const {
+    TONKS_UNROLL
+    for (int axis = 0; axis < V::kDimensions; ++axis) positions[axis][i] = position[axis];
+    TONKS_UNROLL
+    for (int axis = 0; axis < Components; ++axis) velocities[axis][i] = velocity[axis];
+  }
+};
+
+}  // namespace tonks

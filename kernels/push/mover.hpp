@@ -1,0 +1,50 @@
+// A mover gathers the field, pushes the particles and deposits their charge, all in one pass.
+#pragma once
+
+#include <memory>
+
+#include "kernels/backend/device.hpp"
+#include "kernels/particles/tiling.hpp"
+#include "kernels/push/dynamics.hpp"
+#include "kernels/push/velocity_sums.hpp"
+
+namespace tonks {
+
+/// One pass of a mover over one species.
+struct PushTask {
+  Dynamics dynamics;
+  ParticleView particles;
+  Tiling tiling;
+  WorkList work;
+  /// Gains the particles that may meet a surface. They get their new velocity, keep their old position, and
+  /// are not deposited. ParticleBoundaries finishes their push.
+  u32* boundary_candidates;
+  u64* boundary_candidate_count;
+  u64* out_of_tile;             ///< counts the sorted particles that were deposited outside their window
+  bool advance;                 ///< false: take the velocity sums, and change nothing else
+  VelocitySums* velocity_sums;  ///< null if no row of the history is due
+  VelocitySumRange sum_range;
+};
+
+/// All movers give the same bits. reference_mover.cpp is the one to read first.
+class Mover {
+ public:
+  virtual ~Mover() = default;
+
+  /// The tiles with which this mover is fastest, for a number of particles.
+  [[nodiscard]] virtual TileShape tile_shape(i64 particles) const = 0;
+  virtual void run(const PushTask& task) = 0;
+};
+
+/// The device's tuned mover, or the reference mover if its Tuning asks for that.
+std::unique_ptr<Mover> make_mover(Device& device, const KernelVariant& variant);
+
+std::unique_ptr<Mover> make_reference_mover(Device& device);
+namespace cpu {
+std::unique_ptr<Mover> make_tuned_mover(Device& device, const KernelVariant& variant);
+}
+namespace cuda {
+std::unique_ptr<Mover> make_tuned_mover(Device& device, const KernelVariant& variant);
+}
+
+}  // namespace tonks

@@ -1,0 +1,106 @@
+#include "kernels/push/particle_push.hpp"
+
+#include <utility>
+
+#include "core/problem/scales.hpp"
+#include "kernels/particles/load.hpp"
+#include "kernels/push/deposit.hpp"
+
+namespace tonks {
+
+ParticlePush::ParticlePush(const RunContext& run, const void* field, const MaterialView& materials)
+    : run_(run),
+      sums_(run.device, std::ssize(run.problem.species)),
+      pending_sums_(run.problem.species.size()) {
+  populations_.reserve(run.problem.species.size());
+  for (const Species& species : run.problem.species)
+    populations_.emplace_back(run, species, field, materials);
+  sums_.clear();
+}
+
+void ParticlePush::load() {
+  for (Population& population : populations_) {
+    tonks::load(run_, population.species, population.particles);
+    population.order.sort(population.particles);
+    deposit(population);
+  }
+}
+
+bool ParticlePush::push(int species, i64 step) {
+  Population& population = populations_[species];
+  // A sub-cycled species has its mean field only at the end of the sub-cycle, so its sums need a pass of
+  // their own.
+  if (!population.species.mobile || population.species.subcycle > 1) measure(species);
+  if (!population.fields.take(step)) return false;
+  push_particles(population, std::exchange(pending_sums_[species], nullptr));
+  population.fields.arrive_at(step + 1);
+  return true;
+}
+
+void ParticlePush::measure(int species) {
+  if (VelocitySums* sums = std::exchange(pending_sums_[species], nullptr))
+    take_velocity_sums(populations_[species], sums);
+}
+
+i64 ParticlePush::bytes(const RunContext& run) {
+  i64 total = load_bytes(run) + RowBuffer<VelocitySums>::bytes(std::ssize(run.problem.species));
+  for (const Species& species : run.problem.species) total += Population::bytes(run, species);
+  return total;
+}
+
+std::optional<std::string> ParticlePush::persistent_obstacle(const Problem& problem) {
+  const Numerics& numerics = problem.numerics;
+  if (numerics.precision != Precision::float32) return "numerics.precision is not \"single\"";
+  if (numerics.shape != 1) return "numerics.shape is not 1";
+  if (numerics.scheme != Scheme::momentum_conserving) return "numerics.scheme is not \"momentum_conserving\"";
+  if (problem.fields.electric.uses(kTime) || problem.fields.magnetic.uses(kTime))
+    return "an external field varies in time";
+  return std::nullopt;
+}
+
+void ParticlePush::serialize(Archive& archive, i64 step) {
+  for (Population& population : populations_) population.serialize(archive, step);
+}
+
+void ParticlePush::add_rank_sums(RankReduction& reduction, i64 step) {
+  for (Population& population : populations_) {
+    if (!population.changes_in(step)) continue;
+    const Species& species = population.species;
+    if (species.mobile && species.ends_subcycle(step)) {
+      reduction.add_recomputed(population.charge);
+    } else {
+      reduction.add(population.charge);
+    }
+    if (species.gains) reduction.add(population.created);
+    if (species.loses) reduction.add(population.lost);
+  }
+}
+
+void ParticlePush::record_history(i64 row) {
+  for (std::size_t i = 0; i < populations_.size(); ++i) {
+    pending_sums_[i] = sums_.row(row) + i;
+    created_.push_back(populations_[i].created);
+  }
+}
+
+void ParticlePush::read_history(std::span<HistoryRow> rows) {
+  std::vector<VelocitySums> all = sums_.download(std::ssize(rows));
+  sums_.clear();
+  sum_over_ranks(run_.ranks, all);
+  const double velocity_unit = scales_of(run_.problem).velocity;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    const Population& population = populations_[k % populations_.size()];
+    const Species& species = population.species;
+    const auto total = [&](int sum) { return all[k].sums[sum].value(population.sum_range.of(sum)); };
+    const double momentum_unit = species.mass * species.weight * velocity_unit;
+    HistoryRow::OfSpecies& own = rows[k / populations_.size()].species[k % populations_.size()];
+    own.runaway = all[k].faults != 0;
+    own.count = static_cast<i64>(all[k].count);
+    own.kinetic_energy = 0.5 * momentum_unit * velocity_unit * total(3);
+    own.momentum = {momentum_unit * total(0), momentum_unit * total(1), momentum_unit * total(2)};
+    own.created = species.weight * static_cast<double>(created_[k]);
+  }
+  created_.clear();
+}
+
+}  // namespace tonks

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "core/problem/history.hpp"
+#include "kernels/backend/row_buffer.hpp"
+#include "kernels/parallel/reduction.hpp"
+#include "kernels/push/population.hpp"
+
+namespace tonks {
+
+/// The stage that owns the particles, and pushes them.
+class ParticlePush {
+ public:
+  /// The particles have no values until they are loaded or restored. `field` is the solver's E.
+  ParticlePush(const RunContext& run, const void* field, const MaterialView& materials);
+
+  /// Creates x(0) and v(0), and deposits ρ(0).
+  void load();
+
+  /// Pushes a species, if its push is due in this step. Returns whether it was pushed.
+  bool push(int species, i64 step);
+  /// In place of `push`, for the last step of a run: completes the row of the history, if there is one.
+  void measure(int species);
+
+  [[nodiscard]] std::vector<Population>& populations() { return populations_; }
+  [[nodiscard]] const std::vector<Population>& populations() const { return populations_; }
+
+  // As a Stage.
+  static constexpr const char* kName = "the particle push";
+  static bool is_active(const Problem& /*problem*/) { return true; }
+  static i64 bytes(const RunContext& run);
+  static std::optional<std::string> persistent_obstacle(const Problem& problem);
+  void serialize(Archive& archive, i64 step);
+  void add_rank_sums(RankReduction& reduction, i64 step);
+  /// The row's velocity sums are taken by the next `push` or `measure` of each species.
+  void record_history(i64 row);
+
+  void read_history(std::span<HistoryRow> rows);
+
+ private:
+  RunContext run_;
+  std::vector<Population> populations_;
+  RowBuffer<VelocitySums> sums_;
+  std::vector<VelocitySums*> pending_sums_;  ///< for each species; null if no row waits for its sums
+  std::vector<i64> created_;                 ///< for each row and species
+};
+
+}  // namespace tonks

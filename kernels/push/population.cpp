@@ -1,0 +1,208 @@
+#include "kernels/push/population.hpp"
+
+#include <bit>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include "core/grid/metric.hpp"
+#include "core/problem/estimates.hpp"
+#include "core/problem/scales.hpp"
+#include "kernels/backend/serialize.hpp"
+#include "kernels/particles/serialize.hpp"
+#include "kernels/push/deposit.hpp"
+
+namespace tonks {
+namespace {
+
+/// In single precision a window's 32 bits hold about a thousand particles. In double precision the unit
+/// is as large as lets all of them sit on one node, or at least 2³² of a species that gains.
+u64 unit_of(const Problem& problem, const Species& species) {
+  if (problem.numerics.precision == Precision::float32) return u64{1} << 22;
+  return u64{1} << std::min<int>(51, 63 - std::bit_width(static_cast<u64>(
+                                              std::max(species.gains ? kMostParticles : 0, species.count))));
+}
+
+bool is_open(const Problem& problem, const Species& species) {
+  return species.gains || species.loses || (species.mobile && !problem.surfaces.empty());
+}
+
+TileShape tile_shape_of(const Device& device, const Mover& mover, i64 particles) {
+  return device.tuning().tiles.value_or(mover.tile_shape(particles));
+}
+
+void run_mover(const Population& population, bool advance, VelocitySums* sums) {
+  if (population.particles.count() == 0) return;
+  const TileOrder& order = population.order;
+  population.mover->run({.dynamics = population.dynamics,
+                         .particles = population.particles.view(),
+                         .tiling = order.tiling(),
+                         .work = order.work(population.particles),
+                         .boundary_candidates = order.scratch(),
+                         .boundary_candidate_count = population.boundary_candidate_count.data(),
+                         .out_of_tile = order.out_of_tile(),
+                         .advance = advance,
+                         .velocity_sums = sums,
+                         .sum_range = population.sum_range});
+}
+
+Push push_of(const Problem& problem, const Species& species) {
+  if (!species.mobile) return Push::plain;
+  if (problem.numerics.relativistic) return Push::relativistic;
+  return problem.fields.electric.is_zero() && problem.fields.magnetic.is_zero() ? Push::plain : Push::boris;
+}
+
+Dynamics dynamics_of(const Problem& problem, const Species& species, const GatherFields& fields, u64* charge,
+                     const std::uint8_t* near) {
+  const Scales scales = scales_of(problem);
+  const double acceleration = species.mobile ? species.charge / species.mass * scales.field : 0;
+  Dynamics dynamics{
+      .variant = variant_of(problem),
+      .cells = problem.grid.cells,
+      .period = problem.mesh().points,
+      .surfaces = !problem.surfaces.empty() || species.loses,
+      .near = near,
+      .field = fields.field(),
+      .staggered = problem.numerics.scheme == Scheme::energy_conserving,
+      .charge = charge,
+      .unit = unit_of(problem, species),
+      .push = push_of(problem, species),
+      .electric = fields.electric(),
+      .magnetic = fields.magnetic(),
+      .impulse_per_field = 0.5 * acceleration * problem.push_interval(species) / scales.velocity,
+      .inverse_light_square = problem.numerics.inverse_light_square() * scales.velocity * scales.velocity};
+  for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
+    const double boxes = species.subcycle * scales.length / problem.grid.size[axis];
+    dynamics.counts_per_velocity[axis] = std::ldexp(boxes, 8 * bytes_of(problem.numerics.precision));
+  }
+  return dynamics;
+}
+
+/// Room for a thousand times the fastest speed at the start, or a thousand cells a step. In a
+/// relativistic run, for a thousand times the drift's Lorentz factor, or one of 16,000.
+VelocitySumRange sum_range_of(const Problem& problem, const Species& species) {
+  const InitialEstimates& estimates = species.estimates;
+  double speed = std::max(
+      {estimates.top_speed(6), estimates.fastest_drift, problem.grid.largest_spacing() / problem.time_step});
+  if (problem.numerics.relativistic) {
+    const double factor = 1 / std::sqrt(1 - std::pow(estimates.fastest_drift / kSpeedOfLight, 2));
+    speed = std::max(speed, kSpeedOfLight * std::max(factor, 16.0));
+  }
+  return VelocitySumRange(std::ilogb(speed / scales_of(problem).velocity) + 11);
+}
+
+}  // namespace
+
+KernelVariant variant_of(const Problem& problem) {
+  return {problem.numerics.precision, problem.grid.dimensions, problem.numerics.shape};
+}
+
+ParticleLayout layout_of(const Problem& problem, const Species& species) {
+  return {.precision = problem.numerics.precision,
+          .dimensions = problem.grid.dimensions,
+          .ids = species.has_ids,
+          .tracks = !species.tracked.empty()};
+}
+
+Population::Population(const RunContext& context, const Species& description, const void* field,
+                       const MaterialView& materials)
+    : run(context),
+      species(description),
+      particles(run.device, layout_of(run.problem, species), run.ranks.partition(species.count).count),
+      charge(run.device, run.problem.mesh().count()),
+      fields(run.device, run.problem, species, field),
+      shapes{run.problem.grid, materials.shapes.level_set, materials.shapes.owner},
+      dynamics(dynamics_of(run.problem, species, fields, charge.data(), materials.near)),
+      mover(make_mover(run.device, dynamics.variant)),
+      order(
+          run.device, run.problem.grid, dynamics.variant,
+          [device = &run.device, own = mover.get()](i64 count) {
+            return tile_shape_of(*device, *own, count);
+          },
+          particles, cells_per_push(run.problem, species), is_open(run.problem, species)),
+      sum_range(sum_range_of(run.problem, species)),
+      density_per_count(species.weight / Metric(run.problem.grid).cell_volume() /
+                        static_cast<double>(dynamics.unit)),
+      boundary_candidate_count(run.device, run.problem.surfaces.empty() ? 0 : 1),
+      cached_sums(run.device, 1) {}
+
+i64 Population::bytes(const RunContext& run, const Species& species) {
+  const Problem& problem = run.problem;
+  const KernelVariant variant = variant_of(problem);
+  const i64 own = run.ranks.largest_partition(species.count);
+  const i64 room = std::max(own, species.gains ? Particles::grown_capacity(own) : 0);
+  const TileShape shape = tile_shape_of(run.device, *make_mover(run.device, variant), room);
+  return room * layout_of(problem, species).bytes() + GatherFields::bytes(problem, species) +
+         TileOrder::bytes(problem.grid, variant, shape, room, is_open(problem, species)) +
+         8 * problem.mesh().count();
+}
+
+i64 Population::add(i64 count) {
+  reserve(count);
+  particles.extend(count);
+  created += count;
+  cached_sums_valid = false;
+  return particles.count() - count;
+}
+
+void Population::reserve(i64 count) try {
+  particles.reserve(particles.count() + count);
+  order.follow(particles);
+} catch (const std::runtime_error& fault) {
+  throw std::runtime_error("'" + species.name +
+                           "' cannot grow any further, so raise its weight: " + fault.what());
+}
+
+void Population::serialize(Archive& archive, i64 step) {
+  const std::string group = species.key() + "/";
+  // The saved values count in these units. A later release may choose other units.
+  const std::array own{static_cast<double>(dynamics.unit), sum_range.largest_square, species.weight};
+  std::array units = own;
+  archive.serialize(group + "units", units.data(), units.size());
+  if (!std::equal(own.begin(), own.end(), units.begin(),
+                  [](double a, double b) { return std::abs(a - b) <= 1e-9 * a; }))
+    throw std::runtime_error("the checkpoint has '" + species.name + "' in other units");
+
+  i64 count = run.ranks.total(particles.count());
+  archive.serialize(group + "count", count);
+  if (count < 0) throw std::runtime_error("the checkpoint's count of '" + species.name + "' is negative");
+  if (archive.restores()) {
+    const i64 more = run.ranks.partition(count).count - particles.count();
+    reserve(more);
+    particles.extend(more);
+  }
+  tonks::serialize(archive, group, run, particles, count);
+  archive.serialize(group + "created", created);
+  archive.serialize(group + "lost", lost);
+  archive.serialize(group + "moves", pushes);
+  archive.serialize(group + "entered_moves", entered_pushes);
+  tonks::serialize(archive, group + "field_sum", run.device, fields.sum());
+  tonks::serialize(archive, group + "field_mean", run.device, fields.mean());
+  if (!archive.restores()) return;
+
+  order.sort(particles);
+  deposit(*this);
+  if (species.mobile) fields.arrive_at(step - step % species.subcycle);
+}
+
+void push_particles(Population& population, VelocitySums* sums) {
+  population.charge.fill(0);
+  population.boundary_candidate_count.fill(0);
+  run_mover(population, true, sums);
+  ++population.pushes;
+  population.entered_pushes += population.entered();
+  population.order.count_push(population.particles);
+  population.cached_sums_valid = false;
+}
+
+void take_velocity_sums(const Population& population, VelocitySums* sums) {
+  Device& device = population.run.device;
+  VelocitySums* cached = population.cached_sums.data();
+  if (!std::exchange(population.cached_sums_valid, true)) {
+    device.fill(reinterpret_cast<u64*>(cached), VelocitySums::kWords, u64{0});
+    run_mover(population, false, cached);
+  }
+  device.copy(sums, cached, sizeof(VelocitySums));
+}
+
+}  // namespace tonks

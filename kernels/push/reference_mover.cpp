@@ -1,0 +1,68 @@
+// The mover in its plainest form: one particle at a time, with no tiles. The tests hold the tuned movers to
+// it, bit for bit. Build a new force or geometry here first.
+#include "kernels/backend/for_each.hpp"
+#include "kernels/push/mover.hpp"
+
+namespace tonks {
+namespace {
+
+template <class V>
+struct ReferencePush {
+  PushTask task;
+  TypedDynamics<V> dynamics;
+  Columns<V> particles;
+
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    const Push push = task.dynamics.push;
+    const auto from = particles.position(i);  // x(n)
+    auto velocity = particles.velocity(i);    // v(n − ½)
+    if (is_dead(velocity[0])) return;
+
+    // Gather E(n) at x(n).
+    const Forces<V> forces =
+        dynamics.forces(push, from, dynamics.gather(task.dynamics.staggered, dynamics.place(from)));
+    if (task.velocity_sums != nullptr) {
+      const auto centred = dynamics.half_step(push, velocity, forces);  // v(n)
+      add_particle(*task.velocity_sums, centred, dynamics.square(push, centred), task.sum_range);
+    }
+    if (!task.advance) return;
+
+    // Push to v(n + ½) and x(n + 1).
+    auto to = from;
+    dynamics.advance(push, to, velocity, forces);
+    if (dynamics.passes_wall(from, to, velocity) || dynamics.nears_object(to, velocity)) {
+      task.boundary_candidates[atomic_add(*task.boundary_candidate_count, 1)] = static_cast<u32>(i);
+      return particles.store(i, from, velocity);
+    }
+    particles.store(i, to, velocity);
+
+    // Deposit ρ(n + 1).
+    dynamics.deposit(dynamics.place(to));
+  }
+};
+
+class ReferenceMover final : public Mover {
+ public:
+  explicit ReferenceMover(Device& device) : device_(device) {}
+
+  /// It reads no tiles. These only keep the particles roughly in order, which helps the caches.
+  [[nodiscard]] TileShape tile_shape(i64 /*particles*/) const override { return {32, 16, 4096, 0.05}; }
+
+  void run(const PushTask& task) override {
+    with_variant(task.dynamics.variant, [&]<class V>(V) {
+      for_each(device_, task.particles.count,
+               ReferencePush<V>{task, TypedDynamics<V>(task.dynamics), Columns<V>(task.particles)});
+    });
+  }
+
+ private:
+  Device& device_;
+};
+
+}  // namespace
+
+std::unique_ptr<Mover> make_reference_mover(Device& device) {
+  return std::make_unique<ReferenceMover>(device);
+}
+
+}  // namespace tonks

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "kernels/sources/injector.hpp"
+
+namespace tonks {
+
+/// The stage that injects the particles of all sources.
+class Sources {
+ public:
+  Sources(const RunContext& run, std::vector<Population>& populations, const ParticleBoundaries& boundaries)
+      : populations_(populations), boundaries_(boundaries) {
+    for (const Source& source : run.problem.sources) injectors_.emplace_back(run, source);
+    for (const Species& species : run.problem.species) numbered_.push_back(species.count);
+  }
+
+  /// After all pushes of a step. The new particles deposit their own charge.
+  void inject(i64 step) {
+    for (Injector& injector : injectors_) injector.inject(populations_, boundaries_, step, numbered_);
+  }
+
+  // As a Stage. The counts of new particles belong to ParticlePush and ParticleBoundaries.
+  static constexpr const char* kName = "sources";
+  static bool is_active(const Problem& problem) { return !problem.sources.empty(); }
+  static i64 bytes(const RunContext& run) {
+    i64 total = 0;
+    for (const Source& source : run.problem.sources) total += Injector::bytes(run.problem, source);
+    return total;
+  }
+  void serialize(Archive& archive, i64 /*step*/) {
+    for (Injector& injector : injectors_) injector.serialize(archive);
+    archive.serialize("numbered", numbered_.data(), std::ssize(numbered_));
+  }
+  void add_rank_sums(RankReduction& /*reduction*/, i64 /*step*/) {}
+  void record_history(i64 /*row*/) {}
+  void read_history(std::span<HistoryRow> /*rows*/) {}
+
+ private:
+  std::vector<Population>& populations_;
+  const ParticleBoundaries& boundaries_;
+  std::vector<Injector> injectors_;
+  std::vector<i64> numbered_;  ///< see Injector::inject
+};
+
+}  // namespace tonks

@@ -1,0 +1,74 @@
+// Properties of any valid deck.
+#include <gmock/gmock.h>
+
+#include <map>
+
+#include "tests/support/busy_run.hpp"
+#include "tests/support/deck_generator.hpp"
+
+namespace tonks {
+namespace {
+
+/// The largest change of a species' real particles that no column accounts for, as a share of the first.
+double unaccounted(const Table& history, const Problem& problem, const Species& species) {
+  std::vector<double> balance = history[species.name + "_count"];
+  for (const std::string& name : history.names()) {
+    const bool absorbed = std::ranges::any_of(problem.surfaces, [&](const Surface& surface) {
+      return name == species.name + "_absorbed_" + surface.name;
+    });
+    const double sign = absorbed ? 1 : name == species.name + "_created" ? -1 : 0;
+    for (std::size_t row = 0; row < balance.size(); ++row)
+      balance[row] += sign * history[name][row] / species.weight;
+  }
+  return largest_change(balance) / balance[0];
+}
+
+TEST(DeckGenerator, UsesEachFeatureInSeveralDecks) {
+  std::map<std::string, int> decks;
+  for (unsigned seed = 0; seed < DeckGenerator::kDecks; ++seed) {
+    const DeckGenerator deck(seed);
+    const Problem problem = thermal_problem(deck.cells, deck.overrides);
+    const auto has = [&](const auto& test) {
+      return std::ranges::count_if(problem.surfaces, test) > 0 ? 1 : 0;
+    };
+    decks["conducting object"] +=
+        has([](const Surface& one) { return one.is_object() && one.is_conductor(); });
+    decks["dielectric"] += has([](const Surface& one) { return one.material == Material::dielectric; });
+    decks["series circuit"] +=
+        has([](const Surface& one) { return one.circuit.drive_type == DriveType::series; });
+    decks["current source"] +=
+        has([](const Surface& one) { return one.circuit.drive_type == DriveType::current; });
+    decks["emission"] += problem.emissions.empty() ? 0 : 1;
+    decks["sources"] += problem.sources.empty() ? 0 : 1;
+    decks["collisions"] += problem.collisions.empty() ? 0 : 1;
+    decks["relativity"] += problem.numerics.relativistic ? 1 : 0;
+    decks["closed"] += deck.closed ? 1 : 0;
+  }
+  EXPECT_THAT(decks, testing::Each(testing::Pair(testing::_, testing::Ge(3))));
+}
+
+class RandomDeck : public OnDevice {};
+TONKS_ON_BOTH_DEVICES(RandomDeck);
+
+TEST_P(RandomDeck, KeepsItsParticlesAndItsBitsThroughARestart) {
+  for (unsigned seed = 0; seed < DeckGenerator::kDecks; ++seed) {
+    const DeckGenerator deck(seed);
+    SCOPED_TRACE(testing::PrintToString(deck.cells) + testing::PrintToString(deck.overrides));
+    const std::filesystem::path whole = run_deck(thermal_deck(deck.cells), deck.overrides, 1);
+    const std::filesystem::path broken = run_deck(thermal_deck(deck.cells), deck.overrides, 3);
+    ASSERT_TRUE(same_results(whole, broken));
+    as_if_killed(broken);
+    ASSERT_TRUE(resume(broken, deck.overrides));
+    ASSERT_TRUE(same_results(whole, broken));
+
+    const Table history(whole / "history.csv");
+    const Problem problem = thermal_problem(deck.cells, deck.overrides);
+    for (const Species& species : problem.species) EXPECT_LT(unaccounted(history, problem, species), 1e-12);
+    if (deck.closed) {
+      EXPECT_LT(largest_change(history["total_energy"]), 0.01 * history["total_energy"][0]);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tonks

@@ -1,0 +1,61 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+#include <set>
+
+#include "core/base/exact_sum.hpp"
+#include "core/base/random.hpp"
+
+namespace tonks {
+namespace {
+
+double exact_sum(const std::vector<double>& terms, std::size_t group, const SumRange& range) {
+  TotalSum total{};
+  for (std::size_t first = 0; first < terms.size(); first += group) {
+    PartialSum<2> partial;
+    for (std::size_t i = first; i < std::min(first + group, terms.size()); ++i) partial.add(terms[i], range);
+    for (int k = 0; k < 4; ++k) total.digits[k] += partial.digit(k);
+  }
+  return total.value(range);
+}
+
+TEST(ExactSum, DoesNotDependOnOrderOrGrouping) {
+  std::mt19937_64 random(1);
+  std::vector<double> terms(20000);
+  for (double& term : terms)
+    term =
+        std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random), 10 - static_cast<int>(random() % 60));
+  const SumRange range(10);
+  const double sum = exact_sum(terms, 1, range);
+  EXPECT_NEAR(sum, static_cast<double>(std::accumulate(terms.begin(), terms.end(), 0.0L)), 1e-11);
+  for (const std::size_t group : {7, 256, kMostTerms}) {
+    std::shuffle(terms.begin(), terms.end(), random);
+    EXPECT_EQ(exact_sum(terms, group, range), sum);
+  }
+}
+
+TEST(ExactSum, KeepsWhatLargeTermsWouldSwallow) {
+  EXPECT_EQ(exact_sum({1000, 0x1p-80, -1000}, 3, SumRange(10)), 0x1p-80);
+}
+
+TEST(ExactSum, HoldsTheMostTermsAtTheEndsOfItsRange) {
+  for (const double term : {1023.5, -1023.5}) {
+    EXPECT_EQ(exact_sum(std::vector<double>(3L * kMostTerms, term), kMostTerms, SumRange(10)),
+              3 * kMostTerms * term);
+  }
+}
+
+TEST(RandomStream, DependsOnSeedSpeciesPurposeAndId) {
+  const std::set<u64> words{RandomStream(0, "a", Purpose::load).words(0)[0],
+                            RandomStream(1, "a", Purpose::load).words(0)[0],
+                            RandomStream(0, "b", Purpose::load).words(0)[0],
+                            RandomStream(0, "a", Purpose::quiet_shift).words(0)[0],
+                            RandomStream(0, "a", Purpose::load).words(u64{1} << 32)[0],
+                            RandomStream(0, "a", Purpose::load).words(0)[2]};
+  EXPECT_EQ(words.size(), 6);
+}
+
+}  // namespace
+}  // namespace tonks

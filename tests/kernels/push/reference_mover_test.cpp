@@ -1,0 +1,50 @@
+// The tuned movers give the bits of the reference mover.
+#include "tests/support/deck_generator.hpp"
+
+namespace tonks {
+namespace {
+
+class ReferenceMover : public OnDevice {
+ protected:
+  void expect_same_bits(const std::vector<int>& cells, const Overrides& overrides) {
+    SCOPED_TRACE(testing::PrintToString(cells) + testing::PrintToString(overrides));
+    const Problem problem = thermal_problem(cells, overrides);
+    const auto plain = open({.reference_mover = true});
+    const FinishedRun expected(*plain, problem);
+    const FinishedRun found(device(), problem);
+    const Mover& reference = *expected.simulation.populations()[0].mover;
+    const Mover& tuned = *found.simulation.populations()[0].mover;
+    if (typeid(reference) == typeid(tuned)) GTEST_SKIP() << "this processor has no tuned mover";
+    EXPECT_EQ(found.hash(), expected.hash());
+    EXPECT_EQ(found.numbers(), expected.numbers());
+  }
+};
+TONKS_ON_BOTH_DEVICES(ReferenceMover);
+
+TEST_P(ReferenceMover, ForEveryMethodPushAndDimension) {
+  const std::vector<Overrides> pushes{
+      {},
+      {"fields.external_B=[0, '0.02 * x / L', 0.01]", "fields.external_E=[0, 0, '100 * sin(omega_p * t)']"},
+      {"numerics.relativistic=true", "fields.external_B=[0, 0, 0.01]"}};
+  const Overrides walls{"boundary={x_low.field='conductor', x_high.field='symmetry'}"};
+  for (const Overrides& method : all_methods()) {
+    for (const std::vector<int>& cells : {std::vector{61}, {23, 14}, {9, 7, 5}}) {
+      for (const Overrides& push : pushes) {
+        const Overrides overrides =
+            method + push + Overrides{"species.electrons.temperature=200 eV", "time.steps=4"};
+        expect_same_bits(cells, overrides);
+        expect_same_bits(cells, overrides + walls);
+      }
+    }
+  }
+}
+
+TEST_P(ReferenceMover, InTheRandomDecks) {
+  for (unsigned seed = 0; seed < DeckGenerator::kDecks; ++seed) {
+    const DeckGenerator deck(seed);
+    expect_same_bits(deck.cells, deck.overrides);
+  }
+}
+
+}  // namespace
+}  // namespace tonks

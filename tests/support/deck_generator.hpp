@@ -1,0 +1,86 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <random>
+
+#include "tests/support/on_device.hpp"
+
+namespace tonks {
+
+/// A random valid deck, as overrides of `thermal_deck(cells)`. Every feature of Tonks belongs here.
+class DeckGenerator {
+ public:
+  /// The tests use the seeds below this number.
+  static constexpr unsigned kDecks = 40;
+
+  explicit DeckGenerator(unsigned seed) : random_(seed) {
+    for (int axis = below(3); axis >= 0; --axis) cells.push_back(6 + below(7));
+    set("numerics={{seed={}, shape={}, smoothing={}, precision='{}', scheme='{}'}}", below(99), 1 + below(3),
+        below(2), one_of({"single", "double"}), one_of({"momentum_conserving", "energy_conserving"}));
+    set("species.electrons.temperature=15 eV");
+    set("species.ions={{charge='q_e', mass='39.95 amu', density='n0', temperature='5 eV', per_cell=10, "
+        "subcycle={}}}",
+        1 + below(3));
+    set("output={{checkpoint.every={}, history.every={}, fields={{every=7, average={}}}}}", 11 + below(8),
+        1 + below(3), 1 + below(9));
+    if (below(4) == 0) set("numerics.relativistic=true");
+    if (below(4) == 0) return;
+    closed = false;
+    add_walls();
+    if (below(2) == 0) add_object();
+    if (absorbs_ && below(2) == 0)
+      set("emission.e={{species='electrons', emits='electrons', yield=0.3, elastic={}}}", 0.2 * below(2));
+    if (below(2) == 0) set("fields.external_B=[0.003, '0.01 * x / L', 0]");
+    if (below(2) == 0)
+      set("source.s={{species=['electrons', 'ions'], rate='0.1 * n0 * omega_p', temperature='1 eV'}}");
+    if (below(2) == 0) return;
+    set("gas.argon={{mass='39.95 amu', temperature='300 K', pressure='20 Pa'}}");
+    set("collisions.e={{species='electrons', gas='argon', cross_sections='builtin:argon', ions='ions'}}");
+  }
+
+  std::vector<int> cells;
+  Overrides overrides;
+  bool closed = true;
+
+ private:
+  int below(int count) { return static_cast<int>(random_() % count); }
+  const char* one_of(const std::vector<const char*>& choices) { return choices[random_() % choices.size()]; }
+  template <class... Values>
+  void set(fmt::format_string<Values...> text, Values&&... values) {
+    overrides.push_back(fmt::format(text, std::forward<Values>(values)...));
+  }
+
+  void add_walls() {
+    for (std::size_t axis = 0; axis < cells.size() && below(3) > 0; ++axis) {
+      set("boundary.{}_low={{field='conductor', {}}}", "xyz"[axis],
+          one_of({"potential='20 * sin(omega_p * t)'", "particles='thermal'", "particles='reflect'"}));
+      const std::string high =
+          one_of({"field='symmetry'", "field='conductor'", "field='conductor', floating=true",
+                  "field='conductor', potential='10 * sin(omega_p * t)', capacitance=1e-12, resistance=50"});
+      set("boundary.{}_high={{{}}}", "xyz"[axis], high);
+      grounded_ = true;
+      absorbs_ = absorbs_ || high != "field='symmetry'";
+    }
+  }
+
+  /// A slab, a rod or a ball, whose surface lies anywhere in its cells.
+  void add_object() {
+    std::string square = "0";
+    for (std::size_t axis = 0; axis < cells.size(); ++axis) {
+      const double size = cells[axis] * (1 + 0.125 * static_cast<double>(axis));
+      square += fmt::format(" + ({} / debye / {} - {})^2", "xyz"[axis], size, 0.48 + 0.001 * below(40));
+    }
+    const char* kind = grounded_ ? one_of({"potential=-5", "permittivity=3", "floating=true",
+                                           "potential='8 * sin(omega_p * t)', capacitance=1e-12"})
+                                 : "potential=-5";
+    set("object.o={{inside='{} < {}^2', {}}}", square, 0.22 + 0.001 * below(30), kind);
+    absorbs_ = true;
+  }
+
+  std::mt19937 random_;
+  bool grounded_ = false;  ///< whether a wall has a given potential
+  bool absorbs_ = false;
+};
+
+}  // namespace tonks
