@@ -37,289 +37,374 @@ constexpr std::string_view kChoices = kJoinedNames<Tables...>.data();
 constexpr std::array kEffectiveKind{Named<CollisionKind>{CollisionKind::elastic, "effective"}};
 
 constexpr std::string_view kStride =
-    "Only the steps that are multiples of this count, which saves time. It should share no factor with a "
-    "period.";
+    "The time average uses only the steps that are multiples of this number, which saves computing time. "
+    "The number should have no common factor with the number of steps in a period, such as the RF period.";
 
 // clang-format off
 // What a process takes from its collisions, unless it has its own.
 #define TONKS_PROCESS_KEYS(table, or_else) \
-  {.path = table ".ions", .type = Type::text, .otherwise = or_else("none, for test particles"), \
-   .help = "The species that ionisation feeds, or charge exchange with another gas. It may have any weight."}, \
-  {.path = table ".negative_ions", .type = Type::text, .otherwise = or_else("none, for test particles"), \
-   .help = "The species that attachment feeds."}, \
+  {.path = table ".ions", .type = Type::text, .otherwise = or_else("required for ionization, except with test particles"), \
+   .help = "The species that receives the ions which ionization creates. For charge exchange with another gas, this " \
+           "key names the species of the new ion. The species may have any weight."}, \
+  {.path = table ".negative_ions", .type = Type::text, \
+   .otherwise = or_else("required for attachment, except with test particles"), \
+   .help = "The species that receives the negative ions which attachment creates."}, \
   {.path = table ".sharing", .type = Type::choice, .choices = kChoices<kSharingRuleNames>, \
-   .otherwise = or_else("equal; opal for the built-in set"), \
-   .help = "How the two electrons of an ionisation share the energy that is left."}, \
+   .otherwise = or_else("equal; opal for the built-in cross sections"), \
+   .help = "How the two electrons of an ionization share the remaining energy. With equal, each electron gets one " \
+           "half. With uniform, the fraction is a uniform random number. With opal, the new electron follows the " \
+           "distribution of Opal, Peterson and Beaty."}, \
   {.path = table ".opal_energy", .type = Type::real, .unit = "eV", .range = kPositive, \
-   .otherwise = or_else("the threshold; 10 eV for the built-in set"), \
-   .help = "The width of Opal's spectrum of the new electron."}, \
+   .otherwise = or_else("the threshold of the process; 10 eV for the built-in cross sections"), \
+   .help = "The parameter w of the opal distribution. The energy E of the new electron has a probability density " \
+           "proportional to 1/(1 + (E/w)²)."}, \
   {.path = table ".angles", .type = Type::choice, .choices = "isotropic binary", \
-   .otherwise = or_else("isotropic; binary for the built-in set"), \
-   .help = "Where those two go: anywhere, or at the angles of a collision of two free electrons."}
+   .otherwise = or_else("isotropic; binary for the built-in cross sections"), \
+   .help = "The directions of the two electrons after an ionization. With isotropic, each direction is random. With " \
+           "binary, the electrons leave at the angles of a collision between two free electrons."}
 #define TONKS_AS_GIVEN(text) text
-#define TONKS_INHERITED(text) "that of its collisions"
+#define TONKS_INHERITED(text) "the value in [collisions.NAME]"
 
 // What a wall and an object have in common.
 #define TONKS_SURFACE_KEYS(table, fallback_text) \
   {.path = table ".NAME.potential", .type = Type::field, .unit = "V", .fallback = "0", \
-   .help = "That of a conductor or, with a circuit, that of the source behind it."}, \
+   .help = "The potential of the conductor. If the conductor has a series circuit, this key is the voltage of the " \
+           "source that drives the circuit."}, \
   {.path = table ".NAME.floating", .type = Type::boolean, .fallback = "false", \
-   .help = "The conductor has no wire. It starts uncharged, and keeps the charge that it absorbs."}, \
+   .help = "If true, the conductor is not connected to any circuit. The conductor starts without charge, and keeps " \
+           "the charge that it absorbs."}, \
   {.path = table ".NAME.resistance", .type = Type::real, .unit = "Ohm", .range = kNotNegative, .otherwise = "none", \
-   .help = "In series between the source and the conductor, for 1 m² in 1D and for 1 m in 2D."}, \
+   .help = "The resistance in series between the voltage source and the conductor. The value is for an electrode " \
+           "area of 1 m² in 1D, and for a depth of 1 m in 2D."}, \
   {.path = table ".NAME.inductance", .type = Type::real, .unit = "H", .range = kNotNegative, .otherwise = "none", \
-   .help = "In series, likewise."}, \
+   .help = "The inductance in series between the voltage source and the conductor. The value is for an electrode " \
+           "area of 1 m² in 1D, and for a depth of 1 m in 2D."}, \
   {.path = table ".NAME.capacitance", .type = Type::real, .unit = "F", .range = kPositive, .otherwise = "none", \
-   .help = "In series, likewise: a blocking capacitor, which starts uncharged."}, \
+   .help = "The blocking capacitor in series between the voltage source and the conductor. The capacitor starts " \
+           "without charge. The value is for an electrode area of 1 m² in 1D, and for a depth of 1 m in 2D."}, \
   {.path = table ".NAME.current", .type = Type::field, .unit = "A", .otherwise = "none", \
-   .help = "In place of `potential`: a current into the conductor, of t alone. Per m² in 1D, per m in 2D."}, \
+   .help = "The current that a current source drives into the conductor. Give this key instead of `potential`. A " \
+           "formula may depend only on t. The current is per m² in 1D, and per m in 2D."}, \
   {.path = table ".NAME.particles", .type = Type::choice, .choices = kChoices<kParticleBoundaryNames>, .otherwise = (fallback_text), \
-   .help = "What happens to a particle that hits it. A thermal surface sends it back from a Maxwellian."}, \
+   .help = "What the surface does to a particle that hits it. The surface absorbs the particle, reflects it " \
+           "specularly, or (thermal) re-emits it from a Maxwellian flux."}, \
   {.path = table ".NAME.temperature", .type = Type::real, .unit = "eV", .range = kPositive, \
-   .otherwise = "that of the species' source here, or else the species' own", \
-   .help = "That of a thermal surface."}, \
+   .otherwise = "the temperature of the species' source on this surface, or else the temperature of the species", \
+   .help = "The temperature at which a thermal surface re-emits particles."}, \
   {.path = table ".NAME.particles.NAME", .type = Type::choice, .choices = kChoices<kParticleBoundaryNames>, .otherwise = (fallback_text), \
-   .help = "The same for one species: particles = {electrons = \"thermal\"}."}
+   .help = "What the surface does to the particles of one species. " \
+           "An example is particles = {electrons = \"thermal\"}."}
 
 constexpr auto kKeys = std::to_array<Key>({
   {.path = "constants.NAME", .type = Type::real, .otherwise = "none",
-   .help = "A value that formulas may use. It may carry any unit but one of energy or temperature."},
+   .help = "A named value that formulas may use. The value may have any unit except a unit of energy or "
+           "temperature."},
 
   {.path = "grid.cells", .type = Type::integer, .shape = Shape::per_axis, .range = {2, 1 << 24},
-   .help = "Cells along x, y and z. One, two or three entries make the run 1D, 2D or 3D."},
+   .help = "The number of cells along x, y and z. One, two or three entries make the run 1D, 2D or 3D."},
   {.path = "grid.size", .type = Type::real, .shape = Shape::per_axis, .unit = "m", .range = kPositive,
-   .help = "The lengths of the box."},
+   .help = "The length of the box along each axis."},
   {.path = "grid.lower", .type = Type::real, .shape = Shape::per_axis, .unit = "m", .otherwise = "the origin",
-   .help = "The box's lower corner."},
+   .help = "The coordinates of the lower corner of the box."},
 
   {.path = "time.step", .type = Type::real, .unit = "s", .range = kPositive,
-   .help = "The time step."},
-  {.path = "time.steps", .type = Type::integer, .range = {0, 1e15}, .otherwise = "from `end`",
-   .help = "The number of steps."},
-  {.path = "time.end", .type = Type::real, .unit = "s", .range = kNotNegative, .otherwise = "from `steps`",
-   .help = "In place of `steps`: stop at the first step that reaches this time."},
+   .help = "The time step dt."},
+  {.path = "time.steps", .type = Type::integer, .range = {0, 1e15}, .otherwise = "computed from `end`",
+   .help = "The number of time steps of the run."},
+  {.path = "time.end", .type = Type::real, .unit = "s", .range = kNotNegative, .otherwise = "computed from `steps`",
+   .help = "The run stops at the first step that reaches this time. Give this key instead of `steps`."},
 
   {.path = "numerics.seed", .type = Type::integer, .range = kNotNegative, .fallback = "0",
-   .help = "Chooses the random numbers, and where a quiet start's sequence of velocities begins."},
+   .help = "The seed of the random numbers. The seed also selects where the sequence of velocities of a quiet start "
+           "begins."},
   {.path = "numerics.precision", .type = Type::choice, .choices = kChoices<kPrecisionNames>, .fallback = "'single'",
-   .help = "Of particles, fields and their files. Double takes twice the memory, and about twice the time."},
+   .help = "The floating-point precision of the particles, the fields and their output files. Double precision "
+           "takes twice the memory and about twice the time."},
   {.path = "numerics.shape", .type = Type::integer, .range = {1, 3}, .fallback = "1",
-   .help = "1 for linear, 2 for quadratic and 3 for cubic particles. Wider ones make less noise and heating, and cost more."},
+   .help = "The order of the particle shape: 1 is linear, 2 is quadratic and 3 is cubic. A higher-order shape gives "
+           "less noise and less numerical heating, but takes more time."},
   {.path = "numerics.scheme", .type = Type::choice, .choices = kChoices<kSchemeNames>,
    .fallback = "'momentum_conserving'",
-   .help = "The energy-conserving scheme lets the cells of a plasma at rest be many Debye lengths wide."},
+   .help = "How the electric field is interpolated to the particles. With the energy-conserving scheme, a cell may "
+           "be many Debye lengths wide if the plasma does not drift."},
   {.path = "numerics.smoothing", .type = Type::integer, .range = {0, 1000}, .fallback = "0",
-   .help = "Passes of the filter (¼, ½, ¼) along each axis over the charge that the field is solved from."},
+   .help = "The number of passes of the binomial filter (¼, ½, ¼) along each axis. The filter smooths the charge "
+           "density from which the field is computed."},
   {.path = "numerics.relativistic", .type = Type::boolean, .fallback = "false",
-   .help = "Relativistic motion. Decks and files still hold velocities, and the field stays electrostatic."},
+   .help = "If true, the particles obey the relativistic equation of motion. Decks and output files still hold "
+           "velocities, not momenta. The field stays electrostatic."},
   {.path = "numerics.collision_rule", .type = Type::choice, .choices = kChoices<kCollisionRuleNames>,
    .fallback = "'null_collision'",
-   .help = "A particle collides with the probability (1 − exp(−ν_max·dt))·ν/ν_max, as in Turner's benchmark, or "
-           "with 1 − exp(−ν·dt), which does not depend on how far the tables reach."},
+   .help = "The probability P that a particle collides in one push. With null_collision, P = (1 − "
+           "exp(−ν_max·dt))·ν/ν_max, as in Turner's benchmark. With per_particle, P = 1 − exp(−ν·dt), which does "
+           "not depend on the energy range of the tables. Here ν is the collision frequency of the particle, and "
+           "ν_max is the largest frequency within the tables."},
   {.path = "numerics.allow_unstable", .type = Type::boolean, .fallback = "false",
-   .help = "Run even if ωp·dt is 2 or more, where the scheme is unstable."},
+   .help = "If true, Tonks runs the deck even if ωp·dt is 2 or more. The leapfrog scheme is unstable in that range."},
 
   {.path = "fields.background", .type = Type::choice, .choices = "none neutralizing", .fallback = "'none'",
-   .help = "A uniform, fixed charge that cancels the species' net charge at t = 0. Without it, a periodic box "
-           "whose net charge is over 1e-3 of the largest species' is refused."},
+   .help = "With neutralizing, a uniform and fixed charge density cancels the net charge that the species have at t "
+           "= 0. Without this background, Tonks refuses a periodic box whose net charge is more than 1e-3 of the "
+           "largest total charge of one species."},
   {.path = "fields.external_E", .type = Type::field, .shape = Shape::three, .unit = "V/m", .fallback = "[0, 0, 0]",
-   .help = "An electric field that particles feel besides their own. Files and probes do not include it."},
+   .help = "An external electric field, which acts on the particles in addition to the computed field. The field E "
+           "in output files and at probes does not include the external field."},
   {.path = "fields.external_B", .type = Type::field, .shape = Shape::three, .unit = "T", .fallback = "[0, 0, 0]",
-   .help = "A magnetic field. If it varies in time, the electric field that it induces is not added."},
+   .help = "An external magnetic field. If the magnetic field depends on time, Tonks does not add the induced "
+           "electric field."},
   {.path = "fields.self_consistent", .type = Type::boolean, .fallback = "true",
-   .help = "If false, particles make no field, and move in the external fields and those of the electrodes."},
+   .help = "If false, the particles are test particles and create no field. They move in the external fields and in "
+           "the field of the electrodes."},
 
   {.path = "species.NAME.particle", .type = Type::choice, .choices = kChoices<kParticleNames>,
-   .otherwise = "from `charge` and `mass`",
-   .help = "Sets the charge and the mass."},
-  {.path = "species.NAME.charge", .type = Type::real, .unit = "C", .otherwise = "from `particle`",
+   .otherwise = "none: give `charge` and `mass`",
+   .help = "The kind of particle. This key sets both the charge and the mass."},
+  {.path = "species.NAME.charge", .type = Type::real, .unit = "C", .otherwise = "set by `particle`",
    .help = "The charge of one real particle, such as \"q_e\"."},
-  {.path = "species.NAME.mass", .type = Type::real, .unit = "kg", .range = kPositive, .otherwise = "from `particle`",
+  {.path = "species.NAME.mass", .type = Type::real, .unit = "kg", .range = kPositive, .otherwise = "set by `particle`",
    .help = "The mass of one real particle, such as \"39.95 amu\"."},
   {.path = "species.NAME.density", .type = Type::profile, .unit = "m^-3", .range = {0, kLargestDensity},
    .otherwise = "none: the species starts empty",
-   .help = "The number density at t = 0."},
+   .help = "The number density of the species at t = 0."},
   {.path = "species.NAME.temperature", .type = Type::profile, .shape = Shape::one_or_three, .unit = "eV",
    .range = kNotNegative, .fallback = "0",
-   .help = "The temperature at t = 0, or one along each of x, y and z. It must carry a unit, such as eV or K."},
+   .help = "The temperature of the Maxwellian at t = 0. Three entries give separate temperatures along x, y and z. "
+           "A temperature must have a unit, such as eV or K."},
   {.path = "species.NAME.drift", .type = Type::profile, .shape = Shape::three, .unit = "m/s", .fallback = "[0, 0, 0]",
-   .help = "The mean velocity at t = 0."},
-  {.path = "species.NAME.per_cell", .type = Type::real, .range = kPositive, .otherwise = "from `weight`",
-   .help = "Macro-particles per cell at the start, as a mean over the whole box."},
-  {.path = "species.NAME.weight", .type = Type::real, .range = kPositive, .otherwise = "from `per_cell`",
-   .help = "In place of `per_cell`: real particles per macro-particle (per m² in 1D, per m in 2D)."},
+   .help = "The mean velocity of the species at t = 0, along x, y and z."},
+  {.path = "species.NAME.per_cell", .type = Type::real, .range = kPositive, .otherwise = "computed from `weight`",
+   .help = "The number of macro-particles per cell at t = 0, averaged over the whole box."},
+  {.path = "species.NAME.weight", .type = Type::real, .range = kPositive, .otherwise = "computed from `per_cell`",
+   .help = "The number of real particles that one macro-particle represents. The weight is per m² in 1D, and per m "
+           "in 2D. Give this key instead of `per_cell`."},
   {.path = "species.NAME.loading", .type = Type::choice, .choices = kChoices<kLoadingNames>, .fallback = "'random'",
-   .help = "A quiet start spreads positions and velocities evenly, so that small waves stand out."},
+   .help = "How the initial positions and velocities are chosen. A quiet start spreads them evenly instead of "
+           "randomly. The noise is then low enough to show small waves."},
   {.path = "species.NAME.file", .type = Type::text, .otherwise = "none",
-   .help = "In place of `density`: a CSV file of particles at t = 0, whose header names columns among x, y, z, "
-           "vx, vy and vz, in m and m/s. It needs `weight`."},
+   .help = "A CSV file that lists the particles at t = 0. Give this key instead of `density`, and give `weight` "
+           "too. The header names columns among x, y, z, vx, vy and vz. The values are in m and m/s."},
   {.path = "species.NAME.mobile", .type = Type::boolean, .fallback = "true",
-   .help = "If false, the particles stay where they are, and cost no time."},
+   .help = "If false, the particles never move, and they take no computing time."},
   {.path = "species.NAME.subcycle", .type = Type::integer, .range = {1, 1e6}, .fallback = "1",
-   .help = "Move the species only every so many steps, with the mean field of those steps. For heavy ions."},
+   .help = "With the value N, the species is pushed only every N steps, with the time average of the field over "
+           "those steps. Sub-cycling saves time for heavy ions."},
 
   {.path = "boundary.NAME.field", .type = Type::choice, .choices = kChoices<kWallMaterialNames>,
-   .help = "NAME is x_low, x_high and so on to z_high. An axis with neither side is periodic. A symmetry plane has "
-           "no normal field. Open space is on all sides or on none."},
-  TONKS_SURFACE_KEYS("boundary", "reflect at a symmetry plane, else absorb"),
+   .help = "The boundary condition of the field on the side NAME, which is x_low, x_high, y_low, y_high, z_low or "
+           "z_high. A conductor has a given potential (Dirichlet). A symmetry plane has no normal field (Neumann). "
+           "Either all sides are open, or no side is open. An axis without boundary tables is periodic."},
+  TONKS_SURFACE_KEYS("boundary", "reflect at a symmetry plane; absorb at other sides"),
 
   {.path = "object.NAME.inside", .type = Type::profile,
-   .help = "A condition that holds inside the object, such as \"x^2 + y^2 < r^2\"."},
-  {.path = "object.NAME.permittivity", .type = Type::real, .range = {1, 1e6}, .otherwise = "none: a conductor",
-   .help = "Makes the object a dielectric with this relative permittivity, which keeps the charge that it absorbs."},
+   .help = "A condition that is true inside the object, such as \"x^2 + y^2 < r^2\"."},
+  {.path = "object.NAME.permittivity", .type = Type::real, .range = {1, 1e6},
+   .otherwise = "none: the object is a conductor",
+   .help = "The relative permittivity. This key makes the object a dielectric. A dielectric keeps the charge that "
+           "it absorbs."},
   TONKS_SURFACE_KEYS("object", "absorb"),
 
   {.path = "source.NAME.species", .type = Type::text, .shape = Shape::list,
-   .help = "The species to feed. Several are born together, on one spot, and must have one weight."},
-  {.path = "source.NAME.wall", .type = Type::text, .otherwise = "none: a source in the volume",
-   .help = "The side or the object that emits."},
+   .help = "The species that the source creates. If several species are listed, their particles are created "
+           "together at one position. These species must have equal weights."},
+  {.path = "source.NAME.wall", .type = Type::text, .otherwise = "none: the source is a volume source",
+   .help = "The name of the side or the object that emits the particles."},
   {.path = "source.NAME.flux", .type = Type::field, .unit = "m^-2 s^-1", .range = kNotNegative,
-   .otherwise = "required with `wall`", .help = "The particles of each species that leave the surface."},
+   .otherwise = "required with `wall`",
+   .help = "The flux of real particles of each species that leave the surface."},
   {.path = "source.NAME.rate", .type = Type::field, .unit = "m^-3 s^-1", .range = kNotNegative,
-   .otherwise = "required without `wall`", .help = "The particles of each species that are born in the volume."},
+   .otherwise = "required without `wall`",
+   .help = "The number of real particles of each species that a volume source creates per unit of volume and time."},
   {.path = "source.NAME.temperature", .type = Type::field, .shape = Shape::one_or_three, .unit = "eV",
    .range = kNotNegative, .fallback = "0",
-   .help = "That of the Maxwellian. A surface emits what would cross it from that Maxwellian."},
+   .help = "The temperature of the Maxwellian from which new particles are drawn. A source on a surface emits the "
+           "flux of this Maxwellian through the surface."},
   {.path = "source.NAME.drift", .type = Type::field, .shape = Shape::three, .unit = "m/s", .fallback = "[0, 0, 0]",
-   .help = "Its mean velocity, along x, y and z."},
+   .help = "The mean velocity, along x, y and z, of the Maxwellian from which new particles are drawn."},
   {.path = "source.NAME.temperature.NAME", .type = Type::field, .shape = Shape::one_or_three, .unit = "eV",
    .range = kNotNegative, .fallback = "0",
-   .help = "The same for one species: temperature = {electrons = \"3 eV\", ions = \"300 K\"}."},
+   .help = "The temperature of the source for one species. An example is temperature = {electrons = \"3 eV\", ions "
+           "= \"300 K\"}."},
   {.path = "source.NAME.drift.NAME", .type = Type::field, .shape = Shape::three, .unit = "m/s",
-   .fallback = "[0, 0, 0]", .help = "The same for one species."},
+   .fallback = "[0, 0, 0]",
+   .help = "The drift velocity of the source for one species, along x, y and z."},
 
-  {.path = "emission.NAME.species", .type = Type::text, .help = "The species that hits."},
-  {.path = "emission.NAME.surfaces", .type = Type::text, .shape = Shape::list, .otherwise = "all that absorb it",
-   .help = "The sides and objects that emit."},
-  {.path = "emission.NAME.emits", .type = Type::text, .otherwise = "required with a yield",
-   .help = "The species of the secondaries."},
+  {.path = "emission.NAME.species", .type = Type::text,
+   .help = "The incident species, whose impacts cause the emission."},
+  {.path = "emission.NAME.surfaces", .type = Type::text, .shape = Shape::list,
+   .otherwise = "all surfaces that absorb the incident species, except open sides",
+   .help = "The names of the sides and objects that emit."},
+  {.path = "emission.NAME.emits", .type = Type::text, .otherwise = "required with `yield` or `peak_yield`",
+   .help = "The species of the secondary particles."},
   {.path = "emission.NAME.yield", .type = Type::yield, .range = {0, 1000}, .otherwise = "none",
-   .help = "The mean number of secondaries for each particle absorbed. A formula knows `energy`, in eV."},
+   .help = "The mean number of secondary particles for each absorbed particle. A formula may use `energy`, which is "
+           "the impact energy in eV."},
   {.path = "emission.NAME.peak_yield", .type = Type::real, .range = {0, 1000, true}, .otherwise = "none",
-   .help = "In place of `yield`: Vaughan's curve, with this height at normal incidence."},
+   .help = "The maximum of Vaughan's yield curve at normal incidence. Give this key instead of `yield` to use "
+           "Vaughan's curve."},
   {.path = "emission.NAME.peak_energy", .type = Type::real, .unit = "eV", .range = kPositive,
-   .otherwise = "required with `peak_yield`", .help = "The energy at which that curve peaks."},
+   .otherwise = "required with `peak_yield`",
+   .help = "The impact energy at which Vaughan's yield curve has its maximum at normal incidence."},
   {.path = "emission.NAME.threshold", .type = Type::real, .unit = "eV", .range = kNotNegative, .fallback = "'12.5 eV'",
-   .help = "The energy at which it begins."},
+   .help = "The impact energy below which Vaughan's yield curve is 0."},
   {.path = "emission.NAME.temperature", .type = Type::real, .unit = "eV", .range = kNotNegative, .fallback = "'2 eV'",
-   .help = "That of the secondaries."},
+   .help = "The temperature of the secondary particles."},
   {.path = "emission.NAME.elastic", .type = Type::real, .range = {0, 1}, .fallback = "0",
-   .help = "The probability that a particle is reflected as by a mirror, instead of being absorbed."},
+   .help = "The probability that an incident particle is reflected specularly instead of being absorbed."},
 
   {.path = "gas.NAME.mass", .type = Type::real, .unit = "kg", .range = kPositive,
-   .help = "The mass of one atom or molecule, such as \"39.95 amu\"."},
+   .help = "The mass of one atom or molecule of the gas, such as \"39.95 amu\"."},
   {.path = "gas.NAME.temperature", .type = Type::real, .unit = "eV", .range = kNotNegative,
-   .help = "That of the gas, such as \"300 K\". Collisions never change the gas."},
-  {.path = "gas.NAME.density", .type = Type::profile, .unit = "m^-3", .range = {0, kLargestDensity}, .otherwise = "from `pressure`",
-   .help = "The number density."},
-  {.path = "gas.NAME.pressure", .type = Type::profile, .unit = "Pa", .range = {0, 1e15}, .otherwise = "from `density`",
-   .help = "In place of `density`: the partial pressure, such as \"50 mTorr\"."},
+   .help = "The temperature of the gas, such as \"300 K\". Collisions never change the gas."},
+  {.path = "gas.NAME.density", .type = Type::profile, .unit = "m^-3", .range = {0, 1e36},
+   .otherwise = "computed from `pressure`",
+   .help = "The number density of the gas."},
+  {.path = "gas.NAME.pressure", .type = Type::profile, .unit = "Pa", .range = {0, 1e15},
+   .otherwise = "computed from `density`",
+   .help = "The partial pressure of the gas, such as \"50 mTorr\". Give this key instead of `density`."},
 
-  {.path = "collisions.NAME.species", .type = Type::text, .help = "The species that collides: electrons or ions."},
+  {.path = "collisions.NAME.species", .type = Type::text,
+   .help = "The species of electrons or ions that collides with the gas."},
   {.path = "collisions.NAME.gas", .type = Type::text,
-   .help = "The gas that it collides with. In a mixture, each gas has a table of collisions."},
-  {.path = "collisions.NAME.cross_sections", .type = Type::text, .otherwise = "required without a `process`",
-   .help = "A file from LXCat or BOLSIG+, as downloaded, or \"builtin:argon\"."},
-  {.path = "collisions.NAME.target", .type = Type::text, .otherwise = "the one with the gas's name or mass",
-   .help = "The gas as the file names it, such as \"N2\"."},
-  {.path = "collisions.NAME.projectile", .type = Type::text, .otherwise = "the one with the species' mass",
-   .help = "The ion as the file names it, such as \"He^+\"."},
-  {.path = "collisions.NAME.database", .type = Type::text, .otherwise = "the only one",
-   .help = "Where the file has several sets for the gas, a part of one's name, or its number among them: \"2\"."},
+   .help = "The name of the gas with which the species collides. In a gas mixture, each gas needs its own "
+           "[collisions.NAME] table."},
+  {.path = "collisions.NAME.cross_sections", .type = Type::text, .otherwise = "required if there is no `process`",
+   .help = "The set of cross sections. Give the name of an unchanged file from LXCat or BOLSIG+, or "
+           "\"builtin:argon\"."},
+  {.path = "collisions.NAME.target", .type = Type::text,
+   .otherwise = "the target that has the name or the mass of the gas",
+   .help = "The name that the gas has in the file of cross sections, such as \"N2\"."},
+  {.path = "collisions.NAME.projectile", .type = Type::text, .otherwise = "the ion that has the mass of the species",
+   .help = "The name that the ion has in the file of cross sections, such as \"He^+\"."},
+  {.path = "collisions.NAME.database", .type = Type::text,
+   .otherwise = "required if the file has several databases for the gas",
+   .help = "Selects one database if the file has several databases for the gas. Give a part of the name of the "
+           "database, or its number among these databases, such as \"2\"."},
   {.path = "collisions.NAME.frame", .type = Type::choice, .choices = kChoices<kFrameNames>,
-   .otherwise = "center_of_mass for `cross_sections`; required for an ion's own tables and formulas",
-   .help = "The energy of an ion's cross sections: that in the centre-of-mass frame, or the ion's on an atom at rest."},
+   .otherwise = "center_of_mass with `cross_sections`; required for your own tables and formulas for ions",
+   .help = "The frame in which the energy of an ion's cross sections is measured. The laboratory energy is the "
+           "energy of the ion when the atom is at rest. The other choice is the energy in the centre-of-mass frame."},
   {.path = "collisions.NAME.max_energy", .type = Type::real, .unit = "eV", .range = kPositive, .fallback = "'1 keV'",
-   .help = "How far formulas and the built-in set are tabulated."},
+   .help = "The highest energy up to which formulas and the built-in cross sections are tabulated."},
   TONKS_PROCESS_KEYS("collisions.NAME", TONKS_AS_GIVEN),
   {.path = "collisions.NAME.process.NAME.kind", .type = Type::choice,
    .choices = kChoices<kCollisionKindNames, kEffectiveKind>,
    .otherwise = "required without `reaction`",
-   .help = "Isotropic, backward and charge exchange are for ions. Effective is elastic with all the others added."},
+   .help = "The kind of collision. The kinds isotropic, backward and charge_exchange are for ions, and the other "
+           "kinds are for electrons. An effective cross section is the sum of the elastic and all inelastic cross "
+           "sections."},
   {.path = "collisions.NAME.process.NAME.table", .type = Type::text, .otherwise = "none",
-   .help = "A file of two columns: the energy in eV, and the cross section in m²."},
+   .help = "A file with two columns: the energy in eV, and the cross section in m²."},
   {.path = "collisions.NAME.process.NAME.formula", .type = Type::yield, .unit = "m^2", .range = kNotNegative,
-   .otherwise = "none", .help = "In place of `table`: the cross section, of `energy` in eV."},
+   .otherwise = "none",
+   .help = "The cross section as a formula of `energy`, which is in eV. Give this key instead of `table`."},
   {.path = "collisions.NAME.process.NAME.threshold", .type = Type::real, .unit = "eV", .range = kNotNegative,
-   .otherwise = "required for excitation and ionization", .help = "The energy that is lost. Below it the cross section is 0."},
+   .otherwise = "required for excitation and ionization",
+   .help = "The energy that the electron loses in the collision. The cross section is 0 below this energy."},
   {.path = "collisions.NAME.process.NAME.reaction", .type = Type::text, .otherwise = "none",
-   .help = "Makes this table change processes of `cross_sections`: those with this label, as `check` lists it."},
+   .help = "The label of a process in `cross_sections`, as `tonks check` lists it. With this key, the table changes "
+           "the processes that have this label, and does not add a process."},
   {.path = "collisions.NAME.process.NAME.scale", .type = Type::real, .range = kPositive, .otherwise = "1",
-   .help = "A factor for the cross section, such as 1e-4 for a table in cm²."},
+   .help = "A factor that multiplies the cross section, such as 1e-4 for a table in cm²."},
   {.path = "collisions.NAME.process.NAME.enabled", .type = Type::boolean, .otherwise = "true",
-   .help = "If false, the process is left out."},
+   .help = "If false, the process is not used."},
   TONKS_PROCESS_KEYS("collisions.NAME.process.NAME", TONKS_INHERITED),
 
   {.path = "output.formats", .type = Type::choice, .shape = Shape::list, .choices = "vtk openpmd", .fallback = "['vtk']",
-   .help = "The formats of field and particle files. Maps, histograms and tracks are always VTK."},
+   .help = "The formats of the field files and the particle files. Maps, histograms and tracks are always written "
+           "as VTK files."},
   {.path = "output.history.every", .type = Type::integer, .range = kCount,
-   .otherwise = "1, or more to keep to 10,000 rows",
-   .help = "Steps between rows of history.csv."},
+   .otherwise = "1, or the smallest value that gives at most 10,000 rows",
+   .help = "The number of steps between two rows of history.csv."},
   {.path = "output.history.modes", .type = Type::integer, .shape = Shape::list_of_lists, .fallback = "[]",
-   .help = "Fourier modes of the potential to record, each as its periods along every axis: [[1, 0], [1, -2]]."},
+   .help = "The Fourier modes of the potential to record in history.csv. Each mode lists its number of wavelengths "
+           "in the box along every axis. An example in 2D is [[1, 0], [1, -2]]."},
   {.path = "output.history.probes.NAME", .type = Type::real, .shape = Shape::per_axis, .unit = "m", .otherwise = "none",
-   .help = "A point at which to record the potential and the field."},
+   .help = "The position of a probe. The potential and the electric field at this point are recorded in "
+           "history.csv."},
   {.path = "output.fields.enabled", .type = Type::boolean, .fallback = "true",
-   .help = "Whether to write field files at all."},
+   .help = "If false, no field files are written."},
   {.path = "output.fields.every", .type = Type::integer, .range = kCount, .otherwise = kFirstAndLast,
-   .help = "Steps between field files."},
+   .help = "The number of steps between two field files."},
   {.path = "output.fields.average", .type = Type::integer, .range = kCount, .fallback = "1",
-   .help = "A file holds the mean of this many steps, which end at its own."},
+   .help = "The number of steps in the time average that each field file holds. The averaging window ends at the "
+           "step of the file."},
   {.path = "output.fields.stride", .type = Type::integer, .range = kCount, .otherwise = "1", .help = kStride},
   {.path = "output.fields.moments", .type = Type::choice, .shape = Shape::list, .choices = kChoices<kMomentNames>, .fallback = "[]",
-   .help = "Further arrays: for each species, and the rate for each table of collisions that ionises."},
+   .help = "Additional arrays in the field files. Each moment is written for each species. The ionization rate is "
+           "written for each [collisions.NAME] table that has an ionization process."},
   {.path = "output.maps.NAME.period", .type = Type::real, .unit = "s", .range = kPositive,
-   .help = "A map holds the fields along a line against the phase of this period, which is a whole number of steps."},
+   .help = "The period of the map, such as the RF period. A map holds the fields along one line as a function of "
+           "the phase within this period. The period must be a whole number of steps."},
   {.path = "output.maps.NAME.periods", .type = Type::integer, .range = {1, 1e6}, .fallback = "1",
-   .help = "A file holds the mean of this many periods, which end at its step."},
-  {.path = "output.maps.NAME.phases", .type = Type::integer, .range = {1, 1e5}, .otherwise = "as many as fit, up to 200",
-   .help = "The equal parts of the period."},
+   .help = "The number of periods over which each file of the map is averaged. The averaging window ends at the "
+           "step of the file."},
+  {.path = "output.maps.NAME.phases", .type = Type::integer, .range = {1, 1e5},
+   .otherwise = "the largest possible number up to 200",
+   .help = "The number of equal phase intervals in one period. This number must divide the number of steps in the "
+           "period."},
   {.path = "output.maps.NAME.stride", .type = Type::integer, .range = kCount, .fallback = "1", .help = kStride},
   {.path = "output.maps.NAME.axis", .type = Type::choice, .choices = "x y z", .fallback = "'x'",
-   .help = "The direction of the line."},
+   .help = "The axis to which the line of the map is parallel."},
   {.path = "output.maps.NAME.through", .type = Type::real, .shape = Shape::per_axis, .unit = "m",
-   .otherwise = "the middle of the box", .help = "In 2D and 3D, the line is that of the nodes nearest to this point."},
+   .otherwise = "the centre of the box",
+   .help = "A point that selects the line of the map in 2D and 3D. The map uses the line of nodes that is nearest "
+           "to this point."},
   {.path = "output.maps.NAME.moments", .type = Type::choice, .shape = Shape::list, .choices = kChoices<kMomentNames>,
-   .otherwise = "power_density, and ionization_rate where there is any", .help = "As for the field files."},
-  {.path = "output.maps.NAME.every", .type = Type::integer, .range = kCount, .otherwise = "the last step alone",
-   .help = "Steps between the map's files."},
+   .otherwise = "power_density; also ionization_rate if there is ionization",
+   .help = "Additional arrays in the map. Each moment is written for each species. The ionization rate is written "
+           "for each [collisions.NAME] table that has an ionization process."},
+  {.path = "output.maps.NAME.every", .type = Type::integer, .range = kCount, .otherwise = "only the last step",
+   .help = "The number of steps between two files of the map."},
   {.path = "output.particles.every", .type = Type::integer, .range = kCount, .otherwise = kFirstAndLast,
-   .help = "Steps between particle files. Without the table [output.particles] none are written."},
-  {.path = "output.particles.sample", .type = Type::integer, .range = kCount, .otherwise = "all",
-   .help = "The most particles of each species in a file. Each file draws its own sample."},
+   .help = "The number of steps between two particle files. Particle files are written only if the deck has the "
+           "table [output.particles]."},
+  {.path = "output.particles.sample", .type = Type::integer, .range = kCount, .otherwise = "all particles",
+   .help = "The largest number of macro-particles of each species in one file. A new sample is drawn for each file."},
   {.path = "output.histograms.NAME.species", .type = Type::text, .shape = Shape::list,
-   .help = "The species to count, or a list of them."},
+   .help = "The species whose particles are counted. Give one name or a list of names."},
   {.path = "output.histograms.NAME.surface", .type = Type::text, .otherwise = "none",
-   .help = "A side or an object. The histogram then counts the impacts on it since its last file."},
+   .help = "The name of a side or an object. With this key, each file of the histogram counts the impacts on this "
+           "surface since the previous file."},
   {.path = "output.histograms.NAME.axes", .type = Type::choice, .shape = Shape::list, .choices = kChoices<kCoordinateNames>,
-   .help = "One, two or three coordinates: [\"x\", \"vx\"] is a phase space. An impact has an angle to the normal."},
+   .help = "The one, two or three coordinates of the histogram. For example, [\"x\", \"vx\"] gives a phase space. "
+           "The coordinate angle needs `surface`, and is the angle between the velocity at impact and the surface "
+           "normal."},
   {.path = "output.histograms.NAME.bins", .type = Type::integer, .shape = Shape::list, .range = {1, 1 << 24},
    .fallback = "64",
-   .help = "The number of bins, for all axes or for each."},
+   .help = "The number of bins. Give one number for all axes, or one number for each axis."},
   {.path = "output.histograms.NAME.range", .type = Type::real, .shape = Shape::list_of_lists,
-   .otherwise = "the box, and twice the drift plus five thermal speeds; for the speeds of impacts, required",
-   .help = "[low, high] for each axis, in its own kind of unit, such as \"90 deg\". Particles outside are not counted."},
+   .otherwise = "the box for positions; twice the drift plus five thermal speeds for velocities and energy; 0 to 90 "
+                "deg for angle; required for velocities and energy with `surface`",
+   .help = "The interval [low, high] of each axis. Each value has a unit that fits its axis, such as \"90 deg\". "
+           "Particles outside the intervals are not counted."},
   {.path = "output.histograms.NAME.every", .type = Type::integer, .range = kCount, .otherwise = kFirstAndLast,
-   .help = "Steps between the histogram's files."},
+   .help = "The number of steps between two files of the histogram."},
   {.path = "output.histograms.NAME.average", .type = Type::integer, .range = kCount, .otherwise = "1",
-   .help = "A file holds the mean of this many steps, which end at its own, but of none that the file before had."},
+   .help = "The number of steps in the time average that each file of the histogram holds. The averaging window "
+           "ends at the step of the file. The windows of a histogram do not overlap, so a window begins after the "
+           "previous file."},
   {.path = "output.histograms.NAME.stride", .type = Type::integer, .range = kCount, .otherwise = "1", .help = kStride},
   {.path = "output.histograms.NAME.region", .type = Type::profile, .otherwise = "the whole box",
-   .help = "A condition that holds where particles count, such as \"abs(x - L / 2) < L / 20\"."},
-  {.path = "output.checkpoint.every", .type = Type::integer, .range = kCount, .otherwise = "the last step alone",
-   .help = "Steps between checkpoints. Without the table [output.checkpoint], the last step gets none."},
+   .help = "A condition that is true where particles are counted, such as \"abs(x - L / 2) < L / 20\"."},
+  {.path = "output.checkpoint.every", .type = Type::integer, .range = kCount, .otherwise = "only the last step",
+   .help = "The number of steps between two checkpoints. The last step gets a checkpoint only if the deck has the "
+           "table [output.checkpoint]."},
   {.path = "output.checkpoint.interval", .type = Type::real, .unit = "s", .range = kPositive, .fallback = "1800",
-   .help = "A checkpoint is also written when so much time of the wall clock has passed since the last."},
-  {.path = "output.tracks.species", .type = Type::text, .shape = Shape::list, .otherwise = "all that move",
-   .help = "The species in which to follow particles. Without the table [output.tracks] none is followed."},
+   .help = "A checkpoint is also written when this wall-clock time has passed since the previous checkpoint."},
+  {.path = "output.tracks.species", .type = Type::text, .shape = Shape::list, .otherwise = "all mobile species",
+   .help = "The species in which particles are tracked. Tracks are written only if the deck has the table "
+           "[output.tracks]."},
   {.path = "output.tracks.count", .type = Type::integer, .range = {1, 1e4}, .fallback = "16",
-   .help = "The most particles to follow in each species. They are a fair sample of it."},
+   .help = "The largest number of tracked particles in each species. The tracked particles are an evenly spread "
+           "sample of the species."},
   {.path = "output.tracks.particles", .type = Type::integer, .shape = Shape::list, .range = kNotNegative,
-   .otherwise = "from `count`",
-   .help = "In place of `count`: the numbers of the particles, from 0, such as the rows of a `file`. Those from sources follow those of the start."},
+   .otherwise = "chosen by `count`",
+   .help = "The indices of the tracked particles. Give this key instead of `count`. The initial particles are "
+           "numbered from 0, for example in the order of the rows of a `file`. Particles from sources get the "
+           "following numbers."},
   {.path = "output.tracks.every", .type = Type::integer, .range = kCount,
-   .otherwise = "1, or more to keep to 10,000 points",
-   .help = "Steps between the points of a track."},
+   .otherwise = "1, or the smallest value that gives at most 10,000 points",
+   .help = "The number of steps between two points of a track."},
 });
 // clang-format on
 
