@@ -20,17 +20,31 @@ def environment(build):
     return {**os.environ, "PATH": f"{build}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "tools/python")}
 
 
+def lines_not_printed(shown, printed):
+    """In a page, "..." stands for any text. Timings and memory depend on the machine, so they are not compared."""
+    lines = [re.sub(r"^(Finished \S+ steps in|  memory) .*", r"\1 ...", line) for line in shown.splitlines()]
+    return [line for line in lines
+            if not re.search("^" + ".*".join(map(re.escape, line.split("..."))) + "$", printed, re.MULTILINE)]
+
+
 @pytest.mark.parametrize("page", ["tutorial.md", "pictures.md"])
-def test_a_page_can_be_followed_from_top_to_bottom(page, environment, tmp_path):
+def test_a_page_can_be_followed_from_top_to_bottom_and_shows_the_real_output(page, environment, tmp_path):
     blocks = blocks_of(page)
     assert blocks
+    printed = None
     for language, text in blocks:
-        if language == "toml":
+        if language == "text":  # the output of the block before it, or a diagram if that output was already shown
+            assert printed is None or lines_not_printed(text, printed) == [], printed
+            printed = None
+        elif language == "toml":
             with (tmp_path / "mine.toml").open("a") as deck:
                 deck.write(text)
         else:
             program = {"sh": ["bash", "-e"], "python": [sys.executable]}[language]
-            subprocess.run([*program, "-c", text], cwd=tmp_path, env=environment, check=True)
+            outcome = subprocess.run([*program, "-c", text], cwd=tmp_path, env=environment, encoding="utf-8",
+                                     stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+            assert outcome.returncode == 0, outcome.stdout
+            printed = outcome.stdout
 
 
 @pytest.mark.parametrize("page", ["decks.md", "long_runs.md", "clusters.md"])
