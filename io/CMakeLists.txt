@@ -9,7 +9,8 @@ tonks_unit(tonks_io io_text FILES text/csv.cpp text/encoding.cpp text/files.cpp 
 tonks_unit(tonks_io io_data FILES data/builtin_sets.cpp data/curve_file.cpp data/lxcat.cpp data/particle_file.cpp)
 tonks_unit(tonks_io io_deck OPTIONS ${cold_options} FILES
     deck/compile_formula.cpp deck/cross_section_set.cpp deck/deck.cpp deck/document.cpp deck/entry.cpp
-    deck/process_defaults.cpp deck/quantity.cpp deck/read_collisions.cpp deck/read_field_outputs.cpp
+    deck/output_keys.cpp deck/physics_keys.cpp deck/process_defaults.cpp deck/quantity.cpp
+    deck/read_collisions.cpp deck/read_field_outputs.cpp
     deck/read_histogram.cpp deck/read_output.cpp deck/read_particle_boundaries.cpp deck/read_processes.cpp
     deck/read_sources.cpp deck/read_species.cpp deck/read_surfaces.cpp deck/reference.cpp deck/references.cpp
     deck/resolved.cpp deck/schema.cpp deck/scope.cpp deck/section.cpp deck/section_file.cpp deck/spelling.cpp

@@ -1,0 +1,285 @@
+// The keys of all tables but [output].
+#include "io/deck/key_tables.hpp"
+
+namespace tonks {
+namespace {
+
+/// A process of this kind becomes an elastic one.
+constexpr std::array kEffectiveKind{Named<CollisionKind>{CollisionKind::elastic, "effective"}};
+
+// clang-format off
+// What a process takes from its collisions, unless it has its own.
+#define TONKS_PROCESS_KEYS(table, or_else) \
+  {.path = table ".ions", .type = Type::text, .otherwise = or_else("required for ionization, except with test particles"), \
+   .help = "The species that receives the ions which ionization creates. For charge exchange with another gas, this " \
+           "key names the species of the new ion. The species may have any weight."}, \
+  {.path = table ".negative_ions", .type = Type::text, \
+   .otherwise = or_else("required for attachment, except with test particles"), \
+   .help = "The species that receives the negative ions which attachment creates."}, \
+  {.path = table ".sharing", .type = Type::choice, .choices = kChoices<kSharingRuleNames>, \
+   .otherwise = or_else("equal; opal for the built-in cross sections"), \
+   .help = "How the two electrons of an ionization share the remaining energy. With equal, each electron gets one " \
+           "half. With uniform, the fraction is a uniform random number. With opal, the new electron follows the " \
+           "distribution of Opal, Peterson and Beaty."}, \
+  {.path = table ".opal_energy", .type = Type::real, .unit = "eV", .range = kPositive, \
+   .otherwise = or_else("the threshold of the process; 10 eV for the built-in cross sections"), \
+   .help = "The parameter w of the opal distribution. The energy E of the new electron has a probability density " \
+           "proportional to 1/(1 + (E/w)²)."}, \
+  {.path = table ".angles", .type = Type::choice, .choices = "isotropic binary", \
+   .otherwise = or_else("isotropic; binary for the built-in cross sections"), \
+   .help = "The directions of the two electrons after an ionization. With isotropic, each direction is random. With " \
+           "binary, the electrons leave at the angles of a collision between two free electrons."}
+#define TONKS_AS_GIVEN(text) text
+#define TONKS_INHERITED(text) "the value in [collisions.NAME]"
+
+// What a wall and an object have in common.
+#define TONKS_SURFACE_KEYS(table, fallback_text) \
+  {.path = table ".NAME.potential", .type = Type::field, .unit = "V", .fallback = "0", \
+   .help = "The potential of the conductor. If the conductor has a series circuit, this key is the voltage of the " \
+           "source that drives the circuit."}, \
+  {.path = table ".NAME.floating", .type = Type::boolean, .fallback = "false", \
+   .help = "If true, the conductor is not connected to any circuit. The conductor starts without charge, and keeps " \
+           "the charge that it absorbs."}, \
+  {.path = table ".NAME.resistance", .type = Type::real, .unit = "Ohm", .range = kNotNegative, .otherwise = "none", \
+   .help = "The resistance in series between the voltage source and the conductor. The value is for an electrode " \
+           "area of 1 m² in 1D, and for a depth of 1 m in 2D."}, \
+  {.path = table ".NAME.inductance", .type = Type::real, .unit = "H", .range = kNotNegative, .otherwise = "none", \
+   .help = "The inductance in series between the voltage source and the conductor. The value is for an electrode " \
+           "area of 1 m² in 1D, and for a depth of 1 m in 2D."}, \
+  {.path = table ".NAME.capacitance", .type = Type::real, .unit = "F", .range = kPositive, .otherwise = "none", \
+   .help = "The blocking capacitor in series between the voltage source and the conductor. The capacitor starts " \
+           "without charge. The value is for an electrode area of 1 m² in 1D, and for a depth of 1 m in 2D."}, \
+  {.path = table ".NAME.current", .type = Type::field, .unit = "A", .otherwise = "none", \
+   .help = "The current that a current source drives into the conductor. Give this key instead of `potential`. A " \
+           "formula may depend only on t. The current is per m² in 1D, and per m in 2D."}, \
+  {.path = table ".NAME.particles", .type = Type::choice, .choices = kChoices<kParticleBoundaryNames>, .otherwise = (fallback_text), \
+   .help = "What the surface does to a particle that hits it. The surface absorbs the particle, reflects it " \
+           "specularly, or (thermal) re-emits it from a Maxwellian flux."}, \
+  {.path = table ".NAME.temperature", .type = Type::real, .unit = "eV", .range = kPositive, \
+   .otherwise = "the temperature of the species' source on this surface, or else the temperature of the species", \
+   .help = "The temperature at which a thermal surface re-emits particles."}, \
+  {.path = table ".NAME.particles.NAME", .type = Type::choice, .choices = kChoices<kParticleBoundaryNames>, .otherwise = (fallback_text), \
+   .help = "What the surface does to the particles of one species. " \
+           "An example is particles = {electrons = \"thermal\"}."}
+
+constexpr auto kPhysicsKeys = std::to_array<Key>({
+  {.path = "constants.NAME", .type = Type::real, .otherwise = "none",
+   .help = "A named value that formulas may use. The value may have any unit except a unit of energy or "
+           "temperature."},
+
+  {.path = "grid.cells", .type = Type::integer, .shape = Shape::per_axis, .range = {2, 1 << 24},
+   .help = "The number of cells along x, y and z. One, two or three entries make the run 1D, 2D or 3D."},
+  {.path = "grid.size", .type = Type::real, .shape = Shape::per_axis, .unit = "m", .range = kPositive,
+   .help = "The length of the box along each axis."},
+  {.path = "grid.lower", .type = Type::real, .shape = Shape::per_axis, .unit = "m", .otherwise = "the origin",
+   .help = "The coordinates of the lower corner of the box."},
+
+  {.path = "time.step", .type = Type::real, .unit = "s", .range = kPositive,
+   .help = "The time step dt."},
+  {.path = "time.steps", .type = Type::integer, .range = {0, 1e15}, .otherwise = "computed from `end`",
+   .help = "The number of time steps of the run."},
+  {.path = "time.end", .type = Type::real, .unit = "s", .range = kNotNegative, .otherwise = "computed from `steps`",
+   .help = "The run stops at the first step that reaches this time. Give this key instead of `steps`."},
+
+  {.path = "numerics.seed", .type = Type::integer, .range = kNotNegative, .fallback = "0",
+   .help = "The seed of the random numbers. The seed also selects where the sequence of velocities of a quiet start "
+           "begins."},
+  {.path = "numerics.precision", .type = Type::choice, .choices = kChoices<kPrecisionNames>, .fallback = "'single'",
+   .help = "The floating-point precision of the particles, the fields and their output files. Double precision "
+           "takes twice the memory and about twice the time."},
+  {.path = "numerics.shape", .type = Type::integer, .range = {1, 3}, .fallback = "1",
+   .help = "The order of the particle shape: 1 is linear, 2 is quadratic and 3 is cubic. A higher-order shape gives "
+           "less noise and less numerical heating, but takes more time."},
+  {.path = "numerics.scheme", .type = Type::choice, .choices = kChoices<kSchemeNames>,
+   .fallback = "'momentum_conserving'",
+   .help = "How the electric field is interpolated to the particles. With the energy-conserving scheme, a cell may "
+           "be many Debye lengths wide if the plasma does not drift."},
+  {.path = "numerics.smoothing", .type = Type::integer, .range = {0, 1000}, .fallback = "0",
+   .help = "The number of passes of the binomial filter (¼, ½, ¼) along each axis. The filter smooths the charge "
+           "density from which the field is computed."},
+  {.path = "numerics.relativistic", .type = Type::boolean, .fallback = "false",
+   .help = "If true, the particles obey the relativistic equation of motion. Decks and output files still hold "
+           "velocities, not momenta. The field stays electrostatic."},
+  {.path = "numerics.collision_rule", .type = Type::choice, .choices = kChoices<kCollisionRuleNames>,
+   .fallback = "'null_collision'",
+   .help = "The probability P that a particle collides in one push. With null_collision, P = (1 − "
+           "exp(−ν_max·dt))·ν/ν_max, as in Turner's benchmark. With per_particle, P = 1 − exp(−ν·dt), which does "
+           "not depend on the energy range of the tables. Here ν is the collision frequency of the particle, and "
+           "ν_max is the largest frequency within the tables."},
+  {.path = "numerics.allow_unstable", .type = Type::boolean, .fallback = "false",
+   .help = "If true, Tonks runs the deck even if ωp·dt is 2 or more. The leapfrog scheme is unstable in that range."},
+
+  {.path = "fields.background", .type = Type::choice, .choices = "none neutralizing", .fallback = "'none'",
+   .help = "With neutralizing, a uniform and fixed charge density cancels the net charge that the species have at t "
+           "= 0. Without this background, Tonks refuses a periodic box whose net charge is more than 1e-3 of the "
+           "largest total charge of one species."},
+  {.path = "fields.external_E", .type = Type::field, .shape = Shape::three, .unit = "V/m", .fallback = "[0, 0, 0]",
+   .help = "An external electric field, which acts on the particles in addition to the computed field. The field E "
+           "in output files and at probes does not include the external field."},
+  {.path = "fields.external_B", .type = Type::field, .shape = Shape::three, .unit = "T", .fallback = "[0, 0, 0]",
+   .help = "An external magnetic field. If the magnetic field depends on time, Tonks does not add the induced "
+           "electric field."},
+  {.path = "fields.self_consistent", .type = Type::boolean, .fallback = "true",
+   .help = "If false, the particles are test particles and create no field. They move in the external fields and in "
+           "the field of the electrodes."},
+
+  {.path = "species.NAME.particle", .type = Type::choice, .choices = kChoices<kParticleNames>,
+   .otherwise = "none: give `charge` and `mass`",
+   .help = "The kind of particle. This key sets both the charge and the mass."},
+  {.path = "species.NAME.charge", .type = Type::real, .unit = "C", .otherwise = "set by `particle`",
+   .help = "The charge of one real particle, such as \"q_e\"."},
+  {.path = "species.NAME.mass", .type = Type::real, .unit = "kg", .range = kPositive, .otherwise = "set by `particle`",
+   .help = "The mass of one real particle, such as \"39.95 amu\"."},
+  {.path = "species.NAME.density", .type = Type::profile, .unit = "m^-3", .range = {0, kLargestDensity},
+   .otherwise = "none: the species starts empty",
+   .help = "The number density of the species at t = 0."},
+  {.path = "species.NAME.temperature", .type = Type::profile, .shape = Shape::one_or_three, .unit = "eV",
+   .range = kNotNegative, .fallback = "0",
+   .help = "The temperature of the Maxwellian at t = 0. Three entries give separate temperatures along x, y and z. "
+           "A temperature must have a unit, such as eV or K."},
+  {.path = "species.NAME.drift", .type = Type::profile, .shape = Shape::three, .unit = "m/s", .fallback = "[0, 0, 0]",
+   .help = "The mean velocity of the species at t = 0, along x, y and z."},
+  {.path = "species.NAME.per_cell", .type = Type::real, .range = kPositive, .otherwise = "computed from `weight`",
+   .help = "The number of macro-particles per cell at t = 0, averaged over the whole box."},
+  {.path = "species.NAME.weight", .type = Type::real, .range = kPositive, .otherwise = "computed from `per_cell`",
+   .help = "The number of real particles that one macro-particle represents. The weight is per m² in 1D, and per m "
+           "in 2D. Give this key instead of `per_cell`."},
+  {.path = "species.NAME.loading", .type = Type::choice, .choices = kChoices<kLoadingNames>, .fallback = "'random'",
+   .help = "How the initial positions and velocities are chosen. A quiet start spreads them evenly instead of "
+           "randomly. The noise is then low enough to show small waves."},
+  {.path = "species.NAME.file", .type = Type::text, .otherwise = "none",
+   .help = "A CSV file that lists the particles at t = 0. Give this key instead of `density`, and give `weight` "
+           "too. The header names columns among x, y, z, vx, vy and vz. The values are in m and m/s."},
+  {.path = "species.NAME.mobile", .type = Type::boolean, .fallback = "true",
+   .help = "If false, the particles never move, and they take no computing time."},
+  {.path = "species.NAME.subcycle", .type = Type::integer, .range = {1, 1e6}, .fallback = "1",
+   .help = "With the value N, the species is pushed only every N steps, with the time average of the field over "
+           "those steps. Sub-cycling saves time for heavy ions."},
+
+  {.path = "boundary.NAME.field", .type = Type::choice, .choices = kChoices<kWallMaterialNames>,
+   .help = "The boundary condition of the field on the side NAME, which is x_low, x_high, y_low, y_high, z_low or "
+           "z_high. A conductor has a given potential (Dirichlet). A symmetry plane has no normal field (Neumann). "
+           "Either all sides are open, or no side is open. An axis without boundary tables is periodic."},
+  TONKS_SURFACE_KEYS("boundary", "reflect at a symmetry plane; absorb at other sides"),
+
+  {.path = "object.NAME.inside", .type = Type::profile,
+   .help = "A condition that is true inside the object, such as \"x^2 + y^2 < r^2\"."},
+  {.path = "object.NAME.permittivity", .type = Type::real, .range = {1, 1e6},
+   .otherwise = "none: the object is a conductor",
+   .help = "The relative permittivity. This key makes the object a dielectric. A dielectric keeps the charge that "
+           "it absorbs."},
+  TONKS_SURFACE_KEYS("object", "absorb"),
+
+  {.path = "source.NAME.species", .type = Type::text, .shape = Shape::list,
+   .help = "The species that the source creates. If several species are listed, their particles are created "
+           "together at one position. These species must have equal weights."},
+  {.path = "source.NAME.wall", .type = Type::text, .otherwise = "none: the source is a volume source",
+   .help = "The name of the side or the object that emits the particles."},
+  {.path = "source.NAME.flux", .type = Type::field, .unit = "m^-2 s^-1", .range = kNotNegative,
+   .otherwise = "required with `wall`",
+   .help = "The flux of real particles of each species that leave the surface."},
+  {.path = "source.NAME.rate", .type = Type::field, .unit = "m^-3 s^-1", .range = kNotNegative,
+   .otherwise = "required without `wall`",
+   .help = "The number of real particles of each species that a volume source creates per unit of volume and time."},
+  {.path = "source.NAME.temperature", .type = Type::field, .shape = Shape::one_or_three, .unit = "eV",
+   .range = kNotNegative, .fallback = "0",
+   .help = "The temperature of the Maxwellian from which new particles are drawn. A source on a surface emits the "
+           "flux of this Maxwellian through the surface."},
+  {.path = "source.NAME.drift", .type = Type::field, .shape = Shape::three, .unit = "m/s", .fallback = "[0, 0, 0]",
+   .help = "The mean velocity, along x, y and z, of the Maxwellian from which new particles are drawn."},
+  {.path = "source.NAME.temperature.NAME", .type = Type::field, .shape = Shape::one_or_three, .unit = "eV",
+   .range = kNotNegative, .fallback = "0",
+   .help = "The temperature of the source for one species. An example is temperature = {electrons = \"3 eV\", ions "
+           "= \"300 K\"}."},
+  {.path = "source.NAME.drift.NAME", .type = Type::field, .shape = Shape::three, .unit = "m/s",
+   .fallback = "[0, 0, 0]",
+   .help = "The drift velocity of the source for one species, along x, y and z."},
+
+  {.path = "emission.NAME.species", .type = Type::text,
+   .help = "The incident species, whose impacts cause the emission."},
+  {.path = "emission.NAME.surfaces", .type = Type::text, .shape = Shape::list,
+   .otherwise = "all surfaces that absorb the incident species, except open sides",
+   .help = "The names of the sides and objects that emit."},
+  {.path = "emission.NAME.emits", .type = Type::text, .otherwise = "required with `yield` or `peak_yield`",
+   .help = "The species of the secondary particles."},
+  {.path = "emission.NAME.yield", .type = Type::yield, .range = {0, 1000}, .otherwise = "none",
+   .help = "The mean number of secondary particles for each absorbed particle. A formula may use `energy`, which is "
+           "the impact energy in eV."},
+  {.path = "emission.NAME.peak_yield", .type = Type::real, .range = {0, 1000, true}, .otherwise = "none",
+   .help = "The maximum of Vaughan's yield curve at normal incidence. Give this key instead of `yield` to use "
+           "Vaughan's curve."},
+  {.path = "emission.NAME.peak_energy", .type = Type::real, .unit = "eV", .range = kPositive,
+   .otherwise = "required with `peak_yield`",
+   .help = "The impact energy at which Vaughan's yield curve has its maximum at normal incidence."},
+  {.path = "emission.NAME.threshold", .type = Type::real, .unit = "eV", .range = kNotNegative, .fallback = "'12.5 eV'",
+   .help = "The impact energy below which Vaughan's yield curve is 0."},
+  {.path = "emission.NAME.temperature", .type = Type::real, .unit = "eV", .range = kNotNegative, .fallback = "'2 eV'",
+   .help = "The temperature of the secondary particles."},
+  {.path = "emission.NAME.elastic", .type = Type::real, .range = {0, 1}, .fallback = "0",
+   .help = "The probability that an incident particle is reflected specularly instead of being absorbed."},
+
+  {.path = "gas.NAME.mass", .type = Type::real, .unit = "kg", .range = kPositive,
+   .help = "The mass of one atom or molecule of the gas, such as \"39.95 amu\"."},
+  {.path = "gas.NAME.temperature", .type = Type::real, .unit = "eV", .range = kNotNegative,
+   .help = "The temperature of the gas, such as \"300 K\". Collisions never change the gas."},
+  {.path = "gas.NAME.density", .type = Type::profile, .unit = "m^-3", .range = {0, 1e36},
+   .otherwise = "computed from `pressure`",
+   .help = "The number density of the gas."},
+  {.path = "gas.NAME.pressure", .type = Type::profile, .unit = "Pa", .range = {0, 1e15},
+   .otherwise = "computed from `density`",
+   .help = "The partial pressure of the gas, such as \"50 mTorr\". Give this key instead of `density`."},
+
+  {.path = "collisions.NAME.species", .type = Type::text,
+   .help = "The species of electrons or ions that collides with the gas."},
+  {.path = "collisions.NAME.gas", .type = Type::text,
+   .help = "The name of the gas with which the species collides. In a gas mixture, each gas needs its own "
+           "[collisions.NAME] table."},
+  {.path = "collisions.NAME.cross_sections", .type = Type::text, .otherwise = "required if there is no `process`",
+   .help = "The set of cross sections. Give the name of an unchanged file from LXCat or BOLSIG+, or "
+           "\"builtin:argon\"."},
+  {.path = "collisions.NAME.target", .type = Type::text,
+   .otherwise = "the target that has the name or the mass of the gas",
+   .help = "The name that the gas has in the file of cross sections, such as \"N2\"."},
+  {.path = "collisions.NAME.projectile", .type = Type::text, .otherwise = "the ion that has the mass of the species",
+   .help = "The name that the ion has in the file of cross sections, such as \"He^+\"."},
+  {.path = "collisions.NAME.database", .type = Type::text,
+   .otherwise = "required if the file has several databases for the gas",
+   .help = "Selects one database if the file has several databases for the gas. Give a part of the name of the "
+           "database, or its number among these databases, such as \"2\"."},
+  {.path = "collisions.NAME.frame", .type = Type::choice, .choices = kChoices<kFrameNames>,
+   .otherwise = "center_of_mass with `cross_sections`; required for your own tables and formulas for ions",
+   .help = "The frame in which the energy of an ion's cross sections is measured. The laboratory energy is the "
+           "energy of the ion when the atom is at rest. The other choice is the energy in the centre-of-mass frame."},
+  {.path = "collisions.NAME.max_energy", .type = Type::real, .unit = "eV", .range = kPositive, .fallback = "'1 keV'",
+   .help = "The highest energy up to which formulas and the built-in cross sections are tabulated."},
+  TONKS_PROCESS_KEYS("collisions.NAME", TONKS_AS_GIVEN),
+  {.path = "collisions.NAME.process.NAME.kind", .type = Type::choice,
+   .choices = kChoices<kCollisionKindNames, kEffectiveKind>,
+   .otherwise = "required without `reaction`",
+   .help = "The kind of collision. The kinds isotropic, backward and charge_exchange are for ions, and the other "
+           "kinds are for electrons. An effective cross section is the sum of the elastic and all inelastic cross "
+           "sections."},
+  {.path = "collisions.NAME.process.NAME.table", .type = Type::text, .otherwise = "none",
+   .help = "A file with two columns: the energy in eV, and the cross section in m²."},
+  {.path = "collisions.NAME.process.NAME.formula", .type = Type::yield, .unit = "m^2", .range = kNotNegative,
+   .otherwise = "none",
+   .help = "The cross section as a formula of `energy`, which is in eV. Give this key instead of `table`."},
+  {.path = "collisions.NAME.process.NAME.threshold", .type = Type::real, .unit = "eV", .range = kNotNegative,
+   .otherwise = "required for excitation and ionization",
+   .help = "The energy that the electron loses in the collision. The cross section is 0 below this energy."},
+  {.path = "collisions.NAME.process.NAME.reaction", .type = Type::text, .otherwise = "none",
+   .help = "The label of a process in `cross_sections`, as `tonks check` lists it. With this key, the table changes "
+           "the processes that have this label, and does not add a process."},
+  {.path = "collisions.NAME.process.NAME.scale", .type = Type::real, .range = kPositive, .otherwise = "1",
+   .help = "A factor that multiplies the cross section, such as 1e-4 for a table in cm²."},
+  {.path = "collisions.NAME.process.NAME.enabled", .type = Type::boolean, .otherwise = "true",
+   .help = "If false, the process is not used."},
+  TONKS_PROCESS_KEYS("collisions.NAME.process.NAME", TONKS_INHERITED),
+});
+// clang-format on
+
+}  // namespace
+
+std::span<const Key> physics_keys() { return kPhysicsKeys; }
+
+}  // namespace tonks
