@@ -65,10 +65,21 @@ Measurements argon_discharge(CaseRunner& runner) {
 }
 
 /// Theory tells the sign, and that the amplitude bounds it. An electrode as large as the ground has none.
+/// No theory gives the self-bias of this reactor. Its expected value is the mean of earlier runs, which
+/// scatter by 0.005, so it detects a change and proves nothing. The theory is in the control: with electrodes
+/// of equal area the self-bias must vanish. The first half period leaves a bias of about −0.04 there, which
+/// decays slowly.
 Measurements argon_reactor(CaseRunner& runner) {
-  const Table history = runner.run("argon_reactor");
-  return {{"self-bias / amplitude", mean_after(history["driven_potential"], 0.75) / 150, -1, -0.1,
-           Test::between}};
+  const auto self_bias = [&](const Overrides& overrides) {
+    return mean_after(runner.run("argon_reactor", overrides)["driven_potential"], 0.75) / 150;
+  };
+  // A strip of an eighth of the height, which the electrode covers. It has the same capacitance per area.
+  const Overrides equal_areas{"grid={cells=[32, 4], size=['4 cm', '5 mm']}",
+                              "boundary.y_high={field='symmetry'}",
+                              "object.driven.inside=x > 0.002 && x < 0.005",
+                              "object.driven.capacitance=75 pF", "constants.weight=1e7"};
+  return {{"self-bias / amplitude", self_bias({}), -0.33, 0.02, Test::absolute},
+          {"self-bias / amplitude with equal areas", self_bias(equal_areas), 0, 0.06, Test::absolute}};
 }
 
 /// The electrons' balance of forces across B. Their pressure is small on the walls, and friction is of the
