@@ -27,7 +27,7 @@ def lines_not_printed(shown, printed):
             if not re.search("^" + ".*".join(map(re.escape, line.split("..."))) + "$", printed, re.MULTILINE)]
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "pictures.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "convergence.md", "pictures.md"])
 def test_a_page_can_be_followed_from_top_to_bottom_and_shows_the_real_output(page, environment, tmp_path):
     blocks = blocks_of(page)
     assert blocks
