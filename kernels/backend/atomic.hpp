@@ -6,7 +6,7 @@
 
 namespace tonks {
 
-/// Returns the value from before.
+/// Returns the value of `target` before the addition.
 TONKS_HOST_DEVICE u64 atomic_add(u64& target, u64 value) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(reinterpret_cast<unsigned long long*>(&target), value);
@@ -15,7 +15,8 @@ TONKS_HOST_DEVICE u64 atomic_add(u64& target, u64 value) {
 #endif
 }
 
-/// Adds 1. The threads of a warp that count the same thing go as one, since atomics on one address queue.
+/// Adds 1. Atomic operations on one address run in series. So the threads of a warp that have the same target
+/// combine their additions into one operation.
 TONKS_HOST_DEVICE void atomic_count(u64& target) {
 #ifdef __CUDA_ARCH__
   const unsigned peers = __match_any_sync(__activemask(), reinterpret_cast<unsigned long long>(&target));

@@ -11,7 +11,8 @@
 
 namespace tonks {
 
-/// Starts without a value. Work that was asked for before it is destroyed may still use it.
+/// An array on a device. Its elements are not initialised. It is safe to destroy a buffer while queued work
+/// still uses it.
 template <class T>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -60,7 +61,7 @@ class Buffer {
   std::unique_ptr<T, Release> data_{nullptr, Release{}};
 };
 
-/// Numbers of 32 or 64 bits, as a precision says.
+/// An array of floats or doubles. The precision is chosen at run time.
 class RealBuffer {
  public:
   RealBuffer() = default;

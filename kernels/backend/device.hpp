@@ -1,4 +1,4 @@
-// What a back end supplies. Everything else in kernels/ is written once for all of them.
+// The interface that a back end implements. The other code in kernels/ is written once for all back ends.
 #pragma once
 
 #include <cstddef>
@@ -13,24 +13,24 @@
 
 namespace tonks {
 
-/// Unnormalised transforms between a real grid and the half of its spectrum with kx ≥ 0.
+/// Unnormalised FFTs between a real grid and the half of its spectrum with kx ≥ 0.
 class Fourier {
  public:
   virtual ~Fourier() = default;
 
-  /// The size of the spectrum. Rows may be padded past cells/2 + 1.
+  /// The size of the spectrum. A row may be padded to more than cells/2 + 1 elements.
   [[nodiscard]] virtual Extent modes() const = 0;
   /// Pairs of real and imaginary parts.
   [[nodiscard]] virtual void* spectrum() = 0;
   virtual void forward() = 0;
-  /// Destroys the spectrum.
+  /// Overwrites the spectrum.
   virtual void backward() = 0;
 };
 
-/// Unnormalised forward transforms of lines of complex numbers, in place.
+/// Unnormalised forward 1D FFTs of many lines of complex numbers, in place.
 class LineFourier {
  public:
-  /// The number of lines is a multiple of this.
+  /// The number of lines must be a multiple of kBatch.
   static constexpr int kBatch = 8;
 
   virtual ~LineFourier() = default;
@@ -40,16 +40,17 @@ class LineFourier {
 struct LineLayout {
   int length;
   int lines;
-  bool interleaved;  ///< false: one line after another
+  bool interleaved;  ///< false: each line is contiguous in memory
 
   [[nodiscard]] int stride() const { return interleaved ? lines : 1; }
   [[nodiscard]] int distance() const { return interleaved ? 1 : length; }
 };
 
-/// `staging` is host memory that the device copies into at full speed.
+/// `staging` is host memory into which the device copies at full speed (pinned memory, for a GPU).
 enum class Memory { device, staging };
 
-/// A CPU's threads or one GPU. Work is done in the order in which it is asked for, but perhaps later.
+/// The threads of a CPU, or one GPU. The device does its work in the order of the calls. A call may return
+/// before its work is complete.
 class Device {
  public:
   explicit Device(const Tuning& tuning) : tuning_(tuning) {}
@@ -59,12 +60,12 @@ class Device {
 
   [[nodiscard]] virtual bool is_gpu() const = 0;
   [[nodiscard]] virtual std::string name() const = 0;
-  /// Devices of one kind give the same bits.
+  /// Devices of the same kind give bitwise identical results.
   [[nodiscard]] virtual std::string kind() const { return name(); }
-  /// Tells the devices of one machine apart.
+  /// Distinguishes the devices of one machine.
   [[nodiscard]] virtual u64 serial() const { return 0; }
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
-  /// For all the processes that use it.
+  /// The free memory for all processes that use the device.
   [[nodiscard]] virtual std::size_t free_shared_bytes() const { return free_bytes(); }
   [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
   [[nodiscard]] const Tuning& tuning() const { return tuning_; }
@@ -74,24 +75,25 @@ class Device {
 
   virtual void fill(u32* words, i64 count, u32 value) = 0;
   virtual void fill(u64* words, i64 count, u64 value) = 0;
-  /// Within the device.
+  /// Copies within the device.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
-  /// Between host and device, either way. Returns when the bytes are there.
+  /// Copies between host and device, in either direction. Returns when the copy is complete.
   virtual void transfer(void* to, const void* from, std::size_t bytes) = 0;
 
-  /// Returns when the work asked for so far is done.
+  /// Returns when all queued work is complete.
   virtual void wait() {}
-  /// So many words of Memory::staging, which are good until the next call.
+  /// Returns `count` words of Memory::staging. They are valid until the next call.
   virtual u64* staging(i64 count) = 0;
 
-  /// Notes the moment at which the work asked for so far is done.
+  /// Records the time at which the work queued so far is complete.
   virtual void mark() = 0;
-  /// Waits for the device, and returns the seconds between the marks made since the last call.
+  /// Waits for the device. Returns the seconds between successive marks, for the marks since the last call.
   virtual std::vector<double> take_intervals() = 0;
 
-  /// Replaces each value by the sum of those before it.
+  /// Exclusive prefix sum: replaces each value by the sum of the values before it.
   virtual void exclusive_scan(u32* values, i64 count) = 0;
-  /// Numbers the elements of each key from 0 in any order, and adds their number to `totals[key]`.
+  /// The counting pass of a counting sort. The m elements that have the same key get the `ranks` 0 to m − 1,
+  /// in any order. Adds m to `totals[key]`.
   virtual void rank_by_key(const u32* keys, i64 count, u32* ranks, u32* totals, i64 key_count) = 0;
 
   virtual std::unique_ptr<Fourier> make_fourier(const Grid& grid, Precision precision, void* values) = 0;
@@ -99,7 +101,7 @@ class Device {
                                                          void* values) = 0;
 
  private:
-  /// Null if there is no room.
+  /// Returns null if there is not enough memory.
   virtual void* obtain(std::size_t bytes, Memory memory) = 0;
   virtual void give_back(void* data, Memory memory) noexcept = 0;
 

@@ -13,8 +13,8 @@ namespace tonks {
 using CoreSet = std::bitset<1024>;
 CoreSet own_cores();
 
-/// One thread for each core of this process. `neighbours` has the cores of each process of the same run on
-/// this machine, this one included. A core that k of these processes may use counts as 1/k.
+/// One thread for each core of this process. `neighbours` lists the cores of each process of this run on this
+/// machine, including this process. A core that k processes may use counts as 1/k.
 int default_threads(const std::vector<CoreSet>& neighbours = {});
 
 std::unique_ptr<Device> open_cpu(int threads, const Tuning& tuning = {});

@@ -1,5 +1,5 @@
-// Runs a function object on whichever device a run uses. A file that includes this one is compiled by
-// nvcc where there is one: put it into a CUDA unit in kernels/CMakeLists.txt.
+// Parallel loops that call a function object on the CPU or on a GPU. In a CUDA build, nvcc must compile every
+// file that includes this header. So put such a file into a CUDA unit in kernels/CMakeLists.txt.
 #pragma once
 
 #include "core/grid/grid.hpp"
@@ -26,7 +26,8 @@ void for_each(Device& device, i64 count, const Body& body) {
   });
 }
 
-/// The same for a count that lies in device memory, and is `most` at most. The host does not wait for it.
+/// `for_each` for a count that is in device memory. `most` is an upper bound of the count. The host does not
+/// wait for the device.
 template <class Body>
 void for_each_counted(Device& device, const u64* count, [[maybe_unused]] i64 most, const Body& body) {
 #ifdef __CUDACC__

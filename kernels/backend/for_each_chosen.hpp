@@ -11,9 +11,9 @@
 
 namespace tonks {
 
-/// Calls `body(i)` for each i that passes `test(i)`, where the test is quick, few pass, and the body is
-/// long. The tests of a batch come first, so that they vectorise, and the bodies then fill a GPU's warps. A
-/// CPU calls `body.prefetch(i)` some time before.
+/// Calls `body(i)` for each i for which `test(i)` is true. Use it if the test is fast and rarely true, and
+/// the body is slow. All tests of a batch run first. So the tests vectorise, and the bodies fill the warps of
+/// a GPU. A CPU calls `body.prefetch(i)` some time before `body(i)`.
 template <class Test, class Body>
 void for_each_chosen(Device& device, i64 count, const Test& test, const Body& body) {
 #ifdef __CUDACC__
@@ -36,7 +36,7 @@ void for_each_chosen(Device& device, i64 count, const Test& test, const Body& bo
         std::memcpy(words.data(), &passed[group], sizeof words);
         u64 bits = 0;
         for (int k = 0; k < 8; ++k) bits |= words[k] << k;
-        do {  // two at a time, whether they are there or not, so that the branch is foreseen
+        do {  // Always takes two bits, even if fewer are set, so that the branch is predictable.
           for (int k = 0; k < 2; ++k, bits &= bits - 1) {
             const int bit = std::countr_zero(bits | u64{1} << 63);
             chosen[found] = static_cast<std::uint16_t>(group + bit % 8 * 8 + bit / 8);
@@ -44,7 +44,7 @@ void for_each_chosen(Device& device, i64 count, const Test& test, const Body& bo
           }
         } while (bits != 0);
       }
-      constexpr int kAhead = 4;  // a processor drops prefetches that come all at once
+      constexpr int kAhead = 4;  // a processor drops prefetches if too many arrive at once
       for (int k = -kAhead; k < found; ++k) {
         if (k + kAhead < found) body.prefetch(first + chosen[k + kAhead]);
         if (k >= 0) body(first + chosen[k]);

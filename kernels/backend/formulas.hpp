@@ -7,7 +7,7 @@
 
 namespace tonks {
 
-/// Keeps copies of formulas where a device's kernels can run them.
+/// Owns copies of formulas in device memory, where kernels can evaluate them.
 class DeviceFormulas {
  public:
   explicit DeviceFormulas(Device& device) : device_(&device) {}

@@ -12,8 +12,8 @@
 
 namespace tonks {
 
-/// Writes the sum of `term(i)` to device memory. The terms are grouped by their count alone, so the
-/// bits are the same for every repeat and any number of threads.
+/// Writes the sum of `term(i)` to device memory. The grouping of the terms depends only on `count`. So the
+/// result is bitwise identical in every run and for any number of threads.
 template <class T, class Term>
 void sum(Device& device, i64 count, const Term& term, T* result) {
 #ifdef __CUDACC__

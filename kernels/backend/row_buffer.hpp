@@ -4,7 +4,8 @@
 
 namespace tonks {
 
-/// Rows of the history stay on the device until this many have been taken, so that a step need not wait.
+/// The device stores up to this many rows of the history, so that a step does not wait for a copy to the
+/// host.
 inline constexpr i64 kRowsPerBatch = 256;
 
 /// One stage's values for a batch of rows of the history, in device memory. Each row has `width` values.
@@ -19,12 +20,12 @@ class RowBuffer {
   [[nodiscard]] T* row(i64 index) const { return values_.data() + index * width_; }
   void clear() { values_.clear(); }
 
-  /// Copies an array of the device into a row, from the row's value `first` on.
+  /// Copies a device array into row `index`, starting at element `first` of the row.
   void store(i64 index, const Buffer<T>& values, i64 first = 0) const {
     if (values.size() > 0) device_->copy(row(index) + first, values.data(), values.size() * sizeof(T));
   }
 
-  /// The first rows, one after another. Waits for the device.
+  /// Returns the first `rows` rows, one after another. Waits for the device.
   [[nodiscard]] std::vector<T> download(i64 rows) const { return values_.download(rows * width_); }
 
  private:

@@ -1,4 +1,4 @@
-// Arrays of a device in an Archive.
+// Saves device arrays to an Archive, and restores them.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 
 namespace tonks {
 
-/// Arrays pass so many elements at a time, so that the host needs little memory.
+/// Arrays are copied in parts of this many elements, so that the host needs little memory.
 inline constexpr i64 kArchivePart = 1 << 21;
 
 /// For an array that is the same on every rank.

@@ -62,7 +62,7 @@ void Communicator::check_for_errors(Collective collective, i64 size, void* paylo
   if (size_ == 1) return;
   if (failure_) failure_->raise();
   const u64 tag = mix(mix(static_cast<u64>(collective)) + size);
-  std::array<u64, 2 + kPayloadWords> message_words{0, tag};  // the ranks that have failed come first
+  std::array<u64, 2 + kPayloadWords> message_words{0, tag};  // word 0 counts the ranks that have failed
   if (bytes > 0) std::memcpy(&message_words[2], payload, bytes);
   transport_->sum(message_words.data(), message_words.size());
   if (message_words[0] > 0) {

@@ -12,37 +12,42 @@
 
 namespace tonks {
 
-/// The processes that share a run. What is not const here is a meeting, to which every rank must come, in the
-/// same order. A rank that is alone meets nobody, at no cost.
+/// The MPI ranks of one run. The member functions that are not const are collective operations: all ranks
+/// must call them, in the same order. With one rank, no communication takes place.
 ///
-/// Each meeting opens with the same roll call. A rank that has failed answers it from `fail` instead,
-/// wherever the others are, and they all throw its error. So no rank is left waiting.
+/// Before each collective operation the ranks exchange an error flag. A rank that has failed takes part
+/// through `fail`, whichever operation the other ranks have reached. All ranks then throw the error of that
+/// rank. So no rank waits for ever.
 class Communicator {
  public:
   Communicator() = default;
-  /// With `direct`, MPI is handed a device's own memory. By default it is where it says that it can read it.
+  /// If `direct` is true, MPI receives pointers to device memory. By default, MPI receives them only if it
+  /// reports that it can read device memory.
   Communicator(std::unique_ptr<Transport> transport, std::optional<bool> direct);
 
   static Communicator& serial();
-  /// The first of so many that have not been started, to tell what its share would be. It can meet nobody.
+  /// Rank 0 of `size` ranks that have not been started. It serves to estimate the partition of one rank. It
+  /// cannot communicate.
   static Communicator planned(int size);
 
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
-  /// The first rank reads and writes the output folder, and speaks for all.
+  /// The first rank reads and writes the output folder, and prints the messages of all ranks.
   [[nodiscard]] bool is_first() const { return rank_ == 0; }
   [[nodiscard]] bool is_direct(bool gpu) const;
 
-  /// Of `count` things that follow `dealt` others.
+  /// This rank's part of `count` items. `dealt` is the number of items that were distributed before these
+  /// items.
   [[nodiscard]] Partition partition(i64 count, i64 dealt = 0) const;
   [[nodiscard]] i64 largest_partition(i64 count) const { return divide_up(count, size_); }
 
-  /// The most words for one `sum_directly`. Open MPI sums four times as many at under half the speed.
+  /// The largest count for one call of `sum_directly`. With four times as many words, Open MPI sums at less
+  /// than half the speed.
   static constexpr i64 kPart = 1 << 20;
 
   void barrier() { check_for_errors(Collective::barrier, 0); }
 
-  /// Word by word, modulo 2⁶⁴, for anything that is made of 64-bit words.
+  /// Sums over all ranks, word by word and modulo 2⁶⁴. T must consist of 64-bit words.
   template <class T>
   void sum(std::vector<T>& values) {
     static_assert(std::is_trivially_copyable_v<T> && sizeof(T) % 8 == 0);
@@ -54,10 +59,10 @@ class Communicator {
     sum_bytes(&value, 8);
     return value;
   }
-  /// For words in any memory that MPI can read.
+  /// Sums over all ranks, in place. The words may be in any memory that MPI can read.
   void sum_directly(u64* words, i64 count);
 
-  /// Each rank's value.
+  /// Returns the values of all ranks, in the order of the ranks.
   template <class T>
   [[nodiscard]] std::vector<T> all(const T& value) {
     std::vector<T> values(size_);
@@ -65,7 +70,7 @@ class Communicator {
     sum(values);
     return values;
   }
-  /// Those of the ranks on this machine.
+  /// Returns the values of the ranks on this machine.
   template <class T>
   [[nodiscard]] std::vector<T> on_node(const T& value) {
     std::vector<T> values;
@@ -73,10 +78,10 @@ class Communicator {
     for (const int other : neighbours_) values.push_back(everywhere[other]);
     return values;
   }
-  /// This rank's place among those.
+  /// The index of this rank among the ranks on this machine.
   [[nodiscard]] int rank_on_node() const;
 
-  /// Gives all ranks the first's.
+  /// Copies the data of the first rank to all ranks.
   void broadcast(void* data, i64 bytes);
   template <class T>
   void broadcast(T& value) {
@@ -91,7 +96,8 @@ class Communicator {
     broadcast(values.data(), count * i64{sizeof(T)});
   }
 
-  /// The first rank gets all ranks' values, one rank after another, and the others get none.
+  /// On the first rank, returns the values of all ranks, in the order of the ranks. On the other ranks,
+  /// returns an empty vector.
   template <class T>
   [[nodiscard]] std::vector<T> gather(std::span<const T> own) {
     if (size_ == 1) return {own.begin(), own.end()};
@@ -103,10 +109,10 @@ class Communicator {
     return values;
   }
 
-  /// The text of the lowest rank that has one.
+  /// Returns the text of the lowest rank that has a text.
   [[nodiscard]] std::optional<std::string> first_of(const std::optional<std::string>& text);
 
-  /// For an error that nothing has caught. Throws the error that all ranks end with.
+  /// Reports an uncaught error to the other ranks. All ranks then throw the same error.
   [[noreturn]] void fail(const std::exception& error);
 
  private:
@@ -119,7 +125,8 @@ class Communicator {
     [[noreturn]] void raise() const;
   };
 
-  /// Sums up to kPayloadWords words on the way. Nothing that can fail may come between this and its errand.
+  /// Exchanges the error flag, and sums a payload of up to kPayloadWords words in the same message. No code
+  /// that can fail may run between this call and its collective operation.
   void check_for_errors(Collective collective, i64 size, void* payload = nullptr, i64 bytes = 0);
   void agree_on_failure(const std::optional<Failure>& own);
   void sum_bytes(void* data, i64 bytes);

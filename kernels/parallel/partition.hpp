@@ -4,16 +4,16 @@
 
 namespace tonks {
 
-/// The things of a numbered row that fall to one rank. They are dealt out like cards, so that each rank's
-/// particles are a fair sample of the plasma, and stay one whatever walls and collisions take.
+/// The items of a numbered sequence that belong to one rank. The distribution is cyclic (round robin). So the
+/// particles of each rank are an unbiased sample of the plasma, also after losses to walls and collisions.
 struct Partition {
   i64 first;
   i64 stride;
   i64 count;
 
-  /// The number of the rank's kth thing.
+  /// The global number of this rank's kth item.
   TONKS_HOST_DEVICE i64 operator[](i64 k) const { return first + k * stride; }
-  /// The reverse, or −1 for another rank's thing.
+  /// The inverse of operator[]. Returns −1 for an item of another rank.
   [[nodiscard]] TONKS_HOST_DEVICE i64 local_index(i64 number) const {
     return number % stride == first ? number / stride : -1;
   }

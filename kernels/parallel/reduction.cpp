@@ -34,7 +34,7 @@ void RankReduction::add(const Buffer<u64>& words) {
 void RankReduction::sum() {
   for (const Buffer<u64>* array : arrays_) sum_over_ranks(run_, *array);
 
-  // The counters and the tallies are small, so they travel together.
+  // The counters and the tallies are small, so one collective operation sums them all.
   std::vector<u64> words;
   words.reserve(counters_.size());
   for (const auto& [counter, before] : counters_) words.push_back(*counter - before);

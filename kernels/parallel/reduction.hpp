@@ -15,29 +15,30 @@ inline void sum_over_ranks(const RunContext& run, const Buffer<u64>& words) {
   sum_over_ranks(run, words.data(), words.size());
 }
 
-/// Saves or restores counts of which each rank has a part. The checkpoint has their sum. Afterwards the first
-/// rank has that sum, and the other ranks have 0.
+/// Saves or restores counts of which each rank has a part. The checkpoint stores the sum over the ranks.
+/// After the call, the first rank has this sum, and the other ranks have 0.
 void serialize_sum(Archive& archive, const std::string& name, const RunContext& run, const Buffer<u64>& words,
                    bool needed);
 
-/// The sums over the ranks that end a step.
+/// The sums over the ranks at the end of a step.
 ///
-/// Between two steps every rank has the whole value of each sum, as if it held all particles. Before the
-/// push, each stage adds here what the step may change. The old value then stays on the first rank alone, so
-/// that it counts once. During the step each rank adds the part of its own particles, and `sum` joins the
-/// parts.
+/// Between two steps, every rank has the total of each sum, as if it held all particles. Before the push,
+/// each stage registers here the values that the step may change. Only the first rank keeps the old total, so
+/// that the old total is counted once. During the step, each rank adds the contribution of its own particles.
+/// `sum` then adds the values of all ranks.
 class RankReduction {
  public:
   explicit RankReduction(const RunContext& run) : run_(run) {}
 
-  /// For an array that the step adds to.
+  /// Registers an array to which the step adds.
   void add(const Buffer<u64>& words);
-  /// For an array that every rank sets to 0 in this step, before it adds to it.
+  /// Registers an array that every rank sets to 0 in this step, before the rank adds to it.
   void add_recomputed(const Buffer<u64>& words) { arrays_.push_back(&words); }
-  /// For a counter on the host. It keeps its old value on every rank.
+  /// Registers a counter on the host. Every rank keeps the old value, and only the changes are summed.
   void add(i64& counter) { counters_.emplace_back(&counter, counter); }
 
-  /// For a few structs of 64-bit words. Their member function `carry` must make room for the sum.
+  /// Registers a few structs of 64-bit words. T::carry must propagate the carries, so that the sum cannot
+  /// overflow.
   template <class T>
   void add_tallies(Buffer<T>& tallies) {
     if (tallies.size() == 0) return;
@@ -52,7 +53,7 @@ class RankReduction {
     tallies_.push_back({tallies.data(), tallies.size() * sizeof(T), pack});
   }
 
-  /// Sums all that was added since the last call.
+  /// Sums all values that were registered since the last call.
   void sum();
 
  private:
@@ -64,7 +65,7 @@ class RankReduction {
 
   RunContext run_;
   std::vector<const Buffer<u64>*> arrays_;
-  std::vector<std::pair<i64*, i64>> counters_;  ///< each with its value before the step
+  std::vector<std::pair<i64*, i64>> counters_;  ///< each counter, with its value before the step
   std::vector<Tallies> tallies_;
 };
 

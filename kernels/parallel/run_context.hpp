@@ -7,8 +7,7 @@ namespace tonks {
 
 struct Problem;
 
-/// What is simulated, on which device, and together with which other ranks. All three must outlive their
-/// users.
+/// The problem, the device and the ranks of a run. All three must outlive every object that uses the context.
 struct RunContext {
   const Problem& problem;
   Device& device;

@@ -5,10 +5,11 @@
 
 namespace tonks {
 
-/// The first rank's archive as all ranks see it. All restore what it reads, and it alone saves.
+/// Gives all ranks access to the archive of the first rank. In a restore, the first rank reads the data and
+/// broadcasts it. In a save, only the first rank writes.
 class SharedArchive final : public Archive {
  public:
-  /// The `file` is null on the other ranks.
+  /// `file` is null on all ranks except the first.
   SharedArchive(Communicator& ranks, Archive* file, bool restores)
       : ranks_(ranks), file_(file), restores_(restores) {}
 

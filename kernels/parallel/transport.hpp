@@ -1,4 +1,4 @@
-// All that Tonks asks of MPI.
+// The interface to MPI: all operations that Tonks needs.
 #pragma once
 
 #include <vector>
@@ -7,7 +7,8 @@
 
 namespace tonks {
 
-/// Every rank makes each call. A failure ends all ranks at once, since they can no longer tell one another.
+/// Every rank must make each call. An MPI error aborts all ranks at once, because the ranks then cannot
+/// exchange an error flag.
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -18,14 +19,14 @@ class Transport {
   [[nodiscard]] virtual int node() const = 0;
   [[nodiscard]] virtual bool reads_gpu_memory() const = 0;
 
-  /// In place, and modulo 2⁶⁴.
+  /// Sums over all ranks, in place and modulo 2⁶⁴.
   virtual void sum(u64* words, int count) = 0;
   virtual void broadcast(void* bytes, int count, int from) = 0;
-  /// Puts the ranks' bytes one after another into rank 0's `all`. `counts` has each rank's.
+  /// Concatenates the bytes of all ranks into `all` on rank 0. `counts` has the number of bytes of each rank.
   virtual void gather(const void* own, const std::vector<int>& counts, void* all) = 0;
 };
 
 }  // namespace tonks
 
-/// What libtonks-mpi.so exports. The caller owns the result, and can have only one in its life.
+/// The function that libtonks-mpi.so exports. The caller owns the result. A process may call it only once.
 extern "C" tonks::Transport* tonks_open_transport();

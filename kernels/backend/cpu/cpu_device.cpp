@@ -34,7 +34,7 @@ InstructionSet best_instruction_set() {
 
 template <class Word>
 void fill_words(Device& device, Word* words, i64 count, Word value) {
-  constexpr i64 kGroup = 16;  // filling is so quick that a thread needs more of it than of other work
+  constexpr i64 kGroup = 16;  // a fill is fast, so each thread needs a longer range than for other work
   for_ranges(device, divide_up(count, kGroup), [&](i64 first, i64 last) {
     std::fill(words + first * kGroup, words + std::min(last * kGroup, count), value);
   });
@@ -46,10 +46,10 @@ void for_ranges(Device& device, i64 count, const std::function<void(i64, i64)>& 
   const i64 groups = divide_up(count, kSmallestRange);
   const int threads = static_cast<CpuDevice&>(device).threads();
   const i64 ranges = std::min<i64>(groups, threads);
-  // Even a team of one costs a system call.
+  // An OpenMP region costs a system call, even with one thread.
   if (ranges == 1) body(0, count);
   if (ranges <= 1) return;
-    // Always the whole team: OpenMP would end and restart threads for each change of size.
+    // Always uses all threads. OpenMP would stop and restart threads whenever their number changes.
 #pragma omp parallel for num_threads(threads)
   for (i64 range = 0; range < ranges; ++range) {
     const auto edge = [&](i64 at) { return std::min(groups * at / ranges * kSmallestRange, count); };
@@ -80,7 +80,8 @@ std::size_t CpuDevice::free_bytes() const { return free_process_bytes(); }
 std::size_t CpuDevice::free_shared_bytes() const { return free_host_bytes(); }
 
 void* CpuDevice::obtain(std::size_t bytes, Memory /*memory*/) {
-  // Linux would promise the memory, and kill the run when it is used.
+  // Linux overcommits memory: the allocation would succeed, and the process would be killed when it uses the
+  // memory.
   if (bytes > (1 << 24) && bytes > free_process_bytes()) return nullptr;
   return std::aligned_alloc(kCacheLine, round_up(static_cast<i64>(bytes), kCacheLine));
 }
@@ -90,7 +91,7 @@ void CpuDevice::give_back(void* data, Memory /*memory*/) noexcept { std::free(da
 void CpuDevice::fill(u32* words, i64 count, u32 value) { fill_words(*this, words, count, value); }
 void CpuDevice::fill(u64* words, i64 count, u64 value) { fill_words(*this, words, count, value); }
 void CpuDevice::copy(void* to, const void* from, std::size_t bytes) {
-  constexpr i64 kGroup = 256;  // as for a fill
+  constexpr i64 kGroup = 256;  // a copy is fast, so each thread needs a longer range than for other work
   const auto size = static_cast<i64>(bytes);
   for_ranges(*this, divide_up(size, kGroup), [&](i64 first, i64 last) {
     std::memcpy(static_cast<char*>(to) + first * kGroup, static_cast<const char*>(from) + first * kGroup,
@@ -130,7 +131,7 @@ CoreSet own_cores() {
   static_assert(sizeof(CoreSet) == sizeof(cpu_set_t));
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) CPU_ZERO(&allowed);
-  // With OMP_PROC_BIND this thread is bound to the first place alone.
+  // With OMP_PROC_BIND, this thread is bound only to the first OpenMP place. So add the cores of all places.
   for (int place = 0; place < omp_get_num_places(); ++place) {
     std::vector<int> numbers(omp_get_place_num_procs(place));
     omp_get_place_proc_ids(place, numbers.data());

@@ -1,5 +1,6 @@
-// FFTW's measured plans and its own threads would each change the bits from run to run. So plans are
-// estimated, each is for a fixed batch of lines along one axis, and threads share out the batches.
+// FFTs on the CPU, by FFTW. Measured plans and FFTW's own threads would both change the rounding from run to
+// run. So all plans use FFTW_ESTIMATE. Each plan transforms a fixed batch of lines along one axis, and OpenMP
+// distributes the batches among the threads.
 #include <fftw3.h>
 
 #include <functional>
@@ -11,7 +12,8 @@
 namespace tonks::cpu {
 namespace {
 
-/// Batches of this many lines all begin at the same alignment, as FFTW demands of arrays that share a plan.
+/// All batches of this many lines have the same alignment. FFTW requires this of arrays that use the same
+/// plan.
 constexpr int kRows = 16;
 
 template <class Real>
@@ -52,7 +54,7 @@ Plan<Real> own(typename Fftw<Real>::Plan* plan) {
   return {plan, Fftw<Real>::kDestroy};
 }
 
-/// A smaller grid is done before the threads are awake.
+/// For a small grid, the transform takes less time than starting the threads.
 int threads_for(const CpuDevice& device, i64 points) { return points >= 16384 ? device.threads() : 1; }
 
 template <class Real>
@@ -87,7 +89,7 @@ class BatchedFourier final : public Fourier {
   using Api = Fftw<Real>;
   using Complex = typename Api::Complex;
 
-  /// A plan, and the batches that it is run on.
+  /// An FFTW plan, and the batches that it transforms.
   struct Pass {
     Plan<Real> plan;
     i64 batches;
@@ -139,7 +141,7 @@ class BatchedFourier final : public Fourier {
                          [=](auto plan, i64 batch) { Api::kBackward(plan, complex(batch), real(batch)); }});
   }
 
-  /// A batch is the lines through neighbouring complex numbers, which fill whole cache lines.
+  /// The lines of a batch are adjacent in memory, so that a batch uses whole cache lines.
   void plan_columns(int axis) {
     constexpr int kLines = kRows / 2;
     const int stride = modes_.points[0] * (axis == 2 ? cells_[1] : 1);
@@ -167,7 +169,7 @@ class BatchedFourier final : public Fourier {
   Real* values_;
   Buffer<Real> spectrum_;
   std::vector<Pass> forward_;
-  std::vector<Pass> backward_;  ///< run from the last to the first
+  std::vector<Pass> backward_;  ///< executed in reverse order
 };
 
 }  // namespace

@@ -12,12 +12,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// 0 if there is none, as for the limit "max".
+/// Returns 0 if the value is missing or is not a number, such as the limit "max".
 double system_number(const fs::path& file, const std::string& key = "") {
   return std::strtod(system_fact(file, key).c_str(), nullptr);
 }
 
-/// Cached files count as free, since they give way.
+/// Reduces `room`, in bytes, to what the control groups allow. The file cache counts as free memory, because
+/// Linux releases it on demand.
 double room_in_groups(const fs::path& root, double room) {
   std::ifstream lines(root / "proc/self/cgroup");
   for (std::string line; std::getline(lines, line);) {

@@ -1,4 +1,4 @@
-// What Linux tells of the host.
+// Information about the host, read from Linux.
 #pragma once
 
 #include <cstddef>
@@ -7,14 +7,15 @@
 
 namespace tonks::cpu {
 
-/// The value of a line "key: value" in one of the system's files, or nothing.
+/// The value in the line "key: value" of a system file. Returns an empty string if there is no such line.
 std::string system_fact(const std::filesystem::path& file, const std::string& key);
 
-/// What this process and its neighbours may still take: what the machine has free, or less if the control
-/// groups of its scheduler or container say so. `root` holds proc/ and sys/.
+/// The memory that all processes of the run on this machine can still allocate. It is the free memory of the
+/// machine, or less if a control group (cgroup) of a scheduler or a container limits it. `root` is the folder
+/// that contains proc/ and sys/.
 std::size_t free_host_bytes(const std::filesystem::path& root = "/");
 
-/// What this process alone may still take, which `ulimit -v` limits too.
+/// The memory that this process can still allocate. `ulimit -v` also limits it.
 std::size_t free_process_bytes();
 
 }  // namespace tonks::cpu

@@ -6,10 +6,11 @@
 
 namespace tonks::cpu {
 
-/// Less work than this is not worth waking a thread for.
+/// For fewer elements than this, starting a thread costs more time than it saves.
 inline constexpr i64 kSmallestRange = 4096;
 
-/// Shares 0 to count − 1 among a CPU device's threads, in ranges that begin at multiples of kSmallestRange.
+/// Distributes the indices 0 to count − 1 among the threads of a CPU device. Each range begins at a multiple
+/// of kSmallestRange.
 void for_ranges(Device& device, i64 count, const std::function<void(i64 first, i64 last)>& body);
 
 InstructionSet instruction_set(const Device& device);
@@ -21,7 +22,8 @@ template <class Loop>
 }
 #endif
 
-/// `for_ranges` for a loop that is worth compiling a second time, with vectors and fused products.
+/// Like `for_ranges`, but also compiles the loop for AVX2 and FMA, and uses that version if the CPU supports
+/// it.
 template <class Loop>
 void for_ranges_widely(Device& device, i64 count, const Loop& loop) {
 #ifdef __x86_64__

@@ -1,4 +1,4 @@
-// Stands in for the CUDA back end in a build without it.
+// Replaces the CUDA back end in a build without CUDA.
 #include "core/base/error.hpp"
 #include "kernels/backend/devices.hpp"
 

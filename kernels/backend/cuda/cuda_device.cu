@@ -15,7 +15,7 @@ namespace {
 
 __global__ void nothing() {}
 
-/// Refuses a GPU that none of the code in this build runs on.
+/// Throws if this build contains no code that the GPU can run.
 void require_kernel_image(const cudaDeviceProp& properties) {
   cudaFuncAttributes attributes{};
   const cudaError_t status = cudaFuncGetAttributes(&attributes, nothing);
@@ -65,7 +65,8 @@ void* CudaDevice::obtain(std::size_t bytes, Memory memory) {
   return data;
 }
 
-// Freeing waits for the device. It fails only after an earlier error, which the call that met it reports.
+// Freeing memory waits for the device. It fails only after an earlier error, and another call reports that
+// error.
 void CudaDevice::give_back(void* data, Memory memory) noexcept {
   memory == Memory::device ? cudaFree(data) : cudaFreeHost(data);
 }
@@ -142,7 +143,7 @@ std::unique_ptr<Device> open_gpu(int index, const Tuning& tuning) {
     throw UsageError("there is no GPU " + std::to_string(index) +
                      ": the last is gpu:" + std::to_string(gpus.count - 1));
   }
-  cuda::cufft_symbol("cufftCreate");  // without the library, the GPU is not usable
+  cuda::cufft_symbol("cufftCreate");  // throws if cuFFT is missing, because the GPU is then not usable
   return std::make_unique<cuda::CudaDevice>(index, tuning);
 }
 

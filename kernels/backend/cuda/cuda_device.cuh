@@ -15,11 +15,11 @@ namespace tonks::cuda {
 
 inline void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
-  cudaGetLastError();  // an error that is not sticky must not be blamed on the next call too
+  cudaGetLastError();  // clears a non-sticky error, so that the next call does not report it again
   throw std::runtime_error(std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(status));
 }
 
-/// One GPU. All its work goes through one stream, so each stage sees what the one before it wrote.
+/// One GPU. All work goes through one stream, so each stage sees the results of the stage before it.
 class CudaDevice final : public Device {
  public:
   CudaDevice(int index, const Tuning& tuning);
@@ -27,12 +27,13 @@ class CudaDevice final : public Device {
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
   [[nodiscard]] const cudaDeviceProp& properties() const { return properties_; }
 
-  /// The block size at which a kernel fills the GPU best. It is 0 until `launch` has found it.
+  /// The cached block size that gives a kernel the highest occupancy. It is 0 until launch.cuh computes it.
   int& block_size(const void* kernel, std::size_t shared_bytes) {
     return block_sizes_[{kernel, shared_bytes}];
   }
 
-  /// Runs one of CUB's algorithms, which `call(space, bytes)` asks for its work space first.
+  /// Runs a CUB algorithm. `call(space, bytes)` is called twice: first to get the size of the work space, and
+  /// then to run the algorithm.
   template <class Call>
   void run_cub(const char* doing, const Call& call) {
     std::size_t bytes = 0;

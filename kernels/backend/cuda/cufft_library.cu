@@ -12,7 +12,7 @@ namespace {
 
 void* load_cufft() {
   const std::string name = "libcufft.so." + std::to_string(CUFFT_VER_MAJOR);
-  std::vector<std::string> folders{""};  // the loader's own path
+  std::vector<std::string> folders{""};  // "" selects the search path of the dynamic loader
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
     if (const char* home = std::getenv(variable)) folders.push_back(std::string(home) + "/lib64/");
   }

@@ -6,7 +6,8 @@ namespace tonks::cuda {
 
 inline constexpr int kMostTested = 16384;
 
-/// A block lists those of its `span` elements that pass, and then shares the list among its threads.
+/// Each block tests `span` elements and lists the elements that pass. Then it distributes the list among its
+/// threads.
 template <class Test, class Body>
 __global__ void __launch_bounds__(kElementBlock, 2)
     each_chosen(const __grid_constant__ Test test, const __grid_constant__ Body body, i64 count, int span) {
@@ -16,7 +17,7 @@ __global__ void __launch_bounds__(kElementBlock, 2)
   __syncthreads();
   const i64 first = i64{blockIdx.x} * span;
   const auto size = static_cast<int>(std::min<i64>(span, count - first));
-  constexpr int kAhead = 16;  // loads in flight
+  constexpr int kAhead = 16;  // the number of loads that a thread issues at once
   for (int start = threadIdx.x; start < size; start += kAhead * blockDim.x) {
     u32 passed = 0;
 #pragma unroll

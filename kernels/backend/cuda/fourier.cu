@@ -18,7 +18,7 @@ class Plan {
   Plan& operator=(const Plan&) = delete;
   ~Plan() { TONKS_CUFFT(cufftDestroy)(handle_); }
 
-  /// Returns the bytes of work space that the plan must be given.
+  /// Returns the size, in bytes, of the work space that the plan needs.
   std::size_t make(const Grid& grid, cufftType type, cudaStream_t stream) {
     std::array<long long, 3> sizes{};  // slowest axis first
     for (int axis = 0; axis < grid.dimensions; ++axis) sizes[grid.dimensions - 1 - axis] = grid.cells[axis];

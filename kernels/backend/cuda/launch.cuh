@@ -1,4 +1,5 @@
-// The one place that launches kernels. Callers say how much work there is, never a geometry.
+// All kernel launches of Tonks are in this file. A caller gives the amount of work, and this file chooses the
+// sizes of the CUDA grid and block. Only `launch_together` takes these sizes from the caller.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 
 namespace tonks::cuda {
 
-/// The block size that the kernel's registers and shared memory favour.
+/// The block size with the highest occupancy, given the registers and the shared memory of the kernel.
 template <class Kernel>
 int block_size(CudaDevice& device, Kernel kernel, std::size_t shared_bytes) {
   int& threads = device.block_size(reinterpret_cast<const void*>(kernel), shared_bytes);
@@ -27,8 +28,8 @@ int block_size(CudaDevice& device, Kernel kernel, std::size_t shared_bytes) {
   return threads;
 }
 
-/// Runs `kernel(arguments…)` with one block for each of `groups` pieces of work. A kernel that is made
-/// for a largest block says so with __launch_bounds__.
+/// Runs `kernel(arguments…)` with `groups` blocks. A kernel that limits the block size must declare the limit
+/// with __launch_bounds__.
 template <class... Parameters, class... Arguments>
 void launch_groups(CudaDevice& device, void (*kernel)(Parameters...), i64 groups, std::size_t shared_bytes,
                    const Arguments&... arguments) {
@@ -39,8 +40,8 @@ void launch_groups(CudaDevice& device, void (*kernel)(Parameters...), i64 groups
   check(cudaGetLastError(), "launching a kernel");
 }
 
-/// For a kernel that is written for one size of block, and whose blocks wait for each other, so that all of
-/// them must run at once.
+/// A cooperative launch: all blocks run at the same time, so they can wait for each other. The caller gives
+/// the block size for which the kernel is written.
 template <class... Parameters>
 void launch_together(CudaDevice& device, void (*kernel)(Parameters...), int blocks, int threads,
                      std::size_t shared_bytes, std::type_identity_t<Parameters>... arguments) {
@@ -65,7 +66,7 @@ __global__ void __launch_bounds__(kElementBlock)
   for (i64 i = i64{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += stride) body(i);
 }
 
-/// With `counted`, the count is read on the device, and `count` is only the most that it can be.
+/// If `counted` is not null, the kernel reads the count from it, and `count` is only an upper bound.
 template <class Body>
 void for_each(Device& any, i64 count, const Body& body, const u64* counted = nullptr) {
   auto& device = static_cast<CudaDevice&>(any);

@@ -1,5 +1,6 @@
-// The counting of the sort. Particles are nearly in order already, so a block meets few tiles. It counts
-// them in a table in shared memory, and asks global memory once for each, not once for each particle.
+// The counting pass of the counting sort. The particles are already nearly sorted, so the particles of a
+// block belong to few tiles. The block counts them in a hash table in shared memory. It then needs one global
+// atomic operation per tile, instead of one per particle.
 #include "kernels/backend/cuda/launch.cuh"
 
 namespace tonks::cuda {
@@ -28,7 +29,8 @@ __global__ void __launch_bounds__(512)
   for (int i = threadIdx.x; i < size; i += blockDim.x) key[i] = keys[first + i];
   __syncthreads();
 
-  // Of the keys that want a slot, the smallest gets it. The others count in global memory.
+  // If several keys hash to one slot, the smallest key gets the slot. The other keys are counted in global
+  // memory.
   for (int i = threadIdx.x; i < size; i += blockDim.x) {
     if (i == 0 || key[i] != key[i - 1]) atomicMin(&owner[slot_of(key[i])], key[i]);
   }

@@ -9,7 +9,8 @@
 
 namespace tonks::cuda {
 
-/// The one place that hands a function object to Thrust or CUB. It counts, so `term` gets indices.
+/// The only function that passes a function object to Thrust or CUB. It uses a counting iterator, so `term`
+/// receives indices and not values.
 template <class T, class Term>
 void sum(Device& any, i64 count, const Term& term, T* result) {
   auto& device = static_cast<CudaDevice&>(any);

@@ -1,4 +1,4 @@
-// The only calls to MPI. They are a module of their own, so that a run without a launcher never loads MPI.
+// All calls to MPI. This file is a separate module, so that a run without a launcher never loads MPI.
 #include "kernels/parallel/transport.hpp"
 
 #include <mpi.h>
@@ -28,7 +28,7 @@ void check(int status, const char* doing) {
 class MpiTransport final : public Transport {
  public:
   MpiTransport() {
-    int provided = 0;  // other threads move particles and write files, but only this one calls MPI
+    int provided = 0;  // other threads push particles and write files, but only this thread calls MPI
     check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "starting");
     check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN), "starting");
     check(MPI_Comm_rank(MPI_COMM_WORLD, &rank_), "starting");
@@ -42,7 +42,8 @@ class MpiTransport final : public Transport {
   MpiTransport(const MpiTransport&) = delete;
   MpiTransport& operator=(const MpiTransport&) = delete;
 
-  /// A launcher kills all ranks when one leaves with a bad status, so none leaves before all are done.
+  /// A launcher kills all ranks when one rank exits with an error status. So no rank exits before all ranks
+  /// have finished.
   ~MpiTransport() override {
     check(MPI_Barrier(MPI_COMM_WORLD), "ending");
     check(MPI_Finalize(), "ending");
@@ -53,7 +54,8 @@ class MpiTransport final : public Transport {
   [[nodiscard]] int node() const override { return node_; }
 
   [[nodiscard]] bool reads_gpu_memory() const override {
-// Before release 5 the answer tells only how Open MPI was built, and not whether that is switched on.
+// Before Open MPI 5, the query reports only whether CUDA support was compiled in, and not whether it is
+// enabled.
 #if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT && OMPI_MAJOR_VERSION >= 5
     return MPIX_Query_cuda_support() == 1;
 #else
