@@ -1,4 +1,5 @@
-// The one table of what a particle carries. Storage, copies, the sort, births and checkpoints all follow it.
+// The table of particle attributes. Storage, copies, the sort, new particles and checkpoints all follow this
+// table.
 #pragma once
 
 #include <array>
@@ -21,11 +22,11 @@ struct AttributeInfo {
   enum class Type { integer, real };
   /// The species that carry the attribute.
   enum class Carrier { all, with_y_axis, with_z_axis, with_ids, with_split_ids, with_tracks };
-  /// `given`: whoever creates the particle sets the value.
+  /// `given`: the code that creates the particle sets the value.
   enum class AtBirth { given, zero };
 
   Attribute attribute;
-  const char* name;  ///< in a checkpoint
+  const char* name;  ///< the name in a checkpoint
   Type type;
   Carrier carrier;
   AtBirth at_birth;
@@ -38,7 +39,7 @@ constexpr std::array<AttributeInfo, kAttributeCount> attribute_table() {
   using Carrier = AttributeInfo::Carrier;
   using AtBirth = AttributeInfo::AtBirth;
   return {{
-      // Unsigned fractions of the box.
+      // x(n), as unsigned fixed-point fractions of the box.
       {Attribute::x, "x", Type::integer, Carrier::all, AtBirth::given, true},
       {Attribute::y, "y", Type::integer, Carrier::with_y_axis, AtBirth::given, true},
       {Attribute::z, "z", Type::integer, Carrier::with_z_axis, AtBirth::given, true},
@@ -65,7 +66,7 @@ TONKS_HOST_DEVICE void for_each_attribute(const Visit& visit) {
   }
 }
 
-/// Which attributes the particles of a species carry.
+/// Selects the attributes that the particles of a species carry.
 struct ParticleLayout {
   Precision precision = Precision::float32;
   int dimensions = 1;
@@ -90,7 +91,7 @@ struct ParticleLayout {
     return count;
   }
 
-  /// Of one particle.
+  /// The bytes of one particle.
   [[nodiscard]] i64 bytes() const { return i64{columns()} * bytes_of(precision); }
 };
 

@@ -7,7 +7,7 @@
 
 namespace tonks {
 
-/// Reads particles in SI units, as users know them.
+/// Reads the positions, velocities and energies of particles in SI units.
 class Kinematics {
  public:
   explicit Kinematics(const Problem& problem)
@@ -15,7 +15,7 @@ class Kinematics {
         velocity_unit_(scales_of(problem).velocity),
         inverse_light_square_(problem.numerics.inverse_light_square()) {}
 
-  /// 0 along an axis that the grid lacks.
+  /// Returns 0 for an axis that the grid does not have.
   [[nodiscard]] TONKS_HOST_DEVICE double position(const ParticleView& particles, int axis, i64 i) const {
     return axis < grid_.dimensions ? grid_.coordinate(axis, particles.fraction(axis, i)) : 0;
   }

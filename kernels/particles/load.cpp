@@ -15,7 +15,8 @@
 namespace tonks {
 namespace {
 
-/// Writes a particle, given its drift and its thermal momentum per mass in the frame of that drift.
+/// Writes one particle. `drift` is the drift velocity. `thermal` is the thermal momentum per mass, in the
+/// frame that moves with the drift. Both are in m/s.
 struct Store {
   ParticleView particles;
   Partition partition;
@@ -26,7 +27,9 @@ struct Store {
 
   TONKS_HOST_DEVICE void operator()(i64 i, const std::array<double, 3>& fraction, const Vec3<double>& drift,
                                     const Vec3<double>& thermal) const {
-    // Ids that are 2³² apart often share a rank, and must not all be candidates for a collision together.
+    // NullCollisionTest reads only the low 32 bits of an id. Particles whose numbers differ by 2³² are often
+    // on the same rank. The hash of the high bits prevents them from all being collision candidates in the
+    // same step.
     particles.start_life(i, partition[i] ^ mix32(static_cast<u32>(partition[i] >> 32)));
     const Vec3<double> u = lorentz_boost(thermal, drift, inverse_light_square);
     for (int axis = 0; axis < 3; ++axis) {

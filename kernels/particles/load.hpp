@@ -6,10 +6,10 @@
 
 namespace tonks {
 
-/// Creates a species' particles, with x(0) and v(0). Each is a function of its index alone.
+/// Creates the particles of a species, with x(0) and v(0). Each particle depends only on its global number.
 void load(const RunContext& run, const Species& species, const Particles& storage);
 
-/// The bytes that loading takes on a device for a moment, besides the particles.
+/// The temporary device memory that loading needs, in bytes. The particles are not included.
 i64 load_bytes(const RunContext& run);
 
 }  // namespace tonks

@@ -9,8 +9,8 @@
 
 namespace tonks {
 
-/// A particle that is removed leaves a dead slot until the next sort. All bits of its vx are set, which is a
-/// NaN that no arithmetic on numbers gives.
+/// A removed particle leaves a dead slot until the next sort. In a dead slot, all bits of vx are set. This
+/// pattern is a NaN that arithmetic on numbers never produces.
 template <class Real>
 TONKS_HOST_DEVICE bool is_dead(Real vx) {
   return std::bit_cast<Fraction<Real>>(vx) == ~Fraction<Real>{0};
@@ -42,7 +42,7 @@ struct ParticleView {
     return {precision, dimensions, has(Attribute::id), has(Attribute::track)};
   }
 
-  /// `size` particles from `first` on.
+  /// The view of `size` particles, starting at index `first`.
   [[nodiscard]] TONKS_HOST_DEVICE ParticleView part(i64 first, i64 size) const {
     ParticleView view = *this;
     for (void*& one : view.columns) {
@@ -79,7 +79,7 @@ struct ParticleView {
     });
   }
 
-  /// For a new particle: sets its id, and the attributes that are 0 at birth.
+  /// Initialises a new particle: sets its id, and sets the AtBirth::zero attributes to 0.
   TONKS_HOST_DEVICE void start_life(i64 i, u64 id) const {
     if (has(Attribute::id)) set_word(Attribute::id, i, id);
     if (has(Attribute::id_high)) set_word(Attribute::id_high, i, id >> 32);
@@ -95,7 +95,7 @@ struct ParticleView {
     return word(Attribute::id_high, i) << 32 | word(Attribute::id, i);
   }
 
-  /// In units of 2⁻⁶⁴ of the box.
+  /// The position in units of 2⁻⁶⁴ of the box.
   [[nodiscard]] TONKS_HOST_DEVICE u64 position(int axis, i64 i) const {
     const u64 stored = word(position_attribute(axis), i);
     return precision == Precision::float32 ? stored << 32 : stored;
@@ -106,8 +106,8 @@ struct ParticleView {
     return static_cast<double>(static_cast<i64>(position(axis, i) >> 11)) * 0x1p-53;
   }
 
-  /// Takes [0, 1]. On a periodic axis 1 is the same place as 0. On a bounded axis 1 becomes the last place
-  /// before the wall.
+  /// `fraction` is in [0, 1]. On a periodic axis, 1 is the same position as 0. On a bounded axis, 1 becomes
+  /// the last representable position before the wall.
   TONKS_HOST_DEVICE void set_fraction(int axis, i64 i, double fraction, bool bounded) const {
     const bool single = precision == Precision::float32;
     if (bounded) fraction = std::min(std::max(fraction, 0.0), single ? 1 - 0x1p-32 : 1 - 0x1p-53);
@@ -120,7 +120,7 @@ struct ParticleView {
     return !is_dead(static_cast<const double*>(column(Attribute::vx))[i]);
   }
 
-  /// Makes the slot a dead one.
+  /// Marks the slot as dead.
   TONKS_HOST_DEVICE void remove(i64 i) const {
     if (precision == Precision::float32) {
       static_cast<float*>(column(Attribute::vx))[i] = std::bit_cast<float>(~u32{0});

@@ -33,7 +33,7 @@ void Particles::reserve(i64 count) {
   if (count > kMostParticles)
     throw std::runtime_error("there would be " + std::to_string(count) +
                              " macro-particles, and a rank holds 2³² of a species at most");
-  // A host promises more memory than it has, and kills the process that takes it up on that.
+  // Linux overcommits memory, and kills a process that uses more than is free. So check before allocating.
   const i64 more =
       (grown_capacity(count) - capacity_) * (std::ssize(columns_) + 3) * bytes_of(layout_.precision);
   if (more > static_cast<i64>(device_->free_bytes())) {

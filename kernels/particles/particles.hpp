@@ -17,19 +17,20 @@ class Particles {
   Particles(Device& device, const ParticleLayout& layout, i64 count);
 
   [[nodiscard]] const ParticleLayout& layout() const { return layout_; }
-  /// Dead slots included.
+  /// Includes the dead slots.
   [[nodiscard]] i64 count() const { return count_; }
   [[nodiscard]] i64 capacity() const { return capacity_; }
   [[nodiscard]] std::vector<RealBuffer>& columns() { return columns_; }
-  /// A column of zeros that can take the place of any other column.
+  /// A column of zeros that can replace any column.
   [[nodiscard]] RealBuffer make_column() const;
 
   /// The capacity that the columns get when they must grow to `count`.
   static i64 grown_capacity(i64 count);
 
-  /// Makes the capacity at least `count`, and keeps the particles. Throws if the memory is not there.
+  /// Makes the capacity at least `count`, and keeps the particles. Throws if there is not enough memory.
   void reserve(i64 count);
-  /// Changes the count, within the capacity.
+  /// Adds `count`, which may be negative, to the number of particles. The result must not exceed the
+  /// capacity.
   void extend(i64 count) { count_ += count; }
   /// Keeps the first `count` particles. The columns shrink when they are mostly empty.
   void truncate(i64 count);

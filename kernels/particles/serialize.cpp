@@ -7,7 +7,8 @@
 namespace tonks {
 namespace {
 
-/// The ranks' particles take turns in the file, so that it needs no record of who held them.
+/// The file holds the particles in rounds. Each round has one part from each rank. The file does not record
+/// which rank held a particle.
 void save_column(Archive& archive, const RunContext& run, int width, const char* column, i64 own, i64 all) {
   Communicator& ranks = run.ranks;
   const i64 turn = ranks.largest_partition(kArchivePart);
@@ -27,11 +28,11 @@ void restore_column(Archive& archive, const RunContext& run, int width, char* co
   for (i64 first = 0; first < all; first += kArchivePart) {
     const i64 size = std::min(kArchivePart, all - first);
     archive.pass(first, size, part.data());
-    const Partition share = run.ranks.partition(size, first);
-    for (i64 k = 0; share.stride > 1 && k < share.count; ++k)
-      std::memmove(&part[k * width], &part[share[k] * width], width);
-    if (share.count > 0) run.device.transfer(column, part.data(), share.count * width);
-    column += share.count * width;
+    const Partition own_part = run.ranks.partition(size, first);
+    for (i64 k = 0; own_part.stride > 1 && k < own_part.count; ++k)
+      std::memmove(&part[k * width], &part[own_part[k] * width], width);
+    if (own_part.count > 0) run.device.transfer(column, part.data(), own_part.count * width);
+    column += own_part.count * width;
   }
 }
 

@@ -6,9 +6,9 @@
 
 namespace tonks {
 
-/// Saves or restores the attributes of the particles of all ranks, as the arrays `group` + name. `total` is
-/// their number on all ranks. For a restore, `particles` must have the count of this rank's partition of
-/// them.
+/// Saves or restores the particle attributes of all ranks, as the arrays `group` + name. `total` is the
+/// number of particles on all ranks. Before a restore, the count of `particles` must equal this rank's part
+/// of `total`.
 void serialize(Archive& archive, const std::string& group, const RunContext& run, const Particles& particles,
                i64 total);
 

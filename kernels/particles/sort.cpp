@@ -50,7 +50,8 @@ struct Scatter {
   }
 };
 
-/// A tile's particles, with both ends moved down to where a 16-byte access may begin.
+/// The index range of the particles of each tile. Both ends are rounded down to a multiple of
+/// kParticleAlignment, for 16-byte accesses.
 struct TileRanges {
   const u32* starts;
   i64 tiles;
@@ -65,7 +66,8 @@ struct TileRanges {
     return (tile + 1 == tiles ? count : begin(tile + 1)) - begin(tile);
   }
 
-  /// A dense tile is split, so that no thread or block has much more to do than the others.
+  /// A tile with many particles is split into several work items, to balance the load of the threads or
+  /// blocks.
   [[nodiscard]] TONKS_HOST_DEVICE i64 items(i64 tile) const {
     if (tile == tiles || size(tile) == 0) return 0;
     return std::max(i64{1}, (size(tile) + chunk / 2) / chunk);
@@ -153,7 +155,7 @@ void TileOrder::sort(Particles& particles) {
     device_->transfer(&alive, starts_.data() + tiling_.tiles.count(), sizeof alive);
     particles.truncate(alive);
     follow(particles);
-    sorted_ = alive - alive % kParticleAlignment;  // where the tail may begin
+    sorted_ = alive - alive % kParticleAlignment;  // the tail must begin at an aligned index
   }
   known_ = sorted_;
   shape_.chunk = shape_for_(sorted_).chunk;
@@ -173,8 +175,9 @@ void TileOrder::forget(const Particles& particles) {
 }
 
 bool TileOrder::sort_due(const Particles& particles) const {
-  // A tail takes the way through the whole grid, unless one window holds that. Such a move costs about as
-  // much as sorting three particles, and a sort of few costs as much as one of 100,000.
+  // The particles of the unsorted tail take the slow out-of-tile path, unless one window holds the whole
+  // grid. One such push costs about as much as sorting three particles. The fixed cost of a sort equals the
+  // cost of sorting about 100,000 particles.
   const bool costly = tiling_.tiles.count() > 1 ? 3 * tail_pushes_ > 100000 + known_
                                                 : particles.count() - known_ > 1024 + known_ / 4;
   return permutes() && (schedule_.due() || many_dead_ || costly);

@@ -9,39 +9,46 @@
 
 namespace tonks {
 
-/// Keeps a species' particles grouped by tile, and the list of work that follows from that. It is a
-/// counting sort that moves one column at a time, so it needs a destination and one spare column.
+/// Groups the particles of a species by tile, and lists the work items of the mover.
+///
+/// The method is a counting sort, with the tile as the key:
+///   count(t) = the number of particles in tile t,
+///   start(t) = Σ count(t′) over t′ < t,
+///   destination = start(t) + the rank of the particle within its tile t.
+/// Dead slots get a key after the last tile. The sort permutes one column at a time. So it needs only the
+/// array of destinations and one spare column.
 class TileOrder {
  public:
   /// The shape of the tiles for a number of particles.
   using ShapeFor = std::function<TileShape(i64 particles)>;
 
-  /// A species is `open` if particles may come, go or meet a surface.
+  /// A species is `open` if its particles can be created, be removed or hit a surface.
   TileOrder(Device& device, const Grid& grid, const KernelVariant& variant, ShapeFor shape_for,
             const Particles& particles, double cells_per_push, bool open);
 
-  /// The bytes that an order of `count` particles takes.
+  /// The device memory that a TileOrder needs for `count` particles.
   static i64 bytes(const Grid& grid, const KernelVariant& variant, const TileShape& shape, i64 count,
                    bool open);
 
-  /// For an open species this also drops the holes, and waits for the device.
+  /// For an open species, the sort also removes the dead slots, and waits for the device.
   void sort(Particles& particles);
-  /// Must follow a change of the particles' room.
+  /// Call this after each change of the capacity of the particles.
   void follow(const Particles& particles);
-  /// For particles that have been put in another order, without holes. They all become the tail.
+  /// Call this after other code has reordered the particles and removed the dead slots. All particles then
+  /// belong to the unsorted tail.
   void forget(const Particles& particles);
   void count_push(const Particles& particles) {
     schedule_.moved();
     tail_pushes_ += particles.count() - known_;
   }
   [[nodiscard]] bool sort_due(const Particles& particles) const;
-  /// Corrects the time between sorts. Waits for the device.
+  /// Adjusts the interval between sorts. Waits for the device.
   void review(const Particles& particles, i64 alive);
 
   [[nodiscard]] const Tiling& tiling() const { return tiling_; }
   [[nodiscard]] WorkList work(const Particles& particles) const;
   [[nodiscard]] u64* out_of_tile() const { return out_of_tile_.data(); }
-  /// Room for an index of each particle of an open species, which is free between sorts.
+  /// Space for one index per particle of an open species. Other stages may use it between sorts.
   [[nodiscard]] u32* scratch() const { return destination_.data(); }
 
  private:
@@ -55,15 +62,15 @@ class TileOrder {
   TileShape shape_;
   Tiling tiling_;
   SortSchedule schedule_;
-  i64 sorted_ = 0;       ///< the particles that the work items cover
-  i64 known_ = 0;        ///< those that there were at the last sort, or its stand-in
-  i64 tail_pushes_ = 0;  ///< of those added since
+  i64 sorted_ = 0;       ///< the number of particles that the work items cover
+  i64 known_ = 0;        ///< the number of particles at the last `sort` or `forget`
+  i64 tail_pushes_ = 0;  ///< the pushes of the particles that were added after the last `sort` or `forget`
   i64 items_ = 0;
   bool many_dead_ = false;
-  Buffer<u32> starts_;      ///< each tile's first particle, and then the first hole
-  Buffer<u32> first_item_;  ///< each tile's first work item, and then their number
+  Buffer<u32> starts_;      ///< the first particle of each tile, and then the first dead slot
+  Buffer<u32> first_item_;  ///< the first work item of each tile, and then the number of items
   Buffer<WorkItem> work_;
-  Buffer<u64> out_of_tile_;  ///< since the last sort, and between the two last sorts
+  Buffer<u64> out_of_tile_;  ///< the out-of-tile pushes since the last sort, and between the last two sorts
   Buffer<u32> destination_;
   RealBuffer spare_;
 };

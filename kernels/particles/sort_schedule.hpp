@@ -7,11 +7,13 @@
 
 namespace tonks {
 
-/// Decides after how many moves to sort. The host learns how many strays there were only now and then,
-/// so it keeps an interval and corrects it, instead of waiting for a count at every step.
+/// Chooses the number of pushes between two sorts. Reading the count of out-of-tile particles in every step
+/// would make the host wait for the device. So the schedule uses an interval, and corrects the interval
+/// whenever a count is available.
 class SortSchedule {
  public:
-  /// `allowance` is the number of strays between two sorts at which sorting and straying cost least.
+  /// `allowance` is the number of out-of-tile pushes between two sorts that minimises the total cost of sorts
+  /// and out-of-tile pushes.
   SortSchedule(double first_guess, double allowance) : interval_(limit(first_guess)), allowance_(allowance) {}
 
   [[nodiscard]] i64 interval() const { return interval_; }
@@ -25,7 +27,7 @@ class SortSchedule {
     age_ = 0;
   }
 
-  /// Takes the strays since the last sort, and those between the two last sorts.
+  /// The arguments count the out-of-tile pushes since the last sort, and between the last two sorts.
   void observe(double since_sort, double in_last_cycle) {
     if (since_sort > 2 * allowance_) {
       interval_ = corrected(age_, since_sort);
@@ -37,7 +39,7 @@ class SortSchedule {
  private:
   static i64 limit(double interval) { return std::llround(std::clamp(interval, 1.0, 1000.0)); }
 
-  /// Near the best interval, the strays of a thermal plasma grow like its sixth power.
+  /// In a thermal plasma, near the best interval, the number of out-of-tile pushes grows as interval⁶.
   [[nodiscard]] i64 corrected(i64 pushes, double out_of_tile) const {
     const double factor = std::pow(allowance_ / (out_of_tile + 1e-3), 1.0 / 6);
     return limit(static_cast<double>(pushes) * std::clamp(factor, 0.5, 1.5));

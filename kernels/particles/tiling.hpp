@@ -1,5 +1,6 @@
-// Particles are grouped by tile. Whoever moves a group keeps a window of the grid, the tile and a halo,
-// in fast memory. A stray, a particle outside the window, takes a slower path to the same result.
+// Particles are grouped by tile. The thread or block that pushes a group keeps a window of the grid in fast
+// memory. The window is the tile and a halo. An out-of-tile particle is a particle outside the window. It
+// takes a slower path, which gives the same result.
 #pragma once
 
 #include <bit>
@@ -10,17 +11,18 @@
 
 namespace tonks {
 
-/// A run of particles, of which most are in one tile.
+/// A contiguous range of particles. Most of them are in the tile `tile`.
 struct WorkItem {
   u32 tile;
   u32 begin;
   u32 end;
 };
 
-/// The work of one pass: the items of the last sort, and then the unsorted tail in equal parts.
+/// The work of one pass of a mover: the work items of the last sort, and then the unsorted tail in equal
+/// parts.
 struct WorkList {
   const WorkItem* items;
-  i64 sorted_items;  ///< an upper bound: those past the last are empty
+  i64 sorted_items;  ///< an upper bound; the unused items are empty
   i64 tail_begin;
   i64 tail_end;
   i64 tail_chunk;
@@ -38,10 +40,10 @@ struct Tiling {
   Index3 cells{1, 1, 1};
   Index3 period;  ///< the size of Grid::mesh
   Extent tiles;
-  Index3 shift{31, 31, 31};  ///< from a cell to its tile
+  Index3 shift{31, 31, 31};  ///< tile = cell >> shift
   Index3 halo{};
-  Index3 span{1, 1, 1};  ///< a window's cells
-  Extent window;         ///< a window's nodes
+  Index3 span{1, 1, 1};  ///< the size of a window in cells
+  Extent window;         ///< the size of a window in nodes
   std::array<u32, 3> window_reciprocal{};
 
   Tiling(const Grid& grid, const KernelVariant& variant, const TileShape& shape)
@@ -70,7 +72,7 @@ class Window {
     }
   }
 
-  /// The index in the window of a particle's first node, or −1 for a stray.
+  /// The window index of the first node of a particle, or −1 for an out-of-tile particle.
   [[nodiscard]] TONKS_HOST_DEVICE int find(const CellPosition<V>& place) const {
     int node = 0;
     int outside = 0;
@@ -84,18 +86,18 @@ class Window {
     return node | outside >> 31;
   }
 
-  /// What the jth node along an axis adds to an index in the window.
+  /// The offset of the window index for j nodes along an axis.
   TONKS_HOST_DEVICE int operator()(int axis, int j) const {
     return j * (axis > 0 ? tiling_.window.points[0] : 1) * (axis > 1 ? tiling_.window.points[1] : 1);
   }
 
-  /// The index in the whole grid of one of the window's nodes.
+  /// Converts the window index of a node to its index in the whole grid.
   [[nodiscard]] TONKS_HOST_DEVICE int grid_node(int index) const {
     auto rest = static_cast<u32>(index);
     Index3 node{};
     TONKS_UNROLL
     for (int axis = 0; axis < V::kDimensions; ++axis) {
-      // A division, exact because windows are small.
+      // Divides by multiplying with the reciprocal. The result is exact, because windows are small.
       const u32 row = axis + 1 < V::kDimensions ? multiply_high(rest, tiling_.window_reciprocal[axis]) : 0;
       const auto local = static_cast<int>(rest - row * tiling_.window.points[axis]);
       node[axis] = wrap(origin_[axis] + local - V::kReach, tiling_.period[axis]);

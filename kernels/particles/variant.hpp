@@ -1,4 +1,4 @@
-// The one list of the variants that the particle kernels are compiled in.
+// The list of the variants (precision, dimensions, shape) for which the particle kernels are compiled.
 #pragma once
 
 #include "core/base/precision.hpp"
@@ -20,7 +20,7 @@ void with_shape(const KernelVariant& variant, const Use& use) {
   return use(Variant<Real, Dimensions, 3>{});
 }
 
-/// `with_variant` for one precision, so that a back end can compile the two side by side.
+/// `with_variant` for one precision, so that a back end can compile the two precisions in parallel.
 template <class Real, class Use>
 void with_variant_of(const KernelVariant& variant, const Use& use) {
   if (variant.dimensions == 1) return with_shape<Real, 1>(variant, use);
@@ -28,7 +28,7 @@ void with_variant_of(const KernelVariant& variant, const Use& use) {
   return with_shape<Real, 3>(variant, use);
 }
 
-/// Calls `use(V{})` with the Variant that a method names.
+/// Calls `use(V{})`, where V is the Variant type that corresponds to `variant`.
 template <class Use>
 void with_variant(const KernelVariant& variant, const Use& use) {
   if (variant.precision == Precision::float32) return with_variant_of<float>(variant, use);

@@ -10,11 +10,11 @@ namespace {
 /// The particles to deposit.
 struct Chosen {
   ParticleView particles;
-  const u32* list;  ///< null for those from `first` on
+  const u32* list;  ///< the indices; if null, the particles from `first` on
   i64 first;
   const std::uint8_t* near;
   Extent cells;
-  u64 sign;  ///< 1, or −1 for holes that take their charge back
+  u64 sign;  ///< 1 to add the charge, or −1 to subtract the charge of removed particles
 
   [[nodiscard]] TONKS_HOST_DEVICE bool counts(i64 i) const { return sign != 1 || particles.alive(i); }
 
@@ -44,9 +44,11 @@ struct Deposit {
   }
 };
 
-/// The solver's edges end on a conductor's surface, and so do these weights: a particle on the surface
-/// gives the free nodes nothing. Otherwise slow particles on a cathode would screen it from half a cell
-/// away. The mover leaves every particle near an object to this file.
+/// The deposit in a cell that the surface of a conductor cuts. In the field solver, a cut edge ends on the
+/// surface. The weights here agree with the solver: a particle on the surface gives no charge to the free
+/// nodes. Otherwise, slow particles on a cathode would screen the cathode as if they were half a cell away
+/// from it. The mover treats every particle near an object as a boundary candidate, so only this file
+/// deposits such particles.
 struct DepositInCutCell {
   Chosen chosen;
   LevelSetView shapes;
@@ -79,8 +81,8 @@ struct DepositInCutCell {
   }
 };
 
-/// With `counted`, the number of those on the list lies on the device, and `count` is the most that it can
-/// be.
+/// If `counted` is not null, it points to the length of the list in device memory, and `count` is only an
+/// upper bound.
 void deposit_some(Population& population, const u32* list, i64 first, i64 count, const u64* counted,
                   int sign) {
   const Dynamics& dynamics = population.dynamics;

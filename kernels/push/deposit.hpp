@@ -4,17 +4,18 @@
 
 namespace tonks {
 
-/// Sets a species' charge from its positions on all ranks, in the plainest way. The first step needs it, and
-/// the mover, which deposits on its way, must give the same integers.
+/// Computes the charge of a species from the positions on all ranks, with a plain loop over the particles.
+/// Step 0 needs this function. In later steps the mover deposits the charge, and must give the same integers.
 void deposit(Population& population);
 
 /// Adds the charge of the particles from `first` on.
 void deposit_from(Population& population, i64 first);
 
-/// Adds the charge of the last move's leavers, but for those that were absorbed.
+/// Adds the charge of the boundary candidates of the last push, except the absorbed particles.
 void deposit_boundary_candidates(Population& population);
 
-/// Takes back the charge of the `count` holes that TileOrder::scratch lists, and books them as lost.
+/// Subtracts the charge of the `count` removed particles that TileOrder::scratch lists. Adds `count` to
+/// Population::lost.
 void withdraw(Population& population, i64 count);
 
 }  // namespace tonks

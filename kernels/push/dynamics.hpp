@@ -1,5 +1,16 @@
-// How one species feels the field and feeds the charge, particle by particle and through the whole
-// grid. The tiled movers use the same functions on a window, and these for strays.
+// The gather, the push and the deposit for one particle. The tuned movers apply the same formulas to a
+// window. They use the `gather` and `deposit` of this file, which access the whole grid, for out-of-tile
+// particles.
+//
+// The time integration is the leapfrog scheme, with E(n) and B(n) taken at x(n):
+//   v(n + ½) = v(n − ½) + (q·dt/m)·E(n),
+//   x(n + 1) = x(n) + dt·v(n + ½).
+// With external fields, the Boris push advances the velocity:
+//   v⁻ = v(n − ½) + (q·dt/2m)·E(n),
+//   v⁺ = v⁻ + 2·(v⁻ + v⁻ × t) × t/(1 + t²), with t = q·B(n)·dt/(2·m·γ),
+//   v(n + ½) = v⁺ + (q·dt/2m)·E(n).
+// In a relativistic run, the stored velocity is u = γ·v, and the γ in t is computed from u⁻. Otherwise γ = 1.
+// For a sub-cycled species, dt is the interval between two pushes.
 #pragma once
 
 #include "core/physics/boris.hpp"
@@ -13,32 +24,34 @@
 
 namespace tonks {
 
-/// `plain` has no external field, so it leaves the velocities across the grid alone.
+/// `plain` is the push without external fields. It does not change the velocity components along the axes
+/// that the grid does not have.
 enum class Push { plain, boris, relativistic };
 
-/// In the units of Scales. A step here is one move of the species.
+/// The parameters of the push of one species, in the units of Scales. Here, a step is one push of the
+/// species.
 struct Dynamics {
   KernelVariant variant;
   Index3 cells{};
-  Index3 period{};                     ///< the size of Grid::mesh, on which the field and the charge are
-  bool surfaces = false;               ///< whether there are any, or holes for another reason
-  const std::uint8_t* near = nullptr;  ///< see EmbeddedBoundary
-  const void* field = nullptr;         ///< E, the components of a node together
-  bool staggered = false;              ///< whether E is that of the edges
-  u64* charge = nullptr;               ///< the species' shares on each node
-  u64 unit = 0;                        ///< the shares of one particle add up to this
+  Index3 period{};        ///< the size of Grid::mesh, which holds the field and the charge
+  bool surfaces = false;  ///< whether the problem has surfaces, or the species can have dead slots
+  const std::uint8_t* near = nullptr;  ///< see EmbeddedBoundary::near
+  const void* field = nullptr;         ///< E(n); the components of a node are adjacent
+  bool staggered = false;  ///< whether E is on the edges (energy-conserving scheme) and not on the nodes
+  u64* charge = nullptr;   ///< the fixed-point charge of the species on each node
+  u64 unit = 0;            ///< the fixed-point charge of one particle
   Push push = Push::plain;
-  FieldTable electric;  ///< the change of velocity that the external E makes in half a step
-  FieldTable magnetic;  ///< qB·dt/2m
+  FieldTable electric;  ///< q·E·dt/2m of the external E
+  FieldTable magnetic;  ///< q·B·dt/2m
   double impulse_per_field = 0;
   double inverse_light_square = 0;
   std::array<double, 3> counts_per_velocity{};
 
-  /// Whether a mover needs nothing but the textbook's push.
+  /// Whether the push is the plain leapfrog push, with E on the nodes.
   [[nodiscard]] bool is_plain() const { return push == Push::plain && !staggered; }
 };
 
-/// What acts on a particle. The plain push reads only the first.
+/// The fields at a particle. The plain push reads only `field`, the E of the field solver.
 template <class V>
 struct Forces {
   typename V::Field field;
@@ -46,8 +59,8 @@ struct Forces {
   Vec3<typename V::Real> magnetic;
 };
 
-/// Dynamics in the types of a variant. The functions take the push as an argument, so that a loop that
-/// passes a constant has no branch.
+/// Dynamics, converted to the types of a variant. The functions take the kind of push as an argument. If a
+/// loop passes a constant, the compiler removes the branch.
 template <class V>
 struct TypedDynamics {
   using Real = typename V::Real;
@@ -84,7 +97,8 @@ struct TypedDynamics {
     return locate<V>(position, cells, period);
   }
 
-  /// Whether a move has passed a wall: then it has wrapped, or is too long to tell.
+  /// Whether a push may have crossed a wall. The fixed-point position wraps around when it crosses a wall. A
+  /// displacement of half the box or more is too long for this test, and also gives true.
   [[nodiscard]] TONKS_HOST_DEVICE bool passes_wall(const typename V::Position& from,
                                                    const typename V::Position& to,
                                                    const Vec3<Real>& velocity) const {
@@ -98,7 +112,7 @@ struct TypedDynamics {
     return passes != 0;
   }
 
-  /// Whether a move may have met an object.
+  /// Whether a push may have hit an object.
   [[nodiscard]] TONKS_HOST_DEVICE bool nears_object(const typename V::Position& to,
                                                     const Vec3<Real>& velocity) const {
     if (near == nullptr) return false;
@@ -131,7 +145,7 @@ struct TypedDynamics {
     return {local, electric.at<V>(position), magnetic.at<V>(position)};
   }
 
-  /// v(n − ½) to v(n).
+  /// Advances v(n − ½) to v(n).
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> half_step(Push push, Vec3<Real> velocity,
                                                        const Forces<V>& forces) const {
     if (push == Push::plain) return plain_half_step(velocity, forces, impulse_per_field);
@@ -139,7 +153,7 @@ struct TypedDynamics {
     return boris_rotate(velocity, half_turn(slowed(push, forces.magnetic, velocity)));
   }
 
-  /// v(n) to v(n − ½).
+  /// The inverse of `half_step`: takes v(n) back to v(n − ½).
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> half_step_back(Push push, const Vec3<Real>& velocity,
                                                             const Forces<V>& forces) const {
     if (push == Push::plain) return plain_half_step(velocity, forces, -impulse_per_field);
@@ -147,14 +161,14 @@ struct TypedDynamics {
     return multiply_add(Real{-1}, impulse(forces), boris_rotate(velocity, turn));
   }
 
-  /// x(n) and v(n − ½) to x(n + 1) and v(n + ½).
+  /// Advances x(n) and v(n − ½) to x(n + 1) and v(n + ½).
   TONKS_HOST_DEVICE void advance(Push push, typename V::Position& position, Vec3<Real>& velocity,
                                  const Forces<V>& forces) const {
     accelerate(push, velocity, forces);
     position = drifted(position, rate(push, velocity));
   }
 
-  /// v(n − ½) to v(n + ½).
+  /// Advances v(n − ½) to v(n + ½).
   TONKS_HOST_DEVICE void accelerate(Push push, Vec3<Real>& velocity, const Forces<V>& forces) const {
     if (push == Push::plain) {
       TONKS_UNROLL
@@ -168,7 +182,7 @@ struct TypedDynamics {
     }
   }
 
-  /// dx/dt, which is not the stored velocity in a relativistic run.
+  /// dx/dt. In a relativistic run, dx/dt = u/γ, where u is the stored velocity.
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> rate(Push push, const Vec3<Real>& velocity) const {
     return slowed(push, velocity, velocity);
   }
@@ -182,7 +196,7 @@ struct TypedDynamics {
     return position;
   }
 
-  /// Twice the kinetic energy over the mass.
+  /// 2·(kinetic energy)/m. This is v², or 2·(γ − 1)·c² in a relativistic run.
   [[nodiscard]] TONKS_HOST_DEVICE Real square(Push push, const Vec3<Real>& velocity) const {
     return push == Push::relativistic ? energy_square(velocity, inverse_light_square)
                                       : dot(velocity, velocity);
@@ -198,19 +212,19 @@ struct TypedDynamics {
     return velocity;
   }
 
-  /// Of both electric fields, in half a step.
+  /// q·E·dt/2m, where E is the sum of the solver's field and the external field.
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> impulse(const Forces<V>& forces) const {
     return plain_half_step(forces.electric, forces, impulse_per_field);
   }
 
-  /// A vector over the Lorentz factor of u.
+  /// vector/γ(u). In a Newtonian run, γ = 1.
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> slowed(Push push, const Vec3<Real>& vector,
                                                     const Vec3<Real>& u) const {
     return push == Push::relativistic ? (1 / lorentz_factor(u, inverse_light_square)) * vector : vector;
   }
 };
 
-/// A ParticleView in the types of a variant.
+/// A ParticleView, converted to the types of a variant.
 template <class V>
 struct Columns {
   using Real = typename V::Real;
@@ -227,7 +241,7 @@ struct Columns {
     return make_vec<V::kDimensions>([&](int axis) { return positions[axis][i]; });
   }
 
-  /// The first `Components` components; the others are 0.
+  /// Reads the first `Components` components. The other components are 0.
   template <int Components = 3>
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> velocity(i64 i) const {
     return make_vec<3>([&](int axis) { return axis < Components ? velocities[axis][i] : Real{0}; });

@@ -22,7 +22,8 @@ struct Tabulate {
     for (int axis = 0; axis < 3; ++axis) {
       double sum = 0;
       for (int step = 0; step < steps; ++step) {
-        // Only the half of the first move's kick that lies after t = 0 is kept, so the other mirrors it.
+        // Only the part of the first kick after t = 0 has an effect. So times before t = 0 use the field at
+        // |t|.
         where[kTime] = std::abs(first_step + step) * time_step;
         sum += formulas[axis](where);
       }

@@ -7,13 +7,15 @@
 
 namespace tonks {
 
-/// An external field as one species feels it: on a lattice, and scaled to half a move.
+/// An external field, tabulated on a lattice for one species. The values are multiplied by `factor`, which is
+/// q·dt/2m in the units of the push.
 class ExternalTable {
  public:
   ExternalTable(Device& device, const Problem& problem, const Species& species, const ExternalField& field,
                 double factor);
 
-  /// Makes this the field of the move from `step`: the mean over a move's steps, centred on that one.
+  /// Tabulates the field for the push that starts at `step`. The table holds the time average over one
+  /// sub-cycle, centred on `step`.
   void centre_on(i64 step);
 
   [[nodiscard]] FieldTable table() const { return {values_.data(), lattice_}; }
@@ -21,7 +23,7 @@ class ExternalTable {
  private:
   Device& device_;
   const Problem& problem_;
-  int steps_;  ///< that the mean is taken over
+  int steps_;  ///< the number of steps in the time average
   bool steady_;
   double factor_;
   Extent lattice_;
@@ -34,7 +36,7 @@ struct AddToMean {
   RealView field;
   RealView sum;
   RealView mean;
-  int step;  ///< within the interval
+  int step;  ///< the index of the step within the sub-cycle
   int steps;
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
@@ -44,10 +46,11 @@ struct AddToMean {
   }
 };
 
-/// The fields that move one species.
+/// The fields that the push of one species gathers.
 ///
-/// A species with a subcycle of N rests at x(mN) for the steps mN to mN + N − 1, and then moves with
-/// the mean of their N fields. So it takes just the impulse that its charge gave to the others.
+/// A species with a sub-cycle of N steps stays at x(mN) during the steps mN to mN + N − 1. It is then pushed
+/// with the time average of the N fields of these steps. So the species receives exactly the opposite of the
+/// impulse that its charge gave to the other species.
 class GatherFields {
  public:
   /// `field` is the solver's E.
@@ -55,15 +58,16 @@ class GatherFields {
 
   static i64 bytes(const Problem& problem, const Species& species);
 
-  /// Until a first mean is there, E(0) stands for it.
+  /// Initialises the time average with E(0), which is used until the first sub-cycle is complete.
   void start();
-  /// Takes in E(step), and returns whether the species moves in this step.
+  /// Adds E(step) to the time average. Returns whether the species is pushed in this step.
   bool take(i64 step);
-  /// After a move that has led to `step`.
+  /// Updates the external fields, after a push has advanced the species to `step`.
   void arrive_at(i64 step);
 
   [[nodiscard]] const void* field() const { return sum_.data() != nullptr ? mean_.data() : field_; }
-  /// Of the fields so far in the interval, and of the last interval. Both are empty without a subcycle.
+  /// The sum of E over the present sub-cycle so far, and the time average of E over the last sub-cycle. Both
+  /// arrays are empty without sub-cycling.
   [[nodiscard]] const RealBuffer& sum() const { return sum_; }
   [[nodiscard]] const RealBuffer& mean() const { return mean_; }
   [[nodiscard]] FieldTable electric() const { return electric_.table(); }
@@ -73,7 +77,7 @@ class GatherFields {
   Device& device_;
   const Species& species_;
   const void* field_;
-  i64 size_;  ///< the numbers in `sum_` and in `mean_`
+  i64 size_;  ///< the number of elements of `sum_` and of `mean_`
   RealBuffer sum_;
   RealBuffer mean_;
   ExternalTable electric_;

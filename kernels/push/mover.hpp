@@ -16,8 +16,8 @@ struct PushTask {
   ParticleView particles;
   Tiling tiling;
   WorkList work;
-  /// Gains the particles that may meet a surface. They get their new velocity, keep their old position, and
-  /// are not deposited. ParticleBoundaries finishes their push.
+  /// The mover lists here the particles that may hit a surface. Such a particle gets v(n + ½), stays at x(n),
+  /// and is not deposited. ParticleBoundaries completes its push.
   u32* boundary_candidates;
   u64* boundary_candidate_count;
   u64* out_of_tile;             ///< counts the sorted particles that were deposited outside their window
@@ -26,7 +26,7 @@ struct PushTask {
   VelocitySumRange sum_range;
 };
 
-/// All movers give the same bits. reference_mover.cpp is the one to read first.
+/// All movers give bitwise identical results. Read reference_mover.cpp first.
 class Mover {
  public:
   virtual ~Mover() = default;
@@ -36,7 +36,7 @@ class Mover {
   virtual void run(const PushTask& task) = 0;
 };
 
-/// The device's tuned mover, or the reference mover if its Tuning asks for that.
+/// Returns the tuned mover of the device, or the reference mover if the Tuning of the device requests it.
 std::unique_ptr<Mover> make_mover(Device& device, const KernelVariant& variant);
 
 std::unique_ptr<Mover> make_reference_mover(Device& device);

@@ -28,8 +28,8 @@ void ParticlePush::load() {
 
 bool ParticlePush::push(int species, i64 step) {
   Population& population = populations_[species];
-  // A sub-cycled species has its mean field only at the end of the sub-cycle, so its sums need a pass of
-  // their own.
+  // A sub-cycled species has its time-averaged field only at the end of the sub-cycle. So its velocity sums
+  // need a separate pass.
   if (!population.species.mobile || population.species.subcycle > 1) measure(species);
   if (!population.fields.take(step)) return false;
   push_particles(population, std::exchange(pending_sums_[species], nullptr));

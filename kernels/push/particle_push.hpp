@@ -21,13 +21,13 @@ class ParticlePush {
 
   /// Pushes a species, if its push is due in this step. Returns whether it was pushed.
   bool push(int species, i64 step);
-  /// In place of `push`, for the last step of a run: completes the row of the history, if there is one.
+  /// Replaces `push` in the last step of a run. Takes the velocity sums, if a row of the history needs them.
   void measure(int species);
 
   [[nodiscard]] std::vector<Population>& populations() { return populations_; }
   [[nodiscard]] const std::vector<Population>& populations() const { return populations_; }
 
-  // As a Stage.
+  // The members of the concept Stage.
   static constexpr const char* kName = "the particle push";
   static bool is_active(const Problem& /*problem*/) { return true; }
   static i64 bytes(const RunContext& run);
@@ -44,7 +44,7 @@ class ParticlePush {
   std::vector<Population> populations_;
   RowBuffer<VelocitySums> sums_;
   std::vector<VelocitySums*> pending_sums_;  ///< for each species; null if no row waits for its sums
-  std::vector<i64> created_;                 ///< for each row and species
+  std::vector<i64> created_;                 ///< Population::created, for each row and species
 };
 
 }  // namespace tonks

@@ -15,8 +15,10 @@
 namespace tonks {
 namespace {
 
-/// In single precision a window's 32 bits hold about a thousand particles. In double precision the unit
-/// is as large as lets all of them sit on one node, or at least 2³² of a species that gains.
+/// The fixed-point charge of one particle. In single precision, a 32-bit word of a window holds the charge of
+/// about 1000 particles. In double precision, the unit is the largest power of two, up to 2⁵¹, with which one
+/// node can hold all particles. For a species that gains particles, one node must hold at least 2³²
+/// particles.
 u64 unit_of(const Problem& problem, const Species& species) {
   if (problem.numerics.precision == Precision::float32) return u64{1} << 22;
   return u64{1} << std::min<int>(51, 63 - std::bit_width(static_cast<u64>(
@@ -78,8 +80,9 @@ Dynamics dynamics_of(const Problem& problem, const Species& species, const Gathe
   return dynamics;
 }
 
-/// Room for a thousand times the fastest speed at the start, or a thousand cells a step. In a
-/// relativistic run, for a thousand times the drift's Lorentz factor, or one of 16,000.
+/// The range of the velocity sums covers 1000 times the largest initial speed, and at least 1000 cells per
+/// step. In a relativistic run, it covers 1000 times the Lorentz factor of the drift, and at least
+/// γ = 16,000.
 VelocitySumRange sum_range_of(const Problem& problem, const Species& species) {
   const InitialEstimates& estimates = species.estimates;
   double speed = std::max(
@@ -155,7 +158,7 @@ void Population::reserve(i64 count) try {
 
 void Population::serialize(Archive& archive, i64 step) {
   const std::string group = species.key() + "/";
-  // The saved values count in these units. A later release may choose other units.
+  // The saved values are in these units. Another release may use other units, so a restore compares them.
   const std::array own{static_cast<double>(dynamics.unit), sum_range.largest_square, species.weight};
   std::array units = own;
   archive.serialize(group + "units", units.data(), units.size());

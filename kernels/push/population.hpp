@@ -13,8 +13,8 @@ namespace tonks {
 KernelVariant variant_of(const Problem& problem);
 ParticleLayout layout_of(const Problem& problem, const Species& species);
 
-/// A species on a device: this rank's particles, and all that is needed to push them. Between two steps, the
-/// charge and the counters are those of all ranks together; see RankReduction.
+/// A species on a device: the particles of this rank, and all data that their push needs. Between two steps,
+/// the charge and the counters are totals over all ranks; see RankReduction.
 struct Population {
   /// The particles have no values until they are loaded. `field` is the solver's E.
   Population(const RunContext& context, const Species& description, const void* field,
@@ -23,10 +23,10 @@ struct Population {
   /// The device memory that a species takes.
   static i64 bytes(const RunContext& run, const Species& species);
 
-  /// Makes room for `count` more particles. Throws if the memory is not there.
+  /// Reserves memory for `count` more particles. Throws if there is not enough memory.
   void reserve(i64 count);
-  /// Adds particles, and returns the index of the first. They keep any values that were written into the
-  /// reserved room.
+  /// Adds particles, and returns the index of the first new particle. Values that were already written into
+  /// the reserved memory are kept.
   i64 add(i64 count);
 
   /// Saves or restores the state before `step`.
@@ -34,7 +34,7 @@ struct Population {
 
   /// The macro-particles that were loaded or created, and that no collision has removed.
   [[nodiscard]] i64 entered() const { return species.count + created - lost; }
-  /// Whether a step may move, create or remove particles.
+  /// Whether a step may push, create or remove particles.
   [[nodiscard]] bool changes_in(i64 step) const {
     return species.gains || (species.ends_subcycle(step) && (species.mobile || species.loses));
   }
@@ -51,11 +51,11 @@ struct Population {
   VelocitySumRange sum_range;
   double density_per_count;  ///< the density, in m⁻³, of one count of `charge` in a whole cell
 
-  i64 created = 0;  ///< since t = 0
-  i64 lost = 0;     ///< in collisions
+  i64 created = 0;  ///< the macro-particles created since t = 0
+  i64 lost = 0;     ///< the macro-particles that collisions have removed
   i64 pushes = 0;
   i64 entered_pushes = 0;                ///< the sum of `entered` over all pushes
-  Buffer<u64> boundary_candidate_count;  ///< of the last push. TileOrder::scratch lists the candidates
+  Buffer<u64> boundary_candidate_count;  ///< in the last push; TileOrder::scratch lists them
 
   /// The last sums that were taken without a push. They are valid until the particles change.
   Buffer<VelocitySums> cached_sums;

@@ -1,5 +1,5 @@
-// The mover in its plainest form: one particle at a time, with no tiles. The tests hold the tuned movers to
-// it, bit for bit. Build a new force or geometry here first.
+// The simplest mover: one particle at a time, without tiles. The tests require the tuned movers to give
+// bitwise identical results. Implement a new force or geometry here first.
 #include "kernels/backend/for_each.hpp"
 #include "kernels/push/mover.hpp"
 
@@ -45,7 +45,7 @@ class ReferenceMover final : public Mover {
  public:
   explicit ReferenceMover(Device& device) : device_(device) {}
 
-  /// It reads no tiles. These only keep the particles roughly in order, which helps the caches.
+  /// This mover does not use tiles. The sort by tile only improves the use of the caches.
   [[nodiscard]] TileShape tile_shape(i64 /*particles*/) const override { return {32, 16, 4096, 0.05}; }
 
   void run(const PushTask& task) override {

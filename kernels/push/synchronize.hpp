@@ -1,4 +1,4 @@
-// Between the leapfrog's velocities, which lag half a step, and those of a deck or a file, which do not.
+// Converts between the leapfrog velocity v(n − ½) and the velocity v(n) of a deck or an output file.
 #pragma once
 
 #include <functional>
@@ -15,15 +15,15 @@ inline ParticleLayout phase_space_layout(const Problem& problem) {
 /// Takes v(0) back to v(−½) with E(0).
 void start_leapfrog(Population& population);
 
-/// Takes copies of some of a species' particles from v(n − ½) to v(n).
+/// Advances copies of some particles of a species from v(n − ½) to v(n).
 void synchronize(const Population& population, const ParticleView& copies);
 
-/// Shows copies of the particles with x(n) and v(n), some at a time so that they take little memory.
+/// Provides copies of the particles with x(n) and v(n). It copies one batch at a time, to save memory.
 class Synchronizer {
  public:
   Synchronizer(const RunContext& run);
 
-  /// The most particles that are shown at a time.
+  /// The largest number of particles in a batch.
   static i64 count(const RunContext& run);
   static i64 bytes(const RunContext& run);
 

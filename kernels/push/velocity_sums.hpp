@@ -1,4 +1,8 @@
-// The sums over a species' velocities that the history needs.
+// The sums over the velocities of a species, which the history needs.
+//
+// These are exact sums (core/base/exact_sum.hpp). Each term is rounded to a fixed-point number, and the
+// fixed-point numbers are added as integers. So a sum does not depend on the order of the particles, or on
+// the number of threads or ranks.
 #pragma once
 
 #include "core/base/exact_sum.hpp"
@@ -8,15 +12,16 @@
 
 namespace tonks {
 
-/// Σvx, Σvy, Σvz and Σv², in that order. In a relativistic run, Σγv and Σ2(γ − 1)c².
+/// Σvx, Σvy, Σvz and Σv², in this order, of v(n) in the units of Scales. In a relativistic run, the sums are
+/// Σγv and Σ2(γ − 1)c².
 inline constexpr int kVelocitySums = 4;
 
 struct VelocitySums {
   std::array<TotalSum, kVelocitySums> sums;
   u64 count;
-  u64 faults;  ///< not 0 if a speed was out of range, or no number
+  u64 faults;  ///< not 0 if a speed was out of range or NaN
 
-  /// Tallies are added word by word.
+  /// Two VelocitySums are added word by word.
   static constexpr int kDigits = 2 * kMostLimbs;
   static constexpr int kWords = kVelocitySums * kDigits + 2;
   TONKS_HOST_DEVICE u64& word(int index) {
@@ -47,7 +52,7 @@ struct PartialVelocitySums {
   int count = 0;
   int faults = 0;
 
-  /// Leaves `count` to the caller.
+  /// The caller must increase `count`.
   TONKS_HOST_DEVICE void add(const Vec3<Real>& velocity, Real square, const VelocitySumRange& range) {
     TONKS_UNROLL
     for (int sum = 0; sum < kVelocitySums; ++sum)

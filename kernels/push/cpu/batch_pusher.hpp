@@ -1,5 +1,5 @@
-// The part of the CPU's mover that is the same for every shape: from the field at the particles of a
-// batch to their new velocities and positions.
+// The part of the CPU mover that does not depend on the shape function. From the field at the particles of a
+// batch, it computes their new velocities and positions.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 #include "kernels/push/cpu/lanes.hpp"
 #include "kernels/push/mover.hpp"
 
-// Promises the compiler that the particles of the next loop do not overlap.
+// Tells the compiler that the iterations of the next loop are independent.
 #ifdef __clang__
 #define TONKS_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else
@@ -33,7 +33,7 @@ class BatchPusher {
 
   void set_field(i64 i, const Node& field) { std::memcpy(&field_[i * Node::kLanes], &field, sizeof field); }
 
-  /// Takes the tally if one is due, and advances the particles if the task says so.
+  /// Takes the velocity sums if they are due. Advances the particles if PushTask::advance is true.
   void operator()(i64 first, int count) {
     const Push kind = task_.dynamics.push;
     if (kind == Push::plain) return run<Push::plain>(first, count);
@@ -46,7 +46,8 @@ class BatchPusher {
     run<Push::relativistic>(first, count);
   }
 
-  /// For each particle of the batch, all bits if it is to be deposited, and 0 for a hole or a leaver.
+  /// A mask for each particle of the batch. All bits are set if the particle must be deposited. The mask is 0
+  /// for a dead slot or a boundary candidate.
   [[nodiscard]] const Batch<Word>& present() const { return present_; }
 
   void report() {
@@ -56,11 +57,11 @@ class BatchPusher {
   }
 
  private:
-  static constexpr Word kUnsure = 1;  ///< in `present_`, of a move that is left to `settle`
+  static constexpr Word kUnsure = 1;  ///< in `present_`: `settle` must complete the push
 
   static Word mask(bool all) { return all ? ~Word{0} : 0; }
 
-  // Each loop works on copies of the members that it needs, which no store can alias.
+  // Each loop uses local copies of the members. No store can alias a local copy, so the loop can vectorise.
 
   template <Push Kind>
   void advance(i64 first, int count) {
@@ -76,8 +77,9 @@ class BatchPusher {
     }
   }
 
-  /// A move that is short and passes no wall needs none of the care of `drift`. Holes and the others keep
-  /// their places. Returns whether any of those is `kUnsure`.
+  /// Advances the particles whose displacement is less than half the box and crosses no wall. These particles
+  /// do not need the general conversion in `drift`. The other particles keep their positions, and are marked
+  /// kUnsure unless they are dead. Returns whether any particle is marked.
   template <Push Kind>
   bool advance_among_surfaces(i64 first, int count) {
     constexpr int kComponents = std::max(Dimensions, Kind == Push::plain ? 0 : 3);
@@ -93,14 +95,15 @@ class BatchPusher {
       const Word empty = mask(is_dead(velocity[0]));
       dynamics.accelerate(Kind, velocity, forces(Kind, i));
       const Vec3<Real> rate = dynamics.rate(Kind, velocity);
-      Word held = 0;  // in its top bit
+      Word held = 0;  // the top bit is set if the particle keeps its position
       const auto steps = make_vec<Dimensions>([&](int axis) {
         const Real per_velocity = dynamics.counts_per_velocity[axis];
         const Word is_short = mask(std::abs(velocity[axis] * per_velocity) < kCountsPerBox<Real> / 2);
         const Word step = static_cast<Signed>(
             std::rint(std::bit_cast<Real>(std::bit_cast<Word>(rate[axis] * per_velocity) & is_short)));
         const Word from = position[axis];
-        // A short step wraps if it leads away from the middle of the box, and ends in the other half.
+        // A short displacement crosses a wall if it points away from the middle of the box, and the wrapped
+        // position is in the other half of the box.
         held |= ~is_short | ((from ^ step) & (from ^ (from + step)) & walled[axis]);
         return step;
       });
@@ -116,17 +119,18 @@ class BatchPusher {
     return any != 0;
   }
 
-  /// The first particle from `i` on that may have met a surface, or `count`.
+  /// The first particle from `i` on that may have hit a surface, or `count` if there is none.
   [[nodiscard]] int next_in_doubt(int i, int count) const {
     if (dynamics_.near != nullptr) return i;
-    // No other word has such a byte.
+    // The other words are 0 or have all bits set. So only a word that equals kUnsure contains this byte.
     const auto* start = reinterpret_cast<const char*>(present_.data());
     const auto* found =
         static_cast<const char*>(std::memchr(start + i * sizeof(Word), kUnsure, (count - i) * sizeof(Word)));
     return found != nullptr ? static_cast<int>((found - start) / sizeof(Word)) : count;
   }
 
-  /// Lists the moves that may meet a surface, which are undone, and makes the long ones that cannot.
+  /// Lists the boundary candidates, and returns them to x(n). Completes the long displacements that cannot
+  /// hit a surface.
   void settle(i64 first, int count) {
     for (int i = next_in_doubt(0, count); i < count; i = next_in_doubt(i + 1, count)) {
       if (present_[i] == 0) continue;
@@ -198,7 +202,8 @@ class BatchPusher {
   const TypedDynamics<V> dynamics_;
   const Columns<V> particles_;
   VelocitySums total_{};
-  bool looked_up_ = false;  ///< uniform fields, which serve every batch
+  /// Whether the external fields are uniform, and are already stored for all batches.
+  bool looked_up_ = false;
 
   alignas(64) std::array<Real, kBatch * Node::kLanes> field_;
   alignas(64) std::array<Batch<Real>, 3> electric_;

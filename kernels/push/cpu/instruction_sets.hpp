@@ -1,5 +1,5 @@
-// The same mover for each instruction set. `flatten` compiles all that it calls into it, so that no
-// function with newer instructions is shared with code that must run anywhere.
+// Compiles the mover once for each instruction set. `flatten` inlines all functions that the mover calls. So
+// no function with newer instructions is shared with code that must run on every processor.
 #pragma once
 
 #include "kernels/particles/variant.hpp"
@@ -9,7 +9,8 @@
 namespace tonks::cpu {
 
 #ifdef __x86_64__
-// Without FMA instructions each fused product is a library call. Such a processor gets the reference mover.
+// Without FMA instructions, each fused multiply-add is a slow library call. So a processor without FMA uses
+// the reference mover.
 struct Avx2 {
   template <class Work, class... Arguments>
   [[gnu::flatten, gnu::noinline, gnu::target("avx2,fma")]] static void call(Work& work,
@@ -47,7 +48,8 @@ ItemMover item_mover_of(const KernelVariant& variant, [[maybe_unused]] Instructi
 #ifdef __x86_64__
     if (instruction_set >= InstructionSet::avx2)
       mover = {push_item<V, Avx2>, TileMover<V, Avx2>::kBytesPerNode};
-    // Wider shapes spend their time on the window, one particle after another, where width is no help.
+    // Higher-order shapes spend most of their time on accesses to the window, one particle at a time. AVX-512
+    // does not make these accesses faster.
     if constexpr (V::kOrder == 1) {
       if (instruction_set == InstructionSet::avx512) mover.run = push_item<V, Avx512>;
     }

@@ -11,7 +11,7 @@ struct ItemMover {
   i64 bytes_per_node;
 };
 
-/// Each precision has a file of its own, so that the two compile side by side.
+/// Each precision has its own source file, so that the two precisions compile in parallel.
 ItemMover single_item_mover(const KernelVariant& variant, InstructionSet instruction_set);
 ItemMover double_item_mover(const KernelVariant& variant, InstructionSet instruction_set);
 

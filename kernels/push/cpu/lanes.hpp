@@ -1,4 +1,4 @@
-// The shapes in which the CPU's mover keeps its numbers.
+// The SIMD data layouts of the CPU mover.
 #pragma once
 
 #include <bit>
@@ -12,7 +12,8 @@ inline constexpr int kBatch = 256;
 template <class T>
 using Batch = std::array<T, kBatch>;
 
-/// Keeps the loop around it out of the vector registers, which are slow to take an index from.
+/// Prevents the vectorisation of the enclosing loop, because extracting an index from a vector register is
+/// slow.
 inline i64 scalar(i64 index) {
   asm("" : "+r"(index));
   return index;
@@ -52,7 +53,7 @@ struct Lanes {
   }
 };
 
-/// A vector of one lane would be kept in memory.
+/// A plain scalar, because the compiler would keep a vector of one lane in memory and not in a register.
 template <class Real>
 struct Lanes<Real, 1> {
   static constexpr int kLanes = 1;

@@ -7,14 +7,14 @@
 namespace tonks::cpu {
 namespace {
 
-/// Gives the work items to the threads. Each thread has a window of its own.
+/// Distributes the work items among the threads. Each thread has its own window.
 class CpuMover final : public Mover {
  public:
   CpuMover(int threads, int dimensions, const ItemMover& item_mover)
       : threads_(threads), dimensions_(dimensions), item_mover_(item_mover) {}
 
   [[nodiscard]] TileShape tile_shape(i64 particles) const override {
-    // The part of a window that is in use stays in a core's L1 and L2 caches.
+    // With these sizes, the used part of a window fits into the L1 and L2 caches of a core.
     constexpr std::array<int, 3> kCells{1024, 32, 8};
     constexpr std::array<int, 3> kHalo{512, 16, 3};
     // A work item can have 1.5 times as many particles as a chunk.

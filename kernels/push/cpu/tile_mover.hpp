@@ -1,5 +1,5 @@
-// The mover of one CPU thread. A batch of particles goes through one loop after another, so that the
-// arithmetic runs in vector registers, and only the reads and writes of the window go one by one.
+// The mover of one CPU thread. A batch of particles passes through a sequence of short loops. So the
+// arithmetic vectorises, and only the reads and writes of the window handle one particle at a time.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 
 namespace tonks::cpu {
 
-/// `Isa` is one of those in instruction_sets.hpp.
+/// `Isa` is one of the structs in instruction_sets.hpp.
 template <class V, class Isa>
 class TileMover {
   using Real = typename V::Real;
@@ -22,7 +22,8 @@ class TileMover {
  public:
   static constexpr i64 kBytesPerNode = sizeof(Node) + kChargeBytes;
 
-  /// `memory` holds a window, and is aligned to a cache line. A thread that is `alone` needs no atomics.
+  /// `memory` is the space for a window, aligned to a cache line. `alone` means that no other thread runs, so
+  /// no atomic operations are needed.
   TileMover(const PushTask& task, const WorkItem& item, std::byte* memory, bool alone)
       : task_(task),
         item_(item),
@@ -48,7 +49,7 @@ class TileMover {
   }
 
  private:
-  // Each loop works on copies of the members that it needs, which no store can alias.
+  // Each loop uses local copies of the members. No store can alias a local copy, so the loop can vectorise.
 
   void push_item() {
     if constexpr (kDimensions == 1) {
@@ -57,7 +58,7 @@ class TileMover {
     push_batches<false>();
   }
 
-  /// A `Whole` line lies in one window, so it has no strays.
+  /// `Whole` means that one window holds the whole 1D grid. Then there are no out-of-tile particles.
   template <bool Whole>
   void push_batches() {
     for (i64 first = item_.begin; first < item_.end; first += kBatch) {
@@ -97,8 +98,8 @@ class TileMover {
     any_out_of_tile_ = any < 0;
   }
 
-  /// Calls `read(i)` for a batch, and meanwhile fetches the next from memory. The processor would start only
-  /// when the vector loops ask for it all at once.
+  /// Calls `read(i)` for each particle of a batch, and prefetches the next batch at the same time. Without
+  /// the prefetch, the vectorised loops would request the whole next batch at once, and wait for it.
   template <class Read>
   void read_and_prefetch(i64 first, int count, const Read& read) const {
     constexpr int kLine = 64 / sizeof(Word);
@@ -112,7 +113,7 @@ class TileMover {
         if (axis < kDimensions) __builtin_prefetch(particles.positions[axis] + next + done);
         if (axis < kDimensions || turns) __builtin_prefetch(particles.velocities[axis] + next + done);
       }
-      if constexpr (kDimensions == 1) {  // where a read is so short that its loop would count
+      if constexpr (kDimensions == 1) {  // In 1D a read is so short that the loop overhead matters.
         TONKS_UNROLL
         for (int k = 0; k < kLine; ++k) read(done + k);
       } else {
@@ -146,7 +147,8 @@ class TileMover {
     });
   }
 
-  /// In 1D a node's field is one number, so the sums vectorise once the nodes are at hand.
+  /// In 1D the field at a node is one number. So the interpolation vectorises after the node values are
+  /// copied into an array.
   void read_line(i64 first, int count) {
     alignas(64) std::array<Real, kBatch * V::kWidth> values;
     read_and_prefetch(first, count, [&, field = field_](i64 i) {
@@ -179,7 +181,8 @@ class TileMover {
     });
   }
 
-  /// Apart from the loops over all particles, which then need no branch.
+  /// Handles the out-of-tile particles in a separate loop, so that the loops over all particles need no
+  /// branch.
   template <class Serve>
   void for_out_of_tile(int count, const Serve& serve) const {
     for (int i = 0; any_out_of_tile_ && i < count; ++i) {
@@ -225,10 +228,10 @@ class TileMover {
   BatchPusher<Real, kDimensions> pusher_;
   WindowCharge<V> charge_;
 
-  /// As in WindowCharge.
+  /// The same index type as in WindowCharge.
   using Index = std::conditional_t<kDimensions == 1, u32, std::uint16_t>;
   alignas(64) Batch<int> found_;   ///< see Window::find
-  alignas(64) Batch<Index> node_;  ///< that, or node 0 for a stray
+  alignas(64) Batch<Index> node_;  ///< `found_`, but 0 for an out-of-tile particle
   alignas(64) std::array<Batch<Real>, kWeights> weights_;
   alignas(64) std::array<Batch<Real>, kWeights> edge_weights_;
 };

@@ -1,5 +1,5 @@
-// The charge that a CPU thread deposits in its window. The shares of a batch are first noted, in a loop that
-// vectorises, and then added one particle after another.
+// The fixed-point charge that a CPU thread deposits in its window. `note` computes the contributions of a
+// batch, in a loop that vectorises. `add` then adds them to the window, one particle at a time.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 
 namespace tonks::cpu {
 
-/// Of one work item.
+/// The largest number of particles in one work item.
 inline constexpr i64 kMostInWindow = i64{1} << 20;
 
 /// Calls `add(i, nodes[i])` for a batch.
@@ -17,7 +17,8 @@ template <int Ahead, class Index, class Add>
 void for_noted(const Batch<Index>& nodes, int count, const Add& add) {
   i64 done = 0;
   for (; done + Ahead <= count; done += Ahead) {
-    // Some processors let no load pass a store whose address is still being loaded.
+    // Load the indices first. Some processors delay every load until the addresses of all earlier stores are
+    // known.
     const auto next = make_vec<Ahead>([&](int k) { return i64{nodes[done + k]}; });
     TONKS_UNROLL
     for (int k = 0; k < Ahead; ++k) add(done + k, next[k]);
@@ -30,23 +31,24 @@ class WindowCharge {
   using Word = typename V::Word;
 
  public:
-  /// A particle with few nodes adds all its shares at once, to sums that its first node keeps for them.
+  /// The number of sums per node. A particle with 2 or 4 nodes adds all its contributions in one vector
+  /// operation, to sums that are stored at its first node. operator[] collects the contributions to a node.
   static constexpr int kSums = V::kNodes == 2 || V::kNodes == 4 ? V::kNodes : 1;
 
   WindowCharge(u64* sums, const Extent& window, Word unit) : sums_(sums), window_(window), unit_(unit) {
     std::fill_n(sums, window.count() * kSums, 0);
   }
 
-  /// `counts` has all bits, or none for a particle that is not deposited here.
+  /// `counts` is a mask. All bits are set, or no bits for a particle that is not deposited in the window.
   void note(int i, int node, const Weights<V>& weights, Word counts) {
     nodes_[i] = static_cast<std::uint16_t>(node & counts);
     const auto in_order = [](int axis, int j) {
       return j * (axis > 0 ? V::kWidth : 1) * (axis > 1 ? V::kWidth : 1);
     };
-    const auto keep = [&](int k, Word charge_part) {
+    const auto store = [&](int k, Word charge_part) {
       charges_[kSums > 1 ? i * kSums + k : k * kBatch + i] = charge_part;
     };
-    scatter_charge<V>(unit_ & counts, weights, in_order, keep, 0);
+    scatter_charge<V>(unit_ & counts, weights, in_order, store, 0);
   }
 
   void add(int count) {
@@ -63,7 +65,7 @@ class WindowCharge {
   }
 
  private:
-  /// From a particle's first node to its kth.
+  /// The index offset from the first node of a particle to its kth node.
   static i64 offset_of(int k, const Extent& window) {
     const int row = k / V::kWidth;
     return k % V::kWidth + i64{row % V::kWidth} * window.stride(1) + i64{row / V::kWidth} * window.stride(2);
@@ -86,13 +88,15 @@ class WindowCharge {
   u64* const sums_;
   const Extent window_;
   const Word unit_;
-  /// Windows are small. With 16 bits, the compiler also interleaves two vectors, which hides their latency.
+  /// Windows are small, so 16 bits are enough. With 16 bits the compiler also interleaves two vectors, which
+  /// hides their latency.
   alignas(64) Batch<std::uint16_t> nodes_;
   alignas(64) std::array<Word, kBatch * V::kNodes> charges_;
 };
 
-/// Here one word holds all of a cell's charge: the number of its particles, above the sum of their first
-/// shares. The second shares are what is left of their units.
+/// The special case of 1D, single precision and the linear shape. One 64-bit word holds the charge of a cell.
+/// The high bits hold the number N of particles in the cell. The low 43 bits hold the sum S of their
+/// contributions to the left node. The right node receives N·unit − S.
 template <>
 class WindowCharge<Variant<float, 1, 1>> {
   static constexpr u64 kOne = u64{1} << 43;
@@ -107,7 +111,8 @@ class WindowCharge<Variant<float, 1, 1>> {
     std::fill_n(sums, window.count(), 0);
   }
 
-  /// The last node begins no cell, so its word takes the particles that do not count.
+  /// No cell begins at the last node. So the word of the last node receives the particles that are masked
+  /// out.
   void note(int i, int node, const Weights<Variant<float, 1, 1>>& weights, u32 counts) {
     nodes_[i] = (node & counts) | (last_ & ~counts);
     charges_[i] = split(unit_, weights.along[0])[0];

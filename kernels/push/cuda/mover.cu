@@ -27,12 +27,14 @@ TileShape CudaMover::tile_shape(i64 particles) const {
   const cudaDeviceProp& properties = device_.properties();
   constexpr std::array<int, 3> kCells{1024, 32, 8};
   constexpr std::array<int, 3> kHalo{512, 16, 4};
-  // Enough blocks to keep every multiprocessor busy to the end, each with enough to pay for its window.
-  // The upper limit also keeps a thread's share within what a PartialVelocitySums takes.
+  // There must be enough blocks to keep all multiprocessors busy until the end. Each block must have enough
+  // particles to justify the cost of filling its window. The upper limit also keeps the particles per thread
+  // within the capacity of a PartialVelocitySums.
   const i64 chunk = std::clamp(particles / (16 * properties.multiProcessorCount), i64{2048}, i64{32768});
   TileShape shape{kCells[variant_.dimensions - 1], kHalo[variant_.dimensions - 1], chunk, 0.005};
 
-  // Two blocks to a multiprocessor, so that one moves particles while the other fills its window.
+  // Two blocks must fit on one multiprocessor. Then one block pushes particles while the other block fills
+  // its window.
   constexpr double kReserved = 2048;
   const double room =
       std::min<double>(properties.sharedMemPerMultiprocessor / 2, properties.sharedMemPerBlockOptin);

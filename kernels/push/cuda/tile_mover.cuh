@@ -1,5 +1,6 @@
-// The mover of one block. It keeps a window of the field and of the charge in shared memory, and streams
-// its particles through registers: each is read once and written once, 16 bytes to an access.
+// The mover of one GPU block. The block keeps a window of the field and of the charge in shared memory. The
+// particles pass through registers. Each particle is read once and written once, in accesses of up to 16
+// bytes.
 #pragma once
 
 #include <cub/warp/warp_reduce.cuh>
@@ -10,14 +11,14 @@
 
 namespace tonks::cuda {
 
-/// The same column of neighbouring particles.
+/// One attribute of `Size` consecutive particles.
 template <class T, int Size>
 struct alignas(Size * sizeof(T)) Pack {
   using Bits = std::conditional_t<Size * sizeof(T) == 16, uint4,
                                   std::conditional_t<Size * sizeof(T) == 8, uint2, unsigned>>;
   T value[Size];
 
-  // What is marked as used once does not push the grid out of the cache.
+  // `once` selects a streaming load, which does not evict the grid from the cache.
   __device__ static Pack load(const T* from, bool once) {
     const auto* bits = reinterpret_cast<const Bits*>(from);
     return std::bit_cast<Pack>(once ? __ldcs(bits) : __ldcg(bits));
@@ -32,7 +33,7 @@ struct MoverArguments {
   Columns<V> particles;
 };
 
-/// The textbook's step has kernels of its own, with no branch or register for anything else.
+/// The plain leapfrog push has specialised kernels, which spend no branches or registers on other features.
 enum class KernelMode { plain, plain_with_sums, plain_with_walls, any };
 
 template <class V, KernelMode Kind>
@@ -43,22 +44,23 @@ class TileMover {
   using Word = typename V::Word;
   using Field = typename V::Field;
   static constexpr int kDimensions = V::kDimensions;
-  /// A wider shape has enough work in one particle to hide the wait for the next, and a tally needs the
-  /// registers.
+  /// The number of particles that a thread loads at once. With a higher-order shape, one particle gives
+  /// enough work to hide the memory latency. The velocity sums need registers, so they halve the number.
   static constexpr int kPack =
       V::kOrder == 1 ? (Kind == KernelMode::plain_with_sums ? 8 : 16) / sizeof(Real) : 1;
-  /// The mark on loads slows a mover that memory holds back, and speeds up one that the grid's nodes do.
+  /// Streaming loads slow down a mover that is limited by memory bandwidth. They speed up a mover that is
+  /// limited by the accesses to the nodes.
   static constexpr bool kLoadsOnce = V::kNodes > 16;
-  static constexpr int kWritten = kPlain ? kDimensions : 3;  ///< components of the velocity
+  static constexpr int kWritten = kPlain ? kDimensions : 3;  ///< the number of velocity components
   static constexpr int kRead = kTakesSums ? 3 : kWritten;
 
-  /// Aligned, where its size allows, so that a node is one load.
+  /// Aligned, if the size allows it, so that one load reads a node.
   struct alignas(kDimensions == 2 ? sizeof(Field) : sizeof(Real)) Node {
     Field field;
   };
 
  public:
-  /// Two blocks share a multiprocessor, so this also sets the registers of a thread: 64 or 128.
+  /// Two blocks share a multiprocessor. So kThreads also sets the number of registers per thread: 64 or 128.
   static constexpr int kThreads = kPlain && sizeof(Real) == 4 ? 512 : 256;
   static constexpr std::size_t kBytesPerNode = sizeof(Node) + sizeof(Word);
 
@@ -96,7 +98,7 @@ class TileMover {
   }
 
  private:
-  [[nodiscard]] __device__ bool tallies() const {
+  [[nodiscard]] __device__ bool takes_sums() const {
     return kPlain ? kTakesSums : task_.velocity_sums != nullptr;
   }
   [[nodiscard]] __device__ bool has_surfaces() const {
@@ -104,8 +106,8 @@ class TileMover {
   }
   [[nodiscard]] __device__ bool advances() const { return !kTakesSums || task_.advance; }
 
-  /// Asks the second cache for the particles of the next round, which takes no registers. A thread asks for a
-  /// line.
+  /// Prefetches the particles of the next round into the L2 cache, which needs no registers. Each thread
+  /// requests one cache line.
   __device__ void prefetch(const WorkItem& item, u32 first, u32 round) const {
     const u32 own = threadIdx.x * (128 / sizeof(Real));
     if (own >= round || first + own >= item.end - item.begin) return;
@@ -148,7 +150,7 @@ class TileMover {
     if (has_surfaces() && is_dead(velocity[0])) return;
     const Push push = kPlain ? Push::plain : task_.dynamics.push;
     const Forces<V> forces = dynamics_.forces(push, position, gather(dynamics_.place(position)));
-    if (tallies()) {
+    if (takes_sums()) {
       const Vec3<Real> centred = dynamics_.half_step(push, velocity, forces);
       velocity_sums_.add(centred, dynamics_.square(push, centred), task_.sum_range);
       ++velocity_sums_.count;
@@ -182,7 +184,7 @@ class TileMover {
     add_charge(Weights<V>(place.fraction), node, charge_);
   }
 
-  /// Shared memory adds 32 bits natively, so a share of 64 goes in two halves.
+  /// Native atomic additions in shared memory have 32 bits. So a 64-bit contribution is added in two halves.
   __device__ void add_charge(const Weights<V>& weights, int node, u64* charge) const {
     const auto add = [&](int at, u64 charge_part) {
       u32* halves = reinterpret_cast<u32*>(charge + at);
@@ -192,8 +194,8 @@ class TileMover {
     scatter_charge<V>(dynamics_.unit, weights, window_, add, node);
   }
 
-  /// The rare sum that overflows carries into the grid, but only after all the additions are under
-  /// way, so that none waits for the one before.
+  /// If a 32-bit sum overflows, which is rare, the carry is added to the global grid. The carries are handled
+  /// after all additions have been issued, so that no addition waits for the previous addition.
   __device__ void add_charge(const Weights<V>& weights, int node, u32* charge) const {
     std::conditional_t<(V::kNodes > 32), u64, u32> carries = 0;
     int k = 0;
@@ -208,7 +210,8 @@ class TileMover {
     }
   }
 
-  /// Adds the threads' counts up within the block, since many atomics on one global address would queue.
+  /// Sums the counts of the threads within the block first, because atomic operations on one global address
+  /// run in series.
   __device__ void report() const {
     using Reduce = cub::WarpReduce<u64>;
     __shared__ typename Reduce::TempStorage storage[kThreads / 32];
@@ -219,10 +222,10 @@ class TileMover {
       if (threadIdx.x % 32 == 0 && sum != 0) atomic_add(target, sum);
     };
     if (threadIdx.x == 0) out_of_tile = 0;
-    if (tallies() && threadIdx.x < VelocitySums::kWords) total.word(threadIdx.x) = 0;
+    if (takes_sums() && threadIdx.x < VelocitySums::kWords) total.word(threadIdx.x) = 0;
     __syncthreads();
     add(out_of_tile, out_of_tile_);
-    if (tallies()) {
+    if (takes_sums()) {
       add(total.count, velocity_sums_.count);
       add(total.faults, velocity_sums_.faults);
 #pragma unroll
@@ -234,7 +237,7 @@ class TileMover {
     }
     __syncthreads();
     if (threadIdx.x == 0 && out_of_tile != 0) atomic_add(*task_.out_of_tile, out_of_tile);
-    if (tallies() && threadIdx.x < VelocitySums::kWords)
+    if (takes_sums() && threadIdx.x < VelocitySums::kWords)
       atomic_add(task_.velocity_sums->word(threadIdx.x), total.word(threadIdx.x));
   }
 
@@ -277,7 +280,7 @@ void launch_mover(CudaDevice& device, const PushTask& task) {
   });
 }
 
-// In a file of its own, so that the two precisions compile side by side.
+// Instantiated in mover_double.cu, so that the two precisions compile in parallel.
 extern template void launch_mover<double>(CudaDevice& device, const PushTask& task);
 
 }  // namespace tonks::cuda
