@@ -1,5 +1,13 @@
-// One particle's way through a move in which it may meet surfaces. Few particles take it, so it is
-// written once for all variants, in double precision.
+// The boundary push: completes the push of a particle that may hit a wall or an object.
+//
+// The particle starts at x(n), and already has v(n + ½). It moves on the straight path
+//   x(s) = x(n) + s·dt·v(n + ½), with 0 ≤ s ≤ 1.
+// At the first intersection with a surface, the particle is absorbed, reflected or re-emitted. If it is not
+// absorbed, it continues with its new velocity for the remaining fraction `left` = 1 − s of the push.
+// Positions are in cells, and velocities are in the units of Scales. For a sub-cycled species, dt is the
+// interval between two pushes.
+//
+// Few particles need this code. So it is compiled once for all variants, in double precision.
 #pragma once
 
 #include "core/base/random.hpp"
@@ -11,16 +19,16 @@
 
 namespace tonks {
 
-/// What a surface does with one species. Speeds are in the units of Scales.
+/// The interaction of one surface with one species. Speeds are in the units of Scales.
 struct SurfaceModel {
   ParticleBoundary particle_boundary = ParticleBoundary::absorb;
   double thermal_speed = 0;
   bool keeps_charge = false;
   double elastic = 0;
-  int emission = -1;  ///< that makes secondaries
+  int emission = -1;  ///< the index of the Emission that creates secondaries, or −1
   FormulaView yield;
   Vaughan vaughan;
-  double weight_ratio = 0;  ///< of the species to its secondaries
+  double weight_ratio = 0;  ///< the weight of the species divided by the weight of its secondaries
 };
 
 struct Hit {
@@ -29,13 +37,13 @@ struct Hit {
   Vec3<double> normal{};
 };
 
-/// An absorption that makes secondaries.
+/// An absorption that creates secondaries.
 struct Impact {
   Hit hit;
-  double left;  ///< of the move
+  double left;  ///< the fraction of the push that remains after the hit
   u64 seed;
   int emission;
-  i64 first;  ///< among those that the emission makes in this step
+  i64 first;  ///< the index of the first secondary, among the secondaries of this emission in this step
   i64 count;
 };
 
@@ -43,7 +51,7 @@ struct BoundaryPush {
   ParticleView particles;
   Dynamics dynamics;
   LevelSetView shapes;
-  std::array<int, 6> walls;  ///< the surface of each side
+  std::array<int, 6> walls;  ///< the surface index of each side of the box
   const SurfaceModel* models;
   SurfaceTally* surface_tallies;
   u64* surface_charge;
@@ -56,17 +64,21 @@ struct BoundaryPush {
   RandomStream random;
   i64 step;
   i64 pushes;
-  Impact* impacts;  ///< null where an absorption makes no secondaries
-  u64* births;      ///< the number of impacts, and then that of each emission's secondaries
+  Impact* impacts;  ///< null if absorptions create no secondaries
+  u64* births;      ///< the number of impacts, and then the number of secondaries of each emission
 
-  /// Takes a particle that has got its new velocity through the whole move.
+  /// Moves a boundary candidate, which already has v(n + ½), from x(n) to x(n + 1).
   TONKS_HOST_DEVICE void finish_push(i64 i) const {
     fly(i, point_of(particles, shapes.grid, i),
         make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; }), 1, {}, true);
   }
 
-  /// Sets up a particle that is born with `left` of the move to go, so that it joins the leapfrog: it ends
-  /// where its parabola does, with the velocity of the middle of the move.
+  /// Initialises a particle that is created with velocity u, when the fraction `left` of the push remains.
+  /// The particle gets the time levels of the leapfrog scheme. With the starting point x, and the
+  /// acceleration a at this point:
+  ///   x(n + 1) = x + left·dt·(u + ½·left·dt·a),
+  ///   v(n + ½) = u + (left − ½)·dt·a.
+  /// A magnetic field also rotates u, for the same time intervals.
   TONKS_HOST_DEVICE void launch(i64 i, u64 id, int track, const Hit& from, const Vec3<double>& u,
                                 double left) const {
     particles.start_life(i, id);
@@ -81,7 +93,7 @@ struct BoundaryPush {
   }
 
  private:
-  /// A particle that meets more surfaces than this in one move rests for what is left of it.
+  /// After this many hits in one push, a particle does not move for the rest of the push.
   static constexpr int kMostHits = 64;
 
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> look_up(const FieldTable& table, const Point& point) const {
@@ -100,7 +112,8 @@ struct BoundaryPush {
     return sum;
   }
 
-  /// The change of velocity that the electric fields make in a move, as for a linear shape.
+  /// q·E·dt/m: the change of velocity in one push. E is the sum of the solver's field and the external field.
+  /// The interpolation uses the linear shape, whatever the shape of the run is.
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> acceleration(const Point& point) const {
     const RealView field{const_cast<void*>(dynamics.field), particles.precision};  // only read
     const Corners corners(shapes.grid, point);
@@ -122,7 +135,7 @@ struct BoundaryPush {
     for (int hits = 0; hits < kMostHits && left > 0; ++hits) {
       const Vec3<double> path =
           (left / lorentz_factor(u, dynamics.inverse_light_square)) * (cells_per_velocity * u);
-      if (!std::isfinite(dot(path, path))) break;  // the history reports it
+      if (!std::isfinite(dot(path, path))) break;  // the history reports the invalid velocity
       Hit hit;
       const double part = first_hit(point, path, hit);
       point = into_box(grid, multiply_add(part, path, point));
@@ -138,7 +151,8 @@ struct BoundaryPush {
     }
   }
 
-  /// Returns the part of the path before it.
+  /// Finds the first surface on the path, and writes it to `hit`. Returns the fraction of the path before the
+  /// hit, or 1 if there is no hit.
   TONKS_HOST_DEVICE double first_hit(const Point& point, const Vec3<double>& path, Hit& hit) const {
     const Grid& grid = shapes.grid;
     double first = 1;
@@ -153,7 +167,7 @@ struct BoundaryPush {
     }
     const double part = shapes.level_set != nullptr ? shapes.free_fraction(point, path, first) : 2;
     if (part > first) return first;
-    // The object's own side of the surface says whose it is.
+    // A point just inside the object identifies the object.
     const Point at = multiply_add(part, path, point);
     hit = {shapes.surface_at(multiply_add(1e-6, path, at)), at, shapes.normal(at)};
     const Vec3<double> way = make_vec<3>([&](int axis) { return path[axis] * grid.spacing(axis); });
@@ -161,7 +175,8 @@ struct BoundaryPush {
     return part;
   }
 
-  /// Whether the particle comes back, with a new `u`.
+  /// Applies the surface model. Returns true, and sets a new `u`, if the particle is reflected or re-emitted.
+  /// Returns false if it is absorbed.
   TONKS_HOST_DEVICE bool rebound(u64 seed, const Hit& hit, double left, bool centred, Vec3<double>& u) const {
     const SurfaceModel& model = models[hit.surface];
     const std::array<u64, 6> words =
@@ -171,7 +186,7 @@ struct BoundaryPush {
       u = multiply_add(-2 * dot(u, hit.normal), hit.normal, u);
       return true;
     }
-    // The velocity is that of the middle of the move, and the hit is earlier or later.
+    // If `centred`, u is the velocity at the middle of the push. Correct it to the time of the hit.
     const Vec3<double> arriving = centred ? multiply_add(0.5 - left, acceleration(hit.point), u) : u;
     double square = energy_square(arriving, dynamics.inverse_light_square);
     const double energy = 0.5 * mass * velocity_unit * velocity_unit * square;
@@ -202,7 +217,8 @@ struct BoundaryPush {
                                            double angle, double uniform) const {
     const double yield = model.vaughan.peak_yield > 0 ? model.vaughan(electronvolts, angle)
                                                       : model.yield({0, 0, 0, electronvolts});
-    // The deck's reader has tried the formula over the energies. Past them it may do anything.
+    // The formula of the yield was checked only on a finite range of energies. Outside this range it may be
+    // negative, very large or NaN.
     impact.count = yield > 0 ? static_cast<i64>(std::min(yield * model.weight_ratio + uniform, 1e9)) : 0;
     if (impact.count == 0) return;
     impact.first = static_cast<i64>(atomic_add(births[1 + impact.emission], impact.count));
@@ -223,8 +239,9 @@ struct BoundaryPush {
     }
   }
 
-  /// Books a particle that a surface takes, for a sign of 1, or gives. A dielectric holds its charge on the
-  /// nodes just inside it, so that the field on the edges that leave it is that of the vacuum.
+  /// Counts a particle that a surface absorbs (sign = 1) or emits (sign = −1). A dielectric stores the
+  /// surface charge on the nodes just inside it. So the field on the edges that leave the dielectric is the
+  /// field on the vacuum side.
   TONKS_HOST_DEVICE void exchange(const Hit& hit, u64& counter, int sign) const {
     atomic_add(counter, 1);
     if (!models[hit.surface].keeps_charge) return;

@@ -12,7 +12,7 @@
 
 namespace tonks {
 
-/// Of one species on all ranks, in macro-particles.
+/// The numbers of macro-particles of one species, on all ranks.
 struct ParticleCounts {
   i64 alive;
   i64 pushed;  ///< the sum, over all particles since t = 0, of their pushes
@@ -23,30 +23,32 @@ class ParticleBoundaries {
  public:
   ParticleBoundaries(const RunContext& run, std::vector<Population>& populations);
 
-  /// After the push of a species: takes its boundary candidates to x(n + 1), and deposits those that remain.
-  /// If they can create secondaries, this waits for the device, to make room for their impacts.
+  /// Call this after the push of a species. It moves the boundary candidates to x(n + 1), and deposits the
+  /// candidates that are not absorbed. If they can create secondaries, it waits for the device, to allocate
+  /// the list of impacts.
   void push_candidates(int species, i64 step);
-  /// After all pushes of a step. Waits for the device if any impact could create secondaries.
+  /// Call this after all pushes of a step. Waits for the device if any impact could create secondaries.
   void emit_secondaries(i64 step);
 
-  /// For particles that are born into a species. They create no secondaries within that push.
+  /// The BoundaryPush for new particles of a species. These particles create no secondaries in their first
+  /// push.
   [[nodiscard]] BoundaryPush boundary_push(int species, i64 step) const;
 
   /// Waits for the device, if there are surfaces.
   [[nodiscard]] ParticleCounts counts(int species) const;
-  /// In device memory, for each surface.
+  /// One tally for each surface, in device memory.
   [[nodiscard]] const SurfaceTally* tallies(int species) const { return species_[species].tallies.data(); }
-  /// The charge that dielectrics hold, in the species' fixed point and with a sign, on the distinct nodes.
-  /// Null without dielectrics.
+  /// The surface charge on dielectrics, on the distinct nodes. It is signed, and in the fixed-point units of
+  /// the species. Null without dielectrics.
   [[nodiscard]] const u64* surface_charge(int species) const {
     return species_[species].surface_charge.data();
   }
-  /// This rank's counts of a histogram of impacts, since its last file.
+  /// This rank's counts for a histogram of impacts, since the last file of the histogram.
   [[nodiscard]] const Buffer<u64>& impact_counts(int species, int histogram) const {
     return species_[species].impact_counts[histogram];
   }
 
-  // As a Stage.
+  // The members of the concept Stage.
   static constexpr const char* kName = "walls and objects";
   static bool is_active(const Problem& problem) { return !problem.surfaces.empty(); }
   static i64 bytes(const RunContext& run);

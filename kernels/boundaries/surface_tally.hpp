@@ -5,14 +5,15 @@
 
 namespace tonks {
 
-/// What has passed between one species and one surface since t = 0, in macro-particles.
+/// The exchange of macro-particles and energy between one species and one surface, since t = 0.
 struct SurfaceTally {
   u64 absorbed;
   u64 emitted;
   u64 absorbed_when;  ///< the sum of Population::pushes over all absorptions
-  TotalSum square;  ///< the net energy that the surface has taken, as Σv² in the range of the VelocitySums
+  TotalSum square;    ///< the net energy that the surface has received, as Σv² in the range of VelocitySums
 
-  /// A run can have more impacts than a TotalSum takes terms, so a low digit that overflows carries.
+  /// A run can have more impacts than the 2³¹ terms that a TotalSum allows. So an overflow of the low digit
+  /// is carried into the high digit.
   TONKS_HOST_DEVICE void add_digits(int k, u64 low, u64 high) {
     const bool overflows = atomic_add(square.digits[k], low) > ~low;
     atomic_add(square.digits[k + 1], high + (overflows ? u64{1} << 32 : 0));
@@ -25,7 +26,7 @@ struct SurfaceTally {
     for (int k = 0; k < 4; k += 2) add_digits(k, other.square.digits[k], other.square.digits[k + 1]);
   }
 
-  /// Makes room for a sum over the ranks.
+  /// Propagates the carries, so that a sum over the ranks cannot overflow.
   void carry() { square.carry(); }
 };
 

@@ -5,10 +5,10 @@
 
 namespace tonks {
 
-/// The random numbers of one candidate for a collision. They depend on its id and the step alone, so they can
-/// be rolled before the field is known.
+/// The random numbers of one collision candidate. They depend only on the id of the particle and on the step.
+/// So the persistent kernel can draw them before the field is known.
 struct CollisionRandoms {
-  /// For the particle that collides, or for the electron that it frees.
+  /// The random numbers for one outgoing particle: the projectile (0), or the electron that it ejects (1).
   struct Outgoing {
     std::array<double, 3> uniform;
     Azimuth azimuth;
@@ -22,10 +22,11 @@ struct CollisionRandoms {
   const RandomStream& random;
   u64 id;
   i64 step;
-  const Predrawn* predrawn;  ///< if null, each is worked out when it is asked for
+  const Predrawn* predrawn;  ///< if null, each number is computed on demand
 
-  /// The first two choose the collision, or the share and the number of the products. The third is for an
-  /// angle.
+  /// For the projectile (who = 0), numbers 0 and 1 decide whether it collides, and select the process. For
+  /// the products (who = 1), they select the energy sharing and the number of ions. Numbers 2 and 3 give the
+  /// polar angle and the azimuth.
   [[nodiscard]] TONKS_HOST_DEVICE std::array<double, 4> uniforms(int who) const {
     if (predrawn == nullptr) return random.uniforms(id, step, who);
     const std::array<double, 3>& kept = predrawn->outgoing[who].uniform;
@@ -36,7 +37,8 @@ struct CollisionRandoms {
     return predrawn == nullptr ? sine_and_cosine(uniforms[3]) : predrawn->outgoing[who].azimuth;
   }
 
-  /// In thermal speeds. Atom 0 is the one that is met, and the others become ions.
+  /// The velocity of a gas atom, in units of the thermal speed. Atom 0 is the collision partner. The other
+  /// atoms become ions.
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> atom(int which) const {
     const Vec3<float> velocity = predrawn != nullptr && which < 2 ? predrawn->atoms[which] : new_atom(which);
     return {{velocity[0], velocity[1], velocity[2]}};

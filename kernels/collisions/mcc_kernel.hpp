@@ -1,6 +1,16 @@
-// One particle's collision with a gas, by the null-collision method (Vahedi and Surendra, Comput. Phys.
-// Commun. 87, 179). Few particles get this far, so it is written once for all variants, in double
-// precision. Speeds are in the units of Scales.
+// Monte Carlo collisions (MCC) of one particle with background gases, by the null-collision method (Vahedi
+// and Surendra, Comput. Phys. Commun. 87, 179).
+//
+// The collision frequency is ν = Σ n·σ(E)·g, summed over the gases and their processes. Here n is the gas
+// density, g is the relative speed, and E is the collision energy. ν_max is an upper bound of ν. In each
+// push, a particle is a candidate with the probability
+//   P = 1 − exp(−ν_max·dt).
+// A candidate collides with the probability ν/ν_max. Otherwise the collision is a null collision. With
+// CollisionRule::per_particle, a candidate collides with the probability (1 − exp(−ν·dt))/P instead. The
+// process is selected in proportion to its n·σ·g. A collision takes place at x(n + 1), and changes v(n + ½).
+//
+// Few particles are candidates. So this code is compiled once for all variants, in double precision. Speeds
+// are in the units of Scales, and dt is the interval between two pushes of the species.
 #pragma once
 
 #include "core/grid/level_set.hpp"
@@ -12,8 +22,9 @@
 
 namespace tonks {
 
-/// Whether a particle is a candidate for a collision in one move. This takes half of its id, to read less:
-/// two that share that half are candidates together, and still collide each in its own way.
+/// Tests whether a particle is a collision candidate in one push. The probability is (highest + 1)/2³². The
+/// test reads only the low 32 bits of the id, to save memory bandwidth. Two particles with the same low bits
+/// are candidates in the same steps, but their collisions are independent.
 struct NullCollisionTest {
   u32 key;
   u32 highest;
@@ -21,37 +32,37 @@ struct NullCollisionTest {
   TONKS_HOST_DEVICE bool operator()(u32 id) const { return mix32(id ^ key) <= highest; }
 };
 
-/// A Process.
+/// The device form of a Process.
 struct ProcessView {
   CollisionKind kind;
-  double loss;  ///< in eV
+  double loss;  ///< the energy loss, in eV
   EnergySharing sharing;
-  int product_buffer;   ///< of its ion, or −1
-  double weight_ratio;  ///< of the species to that ion's
+  int product_buffer;   ///< the index of the buffer for the product ion, or −1
+  double weight_ratio;  ///< the weight of the species divided by the weight of the product ion
 };
 
-/// A Collisions.
+/// The device form of a Collisions: the processes of one species with one gas.
 struct GasView {
   CrossSectionView table;
   const ProcessView* processes;
   FormulaView density;  ///< empty for a uniform gas
-  double reach;         ///< times cross section and speed, and the density unless it is uniform: ν·dt
+  double reach;         ///< ν·dt = reach·σ·g for a uniform gas, and reach·n·σ·g otherwise
   double thermal_speed;
-  double resting_square;  ///< a particle whose speed squared is above this finds the atoms at rest
+  double resting_square;  ///< if v² of a particle exceeds this value, the atoms are treated as at rest
   double electronvolts_per_square;
-  double speed_per_root;  ///< of an energy
-  double recoil;          ///< the particle's part of the mass of both
+  double speed_per_root;  ///< the relative speed at a collision energy of 1 eV
+  double recoil;          ///< m/(m + M), for the particle mass m and the atom mass M
   double table_end;
   CollisionCounts* counts;
-  u64* ionizations;  ///< shares of kEventUnit on the distinct nodes; null if no file wants them
+  u64* ionizations;  ///< on the distinct nodes; one event adds kEventUnit. Null if no output needs them
 };
 
 inline constexpr u64 kEventUnit = u64{1} << 20;
 
-/// Where a species' newborn go.
+/// The space for the new particles of one species.
 struct ProductBuffer {
-  ParticleView particles;  ///< its count is the room that there is
-  u64* next;               ///< counts on past the room, so that a lack of it shows
+  ParticleView particles;  ///< its count is the capacity of the buffer
+  u64* next;  ///< the next free slot; it counts beyond the capacity, so that an overflow is detected
 };
 
 struct MccKernel {
@@ -64,10 +75,12 @@ struct MccKernel {
   double inverse_light_square;
   RandomStream random;
 
-  /// What a candidate's chance to collide is multiplied by, to make up for the rounding of `highest`.
+  /// ν_max·dt, corrected for the rounding of `highest`. With CollisionRule::null_collision, a candidate
+  /// collides with the probability ν·dt/null_factor.
   double null_factor;
 
-  /// Chance alone never gives more among so many particles: this is 16 standard deviations above their mean.
+  /// A safe upper bound of the number of candidates among `count` particles: 16 standard deviations above the
+  /// mean.
   [[nodiscard]] i64 most_candidates(i64 count) const {
     const double mean = (highest + 1.0) * 0x1p-32 * static_cast<double>(count);
     return std::min(count, static_cast<i64>(mean + 16 * std::sqrt(mean) + 64));
@@ -77,8 +90,9 @@ struct MccKernel {
     return {static_cast<u32>(random.word_of_step(step)), highest};
   }
 
-  /// For a candidate at x(n + 1) with v(n + ½). The first of the `product_buffers` is its own species'.
-  /// Returns whether it is gone: it is then a hole that still has its place.
+  /// Collides a candidate, at x(n + 1) with v(n + ½). `product_buffers[0]` is for the species of the
+  /// candidate. Returns whether the particle was removed. Its slot is then dead, but still holds the
+  /// position.
   TONKS_HOST_DEVICE bool operator()(const ParticleView& particles, i64 i, i64 step,
                                     const ProductBuffer* product_buffers, bool maps,
                                     const CollisionRandoms::Predrawn* predrawn = nullptr) const {
@@ -99,7 +113,8 @@ struct MccKernel {
       if (encountered.energy > gases[k].table_end) atomic_count(gases[k].counts->past_table);
     }
     if (total > 1.05 * peak) atomic_count(gases[0].counts->capped);
-    // The first test spares most null collisions the exponential, which is smaller.
+    // 1 − exp(−total) ≤ total. So the first test rejects most null collisions without computing the
+    // exponential.
     if (!(drawn < total) || (rule == CollisionRule::per_particle && drawn >= -std::expm1(-total)))
       return false;
 
@@ -136,12 +151,13 @@ struct MccKernel {
     double collisions;  ///< ν·dt
   };
 
-  /// Most ions are far slower than their tables reach, and need no atom drawn to tell that they miss.
+  /// A fast test for a null collision. Most ions are far slower than the largest speed of their table. An
+  /// upper bound of ν·dt then rejects them, without drawing the velocity of an atom.
   [[nodiscard]] TONKS_HOST_DEVICE static bool is_out_of_reach(const Candidate& candidate, const GasView& gas,
                                                               double drawn) {
     const double square = dot(candidate.velocity, candidate.velocity);
     if (!(square < gas.resting_square) || gas.density.length > 0) return false;
-    // No `maxwellian_velocity` is as long as 10, and (a + b)² ≤ 2a² + 2b².
+    // The magnitude of `maxwellian_velocity` is always below 10, and (a + b)² ≤ 2a² + 2b².
     const double energy =
         2 * gas.electronvolts_per_square * (square + 100 * gas.thermal_speed * gas.thermal_speed);
     return energy <= gas.table_end && drawn > gas.reach * gas.speed_per_root * gas.table.ceiling(energy);
@@ -198,7 +214,8 @@ struct MccKernel {
     return false;
   }
 
-  /// The velocity of the centre of mass, and the particle's part of the new relative one.
+  /// The velocity after the collision: v′ = v_cm + g′·M/(m + M). v_cm is the velocity of the centre of mass,
+  /// and g′ is the new relative velocity.
   [[nodiscard]] TONKS_HOST_DEVICE static Vec3<double> leaving(const GasView& gas,
                                                               const Encounter& encountered,
                                                               const Vec3<double>& relative) {
@@ -206,7 +223,7 @@ struct MccKernel {
                         multiply_add(gas.recoil, encountered.relative, encountered.atom));
   }
 
-  /// Returns the new relative velocity. An ionisation's second electron is born here.
+  /// Returns the new relative velocity. For an ionisation, it also creates the ejected electron.
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> scatter(const Candidate& candidate, const GasView& gas,
                                                        const ProcessView& process_view,
                                                        const Encounter& encountered,
@@ -235,7 +252,7 @@ struct MccKernel {
     return away(1 - part, uniform[2], azimuth);
   }
 
-  /// As many as make up the particle's weight, on average.
+  /// If the projectile has weight w₁ and the ion has weight w₂, each event creates w₁/w₂ ions on average.
   TONKS_HOST_DEVICE static void create_ions(const Candidate& candidate, const GasView& gas,
                                             const ProcessView& process_view, const Encounter& encountered) {
     const auto count = static_cast<int>(process_view.weight_ratio + candidate.randoms.uniforms(1)[1]);

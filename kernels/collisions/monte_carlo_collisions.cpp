@@ -25,8 +25,8 @@ struct Collide {
   ParticleView particles;
   i64 step;
   std::array<ProductBuffer, kMostProducts> product_buffers;
-  u32* gone;
-  u64* gone_count;
+  u32* removed;
+  u64* removed_count;
 
   void prefetch(i64 i) const {
     for (int axis = 0; axis < 3; ++axis) __builtin_prefetch(particles.velocity(axis).from(i).data);
@@ -36,7 +36,7 @@ struct Collide {
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
     if (mcc(particles, i, step, product_buffers.data(), true))
-      gone[atomic_add(*gone_count, 1)] = static_cast<u32>(i);
+      removed[atomic_add(*removed_count, 1)] = static_cast<u32>(i);
   }
 };
 
@@ -53,7 +53,7 @@ void serialize_counts(Archive& archive, const std::string& group, CollisionCount
     counters.emplace_back(name, &counts.events[static_cast<int>(kind)]);
   counters.insert(counters.end(), {{"past_table", &counts.past_table}, {"capped", &counts.capped}});
   if (archive.version() > 1) {
-    // A kind that was added after the checkpoint has no events.
+    // If the checkpoint lacks a kind of collision, the count of that kind stays 0.
     for (const auto& [name, counter] : counters)
       archive.serialize((group + "counts/").append(name), *counter, false);
     return;
@@ -151,7 +151,8 @@ GasView MonteCarloCollisions::gas_view(int index, OfSpecies& own) {
   const Gas& gas = run_.problem.gases[collisions.gas];
   const double velocity = scales_of(run_.problem).velocity;
   const bool uniform = gas.density.is_constant();
-  // Above 100 kT the atoms' motion gives an electron back under 2 % of what their recoil takes.
+  // Above an electron energy of 100 kT, the energy gain from the motion of the atoms is less than 2 % of the
+  // recoil loss. So the atoms are treated as at rest.
   const double resting_square = gas.temperature == 0      ? 0
                                 : collisions.of_electrons ? 200 * gas.temperature / species.mass
                                                           : kEndless;
@@ -183,8 +184,8 @@ std::vector<i64> MonteCarloCollisions::make_room(const std::vector<const OfSpeci
 }
 
 void MonteCarloCollisions::forget_ionizations(int collisions) const {
-  const Buffer<u64>& charges = ionizations(collisions);
-  if (charges.size() > 0) run_.device.fill(charges.data(), charges.size(), u64{0});
+  const Buffer<u64>& events = ionizations(collisions);
+  if (events.size() > 0) run_.device.fill(events.data(), events.size(), u64{0});
 }
 
 void MonteCarloCollisions::sum_ionizations() {
@@ -261,7 +262,7 @@ void MonteCarloCollisions::serialize(Archive& archive, i64 /*step*/) {
     serialize_counts(archive, group, counts[i]);
     tonks::serialize(archive, group + "ionizations", run_.device, tables_[i].ionizations, false);
   }
-  // From here on the first rank has the whole counts.
+  // The first rank keeps the totals, and the other ranks continue from 0.
   counts_.clear();
   if (run_.ranks.is_first() && !counts.empty())
     run_.device.transfer(counts_.data(), counts.data(), counts.size() * sizeof(CollisionCounts));

@@ -13,24 +13,27 @@
 
 namespace tonks {
 
-/// For the births that pass the room that MccKernel::most_candidates has made.
+/// Throws. Call it if collisions create more particles than the space reserved from
+/// MccKernel::most_candidates.
 [[noreturn]] void refuse_excess_births(i64 step);
 
-/// What the gases do with particles: they scatter them, and make and take some.
+/// The stage of Monte Carlo collisions (MCC) with background gases. Collisions scatter, create and remove
+/// particles. mcc_kernel.hpp describes the method.
 class MonteCarloCollisions {
  public:
   MonteCarloCollisions(const RunContext& run, std::vector<Population>& populations);
 
-  /// After the moves of a step, for the species that have moved. The newborn add their charge, and those that
-  /// are gone take theirs back. Where there can be either, this waits once for the device, to count them.
+  /// Call this after all pushes of a step. It collides the species whose sub-cycle ends in this step. It adds
+  /// the charge of new particles to ρ(n + 1), and subtracts the charge of removed particles. If particles can
+  /// be created or removed, it waits once for the device, to count them.
   void collide(i64 step);
 
-  /// Those of a Collisions in its species' last move; see GasView.
+  /// The ionisations of one Collisions in the last push of its species; see GasView::ionizations.
   [[nodiscard]] const Buffer<u64>& ionizations(int collisions) const {
     return tables_[collisions].ionizations;
   }
 
-  /// Makes them those of all ranks.
+  /// Sums the ionisations over all ranks.
   void sum_ionizations();
   void forget_ionizations(int collisions) const;
 
@@ -38,20 +41,20 @@ class MonteCarloCollisions {
     int species;
     Buffer<GasView> gases;
     MccKernel mcc;
-    std::vector<int> products;     ///< the species of each nursery
-    std::vector<int> most_births;  ///< into each, from one collision
+    std::vector<int> products;     ///< the species of each product buffer
+    std::vector<int> most_births;  ///< for each buffer, the most particles that one collision creates
   };
-  /// Those that collide.
+  /// The species that collide.
   [[nodiscard]] const std::vector<OfSpecies>& species() const { return species_; }
 
-  // As a Stage.
+  // The members of the concept Stage.
   static constexpr const char* kName = "collisions";
   static bool is_active(const Problem& problem) { return !problem.collisions.empty(); }
   static i64 bytes(const RunContext& run);
   static std::optional<std::string> persistent_obstacle(const Problem& problem);
   void serialize(Archive& archive, i64 step);
-  /// The counts of events do not act on the run, so the ranks sum them only for a row, a file or a
-  /// checkpoint.
+  /// The counts of events do not affect the run. So the ranks sum them only for a row of the history, a file
+  /// or a checkpoint.
   void add_rank_sums(RankReduction& /*reduction*/, i64 /*step*/) {}
   void record_history(i64 row) { history_.store(row, counts_); }
   void read_history(std::span<HistoryRow> rows);
@@ -64,12 +67,12 @@ class MonteCarloCollisions {
     Buffer<double> ceilings;
     Buffer<ProcessView> processes;
     Buffer<u64> ionizations;
-    bool summed = true;  ///< those, over the ranks
+    bool summed = true;  ///< whether `ionizations` is already summed over the ranks
   };
 
   void add_species(int species);
   GasView gas_view(int index, OfSpecies& own);
-  /// Returns the most particles that each species can gain.
+  /// Reserves space for new particles. Returns the largest number of particles that each species can gain.
   std::vector<i64> make_room(const std::vector<const OfSpecies*>& due) const;
   void launch(const OfSpecies& own, const std::vector<i64>& room, i64 step);
 
@@ -78,7 +81,7 @@ class MonteCarloCollisions {
   DeviceFormulas formulas_;
   Buffer<CollisionCounts> counts_;  ///< this rank's part, for each Collisions
   RowBuffer<CollisionCounts> history_;
-  Buffer<u64> changes_;  ///< the particles that each species has gained in this step, and has lost
+  Buffer<u64> changes_;  ///< for each species, the particles gained and the particles lost in this step
   std::vector<Tables> tables_;
   std::vector<OfSpecies> species_;
 };

@@ -10,13 +10,13 @@
 namespace tonks {
 namespace {
 
-/// Where a source's particles start.
+/// Samples the starting positions of the particles of a source.
 struct Birthplace {
   LevelSetView shapes;
   DensityMap map;
   int surface;
-  int side;             ///< −1 unless it is a wall
-  const Facet* facets;  ///< null unless it is an object
+  int side;             ///< −1 unless the source is on a wall
+  const Facet* facets;  ///< null unless the source is on an object
 
   TONKS_HOST_DEVICE Hit operator()(const std::array<u64, 6>& words) const {
     const Grid& grid = shapes.grid;
@@ -38,7 +38,7 @@ struct Birthplace {
     return hit;
   }
 
-  /// Moves a point along the normal until it is a hair outside the object.
+  /// Moves a point along the normal until it is just outside the object (Newton's method on the level set).
   TONKS_HOST_DEVICE void settle(Hit& hit) const {
     const Grid& grid = shapes.grid;
     for (int round = 0; round < 6; ++round) {
@@ -55,14 +55,14 @@ struct Birthplace {
 struct Inject {
   BoundaryPush boundary_push;
   Birthplace birthplace;
-  RandomStream places;  ///< the same for all products, so that a pair is born on one spot
+  RandomStream places;  ///< the same for all products, so that a pair is created at one position
   RandomStream velocities;
   std::array<FormulaView, 3> temperature;
   std::array<FormulaView, 3> drift;
   Partition partition;
-  i64 first;     ///< index
-  i64 born;      ///< by the source before these
-  i64 numbered;  ///< in the species before these
+  i64 first;     ///< the index of the first new particle in the arrays
+  i64 born;      ///< the number of particles that the source has created before
+  i64 numbered;  ///< the number of particles of the species that were loaded or injected before
   const i64* tracked;
   i64 tracks;
   double owed;
@@ -152,14 +152,14 @@ void Injector::inject(std::vector<Population>& populations, const ParticleBounda
   const double start = run_.problem.time_at(step + 1 - steps_);
   const double duration = run_.problem.time_at(steps_);
   double expected = 0;
-  double lit = 0;  // the last time at which the source was on
+  double last_active_time = 0;  // the last time at which the rate was positive
   for (int part = 0; part < steps_; ++part) {
     const double time = start + (part + 0.5) * run_.problem.time_step;
     set_time(time);
     expected += map_.rate() * run_.problem.time_step;
-    if (map_.rate() > 0) lit = time;
+    if (map_.rate() > 0) last_active_time = time;
   }
-  if (expected > 0 && map_.rate() == 0) set_time(lit);
+  if (expected > 0 && map_.rate() == 0) set_time(last_active_time);
   const double owed = owed_;
   const auto count = static_cast<i64>(std::min(owed + expected, 1e18));
   owed_ = owed + expected - static_cast<double>(count);

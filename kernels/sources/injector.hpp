@@ -5,18 +5,22 @@
 
 namespace tonks {
 
-/// Makes the particles of one source. The host knows their number, so it does not wait for the device.
+/// Injects the particles of one source. The host computes their number, so it does not wait for the device.
 ///
-/// The kth particle is born when the source's integral over time passes k + ½, so no fraction of one is
-/// lost, and a steady flux is evenly spaced.
+/// Let R(t) be the rate of the source, in macro-particles per second. Particle k = 0, 1, … is created at the
+/// time t at which
+///   ∫₀ᵗ R(t′) dt′ = k + ½.
+/// The integral uses the midpoint rule in each step. So no fraction of a particle is lost, and a constant
+/// rate gives evenly spaced particles. A particle from a surface moves for the rest of the push. A particle
+/// from a volume source gets its starting position as x(n + 1).
 class Injector {
  public:
   Injector(const RunContext& run, const Source& source);
 
   static i64 bytes(const Problem& problem, const Source& source);
 
-  /// After the moves of a step. `numbered` counts, for each species, the particles that were loaded or have
-  /// come from sources.
+  /// Call this after all pushes of a step. For each species, `numbered` counts the particles that were loaded
+  /// or injected so far.
   void inject(std::vector<Population>& populations, const ParticleBoundaries& boundaries, i64 step,
               std::vector<i64>& numbered);
 
@@ -33,14 +37,14 @@ class Injector {
 
   RunContext run_;
   const Source& source_;
-  int steps_;  ///< to a batch: one from a surface spans a move of its species
+  int steps_;  ///< the steps between two injections; for a surface source, the sub-cycle of its species
   SourceMap map_;
   std::array<Buffer<double>, 3> tables_;
   Buffer<Facet> facets_;
   DeviceFormulas formulas_;
   std::vector<Product> products_;
   i64 born_ = 0;
-  double owed_ = 0.5;  ///< the part of the next particle that has built up
+  double owed_ = 0.5;  ///< the fraction of the next particle that has accumulated
 };
 
 }  // namespace tonks

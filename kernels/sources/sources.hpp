@@ -13,12 +13,12 @@ class Sources {
     for (const Species& species : run.problem.species) numbered_.push_back(species.count);
   }
 
-  /// After all pushes of a step. The new particles deposit their own charge.
+  /// Call this after all pushes of a step. It also deposits the charge of the new particles.
   void inject(i64 step) {
     for (Injector& injector : injectors_) injector.inject(populations_, boundaries_, step, numbered_);
   }
 
-  // As a Stage. The counts of new particles belong to ParticlePush and ParticleBoundaries.
+  // The members of the concept Stage. ParticlePush and ParticleBoundaries own the counts of new particles.
   static constexpr const char* kName = "sources";
   static bool is_active(const Problem& problem) { return !problem.sources.empty(); }
   static i64 bytes(const RunContext& run) {
