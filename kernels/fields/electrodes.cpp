@@ -18,8 +18,8 @@ struct SetPotential {
   const ElectrodeState* electrode;
   Electrodes::Voltages voltages;
   bool is_alone;
-  double volts;  ///< in a unit of potential
-  int side;      ///< −1 to write the potential itself
+  double volts;  ///< the unit of potential, in V
+  int side;      ///< the wall whose potential is added to the source, or −1 to write the potential itself
 
   TONKS_HOST_DEVICE void operator()(i64 k) const {
     const Index3 node = view.nodes.point(nodes[k]);
@@ -41,7 +41,7 @@ struct SetPotential {
 
 struct TabulateEnds {
   Grid grid;
-  std::array<FormulaView, 2> drives;  ///< an empty one is 0
+  std::array<FormulaView, 2> drives;  ///< an empty formula gives 0
   i64 first;
   double time_step;
   double volts;
@@ -65,7 +65,8 @@ struct ChargeAndPotential {
   }
 };
 
-/// There are few circuits, so one thread does them all.
+/// Solves the circuit equations for ΔV; see Electrodes. There are few circuits, so one thread solves them
+/// all.
 struct CloseCircuits {
   int conductors;
   int circuits;
@@ -136,8 +137,8 @@ struct AddUnitFields {
   }
 };
 
-/// By Gauss and Jordan. The diagonal of a circuits' matrix is the largest of its row, so it needs no
-/// pivoting.
+/// Gauss–Jordan elimination. In the matrix of the circuits, the diagonal element is the largest element of
+/// its row. So no pivoting is needed.
 std::vector<double> inverse_of(std::vector<double> matrix, int size) {
   for (int k = 0; k < size; ++k) {
     const double pivot = std::exchange(matrix[k * size + k], 1);

@@ -11,46 +11,62 @@
 
 namespace tonks {
 
-/// The conductors, walls and objects alike: their potentials, their charges and their circuits.
+/// The potentials, charges and external circuits of all conductors, both walls and objects.
 ///
-/// The field is linear in the potentials. So it is solved with each circuit's electrode where it was,
-/// the charges that this leaves tell how far the circuits move them, and the field that a volt on each
-/// makes by itself is added so many times.
+/// The method is superposition, with BDF2 for the circuits. For a series RLC circuit with the source voltage
+/// U, the equation is
+///   U − V = Q/C + R·dQ/dt + L·d²Q/dt².
+/// V is the potential of the electrode, and Q is the charge that has flowed to it through the circuit.
+/// The backward differentiation formula of second order (BDF2) sets
+///   dQ/dt(n) = (3·Q(n) − 4·Q(n − 1) + Q(n − 2))/(2·dt),
+/// and differentiates the current in the same way. Step 1 uses the backward Euler formula. The result is
+///   U(n) − V(n) = Z·Q(n) − V_history.
+/// core/physics/circuit.hpp gives Z and V_history. A current source prescribes Q(n) instead.
+///
+/// Poisson's equation is linear in the potentials of the electrodes. So each step has three parts:
+/// 1. Solve for φ with the potentials V(n − 1) on the electrodes that have circuits. Gauss's law gives Q*.
+/// 2. Insert Q(n) = Q* + K·ΔV into the circuit equations, and solve for ΔV = V(n) − V(n − 1). K is the
+///    capacitance matrix.
+/// 3. Add Σ ΔV_k·φ_k to φ. The unit potential φ_k is the solution for 1 V on electrode k, without space
+///    charge.
+/// The circuits use SI units.
 class Electrodes {
  public:
-  /// A row's current needs the charges of so many steps before its own.
+  /// The current in a row of the history needs the charges of this many earlier steps.
   static constexpr int kLookBack = 2;
 
   Electrodes(Device& device, const Problem& problem, const PotentialView& view);
 
-  /// What the conductors' potentials are: those at a time, or 1 V on the conductor `alone` and 0 on the
-  /// others.
+  /// Selects the potentials of the conductors. If `alone` is −1, they are the potentials at `time`. Otherwise
+  /// the conductor `alone` has 1 V, and all other conductors have 0 V.
   struct Voltages {
     double time = 0;
     int alone = -1;
   };
 
-  /// Writes the potentials into their nodes.
+  /// Writes the potentials of the conductors into their nodes.
   void impose(const Voltages& voltages) const;
-  /// For a solver that holds the walls at 0: adds the charge to the nodes beside them that has the same
-  /// effect.
+  /// For a solver that holds the walls at φ = 0. Moves the Dirichlet values to the right-hand side: adds
+  /// φ_wall/dx² to the source on the nodes next to each wall.
   void add_to_source(const Voltages& voltages) const;
 
-  /// Writes, for so many steps, the potentials of the two ends of a line whose conductors have no circuits.
+  /// Writes the potentials of the two walls of a 1D grid, for `steps` steps from `first` on. The conductors
+  /// must have no circuits.
   void tabulate(i64 first, i64 steps, double* potentials) const;
 
-  /// Finds the field of each circuit's electrode, by calling `solve` without any charge.
+  /// Computes the unit potentials and the capacitance matrix. `solve` must solve without space charge.
   void calibrate(const std::function<void(const Voltages&)>& solve);
-  /// Names the species whose absorbed and emitted charge the electrodes count.
+  /// Connects the surface tallies, which count the charge that each electrode absorbs and emits.
   void connect(const ParticleBoundaries& boundaries);
 
-  /// After the solve of a step: takes the charges if they are needed, and closes the circuits. A step is
-  /// `watched` if one of the next few may get a row that the schedule lacks.
+  /// Call this after the field solve of a step. It measures the charges if they are needed, solves the
+  /// circuits, and corrects φ(n). `watched` means that one of the next kLookBack steps may get an unscheduled
+  /// row of the history.
   void settle(i64 step, bool watched);
 
   void serialize(Archive& archive);
 
-  /// In device memory, for each conductor. Good at the steps of the history.
+  /// One reading for each conductor, in device memory. The readings are valid at the steps of the history.
   [[nodiscard]] const Buffer<HistoryRow::OfElectrode>& readings() const { return readings_; }
 
   struct ElectrodeState {
@@ -58,8 +74,8 @@ class Electrodes {
     Circuit circuit;
     FormulaView drive;
     double nodes;
-    double potential;  ///< if a circuit sets it
-    double ordered;    ///< the charge that a current source has sent
+    double potential;  ///< in V; used only if a circuit determines the potential
+    double ordered;    ///< the charge that a current source has delivered since t = 0
     Bdf2History charge;
     Bdf2History current;
   };
@@ -77,18 +93,19 @@ class Electrodes {
   const Problem& problem_;
   PotentialView view_;
   DeviceFormulas formulas_;
-  std::vector<ElectrodeState> electrodes_;  ///< as at the start
+  std::vector<ElectrodeState> electrodes_;  ///< the initial states
   std::vector<Buffer<int>> nodes_;
   Buffer<ElectrodeState> state_;
   Buffer<SpeciesTallies> species_tallies_;
-  Buffer<Vec<double, 2>> sums_;  ///< of charge and potential over each conductor's nodes
+  Buffer<Vec<double, 2>> sums_;  ///< the sums of charge and potential over the nodes of each conductor
   Buffer<HistoryRow::OfElectrode> readings_;
-  std::vector<int> circuits_;  ///< the conductors that have one
+  std::vector<int> circuits_;  ///< the indices of the conductors that have a circuit
   Buffer<int> circuits_on_device_;
-  RealBuffer unit_fields_;       ///< one after another
-  Buffer<double> capacitances_;  ///< the charge on each conductor for a volt on each circuit's
-  Buffer<double> inverses_;      ///< of the circuits' equations at steps 0, 1 and after
-  Buffer<double> changes_;       ///< of the circuits' potentials, and then room for their residuals
+  RealBuffer unit_fields_;       ///< the unit potentials φ_k, one after another
+  Buffer<double> capacitances_;  ///< K: the charge on each conductor for 1 V on each electrode with a circuit
+  /// The inverse matrices of the circuit equations, for steps 0, 1 and all later steps.
+  Buffer<double> inverses_;
+  Buffer<double> changes_;  ///< ΔV of each circuit, and then space for the residuals
 };
 
 }  // namespace tonks

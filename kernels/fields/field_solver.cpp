@@ -9,9 +9,9 @@
 namespace tonks {
 namespace {
 
-/// E is a difference of potentials that are up to cells/2π times larger. Past 4096 cells that would
-/// leave fewer than four digits of a float. Edges that objects cut short need the digits too, and on a
-/// bounded line they cost nothing.
+/// E·dx is a difference of potentials, and the potentials are up to cells/2π times larger than this
+/// difference. With more than 4096 cells, single precision would leave fewer than four digits of E. Edges
+/// that objects cut also need double precision. In a bounded 1D grid, its cost is negligible.
 Precision solver_precision(const Problem& problem) {
   const Grid& grid = problem.grid;
   const bool is_long = *std::max_element(grid.cells.begin(), grid.cells.end()) > 4096;
@@ -43,7 +43,7 @@ PotentialView view_of(const Problem& problem, RealView values, RealView source,
   return view;
 }
 
-/// Why a GPU cannot solve the problem in one block, if it cannot.
+/// The reason why a GPU cannot use `line_poisson`, or nothing if it can.
 std::optional<std::string> line_solver_obstacle(const Problem& problem) {
   if (problem.grid.dimensions != 1) return "the grid is not 1D";
   if (problem.grid.cells[0] > kMostLineCells)
@@ -63,10 +63,11 @@ std::unique_ptr<Poisson> poisson_for(Device& device, const Problem& problem, con
   return problem.grid.is_periodic() ? periodic_poisson(device, problem, view) : box_poisson(device, view);
 }
 
-/// What a wide shape has put behind a wall goes to its mirror image, so that a uniform plasma stays uniform.
+/// A higher-order shape deposits charge on the ghost nodes behind a wall. This kernel moves that charge to
+/// the mirror nodes inside the box, so that a uniform plasma has a uniform density.
 struct FoldCharge {
   ChargeView charge;
-  int across;  ///< the points are the ghosts along this axis
+  int across;  ///< the kernel runs over the ghost nodes along this axis
 
   TONKS_HOST_DEVICE void operator()(Index3 point, i64 /*index*/) const {
     point[across] += charge.grid.cells[across] + 1;
@@ -90,7 +91,8 @@ struct TakeCharge {
   }
 };
 
-/// Walls mirror the charge, so none is lost.
+/// One pass of the binomial filter (¼, ½, ¼) along an axis. Walls mirror the charge, so the filter conserves
+/// it.
 struct Smooth {
   PotentialView view;
   int axis;
@@ -139,7 +141,8 @@ FieldSolver::FieldSolver(const RunContext& run)
 i64 FieldSolver::bytes(const RunContext& run) {
   const Problem& problem = run.problem;
   const int dimensions = problem.grid.dimensions;
-  // Arrays of the potential's size: itself, a spectrum and as much work space, and what else a solver needs.
+  // Counts the arrays of the size of the potential. Every solver needs three: the potential, a spectrum and
+  // the FFT work space.
   double arrays = 3;
   if (!problem.surfaces.empty()) arrays += problem.numerics.smoothing > 0 ? 2 : 1;
   if (problem.has(Material::open)) arrays += 3.5 * (1 << dimensions) - 2;

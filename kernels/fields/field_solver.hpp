@@ -10,16 +10,17 @@
 
 namespace tonks {
 
-/// One species' part of the charge density.
+/// The contribution of one species to the charge density.
 struct ChargeSource {
-  u64* charges;               ///< on Grid::mesh
-  const u64* surface_charge;  ///< on the distinct nodes, with a sign: what dielectrics have kept. May be null
+  u64* charges;               ///< the fixed-point charge on Grid::mesh
+  const u64* surface_charge;  ///< signed, on the distinct nodes of dielectrics; may be null
   double per_count;
 };
 
 double charge_per_count(const Problem& problem, const Population& population);
 
-/// The net charge density. The species' parts nearly cancel, so they are combined in double precision.
+/// The net charge density. The contributions of the species nearly cancel, so they are added in double
+/// precision.
 struct ChargeView {
   Grid grid;
   Extent mesh;
@@ -43,16 +44,17 @@ struct ChargeView {
   }
 };
 
-/// From the species' charge to the potential and to the field that they feel, in the units of Scales.
+/// The stage that solves Poisson's equation, ∇·(εr·∇φ) = −ρ, and computes E = −∇φ. All quantities are in the
+/// units of Scales, in which ε₀ = 1.
 class FieldSolver {
  public:
   explicit FieldSolver(const RunContext& run);
 
-  /// Names the species whose charge `solve` reads.
+  /// Connects the charge arrays that `solve` reads.
   void connect(const std::vector<Population>& populations, const ParticleBoundaries& boundaries);
 
-  /// φ(n) and E(n) from ρ(n), once for each step. Test particles add nothing to them. For `watched`
-  /// see Electrodes::settle.
+  /// Computes φ(n) and E(n) from ρ(n). A second call for the same step does nothing. Test particles do not
+  /// contribute to ρ. For `watched`, see Electrodes::settle.
   void solve(i64 step, bool watched = true);
 
   /// The last step that was solved.
@@ -61,10 +63,10 @@ class FieldSolver {
   [[nodiscard]] ChargeView charge() const;
   [[nodiscard]] const PotentialView& potential() const { return view_; }
   [[nodiscard]] const Electrodes& electrodes() const { return electrodes_; }
-  /// E as Dynamics::field wants it.
+  /// E(n), in the layout of Dynamics::field.
   [[nodiscard]] const void* field() const { return field_.data(); }
 
-  // As a Stage.
+  // The members of the concept Stage.
   static constexpr const char* kName = "the field solve";
   static bool is_active(const Problem& /*problem*/) { return true; }
   static i64 bytes(const RunContext& run);
@@ -84,13 +86,13 @@ class FieldSolver {
   DeviceMaterials materials_;
   Buffer<ChargeSource> sources_;
   RealBuffer potential_;
-  RealBuffer source_;    ///< a periodic box does without
-  RealBuffer smoothed_;  ///< likewise
+  RealBuffer source_;    ///< empty without surfaces: the periodic solver works in place
+  RealBuffer smoothed_;  ///< empty without surfaces or without smoothing
   RealBuffer field_;
   PotentialView view_;
   Electrodes electrodes_;
-  std::unique_ptr<Poisson> poisson_;  ///< null if nothing makes a field
-  bool steady_;                       ///< whether the field of step 0 holds for good
+  std::unique_ptr<Poisson> poisson_;  ///< null if nothing creates a field
+  bool steady_;                       ///< whether the field of step 0 is valid for the whole run
   i64 solved_ = -1;
   RowBuffer<HistoryRow::OfElectrode> history_;
 };

@@ -5,7 +5,7 @@
 namespace tonks {
 namespace {
 
-/// For the nodes that are on no wall, in a box without objects.
+/// The gradient in a box without objects. GradientAtSurfaces then replaces the values on the walls.
 struct PlainGradient {
   PotentialView potential;
   Extent mesh;
@@ -29,16 +29,17 @@ struct PlainGradient {
   }
 };
 
-/// For any point of the mesh.
+/// The gradient at any point of the mesh, including walls, ghost nodes and objects.
 struct GradientAtSurfaces {
   PotentialView potential;
   Extent mesh;
   RealView field;
   bool staggered;
   std::array<bool, 6> emitting;
-  int across = -1;  ///< with an axis, the points are those of its walls and ghosts alone
+  int across = -1;  ///< if not −1, the kernel runs only over the wall nodes and ghost nodes along this axis
 
-  /// A particle beside an object also reads nodes inside it. They carry on the field of the vacuum.
+  /// A particle next to an object also gathers from nodes inside the object. Such a node gets a weighted mean
+  /// of the field on its neighbours outside the object.
   [[nodiscard]] TONKS_HOST_DEVICE double continued(const Index3& node, int axis) const {
     double sum = 0;
     double weights = 0;
@@ -64,7 +65,8 @@ struct GradientAtSurfaces {
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE double value(Index3 node, int axis) const {
-    // Behind a symmetry plane is the mirror image of the field, and behind another wall the field on it.
+    // A ghost node behind a symmetry plane has the mirror image of the field. A ghost node behind any other
+    // wall has the field on the wall.
     const Grid& grid = potential.grid;
     double sign = 1;
     for (int along = 0; along < grid.dimensions; ++along) {
@@ -84,8 +86,9 @@ struct GradientAtSurfaces {
     if (staggered) return sign * potential.edge_field(node, axis);
     if (!grid.on_wall(node, axis) || !emitting[2 * axis + (node[axis] == 0 ? 0 : 1)])
       return sign * potential.node_field(node, axis);
-    // On a wall with a source, particles feel the field of the first edge. That on the wall itself would
-    // hold slow ones in the first cell, which takes 12 % off a diode's current even with 256 cells.
+    // On a wall with a source, particles gather the field of the first edge. The field on the wall itself
+    // would trap slow particles in the first cell. That would reduce the current of a diode by 12 %, even
+    // with 256 cells.
     return potential.edge_field(node[axis] == 0 ? node : potential.beside(node, axis, -1), axis);
   }
 

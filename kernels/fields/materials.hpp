@@ -7,7 +7,7 @@
 
 namespace tonks {
 
-/// A problem's EmbeddedBoundary, if it has one, in a device's memory.
+/// A copy of the EmbeddedBoundary of a problem in device memory. It is empty if the problem has no objects.
 class DeviceMaterials {
  public:
   DeviceMaterials(Device& device, const Problem& problem) {
@@ -16,16 +16,16 @@ class DeviceMaterials {
     std::vector<double> permittivity{1};
     for (const Surface& surface : problem.surfaces)
       permittivity.push_back(surface.is_conductor() ? 0 : surface.permittivity);
-    const auto keep = [&]<class T>(Buffer<T>& buffer, const std::vector<T>& values) {
+    const auto upload = [&]<class T>(Buffer<T>& buffer, const std::vector<T>& values) {
       buffer = Buffer<T>(device, values);
       return buffer.data();
     };
-    view_.shapes = {problem.grid, keep(level_set_, geometry.level_set), keep(owner_, geometry.owner)};
-    view_.permittivity = keep(permittivity_, permittivity);
-    view_.near = keep(near_, geometry.near);
+    view_.shapes = {problem.grid, upload(level_set_, geometry.level_set), upload(owner_, geometry.owner)};
+    view_.permittivity = upload(permittivity_, permittivity);
+    view_.near = upload(near_, geometry.near);
     for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
-      view_.conductance[axis] = keep(conductance_[axis], geometry.conductance[axis]);
-      view_.stretch[axis] = keep(stretch_[axis], geometry.stretch[axis]);
+      view_.conductance[axis] = upload(conductance_[axis], geometry.conductance[axis]);
+      view_.stretch[axis] = upload(stretch_[axis], geometry.stretch[axis]);
     }
   }
 

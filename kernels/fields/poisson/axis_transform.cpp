@@ -15,6 +15,8 @@ struct TransformTerms {
   std::vector<Term> after;
 };
 
+/// The discrete Hartley transform, for a periodic axis of N cells. With the FFT F of the line, it is
+/// H(k) = ((1 + i)·F(k) + (1 − i)·F(N − k))/2. It is its own inverse, except for the factor 1/N.
 TransformTerms hartley(int cells, bool backward) {
   TransformTerms terms;
   const double half = backward ? 0.5 / cells : 0.5;
@@ -25,7 +27,9 @@ TransformTerms hartley(int cells, bool backward) {
   return terms;
 }
 
-/// Sines between two conductors, or cosines between two symmetry planes. Each is its own inverse.
+/// The DST-I, with the basis sin(π·k·j/N), between two conductors. Or the DCT-I, with the basis cos(π·k·j/N),
+/// between two symmetry planes. N is the number of cells. The line is extended to 2N points, with odd or even
+/// symmetry. Each transform is its own inverse, except for the factor 1/2N.
 TransformTerms dst1_or_dct1(int cells, bool sines, bool backward) {
   TransformTerms terms;
   const auto counts = [&](int j) { return sines && j % cells == 0 ? 0.0 : 1.0; };
@@ -38,7 +42,8 @@ TransformTerms dst1_or_dct1(int cells, bool sines, bool backward) {
   return terms;
 }
 
-/// cos(π(k + ½)j/cells), where j counts from the symmetry plane to the conductor.
+/// The DCT-III, with the basis cos(π·(k + ½)·j/N), between a symmetry plane (j = 0) and a conductor (j = N).
+/// Its inverse is the DCT-II, times 1/2N. `flipped` means that the conductor is at the lower end of the axis.
 TransformTerms dct3(int cells, bool flipped, bool backward) {
   TransformTerms terms;
   const auto turn = [&](int m) { return std::polar(1.0, -kPi * m / (2 * cells)); };
@@ -62,7 +67,8 @@ LineLayout layout_of(const Grid& grid, int axis) {
           static_cast<int>(round_up(divide_up(lines, 2), LineFourier::kBatch)), axis > 0};
 }
 
-/// Both kernels go through their points so that neighbours are neighbours in memory.
+/// The data of the kernels before and after the FFT. Two real lines form the real and the imaginary part of
+/// one complex line. Both kernels order their points so that consecutive points are adjacent in memory.
 template <class Real>
 struct PairOfLines {
   bool interleaved;
@@ -76,7 +82,7 @@ struct PairOfLines {
 };
 
 template <class Real>
-struct Continue : PairOfLines<Real> {
+struct ExtendLines : PairOfLines<Real> {
   TONKS_HOST_DEVICE void operator()(const Index3& at, i64 index) const {
     const int pair = at[this->interleaved ? 0 : 1];
     const Term term = this->terms[at[this->interleaved ? 1 : 0]];
@@ -92,7 +98,7 @@ struct Continue : PairOfLines<Real> {
 };
 
 template <class Real>
-struct Separate : PairOfLines<Real> {
+struct SeparateLines : PairOfLines<Real> {
   TONKS_HOST_DEVICE void operator()(const Index3& at, i64 /*index*/) const {
     const int pair = at[this->interleaved ? 0 : 1];
     const int node = at[this->interleaved ? 1 : 0];
@@ -142,7 +148,8 @@ AxisTransform::AxisTransform(Device& device, const PotentialView& view, int axis
     tables.before = Buffer<Term>(device, terms.before);
     tables.after = Buffer<Term>(device, terms.after);
   }
-  // The amplitude of a sine of no period is 0, and any eigenvalue but 0 keeps it so.
+  // The sine mode k = 0 has the amplitude 0. It gets the eigenvalue of k = 1, because any nonzero eigenvalue
+  // keeps this amplitude 0.
   for (int k = 0; k < nodes_; ++k) {
     const double mode = mixed ? k + 0.5 : bounded && low ? std::max(k, 1) : k;
     eigenvalues_.push_back(laplacian_eigenvalue(mode, layout_.length, 1 / view.inverse_spacing[axis]));
@@ -164,9 +171,9 @@ void AxisTransform::run(const Tables& tables, RealView from, RealView to) const 
                                static_cast<Real*>(nodes.data),
                                static_cast<Real*>(work_.data)};
     };
-    for_each_point(device_, extent(layout_.length), Continue<Real>{pair(tables.before, from)});
+    for_each_point(device_, extent(layout_.length), ExtendLines<Real>{pair(tables.before, from)});
     fourier_->run();
-    for_each_point(device_, extent(nodes_), Separate<Real>{pair(tables.after, to)});
+    for_each_point(device_, extent(nodes_), SeparateLines<Real>{pair(tables.after, to)});
   };
   work_.precision == Precision::float32 ? in(0.0F) : in(0.0);
 }

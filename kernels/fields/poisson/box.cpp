@@ -1,4 +1,8 @@
-// The direct solve: transforms along all axes but one, and a tridiagonal system along that one.
+// The direct Poisson solver for a box with walls, by Fourier analysis and tridiagonal solves. Real transforms
+// along all axes except one bounded axis x turn ∇²φ = −ρ into
+//   −d²φ_k/dx² + λ_k·φ_k = ρ_k
+// for each mode k. λ_k is the sum of the eigenvalues of the transformed axes. Each mode gives one tridiagonal
+// system.
 #include <utility>
 
 #include "kernels/fields/poisson/lines.hpp"

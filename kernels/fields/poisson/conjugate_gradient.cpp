@@ -1,4 +1,12 @@
-// Conjugate gradients, with a multigrid cycle as the preconditioner. All of it is in double precision.
+// The preconditioned conjugate gradient method, for Poisson's equation with objects. It solves A·φ = b on the
+// free nodes. A is the symmetric positive definite matrix of Gauss's law (see Stencil). The preconditioner
+// M⁻¹ is one multigrid V-cycle. With the residual r = b − A·φ, one iteration is
+//   z = M⁻¹·r,
+//   p ← z + p·(r·z)/(r·z)_previous,
+//   α = (r·z)/(p·A·p),
+//   φ ← φ + α·p, and r ← r − α·A·p.
+// The first guess is φ(n − 1). The iteration stops when r·z is small compared with the field energy. All
+// arithmetic is in double precision, in the units of Scales.
 #include <stdexcept>
 #include <utility>
 
@@ -9,10 +17,12 @@
 namespace tonks {
 namespace {
 
-/// The places of the numbers that stay on the device. `kError` is about the energy of the error.
+/// The indices of the scalars in device memory. kError is r·z, which estimates the energy of the error.
+/// kCurvature is p·A·p.
 enum Scalar { kError, kLastError, kCurvature, kEnergy, kScalars };
 
-/// Also gives the energy that the error is held against. Rounding sets a floor to that.
+/// Computes r = b − A·φ. Returns the contribution of the node to the field energy, with which the error is
+/// compared. The term with `floor` keeps the tolerance above the rounding error of φ.
 struct TakeResidual {
   PotentialView view;
   const double* diagonal;
@@ -85,8 +95,8 @@ class IterativePoisson final : public Poisson {
   }
 
   void solve() override {
-    // The residual that the iteration carries drifts from the true one, and the energy from its guess,
-    // so both are taken anew until they agree.
+    // Rounding makes the updated residual differ from the true residual. The field energy also changes during
+    // the iteration. So recompute both, and restart until the true residual meets the tolerance.
     for (int iterations = 0;;) {
       sum(device_, count_,
           AtPoint<TakeResidual>{view_.nodes,
@@ -107,7 +117,7 @@ class IterativePoisson final : public Poisson {
  private:
   static constexpr int kMostIterations = 2000;
 
-  /// Waits for the device.
+  /// Computes z and r·z, and returns all scalars. Waits for the device.
   std::vector<double> precondition() {
     multigrid_.apply(residual_.data(), work_.data());
     sum(device_, count_, Product{residual_.data(), work_.data()}, scalars_.data() + kError);
@@ -136,7 +146,7 @@ class IterativePoisson final : public Poisson {
   Device& device_;
   PotentialView view_;
   i64 count_;
-  double tolerance_;  ///< of the error's energy, as a share of the field's
+  double tolerance_;  ///< the largest allowed ratio of the energy of the error to the field energy
   Multigrid multigrid_;
   Buffer<double> residual_;
   Buffer<double> direction_;

@@ -1,4 +1,5 @@
-// The two halves of the direct solve in a box. Each works on all the lines of nodes along one axis.
+// The two parts of the direct solver in box.cpp: the real transforms and the tridiagonal solve. Each part
+// works on all lines of nodes along one axis.
 #pragma once
 
 #include "kernels/fields/poisson/poisson.hpp"
@@ -14,24 +15,30 @@ inline std::vector<int> line_starts(const Extent& nodes, int axis) {
   return starts;
 }
 
-/// Between values on the nodes and the amplitudes of the waves that fit an axis's ends: sines, cosines,
-/// quarter waves, or for a periodic axis Hartley's. cuFFT has none of these, so a line is continued by its
-/// mirror image and takes a complex transform, with a second line as its imaginary part.
+/// The real transform along one axis that diagonalises the three-point difference −d²/dx². The boundary
+/// conditions select the transform. With N cells, node j and mode k, the basis functions are:
+///   Dirichlet at both ends:   DST-I,     sin(π·k·j/N)
+///   Neumann at both ends:     DCT-I,     cos(π·k·j/N)
+///   Neumann and Dirichlet:    DCT-III,   cos(π·(k + ½)·j/N)
+///   periodic:                 Hartley,   cos(2π·k·j/N) + sin(2π·k·j/N)
+/// cuFFT has none of these transforms, so they are computed with a complex FFT. A bounded line is first
+/// extended to 2N points by its mirror image. One FFT transforms two lines, as its real and its imaginary
+/// part.
 class AxisTransform {
  public:
-  /// `work` has room for `work_size` numbers, and may be shared.
+  /// `work` must hold `work_size` numbers. Several transforms may use the same `work`.
   AxisTransform(Device& device, const PotentialView& view, int axis, RealView work);
 
   static i64 work_size(const Grid& grid, int axis);
 
-  /// `from` may be `to`.
+  /// `from` and `to` may be the same array.
   void forward(RealView from, RealView to) const { run(forward_, from, to); }
   void backward(RealView from, RealView to) const { run(backward_, from, to); }
 
-  /// What −d²/dx² multiplies each wave by.
+  /// The eigenvalue of −d²/dx² for each mode: λ = (2/dx)²·sin²(κ·dx/2), where κ is the wavenumber.
   [[nodiscard]] const std::vector<double>& eigenvalues() const { return eigenvalues_; }
 
-  /// An element of one array, times a complex number.
+  /// Element `index` of an array, multiplied by the complex number re + i·im.
   struct Term {
     int index = 0;
     double re = 0;
@@ -40,8 +47,8 @@ class AxisTransform {
 
  private:
   struct Tables {
-    Buffer<Term> before;  ///< one for each point of the transform
-    Buffer<Term> after;   ///< two for each node
+    Buffer<Term> before;  ///< one term for each input point of the FFT
+    Buffer<Term> after;   ///< two terms for each node
   };
 
   void run(const Tables& tables, RealView from, RealView to) const;
@@ -51,28 +58,36 @@ class AxisTransform {
   int stride_;
   LineLayout layout_;
   RealView work_;
-  Buffer<int> starts_;  ///< −1 for a line that only fills up a batch
+  Buffer<int> starts_;  ///< −1 for a line that only pads a batch
   std::unique_ptr<LineFourier> fourier_;
   Tables forward_;
   Tables backward_;
   std::vector<double> eigenvalues_;
 };
 
-/// Solves −d²φ/dx² + eigenvalue·φ = ρ along each line of a bounded axis. So that a GPU has enough to do at
-/// once, a line is cut into segments: these are eliminated side by side, the small system of the nodes
-/// between them is solved, and then the segments are filled in.
+/// The partitioned tridiagonal solver (a Schur complement method).
+/// For each line along a bounded axis, it solves
+///   −φ(j − 1) + (2 + λ·dx²)·φ(j) − φ(j + 1) = dx²·ρ(j),
+/// where λ is the eigenvalue of the line. A conductor has φ = 0 (Dirichlet), and a symmetry plane has
+/// dφ/dx = 0 (Neumann).
+///
+/// To give a GPU enough parallel work, separator nodes divide a line of N cells into about √N segments:
+/// 1. Eliminate the inner nodes of all segments, in parallel.
+/// 2. Solve the small tridiagonal system of the separators, by the Thomas algorithm.
+/// 3. Solve for the inner nodes of all segments, in parallel, with the known values at the separators.
 class Tridiagonal {
  public:
   Tridiagonal(Device& device, const PotentialView& view, int axis, const std::vector<double>& eigenvalues);
 
-  /// `from` may be `to`.
+  /// `from` and `to` may be the same array.
   void solve(RealView from, RealView to) const;
 
   struct Separator {
-    // Of the segment that begins here, when both its ends are held at 0: the values next to its ends,
-    // and what a unit at an end adds next to that end and next to the other.
+    // These four values describe the segment that begins at this separator. `first` and `last` are φ on the
+    // first and the last inner node, if φ = 0 at both ends. `near` and `far` are the responses to φ = 1 at
+    // one end, on the inner node next to the same end and next to the other end.
     double first, last, near, far;
-    double ratio;  ///< of the elimination among the joints
+    double ratio;  ///< the multiplier of the back substitution in the system of the separators
     double value;
   };
 
@@ -85,7 +100,7 @@ class Tridiagonal {
   double spacing_square_;
   std::array<bool, 2> grounded_;
   Buffer<int> starts_;
-  Buffer<double> pivots_;  ///< for each line its diagonal, and then the pivots of a segment
+  Buffer<double> pivots_;  ///< for each line: the diagonal element, and then the inverse pivots of a segment
   Buffer<Separator> separators_;
 };
 

@@ -7,12 +7,12 @@
 namespace tonks {
 namespace {
 
-/// A level on the host.
+/// One level of the multigrid, on the host.
 struct ConductanceGrid {
   Extent nodes;
   std::array<double, 3> spacing;
   std::array<std::vector<float>, 3> edges;
-  std::array<std::vector<double>, 3> leaks;  ///< the edges along each axis that end on a conductor
+  std::array<std::vector<double>, 3> leaks;  ///< the conductances of the edges that end on a conductor
 
   ConductanceGrid(const Extent& extent, const std::array<double, 3>& sizes, int dimensions)
       : nodes(extent), spacing(sizes) {
@@ -39,7 +39,8 @@ struct ConductanceGrid {
     return sums;
   }
 
-  /// Only the axes with the shortest cells are coarsened, as only along those does relaxing smooth the error.
+  /// Semi-coarsening: only the axes with the shortest cells are coarsened. The Jacobi sweeps smooth the error
+  /// only along these axes.
   [[nodiscard]] Index3 shift() const {
     double shortest = std::numeric_limits<double>::infinity();
     for (int axis = 0; axis < 3; ++axis)
@@ -89,7 +90,7 @@ ConductanceGrid coarser(const ConductanceGrid& fine, int dimensions) {
   ConductanceGrid coarse({points.component}, spacing.component, dimensions);
   const auto joined = [&](int i) { return coarse.nodes.index(coarse_node(fine.nodes.point(i), shift)); };
   for (int axis = 0; axis < dimensions; ++axis) {
-    // An edge of twice the length conducts half as well.
+    // An edge of twice the length has half the conductance.
     const float factor = shift[axis] == 1 ? 0.5F : 1;
     for (int i = 0; i < fine.nodes.count(); ++i) {
       coarse.leaks[axis][joined(i)] += factor * fine.leaks[axis][i];
@@ -100,7 +101,7 @@ ConductanceGrid coarser(const ConductanceGrid& fine, int dimensions) {
   return coarse;
 }
 
-/// A sweep of Jacobi's method. A null `from` is 0.
+/// One weighted Jacobi sweep. A null `from` means x = 0.
 struct Relax {
   Stencil stencil;
   double weight;
@@ -180,7 +181,7 @@ void Multigrid::cycle(std::size_t depth, const double* source, double* result) c
   };
   if (depth + 1 == levels_.size()) return relax(1, nullptr, result);
 
-  // Chebyshev's two weights for the rough three quarters of the spectrum.
+  // The two Chebyshev weights that damp the upper three quarters of the spectrum of D⁻¹·A, from ½ to 2.
   constexpr std::array<double, 2> kWeights{0.5617, 1.3895};
   const Level& next = levels_[depth + 1];
   relax(kWeights[0], nullptr, level.scratch.data());

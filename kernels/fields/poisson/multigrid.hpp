@@ -8,11 +8,13 @@
 
 namespace tonks {
 
-/// The matrix of Gauss's law among the free nodes. Rows and columns of conductors' nodes are 0.
+/// The matrix A of Gauss's law on the free nodes: (A·x)(i) = diagonal(i)·x(i) − Σ c(i, j)·x(j). The sum is
+/// over the neighbours j, and c is the conductance of an edge. The rows and columns of conductor nodes are 0.
 struct Stencil {
   Extent nodes;
   int dimensions;
-  std::array<const float*, 3> edges;  ///< from a node to the next, around the end too; 0 where there is none
+  /// c from a node to the next node, with periodic wrap; 0 if there is no edge.
+  std::array<const float*, 3> edges;
   const double* diagonal;
 
   [[nodiscard]] TONKS_HOST_DEVICE double times(const double* x, const Index3& node, i64 i) const {
@@ -30,8 +32,14 @@ struct Stencil {
   }
 };
 
-/// An approximate inverse of that matrix, which is symmetric and positive. Each coarser level joins pairs
-/// of nodes and adds up their edges, so it knows of every conductor and permittivity, on a grid of any size.
+/// Aggregation multigrid: a symmetric positive definite approximation of A⁻¹, for use as a preconditioner.
+/// One V-cycle for A·x = b starts from x = 0:
+/// 1. Smooth with two weighted Jacobi sweeps, x ← x + ω·D⁻¹·(b − A·x), where D is the diagonal of A.
+/// 2. Restrict: sum the residual b − A·x over the fine nodes of each coarse node.
+/// 3. Apply a V-cycle on the coarse level, and add the value of each coarse node to its fine nodes.
+/// 4. Smooth with the same two sweeps in reverse order, so that the cycle is symmetric.
+/// A coarse level merges pairs of nodes along each coarsened axis, and sums the conductances of their edges.
+/// So every level includes all conductors and permittivities, and the grid may have any size.
 class Multigrid {
  public:
   Multigrid(Device& device, const Problem& problem);
@@ -44,12 +52,12 @@ class Multigrid {
  private:
   struct Level {
     Stencil stencil;
-    Index3 shift;  ///< from a node to that of the next level
+    Index3 shift;  ///< coarse node = node >> shift
     std::array<Buffer<float>, 3> edges;
     Buffer<double> diagonal;
     Buffer<double> scratch;
-    Buffer<double> source;  ///< the finest level has none,
-    Buffer<double> result;  ///< nor this
+    Buffer<double> source;  ///< empty on the finest level
+    Buffer<double> result;  ///< empty on the finest level
   };
 
   void cycle(std::size_t depth, const double* source, double* result) const;

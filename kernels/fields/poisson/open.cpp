@@ -1,4 +1,9 @@
-// Hockney's method: on a grid of twice the size, the periodic images of a charge are out of reach.
+// Hockney's method for open boundaries (Hockney and Eastwood, Computer Simulation Using Particles). The
+// potential is the convolution of the charge density with the Green's function G of free space:
+//   φ(i) = Σ G(i − j)·ρ(j), summed over the nodes j.
+// FFTs compute the convolution on a grid of twice the size along each axis, where ρ is padded with zeros. On
+// this grid, the periodic images of the charge do not contribute inside the box. All quantities are in the
+// units of Scales.
 #include "core/grid/metric.hpp"
 #include "kernels/backend/for_each.hpp"
 #include "kernels/fields/poisson/poisson.hpp"
@@ -6,8 +11,10 @@
 namespace tonks {
 namespace {
 
-/// The potential of one cell of unit density. Integrating over the cell keeps it right for cells of any
-/// aspect. It is 0 at infinity in 3D, at the distance of the box's diagonal in 2D, and at the cell in 1D.
+/// The integrated Green's function: the potential of one cell with unit charge density. It integrates
+/// 1/(4π·r) in 3D, or −ln(r/D)/2π in 2D, over the cell. D is the diagonal of the box. The integration keeps G
+/// accurate for cells of any aspect ratio. In 1D, G = −|x|·dx/2. So the potential is 0 at infinity in 3D, at
+/// the distance D in 2D, and at the cell in 1D.
 struct Green {
   Extent doubled;
   int dimensions;
@@ -41,8 +48,8 @@ struct Green {
   }
 };
 
-/// The function is even, so its spectrum is real.
-struct KeepGreen {
+/// G is even, so its spectrum is real. The stored spectrum includes the normalisation of the FFT.
+struct StoreGreenSpectrum {
   RealView spectrum;
   double points;
   RealView green;
@@ -90,7 +97,7 @@ class OpenPoisson final : public Poisson {
                    Green{doubled_, view.grid.dimensions, spacing, diagonal, values_.view()});
     fourier_->forward();
     for_each(device, fourier_->modes().count(),
-             KeepGreen{spectrum(), static_cast<double>(doubled_.count()), green_.view()});
+             StoreGreenSpectrum{spectrum(), static_cast<double>(doubled_.count()), green_.view()});
   }
 
   void solve() override {

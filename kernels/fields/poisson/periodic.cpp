@@ -1,10 +1,14 @@
+// The spectral Poisson solver for a periodic box. For each Fourier mode k,
+//   φ_k = F_k·ρ_k/λ_k, with λ_k = Σ (2/dx)²·sin²(k·dx/2), summed over the axes.
+// λ_k is the eigenvalue of the finite-difference −∇², and F_k is the smoothing filter. The mode k = 0 is
+// set to 0. All quantities are in the units of Scales.
 #include "kernels/backend/for_each.hpp"
 #include "kernels/fields/poisson/poisson.hpp"
 
 namespace tonks {
 namespace {
 
-/// What a wave along one axis is multiplied by.
+/// The eigenvalue of −d²/dx² and the factor of the smoothing filter, for one mode along one axis.
 struct ModeFactors {
   double eigenvalue;
   double filter;

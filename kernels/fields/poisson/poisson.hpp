@@ -1,4 +1,4 @@
-// The solvers of Poisson's equation. They work on the distinct nodes, in the units of Scales.
+// The solvers of Poisson's equation, ∇²φ = −ρ. They work on the distinct nodes, in the units of Scales.
 #pragma once
 
 #include <memory>
@@ -9,32 +9,33 @@
 
 namespace tonks {
 
-/// Fills the `values` of the PotentialView that it was made for, from its `source`.
+/// A solver reads ρ from the `source` of its PotentialView, and writes φ to the `values`.
 class Poisson {
  public:
   virtual ~Poisson() = default;
   virtual void solve() = 0;
 };
 
-/// In place, with the deck's smoothing. The mean of the potential is 0.
+/// The FFT solver for a periodic box. It works in place, and includes the smoothing. The mean of φ is 0.
 std::unique_ptr<Poisson> periodic_poisson(Device& device, const Problem& problem, const PotentialView& view);
 
-/// For any mix of periodic axes, symmetry planes and at least one conducting wall, whose potential is 0.
+/// The direct solver for any combination of periodic axes, symmetry planes and conducting walls. At least one
+/// wall must be a conductor. The solver sets φ = 0 on the conductors.
 std::unique_ptr<Poisson> box_poisson(Device& device, const PotentialView& view);
 
-/// For empty space on all sides.
+/// Hockney's method, for open boundaries on all sides.
 std::unique_ptr<Poisson> open_poisson(Device& device, const PotentialView& view);
 
-/// For a box with objects. Conductors keep the values that they have, and the other nodes' are the first
-/// guess.
+/// The conjugate gradient solver, for a box with objects. The nodes of conductors keep their values. The
+/// values on the other nodes are the first guess.
 std::unique_ptr<Poisson> iterative_poisson(Device& device, const Problem& problem, const PotentialView& view);
 
-/// The limit of `line_poisson`.
+/// The largest number of cells for `line_poisson`.
 inline constexpr int kMostLineCells = 1150;
 
 namespace cuda {
-/// For a short 1D grid with a conducting wall, in one block of a GPU. It gives the bits of the persistent
-/// kernel's solve. Conductors are at 0.
+/// The solver for a short 1D grid with a conducting wall, in one GPU block. Its result is bitwise identical
+/// to the result of the persistent kernel. The solver sets φ = 0 on the conductors.
 std::unique_ptr<Poisson> line_poisson(Device& device, const PotentialView& view);
 }  // namespace cuda
 

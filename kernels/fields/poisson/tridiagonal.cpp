@@ -6,7 +6,7 @@ namespace {
 
 using Separator = Tridiagonal::Separator;
 
-/// The equation of a node is −φ(j − 1) + diagonal·φ(j) − φ(j + 1) = dx²·ρ(j).
+/// The equation of node j is −φ(j − 1) + diagonal·φ(j) − φ(j + 1) = dx²·ρ(j), with diagonal = 2 + λ·dx².
 struct Lines {
   int count;
   int cells;
@@ -36,7 +36,7 @@ struct Segment {
   int start;
   int length;
 
-  /// Neighbours among the points are close in memory.
+  /// The points are ordered so that consecutive points are close in memory.
   TONKS_HOST_DEVICE Segment(const Lines& lines, const Index3& at)
       : line(at[lines.stride == 1 ? 1 : 0]),
         number(at[lines.stride == 1 ? 0 : 1]),
@@ -74,15 +74,16 @@ struct SolveSeparators {
     const double full = lines.pivots_of(line)[0];
     Separator before{};
     for (int m = 0; m <= lines.segments; ++m) {
-      // A node on a symmetry plane has half a volume, and one segment.
+      // A node on a symmetry plane has half the volume of a cell, and only one adjacent segment.
       const bool end = m == 0 || m == lines.segments;
-      const double share = end ? 0.5 : 1;
+      const double volume_fraction = end ? 0.5 : 1;
       Separator own = m < lines.segments ? lines.separator(line, m) : Separator{};
-      const double source =
-          share * lines.spacing_square * lines.from[lines.starts[line] + lines.edge(m) * lines.stride];
-      const double pivot = end && grounded[m == 0 ? 0 : 1]
-                               ? 0
-                               : 1 / (share * full - before.near - own.near - before.far * before.ratio);
+      const double source = volume_fraction * lines.spacing_square *
+                            lines.from[lines.starts[line] + lines.edge(m) * lines.stride];
+      const double pivot =
+          end && grounded[m == 0 ? 0 : 1]
+              ? 0
+              : 1 / (volume_fraction * full - before.near - own.near - before.far * before.ratio);
       own.ratio = pivot * own.far;
       own.value = pivot * (source + before.last + own.first + before.far * before.value);
       lines.separator(line, m) = before = own;

@@ -1,5 +1,7 @@
-// Poisson's equation on a short bounded line, by one block. A charge at node j adds −(i − j) to the potential
-// of each node i after it, so two running sums give a solution, and a straight line fits that to the walls.
+// Solves Poisson's equation on a short bounded 1D grid by prefix sums, in one GPU block. In the units of
+// Scales, dx = 1, and the solution of −φ(i − 1) + 2·φ(i) − φ(i + 1) = ρ(i) is
+//   φ(i) = a + b·i − i·Σ ρ(j) + Σ j·ρ(j), with both sums over j ≤ i.
+// The constants a and b follow from the boundary conditions at the two walls.
 #pragma once
 
 #include "core/base/vec.hpp"
@@ -10,11 +12,12 @@ namespace tonks::cuda {
 inline constexpr int kLineThreads = 576;
 static_assert(kMostLineCells < 2 * kLineThreads);
 
-/// For all threads of a block, of which there is one for every two nodes, or more. A wall that is `grounded`
-/// gets its value from `walls`, which the others do not feel.
+/// All threads of the block must call this function. The block needs at least one thread for every two nodes.
+/// The solve uses φ = 0 on a `grounded` wall. The node of this wall then gets its value from `walls`, which
+/// does not affect the other nodes.
 __device__ inline void solve_line(const double* source, double* potential, int cells,
                                   const std::array<bool, 2>& grounded, const std::array<double, 2>& walls) {
-  using Sums = Vec<double, 2>;  // of ρ(j) and of j·ρ(j)
+  using Sums = Vec<double, 2>;  // Σρ(j) and Σj·ρ(j)
   __shared__ Sums of_warp[kLineThreads / 32];
   const auto charge = [&](int j) {
     const double value = source[min(j, cells)];
@@ -22,7 +25,8 @@ __device__ inline void solve_line(const double* source, double* potential, int c
            : j == 0 || j == cells                                              ? 0.5 * value
                                                                                : value;
   };
-  // CUB's scan would keep all warps busy, and this is on the critical path of a step.
+  // A scan by warp shuffles. The scan of CUB would occupy all warps, and this code is on the critical path of
+  // a step.
   const int node = 2 * threadIdx.x;
   const int warp = threadIdx.x / 32;
   const int warps = cells / 64 + 1;
@@ -50,7 +54,8 @@ __device__ inline void solve_line(const double* source, double* potential, int c
   const double at_end = total[1] - cells * total[0];
   const double slope = !grounded[0] ? 0 : grounded[1] ? -at_end * inverse_cells : total[0];
   const double start = grounded[0] ? 0 : -at_end;
-  // The sums reach to node + 1, whose charge adds nothing there, and must add nothing before it.
+  // The sums include node + 1. Its charge contributes nothing to φ(node + 1), and its term must be removed
+  // from φ(node).
   const double rise = slope - sums[0];
   const double next = start + (place + 1) * rise + sums[1];
   const auto put = [&](int j, double value) {
