@@ -10,14 +10,14 @@ namespace {
 struct FormArray {
   FieldQuantity quantity;
   OutputPoints output_points;
-  i64 step;  ///< of frame 0
+  i64 step;  ///< the step of frame 0
   i64 first_frame;
   i64 frames;
   Scales scales;
   PotentialView potential;
   ChargeView charge;
   int species;
-  const u64* events;  ///< in place of a species' shares
+  const u64* events;  ///< if not null, the ionisations, which replace the charge of a species
   double per_count;
   int walls;
   RealView values;
@@ -59,7 +59,7 @@ struct FormArray {
   }
 };
 
-/// A phase that no step has fallen into is 0.
+/// Divides the sums by the number of steps. A phase that contains no step gets 0.
 struct FormMean {
   RealView sums;
   const double* steps;
@@ -85,7 +85,7 @@ struct FormMoment {
 
   TONKS_HOST_DEVICE void operator()(i64 index) const {
     const NodeMoments& sum = sums[index];
-    // Less of a particle than this is lost in the rounding of the sums.
+    // A smaller fraction of a particle is dominated by the rounding error of the sums.
     const double each = sum.particles > 1e-6 ? 1 / sum.particles : 0;
     const Vec3<double> mean = each * sum.velocity;
     const Vec3<double> temperature = make_vec<3>([&](int axis) {
@@ -121,7 +121,8 @@ i64 moments_size(const Problem& problem, const FieldOutput& output) {
              : 0;
 }
 
-/// The most files that one step is part of. The last may follow the one before it closely.
+/// The largest number of files whose averaging windows contain the same step. The interval before the last
+/// file can be shorter than the other intervals.
 i64 most_open_files(const FieldOutput& output) {
   const Schedule& schedule = output.schedule;
   const i64 gap = schedule.last % schedule.every;

@@ -10,7 +10,7 @@
 
 namespace tonks {
 
-/// Forms the arrays of the field files, or of a map, on the device, and brings them to the host.
+/// Computes the arrays of the field files or of a map on the device, and copies them to the host.
 class FieldDiagnostic {
  public:
   FieldDiagnostic(const RunContext& run, const FieldOutput& output);
@@ -19,20 +19,22 @@ class FieldDiagnostic {
   static i64 file_bytes(const Problem& problem, const FieldOutput& output);
   static i64 bytes(const RunContext& run, const FieldOutput& output);
 
-  /// For each step that the output counts, before any `take`. Moments need the `synchronizer`.
+  /// Adds a step to the time averages. Call it for each step that the output samples, before `take`. Moments
+  /// need the `synchronizer`.
   void add(i64 step, const StateView& state, const std::optional<Synchronizer>& synchronizer);
 
-  /// The arrays of the file that is due, which are good until the next call. Waits for the device.
+  /// Returns the arrays of the file that is due. They are valid until the next call. Waits for the device.
   std::vector<FieldArray> take(i64 step, const StateView& state);
 
-  /// Saves or restores the means that are under way before `step`. Returns whether it found them all.
+  /// Saves or restores the time averages that are incomplete before `step`. Returns whether all of them were
+  /// found.
   bool serialize(Archive& archive, i64 step);
 
  private:
   /// The sums over the steps of one file.
   struct Sums {
-    std::vector<double> steps;       ///< in each phase
-    std::vector<RealBuffer> arrays;  ///< for each entry but the moments; none without an average
+    std::vector<double> steps;       ///< the number of steps in each phase
+    std::vector<RealBuffer> arrays;  ///< for each entry except the moments; empty without a time average
     Buffer<NodeMoments> moments;     ///< one species after another
   };
 
@@ -45,7 +47,7 @@ class FieldDiagnostic {
   const FieldOutput& output_;
   OutputPoints output_points_;
   std::vector<FieldEntry> entries_;
-  std::vector<Sums> sums_;  ///< of the next files, in their order
+  std::vector<Sums> sums_;  ///< for the next files, in the order of the files
   Buffer<double> steps_;
   std::optional<MomentDiagnostic> moments_;
   std::vector<RealBuffer> on_host_;

@@ -8,7 +8,8 @@ namespace tonks {
 
 using Complex = FieldHistory::Complex;
 
-// Outside the unnamed namespace, where the reductions would not find it.
+// This operator is outside the unnamed namespace, so that argument-dependent lookup finds it in the
+// reductions.
 TONKS_HOST_DEVICE Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
 
 namespace {

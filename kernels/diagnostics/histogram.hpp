@@ -8,25 +8,25 @@
 
 namespace tonks {
 
-/// Counts particles in a histogram's bins, with the first axis running fastest. A bin holds its lower edge,
-/// and the last bin its upper edge too.
+/// Counts particles in the bins of a histogram. The first axis varies fastest. A bin includes its lower edge.
+/// The last bin also includes its upper edge.
 class HistogramDiagnostic {
  public:
   HistogramDiagnostic(const RunContext& run, int histogram);
 
   static i64 bytes(const HistogramOutput& histogram);
 
-  /// For each step that the histogram counts. Impacts are counted as they happen.
+  /// Call this for each step that the histogram samples. ParticleBoundaries counts the impacts on surfaces.
   void add(const std::vector<Population>& populations, const Synchronizer& synchronizer);
 
   /// Whether no step has been added since the last `take`.
   [[nodiscard]] bool is_empty() const { return steps_ == 0; }
 
-  /// The real particles in each bin: the mean of the steps added since the last call, or the impacts since
-  /// then. Waits for the device.
+  /// Returns the number of real particles in each bin, as the time average over the steps added since the
+  /// last call. For a histogram of impacts, returns the total since the last call. Waits for the device.
   std::vector<double> take(const StateView& state);
 
-  /// As FieldDiagnostic::serialize.
+  /// Saves or restores the counts that are incomplete before `step`. Returns whether they were found.
   bool serialize(Archive& archive, i64 step);
 
  private:
@@ -34,7 +34,7 @@ class HistogramDiagnostic {
   int index_;
   DeviceFormulas formulas_;
   FormulaView region_;
-  std::vector<Buffer<u64>> counts_;  ///< this rank's, for each of its species
+  std::vector<Buffer<u64>> counts_;  ///< this rank's counts, for each species of the histogram
   i64 steps_ = 0;
 };
 

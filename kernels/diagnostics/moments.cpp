@@ -10,8 +10,9 @@ namespace {
 
 constexpr int kSums = MomentDiagnostic::kSums;
 
-/// No node's sum is larger than that of all particles, and Σ|v| ≤ √(N·Σv²). With those near 2⁶¹, a
-/// typical term has 29 bits among 2³² particles, and 21 among 2⁴⁰.
+/// Chooses the fixed-point units so that no sum can overflow. The sum at a node cannot exceed the sum of the
+/// magnitudes over all N particles, and Σ|v| ≤ √(N·Σv²). The units scale these bounds to 2⁶¹. A typical term
+/// then has 29 bits for N = 2³², and 21 bits for N = 2⁴⁰.
 struct ChooseUnits {
   const VelocitySums* velocity_sums;
   VelocitySumRange range;

@@ -5,15 +5,22 @@
 
 namespace tonks {
 
-/// Sums over the particles at a node, each by its share of the node: 1, v and the squares of v's components.
+/// The sums over the particles at one node: ΣS, ΣS·v, and ΣS·v² for each component of v. S is the shape
+/// function of a particle at the node.
 struct NodeMoments {
   double particles;
   Vec3<double> velocity;
   Vec3<double> square;
-  double work;  ///< the sum of v times the E of the node
+  double work;  ///< ΣS·v·E, where E is the total electric field at the node
 };
 
-/// Sums a species' velocities onto the distinct nodes with the weights of its charge, in SI units.
+/// The velocity moments of a species on the distinct nodes, in SI units. The sums use x(n) and v(n), and the
+/// same shape function S as the deposit. FieldDiagnostic computes from the sums:
+///   the mean velocity     u = ΣS·v/ΣS,
+///   the temperature       T_i = m·(ΣS·v_i²/ΣS − u_i²), for each component i,
+///   the current density   J = q·w·ΣS·v/V,
+///   the power density     J·E.
+/// Here w is the weight of the species, and V is the volume of the node.
 class MomentDiagnostic {
  public:
   MomentDiagnostic(const RunContext& run, const FieldOutput& output);
@@ -22,9 +29,9 @@ class MomentDiagnostic {
 
   static i64 bytes(const Problem& problem);
 
-  /// Takes the sums of the present step.
+  /// Computes the sums of the present step.
   void take(const Population& population, const Synchronizer& synchronizer);
-  /// Adds those at the output's points to an array in device memory.
+  /// Adds the sums at the output points to an array in device memory.
   void add_to(NodeMoments* totals, i64 step, const PotentialView& potential) const;
 
   static constexpr int kSums = 7;
@@ -33,10 +40,10 @@ class MomentDiagnostic {
   RunContext run_;
   OutputPoints output_points_;
   DeviceFormulas formulas_;
-  std::array<FormulaView, 3> external_;  ///< E
-  int wanted_;                           ///< the first so many sums
-  Buffer<u64> sums_;                     ///< in fixed point, so that their order does not matter
-  Buffer<double> units_;                 ///< the counts of one unit of each sum
+  std::array<FormulaView, 3> external_;  ///< the external E
+  int wanted_;                           ///< only the first `wanted_` sums are computed
+  Buffer<u64> sums_;      ///< in fixed point, so that the order of the additions does not matter
+  Buffer<double> units_;  ///< the fixed-point counts per SI unit, for each sum
   Buffer<VelocitySums> velocity_sums_;
 };
 

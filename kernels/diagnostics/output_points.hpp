@@ -25,7 +25,7 @@ struct OutputPoints {
   [[nodiscard]] TONKS_HOST_DEVICE i64 count() const { return points.count() * phases; }
   [[nodiscard]] TONKS_HOST_DEVICE i64 phase(i64 step) const { return step % period / (period / phases); }
 
-  /// The distinct node at a point.
+  /// The distinct node that corresponds to a point.
   [[nodiscard]] TONKS_HOST_DEVICE Index3 node(Index3 point) const {
     for (int axis = 0; axis < 3; ++axis) point[axis] = wrap(start[axis] + point[axis], distinct.points[axis]);
     return point;

@@ -36,7 +36,8 @@ ParticleSampler::ParticleSampler(const Population& population, i64 alive, const 
     : among_(alive),
       wanted_(std::min(population.run.problem.output.particles->sample.value_or(among_), among_)),
       pieces_(std::max<i64>(divide_up(wanted_, kPiece), 1)) {
-  // Keys are uniform, so this part of them holds enough particles with six standard deviations to spare.
+  // The keys are uniformly distributed. So this fraction of their range contains enough particles, with a
+  // margin of six standard deviations.
   const double enough = static_cast<double>(wanted_) + 6 * std::sqrt(wanted_) + 20;
   const double part = enough / static_cast<double>(std::max(among_, i64{1}));
   if (part < 1) largest_key_ = static_cast<u64>(std::ldexp(part, 64));
@@ -85,7 +86,7 @@ std::vector<ParticleRecord> ParticleSampler::fetch(Communicator& ranks, i64 piec
 void ParticleSampler::hand_over(Communicator& ranks, std::vector<ParticleSampler>& samplers,
                                 const std::function<void(const std::vector<ParticleSample>&)>& write) {
   struct Request {
-    i64 species = -1;  ///< −1 when all is written
+    i64 species = -1;  ///< −1 when all pieces are written
     i64 piece = 0;
   };
   const auto ask = [&](Request request) {

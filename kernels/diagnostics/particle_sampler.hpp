@@ -7,19 +7,20 @@
 
 namespace tonks {
 
-/// The particles of a species' file: all of them, or those with the smallest keys. Each rank keeps its own on
-/// the host, and the first fetches them a piece at a time. A piece is a range of keys, so the file is the
-/// same whoever held them, and in whatever order.
+/// Selects the particles of a species for a particle file: all particles, or the particles with the smallest
+/// keys. The key is the hash of a particle. Each rank stores its selected particles on the host. The first
+/// rank fetches them in pieces. A piece is a range of keys. So the file does not depend on which rank held a
+/// particle, or on the order of the particles.
 class ParticleSampler {
  public:
-  /// Takes x(n) and v(n). Waits for the device.
+  /// Copies x(n) and v(n). Waits for the device.
   ParticleSampler(const Population& population, i64 alive, const Synchronizer& synchronizer);
 
-  /// About so many particles make a piece.
+  /// The approximate number of particles in a piece.
   static constexpr i64 kPiece = 1 << 18;
 
-  /// Has the first rank `write` the samples, for which the others stand by. This needs no device, so a rank
-  /// that is alone may leave it to another thread.
+  /// The first rank calls `write`, and the other ranks send it the pieces that it requests. This function
+  /// does not use the device. So a run with one rank may call it on another thread.
   static void hand_over(Communicator& ranks, std::vector<ParticleSampler>& samplers,
                         const std::function<void(const std::vector<ParticleSample>&)>& write);
 
@@ -33,7 +34,7 @@ class ParticleSampler {
   i64 pieces_;
   u64 largest_key_ = ~u64{0};
   std::vector<ParticleRecord> own_;
-  std::vector<i64> sizes_;  ///< of the pieces
+  std::vector<i64> sizes_;  ///< the number of particles in each piece
 };
 
 }  // namespace tonks

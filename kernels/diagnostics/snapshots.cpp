@@ -22,7 +22,7 @@ void Snapshots::accumulate(i64 step, const StateView& state) {
       fields_[i].add(step, state, synchronizer_);
   }
   for (std::size_t i = 0; i < histograms_.size(); ++i) {
-    // Two files can be so close that no multiple of the stride lies between them.
+    // Two files can be so close that no sampled step lies between them. Then the step of the file is sampled.
     const HistogramOutput& histogram = output_.histograms[i];
     if (histogram.counts(step) || (histogram.schedule.due(step) && histograms_[i].is_empty()))
       histograms_[i].add(state.populations, *synchronizer_);

@@ -13,26 +13,26 @@ struct Snapshot {
   std::vector<ParticleSampler> particles;  ///< for each species
 };
 
-/// The stage that forms the field files, the maps, the histograms and the particle files, with their time
+/// The stage that computes the field files, the maps, the histograms and the particle files, with their time
 /// averages.
 class Snapshots {
  public:
   explicit Snapshots(const RunContext& run);
 
-  /// Adds a step to the time averages that count it. After the persistent kernel, adds the frames from `step`
-  /// on.
+  /// Adds a step to the time averages that sample it. After the persistent kernel, adds the frames from
+  /// `step` on.
   void accumulate(i64 step, const StateView& state);
-  /// For a step with files. Waits for the device.
+  /// Call this at a step at which files are due. Waits for the device.
   Snapshot take(i64 step, const StateView& state);
 
-  /// After a restore: warnings of the time averages whose start the checkpoint lacks.
+  /// After a restore: one warning for each time average whose first steps are missing from the checkpoint.
   [[nodiscard]] const std::vector<std::string>& restore_warnings() const { return restore_warnings_; }
 
-  // As a Stage. Each diagnostic sums over the ranks when it needs to.
+  // The members of the concept Stage. Each diagnostic does its own sums over the ranks.
   static constexpr const char* kName = "output files";
   static bool is_active(const Problem& /*problem*/) { return true; }
   static i64 bytes(const RunContext& run);
-  /// A step that needs more than its fields is taken outside the persistent kernel.
+  /// A step whose output needs more than the fields runs outside the persistent kernel.
   static std::optional<std::string> persistent_obstacle(const Problem& /*problem*/) { return std::nullopt; }
   void serialize(Archive& archive, i64 step);
   void add_rank_sums(RankReduction& /*reduction*/, i64 /*step*/) {}

@@ -10,11 +10,11 @@ struct StabilityCounts {
   u64 runaway;     ///< faster than the range of the velocity sums
   u64 near_light;  ///< faster than 0.5 c in a Newtonian run
   u64 unresolved;  ///< on nodes where the species' own ωp·dt is 1 or more
-  u64 unstable;    ///< on nodes where it is 2 or more
+  u64 unstable;    ///< on nodes where the species' own ωp·dt is 2 or more
 };
 
-/// Counts for every species, on all ranks, between two steps. `scratch` has one element for each species.
-/// Waits for the device.
+/// Returns the counts of every species, summed over all ranks. Call it between two steps. `scratch` has one
+/// element for each species. Waits for the device.
 std::vector<StabilityCounts> count_stability(const RunContext& run,
                                              const std::vector<Population>& populations,
                                              Buffer<StabilityCounts>& scratch);

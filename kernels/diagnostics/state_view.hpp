@@ -7,14 +7,15 @@
 
 namespace tonks {
 
-/// What files are made from, with x(n), v(n − ½), ρ(n), φ(n) and E(n) in place.
+/// The state from which the output files are computed: x(n), v(n − ½), ρ(n), φ(n) and E(n).
 struct StateView {
   PotentialView potential;
   ChargeView charge;
   const std::vector<Population>& populations;
   const ParticleBoundaries& boundaries;
   const MonteCarloCollisions& collisions;
-  /// The steps of a sprint, whose potentials and charges lie one after another, and whose particles are gone.
+  /// The number of steps in this view. After the persistent kernel, the arrays hold the potentials and
+  /// charges of several steps, one step after another. The particles of these steps are not available.
   i64 frames = 1;
 };
 

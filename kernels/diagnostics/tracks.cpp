@@ -22,7 +22,8 @@ struct CopyTracked {
   }
 };
 
-/// A particle that is not here leaves all bits 0, so that the sum over the ranks is the point of its owner.
+/// If this rank does not hold the particle, all bits of the point are 0. So the sum over the ranks gives the
+/// point of the rank that holds the particle.
 struct RecordPoint {
   ParticleView particles;
   Kinematics kinematics;
@@ -67,7 +68,7 @@ void TrackDiagnostic::take(i64 step) {
   for (const OfSpecies& own : species_) {
     const Population& population = populations_[own.species];
     const ParticleView copies = own.copies.view();
-    // The slot of a particle that is not born yet, or is absorbed, stays dead.
+    // The slot stays dead if the particle is not yet created, or is already removed.
     run_.device.fill(static_cast<u32*>(copies.column(Attribute::vx)),
                      copies.count * bytes_of(copies.precision) / 4, ~u32{0});
     for_each(run_.device, population.particles.count(), CopyTracked{population.particles.view(), copies});

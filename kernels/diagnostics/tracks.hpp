@@ -24,11 +24,12 @@ class TrackDiagnostic {
   /// Species::tracked. A particle that does not exist at that step has x = NaN. Waits for the device.
   void collect(const std::function<void(int species, i64 step, std::span<const ParticleRecord>)>& use);
 
-  // As a Stage. The particles carry their own track numbers, and `collect` sums the points over the ranks.
+  // The members of the concept Stage. The particles carry their own track numbers, and `collect` sums the
+  // points over the ranks.
   static constexpr const char* kName = "tracks";
   static bool is_active(const Problem& problem) { return problem.output.tracks.has_value(); }
   static i64 bytes(const RunContext& run);
-  /// A step with a point is taken outside the persistent kernel.
+  /// A step with a track point runs outside the persistent kernel.
   static std::optional<std::string> persistent_obstacle(const Problem& /*problem*/) { return std::nullopt; }
   void serialize(Archive& /*archive*/, i64 /*step*/) {}
   void add_rank_sums(RankReduction& /*reduction*/, i64 /*step*/) {}

@@ -10,8 +10,8 @@
 namespace tonks {
 namespace {
 
-/// Whether the plasma is closed, and nothing drives it.
-bool keeps_energy(const Problem& problem) {
+/// Whether the total energy should be conserved: the system is closed, and nothing drives it.
+bool conserves_energy(const Problem& problem) {
   const auto is_passive = [](const Surface& one) {
     return !one.takes() && one.drive.is_zero() && one.material != Material::open;
   };
@@ -68,7 +68,7 @@ void RunMonitor::look_at_energy(const HistoryRow& row) {
         "at step {} the field is not a finite number. Check the formulas of the potentials and currents.",
         row.step));
   if (first_energy_ < 0) first_energy_ = energy;
-  if (first_energy_ <= 0 || energy < 1.05 * first_energy_ || !keeps_energy(run_.problem)) return;
+  if (first_energy_ <= 0 || energy < 1.05 * first_energy_ || !conserves_energy(run_.problem)) return;
   warn_once("grid.cells", 0, row.step,
             fmt::format("the energy has risen by {:.0f} %, though nothing drives the plasma: the grid heats "
                         "it. Use smaller cells, more particles, "
@@ -95,7 +95,7 @@ void RunMonitor::check_stability(i64 step, const std::vector<Population>& popula
     if (stability.near_light > 0)
       warn_once("species." + species.name, 0, step,
                 "some particles are faster than 0.5 c. Set numerics.relativistic = true.");
-    // A few dense nodes, as at a cathode, do no harm.
+    // A few dense nodes, for example at a cathode, are harmless.
     const auto many = [&](u64 count) {
       return count >= 16 && 10 * static_cast<i64>(count) >= boundaries.counts(i).alive;
     };

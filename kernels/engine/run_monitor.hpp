@@ -12,8 +12,8 @@
 
 namespace tonks {
 
-/// The stage that looks for numerical problems which show only during a run. It warns once for each cause. It
-/// throws if the results have no meaning.
+/// The stage that detects numerical problems during a run. It warns once for each cause. It throws if the
+/// results are invalid.
 class RunMonitor {
  public:
   /// The number of steps between two checks of the stability.
@@ -22,15 +22,15 @@ class RunMonitor {
   RunMonitor(const RunContext& run, std::function<void(const std::string&)> warn)
       : run_(run), warn_(std::move(warn)), scratch_(run.device, std::ssize(run.problem.species)) {}
 
-  /// Throws if a row must not be written.
+  /// Throws if the row is invalid, and must not be written.
   void require_meaning(const HistoryRow& row) const;
-  /// For each row of the history, after it was written.
+  /// Checks a row of the history, after the row was written.
   void look(const HistoryRow& row);
   /// Waits for the device.
   void check_stability(i64 step, const std::vector<Population>& populations,
                        const ParticleBoundaries& boundaries);
 
-  // As a Stage.
+  // The members of the concept Stage.
   static constexpr const char* kName = "the run monitor";
   static bool is_active(const Problem& /*problem*/) { return true; }
   static i64 bytes(const RunContext& run) {
@@ -38,7 +38,7 @@ class RunMonitor {
   }
   /// The persistent kernel stops for each check.
   static std::optional<std::string> persistent_obstacle(const Problem& /*problem*/) { return std::nullopt; }
-  /// A restore repeats the warnings so far.
+  /// A restore repeats the warnings that were given before the checkpoint.
   void serialize(Archive& archive, i64 step);
   void add_rank_sums(RankReduction& /*reduction*/, i64 /*step*/) {}
   void record_history(i64 /*row*/) {}

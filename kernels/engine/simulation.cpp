@@ -169,7 +169,8 @@ void Simulation::record_row() {
 }
 
 void Simulation::advance(i64 steps, Observer& observer) {
-  // The run may stop after these steps. The currents in that row are differences over the steps before it.
+  // The run may stop after these steps, with a last row of the history. The currents in this row need the
+  // charges of the kLookBack steps before it.
   const i64 end = step_ + std::min(steps, run_.problem.steps + 1 + Electrodes::kLookBack - step_);
   const i64 measured_from = end - Electrodes::kLookBack;
   while (step_ < end && !finished_) {

@@ -13,7 +13,7 @@ namespace tonks {
 
 struct SimulationOptions {
   Communicator& ranks = Communicator::serial();
-  Archive* checkpoint = nullptr;  ///< to restore from. It is read only by the constructor
+  Archive* checkpoint = nullptr;  ///< the checkpoint to restore; only the constructor reads it
   std::function<void(const std::string&)> warn = [](const std::string& /*warning*/) {};
 };
 
@@ -26,11 +26,11 @@ struct NodeField {
 };
 
 /// The particle-in-cell time loop. Between two steps it holds x(n), v(n − ½) and ρ(n). With several ranks,
-/// all of them must make the same calls.
+/// all ranks must make the same calls.
 class Simulation {
  public:
-  /// Loads the particles, or restores a checkpoint. The problem must be prepared. It and the device must
-  /// outlive this.
+  /// Loads the particles, or restores a checkpoint. The problem must be prepared. The problem and the device
+  /// must outlive the simulation.
   Simulation(Device& device, const Problem& problem, const SimulationOptions& options = {});
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
@@ -42,13 +42,13 @@ class Simulation {
   /// Ends the run early, with a row of the history for the present step.
   void stop(Observer& observer);
 
-  /// Throws if the particles are in a state from which the run cannot go on.
+  /// Throws if the state of the particles does not allow the run to continue.
   void check_stability();
   /// Saves the state before the present step. Call this before `field` and `stop`, which begin that step.
   void save(Archive& archive);
 
-  /// An array of the present step, by its name in the field files: "potential", "E", "charge_density" and so
-  /// on.
+  /// Returns an array of the present step. `name` is its name in the field files, such as "potential", "E" or
+  /// "charge_density".
   NodeField field(const std::string& name);
 
   /// Whether the last step has been measured.
@@ -88,7 +88,7 @@ class Simulation {
   PersistentStepper persistent_;
   RankReduction reduction_;
   StageClock clock_;
-  std::vector<i64> row_steps_;  ///< of the rows that are still on the device
+  std::vector<i64> row_steps_;  ///< the steps of the rows that are still on the device
   i64 step_ = 0;
   i64 particle_steps_ = 0;
   i64 persistent_steps_ = 0;

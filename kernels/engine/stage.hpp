@@ -14,18 +14,19 @@
 
 namespace tonks {
 
-/// The questions that every stage must answer. If it has nothing to say, it answers with an empty function.
+/// The members that every stage must have. A stage that does not need a member defines it as an empty
+/// function.
 template <class S>
 concept Stage = requires(S stage, const RunContext& run, Archive& archive, RankReduction& reduction, i64 step,
                          i64 row, std::span<HistoryRow> rows) {
-  // Its name in a message, and whether a problem uses it.
+  // The name of the stage in messages, and whether a problem uses the stage.
   { S::kName } -> std::convertible_to<const char*>;
   { S::is_active(run.problem) } -> std::same_as<bool>;
   // The device memory that it needs on one rank.
   { S::bytes(run) } -> std::same_as<i64>;
   // Saves or restores its state before a step.
   stage.serialize(archive, step);
-  // Before the push: names the values that the ranks must sum at the end of this step.
+  // Before the push: registers the values that the ranks must sum at the end of this step.
   stage.add_rank_sums(reduction, step);
   // Measures its part of a row of the history, without waiting for the device.
   stage.record_history(row);
@@ -33,8 +34,8 @@ concept Stage = requires(S stage, const RunContext& run, Archive& archive, RankR
   stage.read_history(rows);
 };
 
-/// Why the persistent kernel cannot do the work of a stage. A stage that the kernel implements says when it
-/// can, in a static function `persistent_obstacle`. Any other active stage is an obstacle.
+/// The reason why the persistent kernel cannot do the work of a stage, or nothing if it can. A stage that the
+/// kernel implements has a static function `persistent_obstacle`. Any other active stage is an obstacle.
 template <Stage S>
 std::optional<std::string> persistent_obstacle_of(const Problem& problem) {
   if (!S::is_active(problem)) return std::nullopt;

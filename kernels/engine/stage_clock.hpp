@@ -19,7 +19,7 @@ inline constexpr auto kTimerNames = std::to_array<Named<Timer>>({{Timer::solve, 
                                                                  {Timer::sort, "sort"},
                                                                  {Timer::output, "output"}});
 
-/// Adds up the time of each part as the device sees it, without making the host wait.
+/// Accumulates the device time of each part, without making the host wait.
 class StageClock {
  public:
   explicit StageClock(Device& device) : device_(device) {}

@@ -1,5 +1,6 @@
-// A small 1D run is bound by the time to launch a kernel. So a GPU takes many of its steps, a sprint, in one.
-// Each block keeps its share of the particles in fast memory, and solves the whole field for itself.
+// The persistent kernel. The speed of a small 1D run is limited by the latency of kernel launches. So a GPU
+// takes many steps in one launch. Each block keeps its part of the particles in shared memory, and solves the
+// whole field for itself.
 #pragma once
 
 #include <memory>
@@ -12,28 +13,28 @@ namespace tonks {
 
 inline constexpr int kMostPersistentSpecies = 4;
 
-/// What is needed to book a particle that a wall has absorbed. That takes long, so it waits for the sprint's
-/// end.
+/// The data that the surface tally needs for a particle that a wall has absorbed. The tally is slow, so it is
+/// updated at the end of the launch.
 struct alignas(16) Absorption {
   float vx;
-  std::array<float, 2> field;  ///< on the nodes of the cell at that wall
-  int step;                    ///< counted from 1 in the sprint; 0 if the place has no absorption
+  std::array<float, 2> field;  ///< E on the two nodes of the cell at the wall
+  int step;                    ///< counted from 1 within the launch; 0 if the slot has no absorption
 };
 
-/// A species in a sprint.
+/// The state of one species during a launch.
 struct SpeciesState {
-  BoundaryPush boundary_push;  ///< with its particles on the whole device, and its moves so far
-  MccKernel mcc;               ///< without targets if it does not collide
+  BoundaryPush boundary_push;  ///< with all particles in global memory, and the pushes before the launch
+  MccKernel mcc;               ///< `gases` is null if the species does not collide
   int product_count;
   std::array<int, kMostPersistentSpecies> products;
   double per_count;  ///< see ChargeSource
-  int subcycle;      ///< 0 if it does not move
-  void* sum;         ///< see GatherFields; null without a subcycle
+  int subcycle;      ///< 0 if the species is not mobile
+  void* sum;         ///< see GatherFields; null without sub-cycling
   void* mean;
-  int room;                 ///< for particles in a block
-  Absorption* absorptions;  ///< one for each place of each block
-  int predrawn;             ///< the candidates of a block whose dice are rolled ahead
-  int crowded;              ///< past so many, the sprint ends after one more step
+  int room;                 ///< the capacity of a block, in particles
+  Absorption* absorptions;  ///< one for each particle slot of each block
+  int predrawn;             ///< the number of candidates per block whose random numbers are drawn in advance
+  int crowded;              ///< if a block has more particles than this, the launch ends after one more step
 };
 
 struct PersistentResult {
@@ -41,7 +42,7 @@ struct PersistentResult {
     u64 kept;
     u64 born;
     u64 lost;
-    u64 entered;  ///< the sum over its moves of those born and not lost before
+    u64 entered;  ///< the sum, over the pushes, of the particles created minus the particles lost so far
   };
 
   u64 end;  ///< the step that was reached
@@ -49,10 +50,10 @@ struct PersistentResult {
   std::array<OfSpecies, kMostPersistentSpecies> species;
 };
 
-/// The potential, the solver's source and the species' shares of each step of a sprint, one step after
-/// another.
+/// The potential, the source of the solver and the fixed-point charge of each species, for all steps of a
+/// launch. The steps are stored one after another.
 struct Frames {
-  double* potential;  ///< null if none are wanted
+  double* potential;  ///< null if no frames are needed
   double* source;
   std::array<u64*, kMostPersistentSpecies> charges;
 };
@@ -65,19 +66,19 @@ struct PersistentTask {
   double background;
   i64 first;
   i64 end;
-  const double* potentials;  ///< of the two walls, for each step
-  u64* reduction;            ///< zeros, for the blocks to add up their charge: 2 × runners × (nodes + 1)
+  const double* potentials;  ///< the potentials of the two walls, for each step
+  u64* reduction;  ///< the ReductionBuffer: 2 × species × (nodes + 1) words, which must be 0 at the launch
   Frames frames;
-  PersistentResult* result;  ///< zeros
+  PersistentResult* result;  ///< must be 0 at the launch
 };
 
-/// What a back end supplies for sprints.
+/// The interface that a back end implements for the persistent kernel.
 class PersistentKernel {
  public:
   virtual ~PersistentKernel() = default;
 
   [[nodiscard]] virtual int most_blocks() const = 0;
-  /// Whether a block has the memory.
+  /// Whether the task fits into the shared memory of a block.
   [[nodiscard]] virtual bool fits(const PersistentTask& task) const = 0;
   virtual void run(const PersistentTask& task) = 0;
 };

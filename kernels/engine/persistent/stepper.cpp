@@ -7,16 +7,16 @@
 namespace tonks {
 namespace {
 
-/// During a launch the blocks' particle counts drift apart, and dead slots accumulate.
+/// A launch is limited, because the particle counts of the blocks become unequal, and dead slots accumulate.
 constexpr i64 kMostStepsPerLaunch = 512;
-/// With fewer particles, the synchronization of the blocks costs more than another block saves.
+/// With fewer particles per block, the synchronization costs more time than an additional block saves.
 constexpr i64 kParticlesPerBlock = 320;
 /// A shorter launch is slower than single steps.
 constexpr i64 kFewestStepsPerLaunch = 3;
 
 bool takes_frames(const FieldOutput& output) { return output.stride == 1 && output.moments.empty(); }
 
-/// The first step from `step` on that the output needs as a single step.
+/// The first step from `step` on that must run outside the persistent kernel, because of its output.
 i64 next_single(const Output& output, i64 step) {
   i64 next = output.history.schedule.next(step) - Electrodes::kLookBack;
   if (output.tracks) next = std::min(next, output.tracks->schedule.next(step));
@@ -42,7 +42,7 @@ std::optional<std::string> PersistentStepper::obstacle(const RunContext& run) {
 }
 
 i64 PersistentStepper::longest_launch(const Problem& problem) {
-  // A run with dense output is not followed to its end.
+  // Limits the search in a long run with frequent output.
   constexpr int kMostTrials = 100000;
   i64 longest = 0;
   i64 step = 0;
@@ -91,8 +91,8 @@ PersistentTask PersistentStepper::plan(i64 step, i64 end) const {
   for (int i = 0; i < std::ssize(populations_); ++i) {
     const Population& population = populations_[i];
     const Species& species = population.species;
-    const auto share = static_cast<int>(divide_up(population.particles.count(), task.blocks));
-    const int crowded = species.gains ? share + share / 8 + 48 : share;
+    const auto per_block = static_cast<int>(divide_up(population.particles.count(), task.blocks));
+    const int crowded = species.gains ? per_block + per_block / 8 + 48 : per_block;
     task.species.push_back({.boundary_push = boundaries_.boundary_push(i, step),
                             .mcc = {.random = {0, "", Purpose::collision}},
                             .per_count = charge_per_count(problem_, population),
@@ -108,7 +108,8 @@ PersistentTask PersistentStepper::plan(i64 step, i64 end) const {
     state.predrawn = static_cast<int>(1.25 * own.mcc.peak * state.crowded) + 16;
     state.product_count = static_cast<int>(own.products.size());
     std::copy(own.products.begin(), own.products.end(), state.products.begin());
-    // For the step that makes it crowded, and the one after.
+    // Reserve space for the products of two steps: the step in which the count exceeds `crowded`, and the
+    // next step.
     const i64 candidates =
         own.mcc.most_candidates(2 * i64{state.crowded} + own.mcc.most_candidates(state.crowded));
     for (int k = 0; k < state.product_count; ++k)

@@ -9,22 +9,22 @@
 
 namespace tonks {
 
-/// The host's side of the persistent kernel. It takes many steps in one launch, to the same bits as single
-/// steps.
+/// The host side of the persistent kernel. It takes many steps in one launch. The results are bitwise
+/// identical to the results of single steps.
 class PersistentStepper {
  public:
-  /// `allowed`: whether the device is a GPU, and nothing is an obstacle.
+  /// `allowed`: whether the device is a GPU, and there is no obstacle.
   PersistentStepper(const RunContext& run, bool allowed, const FieldSolver& solver,
                     std::vector<Population>& populations, const ParticleBoundaries& boundaries,
                     const MonteCarloCollisions& collisions);
 
   /// An obstacle that belongs to no stage.
   static std::optional<std::string> obstacle(const RunContext& run);
-  /// The most steps of one launch that the output of a problem leaves room for.
+  /// The largest number of steps in one launch that the output of a problem allows.
   static i64 longest_launch(const Problem& problem);
 
-  /// Plans a launch from `step`, and returns whether there is one. It ends at `end`, or at the first step of
-  /// which an output needs more than the fields.
+  /// Plans a launch that starts at `step`, and returns whether the launch is possible. The launch ends at
+  /// `end`, or at the first step whose output needs more than the fields.
   bool prepare(i64 step, i64 end);
   /// Runs the planned launch, and returns the step that it reached. Waits for the device.
   i64 run();
@@ -42,7 +42,7 @@ class PersistentStepper {
   std::vector<Population>& populations_;
   const ParticleBoundaries& boundaries_;
   const MonteCarloCollisions& collisions_;
-  std::unique_ptr<PersistentKernel> kernel_;  ///< null if it is not used
+  std::unique_ptr<PersistentKernel> kernel_;  ///< null if the persistent kernel is not used
   PersistentTask task_{};
   Buffer<double> potentials_;
   Buffer<u64> reduction_;

@@ -1,4 +1,5 @@
-// One block's part in a sprint. The blocks meet once in a step, to add up their charge.
+// The work of one block of the persistent kernel. The blocks synchronize once in each step, to sum their
+// charge.
 #pragma once
 
 #include "kernels/engine/persistent/cuda/reduction_buffer.cuh"
@@ -15,9 +16,10 @@ class PersistentBlock : BlockMemory {
   __device__ PersistentBlock(const PersistentArguments& arguments, char* shared, ChargeSource* sources)
       : BlockMemory(arguments, shared),
         sources_(sources),
-        mine_(threadIdx.x / 32 % arguments.species_count),
+        own_species_(threadIdx.x / 32 % arguments.species_count),
         rank_(threadIdx.x / 32 / arguments.species_count * 32 + threadIdx.x % 32),
-        team_((blockDim.x / 32 - mine_ + arguments.species_count - 1) / arguments.species_count * 32) {}
+        team_((blockDim.x / 32 - own_species_ + arguments.species_count - 1) / arguments.species_count * 32) {
+  }
 
   __device__ void run() {
     load();
@@ -28,28 +30,29 @@ class PersistentBlock : BlockMemory {
       std::array<double, 2> walls{};
       if (step < end) walls = {task_.potentials[2 * frame], task_.potentials[2 * frame + 1]};
       const ReductionBuffer reduction(*this, frame);
-      reduction.offer(mine_, rank_, team_);
-      list_candidates(mine_, step);
+      reduction.offer(own_species_, rank_, team_);
+      list_candidates(own_species_, step);
       __syncthreads();
-      predraw(mine_, step);
+      predraw(own_species_, step);
       collect_charge(reduction, walls);
       __syncthreads();
       if (step == end) break;
       if (at<u64>(task_.all[0].places.total)[nodes_] != 0) end = step + 1;
-      if (rank_ == team_ - 1) begin_step(mine_, step);
+      if (rank_ == team_ - 1) begin_step(own_species_, step);
       solve_line(at<double>(task_.source), at<double>(task_.potential), task_.cells,
                  {is_conductor(0), is_conductor(1)}, walls);
       __syncthreads();
       take_field(frame);
       __syncthreads();
-      const bool boundary_candidates = task_.all[mine_].species.boundary_push.dynamics.push == Push::plain
-                                           ? move<true>(mine_, step)
-                                           : move<false>(mine_, step);
-      if (__syncthreads_or(boundary_candidates)) finish_pushes(mine_);
-      collide(mine_, step, step + 1 == end);
+      const bool boundary_candidates =
+          task_.all[own_species_].species.boundary_push.dynamics.push == Push::plain
+              ? push_species<true>(own_species_, step)
+              : push_species<false>(own_species_, step);
+      if (__syncthreads_or(boundary_candidates)) finish_pushes(own_species_);
+      collide(own_species_, step, step + 1 == end);
       __syncthreads();
-      deposit_from(mine_, states_[mine_].settled);
-      if (rank_ == team_ - 1) end_step(mine_);
+      deposit_from(own_species_, states_[own_species_].settled);
+      if (rank_ == team_ - 1) end_step(own_species_);
       __syncthreads();
     }
     store(step);
@@ -102,11 +105,11 @@ class PersistentBlock : BlockMemory {
     }
     __syncthreads();
     if (threadIdx.x < task_.species_count) states_[threadIdx.x].loaded = count(threadIdx.x);
-    deposit_from(mine_, 0);
+    deposit_from(own_species_, 0);
     __syncthreads();
   }
 
-  /// This and the rolls fill the wait for the other blocks.
+  /// This function and `predraw` run while the block waits for the charge of the other blocks.
   __device__ void list_candidates(int s, i64 step) const {
     const auto& [species, dynamics, places] = task_.all[s];
     if (!states_[s].due || species.mcc.gases == nullptr) return;
@@ -119,7 +122,8 @@ class PersistentBlock : BlockMemory {
     }
   }
 
-  /// Each part goes to another warp.
+  /// Draws the random numbers of the candidates. Different warps draw the different parts of
+  /// CollisionRandoms.
   __device__ void predraw(int s, i64 step) const {
     const auto& [species, dynamics, places] = task_.all[s];
     const int wanted = min(states_[s].candidates, species.predrawn);
@@ -133,7 +137,7 @@ class PersistentBlock : BlockMemory {
   }
 
   __device__ void collect_charge(const ReductionBuffer& reduction, const std::array<double, 2>& walls) const {
-    // The last warps begin, since the first have dice to roll.
+    // The last warps take the first nodes, because the first warps are busy in `predraw`.
     for (int j = blockDim.x - 1 - threadIdx.x; j <= nodes_; j += blockDim.x) {
       reduction.collect(j);
       if (j == nodes_) continue;
@@ -168,8 +172,8 @@ class PersistentBlock : BlockMemory {
     const bool records = frames.potential != nullptr && blockIdx.x + 1 == gridDim.x;
     for (int j = threadIdx.x; j < nodes_; j += blockDim.x) {
       const RealView field{at<float>(task_.field), Precision::float32};
-      // PotentialView::node_field on a line. That keeps its indices in local memory, which would double a
-      // step's time.
+      // The 1D form of PotentialView::node_field. That function keeps its indices in local memory, which
+      // would double the time of a step.
       const double drop = potential[max(j - 1, 0)] - potential[min(j + 1, task_.cells)];
       field.set(j, j == 0             ? (is_conductor(0) ? drop - 0.5 * source[j] : 0)
                    : j == task_.cells ? (is_conductor(1) ? drop + 0.5 * source[j] : 0)
@@ -193,7 +197,8 @@ class PersistentBlock : BlockMemory {
     }
   }
 
-  /// Shared memory adds 32 bits natively, and the rare carry goes into the upper half.
+  /// Native atomic additions in shared memory have 32 bits. A carry, which is rare, is added to the upper 32
+  /// bits.
   __device__ void deposit(int s, u32 position) const {
     const TypedDynamics<V>& dynamics = task_.all[s].dynamics;
     const CellPosition<V> place = dynamics.place({{position}});
@@ -210,7 +215,8 @@ class PersistentBlock : BlockMemory {
     for (int i = first + rank_; i < count(s); i += team_) deposit(s, column(s, 0)[i]);
   }
 
-  /// Makes a hole of a leaver that BoundaryPush is certain to find absorbed.
+  /// If BoundaryPush would certainly absorb this boundary candidate, removes it and records an Absorption.
+  /// Returns whether the particle was removed.
   __device__ bool absorb(int s, int i, float vx, i64 step) const {
     const bool high = vx > 0;
     const auto distance = static_cast<float>(high ? ~column(s, 0)[i] : column(s, 0)[i]);
@@ -222,7 +228,7 @@ class PersistentBlock : BlockMemory {
     return true;
   }
 
-  __device__ void book_absorptions(int s) const {
+  __device__ void tally_absorptions(int s) const {
     const SpeciesState& species = task_.all[s].species;
     for (int i = threadIdx.x; i < count(s); i += blockDim.x) {
       const Absorption one = absorption(s, i);
@@ -237,14 +243,15 @@ class PersistentBlock : BlockMemory {
     }
   }
 
-  /// Out of line, to keep the step's code together.
+  /// Not inlined, so that the code of a step stays compact.
   __device__ __noinline__ static void finish_push(const BoundaryPush& boundary_push, int i) {
     boundary_push.finish_push(i);
   }
 
-  /// Lists the leavers, and deposits the others. Returns whether this thread has listed any.
+  /// Pushes the particles. Lists the boundary candidates, and deposits the other particles. Returns whether
+  /// this thread has listed a candidate.
   template <bool Plain>
-  __device__ bool move(int s, i64 step) const {
+  __device__ bool push_species(int s, i64 step) const {
     BlockSpecies& state = states_[s];
 
     const int settled = state.settled;
@@ -320,7 +327,7 @@ class PersistentBlock : BlockMemory {
   }
 
   __device__ void store(i64 step) const {
-    for (int s = 0; s < task_.species_count; ++s) book_absorptions(s);
+    for (int s = 0; s < task_.species_count; ++s) tally_absorptions(s);
     __syncthreads();
     if (threadIdx.x < task_.species_count) report(threadIdx.x);
     if (threadIdx.x == 0 && blockIdx.x == 0) task_.result->end = step;
@@ -341,10 +348,11 @@ class PersistentBlock : BlockMemory {
   }
 
   ChargeSource* const sources_;
-  /// A step's time is that of its longest chain of instructions. So each species has its own team of warps.
-  const int mine_;
-  const int rank_;  ///< within the team
-  const int team_;  ///< its threads
+  /// The longest chain of dependent instructions determines the time of a step. So each species has its own
+  /// team of warps, and the teams run in parallel. `own_species_` is the species of this thread.
+  const int own_species_;
+  const int rank_;  ///< the index of this thread within its team
+  const int team_;  ///< the number of threads in the team
 };
 
 }  // namespace tonks::cuda

@@ -1,4 +1,4 @@
-// What a block keeps in its shared memory during a sprint, and where.
+// The layout of the shared memory of one block of the persistent kernel.
 #pragma once
 
 #include "kernels/engine/persistent/kernel.hpp"
@@ -8,11 +8,11 @@ namespace tonks::cuda {
 
 using LineVariant = Variant<float, 1, 1>;
 
-/// Where a block keeps a species, in bytes from the start of its shared memory.
+/// The offsets of the arrays of a species, in bytes from the start of the shared memory.
 struct SpeciesOffsets {
-  int own;    ///< the shares of the block's particles
-  int total;  ///< those of all blocks
-  int seen;   ///< the two halves of the board, as they last were
+  int own;    ///< the fixed-point charge of the particles of this block
+  int total;  ///< the fixed-point charge of all blocks
+  int seen;   ///< the two halves of the ReductionBuffer, as this block last read them
   int sum;
   int mean;
   int columns;
@@ -44,19 +44,19 @@ struct PersistentArguments {
   int field;
 };
 
-/// What a block knows of a species. These come first in its shared memory.
+/// The state of a species in one block. These structs are at the start of the shared memory.
 struct BlockSpecies {
-  BoundaryPush boundary_push;  ///< with the block's particles, field and accounts
+  BoundaryPush boundary_push;  ///< with the particles, the field and the surface tallies of this block
   std::array<ProductBuffer, kMostPersistentSpecies> product_buffers;
   std::array<SurfaceTally, 2> surface_tallies;
-  u64 count;  ///< holes and the newborn included
+  u64 count;  ///< includes the dead slots and the new particles
   i64 entered;
   int loaded;
-  int settled;  ///< the count before this step's births
+  int settled;  ///< the count before the collisions of this step create particles
   int lost;
-  int phase;  ///< of the step, within the subcycle
+  int phase;  ///< the index of the step within the sub-cycle
   bool due;
-  std::array<bool, 2> absorbs;  ///< whether a wall does no more than that
+  std::array<bool, 2> absorbs;  ///< whether each wall only absorbs the particles
   int candidates;
   int boundary_candidates;
 };
@@ -70,7 +70,7 @@ class BlockMemory {
         nodes_(arguments.cells + 1) {}
 
  protected:
-  /// The columns are x, vx, vy, vz, and then those that a species may lack.
+  /// The columns are x, vx, vy, vz, and then the optional attributes.
   static constexpr int kIdColumn = 4;
 
   template <class T>
@@ -84,7 +84,8 @@ class BlockMemory {
     return min(static_cast<int>(states_[s].count), task_.all[s].species.room);
   }
 
-  /// The block's particles. The compiler knows most of this view, which makes the code that uses it faster.
+  /// The particles of this block. Most of this view is known at compile time, which makes the code that uses
+  /// it faster.
   [[nodiscard]] __device__ ParticleView particles(int s) const {
     ParticleLayout layout = task_.all[s].species.boundary_push.particles.layout();
     layout.precision = Precision::float32;

@@ -11,7 +11,7 @@ __global__ void __launch_bounds__(kLineThreads, 1)
   PersistentBlock(arguments, shared, sources).run();
 }
 
-/// Returns the bytes of a block's shared memory too.
+/// Returns the arguments of the kernel, and the bytes of shared memory that a block needs.
 std::pair<PersistentArguments, i64> lay_out(const PersistentTask& task) {
   const auto species_count = static_cast<int>(task.species.size());
   const i64 nodes = task.cells + 1;
@@ -55,7 +55,7 @@ class CudaPersistentKernel final : public PersistentKernel {
  public:
   explicit CudaPersistentKernel(CudaDevice& device) : device_(device) {}
 
-  /// The board counts arrivals in eight bits.
+  /// The ReductionBuffer counts the blocks in 8 bits.
   [[nodiscard]] int most_blocks() const override {
     return device_.properties().cooperativeLaunch != 0
                ? std::min(device_.properties().multiProcessorCount, 255)
@@ -69,7 +69,7 @@ class CudaPersistentKernel final : public PersistentKernel {
 
   void run(const PersistentTask& task) override {
     const auto [arguments, bytes] = lay_out(task);
-    // Warps without work only slow the others.
+    // Idle warps slow down the other warps, so launch only as many threads as have work.
     int busy = task.cells + 2;
     for (const SpeciesState& species : task.species)
       busy = std::max(busy, species.crowded * static_cast<int>(task.species.size()));

@@ -1,4 +1,5 @@
-// The words in global memory on which a sprint's blocks add up their charge, and so wait for each other.
+// The buffer in global memory in which the blocks of the persistent kernel sum their charge. The sum also
+// synchronizes the blocks.
 #pragma once
 
 #include <cuda/atomic>
@@ -7,17 +8,21 @@
 
 namespace tonks::cuda {
 
-/// The board has two halves, which take turns. It is never cleared: a step's sum is what its half has gained.
-/// No block can add to a half again before all have read it, since it must first see their next step in the
-/// other half. The word after a species' last node counts the blocks that are crowded.
+/// The buffer has two halves, for even and odd steps. It is not cleared during a launch: the sum of a step is
+/// the increase of its half. A block adds to a half again only after the next step is complete in the other
+/// half. At that time, all blocks have read the first half.
+///
+/// The word after the last node of a species counts the blocks that exceed SpeciesState::crowded.
 class ReductionBuffer : BlockMemory {
-  /// Each block adds this to every word of the board, so a word tells by itself when it is complete.
+  /// Each block adds 2^kArrivalShift to every word. So the top 8 bits of a word show whether all blocks have
+  /// contributed.
   static constexpr int kArrivalShift = 56;
 
  public:
   __device__ ReductionBuffer(const BlockMemory& memory, int frame) : BlockMemory(memory), half_(frame % 2) {}
 
-  /// Adds the block's own shares of a species. The `team` of threads that call this share the work by `rank`.
+  /// Adds this block's charge of species `s`. `team` threads call this function, and `rank` is the index of
+  /// the thread among them.
   __device__ void offer(int s, int rank, int team) const {
     const u64* own = at<u64>(task_.all[s].places.own);
     for (int j = rank; j < nodes_; j += team) atomic_add(word(s, j), own[j] + (u64{1} << kArrivalShift));
@@ -28,7 +33,8 @@ class ReductionBuffer : BlockMemory {
     atomic_add(word(s, nodes_), crowded + (u64{1} << kArrivalShift));
   }
 
-  /// Waits until all blocks have offered word `j` of every species, and puts the sums among the totals.
+  /// Waits until all blocks have added to word `j` of every species. Stores the sums in
+  /// SpeciesOffsets::total.
   __device__ void collect(int j) const {
     const int words = nodes_ + 1;
     std::array<u64, kMostPersistentSpecies> gained;
