@@ -1,5 +1,5 @@
-// A run's state passes through an Archive. Each part of the run lists its state once, in a function
-// `serialize`, which serves both to save and to restore it. The names and layouts are the checkpoint's
+// An Archive saves or restores the state of a run. Each part of the run lists its state once, in a function
+// `serialize`, which serves both directions. The names and layouts of the arrays define the checkpoint
 // format.
 #pragma once
 
@@ -13,9 +13,9 @@
 
 namespace tonks {
 
-/// A change of any name or layout needs a new version, code that reads the older ones, and a stored
-/// checkpoint in tests/fixtures/. Format 1 has the counters of collisions and surfaces by position, and
-/// format 2 by name.
+/// A change of any name or layout needs a new version, code that reads the older versions, and a stored
+/// checkpoint in tests/fixtures/. Format 1 identifies the counters of collisions and surfaces by position.
+/// Format 2 identifies them by name.
 inline constexpr i64 kCheckpointVersion = 2;
 
 enum class Element { text, bits32, bits64, real32, real64 };
@@ -35,13 +35,13 @@ class Archive {
     if (restores()) serialize("format_version", found);
     return found;
   }
-  /// Makes an array, or finds it. Returns its length, which may differ from `count` in a restore, or nothing
-  /// if the checkpoint lacks it.
+  /// Creates an array (when saving) or finds it (when restoring). Returns the length of the array, which may
+  /// differ from `count` when restoring. Returns nothing if the checkpoint lacks the array.
   virtual std::optional<i64> open(const std::string& name, Element element, i64 count) = 0;
   /// Writes or reads a part of the array that was opened last.
   virtual void pass(i64 first, i64 count, void* data) = 0;
 
-  /// Opens an array whose length is known. One that is not `needed` may be missing.
+  /// Opens an array whose length is known. The array may be missing if `needed` is false.
   bool open_exactly(const std::string& name, Element element, i64 count, bool needed = true) {
     if (count == 0) return false;
     const std::optional<i64> found = open(name, element, count);
@@ -50,7 +50,7 @@ class Archive {
     return found.has_value();
   }
 
-  /// For doubles, and for anything else that is made of 64-bit words.
+  /// The element type for a double, or for any other type that consists of 64-bit words.
   template <class T>
   static constexpr Element kElement = std::is_same_v<T, double> ? Element::real64 : Element::bits64;
 
@@ -68,7 +68,7 @@ class Archive {
     return serialize(name, &value, 1, needed);
   }
 
-  /// For a text, or a vector of 64-bit integers, of any length. One that is missing is restored as empty.
+  /// For a string or a vector of 64-bit integers, of any length. A missing list is restored as empty.
   template <class List>
   void serialize_list(const std::string& name, List& list) {
     list.resize(

@@ -1,4 +1,4 @@
-// An enum that users can name has one table of its names. Decks, messages and files all use that table.
+// Each enum that is visible to users has one table of names. Decks, messages and files all use this table.
 #pragma once
 
 #include <stdexcept>

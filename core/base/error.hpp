@@ -5,7 +5,8 @@
 
 namespace tonks {
 
-/// A bad deck or command line, found before anything ran. Any other exception is a failed run.
+/// An error in the deck or the command line, found before the run starts. Any other exception means that the
+/// run has failed.
 class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

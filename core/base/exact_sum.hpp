@@ -1,5 +1,8 @@
-// Sums of real numbers that do not depend on the order of their terms. Each term is rounded to a
-// fixed grid, far finer than its own precision, and the rest is integer arithmetic.
+// Reproducible summation in fixed point: the sum does not depend on the order of the terms. A term x with |x|
+// < 2^e is split into integers nₖ, called limbs:
+//   x ≈ Σₖ nₖ·qₖ,   with the quantum qₖ = 2^(e − 50·(k + 1)),   k = 0, 1, 2.
+// Each term is rounded to the quantum of the last limb in use. The limbs are then added as integers, which is
+// exact.
 #pragma once
 
 #include <array>
@@ -13,12 +16,13 @@ namespace tonks {
 inline constexpr int kLimbBits = 50;
 inline constexpr int kMostLimbs = 3;
 
-/// A partial sum takes this many terms at most.
+/// The largest number of terms in one PartialSum. More terms could overflow a 64-bit limb.
 inline constexpr int kMostTerms = 4096;
 
-/// The grids of the limbs for terms smaller than 2^exponent.
+/// The quanta of the limbs, for terms whose magnitude is below 2^exponent.
 struct SumRange {
-  /// Adding one of these to a term rounds it to that limb's grid, and leaves the count in the low bits.
+  /// 1.5·2⁵²·qₖ. Adding this number to a term rounds the term to a multiple of qₖ, and leaves nₖ in the low
+  /// bits of the result.
   std::array<double, kMostLimbs> rounder{};
 
   SumRange() = default;
@@ -44,18 +48,19 @@ struct PartialSum {
     }
   }
 
-  /// Half a limb, for adding to the same digit of a TotalSum.
+  /// The low (even index) or high (odd index) 32 bits of a limb. Add it to the same digit of a TotalSum.
   [[nodiscard]] TONKS_HOST_DEVICE u64 digit(int index) const {
     const u64 limb = limbs[index / 2];
     return index % 2 == 0 ? limb & 0xffffffffU : static_cast<u64>(static_cast<i64>(limb) >> 32);
   }
 };
 
-/// Takes the digits of up to 2³¹ partial sums, in any order.
+/// Accumulates the digits of up to 2³¹ partial sums, in any order.
 struct TotalSum {
   std::array<u64, 2 * kMostLimbs> digits;
 
-  /// Makes room for as many again, and keeps the value.
+  /// Propagates the carry from the low digit of each limb to the high digit. The value does not change, and
+  /// another 2³¹ partial sums can be added.
   void carry() {
     for (int digit = 0; digit < 2 * kMostLimbs; digit += 2) {
       digits[digit + 1] += digits[digit] >> 32;

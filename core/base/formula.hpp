@@ -1,4 +1,4 @@
-// A deck's formula as a program for a stack machine, which runs on the host and on a GPU.
+// A formula of the deck, compiled into a program for a stack machine. It runs on the host and on a GPU.
 #pragma once
 
 #include <array>
@@ -12,7 +12,7 @@ namespace tonks {
 /// x, y, z in metres and t in seconds.
 using SpacetimePoint = std::array<double, 4>;
 inline constexpr int kTime = 3;
-/// In a yield, the energy of the impact in eV takes the place of the time.
+/// In the formula of a yield, the impact energy in eV takes the place of the time.
 inline constexpr int kImpactEnergy = 3;
 
 // clang-format off
@@ -37,7 +37,7 @@ constexpr int operand_count(Operation operation) {
 
 struct Instruction {
   Operation operation = Operation::constant;
-  int variable = 0;  ///< an index into an SpacetimePoint
+  int variable = 0;  ///< an index into a SpacetimePoint
   double value = 0;
 };
 
@@ -86,7 +86,7 @@ TONKS_HOST_DEVICE bool holds(Operation operation, double a, double b) {
   }
 }
 
-/// A NaN operand gives NaN, also in comparisons, so that no fault hides inside a formula.
+/// A NaN operand gives NaN, also in comparisons. So an invalid intermediate value shows in the result.
 TONKS_HOST_DEVICE double apply(Operation operation, double a, double b) {
   if (std::isnan(a) || std::isnan(b)) return a + b;
   switch (operation) {
@@ -104,7 +104,8 @@ TONKS_HOST_DEVICE double apply(Operation operation, double a, double b) {
 }
 
 TONKS_OUT_OF_LINE double evaluate(const Instruction* program, int length, SpacetimePoint point) {
-  std::array<double, kFormulaStackSize + 2> below;  // the stack but for its top, with room for a mask
+  // The stack without its top. `masked_by` needs the 2 extra entries.
+  std::array<double, kFormulaStackSize + 2> below;
   int depth = 0;
   double top = 0;
   for (int i = 0; i < length; ++i) {
@@ -126,7 +127,7 @@ TONKS_OUT_OF_LINE double evaluate(const Instruction* program, int length, Spacet
   return top;
 }
 
-/// A formula whose program lies in the memory of the device that calls it.
+/// A formula whose program is in the memory of the device that evaluates it.
 struct FormulaView {
   const Instruction* program = nullptr;
   int length = 0;
@@ -155,7 +156,7 @@ class Formula {
     return false;
   }
 
-  /// With a variable held at a value.
+  /// A copy of the formula in which `variable` is replaced by the constant `value`.
   [[nodiscard]] Formula with(int variable, double value) const {
     Formula held = *this;
     for (Instruction& one : held.program_) {
@@ -165,7 +166,7 @@ class Formula {
     return held;
   }
 
-  /// This, but 0 wherever one of the conditions holds.
+  /// A copy of the formula that gives 0 wherever any of the conditions is true.
   [[nodiscard]] Formula masked_by(const std::vector<Formula>& conditions) const {
     if (conditions.empty()) return *this;
     std::vector<Instruction> program{{}};

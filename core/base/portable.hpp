@@ -1,10 +1,10 @@
-// What lets one source compile for the host and for a GPU.
+// Macros and types that let one source compile for the host and for a GPU.
 #pragma once
 
 #include <cstdint>
 
-// TONKS_OUT_OF_LINE is for long functions that are not in a hot loop. A copy at each call would slow the
-// build.
+// TONKS_OUT_OF_LINE is for long functions that are not in a hot loop. Inlining them at each call would slow
+// the build.
 #ifdef __CUDACC__
 #define TONKS_HOST_DEVICE __host__ __device__ __forceinline__
 #define TONKS_OUT_OF_LINE __host__ __device__ inline __noinline__
@@ -13,7 +13,7 @@
 #define TONKS_OUT_OF_LINE inline __attribute__((noinline))
 #endif
 
-// Unrolls the next loop, so that small arrays stay in registers and the loop around it vectorises.
+// TONKS_UNROLL unrolls the next loop, so that small arrays stay in registers and the outer loop vectorises.
 #if defined(__CUDA_ARCH__)
 #define TONKS_UNROLL _Pragma("unroll")
 #define TONKS_NO_UNROLL _Pragma("unroll 1")

@@ -1,5 +1,5 @@
-// The precision of a run is chosen at run time. Only the kernels whose speed or bits depend on it are
-// templates. The other kernels read and write their arrays through a RealView.
+// The precision of a run is chosen at run time. A kernel is a template only if its speed or its rounding
+// depends on the precision. The other kernels read and write their arrays through a RealView.
 #pragma once
 
 #include <array>

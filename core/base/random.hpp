@@ -1,4 +1,6 @@
-// Counter-based random numbers: a number depends on what it is for, never on who drew before.
+// Counter-based random numbers from Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011). A random number is a
+// function of the seed, the species, the purpose, the particle id and the step. It does not depend on the
+// order in which the numbers are drawn.
 #pragma once
 
 #include <array>
@@ -15,7 +17,7 @@
 
 namespace tonks {
 
-/// Part of every stream's key, so the values are fixed for good.
+/// The purpose is part of the key of a stream, so these values must never change.
 enum class Purpose : u64 { load = 1, quiet_shift = 2, impact = 3, birth = 4, collision = 5 };
 
 class RandomStream {
@@ -25,7 +27,7 @@ class RandomStream {
     for (const char letter : species) key_ = mix(key_ ^ static_cast<unsigned char>(letter));
   }
 
-  /// The six 64-bit words that belong to an id at a step.
+  /// Six random 64-bit words for one id and one step.
   [[nodiscard]] TONKS_HOST_DEVICE std::array<u64, 6> words(u64 id, u64 step = 0) const {
     std::array<u64, 6> result{};
     for (u32 word = 0; word < 6; word += 2) {
@@ -36,14 +38,15 @@ class RandomStream {
     return result;
   }
 
-  /// Four numbers strictly between 0 and 1, of 32 bits each. An id has eight such parts at a step.
+  /// Four uniform random numbers in (0, 1), of 32 bits each. For one id and one step, `part` = 0 to 7 selects
+  /// one of eight independent sets.
   [[nodiscard]] TONKS_HOST_DEVICE std::array<double, 4> uniforms(u64 id, u64 step, u32 part) const {
     const auto bits = block(id, step, part);
     const auto uniform = [&](int k) { return (bits.v[k] + 0.5) * 0x1p-32; };
     return {uniform(0), uniform(1), uniform(2), uniform(3)};
   }
 
-  /// One word for all ids at a step.
+  /// One random word for a step, common to all ids.
   [[nodiscard]] TONKS_HOST_DEVICE u64 word_of_step(u64 step) const { return mix(key_ ^ mix(step)); }
 
  private:
@@ -56,7 +59,7 @@ class RandomStream {
   u64 key_;
 };
 
-/// A word as a number strictly between 0 and 1.
+/// Maps the high 48 bits of a word to the open interval (0, 1).
 TONKS_HOST_DEVICE double to_uniform(u64 word) {
   return (static_cast<double>(static_cast<i64>(word >> 16)) + 0.5) * 0x1p-48;
 }

@@ -1,5 +1,5 @@
-// Small vectors. Products are fused only where `multiply_add` says so, which keeps the bits of a
-// formula the same in every kernel that it is compiled into.
+// Small vectors. Only `multiply_add` fuses a product with a sum. So a formula rounds in the same way in every
+// kernel that uses it.
 #pragma once
 
 #include <array>
@@ -35,7 +35,7 @@ TONKS_HOST_DEVICE Vec<Real, N> operator*(Real factor, const Vec<Real, N>& v) {
   return make_vec<N>([&](int i) { return factor * v[i]; });
 }
 
-/// Component by component.
+/// The component-wise product.
 template <class Real, int N>
 TONKS_HOST_DEVICE Vec<Real, N> operator*(const Vec<Real, N>& a, const Vec<Real, N>& b) {
   return make_vec<N>([&](int i) { return a[i] * b[i]; });
@@ -74,7 +74,7 @@ TONKS_HOST_DEVICE Real dot(const Vec3<Real>& a, const Vec3<Real>& b) {
   return multiply_add(a[0], b[0], multiply_add(a[1], b[1], a[2] * b[2]));
 }
 
-/// A vector made longer with zeros.
+/// Extends a vector with zeros to `Size` components.
 template <int Size, class Real, int N>
 TONKS_HOST_DEVICE Vec<Real, Size> pad(const Vec<Real, N>& v) {
   Vec<Real, Size> result{};

@@ -1,5 +1,7 @@
-// Maps the unit cube onto the box so that even points take on a density: z by the sums of the planes,
-// then y within that plane, then x within that row. The map is smooth, so a quiet start stays quiet.
+// Inverse transform sampling of a density n(x, y, z). A uniform point (u₁, u₂, u₃) of the unit cube maps to
+//   z = F⁻¹(u₃),   y = F⁻¹(u₂ | z),   x = F⁻¹(u₁ | y, z),
+// where each F is the marginal or conditional cumulative distribution of n. The density is constant in each
+// part (cell) of a lattice. The map is smooth, so it preserves the low noise of a quiet start.
 #pragma once
 
 #include <array>
@@ -11,18 +13,20 @@
 
 namespace tonks {
 
-/// For each axis, one line after another: the running sums of the density along it, and then its turn.
+/// Returns one table for each axis. For each lattice line along the axis, the table holds the cumulative sums
+/// of the density, followed by the cyclic shift of the line.
 ///
-/// The points of a periodic line are turned, as on a ring, by as much as its centre of mass is off the mean
-/// of all lines'. Otherwise an oblique ripple would slide each line as a whole, and a lattice of few
-/// particles to a cell would turn that into waves that the deck did not ask for.
+/// Along a periodic axis, u is replaced by (u + shift) mod 1. The shift is the centre of mass of all lines
+/// minus the centre of mass of this line, as a fraction of the box. Without the shift, an oblique density
+/// perturbation would displace each line as a whole. With few particles per cell, this displacement would
+/// excite waves that the deck does not specify.
 std::array<std::vector<double>, 3> tabulate_density(const Grid& grid, const Formula& density,
                                                     const Extent& lattice);
 
 std::array<std::vector<double>, 3> tabulate_masses(std::vector<double> masses, const Extent& lattice,
                                                    const std::array<bool, 3>& bounded);
 
-/// About the size of these tables.
+/// The approximate size of the tables, in bytes.
 inline i64 density_map_bytes(const Extent& lattice) {
   return 8 * (lattice.count() + 2 * lattice.count() / lattice.points[0]);
 }
@@ -31,7 +35,7 @@ struct DensityMap {
   Extent lattice;
   std::array<const double*, 3> tables;
 
-  /// Fractions of the box.
+  /// Maps the first three uniform numbers to a position, in fractions of the box.
   TONKS_HOST_DEVICE std::array<double, 3> operator()(const std::array<double, 6>& uniform) const {
     std::array<double, 3> fraction = {uniform[0], uniform[1], uniform[2]};
     Index3 part{};
@@ -42,7 +46,7 @@ struct DensityMap {
       double place = own;
       for (int outer = axis + 1; outer < 3; ++outer) {
         if (lattice.points[outer] == 1) continue;
-        // Between the middles of two lines the map is interpolated, unless the density jumps there.
+        // Interpolate the map between the centres of two neighbouring lines, unless the density jumps there.
         const double offset = fraction[outer] * lattice.points[outer] - part[outer] - 0.5;
         const int side = part[outer] == 0 || (offset > 0 && part[outer] + 1 < lattice.points[outer]) ? 1 : -1;
         Index3 beside = part;
@@ -57,7 +61,8 @@ struct DensityMap {
   }
 
  private:
-  /// The place, in parts, on the line along `axis` through the outer axes' parts. NaN if it is empty.
+  /// F⁻¹(uniform) on one line along `axis`, in units of lattice parts. `through` selects the line by its
+  /// indices on the higher axes. The result is NaN if the density is 0 on the whole line.
   [[nodiscard]] TONKS_HOST_DEVICE double invert(int axis, const Index3& through, double uniform) const {
     const int parts = lattice.points[axis];
     const i64 line = axis == 2   ? 0
@@ -77,7 +82,7 @@ struct DensityMap {
       }
     }
     const double before = part > 0 ? sum[part - 1] : 0;
-    // Short of the part's end, so that rounding cannot lead into an empty neighbour.
+    // Stay below the upper end of the part, so that rounding cannot place a particle in an empty neighbour.
     return std::min(part + (wanted - before) / (sum[part] - before), (part + 1) * kBelowOne);
   }
 };

@@ -9,10 +9,11 @@
 namespace tonks {
 namespace {
 
-/// A conductor that is closer than this to a node, in cells, is taken to be this far from it.
+/// The smallest distance between a free node and a conductor along an edge, in cells. A smaller distance is
+/// raised to this value, which limits the coefficient of the edge.
 constexpr double kShortestEdge = 1e-4;
 
-/// The node so many along an axis from another, if the box has it.
+/// The node that is `shift` nodes away along an axis. Returns nothing if this node would be behind a wall.
 std::optional<Index3> shifted(const Grid& grid, Index3 node, int axis, int shift) {
   const int points = grid.nodes().points[axis];
   node[axis] += shift;
@@ -26,18 +27,18 @@ Point along(Point point, int axis, double distance) {
   return point;
 }
 
-/// Where, from `low` to `high`, a condition that holds at `low` stops holding.
+/// Bisection: finds the point in [low, high] where a condition that is true at `low` becomes false.
 double bisect(double low, double high, const std::function<bool(double)>& holds) {
   for (int round = 0; round < 30; ++round) (holds((low + high) / 2) ? low : high) = (low + high) / 2;
   return (low + high) / 2;
 }
 
-/// The objects' formulas at any point.
+/// Evaluates the formulas of the objects at any point.
 struct Shapes {
   const Grid& grid;
   const std::vector<Surface>& surfaces;
 
-  /// The index plus 1 of the last object of a material that holds a point, or 0.
+  /// 1 + the index in `surfaces` of the last object of this material that contains the point, or 0.
   [[nodiscard]] int find(const Point& point, Material material) const {
     const SpacetimePoint where = spacetime_point(grid, into_box(grid, point), 0);
     for (auto i = static_cast<int>(surfaces.size()); i > 0; --i) {
@@ -57,19 +58,20 @@ struct Shapes {
     return owner == 0 ? 1 : surfaces[owner - 1].permittivity;
   }
 
-  /// ∫ds/ε from `low` to `high` along an axis, across one interface at most.
+  /// ∫ds/ε from `low` to `high` along an axis, with s in cells. Assumes at most one dielectric interface.
   [[nodiscard]] double resistance(const Point& start, int axis, double low, double high) const {
     const auto dielectric = [&](double s) { return find(along(start, axis, s), Material::dielectric); };
-    const double hair = 1e-9 * (high - low);
-    const int first = dielectric(low + hair);
-    const int last = dielectric(high - hair);
+    const double margin = 1e-9 * (high - low);
+    const int first = dielectric(low + margin);
+    const int last = dielectric(high - margin);
     const double interface =
         first == last ? high : bisect(low, high, [&](double s) { return dielectric(s) == first; });
     return (interface - low) / permittivity(first) + (high - interface) / permittivity(last);
   }
 };
 
-/// For each node, whether any within `before` and `after` of it along every axis is marked.
+/// Morphological dilation. Node i is marked in the result if any node from i − before to i + after, along
+/// every axis, is marked in the input.
 std::vector<std::uint8_t> dilate(const Grid& grid, std::vector<std::uint8_t> marks, int before, int after) {
   const Extent nodes = grid.nodes();
   for (int axis = 0; axis < grid.dimensions; ++axis) {
@@ -84,7 +86,8 @@ std::vector<std::uint8_t> dilate(const Grid& grid, std::vector<std::uint8_t> mar
   return marks;
 }
 
-/// The distance to the plane through the nearest crossings of the surface along the axes.
+/// The distance d from a node to the surface, in units of the smallest cell size. The surface is approximated
+/// by the plane through its nearest crossings with the axes, at the distances dₐ: 1/d² = Σₐ 1/dₐ².
 double distance_to_surface(const Shapes& shapes, const std::vector<std::uint16_t>& owner, const Index3& node,
                            double farthest) {
   const Grid& grid = shapes.grid;
@@ -107,8 +110,8 @@ double distance_to_surface(const Shapes& shapes, const std::vector<std::uint16_t
   return inverse_square > 0 ? std::clamp(1 / std::sqrt(inverse_square), 1e-5, farthest) : farthest;
 }
 
-void lay_edge(const Shapes& shapes, const Index3& node, int axis, int own, int other,
-              EmbeddedBoundary& boundary) {
+void set_edge_coefficients(const Shapes& shapes, const Index3& node, int axis, int own, int other,
+                           EmbeddedBoundary& boundary) {
   const Grid& grid = shapes.grid;
   const Point start = point_of(node);
   const auto in_conductor = [&](double s) {
@@ -121,8 +124,8 @@ void lay_edge(const Shapes& shapes, const Index3& node, int axis, int own, int o
   if (!shapes.conducts(own) && shapes.conducts(other))
     high = std::max(bisect(0, 1, std::not_fn(in_conductor)), kShortestEdge);
 
-  // Layers along the edge add their resistances, and lines through the quarters of its face their
-  // conductances.
+  // Layers along the edge are capacitors in series, which gives 1/∫ds/ε. The face is sampled by one line
+  // through each half (2D) or quarter (3D). These lines are capacitors in parallel, so they are averaged.
   double sum = 0;
   int lines = 0;
   for (int corner = 0; corner < 1 << grid.dimensions; ++corner) {
@@ -152,16 +155,16 @@ bool is_cut(const Shapes& shapes, const std::vector<std::uint16_t>& owner, const
   return conducting > 0 && conducting < corners.count();
 }
 
-/// The nodes around the middle of an edge, a face or a cell, as the bits of `axes` say: how many of them are
-/// inside any object, as a share.
+/// The fraction of the corners of an edge, a face or a cell that are inside any object. The element starts at
+/// `node`, and extends along the axes whose bits are set in `axes`.
 double fraction_inside(const Grid& grid, const std::vector<std::uint16_t>& owner, const Index3& node,
                        int axes) {
   const Corners corners(grid,
                         point_of(node) + make_vec<3>([&](int axis) { return 0.5 * (axes >> axis & 1); }));
-  double share = 0;
+  double fraction = 0;
   for (int k = 0; k < corners.count(); ++k)
-    share += owner[grid.nodes().index(corners.node(k))] != 0 ? corners.weight(k) : 0;
-  return share;
+    fraction += owner[grid.nodes().index(corners.node(k))] != 0 ? corners.weight(k) : 0;
+  return fraction;
 }
 
 }  // namespace
@@ -176,7 +179,7 @@ std::optional<UnresolvedPart> find_unresolved_part(const Grid& grid, const std::
       const Point middle = point_of(node) + make_vec<3>([&](int axis) { return 0.5 * (axes >> axis & 1); });
       const int own = Shapes{grid, surfaces}.owner(middle);
       if (own == 0 || fraction_inside(grid, owner, node, axes) > 0) continue;
-      // The bulge of a thick object loses nothing that matters.
+      // Ignore a small bulge on the surface of an object that the grid resolves.
       bool bulge = false;
       for (int way = 0; way < 2 * grid.dimensions; ++way) {
         const auto behind = shifted(grid, node, way / 2, way % 2 * 2 - 1);
@@ -212,7 +215,7 @@ EmbeddedBoundary make_embedded_boundary(const Grid& grid, const std::vector<Surf
       if (next && owner_of(*next) != boundary.owner[i]) changes[i] = 1;
     }
   }
-  // Only nodes close to a change of owner need the formulas.
+  // Evaluate the formulas only at the nodes that are close to a surface.
   const std::vector<std::uint8_t> close = dilate(grid, std::move(changes), 2, 1);
   const double farthest = 2 * grid.largest_spacing() / grid.smallest_spacing();
   for (int axis = 0; axis < grid.dimensions; ++axis) {
@@ -228,7 +231,8 @@ EmbeddedBoundary make_embedded_boundary(const Grid& grid, const std::vector<Surf
       boundary.conductance[axis][i] = boundary.stretch[axis][i] =
           static_cast<float>(shapes.permittivity(boundary.owner[i]));
       const auto next = shifted(grid, node, axis, 1);
-      if (next && close[i] != 0) lay_edge(shapes, node, axis, boundary.owner[i], owner_of(*next), boundary);
+      if (next && close[i] != 0)
+        set_edge_coefficients(shapes, node, axis, boundary.owner[i], owner_of(*next), boundary);
     }
   }
   const std::vector<std::uint8_t> near = dilate(grid, std::move(inside), 1, 2);
@@ -281,8 +285,8 @@ std::vector<Facet> facets_of(const Grid& grid, const EmbeddedBoundary& boundary,
       const double depth = -boundary.level_set[i];
       const Point middle = along(point_of(nodes.point(i)), axis,
                                  sign * depth / (depth + boundary.level_set[nodes.index(*other)]));
-      // Edges along an axis cross a surface as often as its normal points that way, so these add up to its
-      // area.
+      // A surface of area A with the normal n crosses A·|nₐ|/face edges along the axis a. Each crossing gets
+      // the area face·|nₐ|. The total is A, because Σₐ nₐ² = 1.
       const double face = Metric(grid).face_area(*other, axis);
       facets.push_back({middle, face * std::abs(boundary.view(grid).normal(middle)[axis])});
     }

@@ -1,4 +1,11 @@
-// The objects of a deck, laid onto the grid.
+// The embedded boundary: the objects of a deck, discretised on the grid by a cut-cell method.
+//
+// The electric flux through the face of an edge is proportional to c·Δφ, where Δφ is the potential difference
+// along the edge, and
+//   c = 1 / ∫ds/ε(s).
+// Here s is in cells and ε is the relative permittivity. The integral covers the part of the edge that is
+// outside the conductors. So c = 1 in vacuum, and c = 1/θ if a conductor leaves only the fraction θ of an
+// edge in vacuum.
 #pragma once
 
 #include <cstdint>
@@ -13,20 +20,22 @@ namespace tonks {
 struct EmbeddedBoundary {
   std::vector<std::uint16_t> owner;  ///< see LevelSetView
   std::vector<float> level_set;
-  /// The flux through an edge's face, and the flux density along the edge, over what they are in a
-  /// vacuum for the same difference of potential. An edge that a conductor cuts short carries more.
+  /// The flux through the face of an edge, relative to vacuum: the mean of c over the face.
   std::array<std::vector<float>, 3> conductance;
+  /// The flux density D along the edge, relative to vacuum: c on the edge itself.
   std::array<std::vector<float>, 3> stretch;
-  std::vector<std::uint8_t>
-      near;  ///< for each cell: 0, or 1 if a move of one cell can reach an object, or kCutCell
+  /// For each cell: kCutCell for a cut cell, or else 1 if a displacement of one cell can reach an object, or
+  /// else 0.
+  std::vector<std::uint8_t> near;
 
   [[nodiscard]] LevelSetView view(const Grid& grid) const { return {grid, level_set.data(), owner.data()}; }
 };
 
-/// Who owns each node. Conductors go before dielectrics, and a later dielectric before an earlier one.
+/// For each node, 1 + the index in `surfaces` of the object that contains it, or 0. Where objects overlap, a
+/// conductor has priority over a dielectric, and a later dielectric has priority over an earlier dielectric.
 std::vector<std::uint16_t> find_owners(const Grid& grid, const std::vector<Surface>& surfaces);
 
-/// A place where part of an object slips between the nodes.
+/// A point where a part of an object lies between the nodes, so that the grid does not resolve this part.
 struct UnresolvedPart {
   int object;
   Point point;
@@ -38,12 +47,12 @@ std::optional<UnresolvedPart> find_unresolved_part(const Grid& grid, const std::
 EmbeddedBoundary make_embedded_boundary(const Grid& grid, const std::vector<Surface>& surfaces,
                                         std::vector<std::uint16_t> owner);
 
-/// The nodes whose potential a conductor sets. An object takes nodes from a wall, and a wall from a later
-/// one.
+/// The Dirichlet nodes of a conductor. A node that a conducting object shares with a wall belongs to the
+/// object. A node that two conducting walls share belongs to the earlier wall.
 std::vector<int> nodes_of(const Grid& grid, const std::vector<Surface>& surfaces,
                           const EmbeddedBoundary* boundary, int conductor);
 
-/// A piece of an object's surface.
+/// A surface element of an object. Its centre is in cells, and its area is in m².
 struct Facet {
   Point middle;
   double area;
@@ -51,7 +60,7 @@ struct Facet {
 
 std::vector<Facet> facets_of(const Grid& grid, const EmbeddedBoundary& boundary, int object);
 
-/// The volume that the objects leave.
+/// The volume of the box outside the objects, in m³.
 double open_volume(const Grid& grid, const EmbeddedBoundary* boundary);
 
 }  // namespace tonks

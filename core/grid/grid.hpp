@@ -10,19 +10,19 @@ namespace tonks {
 
 inline constexpr std::array<const char*, 3> kAxisNames{"x", "y", "z"};
 
-/// A side's number is twice its axis, and one more at the upper end.
+/// The index of a side is 2·axis at the lower end, and 2·axis + 1 at the upper end.
 inline constexpr std::array<const char*, 6> kSideNames{"x_low",  "x_high", "y_low",
                                                        "y_high", "z_low",  "z_high"};
 
 using Index3 = std::array<int, 3>;
 
-/// The size of a block of points that is stored with x running fastest.
+/// The size of a 3D array of points. The x index varies fastest in memory.
 struct Extent {
   Index3 points{1, 1, 1};
 
   [[nodiscard]] TONKS_HOST_DEVICE i64 count() const { return i64{points[0]} * points[1] * points[2]; }
 
-  /// Extents hold fewer than 2³¹ points.
+  /// An Extent has fewer than 2³¹ points, so an int holds the index.
   [[nodiscard]] TONKS_HOST_DEVICE int index(const Index3& at) const {
     return at[0] + points[0] * (at[1] + points[1] * at[2]);
   }
@@ -37,14 +37,14 @@ struct Extent {
   }
 };
 
-/// Brings an index that is less than one period outside [0, period) back into it.
+/// Wraps an index into [0, period). The index must be less than one period outside this range.
 TONKS_HOST_DEVICE int wrap(int index, int period) {
   if (index < 0) return index + period;
   return index >= period ? index - period : index;
 }
 
-/// A uniform grid, in metres. An axis past `dimensions` has one cell of 1 m, which makes
-/// extensive values per m² in 1D and per m in 2D.
+/// A uniform grid, in metres. An unused axis (axis ≥ `dimensions`) has one cell of 1 m. So extensive
+/// quantities are per m² in 1D and per m in 2D.
 struct Grid {
   int dimensions = 1;
   Index3 cells{1, 1, 1};
@@ -55,18 +55,19 @@ struct Grid {
   [[nodiscard]] bool is_periodic() const { return !bounded[0] && !bounded[1] && !bounded[2]; }
   [[nodiscard]] i64 cell_count() const { return Extent{cells}.count(); }
 
-  /// The distinct nodes: the node at the upper end of a periodic axis is the one at its lower end.
+  /// The distinct nodes. On a periodic axis, the nodes at the two ends are the same node.
   [[nodiscard]] TONKS_HOST_DEVICE Extent nodes() const { return mesh(1); }
 
-  /// The nodes that particles of a shape touch. A wide one reaches a ghost node behind each wall: the
-  /// upper ghost follows the last node, and the lower one comes last, where index −1 wraps to.
+  /// The nodes that a shape function of this order can touch. A higher-order shape needs one ghost node
+  /// behind each wall. The upper ghost node follows the last node. The lower ghost node is stored after the
+  /// upper ghost node, so that the index −1 wraps to it.
   [[nodiscard]] TONKS_HOST_DEVICE Extent mesh(int shape) const {
     Extent extent{cells};
     for (int axis = 0; axis < 3; ++axis) extent.points[axis] += !bounded[axis] ? 0 : shape == 1 ? 1 : 3;
     return extent;
   }
 
-  /// The node that an index of the mesh stands for. A ghost is the mirror image of the node inside its wall.
+  /// Maps an index of `mesh` to a node. A ghost node maps to its mirror image in the wall.
   [[nodiscard]] TONKS_HOST_DEVICE int mirror(int axis, int index) const {
     return index <= cells[axis] ? index : index == cells[axis] + 1 ? cells[axis] - 1 : 1;
   }
@@ -75,7 +76,7 @@ struct Grid {
     return bounded[axis] && (node[axis] == 0 || node[axis] == cells[axis]);
   }
 
-  /// The nodes with both ends of each axis, as files hold them.
+  /// The nodes as the output files store them: both ends of each axis are included, also on a periodic axis.
   [[nodiscard]] Extent closed_nodes() const {
     Extent extent;
     for (int axis = 0; axis < dimensions; ++axis) extent.points[axis] = cells[axis] + 1;
@@ -96,12 +97,12 @@ struct Grid {
     return largest;
   }
 
-  /// Whether a coordinate is in the box, give or take a formula's rounding.
+  /// Whether a coordinate is in the box, with a tolerance for the rounding errors of a formula.
   [[nodiscard]] bool holds(int axis, double coordinate) const {
     return std::abs((coordinate - lower[axis]) / size[axis] - 0.5) <= 0.5 + 1e-9;
   }
 
-  /// The coordinate at a fraction of the box; 0 along an axis that the grid lacks.
+  /// The coordinate in m at a fraction of the box. It is 0 along an unused axis.
   [[nodiscard]] TONKS_HOST_DEVICE double coordinate(int axis, double fraction) const {
     return axis < dimensions ? lower[axis] + fraction * size[axis] : 0;
   }

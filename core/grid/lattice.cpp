@@ -27,7 +27,7 @@ Extent density_lattice(const Grid& grid, const Formula& density) {
 }
 
 Extent field_lattice(const Grid& grid, const ExternalField& field) {
-  // One that varies in time is worked out anew for every move.
+  // A time-dependent field is tabulated again for every push, so its lattice is smaller.
   const VectorFormula& formulas = field.formulas;
   Extent lattice =
       refine(grid, {formulas.data(), &formulas[1], &formulas[2]}, field.uses(kTime) ? 1 << 10 : 1 << 18);

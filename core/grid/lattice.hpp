@@ -1,4 +1,4 @@
-// Where formulas are sampled.
+// The lattices on which formulas are sampled. A cell of such a lattice is called a part.
 #pragma once
 
 #include <vector>
@@ -8,18 +8,18 @@
 
 namespace tonks {
 
-/// The grid's cells, each split into equal parts as finely as `budget` parts in all allow, but at
-/// least one part to a cell. An axis along which none of the formulas varies is a single part.
+/// Divides each grid cell into equal parts, as finely as a total of `budget` parts allows. Each cell has at
+/// least one part. The exception is an axis on which no formula depends: the whole axis is a single part.
 Extent refine(const Grid& grid, const std::vector<const Formula*>& formulas, i64 budget);
 
-/// The parts over which a density is taken to be uniform, both to count particles and to place them.
+/// The lattice on which a density is piecewise constant. It serves both to count and to place the particles.
 Extent density_lattice(const Grid& grid, const Formula& density);
 
-/// The points of the table from which particles interpolate an external field. They take in both ends
-/// of each axis along which it varies.
+/// The points of the table from which particles interpolate an external field. The points include both ends
+/// of each axis along which the field varies.
 Extent field_lattice(const Grid& grid, const ExternalField& field);
 
-/// Where a point of such a lattice is. It may lie between whole numbers.
+/// The coordinates of the point with the index `at` in a `field_lattice`. The index may be fractional.
 TONKS_HOST_DEVICE SpacetimePoint lattice_point(const Grid& grid, const Extent& lattice,
                                                const std::array<double, 3>& at, double time) {
   SpacetimePoint point{0, 0, 0, time};
@@ -29,7 +29,7 @@ TONKS_HOST_DEVICE SpacetimePoint lattice_point(const Grid& grid, const Extent& l
   return point;
 }
 
-/// The middle of a part, at t = 0. A jump of a formula at the face of a cell is never sampled.
+/// The centre of a part, at t = 0. So a formula is never sampled at a discontinuity on the face of a cell.
 SpacetimePoint midpoint(const Grid& grid, const Extent& lattice, int index);
 
 }  // namespace tonks

@@ -1,5 +1,7 @@
-// Objects as particles see them: the places where a function that is linear between the nodes is not
-// positive.
+// The level-set method, which describes the objects for the particles. The level set ψ is the signed distance
+// from the surface. It is stored on the nodes, and interpolated multilinearly:
+//   ψ(x) = Σₖ wₖ(x)·ψₖ,   over the corners k of the cell.
+// A point is inside an object if ψ ≤ 0. The outward normal is ∇ψ/|∇ψ|.
 #pragma once
 
 #include <cmath>
@@ -11,10 +13,11 @@
 
 namespace tonks {
 
-/// A place, in cells from the lower corner of the box.
+/// A position, in cells from the lower corner of the box.
 using Point = Vec3<double>;
 
-/// Brings a point into the box: around a periodic axis, or onto the wall that it is beyond.
+/// Maps a point into the box. Wraps it along a periodic axis, and clamps it to the walls along a bounded
+/// axis.
 TONKS_HOST_DEVICE Point into_box(const Grid& grid, Point point) {
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     const double cells = grid.cells[axis];
@@ -24,7 +27,7 @@ TONKS_HOST_DEVICE Point into_box(const Grid& grid, Point point) {
   return point;
 }
 
-/// The nodes around a point, with their linear weights.
+/// The corners of the cell that contains a point, with their multilinear weights.
 class Corners {
  public:
   TONKS_HOST_DEVICE Corners(const Grid& grid, const Point& point) : count_(1 << grid.dimensions) {
@@ -44,7 +47,8 @@ class Corners {
     return {nodes_[0][corner & 1], nodes_[1][corner >> 1 & 1], nodes_[2][corner >> 2]};
   }
 
-  /// With an axis, the weight's derivative along it.
+  /// The weight of a corner. If `derivative` is an axis, returns the derivative of the weight along this
+  /// axis.
   [[nodiscard]] TONKS_HOST_DEVICE double weight(int corner, int derivative = -1) const {
     double product = 1;
     for (int axis = 0; axis < 3; ++axis) {
@@ -60,7 +64,8 @@ class Corners {
   Point fraction_{};
 };
 
-/// Calls `add(node, share)` with whole shares, by `weight(corner)`, that add up to `total` exactly.
+/// Divides the integer `total` among the corners in proportion to `weight(corner)`.
+/// Calls `add(node, amount)` for them. The amounts are integers, and their sum is exactly `total`.
 template <class Weight, class Add>
 TONKS_HOST_DEVICE void scatter_to_corners(const Corners& corners, u64 total, const Weight& weight,
                                           const Add& add) {
@@ -76,16 +81,18 @@ TONKS_HOST_DEVICE void scatter_to_corners(const Corners& corners, u64 total, con
   }
 }
 
-/// Marks a cell that the surface of a conductor passes through, and that of no dielectric.
+/// Marks a cell that the surface of a conductor cuts, and that has no corner in a dielectric.
 inline constexpr std::uint8_t kCutCell = 2;
 
 struct LevelSetView {
   Grid grid;
-  const float* level_set =
-      nullptr;  ///< near an object, the distance from it in smallest spacings; null without objects
-  const std::uint16_t* owner = nullptr;  ///< the index of the surface that a node is in, plus 1, or 0
+  /// ψ on the nodes, in units of the smallest cell size. It is clamped far from the surfaces. Null without
+  /// objects.
+  const float* level_set = nullptr;
+  /// For each node, 1 + the index in Problem::surfaces of the object that contains it, or 0.
+  const std::uint16_t* owner = nullptr;
 
-  /// With an axis, the derivative along it, per cell.
+  /// ψ at a point. If `derivative` is an axis, returns the derivative of ψ along this axis, per cell.
   [[nodiscard]] TONKS_HOST_DEVICE double at(const Point& point, int derivative = -1) const {
     const Corners corners(grid, point);
     double sum = 0;
@@ -94,7 +101,7 @@ struct LevelSetView {
     return sum;
   }
 
-  /// Out of the object. It is 0 where the level is flat.
+  /// The unit normal, which points out of the object. It is the zero vector where ∇ψ = 0.
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> normal(const Point& point) const {
     Vec3<double> slope{};
     for (int axis = 0; axis < grid.dimensions; ++axis) slope[axis] = at(point, axis) / grid.spacing(axis);
@@ -102,7 +109,8 @@ struct LevelSetView {
     return square > 0 ? (1 / std::sqrt(square)) * slope : slope;
   }
 
-  /// The surface that a point on one belongs to, or −1.
+  /// The index in Problem::surfaces of the object on whose surface a point lies, or −1 if no corner of the
+  /// cell is in an object.
   [[nodiscard]] TONKS_HOST_DEVICE int surface_at(const Point& point) const {
     const Corners corners(grid, point);
     int surface = -1;
@@ -116,12 +124,13 @@ struct LevelSetView {
     return surface;
   }
 
-  /// The part of the way from `from` to `from + path` that is free: just short of where it first enters
-  /// an object, or 2 if it does not. Every face of a cell is looked at, so the thinnest plate stops it.
+  /// Finds where the segment from + s·path, with 0 ≤ s ≤ most, first enters an object. Returns s just before
+  /// the entry, or 2 if the segment enters no object. ψ is tested at every cell face on the way, so that a
+  /// particle cannot jump over a thin plate. Bisection then locates the entry.
   [[nodiscard]] TONKS_HOST_DEVICE double free_fraction(const Point& from, const Point& path,
                                                        double most) const {
     const auto inside = [&](double part) { return at(multiply_add(part, path, from)) <= 0; };
-    // One that starts inside, by a hair, may leave.
+    // A particle that starts slightly inside an object may move outwards.
     bool was_inside = inside(0);
     double slope = 0;
     for (int axis = 0; was_inside && axis < grid.dimensions; ++axis) slope += path[axis] * at(from, axis);
@@ -150,7 +159,7 @@ struct LevelSetView {
   }
 };
 
-/// The part of a node's volume that lies outside the objects.
+/// The fraction of the control volume of a node that is outside the objects: ½ + ψ, clamped to [0, 1].
 TONKS_HOST_DEVICE double open_fraction(float level_set) {
   return std::min(std::max(0.5 + level_set, 0.0), 1.0);
 }

@@ -5,7 +5,7 @@
 
 namespace tonks {
 
-/// Each node has a control volume, which reaches halfway to the neighbouring nodes and ends at a wall. Each
+/// Each node has a control volume, which extends halfway to the neighbouring nodes and ends at a wall. Each
 /// edge crosses one face of the control volumes. Kernels work with fractions of a reference cell.
 class Metric {
  public:
@@ -15,7 +15,7 @@ class Metric {
   [[nodiscard]] double cell_volume() const { return edge_length(0) * edge_length(1) * edge_length(2); }
   /// In m³.
   [[nodiscard]] double box_volume() const { return grid_.size[0] * grid_.size[1] * grid_.size[2]; }
-  /// The box's volume divided by the area of a wall across `axis`, in m.
+  /// The volume of the box divided by the area of a wall normal to `axis`, in m.
   [[nodiscard]] double volume_per_wall_area(int axis) const { return grid_.size[axis]; }
 
   /// In m.
@@ -25,7 +25,7 @@ class Metric {
     return area_fraction(node, axis) * cell_volume() / edge_length(axis);
   }
 
-  /// A node's control volume divided by `cell_volume`. Each wall that the node lies on halves it.
+  /// The control volume of a node divided by `cell_volume`. Each wall that the node lies on gives a factor ½.
   [[nodiscard]] TONKS_HOST_DEVICE double volume_fraction(const Index3& node) const {
     return 0.125 * (8 >> walls_at(node, -1));
   }
@@ -39,7 +39,7 @@ class Metric {
   }
 
  private:
-  /// The number of walls that a node lies on. Walls across the axis `ignored` do not count.
+  /// The number of walls that a node lies on. Walls normal to the axis `ignored` do not count.
   [[nodiscard]] TONKS_HOST_DEVICE int walls_at(const Index3& node, int ignored) const {
     int walls = 0;
     TONKS_UNROLL

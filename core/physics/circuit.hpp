@@ -1,17 +1,21 @@
-// An electrode's wire. Rates of change are backward differences of second order, which are stable for
-// any circuit; the first step has only one value to look back on.
+// The external circuit of an electrode. The voltage across a series RLC circuit is
+//   V = Q/C + R·I + L·dI/dt,   I = dQ/dt,
+// where Q is the charge that has passed through the circuit. Time derivatives use BDF2, which is stable for
+// any such circuit:
+//   dy/dt(n) = (3·y(n) − 4·y(n − 1) + y(n − 2)) / (2·dt).
+// Step 1 has only one earlier value, so it uses the backward Euler formula. At step 0 the derivative is 0.
 #pragma once
 
 #include "core/problem/surfaces.hpp"
 
 namespace tonks {
 
-/// A quantity at the two last steps.
+/// The values y(n − 1) and y(n − 2) of a quantity.
 struct Bdf2History {
   double last = 0;
   double before = 0;
 
-  /// The rate of change at a step is `gain`·value − `offset`.
+  /// dy/dt(n) = gain·y(n) − offset.
   TONKS_HOST_DEVICE static double gain(i64 step, double dt) {
     return (step == 0 ? 0 : step == 1 ? 1 : 1.5) / dt;
   }
@@ -25,19 +29,20 @@ struct Bdf2History {
   }
 };
 
-/// Whether the charge is prescribed: by a current source, or at the start by a resistor or a coil, which
-/// pass none in no time.
+/// Whether the circuit prescribes the charge Q(n). A current source always does. A resistor or an inductor
+/// does at step 0, because no charge can pass through it in zero time.
 TONKS_HOST_DEVICE bool sets_charge(const Circuit& circuit, i64 step) {
   return circuit.drive_type == DriveType::current ||
          (step == 0 && circuit.resistance + circuit.inductance > 0);
 }
 
-/// The voltage across a series circuit is `impedance`·charge − `history_voltage`.
+/// BDF2 for the series circuit: V(n) = Z·Q(n) − V_history. Returns Z = 1/C + gain·R + gain²·L, in V/C.
 TONKS_HOST_DEVICE double impedance(const Circuit& circuit, i64 step, double dt) {
   const double gain = Bdf2History::gain(step, dt);
   return circuit.elastance + gain * (circuit.resistance + gain * circuit.inductance);
 }
 
+/// V_history: the part of the voltage that depends only on Q and I at the earlier steps.
 TONKS_HOST_DEVICE double history_voltage(const Circuit& circuit, const Bdf2History& charge,
                                          const Bdf2History& current, i64 step, double dt) {
   return (circuit.resistance + Bdf2History::gain(step, dt) * circuit.inductance) * charge.offset(step, dt) +

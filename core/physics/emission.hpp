@@ -1,4 +1,4 @@
-// What leaves a surface.
+// The velocities and the yields of particles that a surface emits.
 #pragma once
 
 #include <cmath>
@@ -10,8 +10,11 @@
 
 namespace tonks {
 
-/// The speed, in thermal speeds, above which the fraction `u` of the flux of a drifting Maxwellian
-/// crosses a plane. That flux goes as v·exp(−(v − drift)²/2).
+/// Inverse transform sampling of the flux of a drifting Maxwellian through a plane. The normal speed v > 0
+/// and the drift d are in thermal speeds. The flux distribution is v·exp(−(v − d)²/2).
+/// The flux above the speed v is
+///   Γ(v) = exp(−(v − d)²/2) + d·√(π/2)·erfc((v − d)/√2).
+/// Returns the v for which Γ(v) = u·Γ(0). For d = 0, this is v = √(−2·ln u).
 TONKS_HOST_DEVICE double flux_quantile(double u, double drift) {
   const double at_rest = std::sqrt(-2 * std::log(u));
   if (drift == 0) return at_rest;
@@ -19,7 +22,7 @@ TONKS_HOST_DEVICE double flux_quantile(double u, double drift) {
   const auto above = [&](double v) {
     return peak(v) + drift * std::sqrt(kPi / 2) * std::erfc((v - drift) / std::numbers::sqrt2);
   };
-  // The logarithm of the tail is concave, so from beyond the root Newton's method cannot overshoot.
+  // Newton's method for ln Γ. This function is concave, so an iteration from above the root cannot overshoot.
   const double wanted = u * above(0);
   double v = std::max(drift, 0.0) + at_rest;
   for (int round = 0; round < 60; ++round) {
@@ -31,8 +34,9 @@ TONKS_HOST_DEVICE double flux_quantile(double u, double drift) {
   return std::max(v, 0.0);
 }
 
-/// The velocity of a particle that a drifting Maxwellian sends through a surface along its `normal`.
-/// `uniform` holds four numbers in (0, 1).
+/// Samples the velocity of a particle that a drifting Maxwellian sends through a surface. The component along
+/// the unit `normal` follows the flux distribution. The tangential components follow the Maxwellian.
+/// `uniform` holds four random numbers in (0, 1).
 TONKS_HOST_DEVICE Vec3<double> emitted_velocity(const Vec3<double>& normal, const Vec3<double>& thermal_speed,
                                                 const Vec3<double>& drift,
                                                 const std::array<double, 4>& uniform) {
@@ -40,22 +44,27 @@ TONKS_HOST_DEVICE Vec3<double> emitted_velocity(const Vec3<double>& normal, cons
       drift + make_vec<3>([&](int axis) { return thermal_speed[axis] * maxwellian_quantile(uniform[axis]); });
   const double spread = std::sqrt(dot(normal * thermal_speed, normal * thermal_speed));
   const double along = dot(normal, drift);
-  // Against a drift of more than this, the flux is too thin for a double, and all of it is slow.
-  constexpr double kHeadwind = -20;
-  const double speed = spread > 0
-                           ? spread * flux_quantile(uniform[3], std::max(along / spread, double{kHeadwind}))
-                           : std::max(along, 0.0);
+  // The limit of a drift towards the surface, in thermal speeds. Far beyond this limit the flux underflows a
+  // double. All emitted particles are slow in any case.
+  constexpr double kLowestDrift = -20;
+  const double speed =
+      spread > 0 ? spread * flux_quantile(uniform[3], std::max(along / spread, double{kLowestDrift}))
+                 : std::max(along, 0.0);
   return multiply_add(speed - dot(normal, any), normal, any);
 }
 
-/// Vaughan's curve of secondary electrons (IEEE Trans. Electron Devices 36, 1963 and 40, 830), for a
-/// surface of ordinary roughness. The energies are in any one unit.
+/// Vaughan's secondary electron yield (IEEE Trans. Electron Devices 36, 1963 (1989) and 40, 830 (1993)), with
+/// the smoothness factor 1. For the impact energy E above the threshold E₀, and the angle of incidence θ:
+///   δ = δ_max·a·f(w),   a = 1 + θ²/(2π),   w = (E − E₀)/(a·E_max − E₀),
+///   f = (w·exp(1 − w))^k for w ≤ 3.6, with k = 0.56 for w < 1 and k = 0.25 otherwise,
+///   f = 1.125/w^0.35 for w > 3.6.
+/// All energies must have the same unit.
 struct Vaughan {
   double peak_yield = 0;
   double peak_energy = 0;
   double threshold = 0;
 
-  /// `angle` is that between the particle's path and the normal.
+  /// `angle` is θ, between the path of the particle and the surface normal, in radians.
   TONKS_HOST_DEVICE double operator()(double energy, double angle) const {
     if (energy <= threshold) return 0;
     const double oblique = 1 + angle * angle / (2 * kPi);

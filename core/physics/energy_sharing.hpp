@@ -8,17 +8,20 @@
 
 namespace tonks {
 
-/// How the two electrons of an ionisation share the energy that is left, and where they go.
+/// How the two electrons of an ionisation divide the remaining energy, and in which directions they leave.
 struct EnergySharing {
   enum class Rule { equal, uniform, opal };
 
   Rule rule = Rule::equal;
   double opal_energy = 0;
-  /// Whether they leave as from a collision of two free electrons, instead of in any directions.
+  /// If true, the directions follow from a binary collision of two free electrons. If false, they are
+  /// isotropic.
   bool binary = false;
 
-  /// The new electron's part of `energy`. Opal, Peterson and Beaty (J. Chem. Phys. 55, 4100) found its
-  /// spectrum to go as 1/(1 + (E/opal_energy)²).
+  /// The fraction of the remaining `energy` E that the ejected electron receives. Opal, Peterson and Beaty
+  /// (J. Chem. Phys. 55, 4100 (1971)) found the spectrum 1/(1 + (Eₛ/w)²), where w is `opal_energy`. Inverse
+  /// transform sampling on [0, E/2] gives
+  ///   Eₛ = w·tan(uniform·atan(E/(2w))).
   [[nodiscard]] TONKS_HOST_DEVICE double part(double energy, double uniform) const {
     if (rule == Rule::equal || energy <= 0) return 0.5;
     if (rule == Rule::uniform) return uniform;

@@ -4,11 +4,11 @@
 
 namespace tonks {
 
-/// A vector on the points of a lattice that takes in both ends of the box, interpolated linearly.
+/// A vector field, tabulated on a lattice that includes both ends of the box, and interpolated multilinearly.
 struct FieldTable {
   const void* values = nullptr;
-  Index3 parts{};    ///< 0 along an axis with one point
-  Index3 strides{};  ///< likewise
+  Index3 parts{};    ///< the number of intervals; 0 along an axis with one point
+  Index3 strides{};  ///< 0 along an axis with one point
 
   FieldTable() = default;
   FieldTable(const void* data, const Extent& lattice) : values(data) {

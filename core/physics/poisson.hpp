@@ -1,4 +1,9 @@
-// The finite differences of the field solve.
+// The finite-volume form of Poisson's equation, −∇·(ε∇φ) = ρ, in the units of Scales. Gauss's law for the
+// control volume of node i is
+//   Σⱼ aᵢⱼ·cᵢⱼ·(φᵢ − φⱼ)/dxᵢⱼ² = Vᵢ·ρᵢ.
+// The sum is over the neighbours j of the node. Vᵢ and aᵢⱼ are the volume fraction and the area fraction of
+// Metric. cᵢⱼ is the conductance of EmbeddedBoundary, which describes dielectrics and cut cells. In vacuum
+// and away from walls, V = a = c = 1, and this is the three-point difference along each axis.
 #pragma once
 
 #include <cmath>
@@ -11,22 +16,22 @@
 
 namespace tonks {
 
-/// What the three-point −d²/dx² multiplies a wave of `mode` periods per box by: (2/dx)² sin²(k dx/2).
+/// The eigenvalue of the three-point operator −d²/dx²: (2/dx)²·sin²(k·dx/2), with k = 2π·mode/(cells·dx).
 inline double laplacian_eigenvalue(double mode, int cells, double spacing) {
   return std::pow(2 * std::sin(kPi * std::min(mode, cells - mode) / cells) / spacing, 2);
 }
 
-/// What passes of the filter (¼, ½, ¼) multiply that wave by: cos²(k dx/2) each.
+/// The transfer function of the binomial filter (¼, ½, ¼). Each pass multiplies a mode by cos²(k·dx/2).
 inline double binomial_filter(int mode, int cells, int passes) {
   return std::pow(std::cos(kPi * std::min(mode, cells - mode) / cells), 2 * passes);
 }
 
-/// A EmbeddedBoundary in a device's memory. All null without objects.
+/// An EmbeddedBoundary in the memory of a device. All pointers are null if there are no objects.
 struct MaterialView {
   LevelSetView shapes;
   std::array<const float*, 3> conductance{};
   std::array<const float*, 3> stretch{};
-  const double* permittivity = nullptr;  ///< by owner; 0 for a conductor
+  const double* permittivity = nullptr;  ///< relative, indexed by the owner of a node; 0 for a conductor
   const std::uint8_t* near = nullptr;
 
   [[nodiscard]] TONKS_HOST_DEVICE bool any() const { return permittivity != nullptr; }
@@ -35,15 +40,14 @@ struct MaterialView {
   }
 };
 
-/// A potential on the distinct nodes, in the units of Scales. Each node has a volume around it, and
-/// Poisson's equation is Gauss's law for that volume.
+/// The potential φ on the distinct nodes, in the units of Scales, and the differences that are taken of it.
 struct PotentialView {
   RealView values;
-  RealView source;  ///< the charge density that it was solved from; read only on walls and conductors
+  RealView source;  ///< ρ of the solve. It is read only on walls and conductors
   Grid grid;
   Extent nodes;
   std::array<double, 3> inverse_spacing;
-  std::array<Material, 6> sides;  ///< of the bounded axes
+  std::array<Material, 6> sides;  ///< the boundary conditions of the bounded axes
   MaterialView materials;
 
   [[nodiscard]] TONKS_HOST_DEVICE Index3 beside(Index3 node, int axis, int shift) const {
@@ -52,7 +56,7 @@ struct PotentialView {
   }
   [[nodiscard]] TONKS_HOST_DEVICE double at(const Index3& node) const { return values[nodes.index(node)]; }
 
-  /// Whether an edge leads from a node to the next, for a shift of 1, or to the one before, for −1.
+  /// Whether the node has an edge to the next node (shift = 1) or to the previous node (shift = −1).
   [[nodiscard]] TONKS_HOST_DEVICE bool has_edge(const Index3& node, int axis, int shift) const {
     return !grid.bounded[axis] || node[axis] != (shift > 0 ? grid.cells[axis] : 0);
   }
@@ -61,7 +65,7 @@ struct PotentialView {
     return sides[2 * axis + (node[axis] == 0 ? 0 : 1)];
   }
 
-  /// Whether a node lies on a conducting wall, other than one across an axis.
+  /// Whether a node lies on a conducting wall. Walls normal to the axis `except` do not count.
   [[nodiscard]] TONKS_HOST_DEVICE bool on_conductor(const Index3& node, int except = -1) const {
     for (int axis = 0; axis < 3; ++axis) {
       if (axis != except && grid.on_wall(node, axis) && wall_at(node, axis) == Material::conductor)
@@ -70,23 +74,23 @@ struct PotentialView {
     return false;
   }
 
-  /// −∂φ along the edge from a node to the next, as if it were whole.
+  /// (φᵢ − φᵢ₊₁)/dx on the edge from a node to the next node, without a correction for cut cells.
   [[nodiscard]] TONKS_HOST_DEVICE double slope(const Index3& node, int axis) const {
     return (at(node) - at(beside(node, axis, 1))) * inverse_spacing[axis];
   }
 
-  /// What the slope of that edge is multiplied by to give the flux through its face.
+  /// a·c of the edge from a node to the next node. The flux through the face of the edge is a·c·slope.
   [[nodiscard]] TONKS_HOST_DEVICE double conductance(const Index3& node, int axis) const {
     return Metric(grid).area_fraction(node, axis) *
            (materials.any() ? materials.conductance[axis][nodes.index(node)] : 1);
   }
 
-  /// εE on that edge, which is E on the part of it that lies in a vacuum.
+  /// εE on the edge from a node to the next node. This equals E on the part of the edge that is in vacuum.
   [[nodiscard]] TONKS_HOST_DEVICE double edge_field(const Index3& node, int axis) const {
     return slope(node, axis) * (materials.any() ? materials.stretch[axis][nodes.index(node)] : 1);
   }
 
-  /// εE² of the edges that start at a node, times their volumes in cells.
+  /// Σ a·c·slope² over the edges that start at a node: the node's contribution to ∫εE² dV, with dV in cells.
   [[nodiscard]] TONKS_HOST_DEVICE double field_square(const Index3& node) const {
     double square = 0;
     TONKS_UNROLL
@@ -97,8 +101,8 @@ struct PotentialView {
     return square;
   }
 
-  /// The flux out of a node's volume less the charge in it: 0 on a free node, and on a conductor's its
-  /// surface charge.
+  /// The residual of Gauss's law: the flux out of the control volume of a node, minus the charge in the
+  /// volume. It is 0 on a free node. On a node of a conductor, it is the surface charge.
   [[nodiscard]] TONKS_HOST_DEVICE double gauss_residual(const Index3& node) const {
     double flux = 0;
     for (int axis = 0; axis < grid.dimensions; ++axis) {
@@ -111,7 +115,8 @@ struct PotentialView {
     return flux - Metric(grid).volume_fraction(node) * source[nodes.index(node)];
   }
 
-  /// E on a node: the mean of its two edges, or on a surface the field just off it.
+  /// E on a node, by the central difference (φᵢ₋₁ − φᵢ₊₁)/(2·dx). On a surface, returns the field just
+  /// outside the surface.
   [[nodiscard]] TONKS_HOST_DEVICE double node_field(const Index3& node, int axis) const {
     if (materials.any() || grid.on_wall(node, axis)) return field_near_surface(node, axis);
     return 0.5 * (at(beside(node, axis, -1)) - at(beside(node, axis, 1))) * inverse_spacing[axis];
@@ -133,7 +138,8 @@ struct PotentialView {
     }
     if (permittivity == 0) return edges > 0 ? sum / edges : 0;
     if (!wall || on_conductor(node, axis)) return sum / edges / permittivity;
-    // Gauss's law over the half cell, with what leaves it sideways.
+    // Extrapolate from the middle of the edge to the wall with Gauss's law for the half cell. With x normal
+    // to the wall, ∂(εEₓ)/∂x is ρ minus the tangential divergence of εE.
     double divergence = source[nodes.index(node)];
     for (int across = 0; across < grid.dimensions; ++across) {
       if (grid.on_wall(node, across)) continue;

@@ -1,5 +1,5 @@
-// A position is an unsigned fraction of the box. Its resolution is the same everywhere, and overflow
-// is the periodic wrap.
+// A position is an unsigned fixed-point fraction of the box. Its resolution, one count, is the same
+// everywhere. Integer overflow implements the periodic boundary.
 #pragma once
 
 #include <bit>
@@ -14,7 +14,7 @@ namespace tonks {
 template <class Real>
 using Fraction = std::conditional_t<std::is_same_v<Real, float>, u32, u64>;
 
-/// The count that stands for the whole box: 2³² or 2⁶⁴.
+/// The length of the box in counts: 2³² or 2⁶⁴.
 template <class Real>
 inline constexpr Real kCountsPerBox = std::is_same_v<Real, float> ? Real{0x1p32} : Real{0x1p64};
 
@@ -36,7 +36,7 @@ TONKS_HOST_DEVICE u64 multiply_high(u64 count, u64 fraction) {
 #endif
 }
 
-/// ⌊cells × position⌋, by products that every vector unit has.
+/// ⌊cells × position⌋. Uses only products of 32-bit numbers, which every SIMD unit has.
 template <class Word>
 TONKS_HOST_DEVICE int cell_of(int cells, Word position) {
   const auto count = static_cast<u32>(cells);
@@ -47,15 +47,16 @@ TONKS_HOST_DEVICE int cell_of(int cells, Word position) {
   }
 }
 
-/// A fraction as a number in [0, 1), made by writing it into the mantissa of 1.
+/// Converts a fixed-point fraction to a number in [0, 1). Writes the bits into the mantissa of 1, and
+/// subtracts 1.
 template <class Real>
 TONKS_HOST_DEVICE Real to_real(Fraction<Real> fraction) {
   constexpr int kDropped = 8 * sizeof(Real) - (std::numeric_limits<Real>::digits - 1);
   return std::bit_cast<Real>(std::bit_cast<Fraction<Real>>(Real{1}) | fraction >> kDropped) - Real{1};
 }
 
-/// The nearest whole number of counts, modulo the box. Whole boxes are taken off first, since a
-/// conversion that overflows gives different values on a CPU and a GPU.
+/// Rounds a displacement to an integer number of counts, modulo the box. Whole box lengths are subtracted
+/// first, because a conversion that overflows gives different values on a CPU and on a GPU.
 template <class Real>
 TONKS_HOST_DEVICE Fraction<Real> to_displacement(Real counts) {
 #ifdef __CUDA_ARCH__

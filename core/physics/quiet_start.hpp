@@ -1,4 +1,4 @@
-// Points that fill the unit cube of positions and velocities evenly, for a start without noise.
+// The quiet start: a low-discrepancy set of points in the 6D unit cube of positions and velocities.
 #pragma once
 
 #include <array>
@@ -10,25 +10,33 @@
 
 namespace tonks {
 
-/// Positions repeat one lattice in every cell, so that a uniform plasma is uniform on every node, and
-/// a ripple along one axis leaves the others exactly flat. A count that is no multiple of the cells is
-/// one lattice over the whole box. Velocities never repeat: they are a Kronecker sequence over all the
-/// particles, whose start the seed chooses.
+/// The positions in a cell form a rank-1 lattice of N points. Along the axis a, point k is at
+///   xₐ = ((k·gₐ mod N) + ½)/N   of the cell, with the integer generator gₐ.
+/// Every cell has the same lattice. So a uniform plasma has the same density on every node, and a
+/// perturbation along one axis leaves the other axes exactly uniform. If the particle count is not a multiple
+/// of the number of cells, one lattice covers the whole box.
+///
+/// The velocities do not repeat from cell to cell. Their quantiles form a Kronecker sequence over all
+/// particles j:
+///   uₐ = (sₐ + j·αₐ) mod 1,   with irrational αₐ.
+/// The seed selects the start sₐ.
 class QuietStart {
  public:
   QuietStart(const Grid& grid, i64 count, const RandomStream& shifts)
       : blocks_(count % grid.cell_count() == 0 ? Extent{grid.cells} : Extent{}),
         per_block_(count / blocks_.count()),
         start_(shifts.words(0)) {
-    // The lattice of 2D has the golden ratio itself, and a velocity with the same would follow y.
+    // In 2D the position lattice uses the golden ratio. A velocity with the same ratio would be correlated
+    // with y.
     if (grid.dimensions == 2) steps_ = {steps_[1], steps_[2], 0xa54ff53a5f1d36f1U};  // √7
-    // The golden ratio in 2D, and powers of the plastic number in 3D, spread points most evenly.
+    // gₐ/N is near 1/(golden ratio) in 2D, and near 1/p and 1/p² in 3D, where p is the plastic number. These
+    // ratios spread the points most evenly.
     const std::array<double, 3> ratios{0, grid.dimensions == 2 ? 0.6180339887 : 0.7548776662, 0.5698402910};
     for (int axis = 1; axis < grid.dimensions; ++axis) generator_[axis] = nearest_coprime(ratios[axis]);
   }
 
-  /// x, y, z, vx, vy, vz of a particle, each in (0, 1). Neighbours in the array fall into different
-  /// cells, where their deposits do not queue.
+  /// The point (x, y, z, vx, vy, vz) of a particle, with each value in (0, 1). Consecutive particles are in
+  /// different cells, so that their atomic deposits do not conflict.
   TONKS_HOST_DEVICE std::array<double, 6> operator()(i64 particle) const {
     const i64 block = particle % blocks_.count();
     const auto slot = static_cast<u64>(particle / blocks_.count());
@@ -49,7 +57,7 @@ class QuietStart {
     return static_cast<u64>(Wide{slot} * generator_[axis] % per_block_);
   }
 
-  /// A generator with no factor in common with the count visits every rank once.
+  /// The generator g nearest to ratio·N that is coprime to N. Then k·g mod N takes each value exactly once.
   [[nodiscard]] u64 nearest_coprime(double ratio) const {
     const double wanted = ratio * static_cast<double>(per_block_);
     auto below = static_cast<u64>(wanted);
@@ -63,7 +71,7 @@ class QuietStart {
   u64 per_block_;
   std::array<u64, 3> generator_{1, 1, 1};
   std::array<u64, 6> start_;
-  /// 2⁶⁴ times the fractional parts of (√5 − 1)/2, √2 and √3.
+  /// αₐ in fixed point: 2⁶⁴ times the fractional parts of (√5 − 1)/2, √2 and √3.
   std::array<u64, 3> steps_{0x9e3779b97f4a7c15U, 0x6a09e667f3bcc909U, 0xbb67ae8584caa73bU};
 };
 

@@ -1,5 +1,5 @@
-// Special relativity in terms of u = γv, the momentum over the rest mass. With an
-// `inverse_light_square`, 1/c², of 0, each formula is exactly Newton's.
+// Special relativity in terms of u = γv, the momentum divided by the rest mass. γ = √(1 + u²/c²).
+// `inverse_light_square` is 1/c². If it is 0, each formula reduces exactly to Newtonian mechanics.
 #pragma once
 
 #include "core/base/vec.hpp"
@@ -11,18 +11,22 @@ TONKS_HOST_DEVICE Real lorentz_factor(const Vec3<Real>& u, Real inverse_light_sq
   return std::sqrt(multiply_add(dot(u, u), inverse_light_square, Real{1}));
 }
 
-/// Twice the kinetic energy over the mass, 2(γ − 1)c², in a form that keeps its digits at low speeds.
+/// Twice the kinetic energy per mass: 2(γ − 1)c² = 2u²/(1 + γ). The second form has no cancellation at low
+/// speeds.
 template <class Real>
 TONKS_HOST_DEVICE Real energy_square(const Vec3<Real>& u, Real inverse_light_square) {
   return 2 * dot(u, u) / (1 + lorentz_factor(u, inverse_light_square));
 }
 
-/// The |u| that has an `energy_square`.
+/// The inverse of `energy_square`: |u| = √(s·(1 + s/(4c²))), where s is `square`.
 TONKS_HOST_DEVICE double momentum_of(double square, double inverse_light_square) {
   return std::sqrt(square * (1 + square * inverse_light_square / 4));
 }
 
-/// The u of a particle that has `at_rest` in a frame that moves with `velocity`. No number from c up.
+/// The Lorentz boost. A particle has u′ = `at_rest` in a frame that moves with the velocity V and has the
+/// Lorentz factor Γ. Returns u in the laboratory frame:
+///   u = u′ + (Γ²/(1 + Γ)·(V·u′)/c² + Γ·γ′)·V.
+/// The result is not finite if |V| ≥ c.
 TONKS_HOST_DEVICE Vec3<double> lorentz_boost(const Vec3<double>& at_rest, const Vec3<double>& velocity,
                                              double inverse_light_square) {
   const double frame = 1 / std::sqrt(1 - dot(velocity, velocity) * inverse_light_square);

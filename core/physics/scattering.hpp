@@ -1,4 +1,4 @@
-// What comes out of a collision. Each `uniform` is a random number in (0, 1).
+// The directions and velocities of Monte Carlo collisions. Each `uniform` is a random number in (0, 1).
 #pragma once
 
 #include <cmath>
@@ -8,7 +8,7 @@
 
 namespace tonks {
 
-/// Of a fraction of a turn.
+/// The sine and the cosine of 2π·turn.
 template <class Real>
 TONKS_HOST_DEVICE std::array<Real, 2> sine_and_cosine(Real turn) {
 #ifdef __CUDA_ARCH__
@@ -20,24 +20,27 @@ TONKS_HOST_DEVICE std::array<Real, 2> sine_and_cosine(Real turn) {
 #endif
 }
 
-/// The sine and the cosine of an angle about an axis.
+/// sin ϕ and cos ϕ of the azimuthal angle ϕ.
 using Azimuth = std::array<double, 2>;
 
-/// A unit vector whose z is `cosine`.
+/// The unit vector (sin χ·cos ϕ, sin χ·sin ϕ, cos χ), where `cosine` is cos χ of the polar angle χ.
 TONKS_HOST_DEVICE Vec3<double> direction(double cosine, const Azimuth& azimuth) {
   const double sine = std::sqrt((1 - cosine) * (1 + cosine));
   return {{sine * azimuth[1], sine * azimuth[0], cosine}};
 }
 
-/// A vector, turned so that what was its z points along a unit `axis`.
+/// Transforms a vector into the laboratory frame from an orthonormal frame whose z axis is the unit vector
+/// `axis`.
 TONKS_HOST_DEVICE Vec3<double> about(const Vec3<double>& axis, const Vec3<double>& vector) {
-  // A mirror that takes z to the axis or to its opposite, whichever is further.
+  // A Householder reflection maps z to +axis or to −axis. Choosing the one that is further from z avoids
+  // cancellation.
   const double sign = axis[2] < 0 ? -1 : 1;
   const Vec3<double> normal{{axis[0], axis[1], axis[2] + sign}};
   return -sign * multiply_add(-dot(normal, vector) / (1 + sign * axis[2]), normal, vector);
 }
 
-/// A velocity from a Maxwellian, in thermal speeds, by the method of Box and Muller. Seven digits are plenty.
+/// The Box–Muller method: √(−2·ln u₁)·(cos 2πu₂, sin 2πu₂) are two independent normal numbers. Returns a
+/// velocity from a Maxwellian, in thermal speeds. Single precision is sufficient for a random sample.
 TONKS_HOST_DEVICE Vec3<float> maxwellian_velocity(const std::array<double, 4>& uniform) {
   const auto radius = [&](int k) { return std::sqrt(-2 * std::log(static_cast<float>(uniform[k]))); };
   const auto [sine, cosine] = sine_and_cosine(static_cast<float>(uniform[1]));

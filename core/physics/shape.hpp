@@ -1,5 +1,8 @@
-// How a particle is spread over the nodes around it (Birdsall and Langdon, chapter 8). Gathering and
-// depositing use the same weights, so a particle exerts no force on itself.
+// B-spline shape functions S (Birdsall and Langdon, chapter 8). For particles at xₚ and nodes at xᵢ:
+//   deposit:   Qᵢ = Σₚ qₚ·S(xᵢ − xₚ)
+//   gather:    E(xₚ) = Σᵢ Eᵢ·S(xᵢ − xₚ)
+// In 2D and 3D, S is the product of one spline for each axis. The momentum-conserving scheme uses the same S
+// for the gather and the deposit, so a particle exerts no force on itself.
 #pragma once
 
 #include <array>
@@ -19,16 +22,16 @@ struct Variant {
   using Field = Vec<Real, Dimensions>;
   static constexpr int kDimensions = Dimensions;
   static constexpr int kOrder = Order;
-  static constexpr int kWidth = Order + 1;  ///< nodes that a particle touches along an axis
-  static constexpr int kReach = Order / 2;  ///< those of them that lie before its CellPosition::cell
+  static constexpr int kWidth = Order + 1;  ///< the number of nodes that a particle touches along an axis
+  static constexpr int kReach = Order / 2;  ///< how many of these nodes lie before CellPosition::cell
   static constexpr int kNodes = kWidth * (Dimensions > 1 ? kWidth : 1) * (Dimensions > 2 ? kWidth : 1);
 };
 
-/// Where a particle is on the grid. For an even order, cells are centred on the nodes.
+/// The position of a particle on the grid. For an even order, the cells are centred on the nodes.
 template <class V>
 struct CellPosition {
   Vec<int, V::kDimensions> cell;
-  typename V::Position fraction;  ///< of the cell
+  typename V::Position fraction;  ///< the position within the cell, in fixed point
 };
 
 /// `period` is the size of Grid::mesh.
@@ -51,7 +54,10 @@ TONKS_HOST_DEVICE CellPosition<V> locate(const typename V::Position& position, c
   return place;
 }
 
-/// The weights of the nodes along an axis: the B-spline of an order, at the fraction f of a cell.
+/// The B-spline weights of the nodes along one axis, at the fraction f of a cell. With g = 1 − f:
+///   order 1 (linear):      g,  f
+///   order 2 (quadratic):   g²/2,  ½ + f·g,  f²/2
+///   order 3 (cubic):       g³/6,  ⅔ − f² + f³/2,  ⅔ − g² + g³/2,  f³/6
 template <int Order, class Real>
 TONKS_HOST_DEVICE Vec<Real, Order + 1> spline(Real f) {
   [[maybe_unused]] const Real g = 1 - f;
@@ -84,14 +90,14 @@ struct Weights {
   TONKS_HOST_DEVICE Real operator()(int axis, int j) const { return along[axis][j]; }
 };
 
-/// The weights of the energy-conserving scheme, one for each component of E. A component lives on the
-/// edge from a node to the next, and along its own axis takes the spline of one order less. The sum is
-/// then the exact gradient of the interpolated potential (Birdsall and Langdon, chapter 10).
+/// The gather weights of the energy-conserving scheme (Birdsall and Langdon, chapter 10), for each component
+/// of E. A component is stored on the edge from a node to the next node. Along its own axis, it uses the
+/// spline of one order less. The gathered field is then exactly E(x) = −∇ Σᵢ φᵢ·S(xᵢ − x).
 template <class V>
 struct EdgeWeights {
   using Real = typename V::Real;
   Weights<V> nodes;
-  Vec<Vec<Real, V::kWidth>, V::kDimensions> edges;  ///< the last of each axis is 0
+  Vec<Vec<Real, V::kWidth>, V::kDimensions> edges;  ///< the last weight of each axis is 0
 
   TONKS_HOST_DEVICE explicit EdgeWeights(const typename V::Position& fraction)
       : nodes(fraction), edges(make_vec<V::kDimensions>([&](int axis) {
@@ -104,11 +110,13 @@ struct EdgeWeights {
   }
 };
 
-/// Splits a whole number among the nodes along an axis. Node 1, whose weight is never small unless it
-/// is the only other, takes what rounding leaves, so that the parts add up to the total exactly.
+/// Divides a fixed-point charge among the nodes along one axis. Node 1 receives the remainder after rounding,
+/// so that the sum of the parts is exactly `total`. For a higher-order shape, the weight of node 1 is never
+/// small.
 template <class Real, int Width>
 TONKS_HOST_DEVICE Vec<Fraction<Real>, Width> split(Fraction<Real> total, const Vec<Real, Width>& weights) {
-  // From this number up, a Real has no digits after the point, and its low bits count in ones.
+  // From kRounder to 2·kRounder, the values of a Real are the integers. So adding kRounder rounds a number to
+  // an integer, which the low bits then hold.
   constexpr Real kRounder = 1 / std::numeric_limits<Real>::epsilon();
   constexpr auto kRounderBits = std::bit_cast<Fraction<Real>>(kRounder);
   const Real whole = std::bit_cast<Real>(total + kRounderBits) - kRounder;
@@ -126,8 +134,9 @@ TONKS_HOST_DEVICE Vec<Fraction<Real>, Width> split(Fraction<Real> total, const V
 template <class V>
 struct GridOffsets;
 
-/// Calls `body(j)` for a particle's nodes along an axis. The loop is unrolled but
-/// on the way through the whole grid with a wide shape, which is rare, and would take minutes to compile.
+/// Calls `body(j)` for the nodes of a particle along one axis. The loop is unrolled, except for a
+/// higher-order shape with GridOffsets. That path is rarely taken, and unrolling it would add minutes to the
+/// build.
 template <class V, class Offset, class Body>
 TONKS_HOST_DEVICE void for_nodes(const Body& body) {
   if constexpr (V::kOrder > 1 && std::is_same_v<Offset, GridOffsets<V>>) {
@@ -139,8 +148,8 @@ TONKS_HOST_DEVICE void for_nodes(const Body& body) {
   }
 }
 
-/// The weighted sum of `read(node)` over a particle's nodes. `weight(axis, j)` and `offset(axis, j)`
-/// are the weight of the jth node along an axis, and what it adds to a node's index.
+/// The weighted sum of `read(node)` over the nodes of a particle. `weight(axis, j)` is the weight of node j
+/// along an axis. `offset(axis, j)` is the contribution of node j to the array index.
 template <class V, int Axis = V::kDimensions - 1, class Weight, class Offset, class Read, class Node>
 TONKS_HOST_DEVICE auto interpolate(const Weight& weight, const Offset& offset, const Read& read, Node node) {
   if constexpr (Axis < 0) {
@@ -155,7 +164,7 @@ TONKS_HOST_DEVICE auto interpolate(const Weight& weight, const Offset& offset, c
   }
 }
 
-/// E at a particle, from the nodes or, if it is `staggered`, from the edges.
+/// E at a particle. It is interpolated from the edges if `staggered` is true, and otherwise from the nodes.
 template <class V, class Offset, class Read>
 TONKS_HOST_DEVICE typename V::Field gather_field(bool staggered, const CellPosition<V>& place,
                                                  const Offset& offset, const Read& read, int node) {
@@ -163,7 +172,7 @@ TONKS_HOST_DEVICE typename V::Field gather_field(bool staggered, const CellPosit
   return interpolate<V>(Weights<V>(place.fraction), offset, read, node);
 }
 
-/// Calls `add(node, share)` for each of a particle's nodes. The shares add up to `total` exactly.
+/// Calls `add(node, charge)` for each node of a particle. The fixed-point charges add up to `total` exactly.
 template <class V, int Axis = V::kDimensions - 1, class Offset, class Add>
 TONKS_HOST_DEVICE void scatter_charge(typename V::Word total, const Weights<V>& weights, const Offset& offset,
                                       const Add& add, int node) {
@@ -177,7 +186,7 @@ TONKS_HOST_DEVICE void scatter_charge(typename V::Word total, const Weights<V>& 
   }
 }
 
-/// The offsets of a particle's nodes in the whole mesh, from index 0.
+/// The index offsets of the nodes of a particle in the whole mesh, with periodic wrapping.
 template <class V>
 struct GridOffsets {
   Vec<int, V::kDimensions> cell;

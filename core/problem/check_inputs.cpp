@@ -1,4 +1,5 @@
-// A deck's reader has reported most of these faults already, with better advice. A C++ program has not.
+// Basic checks of a Problem, mainly for a C++ program that fills it in. For a deck, the parser has already
+// reported most of these errors, with better advice.
 #include <cmath>
 #include <limits>
 
@@ -19,9 +20,11 @@ bool are_indices(const std::vector<int>& indices, const std::vector<T>& list) {
   return std::ranges::all_of(indices, [&](int index) { return is_index(index, list); });
 }
 
-/// Limits that a deck can pass too. Preparing goes on, on a grid of one cell, to find the other errors.
+/// The limits that a deck can also exceed. A grid that is too large is replaced by one cell, so that
+/// `prepare` can continue and find the other errors.
 void check_grid_limits(Grid& grid, Findings& findings) {
-  // Nodes are indexed by an int, also in a spectrum whose rows are padded to 8.
+  // The index of a node is an int. This also holds in the Fourier spectrum, whose rows are padded to 8
+  // values.
   const Index3 nodes = grid.closed_nodes().points;
   if (std::max(nodes[0], 8) * static_cast<double>(nodes[1]) * nodes[2] >= 0x1p31) {
     findings.error("grid.cells", "a grid has fewer than 2³¹ nodes. Use fewer cells.");

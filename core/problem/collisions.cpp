@@ -5,7 +5,7 @@
 namespace tonks {
 namespace {
 
-/// Between the row `next` and the one before it.
+/// Linear interpolation between the rows `next` − 1 and `next`.
 double between_rows(const Curve& curve, std::size_t next, double energy) {
   if (next == 0) return 0;
   if (next == curve.energies.size()) return curve.values.back();

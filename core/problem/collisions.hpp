@@ -1,4 +1,5 @@
-// Gases and the collisions with them. Collision energies are in eV, and all other values are in SI units.
+// Background gases and the collisions with them. Collision energies are in eV. All other values are in SI
+// units.
 #pragma once
 
 #include <array>
@@ -73,10 +74,10 @@ struct Process {
   CollisionKind kind = CollisionKind::elastic;
   double loss = 0;  ///< the energy that the projectile loses
   Curve cross_section{};
-  int product = -1;  ///< the species of the ion that the process creates, if any
+  int product = -1;  ///< the species of the ion that the process creates, or −1
   EnergySharing sharing{};
-  std::string
-      product_table{};  ///< the table that names the product, if that is not the table of the Collisions
+  /// The deck table that names the product, if it differs from the table of the Collisions.
+  std::string product_table{};
 };
 
 /// The key that names the product of a kind of process, or null if the kind creates no ion.
@@ -92,28 +93,30 @@ struct Collisions {
   int gas = 0;
   Frame frame = Frame::center_of_mass;  ///< for ions
   std::vector<Process> processes;
-  std::vector<std::string> notes;  ///< on how the cross sections were read
+  std::vector<std::string> notes;  ///< remarks for the user on how the cross sections were read
 
   // Set by `prepare`.
   bool of_electrons = true;
   double energy_mass = 1;  ///< the energy of a collision is ½·energy_mass·g², with the relative speed g
-  double peak_frequency = 0;  ///< ν_max of all processes together, within their tables and in the densest gas
+  /// ν_max of all processes together, in 1/s, within their tables and at the peak density of the gas.
+  double peak_frequency = 0;
 
   [[nodiscard]] std::string key() const { return "collisions." + name; }
   [[nodiscard]] bool has(CollisionKind kind) const;
-  /// Among the processes whose last cross section is above 0, the one whose table ends first. May be null.
+  /// The process whose table ends at the lowest energy, among the processes whose last cross section is above
+  /// 0. Null if there is no such process.
   [[nodiscard]] const Process* shortest() const;
 };
 
 /// Above this probability for one push, more than 5 % of the collisions are missed.
 inline constexpr double kHighCollisionProbability = 0.1;
-/// The collisions of one species may create this many species at most, its own included.
+/// The largest number of species that the collisions of one species may create, including the species itself.
 inline constexpr int kMostProducts = 8;
 
-/// What one Collisions has counted since t = 0, in macro-particles.
+/// The counters of one Collisions since t = 0, in macro-particles.
 struct CollisionCounts {
   std::array<u64, kCollisionKindNames.size()> events;
-  u64 past_table;  ///< candidates with an energy past the end of Collisions::shortest
+  u64 past_table;  ///< candidates with an energy above the table of Collisions::shortest
   u64 capped;      ///< candidates whose collision frequency was well above ν_max
 };
 

@@ -43,7 +43,7 @@ double CrossSectionTable::peak(double highest) const {
   double most = 0;
   for (int i = 0; i < std::ssize(edges) && edges[i] <= highest; ++i) {
     const double end = i + 1 < std::ssize(edges) ? std::min(edges[i + 1], highest) : highest;
-    // A falling line times the root has its top at a third of the energy at which the line would reach 0.
+    // If σ(E) falls linearly and would reach 0 at E₀, then σ(E)·√E has its maximum at E₀/3.
     const auto [value, slope] = lines[(i + 1) * processes - 1];
     const double top = slope < 0 ? std::clamp((edges[i] - value / slope) / 3, edges[i], end) : end;
     most = std::max(most, view().up_to(processes - 1, i, top) * std::sqrt(top));

@@ -1,5 +1,7 @@
-// The cross sections of a Collisions on one table, whose rows are those of all its processes. So nothing
-// is resampled, and one search serves them all.
+// The table of cumulative cross sections of one Collisions, with energies in eV and cross sections in m². The
+// energies Eᵢ of the table are the union of the energies of all processes. In the interval Eᵢ ≤ E < Eᵢ₊₁,
+//   σ₀(E) + … + σₚ(E) = value(i, p) + slope(i, p)·(E − Eᵢ).
+// So the table reproduces each piecewise linear σ exactly, and one search serves all processes.
 #pragma once
 
 #include <algorithm>
@@ -12,21 +14,22 @@
 namespace tonks {
 
 struct CrossSectionView {
-  /// The sum of the first so many cross sections at the start of an interval, and its rise per eV.
+  /// A cumulative cross section at the start of an interval, in m², and its slope, in m²/eV.
   struct Line {
     double value;
     double slope;
   };
 
-  /// The guide has 32 entries to each factor of 2 in energy, from 2⁻¹⁴ to 2¹⁴ eV.
+  /// A guide table shortens the binary search. It has 32 entries for each factor of 2 in energy, from 2⁻¹⁴ to
+  /// 2¹⁴ eV. The exponent and the first 5 mantissa bits of the energy give the index of the entry.
   static constexpr int kGuideShift = 47;
   static constexpr i64 kGuideStart = (1023 - 14) * 32;
   static constexpr int kGuideSize = 28 * 32;
 
-  const double* edges;     ///< where each interval starts. The last has no end
-  const Line* lines;       ///< for each interval, one for each process
-  const int* guide;        ///< the interval at the start of each entry, and then the last
-  const double* ceilings;  ///< for each factor of 2 of the guide, the `peak` up to its end
+  const double* edges;     ///< the start Eᵢ of each interval. The last interval has no end
+  const Line* lines;       ///< indexed by interval·processes + process
+  const int* guide;        ///< the interval in which each entry starts, followed by the last interval
+  const double* ceilings;  ///< for each factor of 2 of the guide, the maximum of σ(E)·√E from 0 to its end
   int processes;
 
   TONKS_HOST_DEVICE static i64 entry_of(double energy) {
@@ -34,7 +37,7 @@ struct CrossSectionView {
                          kGuideSize - 1);
   }
 
-  /// No total cross section times the root of its energy is larger, up to this energy.
+  /// An upper bound of σ(E)·√E on [0, energy], where σ is the total cross section.
   [[nodiscard]] TONKS_HOST_DEVICE double ceiling(double energy) const {
     return ceilings[entry_of(energy) / 32];
   }
@@ -49,7 +52,7 @@ struct CrossSectionView {
     return low;
   }
 
-  /// The cross section of the processes up to `process` together.
+  /// The sum of the cross sections of the processes 0 to `process`.
   [[nodiscard]] TONKS_HOST_DEVICE double up_to(int process, int interval, double energy) const {
     const Line line = lines[interval * processes + process];
     return line.value + line.slope * (energy - edges[interval]);
@@ -59,14 +62,14 @@ struct CrossSectionView {
 struct CrossSectionTable {
   explicit CrossSectionTable(const std::vector<Process>& all);
 
-  /// The energies of the rows of all the processes, and 0.
+  /// The sorted union of 0 and the energies of all processes.
   static std::vector<double> edges_of(const std::vector<Process>& all);
 
   [[nodiscard]] CrossSectionView view() const {
     return {edges.data(), lines.data(), guide.data(), ceilings.data(), processes};
   }
 
-  /// The largest total cross section times the root of the energy, up to the last row or to an energy.
+  /// The maximum of σ(E)·√E, where σ is the total cross section, from 0 to the last row or to `highest`.
   [[nodiscard]] double peak() const { return peak(edges.back()); }
   [[nodiscard]] double peak(double highest) const;
 
@@ -77,15 +80,18 @@ struct CrossSectionTable {
   std::vector<double> ceilings;
 };
 
-/// Tabulates σ(E) from a threshold, or else from 10⁻⁴ eV, up to `highest`. There are 32 rows to each factor
-/// of 2 in energy, and the rows of all such curves have the same energies.
+/// Tabulates σ(E) up to `highest`. The table starts at the threshold, or at 10⁻⁴ eV if there is no threshold.
+/// There are 32 rows for each factor of 2 in energy. All such curves use the same energies between their
+/// ends.
 Curve tabulate(const std::function<double(double)>& cross_section, double threshold, double highest);
 
-/// An inelastic process is 0 below its threshold and its table. The others go on down to no energy.
+/// Defines a curve at low energies. An inelastic process of electrons has σ = 0 below its threshold and below
+/// its first row. For any other process, the first value extends down to E = 0.
 Curve completed(const Curve& curve, CollisionKind kind, double threshold);
 
-/// What is left of an effective cross section, which is among `all`, without the others. Where that would
-/// be below 0, it is 0 and the energy is added to `negative`.
+/// The elastic cross section: the effective cross section minus all other cross sections. `all` must include
+/// the effective cross section. A negative result is replaced by 0. If it is below −0.1 % of the effective
+/// cross section, the energy is added to `negative`.
 Curve elastic_part(const Curve& effective, const std::vector<Process>& all, std::vector<double>& negative);
 
 }  // namespace tonks

@@ -16,7 +16,7 @@ namespace {
 
 constexpr i64 kEstimatePoints = i64{1} << 18;
 
-/// Whether a value can be used. If it cannot, the first such value of its key is kept.
+/// Returns whether a value is valid. Records the first invalid value of each key.
 bool admit(SpeciesEstimate& result, const BadValue& sample, bool may_be_negative) {
   if (std::isfinite(sample.value) && (may_be_negative || sample.value >= 0)) return true;
   const auto same_key = [&](const BadValue& fault) { return std::string_view(fault.key) == sample.key; };
@@ -110,9 +110,10 @@ InitialEstimates estimate_listed(const Grid& grid, const Species& species) {
 
 FieldEstimate estimate_field(const Problem& problem, const ExternalField& field) {
   const Extent lattice = field_lattice(problem.grid, field);
-  FieldEstimate estimates;
+  FieldEstimate estimate;
   const auto size = [](const Vec3<double>& v) { return std::hypot(v[0], v[1], v[2]); };
-  // At a point of the lattice and a step, and then so much further along an axis or in time.
+  // The field at a lattice point and a step, shifted by `shift` lattice intervals along `axis`, or by `shift`
+  // steps if `axis` is kTime.
   const auto value = [&](const Index3& node, i64 step, int axis, double shift) {
     const auto at = make_vec<3>([&](int k) { return node[k] + (k == axis ? shift : 0); });
     const SpacetimePoint where =
@@ -120,9 +121,9 @@ FieldEstimate estimate_field(const Problem& problem, const ExternalField& field)
                       problem.time_at(step) + (axis == kTime ? shift * problem.time_step : 0));
     const auto found = make_vec<3>([&](int k) { return field.formulas[k](where); });
     if (std::isfinite(found[0] + found[1] + found[2])) {
-      estimates.peak = std::max(estimates.peak, size(found));
-    } else if (shift != 0.5 && !estimates.fault) {
-      estimates.fault = where;
+      estimate.peak = std::max(estimate.peak, size(found));
+    } else if (shift != 0.5 && !estimate.fault) {
+      estimate.fault = where;
     }
     return found;
   };
@@ -140,9 +141,9 @@ FieldEstimate estimate_field(const Problem& problem, const ExternalField& field)
       totals[axis / kTime] += size(middle);
     }
   }
-  estimates.roughness = totals[0] > 0 ? errors[0] / totals[0] : 0;
-  estimates.jitter = totals[1] > 0 ? errors[1] / totals[1] : 0;
-  return estimates;
+  estimate.roughness = totals[0] > 0 ? errors[0] / totals[0] : 0;
+  estimate.jitter = totals[1] > 0 ? errors[1] / totals[1] : 0;
+  return estimate;
 }
 
 double initial_net_charge(const Problem& problem) {
@@ -159,7 +160,7 @@ double plasma_frequency(const Species& species, double density) {
 
 double peak_plasma_frequency(const Grid& grid, const std::vector<Species>& species, int subcycle) {
   double peak = 0;
-  double listed = 0;  // particles from files are taken to be at their densest everywhere
+  double listed = 0;  // Σ ωp² of the listed species, with their peak density assumed everywhere
   std::vector<const Formula*> densities;
   for (const Species& one : species) {
     if (one.subcycle < subcycle) continue;
@@ -192,7 +193,8 @@ double cells_per_push(const Problem& problem, const Species& species) {
 
 double gyration_per_push(const Problem& problem, const Species& species) {
   if (!species.mobile) return 0;
-  // The slowest particles turn fastest, and those of a warm species may be at rest in its frame.
+  // The slowest particles gyrate fastest. γ is taken from the drift alone, because the thermal velocity of a
+  // particle may be 0.
   const std::array<double, 3>& drift = species.estimates.drift;
   const double square =
       std::pow(std::hypot(drift[0], drift[1], drift[2]), 2) * problem.numerics.inverse_light_square();

@@ -1,4 +1,4 @@
-// What the plasma is like at t = 0, found by sampling its formulas.
+// Estimates of the plasma parameters at t = 0, from samples of the formulas.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace tonks {
 
-/// A place where a formula has a value that it must not have.
+/// A point where a formula has an invalid value.
 struct BadValue {
   const char* key;
   SpacetimePoint where;
@@ -17,15 +17,16 @@ struct BadValue {
 
 struct SpeciesEstimate {
   InitialEstimates estimates;
-  std::vector<BadValue> faults;  ///< the first of each key
+  std::vector<BadValue> faults;  ///< the first invalid value of each key
 };
 
 SpeciesEstimate estimate_species(const Grid& grid, const Species& species);
 
-/// From the mean and the spread of all the particles, and from the fullest cell.
+/// The estimates for listed particles. The drift and the thermal speed are the mean and the standard
+/// deviation of all velocities. The peak density comes from the cell with the most particles.
 InitialEstimates estimate_listed(const Grid& grid, const Species& species);
 
-/// Looks at all of its lattice at t = 0, and at a sample of places and times of the run.
+/// Samples the field on its whole lattice at t = 0, and at pseudo-random positions and times of the run.
 FieldEstimate estimate_field(const Problem& problem, const ExternalField& field);
 
 /// The sum of the charges of all particles at t = 0, in C.
@@ -33,20 +34,21 @@ double initial_net_charge(const Problem& problem);
 
 double plasma_frequency(const Species& species, double density);
 
-/// The highest plasma frequency anywhere in the box, in rad/s, of all the mobile species together
-/// whose subcycle is at least that given.
+/// The maximum over the box of √(Σ ωp²), in rad/s. The sum is over the mobile species whose subcycle is at
+/// least `subcycle`.
 double peak_plasma_frequency(const Grid& grid, const std::vector<Species>& species, int subcycle = 1);
 
-/// The most cells that a typical fast particle, with its drift plus one thermal speed, crosses in a move.
+/// The number of cells that a particle crosses in one push, if its speed is the drift plus one thermal speed.
+/// Returns the maximum over the axes.
 double cells_per_push(const Problem& problem, const Species& species);
 
-/// The angle that a species gyrates through in a move, where the magnetic field is strongest.
+/// The gyration angle in one push, ωc·dt·subcycle/γ in radians, where the magnetic field is strongest.
 double gyration_per_push(const Problem& problem, const Species& species);
 
-/// Whether a species is charged and as light as an electron.
+/// Whether a species is charged, and has less than twice the mass of an electron.
 bool has_electron_mass(const Species& species);
 
-/// Whether the Debye length of this species is one that the grid has to resolve.
+/// Whether the grid must resolve the Debye length of this species.
 bool is_electron_like(const Species& species);
 
 }  // namespace tonks

@@ -20,10 +20,10 @@ enum class FieldQuantity {
 
 struct FieldEntry {
   std::string name;
-  std::string owner;  ///< the key that the array is named after, if any
+  std::string owner;  ///< the deck key that the array is named after, if any
   FieldQuantity quantity;
   int components = 1;
-  int index = -1;  ///< of its species or its Collisions; −1 if the array belongs to none, or to all
+  int index = -1;  ///< the index of its species or its Collisions; −1 if the array belongs to none or to all
   Moment moment{};
 };
 

@@ -16,17 +16,17 @@ struct Finding {
 };
 
 /// Collects findings, so that the user sees all errors at once. A key with an error is invalid. A check must
-/// skip the values of invalid keys, so that one fault gives one error.
+/// skip the values of invalid keys, so that one mistake gives only one error.
 class Findings {
  public:
   void error(const std::string& key, const std::string& message);
   void warn(const std::string& key, const std::string& message);
-  /// Reports an error unless the condition holds, or the key is invalid already.
+  /// Reports an error if the condition is false and the key is still valid.
   void require(bool condition, const std::string& key, const std::string& message);
   /// For a key whose error is reported elsewhere.
   void mark_invalid(const std::string& key) { invalid_.push_back(key); }
 
-  /// Whether there is no error at a key, at a table that holds the key, or inside the key if it is a table.
+  /// Whether there is no error at the key, at a table that contains the key, or at any key inside it.
   [[nodiscard]] bool is_valid(const std::string& key) const;
   [[nodiscard]] bool are_valid(std::initializer_list<std::string> keys) const;
   [[nodiscard]] bool has_errors() const { return !invalid_.empty(); }

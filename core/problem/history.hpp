@@ -11,19 +11,19 @@
 
 namespace tonks {
 
-/// What is measured at one step, in SI units. Each stage fills in its own members.
+/// The values of one step, in SI units. Each stage fills in its own members.
 struct HistoryRow {
-  /// What has passed between a species and a surface since t = 0.
+  /// The totals for one species at one surface since t = 0.
   struct AtSurface {
-    double particles = 0;  ///< absorbed
+    double particles = 0;  ///< absorbed particles
     double charge = 0;
     double energy = 0;
-    double emitted = 0;  ///< particles
+    double emitted = 0;  ///< emitted particles
   };
   struct OfElectrode {
     double potential = 0;
     double current = 0;
-    double charge = 0;  ///< that has come through its wire
+    double charge = 0;  ///< the charge that has arrived through the external circuit
   };
   struct OfSpecies {
     i64 count = 0;
@@ -44,7 +44,7 @@ struct HistoryRow {
   std::vector<OfSpecies> species;
   std::vector<std::complex<double>> modes;
   std::vector<AtProbe> probes;
-  std::vector<OfElectrode> electrodes;  ///< for each conductor
+  std::vector<OfElectrode> electrodes;  ///< one for each conductor
   std::vector<CollisionCounts> collisions;
 
   [[nodiscard]] double kinetic_energy() const;
@@ -52,7 +52,7 @@ struct HistoryRow {
 
 struct HistoryColumn {
   std::string name;
-  std::string owner;  ///< the key that the column is named after, if any
+  std::string owner;  ///< the deck key that the column is named after, if any
   std::function<double(const HistoryRow&)> value;
 };
 

@@ -14,14 +14,14 @@
 
 namespace tonks {
 
-/// Step 0, every multiple of `every`, and the last step.
+/// The steps that are due: step 0 (unless `skips_start`), every multiple of `every`, and the last step.
 struct Schedule {
   i64 every = 1;
   i64 last = 0;  ///< set by `prepare`
   bool skips_start = false;
 
   [[nodiscard]] bool due(i64 step) const { return next(step) == step; }
-  /// The first step from `step` on that is due.
+  /// The first step ≥ `step` that is due.
   [[nodiscard]] i64 next(i64 step) const {
     return std::min(round_up(step == 0 && skips_start ? 1 : step, every), last);
   }
@@ -34,7 +34,8 @@ struct TimeAverage {
   i64 average = 1;
   i64 stride = 1;  ///< only the steps that are multiples of `stride` enter the average
 
-  /// The first step from `step` on that enters a file, or one past the last step.
+  /// The first step ≥ `step` that enters a time average. Returns `schedule.last` + 1 if there is no such
+  /// step.
   [[nodiscard]] i64 next_counted(i64 step) const {
     const i64 first = round_up(std::max(step, schedule.next(step) - average + 1), stride);
     if (first > schedule.last) return schedule.last + 1;
@@ -111,7 +112,7 @@ inline constexpr auto kCoordinateNames = std::to_array<Named<Coordinate>>({{Coor
 struct HistogramAxis {
   Coordinate coordinate = Coordinate::x;
   int bins = 1;
-  /// In SI units. If the range is not given, `prepare` chooses it.
+  /// The range, in SI units. If it is not given, `prepare` chooses it.
   double low = std::numeric_limits<double>::quiet_NaN();
   double high = std::numeric_limits<double>::quiet_NaN();
 };
@@ -134,9 +135,9 @@ struct HistogramOutput : TimeAverage {
 /// From these keys `prepare` sets Species::tracked.
 struct TrackOutput {
   Schedule schedule;
-  std::vector<int> species{};    ///< if empty, every species that has a mobile particle
-  i64 count = 16;                ///< the most tracks in each species
-  std::vector<i64> particles{};  ///< the numbers of the particles, in place of `count`
+  std::vector<int> species{};    ///< if empty, every species that has mobile particles
+  i64 count = 16;                ///< the largest number of tracks for each species
+  std::vector<i64> particles{};  ///< the numbers of the tracked particles. If given, `count` is not used
 };
 
 struct CheckpointOutput {
@@ -154,9 +155,9 @@ struct Output {
   std::vector<HistogramOutput> histograms;
   std::optional<TrackOutput> tracks;
 
-  /// Whether a step writes a file of a series.
+  /// Whether a field file, a map, a particle file or a histogram is written at this step.
   [[nodiscard]] bool files_due(i64 step) const;
-  /// Whether a step writes such a file, or enters its time average.
+  /// Whether `files_due` is true at this step, or the step enters a time average.
   [[nodiscard]] bool counts(i64 step) const;
   [[nodiscard]] bool has(Moment moment) const;
 };

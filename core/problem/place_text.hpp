@@ -1,4 +1,4 @@
-// Places in the box, for messages.
+// Formats positions for messages.
 #pragma once
 
 #include <fmt/format.h>
@@ -9,7 +9,7 @@
 
 namespace tonks {
 
-/// "x = 0.1 m, y = 0 m".
+/// For example "x = 0.1 m, y = 0 m".
 inline std::string place_text(const Grid& grid, const SpacetimePoint& where) {
   std::string text;
   for (int axis = 0; axis < grid.dimensions; ++axis) {

@@ -11,13 +11,14 @@
 namespace tonks {
 namespace {
 
-/// The temperature, if it is constant and isotropic, or else 0.
+/// Returns the temperature if it is constant and isotropic. Otherwise returns 0.
 double plain_temperature(const VectorFormula& formulas) {
   const auto same = [&](const Formula& one) { return one.is_constant() && one({}) == formulas[0]({}); };
   return std::ranges::all_of(formulas, same) ? formulas[0]({}) : 0;
 }
 
-/// The temperature of the species' source on that surface, or else the species' own temperature.
+/// The temperature of a source of the species on this surface. Without such a source, the initial temperature
+/// of the species.
 double default_temperature(const Problem& problem, int surface, int species) {
   for (const Source& source : problem.sources) {
     for (const Source::Product& product : source.products) {
@@ -70,7 +71,8 @@ void prepare_collisions(Problem& problem, Collisions& collisions) {
                               std::sqrt(2 * kElementaryCharge / collisions.energy_mass);
   for (Process& process : collisions.processes) {
     const bool exchange = process.kind == CollisionKind::charge_exchange;
-    if (exchange && process.product == collisions.species) process.product = -1;  // resonant: the ion stays
+    // Resonant charge exchange: the ion stays in its species.
+    if (exchange && process.product == collisions.species) process.product = -1;
     species.gains = species.gains || process.kind == CollisionKind::ionization;
     species.loses =
         species.loses || process.kind == CollisionKind::attachment || (exchange && process.product >= 0);
@@ -118,7 +120,7 @@ std::vector<Finding> prepare_and_validate(Problem& problem) {
   Findings findings;
   prepare(problem, findings);
   validate(problem, findings);
-  if (findings.has_errors()) problem.prepared = false;  // so that no Simulation takes it
+  if (findings.has_errors()) problem.prepared = false;  // so that a Simulation refuses the problem
   findings.raise_errors();
   return findings.all();
 }

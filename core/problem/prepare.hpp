@@ -6,16 +6,16 @@
 
 namespace tonks {
 
-/// Computes all that follows from the given values: the embedded boundary, particle counts and weights,
-/// initial estimates, and the defaults that depend on those. Reports the values that make this impossible.
-/// Call it once.
+/// Computes the derived values: the embedded boundary, the particle counts and weights, the initial
+/// estimates, and the defaults that depend on them. Reports the inputs that make this impossible. Call it
+/// only once.
 void prepare(Problem& problem, Findings& findings);
 
-/// Reports errors for a prepared problem that would give nonsense, and warnings for one that is poorly
-/// resolved.
+/// Checks a prepared problem. Reports an error if the results would be meaningless, and a warning if the
+/// problem is poorly resolved.
 void validate(const Problem& problem, Findings& findings);
 
-/// Does both steps. Returns the warnings, or throws a UsageError that lists the errors.
+/// Calls `prepare` and `validate`. Returns the warnings, or throws a UsageError that lists the errors.
 std::vector<Finding> prepare_and_validate(Problem& problem);
 
 }  // namespace tonks

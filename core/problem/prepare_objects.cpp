@@ -7,7 +7,7 @@
 namespace tonks {
 namespace {
 
-/// Conductors that share a node would have two potentials there.
+/// Two conductors must not share a node, because the node would have two potentials.
 void check_conductor_node(const Problem& problem, int index, const Index3& node, int owner,
                           Findings& findings) {
   const Grid& grid = problem.grid;
@@ -67,7 +67,7 @@ void prepare_objects(Problem& problem, Findings& findings) {
   for (int index = 0; index < std::ssize(problem.surfaces); ++index) {
     if (problem.surfaces[index].is_object()) check_object(problem, index, owner, findings);
   }
-  if (!findings.is_valid("object")) {  // a wrong object must not empty the species too
+  if (!findings.is_valid("object")) {  // an invalid object must not also cause errors about empty species
     for (Surface& surface : problem.surfaces) surface.inside = {};
     return;
   }

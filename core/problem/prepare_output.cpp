@@ -1,4 +1,4 @@
-// The last step of the schedules, the tracked particles, and the default ranges of histograms.
+// Sets the last step of the schedules, the tracked particles, and the default ranges of histograms.
 #include <fmt/format.h>
 
 #include <set>
@@ -10,7 +10,8 @@
 namespace tonks {
 namespace {
 
-/// Multiples of the golden ratio are spread evenly, and cannot lock onto the cells of a quiet start.
+/// Chooses particle numbers from the multiples of the golden ratio, modulo 1. These are spread evenly, and
+/// are not periodic with the cells of a quiet start.
 std::set<i64> spread_evenly(i64 wanted, i64 count) {
   std::set<i64> chosen;
   for (u64 fraction = 0; std::ssize(chosen) < std::min(wanted, count); fraction += 0x9e3779b97f4a7c15U)
@@ -57,7 +58,8 @@ void choose_tracked(Problem& problem, TrackOutput& tracks, Findings& findings) {
   }
 }
 
-/// Twice the drift plus five thermal speeds, as a velocity or an energy. It is 0 for particles at rest.
+/// The default upper limit of a histogram axis: twice the drift plus five thermal speeds, as a velocity or as
+/// an energy. It is 0 for particles at rest.
 double default_limit(const Problem& problem, const Species& species, Coordinate coordinate) {
   const auto speed = [&](int axis) {
     return species.estimates.drift[axis] + species.estimates.speed(axis, 5);

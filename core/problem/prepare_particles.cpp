@@ -9,7 +9,7 @@
 namespace tonks {
 namespace {
 
-/// Sets the count from the weight, or both from `per_cell`.
+/// Sets the particle count from the weight, or sets the count and the weight from `per_cell`.
 void count_particles(const Grid& grid, Species& species, Findings& findings) {
   const bool by_weight = species.per_cell == 0;
   const double real = species.estimates.real_particles;
@@ -42,7 +42,7 @@ bool has_charge_and_mass(const Species& species, const Findings& findings) {
 void prepare_profiles(const Problem& problem, Species& species, Findings& findings) {
   const std::string table = species.key();
   if (!species.density.is_zero()) species.density = species.density.masked_by(problem.insides());
-  // A formula that could not be read stands as 0, which hides no fault of the other formulas.
+  // A formula that could not be parsed is 0 here. So the errors of the other formulas are still found.
   const SpeciesEstimate estimate = estimate_species(problem.grid, species);
   species.estimates = estimate.estimates;
   for (const BadValue& fault : estimate.faults)
@@ -100,7 +100,7 @@ void estimate_rate(const Problem& problem, Source& source, Findings& findings) {
                           ? 1
                           : static_cast<int>(std::clamp<i64>((1 << 20) / map.lattice().count(), 4, 1024));
   for (int sample = 0; sample < samples; ++sample) {
-    // The middle of a step, as in the run. Multiples of the golden ratio cannot lock onto a period.
+    // Sample at t(n + ½), as the run does. Multiples of the golden ratio avoid aliasing with a periodic rate.
     const auto step =
         static_cast<i64>(std::fmod(sample * 0.6180339887498949, 1) * static_cast<double>(problem.steps));
     const double time = problem.time_at(step) + problem.time_step / 2;

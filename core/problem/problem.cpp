@@ -19,14 +19,14 @@ bool Problem::has(CollisionKind kind) const {
 }
 
 bool Problem::emits(int surface, int which) const {
-  const auto feeds = [&](const Source& source) {
+  const auto injects = [&](const Source& source) {
     return source.surface == surface &&
            std::ranges::count(source.products, which, &Source::Product::species) > 0;
   };
   const auto yields = [=](const Emission& emission) {
     return emission.emits == which && std::ranges::count(emission.surfaces, surface) > 0;
   };
-  return std::ranges::any_of(sources, feeds) || std::ranges::any_of(emissions, yields);
+  return std::ranges::any_of(sources, injects) || std::ranges::any_of(emissions, yields);
 }
 
 std::vector<Formula> Problem::insides() const {

@@ -1,6 +1,6 @@
 // The description of a simulation, in SI units. Temperatures are energies, in joules.
 //
-// A deck's reader or a C++ program fills in a Problem. `prepare` then computes the members that are marked
+// The deck parser or a C++ program fills in a Problem. `prepare` then computes the members that are marked
 // "set by prepare", and `validate` checks the physics.
 #pragma once
 
@@ -32,18 +32,19 @@ struct Numerics {
   bool allow_unstable = false;
   CollisionRule collision_rule = CollisionRule::null_collision;
 
-  /// 1/c², or 0 for Newton's mechanics.
+  /// 1/c², or 0 for Newtonian mechanics.
   [[nodiscard]] double inverse_light_square() const {
     return relativistic ? 1 / (kSpeedOfLight * kSpeedOfLight) : 0;
   }
 };
 
-/// What a sample of places and times of the run shows of a formula.
+/// Properties of a formula, estimated from a sample of positions and times of the run.
 struct FieldEstimate {
-  double peak = 0;       ///< the largest magnitude
-  double roughness = 0;  ///< the mean error of linear interpolation on its lattice, over the mean magnitude
-  double jitter = 0;     ///< the same ratio for interpolation between two steps
-  std::optional<SpacetimePoint> fault;  ///< a place where the formula is not a finite number
+  double peak = 0;  ///< the largest magnitude
+  /// The mean error of linear interpolation on the lattice, divided by the mean magnitude.
+  double roughness = 0;
+  double jitter = 0;  ///< the relative error of linear interpolation in time, between two steps
+  std::optional<SpacetimePoint> fault;  ///< a point where the formula is not a finite number
 };
 
 /// An imposed electric or magnetic field.
@@ -93,7 +94,7 @@ struct Problem {
   [[nodiscard]] bool has(CollisionKind kind) const;
   /// Whether a source or an emission on a surface creates particles of the species `which`.
   [[nodiscard]] bool emits(int surface, int which) const;
-  /// For each object, the condition that holds inside it.
+  /// For each object, the formula that is true inside it.
   [[nodiscard]] std::vector<Formula> insides() const;
   /// ν_max·dt for one push of a species, summed over its gases.
   [[nodiscard]] double peak_collisions_per_push(int which) const;

@@ -9,12 +9,12 @@
 
 namespace tonks {
 
-/// The SI values of the units that kernels work in. In them a plasma's numbers are near 1 whatever
-/// its density, and Poisson's equation reads ∇²φ = −ρ.
+/// The units of the kernels, expressed in SI units. In these units the values of a plasma are of order 1 at
+/// any density, and Poisson's equation is ∇²φ = −ρ.
 struct Scales {
   double length;          ///< the smallest side of a cell
-  double velocity;        ///< one length a step
-  double charge_density;  ///< one macro-particle of the most charged kind in a cell
+  double velocity;        ///< one unit of length per time step
+  double charge_density;  ///< the largest charge of a macro-particle, divided by the volume of a cell
   double field;
   double potential;
 };

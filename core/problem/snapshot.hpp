@@ -1,4 +1,4 @@
-// What passes from a device to a file, in SI units and in host memory.
+// The data that pass from a device to an output file, in SI units and in host memory.
 #pragma once
 
 #include <array>
@@ -13,18 +13,18 @@ namespace tonks {
 struct ParticleRecord {
   std::array<double, 3> position;
   std::array<double, 3> velocity;
-  u64 key;  ///< a hash of the particle, by which records are put in an order that every run repeats
+  u64 key;  ///< a hash of the particle. Sorting by it gives the same order in every run
 };
 
-/// The particles of one species for a file, which come in pieces so that nobody has to hold them all.
+/// The particles of one species for a file. They are fetched in pieces, to limit the memory that is needed.
 struct ParticleSample {
   i64 count;
-  i64 among;  ///< the macro-particles of the species
+  i64 among;  ///< the total number of macro-particles of the species
   i64 pieces;
   std::function<std::vector<ParticleRecord>(i64)> piece;
 };
 
-/// Values on Grid::closed_nodes, the components of a node together.
+/// Values on Grid::closed_nodes. The components of one node are adjacent in memory.
 struct FieldArray {
   std::string name;
   int components;

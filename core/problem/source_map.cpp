@@ -36,7 +36,7 @@ SourceMap::SourceMap(const Problem& problem, const Source& source)
     formula_ = formula_.with(side / 2, grid.coordinate(side / 2, side % 2));
     measure_ /= Metric(grid).volume_per_wall_area(side / 2);
   }
-  // One that varies in time is worked out anew for every step.
+  // A time-dependent rate is tabulated again in every step, so its lattice is smaller.
   lattice_ = formula_.uses(kTime) ? refine(grid, {&formula_}, 256) : density_lattice(grid, formula_);
   measure_ /= static_cast<double>(lattice_.count());
 }

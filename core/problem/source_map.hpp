@@ -1,4 +1,4 @@
-// Where, and how fast, a source makes its particles.
+// The spatial distribution and the total rate of a source.
 #pragma once
 
 #include "core/grid/embedded_boundary.hpp"
@@ -6,21 +6,22 @@
 
 namespace tonks {
 
-/// A product of a source. If the source is on a wall, the formulas have that wall's coordinate as a constant.
+/// Returns a copy of `product`. If the source is on a wall, the coordinate normal to the wall is replaced by
+/// the position of the wall in all formulas.
 Source::Product on_wall_of(const Problem& problem, const Source& source, Source::Product product);
 
 class SourceMap {
  public:
   SourceMap(const Problem& problem, const Source& source);
 
-  /// Works out `rate` and `tables` for a time. Returns whether the tables have changed. Throws a
-  /// runtime_error if the source's formula is negative or no number anywhere.
+  /// Computes `rate` and `tables` at a time. Returns whether the tables have changed. Throws a runtime_error
+  /// if the formula of the source is negative or not finite anywhere.
   bool set_time(double time);
 
   /// In macro-particles of each product per second.
   [[nodiscard]] double rate() const { return rate_; }
 
-  /// For a DensityMap. On an object its first axis runs through the facets.
+  /// The lattice of a DensityMap. For a source on an object, the first axis is the index of the facet.
   [[nodiscard]] const Extent& lattice() const { return lattice_; }
   [[nodiscard]] const std::array<std::vector<double>, 3>& tables() const { return tables_; }
   [[nodiscard]] const std::vector<Facet>& facets() const { return facets_; }
@@ -28,7 +29,7 @@ class SourceMap {
  private:
   const Problem& problem_;
   Formula formula_;
-  double measure_;  ///< the area or volume of one part of the lattice, over the products' weight
+  double measure_;  ///< the area or volume of one part of the lattice, divided by the weight of the products
   std::vector<Facet> facets_;
   Extent lattice_;
   std::array<std::vector<double>, 3> tables_;

@@ -33,9 +33,9 @@ using PhasePoint = std::array<double, 6>;
 struct InitialEstimates {
   double real_particles = 0;
   double peak_density = 0;
-  double debye_length = 0;                ///< the shortest; 0 for a cold species
+  double debye_length = 0;                ///< the minimum over the box; 0 for a cold species
   std::array<double, 3> drift{};          ///< the largest magnitude of each component
-  double fastest_drift = 0;               ///< the largest magnitude of the whole vector
+  double fastest_drift = 0;               ///< the largest magnitude of the drift vector
   std::array<double, 3> thermal_speed{};  ///< the largest √(T/m) of each component
 
   /// The drift speed along an axis plus `sigmas` thermal speeds.
@@ -66,7 +66,7 @@ struct Species {
   bool gains = false;        ///< whether sources, emission or collisions create particles of this species
   bool loses = false;        ///< whether collisions remove particles of this species
   bool has_ids = false;      ///< whether each particle needs an id, as the key of its random numbers
-  std::vector<i64> tracked;  ///< the numbers, in the order of loading, of the particles that have tracks
+  std::vector<i64> tracked;  ///< the numbers of the tracked particles, in the order of loading
   InitialEstimates estimates;
 
   [[nodiscard]] std::string key() const { return "species." + name; }
@@ -80,7 +80,7 @@ struct Species {
 inline constexpr double kLargestDensity = 1e36;
 /// The limit for one species on one rank. The sort addresses particles with 32 bits.
 inline constexpr i64 kMostParticles = (i64{1} << 32) - 1024;
-/// The limit for one species on all ranks together. Its fixed-point charge must fit 63 bits.
+/// The limit for one species on all ranks together. The total fixed-point charge must fit in 63 bits.
 inline constexpr i64 kMostSharedParticles = i64{1} << 40;
 
 }  // namespace tonks

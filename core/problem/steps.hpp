@@ -5,7 +5,8 @@
 
 namespace tonks {
 
-/// Checks the ranges, sizes and indices that the other steps rely on. Returns false if they cannot be taken.
+/// Checks the ranges, sizes and indices that the other parts rely on. Returns false if these parts cannot
+/// run.
 bool check_inputs(Problem& problem, Findings& findings);
 
 void prepare_objects(Problem& problem, Findings& findings);
@@ -20,8 +21,7 @@ void validate_collisions(const Problem& problem, Findings& findings);
 void validate_output(const Problem& problem, Findings& findings);
 void validate_resolution(const Problem& problem, Findings& findings);
 
-/// Refuses a formula that is not a finite number somewhere in the run, and warns of one that is poorly
-/// resolved.
+/// Reports an error if a formula is not finite somewhere in the run, and a warning if it is poorly resolved.
 void validate_formula(const Problem& problem, const ExternalField& field, const std::string& key,
                       Findings& findings);
 

@@ -33,7 +33,7 @@ struct Circuit {
   DriveType drive_type = DriveType::voltage;
   double resistance = 0;
   double inductance = 0;
-  double elastance = 0;  ///< 1/C; 0 without a capacitor
+  double elastance = 0;  ///< 1/C, where C is the series capacitance; 0 without a capacitor
 };
 
 /// A side of the box, or an object in the box.
@@ -45,9 +45,9 @@ struct Surface {
   double permittivity = 1;
   Formula drive;  ///< the voltage or the current of a conductor's source
   Circuit circuit;
-  /// For each species. If it is empty, `prepare` chooses `default_particle_boundary`.
+  /// One for each species. If the list is empty, `prepare` chooses `default_particle_boundary`.
   std::vector<ParticleBoundary> particle_boundaries;
-  double temperature = 0;  ///< of a thermal surface. If it is 0, each species has its own
+  double temperature = 0;  ///< for a thermal surface. If it is 0, `prepare` chooses one for each species
 
   std::vector<double> temperatures;  ///< set by `prepare`, for each species
 
@@ -58,14 +58,14 @@ struct Surface {
   [[nodiscard]] ParticleBoundary default_particle_boundary() const {
     return material == Material::symmetry ? ParticleBoundary::reflect : ParticleBoundary::absorb;
   }
-  /// Whether the surface takes particles or energy from any species.
+  /// Whether the surface absorbs or thermalises any species.
   [[nodiscard]] bool takes() const {
     return std::any_of(particle_boundaries.begin(), particle_boundaries.end(),
                        [](ParticleBoundary one) { return one != ParticleBoundary::reflect; });
   }
 };
 
-/// Secondary emission and elastic reflection, where a species hits a surface that absorbs it.
+/// Secondary emission and elastic reflection, for one species at surfaces that absorb it.
 struct Emission {
   std::string name;
   std::vector<int> surfaces;

@@ -27,7 +27,7 @@ void validate_history(const Problem& problem, Findings& findings) {
   }
 }
 
-/// The variance of a drive over the last steps of a time average that are multiples of `stride`.
+/// The variance of a drive, sampled every `stride` steps in the last averaging window of the run.
 double sampled_variance(const Problem& problem, const Formula& drive, i64 average, i64 stride) {
   constexpr int kSamples = 4096;
   double sum = 0;
@@ -122,8 +122,7 @@ void validate_histogram(const Problem& problem, const HistogramOutput& histogram
                    fmt::format("a histogram has 2²⁷ bins at most, not {:.3g}. Use fewer.", bins));
 }
 
-/// Some file systems and readers do not tell upper case from lower case, so names must differ in more than
-/// that.
+/// Names must differ in more than their case, because some file systems and readers ignore the case.
 template <class Name>
 void refuse_clashes(const std::vector<Name>& names, const char* kind, Findings& findings) {
   std::map<std::string, const Name*> taken;

@@ -13,7 +13,7 @@
 namespace tonks {
 namespace {
 
-/// Two digits, rounded down, so that the advice "or less" holds.
+/// Formats a value with two significant digits. Rounds down, so that the advice "or less" is correct.
 std::string at_most(double value) {
   const double unit = std::pow(10, std::floor(std::log10(value)) - 1);
   return fmt::format("{:.2g}", std::floor(value / unit * (1 + 1e-12)) * unit);
@@ -21,7 +21,8 @@ std::string at_most(double value) {
 
 void check_oscillation(Findings& findings, const std::string& key, double phase, const std::string& finding,
                        const std::string& advice, bool allow_unstable) {
-  // At 0.5 the plasma frequency is 1 % off.
+  // `phase` is ωp·dt. Leapfrog gives sin(ω·dt/2) = ωp·dt/2. So the frequency is 1 % too high at ωp·dt = 0.5,
+  // and the scheme is unstable from ωp·dt = 2.
   if (phase <= 0.5) return;
   if (phase < 2 * (1 - 1e-12)) {
     findings.warn(key, fmt::format("{}, so plasma oscillations are poorly resolved. {}.", finding, advice));
@@ -62,8 +63,8 @@ void check_cells(Findings& findings, const Problem& problem, const Species& spec
   const Grid& grid = problem.grid;
   const InitialEstimates& estimates = species.estimates;
   const double debye_length = estimates.debye_length;
-  // The finite-grid instability sets in at about π Debye lengths to a cell. The energy-conserving scheme
-  // has it only where the plasma drifts through the grid faster than its thermal speed.
+  // The finite-grid instability starts at about dx = π·λD. The energy-conserving scheme has this instability
+  // only if the plasma drifts through the grid faster than its thermal speed.
   if (!is_electron_like(species) || debye_length == 0 || grid.largest_spacing() < 3 * debye_length) return;
   std::vector<double> cells(grid.dimensions);
   bool drifts = false;
@@ -83,36 +84,38 @@ void check_cells(Findings& findings, const Problem& problem, const Species& spec
                   fmt::join(cells, ", "), drifts ? "" : ", or numerics.scheme = \"energy_conserving\""));
 }
 
-/// Warns of a move that is `excess` times too long, against the key that makes it so.
-void warn_of_move(Findings& findings, const Problem& problem, const Species& species,
-                  const std::string& finding, double excess) {
-  if (species.subcycle >= excess) {
+/// Warns that the push interval is too long by `factor`. The warning names `subcycle` if a smaller subcycle
+/// is sufficient, and otherwise the time step.
+void warn_of_long_push(Findings& findings, const Problem& problem, const Species& species,
+                       const std::string& finding, double factor) {
+  if (species.subcycle >= factor) {
     return findings.warn(species.key() + ".subcycle", fmt::format("{}. Use {:.0f} or less.", finding,
-                                                                  std::floor(species.subcycle / excess)));
+                                                                  std::floor(species.subcycle / factor)));
   }
   findings.warn("time.step",
-                fmt::format("{}. Use {} s or less.", finding, at_most(problem.time_step / excess)));
+                fmt::format("{}. Use {} s or less.", finding, at_most(problem.time_step / factor)));
 }
 
 void check_motion(Findings& findings, const Problem& problem, const Species& species) {
-  const char* move = species.subcycle > 1 ? "move" : "step";
+  const char* interval_name = species.subcycle > 1 ? "move" : "step";
   const double cells = cells_per_push(problem, species);
   if (problem.fields.self_consistent && cells > 1 + 1e-9) {
-    warn_of_move(
-        findings, problem, species,
-        fmt::format("'{}' cross {:.3g} cells per {}, and skip over the field", species.name, cells, move),
-        cells);
+    warn_of_long_push(findings, problem, species,
+                      fmt::format("'{}' cross {:.3g} cells per {}, and skip over the field", species.name,
+                                  cells, interval_name),
+                      cells);
   }
-  // At 0.5 the gyration is 2 % slow.
+  // The Boris push rotates by 2·atan(ωc·dt/2). At ωc·dt = 0.5, the gyration is 2 % too slow.
   if (const double angle = gyration_per_push(problem, species); angle > 0.5 + 1e-9) {
-    warn_of_move(findings, problem, species,
-                 fmt::format("'{}' gyrate by {:.3g} rad per {}, so their orbits are poorly resolved",
-                             species.name, angle, move),
-                 angle / 0.3);
+    warn_of_long_push(findings, problem, species,
+                      fmt::format("'{}' gyrate by {:.3g} rad per {}, so their orbits are poorly resolved",
+                                  species.name, angle, interval_name),
+                      angle / 0.3);
   }
 }
 
-/// A field that is small for the problem: the external one, or the electrons' temperature over the box.
+/// A weak field that the run must still resolve, in V/m: the larger of the external field and Tₑ/(e·L). L is
+/// the longest side of the box.
 double weak_field(const Problem& problem) {
   const double length =
       *std::max_element(problem.grid.size.begin(), problem.grid.size.begin() + problem.grid.dimensions);
@@ -128,14 +131,14 @@ double weak_field(const Problem& problem) {
 void check_rounding(Findings& findings, const Problem& problem, const Species& species) {
   if (problem.numerics.precision != Precision::float32) return;
   const char* advice = "Set or raise its 'subcycle', or use numerics.precision = \"double\".";
-  const double move = problem.push_interval(species);
+  const double interval = problem.push_interval(species);
   double counts = 0;
   double speed = 0;
   for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
     speed = std::max(speed, species.estimates.speed(axis, 1));
-    counts = std::max(counts, species.estimates.speed(axis, 1) * move / problem.grid.size[axis] * 0x1p32);
+    counts = std::max(counts, species.estimates.speed(axis, 1) * interval / problem.grid.size[axis] * 0x1p32);
   }
-  const double kick = std::abs(species.charge) / species.mass * weak_field(problem) * move;
+  const double kick = std::abs(species.charge) / species.mass * weak_field(problem) * interval;
   if (counts > 0 && counts < 10) {
     findings.warn("time.step", fmt::format("in a step '{}' move {:.2g} times the resolution of a "
                                            "position, so rounding distorts their motion. {}",
@@ -163,7 +166,8 @@ void check_relativity(Findings& findings, const Problem& problem, const Species&
   }
 }
 
-/// An emitted particle may fall through the whole of the electrodes' steady voltage.
+/// Checks the speed √(2·|q|·ΔV/m) that an emitted particle can reach. ΔV is the largest difference between
+/// the constant potentials of the electrodes.
 void check_gun(Findings& findings, const Problem& problem, const Source& source, const Species& species) {
   std::vector<double> potentials;
   for (const Surface& surface : problem.surfaces) {
@@ -177,8 +181,8 @@ void check_gun(Findings& findings, const Problem& problem, const Source& source,
   const double cells = std::min(speed, problem.numerics.relativistic ? kSpeedOfLight : speed) *
                        problem.push_interval(species) / problem.grid.smallest_spacing();
   if (cells > 2)
-    warn_of_move(findings, problem, species, fmt::format("{} cross {:.3g} cells in a move", finding, cells),
-                 cells);
+    warn_of_long_push(findings, problem, species,
+                      fmt::format("{} cross {:.3g} cells in a move", finding, cells), cells);
   if (speed > 0.2 * kSpeedOfLight && !problem.numerics.relativistic) {
     findings.warn(
         source.key(),

@@ -1,4 +1,4 @@
-// Sources and secondary emission.
+// Checks the sources and the secondary emission.
 #include <fmt/format.h>
 
 #include "core/problem/source_map.hpp"
@@ -92,7 +92,7 @@ void validate_yield(const Emission& emission, Findings& findings) {
                    "with 1 no particle is absorbed, so the yield has no effect. Lower it.");
 }
 
-/// `covered` lists the surfaces on which the species has an emission so far.
+/// `covered` lists the surfaces on which the species already has an emission.
 void validate_emitting_surfaces(const Problem& problem, const Emission& emission, std::vector<int>& covered,
                                 Findings& findings) {
   const std::string key = emission.key() + ".surfaces";

@@ -1,4 +1,4 @@
-// The boundary conditions of the field.
+// Checks the boundary conditions of the field.
 #include <fmt/format.h>
 
 #include "core/grid/embedded_boundary.hpp"
@@ -59,7 +59,7 @@ void validate_drive(const Problem& problem, int index, Findings& findings) {
   };
   const auto bad =
       std::ranges::find_if(nodes, [&](int node) { return !std::isfinite(surface.drive(place(node))); });
-  // The dependence on time is checked on one node: a bad node, if there is one.
+  // The time dependence is checked on one node. A node with an invalid value is chosen, if there is any.
   const SpacetimePoint where = place(bad != nodes.end() ? *bad : nodes[nodes.size() / 3]);
   if (bad != nodes.end() && varies_in_space(surface.drive)) {
     return findings.error(drive_key(surface),
