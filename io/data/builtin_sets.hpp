@@ -7,7 +7,8 @@
 
 namespace tonks {
 
-/// Electrons and Ar⁺ in argon, the latter against the energy in the centre-of-mass frame.
+/// The cross sections of electrons and of Ar⁺ in argon, up to the energy `highest` in eV. The energies of Ar⁺
+/// are in the centre-of-mass frame.
 LxcatFile builtin_argon(double highest);
 
 }  // namespace tonks

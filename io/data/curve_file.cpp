@@ -22,7 +22,7 @@ bool names_cross_section_first(std::string_view header) {
   return energy != std::string::npos && area < energy;
 }
 
-/// Swapped columns would also make energies of this size.
+/// Whether a value is small enough to be a cross section in m². Such an energy indicates swapped columns.
 bool is_area(double value) { return value < 1e-9; }
 
 std::string first_in(const std::string& text, std::initializer_list<const char*> words) {
@@ -31,7 +31,7 @@ std::string first_in(const std::string& text, std::initializer_list<const char*>
   return found != words.end() ? *found : "";
 }
 
-/// A first row with a slip in it must not pass for a header.
+/// Recognises a first row with a typing error, so that it is not taken for a header.
 bool is_damaged_row(std::string_view line) {
   Cells cells;
   split_cells(line, separator_of(line), cells);
@@ -108,7 +108,8 @@ CurveFile parse_curve_file(std::string_view text) {
         header = *line;
         titles.append(header) += '\n';
       } else if (!without_comment(*line).empty()) {
-        // A title may well speak of a cross section against energy, so the first row has to agree.
+        // A title such as "cross section against energy" does not prove that the columns are swapped. So the
+        // values of the first row must confirm the order.
         Curve first;
         if (file.curve.energies.empty() && names_cross_section_first(header)) add_row(first, *line);
         if (!first.energies.empty() && !is_area(first.energies[0])) header = {};

@@ -13,7 +13,7 @@
 namespace tonks {
 namespace {
 
-/// A block of which only the keyword is known, if the line is one.
+/// If the line is a keyword such as ELASTIC, returns an empty block of this kind.
 std::optional<Block> block_of_keyword(std::string_view line) {
   const std::string word = lower_case(line.substr(0, 16));
   if (word == "elastic") return Block{.kind = CollisionKind::elastic};
@@ -33,7 +33,7 @@ std::optional<double> first_number(std::string_view text) {
   return parse_number(trim(text.substr(0, text.find_first_of(" \t/")), ","));
 }
 
-/// From a line such as "PARAM.:  Mi = 4.0026, Mi/M = 1".
+/// Reads a parameter from a line such as "PARAM.:  Mi = 4.0026, Mi/M = 1".
 std::optional<double> parameter(std::string_view line, const std::string& name) {
   const std::size_t at = line.find(" " + name + " =");
   return at == std::string_view::npos ? std::nullopt : first_number(line.substr(at + name.size() + 3));
@@ -54,7 +54,8 @@ std::string_view needed_line(Lines& lines, const Block& block) {
   return *line;
 }
 
-/// The two lines after a keyword, of which attachment has one.
+/// Reads the two lines after a keyword: the reaction, and the mass ratio or the energy loss. An attachment
+/// has only the first line.
 void read_heading(Lines& lines, Block& block) {
   const std::string_view names = needed_line(lines, block);
   block.label = names;
@@ -73,7 +74,7 @@ void read_heading(Lines& lines, Block& block) {
   if (elastic && *number > 0) block.target_mass = kElectronMass / *number;
 }
 
-/// For a block without a keyword, from a line such as "SPECIES: He^+ / He".
+/// Starts a block that has no keyword, from a line such as "SPECIES: He^+ / He".
 Block block_of_species(std::string_view line) {
   line.remove_prefix(std::string_view("SPECIES:").size());
   const std::size_t slash = line.find('/');
@@ -106,7 +107,7 @@ void read_comment(std::string_view line, Block& block) {
     throw ValueError(
         "the columns must be an energy in eV and a cross section in m2. Download cross sections alone, "
         "without swarm data.");
-  } else if (is_row(line) && block.kind) {  // a ROTATION has such lines for its two states
+  } else if (is_row(line) && block.kind) {  // in a ROTATION block, such lines describe the two states
     throw ValueError("a table must start with a line of dashes, -----.");
   }
 }
@@ -117,7 +118,8 @@ void read_body(Lines& lines, Block& block) {
     if (!line.empty()) add_row(block.curve, line);
   }
   if (block.curve.energies.empty()) throw ValueError("the table has no rows.");
-  // Newer files say this only in words. No cross section of two bodies that matters is so small.
+  // Newer files mark a three-body process only in free text. So it is recognised by its size: no relevant
+  // two-body cross section is this small.
   const double peak = *std::max_element(block.curve.values.begin(), block.curve.values.end());
   block.three_body =
       block.three_body || (block.kind == CollisionKind::attachment && peak > 0 && peak < 1e-35);

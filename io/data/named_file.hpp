@@ -7,7 +7,7 @@
 
 namespace tonks {
 
-/// A file that a deck names. A run stores a copy of it beside its deck.
+/// A data file that a deck names. A run stores a copy of the file in its output folder.
 struct NamedFile {
   std::filesystem::path source;
   std::string copy;  ///< the name of the copy

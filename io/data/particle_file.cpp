@@ -17,7 +17,7 @@ namespace {
 
 constexpr int kColumns = 6;
 
-/// The index in a PhasePoint, or kColumns.
+/// The index of a column in a PhasePoint, or kColumns for an unknown name.
 int column_of(std::string_view name) {
   return static_cast<int>(std::ranges::find(kCoordinateNames.begin(), kCoordinateNames.begin() + kColumns,
                                             lower_case(name), &Named<Coordinate>::name) -
@@ -46,8 +46,9 @@ bool names_columns(std::string_view line) {
                                        [](std::string_view cell) { return column_of(cell) < kColumns; });
 }
 
-/// Whether a line is the first row. Of those before it, the header is the last that is no comment, unless one
-/// names columns alone. NumPy writes it as a comment.
+/// Returns whether a line is the first row of data, and updates `header`. A line that consists only of column
+/// names is the header, even in a comment, as NumPy writes it. Without such a line, the header is the last
+/// line before the data that is not a comment.
 bool is_under_header(std::string_view line, std::string_view& header) {
   const bool known = names_columns(header);
   const std::string_view bare = trim(line, "# \t");
@@ -96,16 +97,16 @@ ParticleFile parse_particle_file(std::string_view text, const Grid& grid, bool r
       if (trim(*line, ",; \t\"").empty()) continue;
       if (columns.empty() && !is_under_header(*line, header)) continue;
       if (columns.empty()) {
-        // With one column, a comma is a decimal one.
+        // In a file with one column, a comma is a decimal comma.
         separator = separator_of(header);
         split_cells(header, separator, cells);
         columns = read_header(cells, file);
         if (columns.size() == 1) separator = ';';
       }
-      // Below the header, a spreadsheet's #N/A is a value.
+      // Below the header, the "#N/A" of a spreadsheet is an invalid value and not a comment.
       if (*line == "#" || line->starts_with("# ") || line->starts_with("##")) continue;
       split_cells(*line, separator, cells);
-      // NumPy parts the names and the numbers each in its own way.
+      // NumPy may use different separators for the header and for the numbers.
       if (cells.size() != columns.size() && columns.size() > 1)
         split_cells(*line, separator_of(*line), cells);
       if (cells.size() != columns.size()) {

@@ -9,10 +9,11 @@ namespace tonks {
 
 struct ParticleFile {
   std::vector<PhasePoint> particles;
-  std::array<bool, 6> has{};  ///< which columns it has; the others are 0
+  std::array<bool, 6> has{};  ///< which columns the file has. The missing coordinates are 0
 };
 
-/// Reads the CSV text of particles in a box. Throws a ValueError that starts with the number of the line.
+/// Parses a CSV list of particles, which must lie in the box. Throws a ValueError whose message starts with
+/// the line number.
 ParticleFile parse_particle_file(std::string_view text, const Grid& grid, bool relativistic);
 
 }  // namespace tonks

@@ -27,7 +27,8 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"asinh", Operation::asinh}, {"acosh", Operation::acosh}, {"atanh", Operation::atanh},
 });
 
-/// muParser only parses. Its callbacks serve to carry a Function into the bytecode.
+/// muParser only parses, so this callback computes nothing. Its user data carries a Function into the
+/// bytecode.
 double placeholder(void* /*function*/, const double* /*arguments*/, int /*count*/) { return 0; }
 
 Operation binary_operation(mu::ECmdCode code) {
@@ -57,7 +58,7 @@ class Assembler {
     program_.push_back(operand);
   }
 
-  /// An operation on constants becomes its result.
+  /// Appends an operation. If all operands are constants, the operation is replaced by its result.
   void apply(Operation operation) {
     const int operands = operand_count(operation);
     depth_ -= operands - 1;
@@ -71,7 +72,7 @@ class Assembler {
 
   void call(const mu::SToken& token) {
     const auto* function = static_cast<const Function*>(token.Fun.cb._pUserData);
-    if (function == nullptr) {  // a leading sign
+    if (function == nullptr) {  // a unary plus or minus
       if (token.Fun.cb.call_fun<1>(1.0) < 0) apply(Operation::negate);
       return;
     }
@@ -136,7 +137,7 @@ Formula compile_formula(const QuantityText& text,
   }
   return assembler.finish();
 } catch (const mu::ParserError& error) {
-  // muParser's positions count in the text that it was given, which is not the user's.
+  // Remove the position from the message. It refers to the rewritten formula, not to the text of the user.
   const std::string message = error.GetMsg().substr(
       0, std::min(error.GetMsg().find(" found at pos"), error.GetMsg().find(" at pos")));
   throw ValueError(fmt::format(

@@ -1,4 +1,4 @@
-// Which of the blocks of an LXCat file a deck means.
+// Selects the blocks of an LXCat file that a deck refers to.
 #include "io/deck/cross_section_set.hpp"
 
 #include <fmt/format.h>
@@ -17,7 +17,7 @@ namespace {
 using Blocks = std::vector<Block>;
 using Naming = std::function<std::string(const Block&)>;
 
-/// In the order of the file, each once.
+/// The distinct names, in the order of the file.
 std::vector<std::string> names_of(const Blocks& blocks, const Naming& name) {
   std::vector<std::string> names;
   for (const Block& block : blocks) {
@@ -34,7 +34,7 @@ std::string contents_of(const Block& block) {
   return fmt::format("{} in {}", block.ion.empty() ? "electrons" : block.ion, block.target);
 }
 
-/// The choice of the gas, or of the ion, among those of a file.
+/// Selects one gas, or one ion, from a file that may have several.
 struct Choice {
   const char* key;
   const char* kind;
@@ -52,7 +52,8 @@ struct Choice {
     return names_of(near, std::mem_fn(name));
   }
 
-  /// By its key; or else the one with the deck's name, with the deck's mass, or the only one.
+  /// Selects the name that the key gives. Without the key, selects the entry with the same name as in the
+  /// deck, or else with the same mass, or else the only entry.
   [[nodiscard]] std::string pick(const Section& section, const Blocks& blocks,
                                  const std::string& holds) const {
     const std::vector<std::string> names = names_of(blocks, std::mem_fn(name));
@@ -93,7 +94,8 @@ struct Choice {
   }
 };
 
-/// N2 weighs as much as CO. A name such as "argon" tells nothing.
+/// Warns if the name of the gas is a chemical formula that differs from the selected target. The mass alone
+/// is ambiguous: N2 and CO have the same mass. A name such as "argon" cannot be checked.
 void review_gas_name(const Section& section, const Gas& gas, const std::string& target) {
   const auto lower = [](unsigned char letter) { return std::islower(letter) != 0; };
   const bool is_formula = !lower(gas.name[0]) && gas.name.find('_') == std::string::npos &&

@@ -7,12 +7,12 @@
 
 namespace tonks {
 
-/// The blocks of a [collisions.NAME]'s `cross_sections` that are for its species and its gas. None after an
-/// error.
+/// Reads the key `cross_sections` of a [collisions.NAME] table, and returns the blocks for its species and
+/// its gas. Returns no blocks after an error.
 std::vector<Block> read_cross_section_set(const Section& section, const Problem& problem,
                                           Collisions& collisions);
 
-/// The energy in eV up to which a [collisions.NAME]'s formulas are tabulated.
+/// The energy in eV up to which the formulas of a [collisions.NAME] table are tabulated.
 double read_max_energy(const Section& section);
 
 bool is_builtin(const Section& section);

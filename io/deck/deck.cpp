@@ -52,7 +52,7 @@ void read_time(const Section& section, Problem& problem) {
   const std::string length = section.either("steps", "end");
   if (length == "steps") problem.steps = section["steps"].integer();
   if (length == "end") {
-    // Rounding must not add a step to an end that is a multiple of the step.
+    // If the end is a multiple of dt, a rounding error must not add a step.
     const double steps = std::ceil(section["end"].real() / problem.time_step * (1 - 1e-12));
     if (steps <= find_key("time.steps")->range.high) {
       problem.steps = static_cast<i64>(steps);
@@ -112,7 +112,7 @@ Deck parse_deck(const std::string& text, const std::filesystem::path& file,
   Reading reading{document, scope};
   const Section top(reading);
 
-  // Each step goes on after the errors of the steps before it, so that the user sees all errors at once.
+  // Each stage runs even after errors in the earlier stages, so that the user sees all errors at once.
   Problem problem = parse(top, reading);
   Findings findings = document.invalid_keys();
   prepare(problem, findings);

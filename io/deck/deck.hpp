@@ -15,15 +15,15 @@ struct Deck {
   std::vector<std::string> warnings;
   std::vector<NamedFile> files;
   std::string resolved;  ///< TOML, with the overrides and the defaults that apply
-  /// For each key, a text that is the same for values that mean the same, however they are written. A table
-  /// of named things has their order.
+  /// A canonical text for the value of each key. Equal values have the same text, however the deck writes
+  /// them. For a table of named items, the text lists the names in their order.
   std::map<std::string, std::string> meanings;
 };
 
-/// Each override is KEY=VALUE. Throws a UsageError that lists everything that is wrong.
+/// Each override is KEY=VALUE. Throws a UsageError that lists all errors.
 Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
 
-/// The same for a text that stands for `file`.
+/// Like `read_deck`, but uses `text` as the contents of `file`.
 Deck parse_deck(const std::string& text, const std::filesystem::path& file,
                 const std::vector<std::string>& overrides = {});
 

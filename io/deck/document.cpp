@@ -26,7 +26,7 @@ bool is_name(std::string_view name) {
          std::all_of(name.begin(), name.end(), allowed);
 }
 
-/// The parser bounds the nesting of brackets, but not that of dotted keys.
+/// toml++ limits the nesting depth of brackets, but not the depth of dotted keys.
 void refuse_deep_keys(std::string_view text, const std::string& where) {
   constexpr int kMostDots = 64;
   int dots = 0;
@@ -50,12 +50,12 @@ void refuse_deep_keys(std::string_view text, const std::string& where) {
 toml::table value_or_text(const std::string& text) {
   try {
     if (toml::table parsed = parse_value(text); parsed.size() == 1) return parsed;
-  } catch (const toml::parse_error&) {  // then it is a formula, a choice or a name without its quotes
+  } catch (const toml::parse_error&) {  // a formula, a choice or a name without quotes
   }
   return toml::table{{"value", text}};
 }
 
-/// The table in which a misplaced key is known, if there is just one.
+/// The table to which a misplaced key belongs. Empty unless exactly one table has such a key.
 std::string home_of(const std::string& name) {
   std::vector<std::string> homes;
   for (const Key& key : all_keys()) {
@@ -143,7 +143,7 @@ void Document::check_members(toml::table& table, const std::string& path, const 
       continue;
     }
     if (!named && std::find(known.begin(), known.end(), name) == known.end()) {
-      // Reading on under the name that was meant finds real faults, and invents none.
+      // Continue with the intended name. So real errors in the value are found, and no false errors follow.
       const std::string meant = report_unknown(table, name, path, pattern);
       if (!meant.empty()) table.insert(meant, std::move(*table.get(name)));
       table.erase(name);
@@ -152,7 +152,7 @@ void Document::check_members(toml::table& table, const std::string& path, const 
     }
     const std::string member = join_path(path, name);
     const std::string member_pattern = join_path(pattern, named ? "NAME" : name);
-    // Some keys take one value, or a table of them.
+    // Some keys accept either one value or a table of values.
     if (find_key(member_pattern) != nullptr &&
         (!table[name].is_table() || members_of(member_pattern).empty()))
       continue;
@@ -221,7 +221,7 @@ std::string Document::locate(const std::string& path, const std::string& message
     return printable(
         fmt::format("{} (--set {}): {}", file_.string(), overrides_[from.override_number - 1], message));
   }
-  // A key that is missing with its whole table has no line of its own.
+  // If the whole table of a key is missing, the key has no line. Line 1 is reported instead.
   return printable(fmt::format("{}:{}: {}", file_.string(), std::max(from.line, 1), message));
 }
 

@@ -13,8 +13,8 @@ namespace tonks {
 
 inline constexpr std::size_t kMostKeys = 10000;
 
-/// A deck's TOML with the overrides applied, where each key came from, and what is wrong with it.
-/// Keys that the schema lacks have been reported and taken out.
+/// The TOML of a deck with the overrides applied, the origin of each key, and the errors and warnings. The
+/// constructor reports and removes the keys that are not in the schema.
 class Document {
  public:
   /// Throws a UsageError if the text is not TOML.
@@ -29,17 +29,18 @@ class Document {
   [[nodiscard]] bool is_overridden(const std::string& path) const;
   [[nodiscard]] bool is_in_file(const std::string& path) const;
 
-  /// An empty message marks the key as unusable for a reason that is reported elsewhere.
+  /// With an empty message, only marks the key as invalid. The reason is then reported elsewhere.
   void error(const std::string& path, const std::string& message);
   void warn(const std::string& path, const std::string& message);
-  /// Whether a key, or a table and all that it holds, could be read so far.
+  /// Whether there is no error so far at a key, or anywhere in a table.
   [[nodiscard]] bool is_valid(const std::string& path) const { return invalid_.is_valid(path); }
 
-  /// The starting point for `prepare` and `validate`: no findings yet, but the keys that could not be read.
+  /// The initial Findings for `prepare` and `validate`. It has no messages, but marks the keys with errors as
+  /// invalid.
   [[nodiscard]] const Findings& invalid_keys() const { return invalid_; }
   /// Reports findings, each with the line of its key.
   void add_findings(const Findings& findings);
-  /// For a value of the Problem that the deck gives by another key: findings about `key` go to `written_as`.
+  /// Reports the findings about `key` at `written_as`, for a value that the deck gives through another key.
   void alias(const std::string& key, const std::string& written_as) { aliases_[key] = written_as; }
 
   /// Throws a UsageError with all the errors, in the order of the file, if there are any.
@@ -50,7 +51,7 @@ class Document {
   struct Origin {
     int line = 0;  ///< 0 if the file lacks the key
     int column = 0;
-    int override_number = 0;  ///< from 1; 0 if no override sets the key
+    int override_number = 0;  ///< counted from 1; 0 if no override sets the key
   };
   struct Error {
     std::pair<int, int> position;
@@ -60,7 +61,7 @@ class Document {
   void note_origins(const toml::table& table, const std::string& path, int override_number);
   void apply_override(const std::string& assignment, int number);
   void check_members(toml::table& table, const std::string& path, const std::string& pattern);
-  /// Returns the member that was meant, if the key is a plain misspelling of it.
+  /// Reports an unknown key. If it is a simple misspelling, returns the intended name.
   std::string report_unknown(const toml::table& table, const std::string& name, const std::string& path,
                              const std::string& pattern);
   void add_error(const std::string& path, const std::string& message);
@@ -78,7 +79,7 @@ class Document {
   std::vector<std::string> warnings_;
 };
 
-/// A TOML value from its text. Throws toml::parse_error. The value is the table's only entry, "value".
+/// Parses a TOML value, and returns a table whose only entry, "value", holds it. Throws toml::parse_error.
 toml::table parse_value(std::string_view text);
 
 }  // namespace tonks

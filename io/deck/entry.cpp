@@ -112,7 +112,7 @@ i64 Entry::integer() const {
   if (!formula) return stand_in;
   if (node_->is_integer()) return node_->as_integer()->get();
   const double value = (*formula)({});
-  // A formula's rounding may leave a whole value a hair off.
+  // The result of a formula may differ from an integer by a rounding error.
   if (std::abs(value) <= 0x1p53 && std::abs(value - std::round(value)) <= 1e-13 * std::abs(value))
     return std::llround(value);
   fail(std::abs(value) > 0x1p53

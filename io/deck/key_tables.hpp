@@ -1,4 +1,4 @@
-// The declarations of the keys, in two tables, and what both tables use.
+// The two tables that declare the deck keys, and the definitions that both tables use.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@ inline constexpr Range kPositive{.low = 0, .above_low = true};
 inline constexpr Range kNotNegative{.low = 0};
 inline constexpr Range kCount{1, 1e15};
 
-/// The names in some tables, with a space between two names.
+/// The names of one or more enum tables, separated by spaces.
 template <const auto&... Tables>
 constexpr auto kJoinedNames = [] {
   std::array<char, 200> text{};

@@ -1,5 +1,5 @@
-// The readers of a deck's tables. They only fill in a Problem: `prepare` and `validate` follow. `top` is the
-// whole deck.
+// The readers of the tables of a deck. They only fill in a Problem. `prepare` and `validate` run afterwards.
+// The argument `top` is the whole deck.
 #pragma once
 
 #include "core/problem/problem.hpp"
@@ -7,7 +7,7 @@
 
 namespace tonks {
 
-/// The walls and the objects, without their particle boundaries.
+/// Reads the walls and the objects, without their particle boundaries.
 void read_surfaces(const Section& top, Problem& problem);
 void read_species(const Section& top, Problem& problem);
 void read_sources(const Section& top, Problem& problem);
@@ -24,13 +24,13 @@ int read_surface_name(const Entry& entry, const Section& top, const Problem& pro
 /// The index of a gas, or −1 after an error.
 int read_gas_name(const Entry& entry, const Section& top, const Problem& problem);
 
-/// Reports the names in a table by species that are not `allowed`.
+/// Reports an error for each species name in the table `key` that is not in `allowed`.
 void check_species_table(const Section& section, const std::string& key,
                          const std::vector<std::string>& allowed);
 
-/// A table's `every`.
+/// Reads the key `every` of a table.
 Schedule read_schedule(const Section& section, i64 fallback);
-/// A table's `every`, `average` and `stride`.
+/// Reads the keys `every`, `average` and `stride` of a table.
 TimeAverage read_time_average(const Section& section, const Problem& problem);
 
 /// The field files, if any, and then the maps.

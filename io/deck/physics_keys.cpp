@@ -1,14 +1,14 @@
-// The keys of all tables but [output].
+// The keys of all tables except [output].
 #include "io/deck/key_tables.hpp"
 
 namespace tonks {
 namespace {
 
-/// A process of this kind becomes an elastic one.
+/// The reader converts an effective cross section into an elastic cross section.
 constexpr std::array kEffectiveKind{Named<CollisionKind>{CollisionKind::elastic, "effective"}};
 
 // clang-format off
-// What a process takes from its collisions, unless it has its own.
+// The keys that a process inherits from its [collisions.NAME] table, unless it sets them itself.
 #define TONKS_PROCESS_KEYS(table, or_else) \
   {.path = table ".ions", .type = Type::text, .otherwise = or_else("required for ionization, except with test particles"), \
    .help = "The species that receives the ions which ionization creates. For charge exchange with another gas, this " \
@@ -32,7 +32,7 @@ constexpr std::array kEffectiveKind{Named<CollisionKind>{CollisionKind::elastic,
 #define TONKS_AS_GIVEN(text) text
 #define TONKS_INHERITED(text) "the value in [collisions.NAME]"
 
-// What a wall and an object have in common.
+// The keys that walls and objects have in common.
 #define TONKS_SURFACE_KEYS(table, fallback_text) \
   {.path = table ".NAME.potential", .type = Type::field, .unit = "V", .fallback = "0", \
    .help = "The potential of the conductor. If the conductor has a series circuit, this key is the voltage of the " \

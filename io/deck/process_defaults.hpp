@@ -6,13 +6,13 @@
 
 namespace tonks {
 
-/// Reads the keys that a process takes from its own table, or else from its [collisions.NAME].
+/// Reads the keys of a process from its own table, or else from its [collisions.NAME] table.
 class ProcessDefaults {
  public:
   ProcessDefaults(const Section& section, const Section& top, const Problem& problem)
       : section_(section), top_(top), problem_(problem) {}
 
-  /// `own` is the table that makes or changes the block, or null.
+  /// `own` is the table that defines or modifies the block, or null.
   Process process_of(const Block& block, const Section* own);
   void forbid_unread(const Section& table) const;
 

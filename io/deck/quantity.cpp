@@ -41,7 +41,7 @@ bool is_one_of(std::string_view token, std::initializer_list<std::string_view> t
   return std::find(tokens.begin(), tokens.end(), token) != tokens.end();
 }
 
-/// Follows the operators and brackets of a formula.
+/// Checks the operators and the brackets of a formula.
 class Punctuation {
  public:
   [[nodiscard]] bool in_brackets() const { return levels_.size() > 1; }
@@ -74,8 +74,8 @@ class Punctuation {
 
  private:
   struct Level {
-    bool call;      ///< the brackets hold a function's arguments
-    bool compared;  ///< the operand so far is a comparison
+    bool call;      ///< the brackets hold the arguments of a function
+    bool compared;  ///< the current operand already contains a comparison
   };
   std::vector<Level> levels_{{false, false}};
 };
@@ -124,7 +124,7 @@ QuantityText split_quantity(std::string_view text) {
     after_operand = operand || token == ")";
     before = token;
     at = text.find_first_not_of(kBlank, at + length);
-    // muParser wants no blank between a function and its bracket, and one wherever signs meet.
+    // muParser allows no space between a function and its bracket, but needs a space between two operators.
     if (!starts_name(token[0])) result.formula += ' ';
   }
   if (punctuation.in_brackets()) throw ValueError("a '(' is never closed. Add a ')'.");

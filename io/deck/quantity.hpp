@@ -1,4 +1,4 @@
-// A quantity is a formula, and then perhaps a unit: "2 * pi / k", "6.7 cm".
+// A quantity is a formula with an optional unit at the end: "2 * pi / k", "6.7 cm".
 #pragma once
 
 #include <functional>
@@ -16,14 +16,15 @@ inline constexpr std::size_t kLongestFormula = 10000;
 struct QuantityText {
   std::string formula;
   std::string unit;                ///< empty if there is none
-  std::vector<std::string> names;  ///< of the constants and variables in the formula
+  std::vector<std::string> names;  ///< the names of the constants and variables in the formula
 };
 
-/// Finds where the unit starts, and refuses what muParser would misread without a word. Throws a ValueError.
+/// Separates the formula from the unit. Throws a ValueError for syntax that muParser would silently misread.
 QuantityText split_quantity(std::string_view text);
 
-/// Parses with muParser and turns its bytecode into a Formula, in which constant parts are worked out.
-/// `meaning` gives the constant or the variable that a name stands for, or throws a ValueError, as this does.
+/// Parses a formula with muParser, and converts the bytecode into a Formula. Constant subexpressions are
+/// evaluated. `meaning` maps a name to a constant or a variable. Both `meaning` and this function may throw a
+/// ValueError.
 Formula compile_formula(const QuantityText& text,
                         const std::function<Instruction(const std::string&)>& meaning, double factor);
 

@@ -24,7 +24,7 @@ void read_ranges(const Entry& entry, std::vector<HistogramAxis>& axes) {
   }
 }
 
-/// A range that `prepare` has chosen, as TOML that gives the same numbers back.
+/// Formats a range that `prepare` has chosen as TOML. Parsing the text gives the same numbers.
 std::string default_range_text(const HistogramAxis& axis) {
   if (axis.coordinate < Coordinate::vx) return fmt::format("[{:.16e}, {:.16e}]", axis.low, axis.high);
   if (axis.coordinate == Coordinate::angle) return "[0, '90 deg']";
@@ -77,7 +77,7 @@ void record_default_ranges(const Section& section, HistogramOutput histogram) {
   if (section.has("range")) return;
   std::vector<std::string> texts(histogram.axes.size());
   std::ranges::transform(histogram.axes, texts.begin(), default_range_text);
-  // Reading the text also notes its meaning, which a resume compares.
+  // Parsing the text also records it in Deck::meanings, which a resumed run compares.
   read_ranges(section.value_or("range", fmt::format("[{}]", fmt::join(texts, ", "))), histogram.axes);
 }
 

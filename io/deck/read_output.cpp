@@ -9,7 +9,7 @@
 namespace tonks {
 namespace {
 
-/// By default every step, but 10,000 rows at most.
+/// The default is every step, or the smallest interval that gives at most 10,000 rows.
 Schedule read_rows(const Section& section, const Problem& problem) {
   constexpr i64 kMostRows = 10000;
   return read_schedule(section, divide_up(problem.steps, kMostRows - 1));

@@ -1,4 +1,4 @@
-// What surfaces do with particles: the boundary conditions, and secondary emission.
+// Reads the boundary conditions of the particles, and the secondary emission.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

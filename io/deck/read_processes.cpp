@@ -1,4 +1,5 @@
-// The processes of one [collisions.NAME]: those of its file, as its own tables change them, and its own.
+// Reads the processes of one [collisions.NAME] table. They come from its file of cross sections and from its
+// process tables. A process table either modifies a process of the file or defines a new process.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -15,15 +16,15 @@
 namespace tonks {
 namespace {
 
-/// Rows times processes.
+/// The limit of the number of energies times the number of processes.
 constexpr std::size_t kMostTableEntries = 1 << 24;
 
 struct Draft {
   Block block;
-  std::optional<Section> own{};  ///< the table that makes or changes it
+  std::optional<Section> own{};  ///< the process table that defines or modifies the block
 };
 
-/// As the key `kind` spells it. Empty for a kind that Tonks lacks.
+/// The kind of a block, as a value of the key `kind`. Empty for a kind that Tonks does not support.
 std::string kind_of(const Block& block) {
   return block.effective ? "effective" : block.kind ? name_in(kCollisionKindNames, *block.kind) : "";
 }
@@ -107,7 +108,7 @@ Curve read_formula(const Section& own, double threshold, double highest) {
   const Formula formula = own["formula"].formula();
   if (threshold >= highest) own.fail("threshold", "it is not below 'max_energy'. Raise that.");
   Curve curve = tabulate([&](double energy) { return formula({0, 0, 0, energy}); }, threshold, highest);
-  // At a threshold, rounding may leave energy − threshold a hair below 0.
+  // At the threshold, a rounding error may make energy − threshold slightly negative.
   if (threshold > 0 && !(curve.values[0] >= 0) && formula({0, 0, 0, threshold * (1 + 1e-12)}) >= 0)
     curve.values[0] = 0;
   const auto bad = std::find_if(curve.values.begin(), curve.values.end(),

@@ -50,7 +50,7 @@ std::array<std::pair<const char*, std::string>, 3> vocabulary() {
            {"Functions", fmt::format("`{}`", fmt::join(function_names(), " "))}}};
 }
 
-/// "species.ions.mass" asks for "species.NAME.mass".
+/// NAME matches any name. For example, "species.ions.mass" matches "species.NAME.mass".
 bool matches(const Key& key, std::string_view prefix) {
   const std::vector<std::string> wanted = split(prefix, '.');
   const std::vector<std::string> parts = split(key.path, '.');

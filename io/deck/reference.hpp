@@ -1,4 +1,4 @@
-// The deck reference, from the schema.
+// The reference of the deck keys, generated from the schema.
 #pragma once
 
 #include <string>
@@ -6,10 +6,10 @@
 
 namespace tonks {
 
-/// For a terminal: the keys that start with `prefix`. Throws a UsageError if none does.
+/// The keys that start with `prefix`, formatted for a terminal. Throws a UsageError if there is no such key.
 std::string reference_text(std::string_view prefix);
 
-/// The manual's page, docs/keys.md.
+/// The page docs/keys.md of the manual.
 std::string reference_markdown();
 
 }  // namespace tonks

@@ -1,4 +1,4 @@
-// Keys that name other things of the deck.
+// Reads the keys that refer to a species, a surface or a gas by its name.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 namespace tonks {
 namespace {
 
-/// `known` is false where the thing may have been lost to an error of its own.
+/// `known` is false if the item may be missing because of an earlier error. No second error is then reported.
 template <class Named>
 int index_of(const Entry& entry, const std::vector<Named>& all, const char* kind, const char* advice,
              bool known) {

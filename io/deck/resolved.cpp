@@ -15,7 +15,7 @@ std::string value_text(const toml::node& node) {
     for (const toml::node& item : *list) items.push_back(value_text(item));
     return fmt::format("[{}]", fmt::join(items, ", "));
   }
-  // The shortest digits that give the same number back, where toml++ would write seventeen.
+  // Write the shortest digits that reproduce the number. toml++ would write 17 digits.
   if (node.is_floating_point()) return fmt::format("{}", node.as_floating_point()->get());
   std::ostringstream text;
   text << toml::toml_formatter(node, toml::format_flags::allow_unicode_strings);

@@ -24,7 +24,7 @@ constexpr auto kBuiltIn = std::to_array<std::pair<const char*, double>>({
 
 constexpr int kLongestChain = 200;
 
-/// The index in an SpacetimePoint, or −1.
+/// The index of a variable in a SpacetimePoint, or −1.
 int variable_index(const std::string& name) {
   const std::size_t index = std::string_view("xyzt").find(name);
   return name.size() == 1 && index != std::string_view::npos ? static_cast<int>(index) : -1;
@@ -143,7 +143,8 @@ Formula Scope::compile(std::string_view text, std::string_view unit, Variables v
   const double factor = parts.unit.empty() ? 1 : conversion(parts.unit, unit);
   Formula formula = compile_formula(
       parts, [&](const std::string& name) { return meaning(name, variables); }, factor);
-  // With no ratio, function or comparison to take its unit away, such a constant would be scaled twice.
+  // A constant with a unit is already in SI units, so the unit of the formula would scale it a second time.
+  // This is an error, unless a ratio, a function or a comparison may cancel the unit of the constant.
   const bool bare = factor != 1 && parts.formula.find_first_of("/(<>") == std::string::npos;
   for (const std::string& name : parts.names) {
     const auto constant = constants_.find(name);

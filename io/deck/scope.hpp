@@ -10,23 +10,23 @@
 
 namespace tonks {
 
-/// What a formula may vary with.
+/// The variables that a formula may use.
 struct Variables {
-  int axes = 0;  ///< the first so many of x, y and z
+  int axes = 0;  ///< how many of x, y and z, in this order
   bool time = false;
   bool energy = false;
 };
 
-/// The names that a deck's formulas may use: the built-in constants and those of [constants].
+/// The names that the formulas of a deck may use: the built-in constants and the table [constants].
 class Scope {
  public:
-  /// Works out all of [constants], and reports those that are wrong.
+  /// Evaluates all entries of [constants], and reports the invalid entries.
   explicit Scope(Document& document);
 
-  /// A quantity in SI. `unit` is the kind that it must be of. Throws a ValueError.
+  /// Compiles a quantity into SI units. It must have the same dimension as `unit`. Throws a ValueError.
   Formula compile(std::string_view text, std::string_view unit, Variables variables);
 
-  /// Reports the constants that an override adds and that no formula has used, which are misspellings.
+  /// Reports each constant that an override adds and that no formula uses. Its name is probably misspelled.
   void report_idle_overrides();
 
   static std::vector<std::string> built_in_names();
@@ -47,7 +47,7 @@ class Scope {
   Document& document_;
   std::map<std::string, Constant> constants_;
   std::set<std::string> used_;
-  int depth_ = 0;  ///< of the constants that wait for others
+  int depth_ = 0;  ///< the number of constants whose evaluation is in progress
 };
 
 }  // namespace tonks

@@ -1,5 +1,5 @@
-// Typed access to a deck. A value that is wrong is reported to the Document and read as a harmless
-// stand-in, so that reading goes on and finds every error. Ask `is_valid` before building on a value.
+// Typed access to a deck. An invalid value is reported to the Document and replaced by a harmless value, so
+// that reading continues and finds every error. Check `is_valid` before relying on a value.
 #pragma once
 
 #include <optional>
@@ -14,13 +14,13 @@
 
 namespace tonks {
 
-/// What reading any key needs.
+/// The state that all readers of a deck share.
 struct Reading {
   Document& document;
   Scope& scope;
-  int axes = 3;  ///< the grid's, once they are known
+  int axes = 3;  ///< the number of dimensions of the grid, once it is known
   std::vector<NamedFile> files{};
-  std::map<const toml::node*, std::string> meanings{};  ///< see Deck
+  std::map<const toml::node*, std::string> meanings{};  ///< see Deck::meanings
 };
 
 /// The value of a key, or one entry of its list.
@@ -33,9 +33,9 @@ class Entry {
   [[nodiscard]] i64 integer() const;
   [[nodiscard]] double real() const;
   [[nodiscard]] Formula formula() const;
-  /// One of the key's choices, as the schema spells it.
+  /// One of the choices of the key, in the spelling of the schema.
   [[nodiscard]] std::string choice() const;
-  /// The value that this choice has in the table of an enum's names.
+  /// The enum value of the choice, from the table of the enum's names.
   template <class Table>
   [[nodiscard]] auto choice(const Table& names) const {
     return value_in(names, choice());
@@ -43,9 +43,10 @@ class Entry {
   [[nodiscard]] std::string text() const;
 
   [[nodiscard]] bool is_list() const { return node_ != nullptr && node_->is_array(); }
-  /// A single value counts as a list of one.
+  /// A single value counts as a list with one entry.
   [[nodiscard]] std::vector<Entry> items() const;
-  /// Always `count` entries. `meaning` says what they are, for the error if the deck has another number.
+  /// Always returns `count` entries. `meaning` describes them in the error message for a list of another
+  /// length.
   [[nodiscard]] std::vector<Entry> items(int count, const std::string& meaning) const;
   [[nodiscard]] std::vector<Entry> per_axis() const;
   [[nodiscard]] VectorFormula vector_formula() const;
@@ -63,10 +64,10 @@ class Entry {
   const Key* key_;
   std::string path_;
   std::string_view unit_;
-  const toml::node* node_;  ///< null if an error has been reported in its place
+  const toml::node* node_;  ///< null if an error has already been reported for this value
 };
 
-/// A table of the deck. Defaults that are used are written into it, for the deck that the run stores.
+/// A table of the deck. Each default that is used is inserted into the table, so that the stored deck has it.
 class Section {
  public:
   explicit Section(Reading& reading) : reading_(&reading), table_(&reading.document.root()) {}
@@ -77,27 +78,28 @@ class Section {
   [[nodiscard]] bool has_table(const std::string& key) const { return table_->at_path(key).is_table(); }
   [[nodiscard]] bool is_valid(const std::string& key = "") const;
 
-  /// A key's value, or its declared default. If it has neither, that is an error.
+  /// The value of a key, or its declared default. Reports an error if there is neither.
   Entry operator[](const std::string& key) const;
-  /// For a key whose default depends on others. `fallback` is TOML.
+  /// For a key whose default depends on other keys. `fallback` is the default, as TOML.
   [[nodiscard]] Entry value_or(const std::string& key, const std::string& fallback) const;
-  /// Reads the file that a key names, and points the key at its copy. Null after an error, and good
-  /// until the next call.
+  /// Reads the file that a key names, and sets the key to the name of the copy. Returns null after an error.
+  /// The pointer is valid until the next call.
   [[nodiscard]] const NamedFile* file(const std::string& key) const;
-  /// Made if the deck lacks it.
+  /// Creates the table if the deck lacks it.
   [[nodiscard]] Section table(const std::string& key) const;
-  /// The names in a table of named things, in the deck's order.
+  /// The names in a table of named items, in the order of the deck.
   [[nodiscard]] std::vector<std::string> names_in(const std::string& key) const;
   [[nodiscard]] std::vector<Section> tables_in(const std::string& key) const;
 
-  /// Which of two keys that exclude each other is given: "" and an error for both or neither.
-  /// An override replaces the other key of the file.
+  /// Returns the key that is given, of two mutually exclusive keys. If both or neither are given, reports an
+  /// error and returns "". An override of one key removes the other key from the deck.
   [[nodiscard]] std::string either(const std::string& first, const std::string& second) const;
-  /// Drops the file's `key` if an override sets `to`.
+  /// Removes `key` from the deck if an override sets `to`, and no override sets `key`.
   void give_way(const std::string& key, const std::string& to) const;
-  /// Reports those of the keys that are given, as having no effect `because`.
+  /// Reports an error for each of the keys that is given. `because` says why the key has no effect.
   void forbid(std::initializer_list<const char*> keys, const std::string& because) const;
-  /// The same for keys that `cause` makes idle. If an override sets it, the file's keys give way instead.
+  /// Like `forbid`, for keys that have no effect because of the key `cause`. If an override sets `cause`, the
+  /// keys of the deck file are removed instead.
   void exclude(const std::string& cause, std::initializer_list<const char*> keys,
                const std::string& because) const;
 
@@ -106,7 +108,7 @@ class Section {
     reading_->document.alias(path_of(key), path_of(written_as));
   }
 
-  /// Reports against a key of this table, or against the table itself for "".
+  /// Reports an error at a key of this table, or at the table itself if `key` is "".
   void fail(const std::string& key, const std::string& message) const;
   void warn(const std::string& key, const std::string& message) const;
 

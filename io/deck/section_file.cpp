@@ -1,4 +1,4 @@
-// Finding the files that a deck names.
+// Finds the data files that a deck names.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The file's own name, with a number in front if that is taken.
+/// The name of the source file. If this name is already in use, a number is put in front.
 std::string name_of_copy(const fs::path& source, const std::vector<NamedFile>& others) {
   const std::string own = source.filename().string();
   for (int number = 1;; ++number) {

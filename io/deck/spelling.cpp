@@ -11,22 +11,23 @@
 namespace tonks {
 namespace {
 
-bool is_figure(const std::string& text, std::size_t at) {
+bool is_digit_at(const std::string& text, std::size_t at) {
   return at < text.size() && std::isdigit(static_cast<unsigned char>(text[at])) != 0;
 }
 
-/// With a digit on both sides of each decimal point, and outside a list a point for each decimal comma.
+/// Puts a digit on both sides of each decimal point. Outside a list, also replaces decimal commas by points.
 std::string with_plain_numbers(std::string value) {
   const bool list = value.starts_with('[') || value.starts_with('{');
   for (std::size_t at = 0; at < value.size(); ++at) {
-    if (value[at] == ',' && !list && is_figure(value, at - 1) && is_figure(value, at + 1)) value[at] = '.';
-    if (value[at] != '.' || is_figure(value, at - 1) == is_figure(value, at + 1)) continue;
-    value.insert(is_figure(value, at + 1) ? at : at + 1, 1, '0');
+    if (value[at] == ',' && !list && is_digit_at(value, at - 1) && is_digit_at(value, at + 1))
+      value[at] = '.';
+    if (value[at] != '.' || is_digit_at(value, at - 1) == is_digit_at(value, at + 1)) continue;
+    value.insert(is_digit_at(value, at + 1) ? at : at + 1, 1, '0');
   }
   return value;
 }
 
-/// Puts each entry that is neither a number nor a truth value in quotes.
+/// Puts quotes around each entry that is neither a number nor a Boolean value.
 std::string quoted_entries(const std::string& value) {
   const auto quoted = [](std::string_view entry) {
     const bool plain = parse_number(entry) || entry == "true" || entry == "false" ||

@@ -1,4 +1,4 @@
-// Decks as people type them.
+// Handles alternative spellings and common typing errors in decks.
 #pragma once
 
 #include <string>
@@ -6,12 +6,12 @@
 
 namespace tonks {
 
-/// A key or a choice with its British spellings turned into those of the schema.
+/// Converts the British spellings in a key or a choice to the spellings of the schema.
 std::string american(std::string word);
 
 std::string advice_on_minus(std::string_view sign);
 
-/// What to do about a line that is not TOML.
+/// Advice on how to correct a line that is not valid TOML.
 std::string advice_on_line(const std::string& line);
 
 }  // namespace tonks

@@ -102,7 +102,7 @@ std::optional<Unit> find_symbol(std::string_view name) {
       fmt::format("'{0}' is not a unit. To multiply, write '* {0}'; `tonks keys` lists the units.", name));
 }
 
-/// Takes the leading characters that `belongs` accepts off a text.
+/// Removes the leading characters that `belongs` accepts from a text, and returns them.
 template <class Belongs>
 std::string_view take_while(std::string_view& text, Belongs belongs) {
   std::size_t length = 0;
@@ -129,7 +129,7 @@ std::optional<int> take_power(std::string_view& text) {
   return power;
 }
 
-/// With ^ for ** and for superscripts.
+/// Rewrites ** and superscripts as powers with ^.
 std::string with_plain_powers(std::string_view text) {
   constexpr auto kSigns = std::to_array<std::pair<std::string_view, std::string_view>>({{"**", "^"},
                                                                                         {"⁻¹", "^-1"},

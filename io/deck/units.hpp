@@ -13,10 +13,10 @@ namespace tonks {
 using Dimension = std::array<int, 5>;
 
 struct Unit {
-  double factor = 1;  ///< to SI
+  double factor = 1;  ///< the value of the unit in SI units
   Dimension dimension{};
 
-  /// A temperature and an energy are one kind: kelvins stand for k_B·T.
+  /// True for an energy and for a temperature, because a temperature T stands for the energy k_B·T.
   [[nodiscard]] bool is_energy() const;
 };
 
@@ -25,8 +25,9 @@ Unit parse_unit(std::string_view text);
 
 bool is_unit(std::string_view symbol);
 
-/// What a number in `unit` is multiplied by to be in `wanted`, which is SI or, for an energy, "eV" and
-/// then stands for joules. Throws a ValueError if the two are not of one kind.
+/// The factor that converts a number in `unit` to SI units. `wanted` gives the required dimension. It is an
+/// SI unit, or "eV" for an energy, which is converted to joules. Throws a ValueError if the dimensions
+/// differ.
 double conversion(std::string_view unit, std::string_view wanted);
 
 /// The symbols that `parse_unit` knows, for the manual.

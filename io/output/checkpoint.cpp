@@ -60,7 +60,7 @@ class Hdf5Archive final : public CheckpointReader, public Hdf5File {
     pass_part(*array_, type_of(element_), first, count, data);
   }
 
-  /// Lists the arrays, and has HDF5 test all their checksums.
+  /// Lists the arrays and reads each array, so that HDF5 verifies all checksums.
   void read_through() {
     const auto note = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/,
                          void* names) -> herr_t {
@@ -116,7 +116,7 @@ void drop_checkpoints(const fs::path& folder, i64 after) {
   for (const auto& [step, file] : find_numbered(folder / kCheckpointFolder, kStem, {"h5"})) {
     if (file.extension() == kPartialSuffix) {
       fs::remove(file);
-    } else if (step > after) {  // the fault may have been the disk's, and may pass
+    } else if (step > after) {  // keep the file, because the read error may be temporary
       fs::rename(file, file.string() + ".damaged");
     }
   }

@@ -1,4 +1,4 @@
-// Checkpoints: HDF5 files, in which every array and the file's own structure have checksums.
+// Checkpoints are HDF5 files. Every array and the structure of the file have checksums.
 #pragma once
 
 #include <filesystem>
@@ -11,25 +11,25 @@ namespace tonks {
 
 inline constexpr const char* kCheckpointFolder = "checkpoints";
 
-/// Those of an output folder, the newest first. With `all`, unfinished and damaged ones too.
+/// The checkpoints of an output folder, the newest first. With `all`, includes incomplete and damaged files.
 std::vector<std::filesystem::path> find_checkpoints(const std::filesystem::path& folder, bool all = false);
 
-/// Has `save` fill the checkpoint of a step. Only when that is on the disk are older ones removed, all but
-/// one.
+/// Writes the checkpoint of a step, which `save` fills. Only after the file is on the disk, removes all older
+/// checkpoints except the most recent.
 void write_checkpoint(const std::filesystem::path& folder, i64 step,
                       const std::function<void(Archive&)>& save);
 
-/// Removes unfinished ones, and sets those after a step aside as damaged.
+/// Removes incomplete checkpoints, and renames the checkpoints after the step `after` to *.damaged.
 void drop_checkpoints(const std::filesystem::path& folder, i64 after);
 
 class CheckpointReader : public Archive {
  public:
-  /// Hides the arrays of a table of the deck, such as "output.fields".
+  /// Hides the arrays that belong to a table of the deck, such as "output.fields".
   virtual void forget(const std::string& table) = 0;
 };
 
-/// Reads the whole file once. Throws a runtime_error if it is damaged, and a UsageError if a later release
-/// wrote it.
+/// Reads the whole file once, to verify the checksums. Throws a runtime_error if the file is damaged, and a
+/// UsageError if a later release wrote it.
 std::unique_ptr<CheckpointReader> open_checkpoint(const std::filesystem::path& file);
 
 }  // namespace tonks

@@ -27,7 +27,7 @@ constexpr std::array<const char*, 3> kFiles{"history.csv", "deck.toml", "run.jso
 constexpr std::array kFolders{kCheckpointFolder, "fields",     kSeriesGroups[0], kSeriesGroups[1],
                               kSeriesGroups[2],  kTrackFolder, kOpenPmdFolder};
 
-/// What tonks-plot has made of a run, which would mislead beside another's results.
+/// Adds the files that tonks-plot has written. They would be misleading next to the results of another run.
 void add_plots(const fs::path& folder, std::vector<fs::path>& found) {
   std::ifstream report(folder / "report.html");
   std::string line;
@@ -39,10 +39,10 @@ void add_plots(const fs::path& folder, std::vector<fs::path>& found) {
   found.insert(found.end(), {folder / "plots/index.txt", folder / "report.html"});
 }
 
-/// What runs have left in a folder, with the files of a subfolder before the subfolder.
+/// The files that earlier runs have left in a folder, in the order in which to remove them.
 std::vector<fs::path> find_results(const fs::path& folder) {
   if (!holds_run(folder)) return {};
-  // Checkpoints go first, since they are of no use without the results before them.
+  // The checkpoints come first, because they are useless without the earlier results.
   std::vector<fs::path> found = find_checkpoints(folder, true);
   for (const fs::path& file : Series::find_files(folder, "fields")) found.push_back(file);
   for (const auto& entry : find_openpmd(folder)) found.push_back(entry.second);
@@ -55,7 +55,7 @@ std::vector<fs::path> find_results(const fs::path& folder) {
       found.insert(found.end(), files.begin(), files.end());
     }
   }
-  // The record goes last, so that a folder that was only partly cleared is still known as a run's.
+  // run.json comes last, so that a partly cleared folder is still recognised as the output of a run.
   std::vector<std::string> names = recorded_files(folder / "run.json");
   names.insert(names.end(), kFiles.begin(), kFiles.end());
   for (const std::string& name : names) {
@@ -70,7 +70,8 @@ void remove_if_empty(const fs::path& folder) {
   if (fs::is_directory(fs::symlink_status(folder)) && fs::is_empty(folder)) fs::remove(folder);
 }
 
-/// A file of the user's in the place of a copy stays. It must then be the same.
+/// A file of the user that has the name of a copy is never replaced. It must have the same contents as the
+/// copy.
 std::vector<const NamedFile*> files_to_copy(const fs::path& folder, const std::vector<NamedFile>& files,
                                             const std::vector<fs::path>& results) {
   std::vector<const NamedFile*> wanted;
@@ -132,14 +133,14 @@ std::vector<const NamedFile*> claim(const fs::path& folder, const std::vector<st
 }  // namespace
 
 ReservedDiskSpace::ReservedDiskSpace(const fs::path& folder) : file_(folder, O_TMPFILE | O_WRONLY) {
-  // Where this cannot be done, the run goes on without.
+  // If the reservation fails, the run continues without it.
   if (file_.number() >= 0) posix_fallocate(file_.number(), 0, 1 << 16);
 }
 
 void FolderLock::take(const fs::path& folder) {
   if (folder_) return;
   if (folder_.emplace(folder, O_RDONLY | O_DIRECTORY).number() < 0) return folder_.reset();
-  // A file system without locks gives another error, and the run goes on without one.
+  // A file system without locks gives a different error. The run then continues without a lock.
   if (flock(folder_->number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     throw UsageError(fmt::format("another run is writing into '{}'. Wait for it, or choose another --output.",
                                  printable(folder.string())));

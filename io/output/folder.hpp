@@ -10,27 +10,28 @@
 
 namespace tonks {
 
-/// A run writes its record first, so without that or a checkpoint the files are somebody else's.
+/// Whether a folder holds the output of a run. A run writes run.json first. So the files of a folder without
+/// run.json and without a checkpoint belong to the user.
 bool holds_run(const std::filesystem::path& folder);
 
-/// Whether a run may write something of this name at the top of its folder.
+/// Whether a run may write a file or folder of this name at the top level of its output folder.
 bool is_output_name(const std::string& name);
 
-/// Keeps other runs out of a folder, until the process ends in any way.
+/// Locks a folder against other runs. The lock is released when the process ends for any reason.
 class FolderLock {
  public:
-  /// Does nothing if this has the folder already, or there is none. Throws a UsageError if another run has
-  /// it.
+  /// Does nothing if the lock is already held, or if the folder does not exist. Throws a UsageError if
+  /// another run holds the lock.
   void take(const std::filesystem::path& folder);
-  /// Whether another folder has taken the name of the one that this holds.
+  /// Whether the path refers to a different folder than the locked folder.
   [[nodiscard]] bool is_replaced(const std::filesystem::path& folder) const;
 
  private:
   std::optional<Descriptor> folder_;
 };
 
-/// Holds a little of a folder's disk in a file without a name, so that a full disk still has room for
-/// run.json.
+/// Reserves a little disk space in an unnamed file. Releasing it lets run.json be written when the disk is
+/// full.
 class ReservedDiskSpace {
  public:
   explicit ReservedDiskSpace(const std::filesystem::path& folder);
@@ -39,13 +40,13 @@ class ReservedDiskSpace {
   Descriptor file_;
 };
 
-/// What becomes of the results that a folder holds.
+/// What to do with the results that a folder already holds.
 enum class Results { refuse, remove, keep };
 
-/// Makes a folder ready for a run, whose indexes and tracks have the `planned` names. It removes only files
-/// that this program writes. Throws a UsageError.
+/// Prepares a folder for a run. `planned` lists the names of the run's index files and track files. Removes
+/// only files that Tonks writes. Throws a UsageError.
 ///
-/// Returns those of the deck's `files` that the run is to copy, which are those that the folder lacks.
+/// Returns the data files among `files` that the folder lacks. The run must copy them.
 std::vector<const NamedFile*> claim_folder(const std::filesystem::path& folder,
                                            const std::vector<std::string>& planned, Results found,
                                            const std::vector<NamedFile>& files = {});

@@ -6,15 +6,16 @@
 namespace tonks {
 
 Hdf5File::Hdf5File(std::filesystem::path path, bool reads) : path_(std::move(path)), reads_(reads) {
-  // After a failed write the library would try again as the program exits, and crash.
+  // After a failed write, the exit handler of HDF5 would repeat the write and crash.
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   errno = 0;
   const Handle access = own(H5Pcreate(H5P_FILE_ACCESS), H5Pclose);
   check(H5Pset_libver_bounds(*access, H5F_LIBVER_V110, H5F_LIBVER_V110));
-  // The run locks its whole folder, and many clusters' file systems have no locks.
+  // The run locks its whole folder, and the file systems of many clusters do not support locks.
   check(H5Pset_file_locking(*access, false, true));
-  // What a cache held back would fail only as its array is closed, unnoticed.
+  // Disable the caches. A cached write would fail only when the array is closed, and the error would be
+  // missed.
   check(H5Pset_cache(*access, 0, 0, 0, 0));
   check(H5Pset_sieve_buf_size(*access, 0));
   file_ = own(reads ? H5Fopen(path_.c_str(), H5F_ACC_RDONLY, *access)

@@ -1,4 +1,4 @@
-// An HDF5 file, whose every call is checked.
+// An HDF5 file. The result of every call to the library is checked.
 #pragma once
 
 #include <hdf5.h>
@@ -18,7 +18,7 @@ class Hdf5File {
   [[nodiscard]] hid_t id() const { return *file_; }
   [[nodiscard]] bool reads() const { return reads_; }
 
-  /// Throws a runtime_error for a result that tells of a failure.
+  /// Throws a runtime_error if the result indicates a failure.
   template <class Result>
   Result check(Result result) const {
     if (result < 0) fail();
@@ -26,11 +26,12 @@ class Hdf5File {
   }
 
   [[nodiscard]] Handle own(hid_t id, herr_t (*close)(hid_t)) const;
-  /// No sizes make a scalar.
+  /// A dataspace. With an empty list of sizes, it is a scalar.
   [[nodiscard]] Handle space(const std::vector<hsize_t>& sizes) const;
-  /// For making a group or an array without the time of day in it, so that a repeat has the same bytes.
+  /// A property list that creates a group or an array without a timestamp. So a repeated run writes the same
+  /// bytes.
   [[nodiscard]] Handle timeless(hid_t kind) const;
-  /// Reads or writes a part of an array of one dimension.
+  /// Reads or writes a part of a 1D array.
   void pass_part(hid_t array, hid_t type, hsize_t first, hsize_t count, void* data) const;
   void flush() const { check(H5Fflush(id(), H5F_SCOPE_GLOBAL)); }
 

@@ -11,12 +11,12 @@ namespace tonks {
 
 std::string numbered_name(const std::string& stem, i64 step, const std::string& extension);
 
-/// Those of a folder, by step, with the ones that are still partial.
+/// The numbered files of a folder, by step, including the partial files.
 std::multimap<i64, std::filesystem::path> find_numbered(const std::filesystem::path& folder,
                                                         const std::string& stem,
                                                         std::initializer_list<std::string_view> extensions);
 
-/// Removes those from a step on, and the partial ones.
+/// Removes the files whose step is `from` or later, and all partial files.
 void drop_numbered(const std::multimap<i64, std::filesystem::path>& files, i64 from);
 
 }  // namespace tonks

@@ -86,7 +86,7 @@ class OpenPmdFile : public Hdf5File {
     attribute(owner, name, H5T_NATIVE_DOUBLE, {values.size()}, values.data());
   }
 
-  /// One text or, as a list, one for each letter.
+  /// Writes a string attribute. With `list`, writes a list that has one string for each letter.
   void text(hid_t owner, const std::string& name, const std::string& value, bool list = false) const {
     const Handle type = own(H5Tcopy(H5T_C_S1), H5Tclose);
     check(H5Tset_size(*type, list ? 1 : value.size()));
@@ -131,7 +131,7 @@ class OpenPmdFile : public Hdf5File {
     std::vector<double> spacing;
     std::vector<double> offset;
     std::string labels;
-    for (int axis = grid.dimensions - 1; axis >= 0; --axis) {  // x runs fastest
+    for (int axis = grid.dimensions - 1; axis >= 0; --axis) {  // the x index varies fastest
       sizes.push_back(grid.cells[axis] + 1);
       spacing.push_back(grid.spacing(axis));
       offset.push_back(grid.lower[axis]);
@@ -182,7 +182,7 @@ class OpenPmdFile : public Hdf5File {
 
   void add_species(hid_t parent, const Species& species, const ParticleSample& sample) const {
     const auto count = static_cast<hsize_t>(sample.count);
-    // Values are those of one real particle, but for the weighting itself.
+    // All values refer to one real particle, except for the record "weighting".
     const auto of_particles = [&](const Handle& record, const Powers& powers, double weighting_power,
                                   u32 macro_weighted = 0) {
       describe(*record, powers);

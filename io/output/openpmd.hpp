@@ -1,4 +1,4 @@
-// Fields and particles by the standard openPMD 1.1, as one HDF5 file for each step.
+// Writes fields and particles in the standard openPMD 1.1, with one HDF5 file for each step.
 #pragma once
 
 #include <filesystem>
@@ -12,13 +12,13 @@ namespace tonks {
 
 inline constexpr const char* kOpenPmdFolder = "openpmd";
 
-/// Writes into an output folder, and returns the file. `fields` are those of Output::fields' first, and
-/// `samples` are by species. Either may be empty.
+/// Writes one file into an output folder, and returns its path. `fields` holds the arrays of the first entry
+/// of Output::fields. `samples` has one entry for each species. Either list may be empty.
 std::filesystem::path write_openpmd(const std::filesystem::path& folder, const Problem& problem, i64 step,
                                     const std::vector<FieldArray>& fields,
                                     const std::vector<ParticleSample>& samples);
 
-/// Those of an output folder, by step.
+/// The openPMD files of an output folder, by step.
 std::multimap<i64, std::filesystem::path> find_openpmd(const std::filesystem::path& folder);
 
 }  // namespace tonks

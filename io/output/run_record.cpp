@@ -30,7 +30,7 @@ void write_run_record(const std::filesystem::path& file, const RunRecord& record
   for (const auto& [stage, seconds] : record.stage_seconds) json["stage_seconds"][stage] = seconds;
   if (record.state_hash) json["state_hash"] = fmt::format("{:016x}", *record.state_hash);
   if (!record.error.empty()) json["error"] = record.error;
-  // A path in a message need not be UTF-8.
+  // A path in a message may be invalid UTF-8.
   write_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n", true);
 }
 

@@ -11,24 +11,24 @@
 
 namespace tonks {
 
-/// What run.json says.
+/// The contents of run.json.
 struct RunRecord {
   std::string status = "running";
   std::string version;
   std::string device;  ///< "cpu" or "gpu"
   std::string device_name;
   int ranks = 1;
-  double imbalance = 0;  ///< the fullest rank's particles over the mean, less 1
-  i64 steps = 0;         ///< taken so far
-  i64 first_step = 0;    ///< of the last start
+  double imbalance = 0;  ///< (largest particle count of a rank)/(mean count) − 1
+  i64 steps = 0;         ///< completed so far
+  i64 first_step = 0;    ///< the step at which the run was last started or resumed
   double startup_seconds = 0;
   double loop_seconds = 0;
   std::vector<std::pair<std::string, double>> stage_seconds;
   i64 particle_steps = 0;
-  std::size_t peak_bytes = 0;  ///< of the rank that took most
+  std::size_t peak_bytes = 0;  ///< the maximum over the ranks
   std::optional<u64> state_hash;
   std::vector<std::string> warnings;
-  std::vector<std::string> files;  ///< those with names of the user's that no series lists
+  std::vector<std::string> files;  ///< the written files that have user-defined names and are not in a series
   std::string error;
 
   void add_file(const std::string& name) {
@@ -38,12 +38,12 @@ struct RunRecord {
 
 void write_run_record(const std::filesystem::path& file, const RunRecord& record);
 
-/// Empty if it cannot be read.
+/// The status in a run.json. Empty if the file cannot be read.
 std::string recorded_status(const std::filesystem::path& file);
 
 bool is_run_record(const std::filesystem::path& file);
 
-/// The `files` of a record, as far as it can be read and they lie within its folder.
+/// The list `files` of a run.json. Skips entries that cannot be read or that point outside the folder.
 std::vector<std::string> recorded_files(const std::filesystem::path& file);
 
 }  // namespace tonks

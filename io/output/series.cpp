@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Tells this program's indexes from a user's own.
+/// Distinguishes an index that Tonks wrote from an index of the user.
 constexpr std::string_view kHead = "<?xml version=\"1.0\"?>\n<!-- Written by Tonks. -->\n";
 
 std::string index_text(const std::string& entries) {
@@ -22,7 +22,8 @@ std::string index_text(const std::string& entries) {
       kHead, entries);
 }
 
-/// A power cut can leave one empty.
+/// An empty index next to the folder of its series also counts, because a power failure can leave an index
+/// empty.
 bool is_own_index(const fs::path& file) {
   std::string head(kHead.size(), ' ');
   std::ifstream(file).read(head.data(), std::ssize(head));
@@ -49,7 +50,7 @@ Series::Series(fs::path parent, std::string name, std::string extension,
     if (step < from.step && file.extension() != kPartialSuffix)
       list(static_cast<double>(step) * from.time_step, name_ + "/" + file.filename().string());
   }
-  // The index goes first, so that it never lists a file that is not there.
+  // Write the index first, so that it never lists a missing file.
   write_index();
   drop_numbered(files, from.step);
   index_due_ = {};
@@ -88,7 +89,7 @@ fs::path Series::add(i64 step, double time, const std::function<void(const fs::p
 
 void Series::write_index() {
   write_file(index(), index_text(entries_));
-  // Writing it for every file would take a time that grows with the square of their number.
+  // Rewriting the index for each of N files would take a time proportional to N².
   index_due_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
 }
 

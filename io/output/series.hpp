@@ -12,31 +12,31 @@
 
 namespace tonks {
 
-/// The folders of an output folder that hold series with users' names.
+/// The subfolders of an output folder that hold series with user-defined names.
 inline constexpr std::array<const char*, 3> kSeriesGroups{"particles", "histograms", "maps"};
 
 /// A time series for ParaView: the index NAME.pvd, and the files NAME/NAME_STEP.EXTENSION that it lists.
 class Series {
  public:
-  /// The files before a step stay and are listed, and the others go.
+  /// For a resumed run. The files before `step` are kept and listed. The other files are removed.
   struct Restart {
     i64 step;
     double time_step;
   };
 
-  /// `name` is letters, digits and _, so it needs no escaping.
+  /// `name` consists of letters, digits and _, so it needs no escaping in XML.
   Series(std::filesystem::path parent, std::string name, std::string extension,
          const std::optional<Restart>& restart = {});
 
-  /// For all the series in an output folder.
+  /// Applies a Restart to all series in an output folder.
   static void drop_from(const std::filesystem::path& folder, const Restart& restart);
 
   /// The files of a series that an earlier run wrote.
   static std::vector<std::filesystem::path> find_files(const std::filesystem::path& parent,
                                                        const std::string& name);
 
-  /// Has `write` make the file of a step, and renews the index unless that is under a second old. Returns the
-  /// file.
+  /// Calls `write` to create the file of a step, and returns its path. Rewrites the index if the index is at
+  /// least one second old.
   std::filesystem::path add(i64 step, double time,
                             const std::function<void(const std::filesystem::path&)>& write);
   void write_index();

@@ -60,7 +60,7 @@ TableFile::TableFile(fs::path file, const std::string& header, std::optional<i64
     for (Cells row; old.next(row);) {
       const std::optional<i64> step = step_of(row);
       if (!step) {
-        keep_former(file_, resumed.value_or(0));  // somebody has written into it
+        keep_former(file_, resumed.value_or(0));  // the file has been edited
       } else if (step < resumed) {
         copy << fmt::format("{}\n", fmt::join(places.empty() ? row : rearranged(row, places), ","));
         ++rows_;

@@ -11,24 +11,24 @@
 
 namespace tonks {
 
-/// A CSV file whose rows start with their step, and which grows by whole rows.
+/// A CSV file whose first column is the step. Only complete rows are appended.
 class TableFile {
  public:
-  /// A run that is `resumed` at a step keeps the rows before it, and shows each to `use`. If the columns have
-  /// changed, new ones are nan in those rows, and the old file is kept, as is one with lines that are no
-  /// rows, under the name that `former` gives.
+  /// A run that is `resumed` at a step keeps the rows before this step, and passes each row to `use`. If the
+  /// columns have changed, the new columns are nan in these rows. A copy of the old file is kept under the
+  /// name from `former` if the columns have changed, or if the file has lines that are not rows.
   TableFile(std::filesystem::path file, const std::string& header, std::optional<i64> resumed,
             const std::function<void(const Cells&)>& use = {});
 
   static std::filesystem::path former(const std::filesystem::path& file, i64 step);
 
-  /// Without the end of its line.
+  /// `row` has no line ending.
   void add(const std::string& row) {
     pending_.append(row) += '\n';
     ++rows_;
   }
   [[nodiscard]] i64 rows() const { return rows_; }
-  /// Throws if the file is gone, or another has taken its place.
+  /// Throws if the file has been removed or replaced.
   void require_in_place() const;
   void flush();
   void sync();

@@ -26,12 +26,14 @@ std::filesystem::path in_made_folder(const std::filesystem::path& file) {
   return file;
 }
 
-/// A sub-cycled species' row has the step of its last move, and may have been written only for the former
-/// end.
+/// The first step whose rows a resumed run discards. The row of a sub-cycled species is labelled with the
+/// step of its last push. This row is discarded too if it was written only because the earlier run ended
+/// there.
 std::optional<i64> first_dropped(const Problem& problem, const Species& species, std::optional<i64> resumed) {
   if (!resumed) return resumed;
-  const i64 moved = *resumed - *resumed % species.subcycle;
-  return problem.output.tracks.value_or(TrackOutput{}).schedule.next(moved) >= *resumed ? moved : *resumed;
+  const i64 last_push = *resumed - *resumed % species.subcycle;
+  return problem.output.tracks.value_or(TrackOutput{}).schedule.next(last_push) >= *resumed ? last_push
+                                                                                            : *resumed;
 }
 
 }  // namespace
@@ -71,7 +73,7 @@ std::array<std::string, 2> TrackFiles::names(const Species& species) {
 }
 
 void TrackFiles::add(i64 step, std::span<const ParticleRecord> points) {
-  // A sub-cycled species is where it was at its last move.
+  // The position of a sub-cycled species belongs to the step of its last push.
   step -= step % species_.subcycle;
   if (std::exchange(last_step_, step) == step) return;
   const double time = problem_.time_at(step);

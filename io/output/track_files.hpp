@@ -11,16 +11,16 @@ namespace tonks {
 
 inline constexpr const char* kTrackFolder = "tracks";
 
-/// A species' tracks: a table that grows with the run, and lines for ParaView.
+/// The tracks of one species: a CSV table that grows during the run, and a file of polylines for ParaView.
 class TrackFiles {
  public:
   TrackFiles(const std::filesystem::path& folder, const Problem& problem, const Species& species,
              std::optional<i64> resumed);
 
-  /// Of the table and of the lines, from the output folder.
+  /// The paths of the table and of the polylines, relative to the output folder.
   static std::array<std::string, 2> names(const Species& species);
 
-  /// One point for each of Species::tracked.
+  /// `points` has one entry for each particle of Species::tracked.
   void add(i64 step, std::span<const ParticleRecord> points);
   [[nodiscard]] TableFile& table() { return table_; }
   void write_lines() const;
@@ -33,7 +33,7 @@ class TrackFiles {
   const Species& species_;
   std::filesystem::path lines_;
   i64 last_step_ = -1;
-  std::vector<std::vector<TrackLine>> tracks_;  ///< each in pieces, between which it crosses the box's edge
+  std::vector<std::vector<TrackLine>> tracks_;  ///< each track is split where it crosses a periodic boundary
   TableFile table_;
 };
 

@@ -17,7 +17,7 @@
 namespace tonks {
 namespace {
 
-/// An array that reads the caller's memory.
+/// A VTK array that refers to the memory of the caller, without a copy.
 vtkSmartPointer<vtkDataArray> borrow_array(const char* name, int components, RealView values, i64 tuples) {
   auto array = make_array(name, components, values.precision);
   array->SetVoidArray(values.data, tuples * components, 1);
@@ -31,7 +31,8 @@ void name_axes(vtkImageData* image, const std::vector<const char*>& axes) {
   image->GetFieldData()->AddArray(names);
 }
 
-/// f of an energy histogram, such that f·√E integrates to 1 over its bins.
+/// The energy probability function (EEPF), in eV^(−3/2). In bin k, fₖ = (Nₖ/ΣN) / ∫√E dE, where the integral
+/// covers the bin. So ∫f·√E dE = 1 over all bins.
 std::vector<double> probability_function(const HistogramAxis& axis, const std::vector<double>& counts) {
   const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
   const auto integral = [&](int edge) {
@@ -44,7 +45,7 @@ std::vector<double> probability_function(const HistogramAxis& axis, const std::v
   return values;
 }
 
-/// The counts over their sum and over the size of a bin.
+/// The probability density: (Nₖ/ΣN)/bin_size.
 std::vector<double> distribution(std::vector<double> counts, double bin_size) {
   const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
   for (double& count : counts) count = count > 0 ? count / total / bin_size : 0;
@@ -81,7 +82,7 @@ void write_fields(const std::filesystem::path& file, double time, const Grid& gr
   const vtkNew<vtkImageData> image;
   if (map) {
     nodes = {{nodes.points[map->axis], map->phases, 1}};
-    // A phase is at the mean time of its steps.
+    // Each phase interval is placed at the mean time of its steps.
     image->SetOrigin(grid.lower[map->axis], 0.5 / map->phases - 0.5 / static_cast<double>(map->period), 0);
     image->SetSpacing(spacing(map->axis), 1.0 / map->phases, 1);
     name_axes(image, {kAxisNames[map->axis], "phase"});

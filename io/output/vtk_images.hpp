@@ -1,4 +1,4 @@
-// Fields, maps and histograms as images, through VTK's own writers.
+// Writes fields, maps and histograms as VTK image data, with the writers of the VTK library.
 #pragma once
 
 #include <filesystem>
@@ -9,18 +9,21 @@
 
 namespace tonks {
 
-/// A point array, or else a cell array, of an image that one of these has written.
+/// Reads a point array, or else a cell array, from a file that `write_fields` or `write_histogram` has
+/// written.
 std::vector<double> read_image_array(const std::filesystem::path& file, const std::string& name);
 
-/// Point data on an image of the grid or, with a cycle, of a line against the phase in periods.
+/// Writes point data on the grid. With a `map`, the axes are the position along a line and the phase, in
+/// periods.
 void write_fields(const std::filesystem::path& file, double time, const Grid& grid,
                   const std::optional<PhaseMap>& map, const std::vector<FieldArray>& arrays);
 
-/// Cell data on an image whose axes are the histogram's.
+/// Writes cell data on an image that has the axes of the histogram.
 void write_histogram(const std::filesystem::path& file, double time, const HistogramOutput& histogram,
                      const std::vector<double>& counts);
 
-/// A histogram's axis as its file has it: in SI, but an energy in eV and an angle in degrees.
+/// A histogram axis in the units of the file: energies in eV, angles in degrees, and all other values in SI
+/// units.
 HistogramAxis as_written(HistogramAxis axis);
 
 }  // namespace tonks

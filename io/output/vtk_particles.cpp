@@ -31,7 +31,7 @@ vtkSmartPointer<vtkDataArray> copy_vectors(const char* name, Precision precision
 }
 
 void fill_cloud(vtkPolyData* cloud, Precision precision, const std::vector<ParticleRecord>& particles) {
-  // Positions are always doubles: a float cannot tell them apart in a box far from the origin.
+  // Positions are always doubles, because a float cannot resolve them in a box far from the origin.
   const vtkNew<vtkPoints> points;
   points->SetData(copy_vectors("position", Precision::float64, particles, &ParticleRecord::position));
   const vtkNew<vtkCellArray> vertices;
@@ -44,7 +44,7 @@ void fill_cloud(vtkPolyData* cloud, Precision precision, const std::vector<Parti
       copy_vectors("velocity", precision, particles, &ParticleRecord::velocity));
 }
 
-/// Makes each piece when a writer asks for it.
+/// Produces each piece of the particles when the writer requests it.
 class PieceSource final : public vtkPolyDataAlgorithm {
  public:
   static PieceSource* New() {
@@ -55,7 +55,7 @@ class PieceSource final : public vtkPolyDataAlgorithm {
   }
 
   std::function<void(vtkPolyData*, int piece)> fill;
-  std::exception_ptr fault;  ///< VTK lets none pass
+  std::exception_ptr fault;  ///< stored, because an exception must not pass through VTK
 
  private:
   int RequestInformation(vtkInformation* /*request*/, vtkInformationVector** /*inputs*/,
@@ -105,7 +105,7 @@ void write_tracks(const std::filesystem::path& file, const std::vector<std::vect
   const vtkNew<vtkCellArray> lines;
   for (const std::vector<TrackLine>& pieces : tracks) {
     for (const TrackLine& piece : pieces) {
-      // A line has two points or more, so a lone one is there twice.
+      // A polyline needs at least two points, so a single point is listed twice.
       const int count = std::max(static_cast<int>(piece.points.size()), 2);
       lines->InsertNextCell(count);
       particles->InsertNextTuple1(static_cast<double>(piece.particle));

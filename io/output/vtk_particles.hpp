@@ -1,4 +1,4 @@
-// Particles and tracks as poly data, through VTK's own writers.
+// Writes particles and tracks as VTK poly data, with the writers of the VTK library.
 #pragma once
 
 #include <filesystem>
@@ -12,14 +12,15 @@ namespace tonks {
 void write_particles(const std::filesystem::path& file, double time, Precision precision,
                      const ParticleSample& sample);
 
-/// An unbroken piece of a particle's track.
+/// A continuous piece of the track of a particle.
 struct TrackLine {
   i64 particle;
   std::vector<double> times{};
   std::vector<ParticleRecord> points{};
 };
 
-/// A line for each piece of each track, with the particle's number, and time and velocity along it.
+/// Writes one polyline for each piece of each track. It has the number of the particle, and the time and the
+/// velocity at each point.
 void write_tracks(const std::filesystem::path& file, const std::vector<std::vector<TrackLine>>& tracks);
 
 }  // namespace tonks

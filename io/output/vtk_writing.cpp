@@ -13,8 +13,8 @@
 namespace tonks {
 namespace {
 
-// VTK would start a thread on each core, only to find the arrays' ranges. Its header for that is no valid
-// C++20.
+// VTK would start a thread on each core only to find the ranges of the arrays. The limit is set through the
+// environment, because the VTK header that sets it is not valid C++20.
 [[maybe_unused]] const int kOneThread = setenv("VTK_SMP_MAX_THREADS", "1", 0);
 
 }  // namespace
@@ -41,7 +41,7 @@ void silence(vtkAlgorithm* algorithm) {
 
 void run_writer(const std::filesystem::path& file, vtkXMLWriter* writer) {
   writer->SetFileName(file.c_str());
-  // Raw bytes are many times faster than the default, compressed Base64; 64-bit headers pass 4 GB.
+  // Raw bytes are many times faster than the default, compressed Base64. 64-bit headers allow more than 4 GB.
   writer->SetDataModeToAppended();
   writer->EncodeAppendedDataOff();
   writer->SetCompressorTypeToNone();

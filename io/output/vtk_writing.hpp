@@ -1,4 +1,4 @@
-// What the writers of images and of particles share.
+// The functions that the writers of images and of particles have in common.
 #pragma once
 
 #include <vtkDataArray.h>
@@ -16,10 +16,10 @@ vtkSmartPointer<vtkDataArray> make_array(const char* name, int components, Preci
 
 void stamp(vtkDataSet* data, double time);
 
-/// With an observer VTK prints nothing of an error, which its caller reports once.
+/// Adds an observer, so that VTK prints no error messages. The caller reports the error once.
 void silence(vtkAlgorithm* algorithm);
 
-/// For a writer that has its input. Throws if it fails.
+/// Runs a writer whose input is already set. Throws if the writer fails.
 void run_writer(const std::filesystem::path& file, vtkXMLWriter* writer);
 
 }  // namespace tonks

@@ -14,12 +14,12 @@ namespace tonks {
 std::string shown(std::string_view text) {
   std::size_t length = std::min<std::size_t>(text.size(), 40);
   while (length < text.size() && length > 0 && (text[length] & 0xc0) == 0x80)
-    --length;  // not within a letter
+    --length;  // do not cut inside a UTF-8 character
   return std::string(text.substr(0, length)) + (length < text.size() ? "…" : "");
 }
 
 Lines::Lines(std::string_view text) : rest_(text) {
-  // A file of particles can be gigabytes of ASCII, which needs no copy.
+  // A particle file can have gigabytes of ASCII, which needs no conversion and no copy.
   if (std::ranges::all_of(text, [](unsigned char byte) { return byte > 0 && byte < 0x80; })) return;
   converted_ = as_utf8(text);
   rest_ = converted_;
@@ -44,7 +44,7 @@ char separator_of(std::string_view line) {
   }
   if (line.find('\t') != std::string_view::npos) return '\t';
   if (line.find(' ') == std::string_view::npos) return ',';
-  // Blanks among numbers part them, and those among the words of a header do not.
+  // Blanks separate numbers. In a header with commas and units in brackets, blanks only separate words.
   const bool words = line.find_first_of("([") != std::string_view::npos;
   return words && line.find(',') != std::string_view::npos ? ',' : ' ';
 }
@@ -84,7 +84,7 @@ std::optional<double> parse_number(std::string_view cell) {
     const bool minus = cell.starts_with(kMinus);
     const char letter = minus ? '-' : cell[0];
     cell.remove_prefix(minus ? kMinus.size() : 1);
-    // Fortran leaves the letter out before an exponent of three digits.
+    // Fortran omits the letter E before a three-digit exponent.
     const bool after_digit = length > 0 && digits[length - 1] >= '0' && digits[length - 1] <= '9';
     if ((letter == '-' || letter == '+') && after_digit && cell.size() == 3 &&
         std::count(digits.begin(), digits.begin() + length, '.') > 0)

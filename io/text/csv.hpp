@@ -1,4 +1,4 @@
-// Tables of numbers as editors, spreadsheets and Fortran programs save them.
+// Reads tables of numbers in the forms that editors, spreadsheets and Fortran programs write.
 #pragma once
 
 #include <filesystem>
@@ -12,20 +12,20 @@
 
 namespace tonks {
 
-/// A cell or a line for a message, cut short if it is long.
+/// A cell or a line for a message. A long text is truncated.
 std::string shown(std::string_view text);
 
-/// The lines of a text in any encoding that `as_utf8` knows. LF, CRLF and CR each end one.
+/// The lines of a text in any encoding that `as_utf8` supports. A line ends with LF, CRLF or CR.
 class Lines {
  public:
-  /// The text must outlive this.
+  /// The text must outlive this object.
   explicit Lines(std::string_view text);
   Lines(const Lines&) = delete;
   Lines& operator=(const Lines&) = delete;
 
-  /// Without the blanks at its ends. Throws a ValueError if it is not text.
+  /// The next line, without leading and trailing blanks. Throws a ValueError for binary data.
   std::optional<std::string_view> next();
-  /// That of the last line, from 1; at the end, one more.
+  /// The number of the last line that was read, counted from 1. At the end of the text, it is one higher.
   [[nodiscard]] i64 number() const { return number_; }
 
  private:
@@ -36,16 +36,18 @@ class Lines {
 
 using Cells = std::vector<std::string_view>;
 
-/// ';', '\t', ',' or ' ', which stands for any run of blanks. A comma comes last, as it may be a decimal one.
+/// Guesses the separator: ';', '\t', ',' or ' '. The space stands for any sequence of blanks. A comma between
+/// digits has the lowest priority, because it may be a decimal comma.
 char separator_of(std::string_view line);
 
-/// Without their blanks and quotes. Empty cells at the end of the line are left out.
+/// Splits a line into cells, without their blanks and quotes. Empty cells at the end of the line are omitted.
 void split_cells(std::string_view line, char separator, Cells& cells);
 
-/// Throws a ValueError for a row of numbers with both decimal marks, one of which may part thousands.
+/// Throws a ValueError if the numbers of a row have both commas and points. One mark may be a thousands
+/// separator.
 void refuse_mixed_marks(const Cells& cells);
 
-/// A finite number, which may have a decimal comma, a Unicode minus or Fortran's exponent.
+/// Parses a finite number. Accepts a decimal comma, a Unicode minus sign and a Fortran exponent.
 std::optional<double> parse_number(std::string_view cell);
 
 /// Reads a table that a run has written, one row at a time. A spreadsheet may have saved the table since.
@@ -55,8 +57,8 @@ class CsvReader {
   explicit CsvReader(const std::filesystem::path& file);
 
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
-  /// The cells are valid until the next call. Returns false at the end. A last line without its line end was
-  /// cut off, and does not count.
+  /// The cells are valid until the next call. Returns false at the end. A last line without a line ending is
+  /// incomplete, and is ignored.
   bool next(Cells& cells);
 
  private:

@@ -5,7 +5,8 @@
 namespace tonks {
 namespace {
 
-/// A deck or a table starts with a byte-order mark or with ASCII, whose high byte is 0 in UTF-16.
+/// A deck or a table starts with a byte-order mark or with an ASCII character, whose high byte is 0 in
+/// UTF-16.
 const char* unicode_form_of(std::string_view bytes) {
   if (bytes.size() < 2) return "UTF-8";
   if (bytes.starts_with("\xFF\xFE") || (bytes[0] != 0 && bytes[1] == 0)) return "UTF-16LE";
@@ -26,7 +27,7 @@ std::string as_utf8(std::string_view bytes) {
     if (text.starts_with(kMark)) text.erase(0, kMark.size());
     return text;
   } catch (const conv::conversion_error&) {
-    return decode("CP1252", conv::skip);  // Windows's form of Latin-1, which has curly quotes and dashes
+    return decode("CP1252", conv::skip);  // Latin-1 of Windows, with curly quotes and dashes
   }
 }
 

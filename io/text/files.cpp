@@ -88,7 +88,7 @@ void replace_file(const std::filesystem::path& file,
 
 void sync_file(const std::filesystem::path& file) {
   const Descriptor opened(file, O_RDONLY);
-  // Some file systems cannot do this for a folder.
+  // Some file systems do not support fsync for a folder, and give EINVAL.
   if (opened.number() < 0 || (fsync(opened.number()) != 0 && errno != EINVAL))
     throw_file_error("write", file);
 }

@@ -1,4 +1,4 @@
-// File calls that check what they do. Each throws a runtime_error with the path and the cause.
+// File operations with error checks. On failure, each throws a runtime_error with the path and the cause.
 #pragma once
 
 #include <filesystem>
@@ -9,21 +9,21 @@
 
 namespace tonks {
 
-/// What a file is called until it is whole.
+/// The suffix of a file that is still being written.
 inline constexpr std::string_view kPartialSuffix = ".partial";
 
-/// Throws for what `doing` has just failed to do to a path, with the cause from errno.
+/// Throws an error with the cause from errno. `doing` is the operation that has failed, such as "write".
 [[noreturn]] void throw_file_error(std::string_view doing, const std::filesystem::path& path);
 
-/// A name in each of the folders of TONKS_DATA_PATH.
+/// The path of `name` in each folder of TONKS_DATA_PATH.
 std::vector<std::filesystem::path> data_places(const std::filesystem::path& name);
 
 std::string read_file(const std::filesystem::path& file, std::size_t most_bytes);
 
-/// Whether a file is there, with just this text.
+/// Whether a file exists and contains exactly this text.
 bool holds_text(const std::filesystem::path& file, std::string_view text);
 
-/// A file or folder that is open until this ends. A failure leaves it −1, and the cause in errno.
+/// Owns the descriptor of an open file or folder. If opening fails, the number is −1 and errno has the cause.
 class Descriptor {
  public:
   Descriptor(const std::filesystem::path& file, int flags);
@@ -37,17 +37,18 @@ class Descriptor {
   int number_;
 };
 
-/// Whether a path still leads to what a descriptor was opened on.
+/// Whether a path still refers to the file that a descriptor has open.
 bool is_open_as(int descriptor, const std::filesystem::path& file);
 
-/// Has `write` fill a file under another name, and then renames it, so that a reader sees all or nothing.
+/// Replaces a file atomically. `write` fills a temporary file, which is then renamed. So a reader never sees
+/// an incomplete file.
 void replace_file(const std::filesystem::path& file,
                   const std::function<void(const std::filesystem::path&)>& write);
 
-/// Returns when a file, or a folder's list of names, is on the disk.
+/// Waits until a file, or the list of entries of a folder, is on the disk.
 void sync_file(const std::filesystem::path& file);
 
-/// One that is `durable` outlasts a power cut as the old text or the new.
+/// With `durable`, the file holds either the old text or the new text after a power failure.
 void write_file(const std::filesystem::path& file, std::string_view text, bool durable = false);
 
 }  // namespace tonks

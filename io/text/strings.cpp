@@ -41,7 +41,7 @@ std::string printable(std::string_view text) {
 int edit_distance(std::string_view from, std::string_view to) {
   const std::string a = lower_case(from);
   const std::string b = lower_case(to);
-  std::array<std::vector<int>, 3> rows;  // this one and the two before it
+  std::array<std::vector<int>, 3> rows;  // the current row of the distance matrix, and the two previous rows
   rows.fill(std::vector<int>(b.size() + 1));
   std::iota(rows[0].begin(), rows[0].end(), 0);
   for (std::size_t i = 1; i <= a.size(); ++i) {

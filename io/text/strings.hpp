@@ -11,22 +11,23 @@ std::string lower_case(std::string_view text);
 
 std::string_view trim(std::string_view text, std::string_view letters = " \t");
 
-/// With `by` in place of each of `all`.
+/// Replaces each occurrence of each string of `all` with `by`.
 std::string replaced(std::string text, std::initializer_list<std::string_view> all, std::string_view by);
 
-/// With control characters spelt out, so that a user's text cannot steer a terminal or break a line.
+/// Escapes control characters, so that a text from the user cannot control the terminal or break a line.
 std::string printable(std::string_view text);
 
-/// In quotes, if a shell would read it as anything but one plain word.
+/// Quotes a word, unless a shell would read it as one plain word.
 std::string for_shell(const std::string& word);
 
-/// The edits, letter case aside, that turn one word into the other. Swapping neighbours is one edit.
+/// The restricted Damerau–Levenshtein distance, ignoring case. An insertion, a deletion, a substitution and a
+/// swap of two adjacent letters each count as one edit.
 int edit_distance(std::string_view from, std::string_view to);
 
-/// The candidate that is the fewest edits away, or "" if there is none.
+/// The candidate with the smallest edit distance, or "" if there are no candidates.
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
 
-/// Whether `word` is likely a slip of the finger for `meant`.
+/// Whether `word` is probably a typing error for `meant`.
 bool is_typo(std::string_view word, std::string_view meant);
 
 /// "a, b or c".
