@@ -5,7 +5,7 @@
 //   3. Open a device with tonks::open_cpu or tonks::open_gpu, and construct a tonks::Simulation.
 //   4. Call its `advance` and `field`. A tonks::Observer receives the history and the other output.
 //
-// tests/app/api/plasma_oscillation.cpp is a whole program.
+// tests/app/api/plasma_oscillation.cpp is a complete example.
 #pragma once
 
 #include "core/base/constants.hpp"

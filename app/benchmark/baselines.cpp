@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// WarpX wants the helium tables with blanks between their columns.
+/// WarpX needs the helium tables with spaces between the columns.
 void write_helium_tables(const fs::path& folder) {
   fs::create_directory(folder);
   for (const std::string name :
@@ -32,7 +32,7 @@ void write_helium_tables(const fs::path& folder) {
 }  // namespace
 
 double copy_bandwidth(const std::string& device, int threads) {
-  constexpr i64 kWords = i64{1} << 27;  // a gigabyte, which no cache holds
+  constexpr i64 kWords = i64{1} << 27;  // 1 GiB, more than any cache holds
   const ChosenDevice chosen = choose_device(device, threads);
   Buffer<u64> from(*chosen.device, kWords);
   Buffer<u64> to(*chosen.device, kWords);

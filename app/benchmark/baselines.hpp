@@ -1,19 +1,19 @@
-// What the rates are held against.
+// The reference values with which the measured rates are compared.
 #pragma once
 
 #include "app/benchmark/bench.hpp"
 
 namespace tonks {
 
-/// The bytes read and written per second in a copy within a device's memory.
+/// The bytes read plus the bytes written per second, for a copy within the memory of a device.
 double copy_bandwidth(const std::string& device, int threads);
 
-/// Particle-steps per second without any sort, so that particles read and add to the whole grid, with
-/// atomics.
+/// Particle-steps per second without the sort. The particles then gather from the whole grid, and deposit
+/// into it with atomic additions.
 double plain_rate(const std::string& device, const Workload& workload, int steps);
 
-/// The seconds of one of WarpX's steps on one core, as the mean of all but the first. None if it is not
-/// installed.
+/// The seconds of one WarpX step on one core, averaged over all steps except the first. Returns nothing if
+/// WarpX is not installed.
 std::optional<double> warpx_step_seconds(const std::filesystem::path& decks, const std::string& deck,
                                          int dimensions, const std::vector<std::string>& settings);
 

@@ -1,4 +1,4 @@
-// Times decks through the real program, and keeps the figures.
+// Times decks with the program `tonks`, and records the results.
 #pragma once
 
 #include <functional>
@@ -11,7 +11,7 @@
 
 namespace tonks {
 
-/// A deck of inputs/, with what must be true of its results.
+/// A deck of inputs/, with a check of its results.
 struct Workload {
   std::string deck;
   Overrides overrides;
@@ -24,9 +24,9 @@ struct Workload {
   [[nodiscard]] Workload on_threads(int count, int rank_count = 1) const;
 };
 
-/// The median repeat.
+/// The result of the repetition with the median rate.
 struct Timing {
-  double rate;          ///< particle-steps per second of the loop
+  double rate;          ///< particle-steps per second in the time loop
   double wall_seconds;  ///< of the whole program
   double peak_bytes;
   double particles;  ///< at the start
@@ -37,7 +37,7 @@ struct Figure {
   std::string name;
   double value;
   std::string unit;
-  std::optional<double> least{};  ///< its target
+  std::optional<double> least{};  ///< the target: a lower limit, an upper limit, or none
   std::optional<double> most{};
 
   [[nodiscard]] bool meets_target() const {
@@ -52,12 +52,12 @@ class Bench {
   [[nodiscard]] const std::string& device() const { return device_; }
   [[nodiscard]] int repeats() const { return repeats_; }
 
-  /// Each load is run once for all who ask. Throws if a run fails or its physics is wrong.
+  /// Runs a workload, or returns its cached timing. Throws if a run fails or its physics is wrong.
   Timing time(const Workload& workload, std::optional<int> repeats = std::nullopt);
   /// Prints a row of the table.
   void report(const Figure& figure);
 
-  /// With the command and the stages' times of every run.
+  /// The report as JSON. It includes the command and the stage times of every run.
   [[nodiscard]] std::string json(const std::string& description) const;
 
  private:
@@ -75,7 +75,7 @@ struct Part {
 };
 
 std::vector<Part> gpu_parts();
-/// `warpx` is the folder of WarpX's decks, or empty.
+/// `warpx` is the folder of the WarpX input files, or empty.
 std::vector<Part> cpu_parts(const std::filesystem::path& warpx);
 
 }  // namespace tonks

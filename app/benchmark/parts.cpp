@@ -1,4 +1,4 @@
-// What is measured, and the targets. Those of a GPU are set for an H100.
+// The measurements and their targets. The GPU targets are for an H100.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -26,7 +26,8 @@ bool has_room(const Bench& bench, double bytes) {
   return room;
 }
 
-/// `bytes` are read and written for each particle in a step.
+/// Compares a rate with the limit from the memory bandwidth. Each particle-step reads and writes `bytes` in
+/// total.
 Part against_limit(const std::string& name, const std::string& label, const Workload& workload, double bytes,
                    double percent) {
   return {name, [=](Bench& bench) {
@@ -57,7 +58,7 @@ void output_costs(Bench& bench) {
 }
 
 void memory(Bench& bench) {
-  // The difference between two counts on one grid leaves the grid out.
+  // The memory of the grid cancels in the difference between two particle counts.
   const Timing full = bench.time(large_3d());
   const Timing half = bench.time(large_3d().with({"species.electrons.per_cell=8"}), 1);
   bench.report({"memory in 3D, besides the grid",
@@ -106,7 +107,7 @@ void against_warpx(Bench& bench, const std::filesystem::path& warpx, int dimensi
 void turner_on_a_core(Bench& bench, const std::filesystem::path& warpx) {
   const double seconds = bench.time(turner_workload().on_threads(1), 1).wall_seconds;
   bench.report({"one core, Turner case 1", seconds, "s"});
-  // WarpX takes a short run, with the mean count of the whole case.
+  // WarpX makes a short run, with the time-averaged particle count of the whole case.
   const std::optional<double> step = warpx_step_seconds(
       warpx, "turner1.in", 1, {"e.num_particles_per_cell=144", "i.num_particles_per_cell=144"});
   if (!step) return;
@@ -126,12 +127,12 @@ void threads(Bench& bench) {
       {label + ", of the copy bandwidth", 100 * 32 * all / copy_bandwidth(bench.device(), count), "%"});
 }
 
-/// Two ranks against one that has the same device, or as many threads.
+/// Compares two ranks with one rank that has the same GPU, or the same total number of threads.
 Part two_ranks(const std::string& label, const Workload& workload, std::optional<double> percent) {
   return {"ranks", [=](Bench& bench) {
             if (!exists(mpi_module())) throw MissingData("this build has no MPI");
             if (!has_room(bench, 9e9)) return;
-            std::vector<std::pair<double, double>> pairs;  // in turns, since a machine's speed drifts
+            std::vector<std::pair<double, double>> pairs;  // alternate, since the machine's speed drifts
             for (int seed = 0; seed < bench.repeats(); ++seed) {
               const Workload own = workload.with({fmt::format("numerics.seed={}", seed)});
               const Timing one = bench.time(own.on_threads(2), 1);

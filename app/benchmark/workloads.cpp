@@ -19,9 +19,11 @@ Measurements conservation(const Table& history) {
        1e-3, 0, Test::at_least}};
 }
 
-/// Particles that stood still would keep their energy too. But the longest wave of the noise must swing at
-/// the frequency of Bohm and Gross, so that φ(t − T) + φ(t + T) = 2 cos(ωT) φ(t). Here ωp·dt = 0.1 and λD =
-/// dx.
+/// Particles that did not move would also conserve energy. So this checks that the longest mode of the noise
+/// oscillates at the Bohm–Gross frequency, ω² = ωp²·(1 + 3·k²·λD²). Any oscillation at ω satisfies
+///   φ(t − T) + φ(t + T) = 2·cos(ωT)·φ(t),
+/// which gives cos(ωT) by least squares. Here T = 100·dt, ωp·dt = 0.1 and λD = dx. The leapfrog scheme raises
+/// ωp·T from 10 to 10.004.
 Measurement oscillation(const Table& history, const std::string& mode, int cells) {
   const std::vector<std::complex<double>> potential = history.mode(mode);
   const auto rows = static_cast<std::size_t>(100 / history["step"][1]);
@@ -36,7 +38,8 @@ Measurement oscillation(const Table& history, const std::string& mode, int cells
           std::cos(10.004 * std::sqrt(1 + 3 * k * k)), 0.03 + 3 * k, Test::absolute};
 }
 
-/// Of Maxwellian electrons at 10 eV, in argon at 10 Pa and 350 K.
+/// The elastic collision frequency of Maxwellian electrons at T = 10 eV, in argon at 10 Pa and 350 K:
+///   ν = n·√(8T/(πm))·∫x·exp(−x)·σ(x·T) dx,   in 1/s.
 double elastic_frequency() {
   const Curve elastic = builtin_argon(1000).blocks[0].curve;
   double integral = 0;
@@ -55,7 +58,7 @@ Workload thermal_workload(int dimensions, int cells, int steps) {
       fmt::format("thermal{}d", dimensions), sized(cells, steps),
       [=](const CaseRunner& /*runner*/, const Table& history) {
         Measurements found = conservation(history);
-        // In a smaller box even that wave is damped, and a shorter run does not see it swing.
+        // In a smaller box even the longest mode is Landau damped. A shorter run cannot measure it.
         if (cells >= 40 && steps >= 200)
           found.push_back(oscillation(history, dimensions == 2 ? "phi_0_1" : "phi_0_1_0", cells));
         return found;
@@ -73,8 +76,8 @@ Workload clustered_workload(int cells, int steps) {
   const Workload workload{"thermal2d", sized(cells, steps),
                           [](const CaseRunner& /*runner*/, const Table& history) {
                             Measurements found = conservation(history);
-                            // The electrons that leave the cluster make a sheath around it, whose energy
-                            // stays small.
+                            // The electrons that leave the cluster form a sheath around it. The field energy
+                            // of the sheath stays small.
                             found.push_back({"the field's part of the energy",
                                              history["field_energy"].back() / history["total_energy"][0],
                                              1e-4, 0.1, Test::between});
@@ -98,7 +101,7 @@ Workload discharge_workload(int cells, int steps) {
         const double electrons = history["electrons_kinetic_energy"][0] / (15 * kElementaryCharge);
         return {{"the energy that went to the gas",
                  history["total_energy"][0] - last("total_energy") - absorbed, spent, 0.03},
-                // The gas both cools the electrons and adds to them, by a tenth or so.
+                // Collisions cool the electrons and create new electrons, each by about 10 %.
                 {"the elastic collisions over those at 10 eV",
                  last("gas_elastic") / (electrons * elastic_frequency() * last("time")), 1, 0.1}};
       }};

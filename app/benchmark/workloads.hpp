@@ -5,15 +5,15 @@
 
 namespace tonks {
 
-/// That of inputs/thermal2d.toml or thermal3d.toml, with so many cells along each axis.
+/// The plasma of inputs/thermal2d.toml or thermal3d.toml, with `cells` cells along each axis.
 Workload thermal_workload(int dimensions, int cells, int steps);
-/// With 90 % of the particles in 1 % of the cells, where immobile ions hold them.
+/// A 2D plasma with 90 % of the particles in 1 % of the cells, where immobile ions confine them.
 Workload clustered_workload(int cells, int steps);
-/// Drifting by half a cell a step.
+/// A 2D plasma that drifts by half a cell per step.
 Workload beam_workload(int cells, int steps);
-/// With a magnetic field, two walls, and argon.
+/// A 2D plasma with a magnetic field, two walls, and collisions with argon.
 Workload discharge_workload(int cells, int steps);
-/// Throws MissingData.
+/// Case 1 of Turner's benchmark. Throws MissingData if its data files are not found.
 Workload turner_workload();
 
 }  // namespace tonks

@@ -11,7 +11,7 @@ namespace tonks {
 
 void check_command(const DeckOptions& options, int rank_count) {
   Deck deck = read_deck(options.file, options.overrides);
-  // The need is nearly the same on every device, and the deck may be meant for another machine.
+  // Plan for the CPU: all devices need nearly the same memory, and the deck may be meant for another machine.
   Communicator ranks = Communicator::planned(rank_count);
   const auto cpu = open_cpu(default_threads());
   const RunContext run{deck.problem, *cpu, ranks};

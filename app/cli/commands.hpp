@@ -1,4 +1,4 @@
-// The commands of `tonks`. Each throws a UsageError if nothing was run, and another exception on failure.
+// The commands of `tonks`. Each throws a UsageError if nothing was run, and another exception if a run fails.
 #pragma once
 
 #include <filesystem>
@@ -14,7 +14,7 @@ namespace tonks {
 bool run_command(const RunOptions& options, bool quiet, Communicator& ranks = Communicator::serial());
 void check_command(const DeckOptions& options, int rank_count);
 void devices_command();
-/// Lists the decks that come with the program, or copies one here.
+/// Lists the example decks, or copies the deck `name` into the current folder.
 void examples_command(const std::optional<std::string>& name);
 
 }  // namespace tonks

@@ -1,4 +1,4 @@
-// What a user should know before step 1.
+// The description of a problem that is printed before the first step.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@ namespace tonks {
 /// Resolution, particle counts, memory and output size, as lines of text.
 std::string describe_problem(const RunContext& run);
 
-/// One more line, which says whether a GPU uses its persistent kernel, and if not, why.
+/// One line that says whether a GPU uses the persistent kernel. If it does not, the line gives the reason.
 std::string describe_gpu_steps(const RunContext& run);
 
 }  // namespace tonks

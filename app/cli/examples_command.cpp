@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// By file name.
+/// The contents of the example files, by file name.
 std::map<std::string, std::string> example_files() {
   std::map<std::string, std::string> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(beside_program("inputs"))) {
@@ -24,7 +24,7 @@ std::map<std::string, std::string> example_files() {
   return files;
 }
 
-/// The first clause of a deck's opening comment.
+/// The first clause of the opening comment of a deck.
 std::string subject_of(const std::string& deck) {
   std::size_t end = std::min(deck.find('\n'), deck.size());
   for (const char* stop : {". ", ": ", ", ", " ("}) end = std::min(end, deck.find(stop));

@@ -6,7 +6,7 @@
 
 namespace tonks {
 
-/// Runs a program's work, and turns an exception into a message and the exit status that the manual gives.
+/// Calls `work`, and converts an exception into a message and the exit status that the manual specifies.
 template <class Work>
 int exit_status_of(const char* program, const Work& work) {
   try {

@@ -5,8 +5,8 @@
 
 namespace tonks {
 
-/// A file or folder beside the running program, such as `tonks` or `inputs`, or else where an installation
-/// keeps it.
+/// The path of a file or folder, such as `tonks` or `inputs`, next to the running program. If it is not
+/// there, returns its path in the installation.
 inline std::filesystem::path beside_program(const std::string& name,
                                             const char* installed_in = "share/tonks") {
   const std::filesystem::path programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();

@@ -16,7 +16,7 @@
 namespace tonks {
 namespace {
 
-/// What a launcher tells a process before MPI has started.
+/// The values that a launcher passes in the environment, which are known before MPI starts.
 struct Launch {
   int size = 1;
   int rank = 0;
@@ -31,7 +31,8 @@ std::optional<bool> environment_switch(const char* name) {
 }
 
 Launch find_launch() {
-  // Open MPI; MPICH and its kin; Slurm, whose count inside an mpirun is that of the nodes.
+  // Open MPI, MPICH and its derivatives, and Slurm. Slurm comes last, because under mpirun its task count is
+  // the number of cluster nodes.
   constexpr std::array<std::array<const char*, 2>, 3> kNames{
       {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
        {"PMI_SIZE", "PMI_RANK"},
@@ -49,7 +50,7 @@ Launch find_launch() {
 std::unique_ptr<Transport> open_transport() {
   const std::filesystem::path module = mpi_module();
   if (!exists(module)) throw UsageError("this build has no MPI. Build again with -DTONKS_MPI=ON");
-  // MPI's own plug-ins need its symbols to be global, and it is never unloaded.
+  // The plug-ins of MPI need its symbols to be global. The library is never unloaded.
   void* library = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
   void* open = library != nullptr ? dlsym(library, "tonks_open_transport") : nullptr;
   if (open == nullptr)
@@ -74,12 +75,13 @@ Communicator join(const Launch& launch) try {
   }
 } catch (const UsageError& refusal) {
   if (launch.rank == 0) throw;
-  // These processes cannot talk. If the first is refused too, it says why, and the launcher ends the others.
+  // Without MPI these processes cannot communicate. So wait: if rank 0 has the same error, it prints the
+  // message, and the launcher ends the other ranks.
   std::this_thread::sleep_for(std::chrono::seconds(5));
   throw UsageError(fmt::format("rank {}: {}", launch.rank, refusal.what()));
 }
 
-/// While this lives, what is printed goes nowhere.
+/// Discards the standard output and the standard error during its lifetime.
 class Silence {
  public:
   Silence() : out_(std::cout.rdbuf(&nowhere_)), err_(std::cerr.rdbuf(&nowhere_)) {}

@@ -7,14 +7,16 @@
 
 namespace tonks {
 
-/// Where a build with MPI has its module.
+/// The path of the MPI module, which exists only in a build with MPI.
 std::filesystem::path mpi_module();
 
-/// Whether a launcher has started this process beside a first one, which does what need be done only once.
+/// Whether a launcher has started this process with a rank above 0. Only rank 0 does the work that is needed
+/// once.
 bool is_spare_process();
 
-/// Does a program's `work` on the ranks that a launcher such as mpirun or srun has started, or alone if none
-/// has. Only the first rank's output is shown, and all end with the same exit status, which this returns.
+/// Calls `work` on the ranks that a launcher such as mpirun or srun has started. Without a launcher, there is
+/// one rank. Only the output of the first rank is shown. Returns the exit status, which is the same on all
+/// ranks.
 int work_on_ranks(const char* program, const std::function<int(Communicator&)>& work);
 
 }  // namespace tonks

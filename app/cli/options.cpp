@@ -20,7 +20,7 @@ bool CommandLine::parse(const Arguments& arguments, std::size_t fewest_operands,
     return UsageError(fmt::format("{}\nUsage: {}", printable(cause), synopsis_));
   };
   try {
-    // No abbreviations: one that works today would break when an option is added.
+    // Abbreviations are not allowed, because a new option could make an abbreviation ambiguous.
     const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
     const po::parsed_options parsed = po::command_line_parser(arguments).options(options_).style(style).run();
     operands_ = po::collect_unrecognized(parsed.options, po::include_positional);

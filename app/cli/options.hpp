@@ -8,14 +8,14 @@ namespace tonks {
 
 using Arguments = std::vector<std::string>;
 
-/// One command's options and operands, with --help and errors that say what to type.
+/// The options and operands of one command. Provides --help, and error messages that show the correct usage.
 class CommandLine {
  public:
   explicit CommandLine(std::string synopsis);
 
   boost::program_options::options_description_easy_init options() { return options_.add_options(); }
 
-  /// Returns false if help was asked for, and has been printed. Throws a UsageError.
+  /// Returns false after it has printed the help for --help. Throws a UsageError.
   bool parse(const Arguments& arguments, std::size_t fewest_operands, std::size_t most_operands);
 
   [[nodiscard]] const Arguments& operands() const { return operands_; }

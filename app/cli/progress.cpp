@@ -43,7 +43,7 @@ void Progress::update(i64 step, i64 particle_steps, double seconds) {
     stream_ << text << '\n';
     return;
   }
-  // The bar's width must not follow the text's from one update to the next.
+  // The width of the bar must not depend on the length of the text, which changes between updates.
   const int width = std::min(40, columns_ - 60 - 2 * static_cast<int>(std::to_string(steps_).size()));
   if (width >= 5)
     text = fmt::format("[{:{}}]{}", std::string(static_cast<std::size_t>(done * width), '#'), width, text);

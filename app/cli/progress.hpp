@@ -6,7 +6,7 @@
 
 namespace tonks {
 
-/// Tells how far a run is: a bar that redraws itself on a terminal, and a few plain lines in a log.
+/// Shows the progress of a run: as a progress bar on a terminal, and as a few plain lines in a log.
 class Progress {
  public:
   /// `columns` is the width of the terminal, or 0 for a log.
@@ -14,7 +14,7 @@ class Progress {
       : stream_(stream), columns_(columns), steps_(steps) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
-  /// Takes the bar away, so that what follows starts on a clean line.
+  /// Erases the bar, so that the following output starts on an empty line.
   ~Progress();
 
   void update(i64 step, i64 particle_steps, double seconds);
@@ -27,7 +27,7 @@ class Progress {
   double shown_seconds_ = 0;
 };
 
-/// The width of the terminal on standard error, or 0 if it is none that can redraw a line.
+/// The width of the terminal on standard error. 0 if standard error is not a terminal that can redraw a line.
 int terminal_columns();
 
 }  // namespace tonks

@@ -23,7 +23,7 @@ constexpr std::array<Signal, 6> kSignals{{{SIGTERM, "SIGTERM"},
                                           {SIGXCPU, "SIGXCPU"},
                                           {SIGHUP, "SIGHUP"}}};
 
-// A handler can reach nothing but globals.
+// A signal handler can access only global variables.
 std::atomic<int> received;
 std::atomic<int> interrupts;
 
@@ -45,7 +45,7 @@ StopRequest::StopRequest() {
     handle(signal.number, note_signal);
     if (signal.number == SIGHUP && before_.back().second == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // nohup
   }
-  handle(SIGXFSZ, SIG_IGN);  // so that a limit on the size of files is an error like a full disk
+  handle(SIGXFSZ, SIG_IGN);  // so that a file size limit gives a write error, as a full disk does
 }
 
 StopRequest::~StopRequest() {

@@ -6,8 +6,8 @@
 
 namespace tonks {
 
-/// While this lives, SIGTERM, SIGINT and their like ask a run to stop, and a second SIGINT ends the process
-/// at once.
+/// During the lifetime of this object, SIGTERM, SIGINT and similar signals ask the run to stop. A second
+/// SIGINT ends the process immediately.
 class StopRequest {
  public:
   StopRequest();
@@ -15,14 +15,14 @@ class StopRequest {
   StopRequest& operator=(const StopRequest&) = delete;
   ~StopRequest();
 
-  /// The name of the signal, if one has come.
+  /// The name of the signal, if a signal has been received.
   [[nodiscard]] static std::optional<std::string> signal();
 
  private:
   std::vector<std::pair<int, void (*)(int)>> before_;
 };
 
-/// The seconds of "23h30m", "1.5d", "90s" or, as schedulers write it, "23:30:00". Throws a UsageError.
+/// Converts "23h30m", "1.5d", "90s" or the scheduler format "23:30:00" to seconds. Throws a UsageError.
 double parse_wall_time(const std::string& text);
 
 }  // namespace tonks

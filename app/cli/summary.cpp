@@ -10,7 +10,8 @@
 namespace tonks {
 namespace {
 
-/// Metres against metres per second make a picture too thin to see, until ParaView stretches it.
+/// Axes with different units, such as m and m/s, give an image that is too thin to see. The hint gives the
+/// scale factors for ParaView.
 std::string scale_hint(const HistogramOutput& histogram) {
   if (histogram.axes.size() < 2) return "";
   const auto length = [&](std::size_t i) {

@@ -11,7 +11,7 @@ namespace tonks {
 /// The closing lines of a run: its speed, the time of each stage, and the files to open.
 std::string summarize(const Problem& problem, const RunRecord& record, const std::filesystem::path& folder);
 
-/// The line of it that tells how even the ranks' shares are.
+/// The line of the summary that reports the load imbalance between the ranks.
 std::string describe_imbalance(const RunRecord& record);
 
 }  // namespace tonks

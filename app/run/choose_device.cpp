@@ -26,7 +26,7 @@ ChosenDevice take_cpu(int threads, const Tuning& tuning) {
 
 ChosenDevice take_gpu_in_turn(const GpuCount& gpus, int turn, const std::function<ChosenDevice(int)>& open) {
   std::string cause = gpus.why_none;
-  // Opening a GPU takes some of its memory, so a rank tries no other than its own unless that fails.
+  // Opening a GPU uses some of its memory. So a rank tries another GPU only if its own GPU fails.
   for (int tried = 0; tried < gpus.count; ++tried) {
     try {
       return open((turn + tried) % gpus.count);

@@ -16,10 +16,10 @@ Recorder::~Recorder() {
   if (std::uncaught_exceptions() == 0 || !files_) return;
   try {
     if (writing_.valid()) writing_.wait();
-    files_->history().table().require_in_place();  // or else the folder may be another run's
+    files_->history().table().require_in_place();  // otherwise another run may own the folder
     files_->close();
     files_->flush();
-  } catch (const std::exception&) {  // the failure that ends the run is the one to report
+  } catch (const std::exception&) {  // report only the original failure
   }
 }
 
@@ -38,7 +38,7 @@ double Recorder::host_bytes(const RunContext& run) {
       records += 2 * static_cast<double>(output.tracks->schedule.count()) *
                  static_cast<double>(species.tracked.size());
   }
-  // VTK's arrays take about as much again as the tracks and the piece that they are made from.
+  // The arrays of VTK approximately double the memory of the tracks and of the current piece of particles.
   return sizeof(ParticleRecord) * (records + 2 * static_cast<double>(piece));
 }
 

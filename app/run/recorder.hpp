@@ -10,16 +10,16 @@
 
 namespace tonks {
 
-/// Writes the output of a simulation. Another thread writes the files while the steps go on. The steps wait
-/// only for particle files from several ranks.
+/// Writes the output of a simulation. Another thread writes the files while the simulation continues. The
+/// exception is a particle file of several ranks, for which the simulation waits.
 class Recorder final : public Observer {
  public:
   /// See ResultFiles.
   Recorder(const RunContext& run, const std::filesystem::path& folder, std::optional<i64> resumed);
-  /// After a failure, this still lists the files that were written, and draws the tracks so far.
+  /// After a failure, still writes the indexes of the series and the polylines of the tracks.
   ~Recorder() override;
 
-  /// The host memory that the files of one step and the tracks take on a rank.
+  /// The host memory that a rank needs for the files of one step and for the tracks, in bytes.
   static double host_bytes(const RunContext& run);
 
   void history(const HistoryRow& row) override {
@@ -31,18 +31,18 @@ class Recorder final : public Observer {
   void before_snapshot() override;
   void snapshot(i64 step, Snapshot&& contents) override;
 
-  /// Makes the rows so far visible to readers of the history. Throws if a file has failed.
+  /// Flushes the rows of the history, so that readers can see them. Throws if writing a file has failed.
   void flush();
-  /// Saves or restores the length of the history. Returns warnings of rows that are missing.
+  /// Saves or restores the number of rows of the history. Returns warnings about missing rows.
   std::vector<std::string> serialize(Archive& archive, i64 step);
-  /// Returns when all that was written so far is on the disk.
+  /// Waits until all output so far is on the disk.
   void sync();
-  /// Returns when every file is complete and listed.
+  /// Waits until every file is complete and listed in its index.
   void finish();
 
  private:
   Communicator& ranks_;
-  std::optional<ResultFiles> files_;  ///< on the first rank
+  std::optional<ResultFiles> files_;  ///< only on the first rank
   std::future<void> writing_;
 };
 

@@ -19,7 +19,7 @@ ResultFiles::ResultFiles(const Problem& problem, const fs::path& folder, std::op
   const Output& output = problem.output;
   std::optional<Series::Restart> restart;
   if (resumed) {
-    // A series that this deck does not write keeps its file of the checkpoint's step.
+    // A series that this deck does not write keeps its file at the step of the checkpoint.
     Series::drop_from(folder, {*resumed + 1, problem.time_step});
     drop_numbered(find_openpmd(folder), *resumed + (output.openpmd ? 0 : 1));
     restart = {*resumed, problem.time_step};
@@ -97,7 +97,7 @@ void ResultFiles::sync() {
   for (auto& entry : tracks_) entry.second.table().sync();
   std::set<fs::path> folders;
   for (const fs::path& file : std::exchange(unsynced_, {})) {
-    if (!fs::exists(file)) continue;  // its user has taken it away
+    if (!fs::exists(file)) continue;  // the user has removed the file
     sync_file(file);
     folders.insert({file.parent_path(), file.parent_path().parent_path()});
   }

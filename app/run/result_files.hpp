@@ -14,28 +14,28 @@
 
 namespace tonks {
 
-/// The history, the tracks and the series of an output folder. One thread may `write` while another adds
-/// rows.
+/// The history, the tracks and the series of an output folder. One thread may call `write` while another
+/// thread adds rows.
 class ResultFiles {
  public:
-  /// A run that is `resumed` at a step keeps what was written before it, and drops the rest.
+  /// A run that is `resumed` at a step keeps the output before this step, and removes the later output.
   ResultFiles(const Problem& problem, const std::filesystem::path& folder, std::optional<i64> resumed);
 
-  /// The indexes and the tracks, from the output folder.
+  /// The paths of the index files and the track files, relative to the output folder.
   static std::vector<std::string> planned(const Problem& problem);
 
   [[nodiscard]] HistoryFile& history() { return history_; }
   [[nodiscard]] TrackFiles& tracks(int species) { return tracks_.at(species); }
   void write(i64 step, const Snapshot& snapshot, const std::vector<ParticleSample>& samples);
 
-  /// Warnings, for a run that resumes where the history had so many rows.
+  /// Warnings about the history of a run that resumes at `step`. The checkpoint expects `rows` rows.
   [[nodiscard]] std::vector<std::string> history_faults(i64 step, i64 rows);
 
-  /// Shows the rows so far to whoever reads them.
+  /// Flushes the rows of the history and of the tracks, so that readers can see them.
   void flush();
-  /// Returns when all that was written so far is on the disk.
+  /// Waits until all output so far is on the disk.
   void sync();
-  /// Lists the files that were written, and draws the tracks.
+  /// Writes the indexes of the series and the polylines of the tracks.
   void close();
 
  private:

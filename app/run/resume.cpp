@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The deck of an earlier run, whose files are in its folder. It is parsed only if it has to be.
+/// The deck of an earlier run, whose data files are in the output folder. It is parsed only when necessary.
 class EarlierDeck {
  public:
   explicit EarlierDeck(fs::path folder) : folder_(std::move(folder)) {}
@@ -44,14 +44,14 @@ class EarlierDeck {
         throw UsageError(key +
                          " has moved, so its columns would mix two places. Give the new place another name.");
     }
-    // A constant counts through the keys that use it.
+    // A changed constant matters only through the keys that use it.
     std::erase_if(keys, [](const std::string& key) { return key.starts_with("constants"); });
     return keys;
   }
 
  private:
   fs::path folder_;
-  std::map<std::string, Deck> decks_;  ///< by text: the folder's, and the checkpoint's if that differs
+  std::map<std::string, Deck> decks_;  ///< by text: deck.toml, and the deck of the checkpoint if it differs
 };
 
 void refuse_changes(const fs::path& folder, std::set<std::string> keys, bool keeps_tracks) {
@@ -75,8 +75,8 @@ std::string earlier_text(const fs::path& folder) try {
   throw UsageError(std::string(fault.what()) + ". Use --overwrite to start again.");
 }
 
-/// Without a checkpoint of its end a finished run is taken again in part, which loses nothing only if it is
-/// the same run but longer.
+/// If a finished run has no checkpoint at its last step, resuming repeats some steps and replaces their
+/// output. This is allowed only if the new run is the same run with more steps, so that no result is lost.
 void refuse_loss(const fs::path& folder, const std::set<std::string>& keys, const Deck& earlier,
                  const Deck& deck, const Resumption& found) {
   if (found.file && found.step == earlier.problem.steps) return;
@@ -92,7 +92,8 @@ void refuse_loss(const fs::path& folder, const std::set<std::string>& keys, cons
                             folder.string(), fmt::join(keys, ", "))));
 }
 
-/// The folder's copy of a file cannot tell, where it is the user's own file.
+/// Compares the data files with the hashes in the checkpoint. A comparison with the copy in the output folder
+/// is not sufficient, because the copy and the original may be the same file.
 void refuse_other_files(Archive& checkpoint, const Deck& deck) {
   for (const NamedFile& file : deck.files) {
     u64 then = 0;

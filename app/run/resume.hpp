@@ -8,21 +8,21 @@
 namespace tonks {
 
 struct Resumption {
-  std::unique_ptr<CheckpointReader> file;     ///< on the first rank
+  std::unique_ptr<CheckpointReader> file;     ///< only on the first rank
   std::unique_ptr<SharedArchive> checkpoint;  ///< null to start from the beginning
   i64 step = 0;
-  bool finished = false;  ///< the folder holds the finished run of this very deck
+  bool finished = false;  ///< the folder holds a finished run of exactly this deck
 };
 
-/// Finds the newest sound checkpoint of a folder, and changes nothing there. The deck gets the tracks of that
-/// checkpoint, and warnings of damaged ones. Throws a UsageError if the deck's physics is not that of the
-/// folder.
+/// Finds the newest valid checkpoint of a folder, and changes nothing in the folder. Sets the tracked
+/// particles of the deck from this checkpoint, and adds warnings about damaged checkpoints. Throws a
+/// UsageError if the physics of the deck differs from the run in the folder.
 Resumption find_resumption(const std::filesystem::path& folder, Deck& deck);
 
-/// Gives all ranks what the first has found, and the way to its checkpoint.
+/// Broadcasts the Resumption from the first rank, and gives all ranks access to the checkpoint.
 void share_resumption(Communicator& ranks, Deck& deck, Resumption& found);
 
-/// What a checkpoint holds of the deck and of the run's record.
+/// Saves or restores the parts of the deck and of the run record that a checkpoint holds.
 void serialize_run(Archive& archive, const Deck& deck, RunRecord& record);
 
 }  // namespace tonks

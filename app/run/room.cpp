@@ -11,7 +11,7 @@
 namespace tonks {
 namespace {
 
-/// The ranks that share a device share its memory.
+/// Ranks that use the same device must fit in its memory together.
 void require_memory(Communicator& ranks, const Device& device, double own, const char* advice) {
   struct Claim {
     u64 serial;
@@ -55,7 +55,7 @@ void require_room(const RunContext& run) {
 }
 
 double output_bytes(const Problem& problem) {
-  constexpr i64 kNumber = 20;  // characters in the history
+  constexpr i64 kNumber = 20;  // characters per number in a CSV file
   constexpr i64 kHeader = 1200;
   const Output& output = problem.output;
   const auto series = [](const Schedule& schedule, i64 bytes) {
@@ -67,7 +67,7 @@ double output_bytes(const Problem& problem) {
   for (const HistogramOutput& histogram : output.histograms)
     bytes += series(histogram.schedule, kHeader + 8 * histogram.bins().count());
   for (const Species& species : problem.species) {
-    constexpr i64 kPoint = 8 * kNumber + 64;  // in the table and in the lines
+    constexpr i64 kPoint = 8 * kNumber + 64;  // bytes in the CSV table and in the polylines
     if (output.tracks) bytes += series(output.tracks->schedule, kPoint * std::ssize(species.tracked));
   }
   if (!output.particles) return bytes;

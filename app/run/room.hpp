@@ -1,4 +1,4 @@
-// Whether a run fits the memory and the disk.
+// Checks whether a run fits in the memory and on the disk.
 #pragma once
 
 #include <filesystem>
@@ -11,13 +11,13 @@ namespace tonks {
 /// The fewest ranks that can hold a species.
 i64 fewest_ranks(const Species& species);
 
-/// Throws a UsageError if a rank's part of the run does not fit its device or its host.
+/// Throws a UsageError if the data of a rank do not fit in the memory of its device or its host.
 void require_room(const RunContext& run);
 
-/// An estimate of the size of all output files.
+/// An estimate of the total size of the output files, in bytes.
 double output_bytes(const Problem& problem);
 
-/// Warns of output that is huge, or larger than the free space on the disk of `folder`.
+/// Warns if the output is very large, or larger than the free space on the disk of `folder`.
 void add_size_warnings(Deck& deck, const std::filesystem::path& folder);
 
 }  // namespace tonks

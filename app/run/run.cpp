@@ -20,8 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Ranks that were meant for runs of their own must not mix them, and all must solve the field to the same
-/// bits.
+/// All ranks must have the same deck and output folder, so that separate runs are not mixed by mistake. They
+/// must also have the same kind of device, so that their field solves give identical bits.
 void require_alike(Communicator& ranks, const Device& device, const Deck& deck, const RunOptions& options) {
   std::string run = TONKS_VERSION + deck.resolved + options.output.string();
   for (const NamedFile& file : deck.files) run += std::to_string(file.fingerprint);
@@ -45,7 +45,7 @@ void list_files(RunRecord& record, const Deck& deck, const std::vector<const Nam
   }
 }
 
-/// The first rank's part, which includes the folder and the messages.
+/// The work of the first rank, which also manages the output folder and reports the events.
 bool lead(const RunSetting& setting, const std::string& device_description) {
   const RunOptions& options = setting.options;
   RunListener& listener = setting.listener;
@@ -127,9 +127,9 @@ bool run_deck(const RunOptions& options, RunListener& listener, Communicator& ra
   const RunSetting setting{{deck.problem, *chosen.device, ranks}, deck, options, listener, since_start};
   require_alike(ranks, *chosen.device, deck, options);
   require_room(setting.run);
-  ranks.barrier();  // nothing is written for a run that any rank refuses
+  ranks.barrier();  // nothing is written if any rank rejects the run
   const bool finished = ranks.is_first() ? lead(setting, chosen.description) : follow(setting);
-  ranks.barrier();  // a signal must not end a rank while the first still writes
+  ranks.barrier();  // a signal must not end a rank while the first rank is still writing
   return finished;
 }
 

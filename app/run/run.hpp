@@ -1,4 +1,5 @@
-// Runs a deck into an output folder. Nothing here prints: a RunListener hears what happens.
+// Runs a deck, and writes the results into an output folder. Nothing here prints. A RunListener receives the
+// events.
 #pragma once
 
 #include <filesystem>
@@ -32,21 +33,21 @@ class RunListener {
  public:
   virtual ~RunListener() = default;
 
-  /// On the first rank, after the folder was claimed. `resumed` is the step of the checkpoint, if there is
-  /// one.
+  /// Called on the first rank, after the folder is prepared. `resumed` is the step of the checkpoint, if any.
   virtual void starts(const RunContext& /*run*/, const std::string& /*device*/,
                       std::optional<i64> /*resumed*/) {}
   virtual void warns(const std::string& /*warning*/) {}
-  /// About ten times a second.
+  /// Called about ten times per second.
   virtual void proceeds(const RunRecord& /*record*/) {}
-  /// Asked as often, on every rank. With a cause, the run stops with a checkpoint.
+  /// Called about ten times per second, on every rank. If it returns a cause, the run stops with a
+  /// checkpoint.
   [[nodiscard]] virtual std::optional<std::string> cause_to_stop() const { return std::nullopt; }
-  /// On the first rank, after run.json was written. `cause` says why the run stopped early, if it did.
+  /// Called on the first rank, after run.json is written. `cause` says why the run stopped early, if it did.
   virtual void ends(const Problem& /*problem*/, const RunRecord& /*record*/,
                     const std::optional<std::string>& /*cause*/) {}
-  /// On the first rank, in place of all other events.
+  /// Called on the first rank, instead of all other events, if the folder already holds the finished run.
   virtual void has_finished_before() {}
-  /// A run has failed, and run.json could not say so. The first error is thrown afterwards.
+  /// Called if a run has failed and run.json could not be written. The original error is thrown afterwards.
   virtual void cannot_record_failure(const std::exception& /*error*/) {}
 };
 

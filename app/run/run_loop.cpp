@@ -38,7 +38,7 @@ class RunLoop {
     const Stopwatch loop;
     std::optional<std::string> cause;
 
-    // The host looks up about ten times a second, by the first rank's clock. No result depends on when.
+    // A batch of steps takes about 0.1 s on the clock of the first rank. No result depends on the batch size.
     for (double batch = 1; !simulation_.finished() && !cause;) {
       const i64 step = simulation_.step();
       bool overdue = since_saved_.seconds() >= deck_.problem.output.checkpoint.seconds;
@@ -85,18 +85,19 @@ class RunLoop {
     if (mean > 0) record_.imbalance = static_cast<double>(largest(held)) / mean - 1;
   }
 
-  /// The wall time leaves room for a checkpoint like the last.
+  /// The run stops early enough to write a checkpoint, if it takes as long as the previous checkpoint.
   [[nodiscard]] std::optional<std::string> cause_to_stop(const Stopwatch& since_start) const {
     if (options_.max_wall_seconds && since_start.seconds() + saving_seconds_ >= *options_.max_wall_seconds)
       return "--max-wall-time";
     return listener_.cause_to_stop();
   }
 
-  /// All that was written before the step is on the disk first, since a resumed run does not write it again.
+  /// Writes a checkpoint. All earlier output is synced to the disk first, because a resumed run does not
+  /// repeat it.
   void save() {
     if (std::exchange(saved_step_, simulation_.step()) == simulation_.step()) return;
     const Stopwatch saving;
-    simulation_.check_stability();  // nonsense must not take the place of a good checkpoint
+    simulation_.check_stability();  // an invalid state must not replace a good checkpoint
     recorder_.sync();
     const auto serialize_all = [&](Archive* file) {
       SharedArchive archive(ranks_, file, false);
@@ -130,7 +131,7 @@ class RunLoop {
 }  // namespace
 
 std::optional<std::string> run_loop(const RunSetting& setting, Resumption resumption, RunRecord& record) {
-  setting.run.ranks.barrier();  // no rank loads particles for a folder that was refused
+  setting.run.ranks.barrier();  // no rank loads particles if the output folder was rejected
   RunLoop loop(setting, resumption, record);
   resumption = {};
   record.startup_seconds = setting.since_start.seconds();

@@ -6,7 +6,7 @@
 
 namespace tonks {
 
-/// What all parts of one run share.
+/// The objects that all parts of one run use.
 struct RunSetting {
   RunContext run;
   Deck& deck;
@@ -15,8 +15,8 @@ struct RunSetting {
   const Stopwatch& since_start;
 };
 
-/// Takes all steps of a run, whose folder is claimed. It keeps the record up to date, in case of a failure.
-/// Returns why it stopped early, if it did.
+/// Takes all steps of a run. The output folder must be prepared. Updates `record` continually, so that it is
+/// current after a failure. Returns the cause if the run stopped early.
 std::optional<std::string> run_loop(const RunSetting& setting, Resumption resumption, RunRecord& record);
 
 }  // namespace tonks

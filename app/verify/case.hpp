@@ -1,4 +1,4 @@
-// A reference plasma: decks from inputs/, run through the real program and held against theory.
+// A verification case runs decks from inputs/ with the program `tonks`, and compares the results with theory.
 #pragma once
 
 #include <functional>
@@ -14,7 +14,7 @@
 namespace tonks {
 
 struct Measurement {
-  enum class Test { relative, absolute, at_least, between };  ///< `between` `expected` and `tolerance`
+  enum class Test { relative, absolute, at_least, between };  ///< `between`: expected ≤ measured ≤ tolerance
 
   std::string quantity;
   double measured;
@@ -38,14 +38,16 @@ using Overrides = std::vector<std::string>;
 /// Runs decks on one device, with one seed.
 class CaseRunner {
  public:
-  /// With no `threads`, the program chooses. Several `ranks` are started by mpirun.
+  /// With `threads` = 0, the program chooses the number of threads. More than one rank is started with
+  /// mpirun.
   CaseRunner(std::string device, u64 seed, int threads = 0, int ranks = 1)
       : device_(std::move(device)), seed_(seed), threads_(threads), ranks_(ranks) {}
 
-  /// Runs inputs/DECK.toml, without field files unless they are asked for. Throws if the program fails.
+  /// Runs inputs/DECK.toml, and returns the history. Writes field files only if `fields` is true. Throws if
+  /// the program fails.
   Table run(const std::string& deck, const Overrides& overrides = {}, bool fields = false);
 
-  /// An array of the last file of a series of the last run, such as "fields" or "histograms/eepf".
+  /// Reads an array from the last file of a series of the last run, such as "fields" or "histograms/eepf".
   [[nodiscard]] std::vector<double> last_array(const std::string& series, const std::string& name) const;
 
   /// The decks that have been run, each with its overrides.
@@ -63,17 +65,17 @@ class CaseRunner {
   std::vector<std::vector<std::string>> runs_;
 };
 
-/// A case needs other people's data, which are not there. It is skipped.
+/// A case needs external data files that are not available. The case is skipped.
 class MissingData : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-/// A file on TONKS_DATA_PATH. Throws MissingData.
+/// Finds a file in TONKS_DATA_PATH. Throws MissingData if the file is not found.
 std::filesystem::path data_file(const std::string& name);
 
 struct Case {
-  /// When it is run: by default, with --full, or only by its own name, since it takes a CPU hours.
+  /// When the case runs: by default, with --full, or only if it is named, because it takes hours on a CPU.
   enum class Length { usual, full, hours };
 
   std::string name;
@@ -84,8 +86,8 @@ struct Case {
 
 std::vector<Case> all_cases();
 
-/// The cases that names ask for: all of them for none, and for a name that is no case's own, those that
-/// start with it. The long ones come only with `full`, or by their own names. Throws a UsageError.
+/// Selects cases by name. An empty list selects all cases. A name that matches no case exactly is a prefix. A
+/// long case needs its exact name, or `full` if its length is Length::full. Throws a UsageError.
 std::vector<Case> choose_cases(const std::vector<std::string>& names, bool full);
 
 std::vector<Case> wave_cases();
@@ -98,16 +100,16 @@ std::vector<Case> device_cases();
 std::vector<Case> swarm_cases();
 std::vector<Case> discharge_cases();
 
-/// Holds the last run of a lab against a case of Turner's benchmark.
+/// Compares the last run of `runner` with a case of Turner's benchmark.
 Measurements judge_turner(const CaseRunner& runner, int number);
 
-/// Of electrons, in rad/s.
+/// ωp = √(n·e²/(ε₀·mₑ)), in rad/s, for a density in m⁻³.
 double electron_plasma_frequency(double density);
 
-/// A mode of the potential against time in units of 1/`frequency`.
+/// A Fourier mode of the potential as a function of time. The time is in units of 1/`frequency`.
 Signal mode_signal(const Table& history, const std::string& mode, double frequency);
 
-/// The mean of a column, but for the first `part` of its rows.
+/// The mean of a column, without the first fraction `part` of its rows.
 double mean_after(const std::vector<double>& column, double part);
 
 /// The largest change of a column from its first value.

@@ -1,4 +1,4 @@
-// What a closed plasma must keep.
+// The conservation of energy and momentum in a closed plasma.
 #include "app/verify/case.hpp"
 #include "core/base/constants.hpp"
 
@@ -12,10 +12,10 @@ Case thermal(const std::string& deck, int cells) {
             const Table history = runner.run(deck, {"constants.cells=" + std::to_string(cells),
                                                     "time.steps=1000", "output.history.every=10"});
             const std::vector<double>& energy = history["total_energy"];
-            // The momentum that the plasma would have if it moved as one at the thermal speed.
+            // The total momentum if all particles moved in one direction at the thermal speed.
             const double thermal_speed = std::sqrt(10 * kElementaryCharge / kElectronMass);
             const double momentum = history["kinetic_energy"].front() / (1.5 * thermal_speed);
-            // Rounding leaves 6e-8 of each velocity in each step, at random.
+            // Single precision gives each velocity a random relative error of up to 6·10⁻⁸ per step.
             return {{"energy change", largest_change(energy) / energy.front(), 0, 0.005, Test::absolute},
                     {"momentum change", largest_change(history["electrons_momentum_x"]) / momentum, 0, 1e-6,
                      Test::absolute}};

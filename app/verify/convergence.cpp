@@ -1,4 +1,6 @@
-// The order of the scheme, from a cold ripple whose potential is known at all times.
+// The order of convergence in dt and dx. The test is a cold plasma oscillation with the initial density n₀·(1
+// + a·cos kx). For a ≪ 1, its potential is
+//   φ(x, t) = −a·n₀·e/(ε₀·k²)·cos(kx)·cos(ωp·t).
 #include <fmt/format.h>
 
 #include "app/verify/case.hpp"
@@ -7,8 +9,8 @@
 namespace tonks {
 namespace {
 
-/// The largest error of the potential over a period, as a share of its amplitude. It takes in the
-/// start, the phase and the amplitude alike.
+/// The largest error of the potential during one period, relative to the amplitude. It includes the errors of
+/// the initial state, of the phase and of the amplitude.
 double error_of(CaseRunner& runner, int cells, double step, Overrides overrides) {
   constexpr double kDensity = 1e16;
   constexpr double kRipple = 1e-6;
@@ -29,7 +31,8 @@ double error_of(CaseRunner& runner, int cells, double step, Overrides overrides)
   return largest_change(errors);
 }
 
-/// `error(h)` is that of a run whose step or cell is h times the coarsest.
+/// The order p of error ∝ hᵖ, from the least-squares slope of ln(error) against ln h. `error(h)` is the error
+/// of a run whose dt or dx is h times the coarsest value.
 Measurement order_of(const std::string& quantity, const std::function<double(double)>& error) {
   std::vector<double> sizes;
   std::vector<double> errors;
@@ -50,7 +53,8 @@ Measurements in_space(CaseRunner& runner) {
       return error_of(runner, static_cast<int>(16 / size), 0.01, overrides);
     });
   };
-  // With linear shapes the energy-conserving scheme has no error at all for this wave.
+  // With the linear shape, the energy-conserving scheme has no spatial error for this wave, so it has no
+  // order.
   const std::string conserving = "numerics.scheme=energy_conserving";
   return {order("order, linear", {}), order("order, quadratic", {"numerics.shape=2"}),
           order("order, cubic", {"numerics.shape=3"}),

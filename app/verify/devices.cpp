@@ -1,4 +1,4 @@
-// Plasmas and beams among surfaces.
+// Bounded plasmas and beams.
 #include <fmt/format.h>
 
 #include "app/verify/case.hpp"
@@ -24,7 +24,8 @@ Measurements child_langmuir_object(CaseRunner& runner) {
   return {{"current in A/m²", settled(history["x_high_current"]), 738.06, 0.03}};
 }
 
-/// Of a species that starts empty between two walls: created − absorbed − present, in macro-particles.
+/// The particle balance of a species that starts empty between two walls: created − absorbed − present, in
+/// macro-particles.
 Measurement balance(const Table& history, const std::string& species) {
   const auto column = [&](const char* name) { return history[species + name]; };
   const std::vector<double> created = column("_created");
@@ -45,7 +46,8 @@ Measurements sheath(CaseRunner& runner) {
           balance(history, "ions")};
 }
 
-/// The theory of the sheath, with the ions' flux less by the yield and a cold beam from the wall added.
+/// The expected value comes from the sheath theory with two changes. The ion flux is reduced by the yield,
+/// and the wall emits a cold beam.
 Measurements sheath_emission(CaseRunner& runner) {
   const Table history = runner.run("sheath_emission");
   return {{"wall / Te", settled(history["x_high_potential"]), -1.09451, 0.03}, balance(history, "electrons")};

@@ -1,4 +1,4 @@
-// Fields among walls, conductors and dielectrics, and the circuits on them.
+// Electrostatic fields with walls, conductors and dielectrics, and external circuits.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -9,13 +9,13 @@
 namespace tonks {
 namespace {
 
-/// The sides of an axis of 1 m, and a wave cos(k·x + phase) that fits them.
+/// The boundary conditions of an axis of 1 m, and a function cos(k·x + phase) that satisfies them.
 struct Ends {
   const char* low;
   const char* high;
   double k;
   double phase;
-  bool hyperbolic = false;  ///< then it is cosh(k·x + phase)/cosh(k)
+  bool hyperbolic = false;  ///< if true, the function is cosh(k·x + phase)/cosh(k)
 
   [[nodiscard]] bool has_conductor() const { return low != nullptr && (low[0] == 'c' || high[0] == 'c'); }
   [[nodiscard]] double at(double x) const {
@@ -33,8 +33,9 @@ constexpr std::array<Ends, 5> kEnds{{{"conductor", "conductor", 2.2, 0.4},
                                      {"symmetry", "symmetry", kPi, 0},
                                      {nullptr, nullptr, 2 * kPi, 0.7}}};
 
-/// A few particles to a cell cannot lay down a 3D charge precisely enough, so there the potential is one
-/// without charge: along an axis with a conductor it grows as fast as it waves along the others.
+/// In 3D, a few particles per cell cannot represent the charge density accurately enough. So the 3D potential
+/// solves Laplace's equation. Along one axis with a conductor, cos is replaced by cosh(κ·x + phase), where κ²
+/// is the sum of k² over the other two axes.
 void remove_charge(std::vector<Ends>& axes) {
   Ends& own = *std::find_if(axes.begin(), axes.end(), std::mem_fn(&Ends::has_conductor));
   const double rate =
@@ -42,7 +43,8 @@ void remove_charge(std::vector<Ends>& axes) {
   own = {own.low, own.high, rate, own.phase * rate / own.k, true};
 }
 
-/// The largest error at a few nodes, for a potential that is the product of the axes' waves.
+/// The method of manufactured solutions. The potential φ is the product of the functions of the axes, and the
+/// charge density is ρ = −ε₀·∇²φ. Returns the largest error of φ at six nodes, in V.
 double manufactured_error(CaseRunner& runner, const std::vector<Ends>& axes, int cells) {
   std::vector<std::string> factors;
   double square = 0;
@@ -64,7 +66,7 @@ double manufactured_error(CaseRunner& runner, const std::vector<Ends>& axes, int
       fmt::format("boundary={{{}}}", fmt::join(walls, ", ")),
       axes.size() == 3 ? "species={}"
                        : fmt::format("species.ions.density=n0 + epsilon_0 * {} / q_e * {}", square, shape)};
-  // Fifths of the box are nodes of every grid here.
+  // The multiples of 1/5 of the box are nodes of all grids in this test.
   std::vector<double> exact;
   for (int probe = 0; probe < 6; ++probe) {
     std::vector<double> place;
@@ -104,7 +106,7 @@ Case manufactured(int dimensions) {
 Measurements layered(CaseRunner& runner) {
   const Table history = runner.run("layered_dielectric");
   const double field = 100 / (3e-3 / 5 + 5e-3 + 2e-3 / 1000);
-  // Edges hold their conductances as floats.
+  // The tolerance allows for the conductances of the edges, which are stored in single precision.
   return {{"charge in C/m²", history["x_high_charge"][0], kEpsilon0 * field, 1e-5},
           {"potential in the gap in V", history["gap_potential"][0], field * (3e-3 / 5 + 2e-3), 1e-5}};
 }

@@ -13,7 +13,8 @@ void require_points(const Signal& signal) {
     throw std::runtime_error("too few rows of the history lie in the window of a fit");
 }
 
-/// The part of the signal's square that a·cos + b·sin, with the best a and b, accounts for.
+/// The squared norm of the projection of the signal onto exp(γt)·cos ωt and exp(γt)·sin ωt. Maximising it
+/// minimises the residual of the fit.
 double explained(const Signal& signal, Wave wave) {
   double cc = 0;
   double cs = 0;
@@ -54,7 +55,8 @@ Wave fit_standing_wave(const Signal& signal, double low, double high) {
     if (part > most) best = wave;
     return part > std::exchange(most, std::max(most, part));
   };
-  // A scan finer than the width of a spectral line finds the right peak, and a compass search its top.
+  // A scan in ω, finer than the width of a spectral line, finds the highest peak. A compass search in (ω, γ)
+  // then finds the maximum of this peak.
   const double width = 1 / (signal.time.back() - signal.time.front());
   for (int i = 0; low + i * width <= high; ++i) improves({low + i * width, 0});
   for (double step = width; step > 1e-8 * width;) {

@@ -1,4 +1,4 @@
-// Frequencies and rates from time series, by least squares.
+// Least-squares fits of frequencies and growth rates to time series.
 #pragma once
 
 #include <complex>
@@ -13,19 +13,22 @@ struct Signal {
   [[nodiscard]] Signal between(double start, double end) const;
 };
 
-/// A wave goes as exp(−i·frequency·t + rate·t).
+/// A wave proportional to exp(−iωt + γt), where ω is `frequency` and γ is `rate`.
 struct Wave {
   double frequency;
   double rate;
 };
 
-/// The standing wave, with any amplitude and phase, that fits best with a frequency from `low` to `high`.
+/// Nonlinear least squares for a standing wave, with ω from `low` to `high`:
+///   y(t) = exp(γt)·(a·cos ωt + b·sin ωt).
+/// The complex amplitudes a and b are eliminated by a linear fit (variable projection).
 Wave fit_standing_wave(const Signal& signal, double low, double high);
 
-/// The one growing wave, from straight lines through the phase and the logarithm of the amplitude.
+/// Fits a single wave y(t) = A·exp(−iωt + γt). γ is the slope of ln|y|, and −ω is the slope of the unwrapped
+/// phase.
 Wave fit_growth(const Signal& signal);
 
-/// The slope of the straight line that fits best.
+/// The slope of the least-squares line: Σ(x − ⟨x⟩)·y / Σ(x − ⟨x⟩)².
 double slope(const std::vector<double>& x, const std::vector<double>& y);
 
 }  // namespace tonks

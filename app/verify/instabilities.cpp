@@ -1,10 +1,11 @@
-// Instabilities. Expected values are roots of the continuum's dispersion relations, in units of ωp.
+// Instabilities. The expected values are roots of the continuum dispersion relations, in units of ωp.
 #include "app/verify/case.hpp"
 
 namespace tonks {
 namespace {
 
-/// The window opens when the growing root has left the others behind, and closes before saturation.
+/// The fit window starts when the growing root dominates the other roots, and ends before saturation. `start`
+/// and `end` are in units of 1/ωp.
 Case growth(const std::string& name, const std::string& description, double rate, double start, double end) {
   return {name, description, [=](CaseRunner& runner) -> Measurements {
             const Signal signal = mode_signal(runner.run(name), "phi_1", electron_plasma_frequency(1e15));

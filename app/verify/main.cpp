@@ -28,7 +28,7 @@ struct Options {
 int run_cases(const std::vector<Case>& cases, const Options& options) {
   const std::string device = choose_device(options.device, default_threads()).description;
   std::vector<Trial> trials;
-  try {  // a bad path shows now, and not after minutes of work
+  try {  // report a bad path before the cases run, because they take minutes
     if (options.json) write_file(*options.json, json_report(device, trials));
   } catch (const std::runtime_error& fault) {
     throw UsageError(fault.what());

@@ -14,7 +14,7 @@ Table track_of(CaseRunner& runner, const std::string& deck) {
   return Table(runner.output() / "tracks/electron.csv");
 }
 
-/// An electron turns from x to y about a field along z.
+/// An electron in a field along z rotates from x towards y. So vx − i·vy is proportional to exp(−i·ωc·t).
 Measurements gyration(const Table& track, double frequency, double radius) {
   Signal velocity{track["time"], {}};
   for (std::size_t i = 0; i < velocity.time.size(); ++i)
@@ -24,7 +24,8 @@ Measurements gyration(const Table& track, double frequency, double radius) {
           {"radius in m", (*right - *left) / 2, radius, kTolerance}};
 }
 
-/// The mean velocity along an axis. Weights that fade at both ends leave nothing of the gyration in it.
+/// The drift velocity along an axis: the time average of the velocity with the Hann window sin²(π·t/T). The
+/// window suppresses the contribution of the gyration.
 double drift(const Table& track, const std::string& axis) {
   const std::vector<double>& time = track["time"];
   const std::vector<double>& place = track[axis];

@@ -1,4 +1,4 @@
-// Running the real program.
+// Runs a program as a child process.
 #pragma once
 
 #include <filesystem>
@@ -10,7 +10,7 @@
 
 namespace tonks {
 
-/// A new folder, which is removed with all that it holds.
+/// A temporary folder. The destructor removes the folder and its contents.
 class ScratchFolder {
  public:
   ScratchFolder();
@@ -30,7 +30,7 @@ struct Outcome {
   std::string err;
 };
 
-/// A program that runs in a folder, without a shell. It is killed if nobody waits for it.
+/// A program that runs in a folder, without a shell. The destructor kills it unless `wait` was called.
 class Child {
  public:
   Child(const std::vector<std::string>& command, const std::filesystem::path& folder);

@@ -77,7 +77,7 @@ std::string table_rows(const Trial& trial) {
                         trial.skipped ? "skipped" : "FAIL");
     text += fmt::format("  {}\n", trial.error.substr(0, trial.error.find_last_not_of('\n') + 1));
   }
-  constexpr std::size_t kMostShown = 8;  // the JSON has them all
+  constexpr std::size_t kMostShown = 8;  // the JSON report lists all runs
   for (const std::vector<std::string>& run :
        std::span(trial.runs).first(std::min(trial.runs.size(), kMostShown))) {
     text += "  tonks run";

@@ -13,7 +13,7 @@ struct Trial {
   std::string name;
   u64 seed = 0;
   Measurements measurements{};
-  std::string error{};  ///< why there are none
+  std::string error{};  ///< the reason if there are no measurements
   std::vector<std::vector<std::string>> runs{};
   double seconds = 0;
   bool skipped = false;
@@ -24,7 +24,7 @@ struct Trial {
 /// A case that cannot be measured has failed.
 Trial run_trial(const Case& reference, const std::string& device, u64 seed);
 
-/// Whether some have passed, and none has failed.
+/// Whether at least one trial has passed, and no trial has failed.
 bool all_passed(const std::vector<Trial>& trials);
 
 std::string table_header();

@@ -1,5 +1,6 @@
-// Collisions alone. The model gases' values are those of Nolan and others (J. Phys. D 30, 2865) and of White
-// and others (J. Phys. D 30, 810), as the benchmarks of LoKI-MC (Dias and others, 2022) list them.
+// Swarm tests of the collisions. The expected values for the model gases come from Nolan and others (J. Phys.
+// D 30, 2865) and White and others (J. Phys. D 30, 810), as listed in the benchmarks of LoKI-MC (Dias and
+// others, 2022).
 #include <fmt/format.h>
 
 #include "app/verify/case.hpp"
@@ -8,7 +9,7 @@
 namespace tonks {
 namespace {
 
-/// The mean of a column for one real particle, in a deck whose weight is 1.
+/// The time average of a column per real particle. The weight in the deck must be 1.
 double per_particle(const Table& history, const std::string& species, const char* column, double after) {
   return mean_after(history[species + column], after) / mean_after(history[species + "_count"], after);
 }

@@ -7,7 +7,7 @@
 
 namespace tonks {
 
-/// A run's history or tracks, read back.
+/// The history or the tracks of a run, read from a CSV file.
 class Table {
  public:
   explicit Table(const std::filesystem::path& file);
@@ -15,7 +15,7 @@ class Table {
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   /// Throws if there is no such column.
   const std::vector<double>& operator[](const std::string& name) const;
-  /// The columns STEM_re and STEM_im together.
+  /// The complex values STEM_re + i·STEM_im.
   [[nodiscard]] std::vector<std::complex<double>> mode(const std::string& stem) const;
 
  private:

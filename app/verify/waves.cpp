@@ -1,4 +1,4 @@
-// Waves. Expected values are roots of the continuum's dispersion relations, in units of ωp.
+// Waves. The expected values are roots of the continuum dispersion relations, in units of ωp.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -7,7 +7,7 @@
 namespace tonks {
 namespace {
 
-/// A cold ripple with one period along each axis that `mode` has a 1 for.
+/// A cold plasma oscillation. The perturbation has one wavelength along each axis for which `mode` is 1.
 Case oscillation(const std::string& name, const std::vector<int>& mode) {
   std::vector<int> cells;
   std::vector<std::string> phase;
@@ -31,7 +31,8 @@ Case oscillation(const std::string& name, const std::vector<int>& mode) {
           }};
 }
 
-/// The window opens when the more strongly damped roots have died, and closes before trapping sets in.
+/// The fit window starts when the more strongly damped roots have decayed, and ends before particle trapping
+/// begins. `start` and `end` are in units of 1/ωp.
 struct Landau {
   Wave theory;
   double rate_tolerance;
@@ -65,7 +66,7 @@ Case ion_acoustic(const std::string& name, const std::string& description, int s
   return {
       name, description, [=](CaseRunner& runner) -> Measurements {
         const Table history = runner.run("ion_acoustic", {fmt::format("species.ions.subcycle={}", subcycle)});
-        // By then the electrons' own oscillation has been damped away.
+        // By ωp·t = 25, the plasma oscillation of the electrons has been damped.
         const Signal signal = mode_signal(history, "phi_1", electron_plasma_frequency(1e15)).between(25, 400);
         return {{"frequency / ωp", fit_standing_wave(signal, 0.01, 0.3).frequency, 0.0494161, 0.02}};
       }};
