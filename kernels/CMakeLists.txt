@@ -31,7 +31,7 @@ if(TONKS_CUDA)
       backend/cuda/cuda_device.cu backend/cuda/cufft_library.cu backend/cuda/fourier.cu backend/cuda/rank_by_key.cu)
   tonks_unit(tonks_engine cuda_mover_single CUDA FILES push/cuda/mover.cu)
   tonks_unit(tonks_engine cuda_mover_double CUDA FILES push/cuda/mover_double.cu)
-  tonks_unit(tonks_engine cuda_persistent CUDA FILES engine/persistent/cuda/kernel.cu fields/poisson/cuda/line_poisson.cu)
+  tonks_unit(tonks_engine cuda_persistent CUDA FILES engine/persistent/cuda/kernel.cu fields/poisson/cuda/poisson_1d.cu)
   target_link_libraries(tonks_engine PRIVATE ${CMAKE_DL_LIBS})
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
   target_compile_definitions(tonks_engine PUBLIC TONKS_HAS_CUDA

@@ -19,10 +19,10 @@ std::string describe_species(const Problem& problem, const Species& species) {
   std::string text =
       fmt::format("{} particle{}, {:.4g} per cell", count_text(species.count), species.count == 1 ? "" : "s",
                   static_cast<double>(species.count) / static_cast<double>(grid.cell_count()));
-  if (species.count > kMostParticles) text += fmt::format(", for {} ranks or more", fewest_ranks(species));
+  if (species.count > kMaxParticles) text += fmt::format(", for {} ranks or more", fewest_ranks(species));
   if (!species.mobile) return text + "; immobile";
   text += fmt::format("; {:.3g} cells crossed per {}", cells_per_push(problem, species),
-                      species.subcycle == 1 ? "step" : fmt::format("move of {} steps", species.subcycle));
+                      species.subcycle == 1 ? "step" : fmt::format("push of {} steps", species.subcycle));
   if (const double angle = gyration_per_push(problem, species); angle > 0)
     text += fmt::format("; ωc·dt = {:.3g}", angle);
   if (!is_electron_like(species) || !problem.fields.self_consistent) return text;
@@ -67,14 +67,14 @@ std::string describe_collisions(const Problem& problem, const Collisions& collis
   const Gas& gas = problem.gases[collisions.gas];
   std::string text = fmt::format("{} in {} of {}{:.4g} m^-3; collision probability per {} up to {:.3g}",
                                  species.name, gas.name, gas.density.is_constant() ? "" : "up to ",
-                                 gas.peak_density, species.subcycle == 1 ? "step" : "move",
+                                 gas.peak_density, species.subcycle == 1 ? "step" : "push",
                                  -std::expm1(-collisions.peak_frequency * problem.push_interval(species)));
   for (const Process& process : collisions.processes) {
     const bool inelastic =
         process.kind == CollisionKind::excitation || process.kind == CollisionKind::ionization;
     text += fmt::format("\n{:16}{:15} {:>9}  {}{}", "", name_in(kCollisionKindNames, process.kind),
                         inelastic ? fmt::format("{:.6g} eV", process.loss) : "", printable(process.label),
-                        process.product >= 0 ? ", feeds " + problem.species[process.product].name : "");
+                        process.product >= 0 ? ", creates " + problem.species[process.product].name : "");
   }
   for (const std::string& note : collisions.notes) text += fmt::format("\n{:16}{}", "", printable(note));
   return text;

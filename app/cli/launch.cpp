@@ -106,7 +106,7 @@ class Silence {
 
 std::filesystem::path mpi_module() { return beside_program("libtonks-mpi.so", "lib/tonks"); }
 
-bool is_spare_process() { return find_launch().rank > 0 && environment_switch("TONKS_MPI").value_or(true); }
+bool is_secondary_rank() { return find_launch().rank > 0 && environment_switch("TONKS_MPI").value_or(true); }
 
 int work_on_ranks(const char* program, const std::function<int(Communicator&)>& work) {
   const Launch launch = find_launch();

@@ -12,7 +12,7 @@ std::filesystem::path mpi_module();
 
 /// Whether a launcher has started this process with a rank above 0. Only rank 0 does the work that is needed
 /// once.
-bool is_spare_process();
+bool is_secondary_rank();
 
 /// Calls `work` on the ranks that a launcher such as mpirun or srun has started. Without a launcher, there is
 /// one rank. Only the output of the first rank is shown. Returns the exit status, which is the same on all

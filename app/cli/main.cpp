@@ -111,7 +111,7 @@ int dispatch(const Arguments& arguments) {
   const std::string& command = arguments.front();
   const Arguments rest(arguments.begin() + 1, arguments.end());
   if (command == "run") return work_on_ranks("tonks", [&](Communicator& ranks) { return run(rest, ranks); });
-  if (is_spare_process()) return 0;
+  if (is_secondary_rank()) return 0;
   if (command == "check") {
     check(rest);
   } else if (command == "devices") {

@@ -25,7 +25,7 @@ class Console final : public RunListener {
  public:
   Console(const RunOptions& options, bool quiet) : options_(options), quiet_(quiet) {}
 
-  void starts(const RunContext& run, const std::string& device, std::optional<i64> resumed) override {
+  void on_start(const RunContext& run, const std::string& device, std::optional<i64> resumed) override {
     if (!quiet_) {
       std::cerr << fmt::format("Running {} on {}\n", printable(options_.deck.file.string()), device)
                 << describe_ranks(run) << describe_problem(run)
@@ -39,11 +39,11 @@ class Console final : public RunListener {
                                folder());
   }
 
-  void warns(const std::string& warning) override {
+  void on_warning(const std::string& warning) override {
     std::cerr << (shows_bar_ ? "\n" : "") << "warning: " << warning << '\n';
   }
 
-  void proceeds(const RunRecord& record) override {
+  void on_progress(const RunRecord& record) override {
     if (!progress_) return;
     progress_->update(record.steps, record.particle_steps, record.loop_seconds);
     shows_bar_ = terminal_columns() > 0;
@@ -51,8 +51,8 @@ class Console final : public RunListener {
 
   [[nodiscard]] std::optional<std::string> cause_to_stop() const override { return StopRequest::signal(); }
 
-  void ends(const Problem& problem, const RunRecord& record,
-            const std::optional<std::string>& cause) override {
+  void on_end(const Problem& problem, const RunRecord& record,
+              const std::optional<std::string>& cause) override {
     progress_.reset();
     if (cause) {
       std::cerr << fmt::format(

@@ -49,8 +49,8 @@ void Recorder::before_snapshot() {
 
 void Recorder::snapshot(i64 step, Snapshot&& contents) {
   const auto write = [this, step](Snapshot own) {
-    ParticleSampler::hand_over(ranks_, own.particles,
-                               [&](const auto& samples) { files_->write(step, own, samples); });
+    ParticleSampler::write_samples(ranks_, own.particles,
+                                   [&](const auto& samples) { files_->write(step, own, samples); });
   };
   // Only this thread may communicate with other ranks.
   if (ranks_.size() > 1 && !contents.particles.empty()) return write(std::move(contents));

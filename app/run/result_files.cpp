@@ -81,9 +81,10 @@ std::vector<std::string> ResultFiles::history_faults(i64 step, i64 rows) {
   if (rows > history_.table().rows())
     faults.push_back(fmt::format("history.csv has lost {} rows from before step {}.",
                                  rows - history_.table().rows(), step));
-  if (const fs::path former = TableFile::former("history.csv", step); fs::exists(folder_ / former))
+  if (const fs::path backup_path = TableFile::backup_path("history.csv", step);
+      fs::exists(folder_ / backup_path))
     faults.push_back(
-        fmt::format("history.csv had other columns or lines, and is kept as {}.", former.string()));
+        fmt::format("history.csv had other columns or lines, and is kept as {}.", backup_path.string()));
   return faults;
 }
 

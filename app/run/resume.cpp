@@ -34,13 +34,14 @@ class EarlierDeck {
     if (text == other.resolved && std::all_of(other.files.begin(), other.files.end(), is_there)) return {};
     const Deck& one = parsed(text);
     std::vector<std::pair<std::string, std::string>> differing;
-    std::set_symmetric_difference(one.meanings.begin(), one.meanings.end(), other.meanings.begin(),
-                                  other.meanings.end(), std::back_inserter(differing));
+    std::set_symmetric_difference(one.canonical_values.begin(), one.canonical_values.end(),
+                                  other.canonical_values.begin(), other.canonical_values.end(),
+                                  std::back_inserter(differing));
     std::set<std::string> keys;
     for (const auto& entry : differing) keys.insert(entry.first);
     for (const std::string& key : keys) {
-      if (key.starts_with("output.history.probes.") && one.meanings.contains(key) &&
-          other.meanings.contains(key))
+      if (key.starts_with("output.history.probes.") && one.canonical_values.contains(key) &&
+          other.canonical_values.contains(key))
         throw UsageError(key +
                          " has moved, so its columns would mix two places. Give the new place another name.");
     }
@@ -82,7 +83,8 @@ void refuse_loss(const fs::path& folder, const std::set<std::string>& keys, cons
   if (found.file && found.step == earlier.problem.steps) return;
   const auto follows_length = [&](const std::string& key) {
     return key.starts_with("time.") || key.starts_with("output.checkpoint") ||
-           (key.ends_with(".every") && earlier.meanings.contains(key) && deck.meanings.contains(key));
+           (key.ends_with(".every") && earlier.canonical_values.contains(key) &&
+            deck.canonical_values.contains(key));
   };
   if (deck.problem.steps > earlier.problem.steps && std::all_of(keys.begin(), keys.end(), follows_length))
     return;

@@ -36,7 +36,7 @@ void require_memory(Communicator& ranks, const Device& device, double own, const
 
 }  // namespace
 
-i64 fewest_ranks(const Species& species) { return divide_up(species.count, kMostParticles); }
+i64 fewest_ranks(const Species& species) { return divide_up(species.count, kMaxParticles); }
 
 void require_room(const RunContext& run) {
   const auto& [problem, device, ranks] = run;
@@ -45,7 +45,7 @@ void require_room(const RunContext& run) {
     throw UsageError(
         fmt::format("'{}' has {:.3g} macro-particles, and a rank holds {:.3g} of a species at most. Use "
                     "fewer, or {} ranks or more.",
-                    species.name, static_cast<double>(species.count), static_cast<double>(kMostParticles),
+                    species.name, static_cast<double>(species.count), static_cast<double>(kMaxParticles),
                     fewest_ranks(species)));
   }
   const auto arrays = static_cast<double>(memory_bytes(run));

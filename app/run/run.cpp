@@ -66,8 +66,9 @@ bool lead(const RunSetting& setting, const std::string& device_description) {
   const auto copies = claim_folder(folder, ResultFiles::planned(deck.problem), results, deck.files);
   lock.take(folder);
   add_size_warnings(deck, folder);
-  listener.starts(setting.run, device_description, from.checkpoint ? std::optional(from.step) : std::nullopt);
-  for (const std::string& warning : deck.warnings) listener.warns(warning);
+  listener.on_start(setting.run, device_description,
+                    from.checkpoint ? std::optional(from.step) : std::nullopt);
+  for (const std::string& warning : deck.warnings) listener.on_warning(warning);
 
   RunRecord record{
       .version = TONKS_VERSION,
@@ -78,11 +79,11 @@ bool lead(const RunSetting& setting, const std::string& device_description) {
       .warnings = deck.warnings,
       .files = from.checkpoint ? recorded_files(folder / "run.json") : std::vector<std::string>()};
   list_files(record, deck, copies);
-  const std::string former = TableFile::former("history.csv", from.step);
+  const std::string backup_path = TableFile::backup_path("history.csv", from.step);
   const auto save = [&](const char* status) {
     record.status = status;
     record.peak_bytes = std::max(record.peak_bytes, device.peak_bytes());
-    if (options.resume && fs::exists(folder / former)) record.add_file(former);
+    if (options.resume && fs::exists(folder / backup_path)) record.add_file(backup_path);
     write_run_record(folder / "run.json", record);
   };
   save("running");
@@ -104,7 +105,7 @@ bool lead(const RunSetting& setting, const std::string& device_description) {
     throw;
   }
   save(cause ? "stopped" : "finished");
-  listener.ends(deck.problem, record, cause);
+  listener.on_end(deck.problem, record, cause);
   return !cause;
 }
 

@@ -34,17 +34,17 @@ class RunListener {
   virtual ~RunListener() = default;
 
   /// Called on the first rank, after the folder is prepared. `resumed` is the step of the checkpoint, if any.
-  virtual void starts(const RunContext& /*run*/, const std::string& /*device*/,
-                      std::optional<i64> /*resumed*/) {}
-  virtual void warns(const std::string& /*warning*/) {}
+  virtual void on_start(const RunContext& /*run*/, const std::string& /*device*/,
+                        std::optional<i64> /*resumed*/) {}
+  virtual void on_warning(const std::string& /*warning*/) {}
   /// Called about ten times per second.
-  virtual void proceeds(const RunRecord& /*record*/) {}
+  virtual void on_progress(const RunRecord& /*record*/) {}
   /// Called about ten times per second, on every rank. If it returns a cause, the run stops with a
   /// checkpoint.
   [[nodiscard]] virtual std::optional<std::string> cause_to_stop() const { return std::nullopt; }
   /// Called on the first rank, after run.json is written. `cause` says why the run stopped early, if it did.
-  virtual void ends(const Problem& /*problem*/, const RunRecord& /*record*/,
-                    const std::optional<std::string>& /*cause*/) {}
+  virtual void on_end(const Problem& /*problem*/, const RunRecord& /*record*/,
+                      const std::optional<std::string>& /*cause*/) {}
   /// Called on the first rank, instead of all other events, if the folder already holds the finished run.
   virtual void has_finished_before() {}
   /// Called if a run has failed and run.json could not be written. The original error is thrown afterwards.

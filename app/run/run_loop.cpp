@@ -55,7 +55,7 @@ class RunLoop {
       record_.steps = simulation_.step();
       record_.particle_steps = simulation_.particle_steps();
       record_.loop_seconds = seconds_before + loop.seconds();
-      listener_.proceeds(record_);
+      listener_.on_progress(record_);
       if (record_.steps < deck_.problem.steps) cause = ranks_.first_of(cause_to_stop(since_start));
     }
     if (cause) {
@@ -69,7 +69,7 @@ class RunLoop {
 
  private:
   void warn(const std::string& warning) {
-    listener_.warns(warning);
+    listener_.on_warning(warning);
     record_.warnings.push_back(warning);
   }
 

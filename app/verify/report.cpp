@@ -77,9 +77,9 @@ std::string table_rows(const Trial& trial) {
                         trial.skipped ? "skipped" : "FAIL");
     text += fmt::format("  {}\n", trial.error.substr(0, trial.error.find_last_not_of('\n') + 1));
   }
-  constexpr std::size_t kMostShown = 8;  // the JSON report lists all runs
+  constexpr std::size_t kMaxShown = 8;  // the JSON report lists all runs
   for (const std::vector<std::string>& run :
-       std::span(trial.runs).first(std::min(trial.runs.size(), kMostShown))) {
+       std::span(trial.runs).first(std::min(trial.runs.size(), kMaxShown))) {
     text += "  tonks run";
     for (const std::string& word : run) text += fmt::format(" {}", for_shell(word));
     text += "\n";

@@ -39,7 +39,7 @@ class Archive {
   /// differ from `count` when restoring. Returns nothing if the checkpoint lacks the array.
   virtual std::optional<i64> open(const std::string& name, Element element, i64 count) = 0;
   /// Writes or reads a part of the array that was opened last.
-  virtual void pass(i64 first, i64 count, void* data) = 0;
+  virtual void transfer(i64 first, i64 count, void* data) = 0;
 
   /// Opens an array whose length is known. The array may be missing if `needed` is false.
   bool open_exactly(const std::string& name, Element element, i64 count, bool needed = true) {
@@ -59,7 +59,7 @@ class Archive {
     static_assert(std::is_trivially_copyable_v<T> && sizeof(T) % 8 == 0);
     const i64 words = count * i64{sizeof(T) / 8};
     if (!open_exactly(name, kElement<T>, words, needed)) return false;
-    pass(0, words, values);
+    transfer(0, words, values);
     return true;
   }
 
@@ -73,7 +73,7 @@ class Archive {
   void serialize_list(const std::string& name, List& list) {
     list.resize(
         open(name, sizeof(list[0]) == 1 ? Element::text : Element::bits64, std::ssize(list)).value_or(0));
-    if (!list.empty()) pass(0, std::ssize(list), list.data());
+    if (!list.empty()) transfer(0, std::ssize(list), list.data());
   }
 };
 

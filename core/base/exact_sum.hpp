@@ -14,20 +14,20 @@
 namespace tonks {
 
 inline constexpr int kLimbBits = 50;
-inline constexpr int kMostLimbs = 3;
+inline constexpr int kMaxLimbs = 3;
 
 /// The largest number of terms in one PartialSum. More terms could overflow a 64-bit limb.
-inline constexpr int kMostTerms = 4096;
+inline constexpr int kMaxTerms = 4096;
 
 /// The quanta of the limbs, for terms whose magnitude is below 2^exponent.
 struct SumRange {
   /// 1.5·2⁵²·qₖ. Adding this number to a term rounds the term to a multiple of qₖ, and leaves nₖ in the low
   /// bits of the result.
-  std::array<double, kMostLimbs> rounder{};
+  std::array<double, kMaxLimbs> rounder{};
 
   SumRange() = default;
   explicit SumRange(int exponent) {
-    for (int limb = 0; limb < kMostLimbs; ++limb) {
+    for (int limb = 0; limb < kMaxLimbs; ++limb) {
       rounder[limb] = std::ldexp(1.5, 52 + exponent - kLimbBits * (limb + 1));
     }
   }
@@ -57,12 +57,12 @@ struct PartialSum {
 
 /// Accumulates the digits of up to 2³¹ partial sums, in any order.
 struct TotalSum {
-  std::array<u64, 2 * kMostLimbs> digits;
+  std::array<u64, 2 * kMaxLimbs> digits;
 
   /// Propagates the carry from the low digit of each limb to the high digit. The value does not change, and
   /// another 2³¹ partial sums can be added.
   void carry() {
-    for (int digit = 0; digit < 2 * kMostLimbs; digit += 2) {
+    for (int digit = 0; digit < 2 * kMaxLimbs; digit += 2) {
       digits[digit + 1] += digits[digit] >> 32;
       digits[digit] &= 0xffffffffU;
     }
@@ -71,7 +71,7 @@ struct TotalSum {
   [[nodiscard]] TONKS_HOST_DEVICE double value(const SumRange& range) const {
     __extension__ using Wide = __int128;
     double total = 0;
-    for (int digit = 2 * kMostLimbs - 2; digit >= 0; digit -= 2) {
+    for (int digit = 2 * kMaxLimbs - 2; digit >= 0; digit -= 2) {
       const Wide limb = Wide{static_cast<i64>(digits[digit + 1])} * (Wide{1} << 32) + digits[digit];
       total += static_cast<double>(limb) * range.quantum(digit / 2);
     }

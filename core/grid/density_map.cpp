@@ -10,11 +10,11 @@ std::array<std::vector<double>, 3> tabulate_density(const Grid& grid, const Form
                                                     const Extent& lattice) {
   std::vector<double> masses(lattice.count());
   for (int i = 0; i < lattice.count(); ++i) masses[i] = density(midpoint(grid, lattice, i));
-  return tabulate_masses(std::move(masses), lattice, grid.bounded);
+  return tabulate_cdf(std::move(masses), lattice, grid.bounded);
 }
 
-std::array<std::vector<double>, 3> tabulate_masses(std::vector<double> masses, const Extent& lattice,
-                                                   const std::array<bool, 3>& bounded) {
+std::array<std::vector<double>, 3> tabulate_cdf(std::vector<double> masses, const Extent& lattice,
+                                                const std::array<bool, 3>& bounded) {
   std::array<std::vector<double>, 3> tables;
   for (int axis = 0; axis < 3; ++axis) {
     const int parts = lattice.points[axis];

@@ -23,8 +23,8 @@ namespace tonks {
 std::array<std::vector<double>, 3> tabulate_density(const Grid& grid, const Formula& density,
                                                     const Extent& lattice);
 
-std::array<std::vector<double>, 3> tabulate_masses(std::vector<double> masses, const Extent& lattice,
-                                                   const std::array<bool, 3>& bounded);
+std::array<std::vector<double>, 3> tabulate_cdf(std::vector<double> masses, const Extent& lattice,
+                                                const std::array<bool, 3>& bounded);
 
 /// The approximate size of the tables, in bytes.
 inline i64 density_map_bytes(const Extent& lattice) {

@@ -140,8 +140,8 @@ void set_edge_coefficients(const Shapes& shapes, const Index3& node, int axis, i
     ++lines;
   }
   const int i = grid.nodes().index(node);
-  boundary.conductance[axis][i] = static_cast<float>(sum / lines);
-  boundary.stretch[axis][i] = static_cast<float>(1 / shapes.resistance(start, axis, low, high));
+  boundary.edge_coefficient[axis][i] = static_cast<float>(sum / lines);
+  boundary.flux_density_factor[axis][i] = static_cast<float>(1 / shapes.resistance(start, axis, low, high));
 }
 
 bool is_cut(const Shapes& shapes, const std::vector<std::uint16_t>& owner, const Index3& cell) {
@@ -171,10 +171,10 @@ double fraction_inside(const Grid& grid, const std::vector<std::uint16_t>& owner
 
 std::optional<UnresolvedPart> find_unresolved_part(const Grid& grid, const std::vector<Surface>& surfaces,
                                                    const std::vector<std::uint16_t>& owner) {
-  constexpr i64 kMostCells = 1 << 20;
-  for (i64 k = 0; k < std::min(grid.cell_count(), kMostCells); ++k) {
+  constexpr i64 kMaxCells = 1 << 20;
+  for (i64 k = 0; k < std::min(grid.cell_count(), kMaxCells); ++k) {
     const Index3 node = Extent{grid.cells}.point(
-        static_cast<int>(grid.cell_count() > kMostCells ? mix(k) % grid.cell_count() : k));
+        static_cast<int>(grid.cell_count() > kMaxCells ? mix(k) % grid.cell_count() : k));
     for (int axes = 1; axes < 1 << grid.dimensions && owner[grid.nodes().index(node)] == 0; ++axes) {
       const Point middle = point_of(node) + make_vec<3>([&](int axis) { return 0.5 * (axes >> axis & 1); });
       const int own = Shapes{grid, surfaces}.owner(middle);
@@ -219,8 +219,8 @@ EmbeddedBoundary make_embedded_boundary(const Grid& grid, const std::vector<Surf
   const std::vector<std::uint8_t> close = dilate(grid, std::move(changes), 2, 1);
   const double farthest = 2 * grid.largest_spacing() / grid.smallest_spacing();
   for (int axis = 0; axis < grid.dimensions; ++axis) {
-    boundary.conductance[axis].resize(nodes.count());
-    boundary.stretch[axis].resize(nodes.count());
+    boundary.edge_coefficient[axis].resize(nodes.count());
+    boundary.flux_density_factor[axis].resize(nodes.count());
   }
   for (int i = 0; i < nodes.count(); ++i) {
     const Index3 node = nodes.point(i);
@@ -228,7 +228,7 @@ EmbeddedBoundary make_embedded_boundary(const Grid& grid, const std::vector<Surf
         close[i] != 0 ? distance_to_surface(shapes, boundary.owner, node, farthest) : farthest;
     boundary.level_set[i] = static_cast<float>(inside[i] != 0 ? -distance : distance);
     for (int axis = 0; axis < grid.dimensions; ++axis) {
-      boundary.conductance[axis][i] = boundary.stretch[axis][i] =
+      boundary.edge_coefficient[axis][i] = boundary.flux_density_factor[axis][i] =
           static_cast<float>(shapes.permittivity(boundary.owner[i]));
       const auto next = shifted(grid, node, axis, 1);
       if (next && close[i] != 0)
@@ -236,11 +236,12 @@ EmbeddedBoundary make_embedded_boundary(const Grid& grid, const std::vector<Surf
     }
   }
   const std::vector<std::uint8_t> near = dilate(grid, std::move(inside), 1, 2);
-  boundary.near.resize(grid.cell_count());
+  boundary.cell_flags.resize(grid.cell_count());
   for (int i = 0; i < grid.cell_count(); ++i) {
     const Index3 cell = Extent{grid.cells}.point(i);
-    boundary.near[i] = near[nodes.index(cell)];
-    if (boundary.near[i] != 0 && is_cut(shapes, boundary.owner, cell)) boundary.near[i] = kCutCell;
+    boundary.cell_flags[i] = near[nodes.index(cell)];
+    if (boundary.cell_flags[i] != 0 && is_cut(shapes, boundary.owner, cell))
+      boundary.cell_flags[i] = kCutCell;
   }
   return boundary;
 }

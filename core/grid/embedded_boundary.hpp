@@ -21,12 +21,12 @@ struct EmbeddedBoundary {
   std::vector<std::uint16_t> owner;  ///< see LevelSetView
   std::vector<float> level_set;
   /// The flux through the face of an edge, relative to vacuum: the mean of c over the face.
-  std::array<std::vector<float>, 3> conductance;
+  std::array<std::vector<float>, 3> edge_coefficient;
   /// The flux density D along the edge, relative to vacuum: c on the edge itself.
-  std::array<std::vector<float>, 3> stretch;
+  std::array<std::vector<float>, 3> flux_density_factor;
   /// For each cell: kCutCell for a cut cell, or else 1 if a displacement of one cell can reach an object, or
   /// else 0.
-  std::vector<std::uint8_t> near;
+  std::vector<std::uint8_t> cell_flags;
 
   [[nodiscard]] LevelSetView view(const Grid& grid) const { return {grid, level_set.data(), owner.data()}; }
 };

@@ -135,9 +135,9 @@ struct LevelSetView {
     double slope = 0;
     for (int axis = 0; was_inside && axis < grid.dimensions; ++axis) slope += path[axis] * at(from, axis);
     if (slope < 0) return 0;
-    constexpr int kMostFaces = 10000;
+    constexpr int kMaxFaces = 10000;
     double before = 0;
-    for (int face = 0; before < most && face < kMostFaces; ++face) {
+    for (int face = 0; before < most && face < kMaxFaces; ++face) {
       double next = most;
       for (int axis = 0; axis < grid.dimensions; ++axis) {
         if (path[axis] == 0) continue;

@@ -19,7 +19,7 @@ TONKS_HOST_DEVICE Vec3<Real> boris_rotate(const Vec3<Real>& u, const Vec3<Real>&
 
 /// The vector t for the angle θ/2: t/(1 + √(1 + t²)). Two such rotations equal the rotation of one step.
 template <class Real>
-TONKS_HOST_DEVICE Vec3<Real> half_turn(const Vec3<Real>& turn) {
+TONKS_HOST_DEVICE Vec3<Real> half_rotation(const Vec3<Real>& turn) {
   return (1 / (1 + std::sqrt(1 + dot(turn, turn)))) * turn;
 }
 

@@ -29,10 +29,10 @@ inline double binomial_filter(int mode, int cells, int passes) {
 /// An EmbeddedBoundary in the memory of a device. All pointers are null if there are no objects.
 struct MaterialView {
   LevelSetView shapes;
-  std::array<const float*, 3> conductance{};
-  std::array<const float*, 3> stretch{};
+  std::array<const float*, 3> edge_coefficient{};
+  std::array<const float*, 3> flux_density_factor{};
   const double* permittivity = nullptr;  ///< relative, indexed by the owner of a node; 0 for a conductor
-  const std::uint8_t* near = nullptr;
+  const std::uint8_t* cell_flags = nullptr;
 
   [[nodiscard]] TONKS_HOST_DEVICE bool any() const { return permittivity != nullptr; }
   [[nodiscard]] TONKS_HOST_DEVICE double permittivity_at(int node) const {
@@ -80,14 +80,14 @@ struct PotentialView {
   }
 
   /// a·c of the edge from a node to the next node. The flux through the face of the edge is a·c·slope.
-  [[nodiscard]] TONKS_HOST_DEVICE double conductance(const Index3& node, int axis) const {
+  [[nodiscard]] TONKS_HOST_DEVICE double edge_coefficient(const Index3& node, int axis) const {
     return Metric(grid).area_fraction(node, axis) *
-           (materials.any() ? materials.conductance[axis][nodes.index(node)] : 1);
+           (materials.any() ? materials.edge_coefficient[axis][nodes.index(node)] : 1);
   }
 
   /// εE on the edge from a node to the next node. This equals E on the part of the edge that is in vacuum.
   [[nodiscard]] TONKS_HOST_DEVICE double edge_field(const Index3& node, int axis) const {
-    return slope(node, axis) * (materials.any() ? materials.stretch[axis][nodes.index(node)] : 1);
+    return slope(node, axis) * (materials.any() ? materials.flux_density_factor[axis][nodes.index(node)] : 1);
   }
 
   /// Σ a·c·slope² over the edges that start at a node: the node's contribution to ∫εE² dV, with dV in cells.
@@ -96,7 +96,7 @@ struct PotentialView {
     TONKS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       if (axis < grid.dimensions && has_edge(node, axis, 1))
-        square += conductance(node, axis) * slope(node, axis) * slope(node, axis);
+        square += edge_coefficient(node, axis) * slope(node, axis) * slope(node, axis);
     }
     return square;
   }
@@ -108,9 +108,9 @@ struct PotentialView {
     for (int axis = 0; axis < grid.dimensions; ++axis) {
       const Index3 before = beside(node, axis, -1);
       if (has_edge(node, axis, 1))
-        flux += conductance(node, axis) * slope(node, axis) * inverse_spacing[axis];
+        flux += edge_coefficient(node, axis) * slope(node, axis) * inverse_spacing[axis];
       if (has_edge(node, axis, -1))
-        flux -= conductance(before, axis) * slope(before, axis) * inverse_spacing[axis];
+        flux -= edge_coefficient(before, axis) * slope(before, axis) * inverse_spacing[axis];
     }
     return flux - Metric(grid).volume_fraction(node) * source[nodes.index(node)];
   }

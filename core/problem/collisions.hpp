@@ -111,7 +111,7 @@ struct Collisions {
 /// Above this probability for one push, more than 5 % of the collisions are missed.
 inline constexpr double kHighCollisionProbability = 0.1;
 /// The largest number of species that the collisions of one species may create, including the species itself.
-inline constexpr int kMostProducts = 8;
+inline constexpr int kMaxProducts = 8;
 
 /// The counters of one Collisions since t = 0, in macro-particles.
 struct CollisionCounts {

@@ -35,8 +35,8 @@ CrossSectionTable::CrossSectionTable(const std::vector<Process>& all)
   }
   guide.push_back(static_cast<int>(edges.size()) - 1);
   for (int factor = 1; factor < CrossSectionView::kGuideSize / 32; ++factor)
-    ceilings.push_back(peak(std::ldexp(1, factor - 14)));
-  ceilings.push_back(std::numeric_limits<double>::infinity());
+    upper_bounds.push_back(peak(std::ldexp(1, factor - 14)));
+  upper_bounds.push_back(std::numeric_limits<double>::infinity());
 }
 
 double CrossSectionTable::peak(double highest) const {

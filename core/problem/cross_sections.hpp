@@ -26,10 +26,11 @@ struct CrossSectionView {
   static constexpr i64 kGuideStart = (1023 - 14) * 32;
   static constexpr int kGuideSize = 28 * 32;
 
-  const double* edges;     ///< the start Eᵢ of each interval. The last interval has no end
-  const Line* lines;       ///< indexed by interval·processes + process
-  const int* guide;        ///< the interval in which each entry starts, followed by the last interval
-  const double* ceilings;  ///< for each factor of 2 of the guide, the maximum of σ(E)·√E from 0 to its end
+  const double* edges;  ///< the start Eᵢ of each interval. The last interval has no end
+  const Line* lines;    ///< indexed by interval·processes + process
+  const int* guide;     ///< the interval in which each entry starts, followed by the last interval
+  const double*
+      upper_bounds;  ///< for each factor of 2 of the guide, the maximum of σ(E)·√E from 0 to its end
   int processes;
 
   TONKS_HOST_DEVICE static i64 entry_of(double energy) {
@@ -38,8 +39,8 @@ struct CrossSectionView {
   }
 
   /// An upper bound of σ(E)·√E on [0, energy], where σ is the total cross section.
-  [[nodiscard]] TONKS_HOST_DEVICE double ceiling(double energy) const {
-    return ceilings[entry_of(energy) / 32];
+  [[nodiscard]] TONKS_HOST_DEVICE double upper_bound(double energy) const {
+    return upper_bounds[entry_of(energy) / 32];
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE int interval(double energy) const {
@@ -66,7 +67,7 @@ struct CrossSectionTable {
   static std::vector<double> edges_of(const std::vector<Process>& all);
 
   [[nodiscard]] CrossSectionView view() const {
-    return {edges.data(), lines.data(), guide.data(), ceilings.data(), processes};
+    return {edges.data(), lines.data(), guide.data(), upper_bounds.data(), processes};
   }
 
   /// The maximum of σ(E)·√E, where σ is the total cross section, from 0 to the last row or to `highest`.
@@ -77,7 +78,7 @@ struct CrossSectionTable {
   std::vector<double> edges;
   std::vector<CrossSectionView::Line> lines;
   std::vector<int> guide;
-  std::vector<double> ceilings;
+  std::vector<double> upper_bounds;
 };
 
 /// Tabulates σ(E) up to `highest`. The table starts at the threshold, or at 10⁻⁴ eV if there is no threshold.

@@ -141,8 +141,8 @@ FieldEstimate estimate_field(const Problem& problem, const ExternalField& field)
       totals[axis / kTime] += size(middle);
     }
   }
-  estimate.roughness = totals[0] > 0 ? errors[0] / totals[0] : 0;
-  estimate.jitter = totals[1] > 0 ? errors[1] / totals[1] : 0;
+  estimate.space_error = totals[0] > 0 ? errors[0] / totals[0] : 0;
+  estimate.time_error = totals[1] > 0 ? errors[1] / totals[1] : 0;
   return estimate;
 }
 
@@ -197,7 +197,7 @@ double gyration_per_push(const Problem& problem, const Species& species) {
   // particle may be 0.
   const std::array<double, 3>& drift = species.estimates.drift;
   const double square =
-      std::pow(std::hypot(drift[0], drift[1], drift[2]), 2) * problem.numerics.inverse_light_square();
+      std::pow(std::hypot(drift[0], drift[1], drift[2]), 2) * problem.numerics.inverse_c_squared();
   return std::abs(species.charge) / species.mass * problem.fields.magnetic.estimate.peak *
          problem.push_interval(species) * (square < 1 ? std::sqrt(1 - square) : 1);
 }

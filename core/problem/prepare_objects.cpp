@@ -62,7 +62,7 @@ void check_object(const Problem& problem, int index, const std::vector<std::uint
 }  // namespace
 
 void prepare_objects(Problem& problem, Findings& findings) {
-  if (problem.insides().empty() || !findings.are_valid({"grid", "boundary", "object"})) return;
+  if (problem.object_conditions().empty() || !findings.are_valid({"grid", "boundary", "object"})) return;
   std::vector<std::uint16_t> owner = find_owners(problem.grid, problem.surfaces);
   for (int index = 0; index < std::ssize(problem.surfaces); ++index) {
     if (problem.surfaces[index].is_object()) check_object(problem, index, owner, findings);

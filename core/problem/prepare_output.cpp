@@ -68,7 +68,7 @@ double default_limit(const Problem& problem, const Species& species, Coordinate 
   const double newtonian =
       energy ? std::max({speed(0), speed(1), speed(2)}) : speed(static_cast<int>(coordinate) - 3);
   // In a relativistic run the same estimate holds for γv.
-  const double inverse = problem.numerics.inverse_light_square();
+  const double inverse = problem.numerics.inverse_c_squared();
   const double square = std::pow(species.estimates.fastest_drift, 2) * inverse;
   const Vec3<double> u{{newtonian / (square < 1 ? std::sqrt(1 - square) : 1), 0, 0}};
   if (energy) return 0.5 * species.mass * energy_square(u, inverse);

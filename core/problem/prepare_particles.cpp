@@ -19,11 +19,11 @@ void count_particles(const Grid& grid, Species& species, Findings& findings) {
     findings.error(species.key() + ".density",
                    "it is 0 everywhere outside any objects, so 'per_cell' cannot set a weight. For an empty "
                    "species give 'weight'.");
-  } else if (count > kMostSharedParticles) {
+  } else if (count > kMaxSharedParticles) {
     findings.error(
         species.count_key(),
         fmt::format("this makes {:.3g} macro-particles, and a species holds {:.3g} at most. {}.", count,
-                    static_cast<double>(kMostSharedParticles), by_weight ? "Raise it" : "Lower it"));
+                    static_cast<double>(kMaxSharedParticles), by_weight ? "Raise it" : "Lower it"));
   } else if (count == 0 && real > 0) {
     findings.error(species.count_key(),
                    fmt::format("this makes no macro-particle at all. For 100 to a cell, use {:.3g}.",
@@ -41,7 +41,7 @@ bool has_charge_and_mass(const Species& species, const Findings& findings) {
 
 void prepare_profiles(const Problem& problem, Species& species, Findings& findings) {
   const std::string table = species.key();
-  if (!species.density.is_zero()) species.density = species.density.masked_by(problem.insides());
+  if (!species.density.is_zero()) species.density = species.density.masked_by(problem.object_conditions());
   // A formula that could not be parsed is 0 here. So the errors of the other formulas are still found.
   const SpeciesEstimate estimate = estimate_species(problem.grid, species);
   species.estimates = estimate.estimates;
@@ -79,7 +79,7 @@ void estimate_product(Problem& problem, const Source& source, const Source::Prod
   const Source::Product at_source = on_wall_of(problem, source, product);
   const SpeciesEstimate found =
       estimate_species(problem.grid, {.mass = species.mass,
-                                      .density = Formula(1).masked_by(problem.insides()),
+                                      .density = Formula(1).masked_by(problem.object_conditions()),
                                       .temperature = at_source.temperature,
                                       .drift = at_source.drift});
   for (const BadValue& fault : found.faults)

@@ -29,7 +29,7 @@ bool Problem::emits(int surface, int which) const {
   return std::ranges::any_of(sources, injects) || std::ranges::any_of(emissions, yields);
 }
 
-std::vector<Formula> Problem::insides() const {
+std::vector<Formula> Problem::object_conditions() const {
   std::vector<Formula> conditions;
   for (const Surface& surface : surfaces) {
     if (surface.is_object()) conditions.push_back(surface.inside);

@@ -33,7 +33,7 @@ struct Numerics {
   CollisionRule collision_rule = CollisionRule::null_collision;
 
   /// 1/c², or 0 for Newtonian mechanics.
-  [[nodiscard]] double inverse_light_square() const {
+  [[nodiscard]] double inverse_c_squared() const {
     return relativistic ? 1 / (kSpeedOfLight * kSpeedOfLight) : 0;
   }
 };
@@ -42,8 +42,8 @@ struct Numerics {
 struct FieldEstimate {
   double peak = 0;  ///< the largest magnitude
   /// The mean error of linear interpolation on the lattice, divided by the mean magnitude.
-  double roughness = 0;
-  double jitter = 0;  ///< the relative error of linear interpolation in time, between two steps
+  double space_error = 0;
+  double time_error = 0;  ///< the relative error of linear interpolation in time, between two steps
   std::optional<SpacetimePoint> fault;  ///< a point where the formula is not a finite number
 };
 
@@ -95,7 +95,7 @@ struct Problem {
   /// Whether a source or an emission on a surface creates particles of the species `which`.
   [[nodiscard]] bool emits(int surface, int which) const;
   /// For each object, the formula that is true inside it.
-  [[nodiscard]] std::vector<Formula> insides() const;
+  [[nodiscard]] std::vector<Formula> object_conditions() const;
   /// ν_max·dt for one push of a species, summed over its gases.
   [[nodiscard]] double peak_collisions_per_push(int which) const;
   /// The species `which`, followed by the species that its collisions create.

@@ -19,7 +19,7 @@ struct ParticleRecord {
 /// The particles of one species for a file. They are fetched in pieces, to limit the memory that is needed.
 struct ParticleSample {
   i64 count;
-  i64 among;  ///< the total number of macro-particles of the species
+  i64 total;  ///< the total number of macro-particles of the species
   i64 pieces;
   std::function<std::vector<ParticleRecord>(i64)> piece;
 };

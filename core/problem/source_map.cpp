@@ -29,7 +29,7 @@ SourceMap::SourceMap(const Problem& problem, const Source& source)
     if (facets_.empty()) facets_.push_back({});
     return;
   }
-  formula_ = formula_.masked_by(problem.insides());
+  formula_ = formula_.masked_by(problem.object_conditions());
   measure_ *= Metric(grid).box_volume();
   if (source.surface >= 0) {
     const int side = problem.surfaces[source.surface].side;
@@ -54,7 +54,7 @@ bool SourceMap::set_time(double time) {
       throw std::runtime_error(value < 0 ? "is negative" : "is not a finite number");
     masses[i] = value * (facets_.empty() ? 1 : facets_[i].area);
   }
-  tables_ = tabulate_masses(std::move(masses), lattice_, {true, true, true});
+  tables_ = tabulate_cdf(std::move(masses), lattice_, {true, true, true});
   rate_ = measure_ * tables_[2][lattice_.points[2] - 1];
   return first || lattice_.count() > 1;
 }

@@ -79,8 +79,8 @@ struct Species {
 /// In m⁻³.
 inline constexpr double kLargestDensity = 1e36;
 /// The limit for one species on one rank. The sort addresses particles with 32 bits.
-inline constexpr i64 kMostParticles = (i64{1} << 32) - 1024;
+inline constexpr i64 kMaxParticles = (i64{1} << 32) - 1024;
 /// The limit for one species on all ranks together. The total fixed-point charge must fit in 63 bits.
-inline constexpr i64 kMostSharedParticles = i64{1} << 40;
+inline constexpr i64 kMaxSharedParticles = i64{1} << 40;
 
 }  // namespace tonks

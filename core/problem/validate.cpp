@@ -11,7 +11,7 @@ namespace {
 
 void validate_listed(const Problem& problem, const Species& species, Findings& findings) {
   const std::string key = species.key() + ".file";
-  const Formula outside = Formula(1).masked_by(problem.insides());
+  const Formula outside = Formula(1).masked_by(problem.object_conditions());
   for (const PhasePoint& particle : species.listed) {
     const SpacetimePoint where{particle[0], particle[1], particle[2], 0};
     if (outside(where) != 0) continue;
@@ -75,16 +75,16 @@ void validate_formula(const Problem& problem, const ExternalField& field, const 
     if (field.uses(kTime)) place.push_back(fmt::format("t = {:.4g} s", (*estimate.fault)[kTime]));
     findings.error(key, fmt::format("the formula is not a finite number at {}. Guard it with a ? b : c.",
                                     fmt::join(place, ", ")));
-  } else if (estimate.roughness > 0.02) {
+  } else if (estimate.space_error > 0.02) {
     const Index3 points = field_lattice(problem.grid, field).points;
     findings.warn(key, fmt::format("it varies too finely for its lattice of {} points, and is {:.0f} % off "
                                    "between them. Use more cells than that.",
                                    fmt::join(points.begin(), points.begin() + problem.grid.dimensions, " × "),
-                                   100 * estimate.roughness));
-  } else if (estimate.jitter > 0.05) {
+                                   100 * estimate.space_error));
+  } else if (estimate.time_error > 0.05) {
     findings.warn(key, fmt::format("it varies too fast for the time step, and is {:.0f} % off between steps. "
                                    "Take 20 steps or more to a period.",
-                                   100 * estimate.jitter));
+                                   100 * estimate.time_error));
   }
 }
 

@@ -51,7 +51,7 @@ void validate_process(const Problem& problem, const Collisions& collisions, cons
   } else if (process.kind != CollisionKind::charge_exchange) {
     findings.require(!problem.fields.self_consistent, key,
                      fmt::format("missing key. Without it the {} '{}' would lose charge. Name the species "
-                                 "that it feeds, which may start empty.",
+                                 "that it creates, which may start empty.",
                                  name_in(kCollisionKindNames, process.kind), process.label));
   } else if (std::abs(species.mass / gas.mass - 1) > 0.1) {
     findings.warn(collisions.key(),
@@ -82,9 +82,9 @@ void validate_set(const Problem& problem, const Collisions& collisions, Findings
 
 void validate_probability(const Problem& problem, int index, Findings& findings) {
   const Species& species = problem.species[index];
-  findings.require(
-      std::ssize(problem.products_of(index)) <= kMostProducts, species.key(),
-      fmt::format("its collisions may feed {} other species at most. Join some.", kMostProducts - 1));
+  findings.require(std::ssize(problem.products_of(index)) <= kMaxProducts, species.key(),
+                   fmt::format("its collisions may create {} other species at most. Combine some of them.",
+                               kMaxProducts - 1));
   const double peak = problem.peak_collisions_per_push(index);
   const double probability = -std::expm1(-peak);
   if (problem.numerics.collision_rule != CollisionRule::null_collision ||
@@ -95,7 +95,7 @@ void validate_probability(const Problem& problem, int index, Findings& findings)
       fmt::format("the collision probability of '{}' is {:.3g} per {}, so they collide {:.0f} % too seldom. "
                   "Use {:.2g} s or less{}, or, if few of them are as fast as their tables reach, "
                   "numerics.collision_rule = \"per_particle\".",
-                  species.name, probability, species.subcycle > 1 ? "move" : "step",
+                  species.name, probability, species.subcycle > 1 ? "push" : "step",
                   100 * (1 - probability / peak), 0.09 * problem.time_step / peak,
                   species.subcycle > 1 ? ", a smaller 'subcycle'" : ""));
 }

@@ -97,7 +97,7 @@ void warn_of_long_push(Findings& findings, const Problem& problem, const Species
 }
 
 void check_motion(Findings& findings, const Problem& problem, const Species& species) {
-  const char* interval_name = species.subcycle > 1 ? "move" : "step";
+  const char* interval_name = species.subcycle > 1 ? "push" : "step";
   const double cells = cells_per_push(problem, species);
   if (problem.fields.self_consistent && cells > 1 + 1e-9) {
     warn_of_long_push(findings, problem, species,
@@ -182,7 +182,7 @@ void check_gun(Findings& findings, const Problem& problem, const Source& source,
                        problem.push_interval(species) / problem.grid.smallest_spacing();
   if (cells > 2)
     warn_of_long_push(findings, problem, species,
-                      fmt::format("{} cross {:.3g} cells in a move", finding, cells), cells);
+                      fmt::format("{} cross {:.3g} cells in one push", finding, cells), cells);
   if (speed > 0.2 * kSpeedOfLight && !problem.numerics.relativistic) {
     findings.warn(
         source.key(),
@@ -205,7 +205,7 @@ void check_count(Findings& findings, const Problem& problem, const Species& spec
   findings.warn(
       species.count_key(),
       fmt::format(
-          "there are {:.3g} particles per cell at most, so noise will rule the field. Use {:.3g} or {}.",
+          "there are {:.3g} particles per cell at most, so the field is mostly noise. Use {:.3g} or {}.",
           densest, by_weight ? species.weight * densest / 16 : mean * 16 / densest,
           by_weight ? "less" : "more"));
 }

@@ -49,7 +49,7 @@ void validate_rate(const Problem& problem, const Source& source, Findings& findi
   if (!findings.is_valid(key)) return;
   const double each_step = source.mean_rate * problem.time_step;
   const bool steady = !source.rate.uses(kTime);
-  if (each_step > kMostSharedParticles) {
+  if (each_step > kMaxSharedParticles) {
     findings.error(key, fmt::format("this makes {:.3g} macro-particles in a step, more than a species holds. "
                                     "Raise the species' weight.",
                                     each_step));

@@ -20,7 +20,7 @@ void validate_circuits(const Problem& problem, Findings& findings) {
     if (!surface.has_circuit() || !varies_in_space(surface.drive)) continue;
     findings.error(drive_key(surface), fmt::format("{}, so this cannot vary with position. Use t alone.",
                                                    surface.circuit.drive_type == DriveType::current
-                                                       ? "one wire feeds the whole conductor"
+                                                       ? "the current goes to the whole conductor"
                                                        : "a conductor on a circuit has one potential"));
   }
 }
@@ -33,7 +33,7 @@ void validate_open_sides(const Problem& problem, Findings& findings) {
       std::ranges::count(problem.surfaces, Material::open, &Surface::material) == 2 * problem.grid.dimensions,
       key,
       "open space is on all sides or on none. Make every side \"open\", or this one a conductor far away.");
-  findings.require(problem.insides().empty(), key,
+  findings.require(problem.object_conditions().empty(), key,
                    "open space takes no objects. Make the sides conductors, far from them.");
   findings.require(std::ldexp(problem.grid.nodes().count(), problem.grid.dimensions) < 0x1p31, key,
                    "open space doubles the grid, to 2³¹ nodes or more. Use fewer cells.");
@@ -94,7 +94,7 @@ void validate_corners(const Problem& problem, Findings& findings) {
     if (wall.is_object() || !wall.has_circuit() || std::ranges::none_of(problem.surfaces, meets)) continue;
     findings.warn(
         wall.key(),
-        "a gap of one cell parts it from the walls beside it, so its capacitance changes with the grid. "
+        "a gap of one cell separates it from the walls beside it, so its capacitance changes with the grid. "
         "For a gap of your own, make it an [object.NAME].");
   }
 }

@@ -122,9 +122,9 @@ Deck parse_deck(const std::string& text, const std::filesystem::path& file,
 
   record_prepared_defaults(top, problem);
   const std::string resolved = write_resolved(document);
-  if (resolved.size() > kLargestDeck || std::count(resolved.begin(), resolved.end(), '\n') > i64{kMostKeys})
-    throw UsageError(printable(fmt::format("{}: with its defaults, a deck has {} keys and 1 MB at most.",
-                                           file.string(), kMostKeys)));
+  if (resolved.size() > kLargestDeck || std::count(resolved.begin(), resolved.end(), '\n') > i64{kMaxKeys})
+    throw UsageError(printable(
+        fmt::format("{}: with its defaults, a deck has {} keys and 1 MB at most.", file.string(), kMaxKeys)));
   return {std::move(problem), document.warnings(), std::move(reading.files), resolved,
           list_meanings(reading)};
 }

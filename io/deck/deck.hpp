@@ -17,7 +17,7 @@ struct Deck {
   std::string resolved;  ///< TOML, with the overrides and the defaults that apply
   /// A canonical text for the value of each key. Equal values have the same text, however the deck writes
   /// them. For a table of named items, the text lists the names in their order.
-  std::map<std::string, std::string> meanings;
+  std::map<std::string, std::string> canonical_values;
 };
 
 /// Each override is KEY=VALUE. Throws a UsageError that lists all errors.

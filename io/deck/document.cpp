@@ -17,7 +17,7 @@ namespace {
 
 constexpr int kAfterEveryLine = 1 << 30;
 constexpr std::size_t kLongestName = 64;
-constexpr std::size_t kMostErrors = 100;
+constexpr std::size_t kMaxErrors = 100;
 
 bool is_name(std::string_view name) {
   const auto allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
@@ -28,7 +28,7 @@ bool is_name(std::string_view name) {
 
 /// toml++ limits the nesting depth of brackets, but not the depth of dotted keys.
 void refuse_deep_keys(std::string_view text, const std::string& where) {
-  constexpr int kMostDots = 64;
+  constexpr int kMaxDots = 64;
   int dots = 0;
   char closing = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -41,8 +41,8 @@ void refuse_deep_keys(std::string_view text, const std::string& where) {
       closing = letter == closing ? '\0' : closing;
     } else if (letter == '"' || letter == '\'' || letter == '#') {
       closing = letter == '#' ? '\n' : letter;
-    } else if (letter == '.' && ++dots >= kMostDots) {
-      throw UsageError(printable(fmt::format("{}: a key has {} parts at most.", where, kMostDots)));
+    } else if (letter == '.' && ++dots >= kMaxDots) {
+      throw UsageError(printable(fmt::format("{}: a key has {} parts at most.", where, kMaxDots)));
     }
   }
 }
@@ -99,8 +99,8 @@ void Document::note_origins(const toml::table& table, const std::string& path, i
     } else {
       origins_[member].override_number = override_number;
     }
-    if (origins_.size() > kMostKeys)
-      throw UsageError(printable(fmt::format("{}: a deck has {} keys at most.", file_.string(), kMostKeys)));
+    if (origins_.size() > kMaxKeys)
+      throw UsageError(printable(fmt::format("{}: a deck has {} keys at most.", file_.string(), kMaxKeys)));
     if (node.is_table()) note_origins(*node.as_table(), member, override_number);
   }
 }
@@ -228,7 +228,7 @@ std::string Document::locate(const std::string& path, const std::string& message
 void Document::add_error(const std::string& path, const std::string& message) {
   const std::string text = locate(path, message);
   if (errors_.empty() || errors_.back().text != text) errors_.push_back({position(path), text});
-  if (errors_.size() >= kMostErrors) raise_errors();
+  if (errors_.size() >= kMaxErrors) raise_errors();
 }
 
 void Document::error(const std::string& path, const std::string& message) {
@@ -254,7 +254,7 @@ void Document::raise_errors() const {
                    [](const Error& a, const Error& b) { return a.position < b.position; });
   std::string report =
       fmt::format("the deck has {} error{}{}, so nothing was run", errors.size(),
-                  errors.size() > 1 ? "s" : "", errors.size() >= kMostErrors ? " or more" : "");
+                  errors.size() > 1 ? "s" : "", errors.size() >= kMaxErrors ? " or more" : "");
   for (const Error& error : errors) report += "\n" + error.text;
   throw UsageError(report);
 }

@@ -11,7 +11,7 @@
 
 namespace tonks {
 
-inline constexpr std::size_t kMostKeys = 10000;
+inline constexpr std::size_t kMaxKeys = 10000;
 
 /// The TOML of a deck with the overrides applied, the origin of each key, and the errors and warnings. The
 /// constructor reports and removes the keys that are not in the schema.

@@ -43,7 +43,7 @@ std::string Entry::choice() const {
     return choice == american(lower_case(given));
   });
   if (found != choices.end()) {
-    reading_->meanings[node_] = *found;
+    reading_->canonical_values[node_] = *found;
     return *found;
   }
   const std::string meant = nearest(given, choices);
@@ -89,7 +89,7 @@ std::optional<Formula> Entry::quantity() const {
       throw ValueError(node_->is_array() ? "give one value here, not a list."
                                          : "give a number, or a formula in quotes.");
     }
-    std::string& meaning = reading_->meanings[node_] =
+    std::string& meaning = reading_->canonical_values[node_] =
         node_->is_integer() && key_->type == Type::integer ? std::to_string(node_->as_integer()->get())
         : formula.is_constant()                            ? fmt::format("{}", formula({}))
                                                            : "";

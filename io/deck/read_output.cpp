@@ -11,8 +11,8 @@ namespace {
 
 /// The default is every step, or the smallest interval that gives at most 10,000 rows.
 Schedule read_rows(const Section& section, const Problem& problem) {
-  constexpr i64 kMostRows = 10000;
-  return read_schedule(section, divide_up(problem.steps, kMostRows - 1));
+  constexpr i64 kMaxRows = 10000;
+  return read_schedule(section, divide_up(problem.steps, kMaxRows - 1));
 }
 
 Index3 read_mode(const Entry& entry) {

@@ -17,7 +17,7 @@ namespace tonks {
 namespace {
 
 /// The limit of the number of energies times the number of processes.
-constexpr std::size_t kMostTableEntries = 1 << 24;
+constexpr std::size_t kMaxTableEntries = 1 << 24;
 
 struct Draft {
   Block block;
@@ -252,10 +252,10 @@ void read_processes(const Section& section, const Section& top, const Problem& p
     if (draft.own) defaults.forbid_unread(*draft.own);
   }
   if (const std::size_t rows = CrossSectionTable::edges_of(collisions.processes).size();
-      rows * drafts.size() > kMostTableEntries) {
+      rows * drafts.size() > kMaxTableEntries) {
     return section.fail("", fmt::format("{} processes with {} different energies are too many: their product "
                                         "is {} at most. Thin the tables.",
-                                        drafts.size(), rows, kMostTableEntries));
+                                        drafts.size(), rows, kMaxTableEntries));
   }
   for (std::size_t i = 0; i < drafts.size(); ++i) {
     if (drafts[i].block.effective) subtract_inelastic(section, collisions, collisions.processes[i]);

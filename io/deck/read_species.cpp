@@ -76,7 +76,7 @@ void read_species(const Section& top, Problem& problem) {
     Species species{.name = section.name(), .mass = 1};
     read_particle(section, species);
     read_motion(section, species);
-    section.give_way("file", "density");
+    section.drop_if_overridden("file", "density");
     if (section.has("file")) {
       read_file_of_particles(section, top, problem, species);
     } else if (section.has("density")) {

@@ -13,7 +13,7 @@ void read_circuit(const Section& section, Surface& surface) {
     surface.circuit.drive_type = DriveType::current;
     return;
   }
-  section.give_way("current", "potential");
+  section.drop_if_overridden("current", "potential");
   if (section.has("current")) {
     section.exclude("current", {"potential", "resistance", "inductance", "capacitance"},
                     "a current source passes its current through anything");

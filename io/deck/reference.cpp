@@ -87,7 +87,7 @@ std::string reference_text(std::string_view prefix) {
 
 std::string reference_markdown() {
   std::string text =
-      "# Deck keys\n\n<!-- Written by `tonks keys --markdown`. Change io/deck/schema.cpp, not this page. "
+      "# Deck keys\n\n<!-- Written by `tonks keys --markdown`. Change io/deck/*_keys.cpp, not this page. "
       "-->\n\n"
       "[decks.md](decks.md) explains how values are written. `tonks keys [PREFIX]` prints the same in a "
       "terminal.\n";

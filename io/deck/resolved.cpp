@@ -47,7 +47,7 @@ std::string meaning_of(const Reading& reading, const toml::node& node) {
     for (const toml::node& item : *list) text.append(text.empty() ? "" : ", ") += meaning_of(reading, item);
     return text;
   }
-  return reading.meanings.contains(&node) ? reading.meanings.at(&node) : value_text(node);
+  return reading.canonical_values.contains(&node) ? reading.canonical_values.at(&node) : value_text(node);
 }
 
 void add_meanings(const Reading& reading, const toml::table& table, const std::string& path,

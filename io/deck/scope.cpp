@@ -53,7 +53,7 @@ Scope::Scope(Document& document) : document_(document) {
       constants_[name] = {};
     }
   }
-  for (const auto& entry : constants_) work_out(entry.first);
+  for (const auto& entry : constants_) evaluate_constant(entry.first);
 }
 
 std::vector<std::string> Scope::built_in_names() {
@@ -63,7 +63,7 @@ std::vector<std::string> Scope::built_in_names() {
   return names;
 }
 
-void Scope::work_out(const std::string& name) {
+void Scope::evaluate_constant(const std::string& name) {
   Constant& constant = constants_.at(name);
   if (constant.state != State::waiting) return;
   constant.state = State::being_worked_out;
@@ -113,7 +113,7 @@ Instruction Scope::meaning(const std::string& name, Variables variables) {
   if (depth_ > kLongestChain)
     throw ValueError(fmt::format("a chain of constants has {} links at most.", kLongestChain));
   ++depth_;
-  work_out(name);
+  evaluate_constant(name);
   --depth_;
   const Constant& constant = constants_.at(name);
   if (constant.state == State::being_worked_out) {

@@ -40,7 +40,7 @@ class Scope {
   };
 
   Instruction meaning(const std::string& name, Variables variables);
-  void work_out(const std::string& name);
+  void evaluate_constant(const std::string& name);
   double evaluate(const toml::node& node);
   [[noreturn]] void refuse_name(const std::string& name) const;
 

@@ -53,7 +53,7 @@ std::vector<Section> Section::tables_in(const std::string& key) const {
   return tables;
 }
 
-void Section::give_way(const std::string& key, const std::string& to) const {
+void Section::drop_if_overridden(const std::string& key, const std::string& to) const {
   const Document& document = reading_->document;
   if (!has(key) || !has(to) || !document.is_overridden(path_of(to)) || document.is_overridden(path_of(key)))
     return;
@@ -63,8 +63,8 @@ void Section::give_way(const std::string& key, const std::string& to) const {
 }
 
 std::string Section::either(const std::string& first, const std::string& second) const {
-  give_way(first, second);
-  give_way(second, first);
+  drop_if_overridden(first, second);
+  drop_if_overridden(second, first);
   if (has(first) != has(second)) return has(first) ? first : second;
   if (has(first)) {
     fail(second, fmt::format("'{}' is given too. Keep one of the two.", first));
@@ -84,7 +84,7 @@ void Section::forbid(std::initializer_list<const char*> keys, const std::string&
 
 void Section::exclude(const std::string& cause, std::initializer_list<const char*> keys,
                       const std::string& because) const {
-  for (const char* key : keys) give_way(key, cause);
+  for (const char* key : keys) drop_if_overridden(key, cause);
   forbid(keys, because);
 }
 

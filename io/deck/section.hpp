@@ -20,7 +20,7 @@ struct Reading {
   Scope& scope;
   int axes = 3;  ///< the number of dimensions of the grid, once it is known
   std::vector<NamedFile> files{};
-  std::map<const toml::node*, std::string> meanings{};  ///< see Deck::meanings
+  std::map<const toml::node*, std::string> canonical_values{};  ///< see Deck::meanings
 };
 
 /// The value of a key, or one entry of its list.
@@ -95,7 +95,7 @@ class Section {
   /// error and returns "". An override of one key removes the other key from the deck.
   [[nodiscard]] std::string either(const std::string& first, const std::string& second) const;
   /// Removes `key` from the deck if an override sets `to`, and no override sets `key`.
-  void give_way(const std::string& key, const std::string& to) const;
+  void drop_if_overridden(const std::string& key, const std::string& to) const;
   /// Reports an error for each of the keys that is given. `because` says why the key has no effect.
   void forbid(std::initializer_list<const char*> keys, const std::string& because) const;
   /// Like `forbid`, for keys that have no effect because of the key `cause`. If an override sets `cause`, the

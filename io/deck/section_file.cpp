@@ -54,7 +54,7 @@ const NamedFile* Section::file(const std::string& key) const {
     return nullptr;
   }
   table_->insert_or_assign(key, file->copy);
-  reading_->meanings[table_->get(key)] = std::to_string(file->fingerprint);
+  reading_->canonical_values[table_->get(key)] = std::to_string(file->fingerprint);
   return &*file;
 }
 

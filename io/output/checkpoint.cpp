@@ -56,7 +56,7 @@ class Hdf5Archive final : public CheckpointReader, public Hdf5File {
     return count;
   }
 
-  void pass(i64 first, i64 count, void* data) override {
+  void transfer(i64 first, i64 count, void* data) override {
     pass_part(*array_, type_of(element_), first, count, data);
   }
 
@@ -73,7 +73,7 @@ class Hdf5Archive final : public CheckpointReader, public Hdf5File {
       if (H5Iget_type(*own(H5Oopen(id(), name.c_str(), H5P_DEFAULT), H5Oclose)) != H5I_DATASET) continue;
       const i64 count = open(name, Element::real64, 0).value_or(0);
       for (i64 first = 0; first < count; first += kChunk)
-        pass(first, std::min(kChunk, count - first), scratch.data());
+        transfer(first, std::min(kChunk, count - first), scratch.data());
     }
   }
 

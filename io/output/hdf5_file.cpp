@@ -19,7 +19,7 @@ Hdf5File::Hdf5File(std::filesystem::path path, bool reads) : path_(std::move(pat
   check(H5Pset_cache(*access, 0, 0, 0, 0));
   check(H5Pset_sieve_buf_size(*access, 0));
   file_ = own(reads ? H5Fopen(path_.c_str(), H5F_ACC_RDONLY, *access)
-                    : H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, *timeless(H5P_FILE_CREATE), *access),
+                    : H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, *without_timestamps(H5P_FILE_CREATE), *access),
               H5Fclose);
 }
 
@@ -46,7 +46,7 @@ void Hdf5File::pass_part(hid_t array, hid_t type, hsize_t first, hsize_t count, 
                : H5Dwrite(array, type, *space({count}), *part, H5P_DEFAULT, data));
 }
 
-Hdf5File::Handle Hdf5File::timeless(hid_t kind) const {
+Hdf5File::Handle Hdf5File::without_timestamps(hid_t kind) const {
   Handle list = own(H5Pcreate(kind), H5Pclose);
   check(H5Pset_obj_track_times(*list, false));
   return list;

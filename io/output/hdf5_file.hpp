@@ -30,7 +30,7 @@ class Hdf5File {
   [[nodiscard]] Handle space(const std::vector<hsize_t>& sizes) const;
   /// A property list that creates a group or an array without a timestamp. So a repeated run writes the same
   /// bytes.
-  [[nodiscard]] Handle timeless(hid_t kind) const;
+  [[nodiscard]] Handle without_timestamps(hid_t kind) const;
   /// Reads or writes a part of a 1D array.
   void pass_part(hid_t array, hid_t type, hsize_t first, hsize_t count, void* data) const;
   void flush() const { check(H5Fflush(id(), H5F_SCOPE_GLOBAL)); }

@@ -95,17 +95,19 @@ class OpenPmdFile : public Hdf5File {
   }
 
   [[nodiscard]] Handle group(hid_t parent, const std::string& name) const {
-    return own(H5Gcreate2(parent, name.c_str(), H5P_DEFAULT, *timeless(H5P_GROUP_CREATE), H5P_DEFAULT),
-               H5Gclose);
+    return own(
+        H5Gcreate2(parent, name.c_str(), H5P_DEFAULT, *without_timestamps(H5P_GROUP_CREATE), H5P_DEFAULT),
+        H5Gclose);
   }
 
   [[nodiscard]] Handle component(hid_t parent, const std::string& name, Precision precision,
                                  const std::vector<hsize_t>& sizes, const std::vector<double>& values,
                                  double in_si = 1) const {
-    Handle array = own(H5Dcreate2(parent, name.c_str(),
-                                  precision == Precision::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE,
-                                  *space(sizes), H5P_DEFAULT, *timeless(H5P_DATASET_CREATE), H5P_DEFAULT),
-                       H5Dclose);
+    Handle array =
+        own(H5Dcreate2(parent, name.c_str(),
+                       precision == Precision::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE, *space(sizes),
+                       H5P_DEFAULT, *without_timestamps(H5P_DATASET_CREATE), H5P_DEFAULT),
+            H5Dclose);
     if (!values.empty())
       check(H5Dwrite(*array, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
     number(*array, "unitSI", in_si);
@@ -171,7 +173,7 @@ class OpenPmdFile : public Hdf5File {
       for (int axis = 0; axis < 3 && !records.empty(); ++axis) {
         fill(momenta[axis], [&](const ParticleRecord& one) {
           const double speed = std::hypot(one.velocity[0], one.velocity[1], one.velocity[2]);
-          return one.velocity[axis] / std::sqrt(1 - speed * speed * problem_.numerics.inverse_light_square());
+          return one.velocity[axis] / std::sqrt(1 - speed * speed * problem_.numerics.inverse_c_squared());
         });
         if (positions[axis])
           fill(positions[axis], [&](const ParticleRecord& one) { return one.position[axis]; });
@@ -204,7 +206,7 @@ class OpenPmdFile : public Hdf5File {
     }
     fill_columns(positions, momenta, sample);
     const double weight =
-        species.weight * static_cast<double>(sample.among) / std::max(static_cast<double>(count), 1.0);
+        species.weight * static_cast<double>(sample.total) / std::max(static_cast<double>(count), 1.0);
     of_particles(constant(parent, "weighting", weight, count), {problem_.grid.dimensions - 3.0}, 1, 1);
     of_particles(constant(parent, "charge", species.charge, count), {0, 0, 1, 1}, 1);
     of_particles(constant(parent, "mass", species.mass, count), {0, 1}, 1);

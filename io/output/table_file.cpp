@@ -30,8 +30,8 @@ std::optional<i64> step_of(const Cells& row) {
 }
 
 void keep_former(const fs::path& file, i64 step) {
-  if (fs::exists(TableFile::former(file, step))) return;
-  replace_file(TableFile::former(file, step), [&](const fs::path& partial) {
+  if (fs::exists(TableFile::backup_path(file, step))) return;
+  replace_file(TableFile::backup_path(file, step), [&](const fs::path& partial) {
     fs::copy_file(file, partial, fs::copy_options::overwrite_existing);
     sync_file(partial);
   });
@@ -39,7 +39,7 @@ void keep_former(const fs::path& file, i64 step) {
 
 }  // namespace
 
-fs::path TableFile::former(const fs::path& file, i64 step) {
+fs::path TableFile::backup_path(const fs::path& file, i64 step) {
   return fs::path(file).replace_filename(fmt::format("{}_before_{:06}.csv", file.stem().string(), step));
 }
 

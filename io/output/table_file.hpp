@@ -16,11 +16,11 @@ class TableFile {
  public:
   /// A run that is `resumed` at a step keeps the rows before this step, and passes each row to `use`. If the
   /// columns have changed, the new columns are nan in these rows. A copy of the old file is kept under the
-  /// name from `former` if the columns have changed, or if the file has lines that are not rows.
+  /// name from `backup_path` if the columns have changed, or if the file has lines that are not rows.
   TableFile(std::filesystem::path file, const std::string& header, std::optional<i64> resumed,
             const std::function<void(const Cells&)>& use = {});
 
-  static std::filesystem::path former(const std::filesystem::path& file, i64 step);
+  static std::filesystem::path backup_path(const std::filesystem::path& file, i64 step);
 
   /// `row` has no line ending.
   void add(const std::string& row) {

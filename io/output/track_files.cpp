@@ -45,9 +45,9 @@ TrackFiles::TrackFiles(const std::filesystem::path& folder, const Problem& probl
       lines_(folder / names(species)[1]),
       tracks_(species.tracked.size()),
       table_(in_made_folder(folder / names(species)[0]), "step,time,particle,x,y,z,vx,vy,vz",
-             first_dropped(problem, species, resumed), [this](const Cells& row) { take_back(row); }) {}
+             first_dropped(problem, species, resumed), [this](const Cells& row) { restore_row(row); }) {}
 
-void TrackFiles::take_back(const Cells& row) {
+void TrackFiles::restore_row(const Cells& row) {
   std::vector<double> values;
   for (const std::string_view cell : row) values.push_back(parse_number(cell).value_or(0));
   values.resize(9);

@@ -27,7 +27,7 @@ class TrackFiles {
 
  private:
   void extend(std::size_t track, double time, const ParticleRecord& point);
-  void take_back(const Cells& row);
+  void restore_row(const Cells& row);
 
   const Problem& problem_;
   const Species& species_;

@@ -7,7 +7,7 @@ namespace tonks {
 
 void* Device::allocate(std::size_t bytes, Memory memory) {
   if (bytes == 0) return nullptr;
-  void* data = obtain(bytes, memory);
+  void* data = allocate_raw(bytes, memory);
   if (data == nullptr) {
     const auto megabytes = [](std::size_t size) { return std::to_string(size / 1000000) + " MB"; };
     throw std::runtime_error("out of memory on " + (is_own(memory) ? name() : "the host") + ": " +
@@ -21,7 +21,7 @@ void* Device::allocate(std::size_t bytes, Memory memory) {
 
 void Device::release(void* data, std::size_t bytes, Memory memory) noexcept {
   if (data == nullptr) return;
-  give_back(data, memory);
+  free_raw(data, memory);
   if (is_own(memory)) bytes_ -= bytes;
 }
 

@@ -102,8 +102,8 @@ class Device {
 
  private:
   /// Returns null if there is not enough memory.
-  virtual void* obtain(std::size_t bytes, Memory memory) = 0;
-  virtual void give_back(void* data, Memory memory) noexcept = 0;
+  virtual void* allocate_raw(std::size_t bytes, Memory memory) = 0;
+  virtual void free_raw(void* data, Memory memory) noexcept = 0;
 
   [[nodiscard]] bool is_own(Memory memory) const { return memory == Memory::device || !is_gpu(); }
 

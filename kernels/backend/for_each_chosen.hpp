@@ -19,7 +19,7 @@ void for_each_chosen(Device& device, i64 count, const Test& test, const Body& bo
 #ifdef __CUDACC__
   if (device.is_gpu()) return cuda::for_each_chosen(device, count, test, body);
 #endif
-  cpu::for_ranges_widely(device, count, [&](i64 first, i64 last) {
+  cpu::for_ranges_avx2(device, count, [&](i64 first, i64 last) {
     constexpr int kBatch = 4096;
     const Test own = test;
     std::array<std::uint8_t, kBatch> passed;

@@ -21,7 +21,7 @@ inline bool serialize(Archive& archive, const std::string& name, Device& device,
     const i64 size = std::min(kArchivePart, count - first);
     char* place = static_cast<char*>(data) + first * bytes_of(element);
     if (!archive.restores()) device.transfer(part.data(), place, size * bytes_of(element));
-    archive.pass(first, size, part.data());
+    archive.transfer(first, size, part.data());
     if (archive.restores()) device.transfer(place, part.data(), size * bytes_of(element));
   }
   return true;

@@ -69,8 +69,8 @@ struct BoundaryPush {
 
   /// Moves a boundary candidate, which already has v(n + ½), from x(n) to x(n + 1).
   TONKS_HOST_DEVICE void finish_push(i64 i) const {
-    fly(i, point_of(particles, shapes.grid, i),
-        make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; }), 1, {}, true);
+    trace_path(i, point_of(particles, shapes.grid, i),
+               make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; }), 1, {}, true);
   }
 
   /// Initialises a particle that is created with velocity u, when the fraction `left` of the push remains.
@@ -79,22 +79,22 @@ struct BoundaryPush {
   ///   x(n + 1) = x + left·dt·(u + ½·left·dt·a),
   ///   v(n + ½) = u + (left − ½)·dt·a.
   /// A magnetic field also rotates u, for the same time intervals.
-  TONKS_HOST_DEVICE void launch(i64 i, u64 id, int track, const Hit& from, const Vec3<double>& u,
-                                double left) const {
-    particles.start_life(i, id);
+  TONKS_HOST_DEVICE void start_particle(i64 i, u64 id, int track, const Hit& from, const Vec3<double>& u,
+                                        double left) const {
+    particles.initialize(i, id);
     if (track > 0) particles.real(Attribute::track).set(i, track);
-    if (from.surface >= 0) exchange(from, surface_tallies[from.surface].emitted, -1);
+    if (from.surface >= 0) tally_charge(from, surface_tallies[from.surface].emitted, -1);
     const Vec3<double> change = acceleration(from.point);
     const Vec3<double> turn =
-        (1 / lorentz_factor(u, dynamics.inverse_light_square)) * look_up(dynamics.magnetic, from.point);
+        (1 / lorentz_factor(u, dynamics.inverse_c_squared)) * look_up(dynamics.magnetic, from.point);
     const auto after = [&](double part) { return multiply_add(part, change, boris_rotate(u, part * turn)); };
     const Vec3<double> mean = after(left / 2);
-    fly(i, from.point, mean, left, multiply_add(-1.0, mean, after(left - 0.5)), false);
+    trace_path(i, from.point, mean, left, multiply_add(-1.0, mean, after(left - 0.5)), false);
   }
 
  private:
   /// After this many hits in one push, a particle does not move for the rest of the push.
-  static constexpr int kMostHits = 64;
+  static constexpr int kMaxHits = 64;
 
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> look_up(const FieldTable& table, const Point& point) const {
     const RealView values{const_cast<void*>(table.values), particles.precision};  // only read
@@ -129,12 +129,12 @@ struct BoundaryPush {
     return 2.0 * half;
   }
 
-  TONKS_HOST_DEVICE void fly(i64 i, Point point, Vec3<double> u, double left, const Vec3<double>& after,
-                             bool centred) const {
+  TONKS_HOST_DEVICE void trace_path(i64 i, Point point, Vec3<double> u, double left,
+                                    const Vec3<double>& after, bool centred) const {
     const Grid& grid = shapes.grid;
-    for (int hits = 0; hits < kMostHits && left > 0; ++hits) {
+    for (int hits = 0; hits < kMaxHits && left > 0; ++hits) {
       const Vec3<double> path =
-          (left / lorentz_factor(u, dynamics.inverse_light_square)) * (cells_per_velocity * u);
+          (left / lorentz_factor(u, dynamics.inverse_c_squared)) * (cells_per_velocity * u);
       if (!std::isfinite(dot(path, path))) break;  // the history reports the invalid velocity
       Hit hit;
       const double part = first_hit(point, path, hit);
@@ -142,7 +142,8 @@ struct BoundaryPush {
       if (hit.surface < 0) break;
       hit.point = point;
       left *= 1 - part;
-      if (!rebound(mix(particles.id(i)) + hits, hit, left, centred, u)) return particles.remove(i);
+      if (!apply_surface_model(mix(particles.id(i)) + hits, hit, left, centred, u))
+        return particles.remove(i);
     }
     for (int axis = 0; axis < 3; ++axis) {
       if (axis < grid.dimensions)
@@ -177,7 +178,8 @@ struct BoundaryPush {
 
   /// Applies the surface model. Returns true, and sets a new `u`, if the particle is reflected or re-emitted.
   /// Returns false if it is absorbed.
-  TONKS_HOST_DEVICE bool rebound(u64 seed, const Hit& hit, double left, bool centred, Vec3<double>& u) const {
+  TONKS_HOST_DEVICE bool apply_surface_model(u64 seed, const Hit& hit, double left, bool centred,
+                                             Vec3<double>& u) const {
     const SurfaceModel& model = models[hit.surface];
     const std::array<u64, 6> words =
         particles.has(Attribute::id) ? random.words(seed, step) : std::array<u64, 6>{};
@@ -188,33 +190,33 @@ struct BoundaryPush {
     }
     // If `centred`, u is the velocity at the middle of the push. Correct it to the time of the hit.
     const Vec3<double> arriving = centred ? multiply_add(0.5 - left, acceleration(hit.point), u) : u;
-    double square = energy_square(arriving, dynamics.inverse_light_square);
+    double square = energy_square(arriving, dynamics.inverse_c_squared);
     const double energy = 0.5 * mass * velocity_unit * velocity_unit * square;
     const double cosine = -dot(u, hit.normal) / std::sqrt(dot(u, u));
     const double angle = std::acos(std::min(std::max(cosine, 0.0), 1.0));
-    count_impact(hit, (velocity_unit / lorentz_factor(arriving, dynamics.inverse_light_square)) * arriving,
+    count_impact(hit, (velocity_unit / lorentz_factor(arriving, dynamics.inverse_c_squared)) * arriving,
                  energy, angle);
     const bool thermal = model.particle_boundary == ParticleBoundary::thermal;
     if (thermal) {
       u = emitted_velocity(hit.normal, {{model.thermal_speed, model.thermal_speed, model.thermal_speed}}, {},
                            {uniform(0), uniform(1), uniform(2), uniform(3)});
-      square -= energy_square(u, dynamics.inverse_light_square);
+      square -= energy_square(u, dynamics.inverse_c_squared);
     }
     SurfaceTally& surface_tally = surface_tallies[hit.surface];
     PartialSum<2> sum;
     sum.add(square, square_range);
     for (int k = 0; k < 4; k += 2) surface_tally.add_digits(k, sum.digit(k), sum.digit(k + 1));
     if (thermal) return true;
-    exchange(hit, surface_tally.absorbed, 1);
+    tally_charge(hit, surface_tally.absorbed, 1);
     atomic_add(surface_tally.absorbed_when, pushes);
     if (model.emission >= 0 && impacts != nullptr)
-      order_secondaries(model, {hit, left, words[0], model.emission}, energy / kElementaryCharge, angle,
-                        uniform(5));
+      record_impact(model, {hit, left, words[0], model.emission}, energy / kElementaryCharge, angle,
+                    uniform(5));
     return false;
   }
 
-  TONKS_HOST_DEVICE void order_secondaries(const SurfaceModel& model, Impact impact, double electronvolts,
-                                           double angle, double uniform) const {
+  TONKS_HOST_DEVICE void record_impact(const SurfaceModel& model, Impact impact, double electronvolts,
+                                       double angle, double uniform) const {
     const double yield = model.vaughan.peak_yield > 0 ? model.vaughan(electronvolts, angle)
                                                       : model.yield({0, 0, 0, electronvolts});
     // The formula of the yield was checked only on a finite range of energies. Outside this range it may be
@@ -242,7 +244,7 @@ struct BoundaryPush {
   /// Counts a particle that a surface absorbs (sign = 1) or emits (sign = −1). A dielectric stores the
   /// surface charge on the nodes just inside it. So the field on the edges that leave the dielectric is the
   /// field on the vacuum side.
-  TONKS_HOST_DEVICE void exchange(const Hit& hit, u64& counter, int sign) const {
+  TONKS_HOST_DEVICE void tally_charge(const Hit& hit, u64& counter, int sign) const {
     atomic_add(counter, 1);
     if (!models[hit.surface].keeps_charge) return;
     const Grid& grid = shapes.grid;

@@ -31,7 +31,7 @@ struct EmitSecondaries {
       const Vec3<double> u = emitted_velocity(
           impact.hit.normal, {{thermal_speed, thermal_speed, thermal_speed}}, {},
           {to_uniform(words[0]), to_uniform(words[1]), to_uniform(words[2]), to_uniform(words[3])});
-      boundary_push.launch(first + impact.first + child, words[4], 0, impact.hit, u, impact.left);
+      boundary_push.start_particle(first + impact.first + child, words[4], 0, impact.hit, u, impact.left);
     }
   }
 };

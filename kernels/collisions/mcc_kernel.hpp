@@ -27,9 +27,9 @@ namespace tonks {
 /// are candidates in the same steps, but their collisions are independent.
 struct NullCollisionTest {
   u32 key;
-  u32 highest;
+  u32 hash_threshold;
 
-  TONKS_HOST_DEVICE bool operator()(u32 id) const { return mix32(id ^ key) <= highest; }
+  TONKS_HOST_DEVICE bool operator()(u32 id) const { return mix32(id ^ key) <= hash_threshold; }
 };
 
 /// The device form of a Process.
@@ -45,13 +45,13 @@ struct ProcessView {
 struct GasView {
   CrossSectionView table;
   const ProcessView* processes;
-  FormulaView density;  ///< empty for a uniform gas
-  double reach;         ///< ν·dt = reach·σ·g for a uniform gas, and reach·n·σ·g otherwise
+  FormulaView density;      ///< empty for a uniform gas
+  double frequency_factor;  ///< ν·dt = reach·σ·g for a uniform gas, and reach·n·σ·g otherwise
   double thermal_speed;
   double resting_square;  ///< if v² of a particle exceeds this value, the atoms are treated as at rest
   double electronvolts_per_square;
   double speed_per_root;  ///< the relative speed at a collision energy of 1 eV
-  double recoil;          ///< m/(m + M), for the particle mass m and the atom mass M
+  double mass_fraction;   ///< m/(m + M), for the particle mass m and the atom mass M
   double table_end;
   CollisionCounts* counts;
   u64* ionizations;  ///< on the distinct nodes; one event adds kEventUnit. Null if no output needs them
@@ -70,24 +70,24 @@ struct MccKernel {
   const GasView* gases;
   int gas_count;
   CollisionRule rule;
-  u32 highest;  ///< see NullCollisionTest
-  double peak;  ///< ν_max·dt
-  double inverse_light_square;
+  u32 hash_threshold;  ///< see NullCollisionTest
+  double peak;         ///< ν_max·dt
+  double inverse_c_squared;
   RandomStream random;
 
-  /// ν_max·dt, corrected for the rounding of `highest`. With CollisionRule::null_collision, a candidate
-  /// collides with the probability ν·dt/null_factor.
+  /// ν_max·dt, corrected for the rounding of `hash_threshold`. With CollisionRule::null_collision, a
+  /// candidate collides with the probability ν·dt/null_factor.
   double null_factor;
 
   /// A safe upper bound of the number of candidates among `count` particles: 16 standard deviations above the
   /// mean.
   [[nodiscard]] i64 most_candidates(i64 count) const {
-    const double mean = (highest + 1.0) * 0x1p-32 * static_cast<double>(count);
+    const double mean = (hash_threshold + 1.0) * 0x1p-32 * static_cast<double>(count);
     return std::min(count, static_cast<i64>(mean + 16 * std::sqrt(mean) + 64));
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE NullCollisionTest null_collision_test(i64 step) const {
-    return {static_cast<u32>(random.word_of_step(step)), highest};
+    return {static_cast<u32>(random.word_of_step(step)), hash_threshold};
   }
 
   /// Collides a candidate, at x(n + 1) with v(n + ½). `product_buffers[0]` is for the species of the
@@ -103,7 +103,7 @@ struct MccKernel {
         })};
     const std::array<double, 4> uniform = candidate.randoms.uniforms(0);
     const double drawn =
-        uniform[0] * (rule == CollisionRule::null_collision ? null_factor : (highest + 1.0) * 0x1p-32);
+        uniform[0] * (rule == CollisionRule::null_collision ? null_factor : (hash_threshold + 1.0) * 0x1p-32);
     if (predrawn == nullptr && gas_count == 1 && is_out_of_reach(candidate, gases[0], drawn)) return false;
     Encounter encountered{};
     double total = 0;
@@ -160,7 +160,8 @@ struct MccKernel {
     // The magnitude of `maxwellian_velocity` is always below 10, and (a + b)² ≤ 2a² + 2b².
     const double energy =
         2 * gas.electronvolts_per_square * (square + 100 * gas.thermal_speed * gas.thermal_speed);
-    return energy <= gas.table_end && drawn > gas.reach * gas.speed_per_root * gas.table.ceiling(energy);
+    return energy <= gas.table_end &&
+           drawn > gas.frequency_factor * gas.speed_per_root * gas.table.upper_bound(energy);
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE Encounter encounter(const Candidate& candidate, const GasView& gas) const {
@@ -169,10 +170,10 @@ struct MccKernel {
       encountered.atom = gas.thermal_speed * candidate.randoms.atom(0);
     encountered.relative = multiply_add(-1.0, encountered.atom, candidate.velocity);
     double square = dot(encountered.relative, encountered.relative);
-    encountered.per_area = gas.reach * std::sqrt(square);
-    if (inverse_light_square > 0) {
-      square = energy_square(encountered.relative, inverse_light_square);
-      encountered.per_area /= lorentz_factor(encountered.relative, inverse_light_square);
+    encountered.per_area = gas.frequency_factor * std::sqrt(square);
+    if (inverse_c_squared > 0) {
+      square = energy_square(encountered.relative, inverse_c_squared);
+      encountered.per_area /= lorentz_factor(encountered.relative, inverse_c_squared);
     }
     if (gas.density.length > 0)
       encountered.per_area *= std::max(
@@ -219,8 +220,8 @@ struct MccKernel {
   [[nodiscard]] TONKS_HOST_DEVICE static Vec3<double> leaving(const GasView& gas,
                                                               const Encounter& encountered,
                                                               const Vec3<double>& relative) {
-    return multiply_add(1 - gas.recoil, relative,
-                        multiply_add(gas.recoil, encountered.relative, encountered.atom));
+    return multiply_add(1 - gas.mass_fraction, relative,
+                        multiply_add(gas.mass_fraction, encountered.relative, encountered.atom));
   }
 
   /// Returns the new relative velocity. For an ionisation, it also creates the ejected electron.
@@ -230,7 +231,7 @@ struct MccKernel {
                                                        const std::array<double, 4>& uniform) const {
     const double left = std::max(encountered.energy - process_view.loss, 0.0);
     const auto speed = [&](double part) {
-      return momentum_of(part * left * gas.speed_per_root * gas.speed_per_root, inverse_light_square);
+      return momentum_of(part * left * gas.speed_per_root * gas.speed_per_root, inverse_c_squared);
     };
     const Azimuth azimuth = candidate.randoms.azimuth(0, uniform);
     if (process_view.kind != CollisionKind::ionization)
@@ -276,7 +277,7 @@ struct MccKernel {
                       parent.particles.word(position_attribute(axis), parent.index));
       born.velocity(axis).set(i, velocity[axis]);
     }
-    born.start_life(i, mix(mix(mix(parent.randoms.id) + parent.randoms.step) + ordinal));
+    born.initialize(i, mix(mix(mix(parent.randoms.id) + parent.randoms.step) + ordinal));
   }
 };
 

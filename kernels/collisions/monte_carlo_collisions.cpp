@@ -24,7 +24,7 @@ struct Collide {
   MccKernel mcc;
   ParticleView particles;
   i64 step;
-  std::array<ProductBuffer, kMostProducts> product_buffers;
+  std::array<ProductBuffer, kMaxProducts> product_buffers;
   u32* removed;
   u64* removed_count;
 
@@ -70,7 +70,7 @@ void serialize_counts(Archive& archive, const std::string& group, CollisionCount
 
 }  // namespace
 
-void refuse_excess_births(i64 step) {
+void throw_product_overflow(i64 step) {
   throw std::runtime_error("by step " + std::to_string(step) +
                            " collisions made more particles than chance allows. Try another numerics.seed.");
 }
@@ -101,17 +101,17 @@ i64 MonteCarloCollisions::bytes(const RunContext& run) {
 void MonteCarloCollisions::add_species(int species) {
   const double peak = run_.problem.peak_collisions_per_push(species);
   const double probability = -std::expm1(-peak);
-  const auto highest = static_cast<u32>(std::min(std::ldexp(probability, 32), 0x1p32 - 1));
+  const auto hash_threshold = static_cast<u32>(std::min(std::ldexp(probability, 32), 0x1p32 - 1));
   const double velocity = scales_of(run_.problem).velocity;
   OfSpecies own{
       .species = species,
       .mcc = {.grid = run_.problem.grid,
               .rule = run_.problem.numerics.collision_rule,
-              .highest = highest,
+              .hash_threshold = hash_threshold,
               .peak = peak,
-              .inverse_light_square = run_.problem.numerics.inverse_light_square() * velocity * velocity,
+              .inverse_c_squared = run_.problem.numerics.inverse_c_squared() * velocity * velocity,
               .random = {run_.problem.numerics.seed, run_.problem.species[species].name, Purpose::collision},
-              .null_factor = (highest + 1.0) * 0x1p-32 * (peak > 0 ? peak / probability : 1)},
+              .null_factor = (hash_threshold + 1.0) * 0x1p-32 * (peak > 0 ? peak / probability : 1)},
       .products = run_.problem.products_of(species)};
   own.most_births.resize(own.products.size());
   std::vector<GasView> gases;
@@ -143,7 +143,7 @@ GasView MonteCarloCollisions::gas_view(int index, OfSpecies& own) {
   const CrossSectionTable table(collisions.processes);
   Tables& kept = tables_[index] = {
       {run_.device, table.edges}, {run_.device, table.lines},
-      {run_.device, table.guide}, {run_.device, table.ceilings},
+      {run_.device, table.guide}, {run_.device, table.upper_bounds},
       {run_.device, processes},   {run_.device, ionization_nodes(run_.problem, collisions)}};
   kept.ionizations.clear();
 
@@ -156,20 +156,21 @@ GasView MonteCarloCollisions::gas_view(int index, OfSpecies& own) {
   const double resting_square = gas.temperature == 0      ? 0
                                 : collisions.of_electrons ? 200 * gas.temperature / species.mass
                                                           : kEndless;
-  return {.table = {kept.edges.data(), kept.lines.data(), kept.guide.data(), kept.ceilings.data(),
-                    table.processes},
-          .processes = kept.processes.data(),
-          .density = uniform ? FormulaView{} : formulas_.add(gas.density),
-          .reach = velocity * run_.problem.push_interval(species) * (uniform ? gas.density({}) : 1),
-          .thermal_speed = std::sqrt(gas.temperature / gas.mass) / velocity,
-          .resting_square = resting_square / (velocity * velocity),
-          .electronvolts_per_square = 0.5 * collisions.energy_mass * velocity * velocity / kElementaryCharge,
-          .speed_per_root = std::sqrt(2 * kElementaryCharge / collisions.energy_mass) / velocity,
-          .recoil = species.mass / (species.mass + gas.mass),
-          .table_end = collisions.shortest() != nullptr ? collisions.shortest()->cross_section.energies.back()
-                                                        : kEndless,
-          .counts = counts_.data() + index,
-          .ionizations = kept.ionizations.data()};
+  return {
+      .table = {kept.edges.data(), kept.lines.data(), kept.guide.data(), kept.upper_bounds.data(),
+                table.processes},
+      .processes = kept.processes.data(),
+      .density = uniform ? FormulaView{} : formulas_.add(gas.density),
+      .frequency_factor = velocity * run_.problem.push_interval(species) * (uniform ? gas.density({}) : 1),
+      .thermal_speed = std::sqrt(gas.temperature / gas.mass) / velocity,
+      .resting_square = resting_square / (velocity * velocity),
+      .electronvolts_per_square = 0.5 * collisions.energy_mass * velocity * velocity / kElementaryCharge,
+      .speed_per_root = std::sqrt(2 * kElementaryCharge / collisions.energy_mass) / velocity,
+      .mass_fraction = species.mass / (species.mass + gas.mass),
+      .table_end =
+          collisions.shortest() != nullptr ? collisions.shortest()->cross_section.energies.back() : kEndless,
+      .counts = counts_.data() + index,
+      .ionizations = kept.ionizations.data()};
 }
 
 std::vector<i64> MonteCarloCollisions::make_room(const std::vector<const OfSpecies*>& due) const {
@@ -183,7 +184,7 @@ std::vector<i64> MonteCarloCollisions::make_room(const std::vector<const OfSpeci
   return room;
 }
 
-void MonteCarloCollisions::forget_ionizations(int collisions) const {
+void MonteCarloCollisions::clear_ionizations(int collisions) const {
   const Buffer<u64>& events = ionizations(collisions);
   if (events.size() > 0) run_.device.fill(events.data(), events.size(), u64{0});
 }
@@ -197,7 +198,7 @@ void MonteCarloCollisions::sum_ionizations() {
 void MonteCarloCollisions::launch(const OfSpecies& own, const std::vector<i64>& room, i64 step) {
   for (int i = 0; i < std::ssize(tables_); ++i) {
     if (run_.problem.collisions[i].species != own.species) continue;
-    forget_ionizations(i);
+    clear_ionizations(i);
     tables_[i].summed = false;
   }
   const Population& population = populations_[own.species];
@@ -238,7 +239,7 @@ void MonteCarloCollisions::collide(i64 step) {
   for (std::size_t i = 0; i < populations_.size(); ++i) {
     Population& population = populations_[i];
     const auto born = static_cast<i64>(counted[2 * i]);
-    if (born > room[i]) refuse_excess_births(step);
+    if (born > room[i]) throw_product_overflow(step);
     withdraw(population, static_cast<i64>(counted[2 * i + 1]));
     if (born > 0) deposit_from(population, population.add(born));
   }

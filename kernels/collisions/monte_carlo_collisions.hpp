@@ -15,7 +15,7 @@ namespace tonks {
 
 /// Throws. Call it if collisions create more particles than the space reserved from
 /// MccKernel::most_candidates.
-[[noreturn]] void refuse_excess_births(i64 step);
+[[noreturn]] void throw_product_overflow(i64 step);
 
 /// The stage of Monte Carlo collisions (MCC) with background gases. Collisions scatter, create and remove
 /// particles. mcc_kernel.hpp describes the method.
@@ -35,7 +35,7 @@ class MonteCarloCollisions {
 
   /// Sums the ionisations over all ranks.
   void sum_ionizations();
-  void forget_ionizations(int collisions) const;
+  void clear_ionizations(int collisions) const;
 
   struct OfSpecies {
     int species;
@@ -64,7 +64,7 @@ class MonteCarloCollisions {
     Buffer<double> edges;
     Buffer<CrossSectionView::Line> lines;
     Buffer<int> guide;
-    Buffer<double> ceilings;
+    Buffer<double> upper_bounds;
     Buffer<ProcessView> processes;
     Buffer<u64> ionizations;
     bool summed = true;  ///< whether `ionizations` is already summed over the ranks

@@ -83,8 +83,8 @@ std::vector<ParticleRecord> ParticleSampler::fetch(Communicator& ranks, i64 piec
   return records;
 }
 
-void ParticleSampler::hand_over(Communicator& ranks, std::vector<ParticleSampler>& samplers,
-                                const std::function<void(const std::vector<ParticleSample>&)>& write) {
+void ParticleSampler::write_samples(Communicator& ranks, std::vector<ParticleSampler>& samplers,
+                                    const std::function<void(const std::vector<ParticleSample>&)>& write) {
   struct Request {
     i64 species = -1;  ///< −1 when all pieces are written
     i64 piece = 0;

@@ -21,8 +21,8 @@ class ParticleSampler {
 
   /// The first rank calls `write`, and the other ranks send it the pieces that it requests. This function
   /// does not use the device. So a run with one rank may call it on another thread.
-  static void hand_over(Communicator& ranks, std::vector<ParticleSampler>& samplers,
-                        const std::function<void(const std::vector<ParticleSample>&)>& write);
+  static void write_samples(Communicator& ranks, std::vector<ParticleSampler>& samplers,
+                            const std::function<void(const std::vector<ParticleSample>&)>& write);
 
  private:
   void put_in_order(Communicator& ranks);

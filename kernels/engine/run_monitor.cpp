@@ -44,23 +44,23 @@ void RunMonitor::serialize(Archive& archive, i64 /*step*/) {
   }
 }
 
-void RunMonitor::require_meaning(const HistoryRow& row) const {
+void RunMonitor::require_valid(const HistoryRow& row) const {
   for (std::size_t i = 0; i < row.species.size(); ++i) {
     if (!row.species[i].runaway) continue;
     throw std::runtime_error(fmt::format(
-        "at step {} a particle of '{}' has a runaway speed, of over a thousand cells a step or no number at "
-        "all. Use a smaller time.step, and check the formulas of fields and potentials.",
+        "at step {} a particle of '{}' has a runaway speed, of over a thousand cells a step or NaN. "
+        "Use a smaller time.step, and check the formulas of fields and potentials.",
         row.step, run_.problem.species[i].name));
   }
 }
 
-void RunMonitor::look(const HistoryRow& row) {
-  for (int i = 0; i < std::ssize(row.collisions); ++i) look_at_collisions(row, i);
-  look_at_energy(row);
+void RunMonitor::check_row(const HistoryRow& row) {
+  for (int i = 0; i < std::ssize(row.collisions); ++i) check_collisions(row, i);
+  check_energy(row);
   last_ = row;
 }
 
-void RunMonitor::look_at_energy(const HistoryRow& row) {
+void RunMonitor::check_energy(const HistoryRow& row) {
   double energy = row.field_energy;
   for (const HistoryRow::OfSpecies& species : row.species) energy += species.kinetic_energy;
   if (!std::isfinite(energy))
@@ -89,8 +89,7 @@ void RunMonitor::check_stability(i64 step, const std::vector<Population>& popula
       fail(fmt::format(
           "a particle of '{}' has a runaway speed, {}. Use a smaller time.step, and check the formulas of "
           "fields and potentials.",
-          species.name,
-          stability.broken > 0 ? "which is no number at all" : "of over a thousand cells a step"));
+          species.name, stability.broken > 0 ? "which is NaN" : "of over a thousand cells a step"));
     }
     if (stability.near_light > 0)
       warn_once("species." + species.name, 0, step,
@@ -111,7 +110,7 @@ void RunMonitor::check_stability(i64 step, const std::vector<Population>& popula
   }
 }
 
-void RunMonitor::look_at_collisions(const HistoryRow& row, int index) {
+void RunMonitor::check_collisions(const HistoryRow& row, int index) {
   const Collisions& collisions = run_.problem.collisions[index];
   const Species& species = run_.problem.species[collisions.species];
   const CollisionCounts& counts = row.collisions[index];
@@ -136,7 +135,7 @@ void RunMonitor::look_at_collisions(const HistoryRow& row, int index) {
   const double events = all_events(counts) - all_events(last_.collisions[index]);
   if (events - 5 * std::sqrt(events) > kHighCollisionProbability * pushes && pushes > 0) {
     warn_once(key, 2, row.step,
-              fmt::format("{:.0f} % of '{}' collide in each move, and none can collide twice, so they "
+              fmt::format("{:.0f} % of '{}' collide in each push, and none can collide twice, so they "
                           "collide too seldom. Use a smaller time.step{}.",
                           100 * events / pushes, species.name, species.subcycle > 1 ? " or subcycle" : ""));
   }

@@ -23,9 +23,9 @@ class RunMonitor {
       : run_(run), warn_(std::move(warn)), scratch_(run.device, std::ssize(run.problem.species)) {}
 
   /// Throws if the row is invalid, and must not be written.
-  void require_meaning(const HistoryRow& row) const;
+  void require_valid(const HistoryRow& row) const;
   /// Checks a row of the history, after the row was written.
-  void look(const HistoryRow& row);
+  void check_row(const HistoryRow& row);
   /// Waits for the device.
   void check_stability(i64 step, const std::vector<Population>& populations,
                        const ParticleBoundaries& boundaries);
@@ -45,8 +45,8 @@ class RunMonitor {
   void read_history(std::span<HistoryRow> /*rows*/) {}
 
  private:
-  void look_at_collisions(const HistoryRow& row, int index);
-  void look_at_energy(const HistoryRow& row);
+  void check_collisions(const HistoryRow& row, int index);
+  void check_energy(const HistoryRow& row);
   void warn_once(const std::string& key, int cause, i64 step, const std::string& finding);
 
   RunContext run_;

@@ -225,8 +225,8 @@ void Simulation::collect(Observer& observer) {
     Population& population = push_.populations()[i];
     const ParticleCounts counts = boundaries_.counts(i);
     particle_steps_ += counts.pushed;
-    population.order.review(population.particles,
-                            run_.ranks.size() > 1 ? count_held(population) : counts.alive);
+    population.order.adjust_interval(population.particles,
+                                     run_.ranks.size() > 1 ? count_held(population) : counts.alive);
   }
   clock_.settle();
 }
@@ -240,9 +240,9 @@ void Simulation::collect_history(Observer& observer) {
                     .species = std::vector<HistoryRow::OfSpecies>(populations().size())});
   stages_.for_each([&](auto& stage) { stage.read_history(rows); });
   for (const HistoryRow& row : rows) {
-    monitor_.require_meaning(row);
+    monitor_.require_valid(row);
     observer.history(row);
-    monitor_.look(row);
+    monitor_.check_row(row);
   }
 }
 

@@ -87,8 +87,8 @@ struct CloseCircuits {
   [[nodiscard]] TONKS_HOST_DEVICE double residual(ElectrodeState& electrode, double charge) const {
     const double time = static_cast<double>(step) * dt;
     if (electrode.circuit.drive_type == DriveType::current && step > 0)
-      electrode.ordered += dt * electrode.drive({0, 0, 0, time - dt / 2});
-    if (sets_charge(electrode.circuit, step)) return electrode.ordered - charge;
+      electrode.delivered_charge += dt * electrode.drive({0, 0, 0, time - dt / 2});
+    if (sets_charge(electrode.circuit, step)) return electrode.delivered_charge - charge;
     return electrode.drive({0, 0, 0, time}) - electrode.potential -
            impedance(electrode.circuit, step, dt) * charge +
            history_voltage(electrode.circuit, electrode.charge, electrode.current, step, dt);
@@ -173,7 +173,7 @@ Electrodes::Electrodes(Device& device, const Problem& problem, const PotentialVi
   sums_ = Buffer<Vec<double, 2>>(device, state_.size());
   readings_ = Buffer<HistoryRow::OfElectrode>(device, state_.size());
   circuits_on_device_ = Buffer<int>(device, circuits_);
-  unit_fields_ = RealBuffer(device, std::ssize(circuits_) * view.nodes.count(), view.values.precision);
+  unit_potentials_ = RealBuffer(device, std::ssize(circuits_) * view.nodes.count(), view.values.precision);
   changes_ = Buffer<double>(device, 2 * std::ssize(circuits_));
 }
 
@@ -203,12 +203,12 @@ void Electrodes::measure() const {
     sum(device_, nodes_[e].size(), ChargeAndPotential{view_, nodes_[e].data()}, sums_.data() + e);
 }
 
-void Electrodes::calibrate(const std::function<void(const Voltages&)>& solve) {
+void Electrodes::compute_capacitances(const std::function<void(const Voltages&)>& solve) {
   const std::size_t bytes = view_.nodes.count() * bytes_of(view_.values.precision);
   std::vector<double> capacitances;
   for (std::size_t k = 0; k < circuits_.size(); ++k) {
     solve({.alone = circuits_[k]});
-    device_.copy(static_cast<char*>(unit_fields_.data()) + k * bytes, view_.values.data, bytes);
+    device_.copy(static_cast<char*>(unit_potentials_.data()) + k * bytes, view_.values.data, bytes);
     measure();
     for (const Vec<double, 2>& sums : sums_.download())
       capacitances.push_back(coulombs_per_unit(problem_) * sums[0]);
@@ -244,9 +244,9 @@ void Electrodes::connect(const ParticleBoundaries& boundaries) {
   species_tallies_ = Buffer<SpeciesTallies>(device_, species_tallies);
 }
 
-void Electrodes::settle(i64 step, bool watched) {
-  if (electrodes_.empty() ||
-      (circuits_.empty() && !watched && problem_.output.history.schedule.next(step) - step > kLookBack))
+void Electrodes::solve_circuits(i64 step, bool measure_currents) {
+  if (electrodes_.empty() || (circuits_.empty() && !measure_currents &&
+                              problem_.output.history.schedule.next(step) - step > kLookBack))
     return;
   measure();
   const auto circuits = static_cast<int>(circuits_.size());
@@ -258,15 +258,16 @@ void Electrodes::settle(i64 step, bool watched) {
                     inverses_.data() + std::min<i64>(step, 2) * circuits * circuits, state_.data(),
                     changes_.data(), readings_.data()});
   if (circuits == 0) return;
-  for_each(device_, view_.nodes.count(),
-           AddUnitFields{unit_fields_.view(), view_.nodes.count(), circuits, changes_.data(), view_.values});
+  for_each(
+      device_, view_.nodes.count(),
+      AddUnitFields{unit_potentials_.view(), view_.nodes.count(), circuits, changes_.data(), view_.values});
 }
 
 void Electrodes::serialize(Archive& archive) {
   std::vector<ElectrodeState> electrodes = state_.download();
   for (ElectrodeState& one : electrodes) {
-    const std::array members{&one.potential,     &one.ordered,      &one.charge.last,
-                             &one.charge.before, &one.current.last, &one.current.before};
+    const std::array members{&one.potential,     &one.delivered_charge, &one.charge.last,
+                             &one.charge.before, &one.current.last,     &one.current.before};
     std::array<double, members.size()> values{};
     for (std::size_t k = 0; k < members.size(); ++k) values[k] = *members[k];
     archive.serialize(problem_.surfaces[one.surface].key() + "/circuit", values.data(), values.size());

@@ -55,14 +55,14 @@ class Electrodes {
   void tabulate(i64 first, i64 steps, double* potentials) const;
 
   /// Computes the unit potentials and the capacitance matrix. `solve` must solve without space charge.
-  void calibrate(const std::function<void(const Voltages&)>& solve);
+  void compute_capacitances(const std::function<void(const Voltages&)>& solve);
   /// Connects the surface tallies, which count the charge that each electrode absorbs and emits.
   void connect(const ParticleBoundaries& boundaries);
 
   /// Call this after the field solve of a step. It measures the charges if they are needed, solves the
-  /// circuits, and corrects φ(n). `watched` means that one of the next kLookBack steps may get an unscheduled
-  /// row of the history.
-  void settle(i64 step, bool watched);
+  /// circuits, and corrects φ(n). `measure_currents` means that one of the next kLookBack steps may get an
+  /// unscheduled row of the history.
+  void solve_circuits(i64 step, bool measure_currents);
 
   void serialize(Archive& archive);
 
@@ -74,8 +74,8 @@ class Electrodes {
     Circuit circuit;
     FormulaView drive;
     double nodes;
-    double potential;  ///< in V; used only if a circuit determines the potential
-    double ordered;    ///< the charge that a current source has delivered since t = 0
+    double potential;         ///< in V; used only if a circuit determines the potential
+    double delivered_charge;  ///< the charge that a current source has delivered since t = 0
     Bdf2History charge;
     Bdf2History current;
   };
@@ -101,7 +101,7 @@ class Electrodes {
   Buffer<HistoryRow::OfElectrode> readings_;
   std::vector<int> circuits_;  ///< the indices of the conductors that have a circuit
   Buffer<int> circuits_on_device_;
-  RealBuffer unit_fields_;       ///< the unit potentials φ_k, one after another
+  RealBuffer unit_potentials_;   ///< the unit potentials φ_k, one after another
   Buffer<double> capacitances_;  ///< K: the charge on each conductor for 1 V on each electrode with a circuit
   /// The inverse matrices of the circuit equations, for steps 0, 1 and all later steps.
   Buffer<double> inverses_;

@@ -43,11 +43,11 @@ PotentialView view_of(const Problem& problem, RealView values, RealView source,
   return view;
 }
 
-/// The reason why a GPU cannot use `line_poisson`, or nothing if it can.
+/// The reason why a GPU cannot use `poisson_1d`, or nothing if it can.
 std::optional<std::string> line_solver_obstacle(const Problem& problem) {
   if (problem.grid.dimensions != 1) return "the grid is not 1D";
-  if (problem.grid.cells[0] > kMostLineCells)
-    return "the grid has more than " + std::to_string(kMostLineCells) + " cells";
+  if (problem.grid.cells[0] > kMaxCells1d)
+    return "the grid has more than " + std::to_string(kMaxCells1d) + " cells";
   if (problem.embedded_boundary) return "the deck has an object";
   if (!problem.has(Material::conductor)) return "no wall is a conductor";
   return std::nullopt;
@@ -56,7 +56,7 @@ std::optional<std::string> line_solver_obstacle(const Problem& problem) {
 std::unique_ptr<Poisson> poisson_for(Device& device, const Problem& problem, const PotentialView& view) {
   if (!problem.fields.self_consistent && !problem.has(Material::conductor)) return nullptr;
 #ifdef TONKS_HAS_CUDA
-  if (device.is_gpu() && !line_solver_obstacle(problem)) return cuda::line_poisson(device, view);
+  if (device.is_gpu() && !line_solver_obstacle(problem)) return cuda::poisson_1d(device, view);
 #endif
   if (problem.embedded_boundary) return iterative_poisson(device, problem, view);
   if (problem.has(Material::open)) return open_poisson(device, view);
@@ -128,7 +128,7 @@ FieldSolver::FieldSolver(const RunContext& run)
       poisson_(poisson_for(device_, problem_, view_)),
       steady_(is_steady(problem_)),
       history_(device_, electrodes_.readings().size()) {
-  electrodes_.calibrate([&](const Electrodes::Voltages& voltages) {
+  electrodes_.compute_capacitances([&](const Electrodes::Voltages& voltages) {
     source_.clear();
     potential_.clear();
     solve_potential(voltages);
@@ -180,7 +180,7 @@ void FieldSolver::solve_potential(const Electrodes::Voltages& voltages) {
   if (!problem_.embedded_boundary) electrodes_.impose(voltages);
 }
 
-void FieldSolver::solve(i64 step, bool watched) {
+void FieldSolver::solve(i64 step, bool measure_currents) {
   if (std::exchange(solved_, step) == step) return;
   for (int axis = 0; axis < 3; ++axis) {
     Extent ghosts = problem_.mesh();
@@ -188,10 +188,10 @@ void FieldSolver::solve(i64 step, bool watched) {
     if (ghosts.points[axis] > 0) for_each_point(device_, ghosts, FoldCharge{charge(), axis});
   }
   if (!poisson_) return;
-  if (steady_ && step > 0) return electrodes_.settle(step, watched);
+  if (steady_ && step > 0) return electrodes_.solve_circuits(step, measure_currents);
   take_charge();
   solve_potential({problem_.time_at(step)});
-  electrodes_.settle(step, watched);
+  electrodes_.solve_circuits(step, measure_currents);
   take_gradient(device_, problem_, view_, field_.view());
 }
 

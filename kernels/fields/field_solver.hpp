@@ -54,8 +54,8 @@ class FieldSolver {
   void connect(const std::vector<Population>& populations, const ParticleBoundaries& boundaries);
 
   /// Computes φ(n) and E(n) from ρ(n). A second call for the same step does nothing. Test particles do not
-  /// contribute to ρ. For `watched`, see Electrodes::settle.
-  void solve(i64 step, bool watched = true);
+  /// contribute to ρ. For `measure_currents`, see Electrodes::settle.
+  void solve(i64 step, bool measure_currents = true);
 
   /// The last step that was solved.
   [[nodiscard]] i64 solved_step() const { return solved_; }

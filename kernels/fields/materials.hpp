@@ -22,10 +22,10 @@ class DeviceMaterials {
     };
     view_.shapes = {problem.grid, upload(level_set_, geometry.level_set), upload(owner_, geometry.owner)};
     view_.permittivity = upload(permittivity_, permittivity);
-    view_.near = upload(near_, geometry.near);
+    view_.cell_flags = upload(cell_flags_, geometry.cell_flags);
     for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
-      view_.conductance[axis] = upload(conductance_[axis], geometry.conductance[axis]);
-      view_.stretch[axis] = upload(stretch_[axis], geometry.stretch[axis]);
+      view_.edge_coefficient[axis] = upload(conductance_[axis], geometry.edge_coefficient[axis]);
+      view_.flux_density_factor[axis] = upload(stretch_[axis], geometry.flux_density_factor[axis]);
     }
   }
 
@@ -36,7 +36,7 @@ class DeviceMaterials {
   Buffer<float> level_set_;
   Buffer<std::uint16_t> owner_;
   Buffer<double> permittivity_;
-  Buffer<std::uint8_t> near_;
+  Buffer<std::uint8_t> cell_flags_;
   std::array<Buffer<float>, 3> conductance_;
   std::array<Buffer<float>, 3> stretch_;
 };

@@ -22,8 +22,8 @@ class SharedArchive final : public Archive {
     return found >= 0 ? std::optional(found) : std::nullopt;
   }
 
-  void pass(i64 first, i64 count, void* data) override {
-    if (file_ != nullptr) file_->pass(first, count, data);
+  void transfer(i64 first, i64 count, void* data) override {
+    if (file_ != nullptr) file_->transfer(first, count, data);
     if (restores_) ranks_.broadcast(data, count * bytes_of(element_));
   }
 

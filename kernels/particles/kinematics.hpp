@@ -13,7 +13,7 @@ class Kinematics {
   explicit Kinematics(const Problem& problem)
       : grid_(problem.grid),
         velocity_unit_(scales_of(problem).velocity),
-        inverse_light_square_(problem.numerics.inverse_light_square()) {}
+        inverse_light_square_(problem.numerics.inverse_c_squared()) {}
 
   /// Returns 0 for an axis that the grid does not have.
   [[nodiscard]] TONKS_HOST_DEVICE double position(const ParticleView& particles, int axis, i64 i) const {

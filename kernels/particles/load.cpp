@@ -22,7 +22,7 @@ struct Store {
   Partition partition;
   std::array<bool, 3> bounded;
   double velocity_unit;
-  double inverse_light_square;
+  double inverse_c_squared;
   u32* fault;
 
   TONKS_HOST_DEVICE void operator()(i64 i, const std::array<double, 3>& fraction, const Vec3<double>& drift,
@@ -30,8 +30,8 @@ struct Store {
     // NullCollisionTest reads only the low 32 bits of an id. Particles whose numbers differ by 2³² are often
     // on the same rank. The hash of the high bits prevents them from all being collision candidates in the
     // same step.
-    particles.start_life(i, partition[i] ^ mix32(static_cast<u32>(partition[i] >> 32)));
-    const Vec3<double> u = lorentz_boost(thermal, drift, inverse_light_square);
+    particles.initialize(i, partition[i] ^ mix32(static_cast<u32>(partition[i] >> 32)));
+    const Vec3<double> u = lorentz_boost(thermal, drift, inverse_c_squared);
     for (int axis = 0; axis < 3; ++axis) {
       if (axis < particles.dimensions) particles.set_fraction(axis, i, fraction[axis], bounded[axis]);
       if (!std::isfinite(u[axis])) *fault = 1;
@@ -155,7 +155,7 @@ void load(const RunContext& run, const Species& species, const Particles& storag
                     partition,
                     problem.grid.bounded,
                     scales_of(problem).velocity,
-                    problem.numerics.inverse_light_square(),
+                    problem.numerics.inverse_c_squared(),
                     fault.data()};
   if (species.listed.empty()) {
     create(device, problem, species, store);

@@ -80,7 +80,7 @@ struct ParticleView {
   }
 
   /// Initialises a new particle: sets its id, and sets the AtBirth::zero attributes to 0.
-  TONKS_HOST_DEVICE void start_life(i64 i, u64 id) const {
+  TONKS_HOST_DEVICE void initialize(i64 i, u64 id) const {
     if (has(Attribute::id)) set_word(Attribute::id, i, id);
     if (has(Attribute::id_high)) set_word(Attribute::id_high, i, id >> 32);
     for_each_attribute([&](const AttributeInfo& info) {

@@ -25,12 +25,12 @@ RealBuffer Particles::make_column() const {
 
 i64 Particles::grown_capacity(i64 count) {
   const i64 more = std::max(count / 8, std::min<i64>(count / 2, 1 << 18));
-  return round_up(std::clamp(count + more, kSmallestRoom, kMostParticles), kParticleAlignment);
+  return round_up(std::clamp(count + more, kSmallestRoom, kMaxParticles), kParticleAlignment);
 }
 
 void Particles::reserve(i64 count) {
   if (count <= capacity_) return;
-  if (count > kMostParticles)
+  if (count > kMaxParticles)
     throw std::runtime_error("there would be " + std::to_string(count) +
                              " macro-particles, and a rank holds 2³² of a species at most");
   // Linux overcommits memory, and kills a process that uses more than is free. So check before allocating.

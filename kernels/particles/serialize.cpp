@@ -18,7 +18,7 @@ void save_column(Archive& archive, const RunContext& run, int width, const char*
     if (size > 0) run.device.transfer(part.data(), column + first * width, part.size());
     if (ranks.size() > 1) part = ranks.gather<char>(part);
     const i64 count = ranks.total(size);
-    archive.pass(saved, count, part.data());
+    archive.transfer(saved, count, part.data());
     saved += count;
   }
 }
@@ -27,7 +27,7 @@ void restore_column(Archive& archive, const RunContext& run, int width, char* co
   std::vector<char> part(std::min(all, kArchivePart) * width);
   for (i64 first = 0; first < all; first += kArchivePart) {
     const i64 size = std::min(kArchivePart, all - first);
-    archive.pass(first, size, part.data());
+    archive.transfer(first, size, part.data());
     const Partition own_part = run.ranks.partition(size, first);
     for (i64 k = 0; own_part.stride > 1 && k < own_part.count; ++k)
       std::memmove(&part[k * width], &part[own_part[k] * width], width);

@@ -128,7 +128,7 @@ TileOrder::TileOrder(Device& device, const Grid& grid, const KernelVariant& vari
       first_item_(device, starts_.size()),
       out_of_tile_(device, 2) {
   out_of_tile_.clear();
-  follow(particles);
+  match_capacity(particles);
 }
 
 i64 TileOrder::bytes(const Grid& grid, const KernelVariant& variant, const TileShape& shape, i64 count,
@@ -138,7 +138,7 @@ i64 TileOrder::bytes(const Grid& grid, const KernelVariant& variant, const TileS
   return lists + (open || tiling.tiles.count() > 1 ? count * (4 + bytes_of(variant.precision)) : 0);
 }
 
-void TileOrder::follow(const Particles& particles) {
+void TileOrder::match_capacity(const Particles& particles) {
   if (!permutes() || destination_.size() == particles.capacity()) return;
   destination_ = {};
   spare_ = {};
@@ -147,14 +147,14 @@ void TileOrder::follow(const Particles& particles) {
 }
 
 void TileOrder::sort(Particles& particles) {
-  if (!device_->tuning().sorts) return forget(particles);
+  if (!device_->tuning().sorts) return mark_unsorted(particles);
   if (permutes() && particles.count() > 0) permute(particles);
   sorted_ = particles.count();
   if (open_ && particles.count() > 0) {
     u32 alive = 0;
     device_->transfer(&alive, starts_.data() + tiling_.tiles.count(), sizeof alive);
     particles.truncate(alive);
-    follow(particles);
+    match_capacity(particles);
     sorted_ = alive - alive % kParticleAlignment;  // the tail must begin at an aligned index
   }
   known_ = sorted_;
@@ -166,7 +166,7 @@ void TileOrder::sort(Particles& particles) {
   tail_pushes_ = 0;
 }
 
-void TileOrder::forget(const Particles& particles) {
+void TileOrder::mark_unsorted(const Particles& particles) {
   sorted_ = items_ = 0;
   known_ = particles.count();
   schedule_.sorted();
@@ -183,7 +183,7 @@ bool TileOrder::sort_due(const Particles& particles) const {
   return permutes() && (schedule_.due() || many_dead_ || costly);
 }
 
-void TileOrder::review(const Particles& particles, i64 alive) {
+void TileOrder::adjust_interval(const Particles& particles, i64 alive) {
   many_dead_ = 8 * alive < 7 * particles.count();
   if (!permutes() || device_->tuning().sort_interval) return;
   const std::vector<u64> out_of_tile = out_of_tile_.download();

@@ -33,17 +33,17 @@ class TileOrder {
   /// For an open species, the sort also removes the dead slots, and waits for the device.
   void sort(Particles& particles);
   /// Call this after each change of the capacity of the particles.
-  void follow(const Particles& particles);
+  void match_capacity(const Particles& particles);
   /// Call this after other code has reordered the particles and removed the dead slots. All particles then
   /// belong to the unsorted tail.
-  void forget(const Particles& particles);
+  void mark_unsorted(const Particles& particles);
   void count_push(const Particles& particles) {
-    schedule_.moved();
+    schedule_.count_push();
     tail_pushes_ += particles.count() - known_;
   }
   [[nodiscard]] bool sort_due(const Particles& particles) const;
   /// Adjusts the interval between sorts. Waits for the device.
-  void review(const Particles& particles, i64 alive);
+  void adjust_interval(const Particles& particles, i64 alive);
 
   [[nodiscard]] const Tiling& tiling() const { return tiling_; }
   [[nodiscard]] WorkList work(const Particles& particles) const;
@@ -62,9 +62,10 @@ class TileOrder {
   TileShape shape_;
   Tiling tiling_;
   SortSchedule schedule_;
-  i64 sorted_ = 0;       ///< the number of particles that the work items cover
-  i64 known_ = 0;        ///< the number of particles at the last `sort` or `forget`
-  i64 tail_pushes_ = 0;  ///< the pushes of the particles that were added after the last `sort` or `forget`
+  i64 sorted_ = 0;  ///< the number of particles that the work items cover
+  i64 known_ = 0;   ///< the number of particles at the last `sort` or `mark_unsorted`
+  i64 tail_pushes_ =
+      0;  ///< the pushes of the particles that were added after the last `sort` or `mark_unsorted`
   i64 items_ = 0;
   bool many_dead_ = false;
   Buffer<u32> starts_;      ///< the first particle of each tile, and then the first dead slot

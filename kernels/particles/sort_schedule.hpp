@@ -20,7 +20,7 @@ class SortSchedule {
   [[nodiscard]] bool due() const { return age_ >= interval_; }
 
   void allow(double allowance) { allowance_ = allowance; }
-  void moved() { ++age_; }
+  void count_push() { ++age_; }
 
   void sorted() {
     last_cycle_ = age_;

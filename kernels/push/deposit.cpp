@@ -12,7 +12,7 @@ struct Chosen {
   ParticleView particles;
   const u32* list;  ///< the indices; if null, the particles from `first` on
   i64 first;
-  const std::uint8_t* near;
+  const std::uint8_t* cell_flags;
   Extent cells;
   u64 sign;  ///< 1 to add the charge, or −1 to subtract the charge of removed particles
 
@@ -21,13 +21,13 @@ struct Chosen {
   TONKS_HOST_DEVICE i64 operator[](i64 k) const { return list != nullptr ? list[k] : first + k; }
 
   [[nodiscard]] TONKS_HOST_DEVICE bool in_cut_cell(i64 i) const {
-    if (near == nullptr) return false;
+    if (cell_flags == nullptr) return false;
     Index3 cell{};
     for (int axis = 0; axis < particles.dimensions; ++axis) {
       cell[axis] =
           static_cast<int>(multiply_high(static_cast<u64>(cells.points[axis]), particles.position(axis, i)));
     }
-    return near[cells.index(cell)] == kCutCell;
+    return cell_flags[cells.index(cell)] == kCutCell;
   }
 };
 
@@ -86,7 +86,7 @@ struct DepositInCutCell {
 void deposit_some(Population& population, const u32* list, i64 first, i64 count, const u64* counted,
                   int sign) {
   const Dynamics& dynamics = population.dynamics;
-  const Chosen chosen{population.particles.view(), list, first, dynamics.near, {dynamics.cells},
+  const Chosen chosen{population.particles.view(), list, first, dynamics.cell_flags, {dynamics.cells},
                       static_cast<u64>(sign)};
   const auto run = [&](const auto& body) {
     if (counted != nullptr) return for_each_counted(population.run.device, counted, count, body);
@@ -95,7 +95,7 @@ void deposit_some(Population& population, const u32* list, i64 first, i64 count,
   with_variant(dynamics.variant, [&]<class V>(V) {
     run(Deposit<V>{TypedDynamics<V>(dynamics), Columns<V>(chosen.particles), chosen});
   });
-  if (dynamics.near != nullptr)
+  if (dynamics.cell_flags != nullptr)
     run(DepositInCutCell{chosen, population.shapes, {dynamics.period}, dynamics.unit, dynamics.charge});
 }
 

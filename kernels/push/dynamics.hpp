@@ -35,8 +35,8 @@ struct Dynamics {
   Index3 cells{};
   Index3 period{};        ///< the size of Grid::mesh, which holds the field and the charge
   bool surfaces = false;  ///< whether the problem has surfaces, or the species can have dead slots
-  const std::uint8_t* near = nullptr;  ///< see EmbeddedBoundary::near
-  const void* field = nullptr;         ///< E(n); the components of a node are adjacent
+  const std::uint8_t* cell_flags = nullptr;  ///< see EmbeddedBoundary::near
+  const void* field = nullptr;               ///< E(n); the components of a node are adjacent
   bool staggered = false;  ///< whether E is on the edges (energy-conserving scheme) and not on the nodes
   u64* charge = nullptr;   ///< the fixed-point charge of the species on each node
   u64 unit = 0;            ///< the fixed-point charge of one particle
@@ -44,7 +44,7 @@ struct Dynamics {
   FieldTable electric;  ///< q·E·dt/2m of the external E
   FieldTable magnetic;  ///< q·B·dt/2m
   double impulse_per_field = 0;
-  double inverse_light_square = 0;
+  double inverse_c_squared = 0;
   std::array<double, 3> counts_per_velocity{};
 
   /// Whether the push is the plain leapfrog push, with E on the nodes.
@@ -69,12 +69,12 @@ struct TypedDynamics {
 
   Index3 cells;
   Index3 period;
-  const std::uint8_t* near;
+  const std::uint8_t* cell_flags;
   const typename V::Field* field;
   u64* charge;
   Word unit;
   Real impulse_per_field;
-  Real inverse_light_square;
+  Real inverse_c_squared;
   Vec3<Real> counts_per_velocity;
   FieldTable electric;
   FieldTable magnetic;
@@ -82,12 +82,12 @@ struct TypedDynamics {
   explicit TypedDynamics(const Dynamics& dynamics)
       : cells(dynamics.cells),
         period(dynamics.period),
-        near(dynamics.near),
+        cell_flags(dynamics.cell_flags),
         field(static_cast<const typename V::Field*>(dynamics.field)),
         charge(dynamics.charge),
         unit(static_cast<Word>(dynamics.unit)),
         impulse_per_field(static_cast<Real>(dynamics.impulse_per_field)),
-        inverse_light_square(static_cast<Real>(dynamics.inverse_light_square)),
+        inverse_c_squared(static_cast<Real>(dynamics.inverse_c_squared)),
         counts_per_velocity(
             make_vec<3>([&](int axis) { return static_cast<Real>(dynamics.counts_per_velocity[axis]); })),
         electric(dynamics.electric),
@@ -115,7 +115,7 @@ struct TypedDynamics {
   /// Whether a push may have hit an object.
   [[nodiscard]] TONKS_HOST_DEVICE bool nears_object(const typename V::Position& to,
                                                     const Vec3<Real>& velocity) const {
-    if (near == nullptr) return false;
+    if (cell_flags == nullptr) return false;
     Index3 cell{};
     bool leaps = false;
     TONKS_UNROLL
@@ -125,7 +125,7 @@ struct TypedDynamics {
           leaps || std::abs(velocity[axis] * counts_per_velocity[axis]) * static_cast<Real>(cells[axis]) >=
                        kCountsPerBox<Real>;
     }
-    return leaps || near[Extent{cells}.index(cell)] != 0;
+    return leaps || cell_flags[Extent{cells}.index(cell)] != 0;
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE typename V::Field gather(bool staggered,
@@ -150,14 +150,14 @@ struct TypedDynamics {
                                                        const Forces<V>& forces) const {
     if (push == Push::plain) return plain_half_step(velocity, forces, impulse_per_field);
     velocity = velocity + impulse(forces);
-    return boris_rotate(velocity, half_turn(slowed(push, forces.magnetic, velocity)));
+    return boris_rotate(velocity, half_rotation(divide_by_gamma(push, forces.magnetic, velocity)));
   }
 
   /// The inverse of `half_step`: takes v(n) back to v(n − ½).
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> half_step_back(Push push, const Vec3<Real>& velocity,
                                                             const Forces<V>& forces) const {
     if (push == Push::plain) return plain_half_step(velocity, forces, -impulse_per_field);
-    const Vec3<Real> turn = Real{-1} * half_turn(slowed(push, forces.magnetic, velocity));
+    const Vec3<Real> turn = Real{-1} * half_rotation(divide_by_gamma(push, forces.magnetic, velocity));
     return multiply_add(Real{-1}, impulse(forces), boris_rotate(velocity, turn));
   }
 
@@ -178,13 +178,13 @@ struct TypedDynamics {
     } else {
       const Vec3<Real> half = impulse(forces);
       velocity = velocity + half;
-      velocity = boris_rotate(velocity, slowed(push, forces.magnetic, velocity)) + half;
+      velocity = boris_rotate(velocity, divide_by_gamma(push, forces.magnetic, velocity)) + half;
     }
   }
 
   /// dx/dt. In a relativistic run, dx/dt = u/γ, where u is the stored velocity.
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> rate(Push push, const Vec3<Real>& velocity) const {
-    return slowed(push, velocity, velocity);
+    return divide_by_gamma(push, velocity, velocity);
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE typename V::Position drifted(typename V::Position position,
@@ -198,8 +198,7 @@ struct TypedDynamics {
 
   /// 2·(kinetic energy)/m. This is v², or 2·(γ − 1)·c² in a relativistic run.
   [[nodiscard]] TONKS_HOST_DEVICE Real square(Push push, const Vec3<Real>& velocity) const {
-    return push == Push::relativistic ? energy_square(velocity, inverse_light_square)
-                                      : dot(velocity, velocity);
+    return push == Push::relativistic ? energy_square(velocity, inverse_c_squared) : dot(velocity, velocity);
   }
 
  private:
@@ -218,9 +217,9 @@ struct TypedDynamics {
   }
 
   /// vector/γ(u). In a Newtonian run, γ = 1.
-  [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> slowed(Push push, const Vec3<Real>& vector,
-                                                    const Vec3<Real>& u) const {
-    return push == Push::relativistic ? (1 / lorentz_factor(u, inverse_light_square)) * vector : vector;
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<Real> divide_by_gamma(Push push, const Vec3<Real>& vector,
+                                                             const Vec3<Real>& u) const {
+    return push == Push::relativistic ? (1 / lorentz_factor(u, inverse_c_squared)) * vector : vector;
   }
 };
 

@@ -97,7 +97,7 @@ bool GatherFields::take(i64 step) {
   return species_.mobile && within + 1 == species_.subcycle;
 }
 
-void GatherFields::arrive_at(i64 step) {
+void GatherFields::update_external(i64 step) {
   electric_.centre_on(step);
   magnetic_.centre_on(step);
 }

@@ -63,7 +63,7 @@ class GatherFields {
   /// Adds E(step) to the time average. Returns whether the species is pushed in this step.
   bool take(i64 step);
   /// Updates the external fields, after a push has advanced the species to `step`.
-  void arrive_at(i64 step);
+  void update_external(i64 step);
 
   [[nodiscard]] const void* field() const { return sum_.data() != nullptr ? mean_.data() : field_; }
   /// The sum of E over the present sub-cycle so far, and the time average of E over the last sub-cycle. Both

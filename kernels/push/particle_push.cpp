@@ -33,7 +33,7 @@ bool ParticlePush::push(int species, i64 step) {
   if (!population.species.mobile || population.species.subcycle > 1) measure(species);
   if (!population.fields.take(step)) return false;
   push_particles(population, std::exchange(pending_sums_[species], nullptr));
-  population.fields.arrive_at(step + 1);
+  population.fields.update_external(step + 1);
   return true;
 }
 

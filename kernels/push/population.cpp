@@ -22,7 +22,7 @@ namespace {
 u64 unit_of(const Problem& problem, const Species& species) {
   if (problem.numerics.precision == Precision::float32) return u64{1} << 22;
   return u64{1} << std::min<int>(51, 63 - std::bit_width(static_cast<u64>(
-                                              std::max(species.gains ? kMostParticles : 0, species.count))));
+                                              std::max(species.gains ? kMaxParticles : 0, species.count))));
 }
 
 bool is_open(const Problem& problem, const Species& species) {
@@ -55,7 +55,7 @@ Push push_of(const Problem& problem, const Species& species) {
 }
 
 Dynamics dynamics_of(const Problem& problem, const Species& species, const GatherFields& fields, u64* charge,
-                     const std::uint8_t* near) {
+                     const std::uint8_t* cell_flags) {
   const Scales scales = scales_of(problem);
   const double acceleration = species.mobile ? species.charge / species.mass * scales.field : 0;
   Dynamics dynamics{
@@ -63,7 +63,7 @@ Dynamics dynamics_of(const Problem& problem, const Species& species, const Gathe
       .cells = problem.grid.cells,
       .period = problem.mesh().points,
       .surfaces = !problem.surfaces.empty() || species.loses,
-      .near = near,
+      .cell_flags = cell_flags,
       .field = fields.field(),
       .staggered = problem.numerics.scheme == Scheme::energy_conserving,
       .charge = charge,
@@ -72,7 +72,7 @@ Dynamics dynamics_of(const Problem& problem, const Species& species, const Gathe
       .electric = fields.electric(),
       .magnetic = fields.magnetic(),
       .impulse_per_field = 0.5 * acceleration * problem.push_interval(species) / scales.velocity,
-      .inverse_light_square = problem.numerics.inverse_light_square() * scales.velocity * scales.velocity};
+      .inverse_c_squared = problem.numerics.inverse_c_squared() * scales.velocity * scales.velocity};
   for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
     const double boxes = species.subcycle * scales.length / problem.grid.size[axis];
     dynamics.counts_per_velocity[axis] = std::ldexp(boxes, 8 * bytes_of(problem.numerics.precision));
@@ -115,7 +115,7 @@ Population::Population(const RunContext& context, const Species& description, co
       charge(run.device, run.problem.mesh().count()),
       fields(run.device, run.problem, species, field),
       shapes{run.problem.grid, materials.shapes.level_set, materials.shapes.owner},
-      dynamics(dynamics_of(run.problem, species, fields, charge.data(), materials.near)),
+      dynamics(dynamics_of(run.problem, species, fields, charge.data(), materials.cell_flags)),
       mover(make_mover(run.device, dynamics.variant)),
       order(
           run.device, run.problem.grid, dynamics.variant,
@@ -150,7 +150,7 @@ i64 Population::add(i64 count) {
 
 void Population::reserve(i64 count) try {
   particles.reserve(particles.count() + count);
-  order.follow(particles);
+  order.match_capacity(particles);
 } catch (const std::runtime_error& fault) {
   throw std::runtime_error("'" + species.name +
                            "' cannot grow any further, so raise its weight: " + fault.what());
@@ -185,7 +185,7 @@ void Population::serialize(Archive& archive, i64 step) {
 
   order.sort(particles);
   deposit(*this);
-  if (species.mobile) fields.arrive_at(step - step % species.subcycle);
+  if (species.mobile) fields.update_external(step - step % species.subcycle);
 }
 
 void push_particles(Population& population, VelocitySums* sums) {

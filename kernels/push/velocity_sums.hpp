@@ -22,7 +22,7 @@ struct VelocitySums {
   u64 faults;  ///< not 0 if a speed was out of range or NaN
 
   /// Two VelocitySums are added word by word.
-  static constexpr int kDigits = 2 * kMostLimbs;
+  static constexpr int kDigits = 2 * kMaxLimbs;
   static constexpr int kWords = kVelocitySums * kDigits + 2;
   TONKS_HOST_DEVICE u64& word(int index) {
     return index + 1 == kWords   ? faults

@@ -28,7 +28,7 @@ struct Birthplace {
           facets[std::min(static_cast<int>(fraction[0] * map.lattice.points[0]), map.lattice.points[0] - 1)]
               .middle;
       for (int axis = 0; axis < grid.dimensions; ++axis) hit.point[axis] += to_uniform(words[3 + axis]) - 0.5;
-      settle(hit);
+      project_to_surface(hit);
       return hit;
     }
     for (int axis = 0; axis < grid.dimensions; ++axis) hit.point[axis] = fraction[axis] * grid.cells[axis];
@@ -39,7 +39,7 @@ struct Birthplace {
   }
 
   /// Moves a point along the normal until it is just outside the object (Newton's method on the level set).
-  TONKS_HOST_DEVICE void settle(Hit& hit) const {
+  TONKS_HOST_DEVICE void project_to_surface(Hit& hit) const {
     const Grid& grid = shapes.grid;
     for (int round = 0; round < 6; ++round) {
       hit.normal = shapes.normal(hit.point);
@@ -92,16 +92,16 @@ struct Inject {
     const auto spread = make_vec<3>([&](int axis) {
       return std::sqrt(temperature[axis](where) / boundary_push.mass) / boundary_push.velocity_unit;
     });
-    const double inverse_light_square = boundary_push.dynamics.inverse_light_square;
+    const double inverse_c_squared = boundary_push.dynamics.inverse_c_squared;
     if (from.surface < 0) {
       const auto thermal =
           make_vec<3>([&](int axis) { return spread[axis] * maxwellian_quantile(uniform[axis]); });
-      return boundary_push.launch(first + own, words[4], track_of(numbered + k), from,
-                                  lorentz_boost(thermal, mean, inverse_light_square), 0);
+      return boundary_push.start_particle(first + own, words[4], track_of(numbered + k), from,
+                                          lorentz_boost(thermal, mean, inverse_c_squared), 0);
     }
     const Vec3<double> u =
-        emitted_velocity(from.normal, spread, lorentz_boost({}, mean, inverse_light_square), uniform);
-    boundary_push.launch(first + own, words[4], track_of(numbered + k), from, u, 1 - passed);
+        emitted_velocity(from.normal, spread, lorentz_boost({}, mean, inverse_c_squared), uniform);
+    boundary_push.start_particle(first + own, words[4], track_of(numbered + k), from, u, 1 - passed);
   }
 };
 

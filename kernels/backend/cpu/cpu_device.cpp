@@ -79,14 +79,14 @@ std::size_t CpuDevice::free_bytes() const { return free_process_bytes(); }
 
 std::size_t CpuDevice::free_shared_bytes() const { return free_host_bytes(); }
 
-void* CpuDevice::obtain(std::size_t bytes, Memory /*memory*/) {
+void* CpuDevice::allocate_raw(std::size_t bytes, Memory /*memory*/) {
   // Linux overcommits memory: the allocation would succeed, and the process would be killed when it uses the
   // memory.
   if (bytes > (1 << 24) && bytes > free_process_bytes()) return nullptr;
   return std::aligned_alloc(kCacheLine, round_up(static_cast<i64>(bytes), kCacheLine));
 }
 
-void CpuDevice::give_back(void* data, Memory /*memory*/) noexcept { std::free(data); }
+void CpuDevice::free_raw(void* data, Memory /*memory*/) noexcept { std::free(data); }
 
 void CpuDevice::fill(u32* words, i64 count, u32 value) { fill_words(*this, words, count, value); }
 void CpuDevice::fill(u64* words, i64 count, u64 value) { fill_words(*this, words, count, value); }

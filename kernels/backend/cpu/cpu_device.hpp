@@ -36,8 +36,8 @@ class CpuDevice final : public Device {
                                                  void* values) override;
 
  private:
-  void* obtain(std::size_t bytes, Memory memory) override;
-  void give_back(void* data, Memory memory) noexcept override;
+  void* allocate_raw(std::size_t bytes, Memory memory) override;
+  void free_raw(void* data, Memory memory) noexcept override;
 
   int threads_;
   InstructionSet instruction_set_;

@@ -25,7 +25,7 @@ template <class Loop>
 /// Like `for_ranges`, but also compiles the loop for AVX2 and FMA, and uses that version if the CPU supports
 /// it.
 template <class Loop>
-void for_ranges_widely(Device& device, i64 count, const Loop& loop) {
+void for_ranges_avx2(Device& device, i64 count, const Loop& loop) {
 #ifdef __x86_64__
   if (instruction_set(device) >= InstructionSet::avx2)
     return for_ranges(device, count, [&loop](i64 first, i64 last) { loop_with_avx2(loop, first, last); });

@@ -53,7 +53,7 @@ std::size_t CudaDevice::free_bytes() const {
   return free;
 }
 
-void* CudaDevice::obtain(std::size_t bytes, Memory memory) {
+void* CudaDevice::allocate_raw(std::size_t bytes, Memory memory) {
   void* data = nullptr;
   const cudaError_t status =
       memory == Memory::device ? cudaMalloc(&data, bytes) : cudaMallocHost(&data, bytes);
@@ -67,7 +67,7 @@ void* CudaDevice::obtain(std::size_t bytes, Memory memory) {
 
 // Freeing memory waits for the device. It fails only after an earlier error, and another call reports that
 // error.
-void CudaDevice::give_back(void* data, Memory memory) noexcept {
+void CudaDevice::free_raw(void* data, Memory memory) noexcept {
   memory == Memory::device ? cudaFree(data) : cudaFreeHost(data);
 }
 

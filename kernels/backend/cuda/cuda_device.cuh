@@ -63,8 +63,8 @@ class CudaDevice final : public Device {
                                                  void* values) override;
 
  private:
-  void* obtain(std::size_t bytes, Memory memory) override;
-  void give_back(void* data, Memory memory) noexcept override;
+  void* allocate_raw(std::size_t bytes, Memory memory) override;
+  void free_raw(void* data, Memory memory) noexcept override;
 
   cudaDeviceProp properties_{};
   std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};

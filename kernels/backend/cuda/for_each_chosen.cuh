@@ -4,14 +4,14 @@
 
 namespace tonks::cuda {
 
-inline constexpr int kMostTested = 16384;
+inline constexpr int kMaxTested = 16384;
 
 /// Each block tests `span` elements and lists the elements that pass. Then it distributes the list among its
 /// threads.
 template <class Test, class Body>
 __global__ void __launch_bounds__(kElementBlock, 2)
     each_chosen(const __grid_constant__ Test test, const __grid_constant__ Body body, i64 count, int span) {
-  __shared__ std::uint16_t chosen[kMostTested];
+  __shared__ std::uint16_t chosen[kMaxTested];
   __shared__ int found;
   if (threadIdx.x == 0) found = 0;
   __syncthreads();
@@ -37,7 +37,7 @@ void for_each_chosen(Device& any, i64 count, const Test& test, const Body& body)
   auto& device = static_cast<CudaDevice&>(any);
   const i64 span =
       std::clamp<i64>(round_up(count / (4 * device.properties().multiProcessorCount), kElementBlock),
-                      kElementBlock, kMostTested);
+                      kElementBlock, kMaxTested);
   launch_groups(device, each_chosen<Test, Body>, divide_up(count, span), 0, test, body, count,
                 static_cast<int>(span));
 }

@@ -1,5 +1,5 @@
 // All kernel launches of Tonks are in this file. A caller gives the amount of work, and this file chooses the
-// sizes of the CUDA grid and block. Only `launch_together` takes these sizes from the caller.
+// sizes of the CUDA grid and block. Only `launch_cooperative` takes these sizes from the caller.
 #pragma once
 
 #include <algorithm>
@@ -43,8 +43,8 @@ void launch_groups(CudaDevice& device, void (*kernel)(Parameters...), i64 groups
 /// A cooperative launch: all blocks run at the same time, so they can wait for each other. The caller gives
 /// the block size for which the kernel is written.
 template <class... Parameters>
-void launch_together(CudaDevice& device, void (*kernel)(Parameters...), int blocks, int threads,
-                     std::size_t shared_bytes, std::type_identity_t<Parameters>... arguments) {
+void launch_cooperative(CudaDevice& device, void (*kernel)(Parameters...), int blocks, int threads,
+                        std::size_t shared_bytes, std::type_identity_t<Parameters>... arguments) {
   if (shared_bytes > 0)
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(shared_bytes)),

@@ -11,7 +11,7 @@
 
 namespace tonks {
 
-inline constexpr int kMostPersistentSpecies = 4;
+inline constexpr int kMaxPersistentSpecies = 4;
 
 /// The data that the surface tally needs for a particle that a wall has absorbed. The tally is slow, so it is
 /// updated at the end of the launch.
@@ -26,7 +26,7 @@ struct SpeciesState {
   BoundaryPush boundary_push;  ///< with all particles in global memory, and the pushes before the launch
   MccKernel mcc;               ///< `gases` is null if the species does not collide
   int product_count;
-  std::array<int, kMostPersistentSpecies> products;
+  std::array<int, kMaxPersistentSpecies> products;
   double per_count;  ///< see ChargeSource
   int subcycle;      ///< 0 if the species is not mobile
   void* sum;         ///< see GatherFields; null without sub-cycling
@@ -34,7 +34,7 @@ struct SpeciesState {
   int room;                 ///< the capacity of a block, in particles
   Absorption* absorptions;  ///< one for each particle slot of each block
   int predrawn;             ///< the number of candidates per block whose random numbers are drawn in advance
-  int crowded;              ///< if a block has more particles than this, the launch ends after one more step
+  int stop_threshold;       ///< if a block has more particles than this, the launch ends after one more step
 };
 
 struct PersistentResult {
@@ -47,7 +47,7 @@ struct PersistentResult {
 
   u64 end;  ///< the step that was reached
   u64 overflows;
-  std::array<OfSpecies, kMostPersistentSpecies> species;
+  std::array<OfSpecies, kMaxPersistentSpecies> species;
 };
 
 /// The potential, the source of the solver and the fixed-point charge of each species, for all steps of a
@@ -55,7 +55,7 @@ struct PersistentResult {
 struct Frames {
   double* potential;  ///< null if no frames are needed
   double* source;
-  std::array<u64*, kMostPersistentSpecies> charges;
+  std::array<u64*, kMaxPersistentSpecies> charges;
 };
 
 struct PersistentTask {

@@ -8,7 +8,7 @@ namespace tonks {
 namespace {
 
 /// A launch is limited, because the particle counts of the blocks become unequal, and dead slots accumulate.
-constexpr i64 kMostStepsPerLaunch = 512;
+constexpr i64 kMaxStepsPerLaunch = 512;
 /// With fewer particles per block, the synchronization costs more time than an additional block saves.
 constexpr i64 kParticlesPerBlock = 320;
 /// A shorter launch is slower than single steps.
@@ -34,8 +34,8 @@ std::optional<std::string> PersistentStepper::obstacle(const RunContext& run) {
   const Problem& problem = run.problem;
   if (run.ranks.size() > 1) return "the run has several ranks";
   if (problem.species.empty()) return "the deck has no species";
-  if (std::ssize(problem.species) > kMostPersistentSpecies)
-    return "the deck has more than " + std::to_string(kMostPersistentSpecies) + " species";
+  if (std::ssize(problem.species) > kMaxPersistentSpecies)
+    return "the deck has more than " + std::to_string(kMaxPersistentSpecies) + " species";
   if (longest_launch(problem) < kFewestStepsPerLaunch)
     return "the output samples too often: raise 'every' or 'stride'";
   return std::nullopt;
@@ -43,10 +43,10 @@ std::optional<std::string> PersistentStepper::obstacle(const RunContext& run) {
 
 i64 PersistentStepper::longest_launch(const Problem& problem) {
   // Limits the search in a long run with frequent output.
-  constexpr int kMostTrials = 100000;
+  constexpr int kMaxTrials = 100000;
   i64 longest = 0;
   i64 step = 0;
-  for (int trial = 0; trial < kMostTrials && step < problem.steps; ++trial) {
+  for (int trial = 0; trial < kMaxTrials && step < problem.steps; ++trial) {
     const i64 end = std::min(next_single(problem.output, step), round_up(step + 1, RunMonitor::kCheckEvery));
     longest = std::max(longest, end - step);
     step = std::max(end, step + 1);
@@ -70,7 +70,7 @@ PersistentStepper::PersistentStepper(const RunContext& run, [[maybe_unused]] boo
     kernel_ = cuda::make_persistent_kernel(device_);
 #endif
   if (kernel_ == nullptr) return;
-  potentials_ = Buffer<double>(device_, 2 * kMostStepsPerLaunch);
+  potentials_ = Buffer<double>(device_, 2 * kMaxStepsPerLaunch);
   reduction_ = Buffer<u64>(device_, 2 * std::ssize(problem_.species) * (problem_.grid.cells[0] + 2));
   result_ = Buffer<PersistentResult>(device_, 1);
 }
@@ -92,26 +92,26 @@ PersistentTask PersistentStepper::plan(i64 step, i64 end) const {
     const Population& population = populations_[i];
     const Species& species = population.species;
     const auto per_block = static_cast<int>(divide_up(population.particles.count(), task.blocks));
-    const int crowded = species.gains ? per_block + per_block / 8 + 48 : per_block;
+    const int stop_threshold = species.gains ? per_block + per_block / 8 + 48 : per_block;
     task.species.push_back({.boundary_push = boundaries_.boundary_push(i, step),
                             .mcc = {.random = {0, "", Purpose::collision}},
                             .per_count = charge_per_count(problem_, population),
                             .subcycle = species.mobile ? species.subcycle : 0,
                             .sum = population.fields.sum().data(),
                             .mean = population.fields.mean().data(),
-                            .room = crowded,
-                            .crowded = crowded});
+                            .room = stop_threshold,
+                            .stop_threshold = stop_threshold});
   }
   for (const MonteCarloCollisions::OfSpecies& own : collisions_.species()) {
     SpeciesState& state = task.species[own.species];
     state.mcc = own.mcc;
-    state.predrawn = static_cast<int>(1.25 * own.mcc.peak * state.crowded) + 16;
+    state.predrawn = static_cast<int>(1.25 * own.mcc.peak * state.stop_threshold) + 16;
     state.product_count = static_cast<int>(own.products.size());
     std::copy(own.products.begin(), own.products.end(), state.products.begin());
-    // Reserve space for the products of two steps: the step in which the count exceeds `crowded`, and the
-    // next step.
-    const i64 candidates =
-        own.mcc.most_candidates(2 * i64{state.crowded} + own.mcc.most_candidates(state.crowded));
+    // Reserve space for the products of two steps: the step in which the count exceeds `stop_threshold`, and
+    // the next step.
+    const i64 candidates = own.mcc.most_candidates(2 * i64{state.stop_threshold} +
+                                                   own.mcc.most_candidates(state.stop_threshold));
     for (int k = 0; k < state.product_count; ++k)
       task.species[own.products[k]].room +=
           static_cast<int>(std::min<i64>(candidates * own.most_births[k], 1 << 24));
@@ -120,7 +120,7 @@ PersistentTask PersistentStepper::plan(i64 step, i64 end) const {
 }
 
 Frames PersistentStepper::make_frames() {
-  const i64 size = kMostStepsPerLaunch * problem_.grid.nodes().count();
+  const i64 size = kMaxStepsPerLaunch * problem_.grid.nodes().count();
   if (frame_values_.size() == 0) {
     frame_values_ = Buffer<double>(device_, 2 * size);
     frame_charges_ = Buffer<u64>(device_, std::ssize(populations_) * size);
@@ -138,7 +138,7 @@ Frames PersistentStepper::make_frames() {
 
 bool PersistentStepper::prepare(i64 step, i64 end) {
   if (kernel_ == nullptr) return false;
-  end = std::min({end, step + kMostStepsPerLaunch, next_single(problem_.output, step)});
+  end = std::min({end, step + kMaxStepsPerLaunch, next_single(problem_.output, step)});
   if (end - step < kFewestStepsPerLaunch) return false;
   task_ = plan(step, end);
   return kernel_->fits(task_);
@@ -161,14 +161,14 @@ i64 PersistentStepper::run() {
   if (std::any_of(problem_.output.fields.begin(), problem_.output.fields.end(), wants))
     task.frames = make_frames();
   solver_.electrodes().tabulate(step, end - step, potentials_.data());
-  for (int i = 0; i < std::ssize(problem_.collisions); ++i) collisions_.forget_ionizations(i);
+  for (int i = 0; i < std::ssize(problem_.collisions); ++i) collisions_.clear_ionizations(i);
   reduction_.clear();
   result_.clear();
   kernel_->run(task);
 
   const PersistentResult result = result_.download()[0];
   end = static_cast<i64>(result.end);
-  if (result.overflows > 0) refuse_excess_births(end);
+  if (result.overflows > 0) throw_product_overflow(end);
   for (std::size_t i = 0; i < populations_.size(); ++i) {
     Population& population = populations_[i];
     const auto [kept, born, lost, entered] = result.species[i];
@@ -181,7 +181,7 @@ i64 PersistentStepper::run() {
     population.lost += static_cast<i64>(lost);
     population.cached_sums_valid = false;
     population.particles.extend(static_cast<i64>(kept) - population.particles.count());
-    population.order.forget(population.particles);
+    population.order.mark_unsorted(population.particles);
   }
   frames_ = task.frames.potential != nullptr ? end - step : 0;
   return end;

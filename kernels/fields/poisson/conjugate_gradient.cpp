@@ -107,7 +107,7 @@ class IterativePoisson final : public Poisson {
       const double goal = 0.25 * tolerance_ * std::max(start[kEnergy], start[kError]);
       bool first = true;
       for (double error = start[kError]; !(error <= goal); error = precondition()[kError]) {
-        if (++iterations > kMostIterations || !std::isfinite(error))
+        if (++iterations > kMaxIterations || !std::isfinite(error))
           give_up(error / std::max(start[kEnergy], start[kError]));
         iterate(std::exchange(first, false));
       }
@@ -115,7 +115,7 @@ class IterativePoisson final : public Poisson {
   }
 
  private:
-  static constexpr int kMostIterations = 2000;
+  static constexpr int kMaxIterations = 2000;
 
   /// Computes z and r·z, and returns all scalars. Waits for the device.
   std::vector<double> precondition() {
@@ -139,7 +139,7 @@ class IterativePoisson final : public Poisson {
       throw std::runtime_error(
           "the field is not a finite number. Check the formulas of the potentials and currents.");
     throw std::runtime_error("the field around the objects has not converged in " +
-                             std::to_string(kMostIterations) +
+                             std::to_string(kMaxIterations) +
                              " iterations. Lower the largest permittivity, or give thin objects more cells.");
   }
 

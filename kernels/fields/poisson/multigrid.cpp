@@ -71,7 +71,7 @@ ConductanceGrid finest_network(const Problem& problem) {
       const int next = network.next(i, axis);
       if (node[axis] == grid.cells[axis] || (fixed[i] && fixed[next])) continue;
       const double edge = Metric(grid).area_fraction(node, axis) * inverse_square *
-                          problem.embedded_boundary->conductance[axis][i];
+                          problem.embedded_boundary->edge_coefficient[axis][i];
       if (fixed[i] || fixed[next]) {
         network.leaks[axis][fixed[i] ? next : i] += edge;
       } else {

@@ -30,13 +30,13 @@ std::unique_ptr<Poisson> open_poisson(Device& device, const PotentialView& view)
 /// values on the other nodes are the first guess.
 std::unique_ptr<Poisson> iterative_poisson(Device& device, const Problem& problem, const PotentialView& view);
 
-/// The largest number of cells for `line_poisson`.
-inline constexpr int kMostLineCells = 1150;
+/// The largest number of cells for `poisson_1d`.
+inline constexpr int kMaxCells1d = 1150;
 
 namespace cuda {
 /// The solver for a short 1D grid with a conducting wall, in one GPU block. Its result is bitwise identical
 /// to the result of the persistent kernel. The solver sets φ = 0 on the conductors.
-std::unique_ptr<Poisson> line_poisson(Device& device, const PotentialView& view);
+std::unique_ptr<Poisson> poisson_1d(Device& device, const PotentialView& view);
 }  // namespace cuda
 
 }  // namespace tonks

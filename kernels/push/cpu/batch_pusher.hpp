@@ -121,7 +121,7 @@ class BatchPusher {
 
   /// The first particle from `i` on that may have hit a surface, or `count` if there is none.
   [[nodiscard]] int next_in_doubt(int i, int count) const {
-    if (dynamics_.near != nullptr) return i;
+    if (dynamics_.cell_flags != nullptr) return i;
     // The other words are 0 or have all bits set. So only a word that equals kUnsure contains this byte.
     const auto* start = reinterpret_cast<const char*>(present_.data());
     const auto* found =
@@ -175,12 +175,12 @@ class BatchPusher {
     if (task_.velocity_sums != nullptr) velocity_sums<Kind>(first, count);
     if (!task_.advance) return;
     if (!task_.dynamics.surfaces) return advance<Kind>(first, count);
-    if (advance_among_surfaces<Kind>(first, count) || dynamics_.near != nullptr) settle(first, count);
+    if (advance_among_surfaces<Kind>(first, count) || dynamics_.cell_flags != nullptr) settle(first, count);
   }
 
   template <Push Kind>
   void velocity_sums(i64 first, int count) {
-    static_assert(kBatch <= kMostTerms);
+    static_assert(kBatch <= kMaxTerms);
     const VelocitySumRange range = task_.sum_range;
     PartialVelocitySums<Real> partial;
     for (int i = 0; i < count; ++i) {

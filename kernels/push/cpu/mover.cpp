@@ -18,8 +18,7 @@ class CpuMover final : public Mover {
     constexpr std::array<int, 3> kCells{1024, 32, 8};
     constexpr std::array<int, 3> kHalo{512, 16, 3};
     // A work item can have 1.5 times as many particles as a chunk.
-    const i64 chunk =
-        std::clamp(particles / (threads_ == 1 ? 1 : 4 * threads_), i64{4096}, kMostInWindow / 4);
+    const i64 chunk = std::clamp(particles / (threads_ == 1 ? 1 : 4 * threads_), i64{4096}, kMaxInWindow / 4);
     return {kCells[dimensions_ - 1], kHalo[dimensions_ - 1], chunk, 0.05};
   }
 

@@ -10,7 +10,7 @@
 namespace tonks::cpu {
 
 /// The largest number of particles in one work item.
-inline constexpr i64 kMostInWindow = i64{1} << 20;
+inline constexpr i64 kMaxInWindow = i64{1} << 20;
 
 /// Calls `add(i, nodes[i])` for a batch.
 template <int Ahead, class Index, class Add>
@@ -100,8 +100,7 @@ class WindowCharge {
 template <>
 class WindowCharge<Variant<float, 1, 1>> {
   static constexpr u64 kOne = u64{1} << 43;
-  static_assert(kMostInWindow / std::numeric_limits<float>::epsilon() <= kOne &&
-                kMostInWindow < -kOne / kOne);
+  static_assert(kMaxInWindow / std::numeric_limits<float>::epsilon() <= kOne && kMaxInWindow < -kOne / kOne);
 
  public:
   static constexpr int kSums = 1;

@@ -271,7 +271,8 @@ void launch_mover(CudaDevice& device, const PushTask& task) {
       if (task.dynamics.is_plain() && !task.dynamics.surfaces) {
         kernel = task.velocity_sums != nullptr ? push_tiles<V, KernelMode::plain_with_sums>
                                                : push_tiles<V, KernelMode::plain>;
-      } else if (task.dynamics.is_plain() && task.dynamics.near == nullptr && task.velocity_sums == nullptr) {
+      } else if (task.dynamics.is_plain() && task.dynamics.cell_flags == nullptr &&
+                 task.velocity_sums == nullptr) {
         kernel = push_tiles<V, KernelMode::plain_with_walls>;
       }
     }

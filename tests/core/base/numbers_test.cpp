@@ -30,7 +30,7 @@ TEST(ExactSum, DoesNotDependOnOrderOrGrouping) {
   const SumRange range(10);
   const double sum = exact_sum(terms, 1, range);
   EXPECT_NEAR(sum, static_cast<double>(std::accumulate(terms.begin(), terms.end(), 0.0L)), 1e-11);
-  for (const std::size_t group : {7, 256, kMostTerms}) {
+  for (const std::size_t group : {7, 256, kMaxTerms}) {
     std::shuffle(terms.begin(), terms.end(), random);
     EXPECT_EQ(exact_sum(terms, group, range), sum);
   }
@@ -42,8 +42,8 @@ TEST(ExactSum, KeepsWhatLargeTermsWouldSwallow) {
 
 TEST(ExactSum, HoldsTheMostTermsAtTheEndsOfItsRange) {
   for (const double term : {1023.5, -1023.5}) {
-    EXPECT_EQ(exact_sum(std::vector<double>(3L * kMostTerms, term), kMostTerms, SumRange(10)),
-              3 * kMostTerms * term);
+    EXPECT_EQ(exact_sum(std::vector<double>(3L * kMaxTerms, term), kMaxTerms, SumRange(10)),
+              3 * kMaxTerms * term);
   }
 }
 

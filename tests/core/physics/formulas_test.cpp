@@ -94,7 +94,7 @@ TEST(Boris, TurnsByTwiceTheArcTangentKeepsTheSpeedAndHalvesExactly) {
     ASSERT_NEAR(dot(turned, across) / square, std::cos(2 * std::atan(std::sqrt(dot(turn, turn)))), 1e-13);
     ASSERT_GT(dot(turned, cross(across, turn)), 0);
     const Vec3<double> any = make_vec<3>(draw);
-    const Vec3<double> twice = boris_rotate(boris_rotate(any, half_turn(turn)), half_turn(turn));
+    const Vec3<double> twice = boris_rotate(boris_rotate(any, half_rotation(turn)), half_rotation(turn));
     for (int axis = 0; axis < 3; ++axis) ASSERT_NEAR(twice[axis], boris_rotate(any, turn)[axis], 1e-13);
   }
 }

@@ -38,7 +38,7 @@ std::string wide(const std::string& ascii, bool big_endian) {
 }
 
 TEST(SavedAs, EachFormMeansTheSame) {
-  const auto meanings = parse_deck(kClean, "deck.toml").meanings;
+  const auto canonical_values = parse_deck(kClean, "deck.toml").canonical_values;
   for (const std::string& text :
        {"\xEF\xBB\xBF" + kClean, changed(kClean, "\n", "\r\n"), wide(changed(kClean, "\n", "\r\n"), false),
         wide(kClean, true), changed(kClean, "\n", "\r"), "# M\xFCller, 20 \xB5m\n" + kClean,
@@ -46,7 +46,7 @@ TEST(SavedAs, EachFormMeansTheSame) {
         changed(kClean, "neutralizing", "Neutralising"), changed(kClean, "\"electron\"", "'ELECTRON'"),
         changed(kClean, "^", "**"), changed(kClean, "um", "µm"), changed(kClean, "um", "μm"),
         changed(kClean, "um", "\xB5m"), changed(kClean, "cm^-3", "cm⁻³")})
-    EXPECT_EQ(parse_deck(text, "deck.toml").meanings, meanings) << text;
+    EXPECT_EQ(parse_deck(text, "deck.toml").canonical_values, canonical_values) << text;
 }
 
 TEST(SavedAs, EachSlipShowsItsFix) {

@@ -70,7 +70,7 @@ TEST_P(Colliding, EachRuleGivesItsProbabilityAndAHighOneWarns) {
   EXPECT_NEAR(history(coarse)["c_elastic"].back() / 2e6, -std::expm1(-peak) * own / peak, 0.0015);
   const auto folder = run_deck(kBeam, coarse + Overrides{"numerics.collision_rule=per_particle"});
   EXPECT_NEAR(Table(folder / "history.csv")["c_elastic"].back() / 2e6, -std::expm1(-own), 0.0015);
-  EXPECT_THAT(contents(folder / "run.json"), HasSubstr("31 % of 'e' collide in each move"));
+  EXPECT_THAT(contents(folder / "run.json"), HasSubstr("31 % of 'e' collide in each push"));
 }
 
 TEST_P(Colliding, PassingTheEndOfATableWarns) {

@@ -38,7 +38,7 @@ TEST_P(Guard, SoDoesANumberThatIsNone) {
   // For one step in a billion, which the deck's samples miss.
   EXPECT_THAT(
       failure({"time.steps=1e9", "fields.external_E=['abs(t * omega_p - 70) < 0.07 ? sqrt(-t) : 0', 0, 0]"}),
-      AllOf(HasSubstr("by step 1000"), HasSubstr("'electrons'"), HasSubstr("no number at all")));
+      AllOf(HasSubstr("by step 1000"), HasSubstr("'electrons'"), HasSubstr("NaN")));
 }
 
 TEST_P(Guard, ADensityThatOutgrowsTheStepWarnsAndThenEndsTheRun) {

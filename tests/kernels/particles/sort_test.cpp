@@ -73,7 +73,7 @@ i64 settled_interval(double first_guess, double best) {
   SortSchedule schedule(first_guess, 1000);
   double last_cycle = 0;
   for (int step = 1, age = 1; step < 2000; ++step, ++age) {
-    schedule.moved();
+    schedule.count_push();
     double out_of_tile = 1000 * std::pow(age / best, 4);
     if (schedule.due()) {
       schedule.sorted();

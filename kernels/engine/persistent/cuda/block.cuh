@@ -4,13 +4,13 @@
 
 #include "kernels/engine/persistent/cuda/reduction_buffer.cuh"
 #include "kernels/fields/field_solver.hpp"
-#include "kernels/fields/poisson/cuda/line_solve.cuh"
+#include "kernels/fields/poisson/cuda/solve_1d.cuh"
 #include "kernels/push/gather_fields.hpp"
 
 namespace tonks::cuda {
 
 class PersistentBlock : BlockMemory {
-  using V = LineVariant;
+  using V = Variant1d;
 
  public:
   __device__ PersistentBlock(const PersistentArguments& arguments, char* shared, ChargeSource* sources)
@@ -30,7 +30,7 @@ class PersistentBlock : BlockMemory {
       std::array<double, 2> walls{};
       if (step < end) walls = {task_.potentials[2 * frame], task_.potentials[2 * frame + 1]};
       const ReductionBuffer reduction(*this, frame);
-      reduction.offer(own_species_, rank_, team_);
+      reduction.contribute(own_species_, rank_, team_);
       list_candidates(own_species_, step);
       __syncthreads();
       predraw(own_species_, step);
@@ -39,8 +39,8 @@ class PersistentBlock : BlockMemory {
       if (step == end) break;
       if (at<u64>(task_.all[0].places.total)[nodes_] != 0) end = step + 1;
       if (rank_ == team_ - 1) begin_step(own_species_, step);
-      solve_line(at<double>(task_.source), at<double>(task_.potential), task_.cells,
-                 {is_conductor(0), is_conductor(1)}, walls);
+      solve_1d(at<double>(task_.source), at<double>(task_.potential), task_.cells,
+               {is_conductor(0), is_conductor(1)}, walls);
       __syncthreads();
       take_field(frame);
       __syncthreads();
@@ -179,7 +179,7 @@ class PersistentBlock : BlockMemory {
                    : j == task_.cells ? (is_conductor(1) ? drop + 0.5 * source[j] : 0)
                                       : 0.5 * drop);
 #pragma unroll
-      for (int s = 0; s < kMostPersistentSpecies; ++s) {
+      for (int s = 0; s < kMaxPersistentSpecies; ++s) {
         if (s >= task_.species_count) break;
         const auto& [species, dynamics, places] = task_.all[s];
         if (states_[s].due) at<u64>(places.own)[j] = 0;

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "kernels/engine/persistent/kernel.hpp"
-#include "kernels/fields/poisson/cuda/line_solve.cuh"
+#include "kernels/fields/poisson/cuda/solve_1d.cuh"
 
 namespace tonks::cuda {
 
-using LineVariant = Variant<float, 1, 1>;
+using Variant1d = Variant<float, 1, 1>;
 
 /// The offsets of the arrays of a species, in bytes from the start of the shared memory.
 struct SpeciesOffsets {
@@ -24,11 +24,11 @@ struct SpeciesOffsets {
 struct PersistentArguments {
   struct OfSpecies {
     SpeciesState species;
-    TypedDynamics<LineVariant> dynamics;
+    TypedDynamics<Variant1d> dynamics;
     SpeciesOffsets places;
   };
 
-  std::array<OfSpecies, kMostPersistentSpecies> all;
+  std::array<OfSpecies, kMaxPersistentSpecies> all;
   int species_count;
   int cells;
   std::array<Material, 2> walls;
@@ -47,7 +47,7 @@ struct PersistentArguments {
 /// The state of a species in one block. These structs are at the start of the shared memory.
 struct BlockSpecies {
   BoundaryPush boundary_push;  ///< with the particles, the field and the surface tallies of this block
-  std::array<ProductBuffer, kMostPersistentSpecies> product_buffers;
+  std::array<ProductBuffer, kMaxPersistentSpecies> product_buffers;
   std::array<SurfaceTally, 2> surface_tallies;
   u64 count;  ///< includes the dead slots and the new particles
   i64 entered;

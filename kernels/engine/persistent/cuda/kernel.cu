@@ -7,7 +7,7 @@ namespace {
 __global__ void __launch_bounds__(kLineThreads, 1)
     take_steps(const __grid_constant__ PersistentArguments arguments) {
   extern __shared__ __align__(16) char shared[];
-  __shared__ ChargeSource sources[kMostPersistentSpecies];
+  __shared__ ChargeSource sources[kMaxPersistentSpecies];
   PersistentBlock(arguments, shared, sources).run();
 }
 
@@ -22,7 +22,7 @@ std::pair<PersistentArguments, i64> lay_out(const PersistentTask& task) {
   place(species_count * i64{sizeof(BlockSpecies)});
   const auto of_species = [&](int s) -> PersistentArguments::OfSpecies {
     const SpeciesState& species = task.species[std::min(s, species_count - 1)];
-    const TypedDynamics<LineVariant> dynamics(species.boundary_push.dynamics);
+    const TypedDynamics<Variant1d> dynamics(species.boundary_push.dynamics);
     if (s >= species_count) return {species, dynamics, {}};
     const i64 columns = species.boundary_push.particles.layout().columns();
     const i64 means = species.mean != nullptr ? 4 * nodes : 0;
@@ -33,7 +33,7 @@ std::pair<PersistentArguments, i64> lay_out(const PersistentTask& task) {
          place(4 * columns * species.room), place(2 * i64{species.room}), place(2 * i64{species.room}),
          place(species.predrawn * i64{sizeof(CollisionRandoms::Predrawn)})}};
   };
-  static_assert(kMostPersistentSpecies == 4);
+  static_assert(kMaxPersistentSpecies == 4);
   const PersistentArguments arguments{{of_species(0), of_species(1), of_species(2), of_species(3)},
                                       species_count,
                                       task.cells,
@@ -72,9 +72,9 @@ class CudaPersistentKernel final : public PersistentKernel {
     // Idle warps slow down the other warps, so launch only as many threads as have work.
     int busy = task.cells + 2;
     for (const SpeciesState& species : task.species)
-      busy = std::max(busy, species.crowded * static_cast<int>(task.species.size()));
+      busy = std::max(busy, species.stop_threshold * static_cast<int>(task.species.size()));
     const auto threads = static_cast<int>(std::clamp<i64>(round_up(busy, 32), 448, kLineThreads));
-    launch_together(device_, take_steps, task.blocks, threads, bytes, arguments);
+    launch_cooperative(device_, take_steps, task.blocks, threads, bytes, arguments);
   }
 
  private:

@@ -23,36 +23,36 @@ class ReductionBuffer : BlockMemory {
 
   /// Adds this block's charge of species `s`. `team` threads call this function, and `rank` is the index of
   /// the thread among them.
-  __device__ void offer(int s, int rank, int team) const {
+  __device__ void contribute(int s, int rank, int team) const {
     const u64* own = at<u64>(task_.all[s].places.own);
     for (int j = rank; j < nodes_; j += team) atomic_add(word(s, j), own[j] + (u64{1} << kArrivalShift));
     if (rank != team - 1) return;
-    bool crowded = false;
+    bool stop_threshold = false;
     for (int any = 0; any < task_.species_count; ++any)
-      crowded |= count(any) > task_.all[any].species.crowded;
-    atomic_add(word(s, nodes_), crowded + (u64{1} << kArrivalShift));
+      stop_threshold |= count(any) > task_.all[any].species.stop_threshold;
+    atomic_add(word(s, nodes_), stop_threshold + (u64{1} << kArrivalShift));
   }
 
   /// Waits until all blocks have added to word `j` of every species. Stores the sums in
   /// SpeciesOffsets::total.
   __device__ void collect(int j) const {
     const int words = nodes_ + 1;
-    std::array<u64, kMostPersistentSpecies> gained;
+    std::array<u64, kMaxPersistentSpecies> gained;
     for (bool complete = false; !complete;) {
       complete = true;
 #pragma unroll
-      for (int s = 0; s < kMostPersistentSpecies; ++s) {
+      for (int s = 0; s < kMaxPersistentSpecies; ++s) {
         if (s < task_.species_count) gained[s] = read(word(s, j));
       }
 #pragma unroll
-      for (int s = 0; s < kMostPersistentSpecies; ++s) {
+      for (int s = 0; s < kMaxPersistentSpecies; ++s) {
         if (s >= task_.species_count) continue;
         gained[s] -= at<u64>(task_.all[s].places.seen)[half_ * words + j];
         complete = complete && gained[s] >> kArrivalShift == gridDim.x;
       }
     }
 #pragma unroll
-    for (int s = 0; s < kMostPersistentSpecies; ++s) {
+    for (int s = 0; s < kMaxPersistentSpecies; ++s) {
       if (s >= task_.species_count) continue;
       at<u64>(task_.all[s].places.seen)[half_ * words + j] += gained[s];
       at<u64>(task_.all[s].places.total)[j] = gained[s] & ((u64{1} << kArrivalShift) - 1);

@@ -1,12 +1,12 @@
 #include "kernels/backend/cuda/launch.cuh"
-#include "kernels/fields/poisson/cuda/line_solve.cuh"
+#include "kernels/fields/poisson/cuda/solve_1d.cuh"
 
 namespace tonks::cuda {
 namespace {
 
 __global__ void __launch_bounds__(kLineThreads, 1)
     solve_one_line(const double* source, double* potential, int cells, std::array<bool, 2> grounded) {
-  solve_line(source, potential, cells, grounded, {});
+  solve_1d(source, potential, cells, grounded, {});
 }
 
 class LinePoisson final : public Poisson {
@@ -14,10 +14,10 @@ class LinePoisson final : public Poisson {
   LinePoisson(CudaDevice& device, const PotentialView& view) : device_(device), view_(view) {}
 
   void solve() override {
-    launch_together(device_, solve_one_line, 1, kLineThreads, 0,
-                    static_cast<const double*>(view_.source.data), static_cast<double*>(view_.values.data),
-                    view_.grid.cells[0],
-                    std::array{view_.sides[0] == Material::conductor, view_.sides[1] == Material::conductor});
+    launch_cooperative(
+        device_, solve_one_line, 1, kLineThreads, 0, static_cast<const double*>(view_.source.data),
+        static_cast<double*>(view_.values.data), view_.grid.cells[0],
+        std::array{view_.sides[0] == Material::conductor, view_.sides[1] == Material::conductor});
   }
 
  private:
@@ -27,7 +27,7 @@ class LinePoisson final : public Poisson {
 
 }  // namespace
 
-std::unique_ptr<Poisson> line_poisson(Device& device, const PotentialView& view) {
+std::unique_ptr<Poisson> poisson_1d(Device& device, const PotentialView& view) {
   return std::make_unique<LinePoisson>(static_cast<CudaDevice&>(device), view);
 }
 

@@ -10,13 +10,13 @@
 namespace tonks::cuda {
 
 inline constexpr int kLineThreads = 576;
-static_assert(kMostLineCells < 2 * kLineThreads);
+static_assert(kMaxCells1d < 2 * kLineThreads);
 
 /// All threads of the block must call this function. The block needs at least one thread for every two nodes.
 /// The solve uses φ = 0 on a `grounded` wall. The node of this wall then gets its value from `walls`, which
 /// does not affect the other nodes.
-__device__ inline void solve_line(const double* source, double* potential, int cells,
-                                  const std::array<bool, 2>& grounded, const std::array<double, 2>& walls) {
+__device__ inline void solve_1d(const double* source, double* potential, int cells,
+                                const std::array<bool, 2>& grounded, const std::array<double, 2>& walls) {
   using Sums = Vec<double, 2>;  // Σρ(j) and Σj·ρ(j)
   __shared__ Sums of_warp[kLineThreads / 32];
   const auto charge = [&](int j) {
