@@ -2,8 +2,8 @@
 // control volume of node i is
 //   Σⱼ aᵢⱼ·cᵢⱼ·(φᵢ − φⱼ)/dxᵢⱼ² = Vᵢ·ρᵢ.
 // The sum is over the neighbours j of the node. Vᵢ and aᵢⱼ are the volume fraction and the area fraction of
-// Metric. cᵢⱼ is the conductance of EmbeddedBoundary, which describes dielectrics and cut cells. In vacuum
-// and away from walls, V = a = c = 1, and this is the three-point difference along each axis.
+// Metric. cᵢⱼ is the edge coefficient of EmbeddedBoundary, which describes dielectrics and cut cells. In
+// vacuum and away from walls, V = a = c = 1, and this is the three-point difference along each axis.
 #pragma once
 
 #include <cmath>

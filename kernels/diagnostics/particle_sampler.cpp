@@ -33,13 +33,13 @@ void sort_records(std::vector<ParticleRecord>& records) {
 }  // namespace
 
 ParticleSampler::ParticleSampler(const Population& population, i64 alive, const Synchronizer& synchronizer)
-    : among_(alive),
-      wanted_(std::min(population.run.problem.output.particles->sample.value_or(among_), among_)),
+    : total_(alive),
+      wanted_(std::min(population.run.problem.output.particles->sample.value_or(total_), total_)),
       pieces_(std::max<i64>(divide_up(wanted_, kPiece), 1)) {
   // The keys are uniformly distributed. So this fraction of their range contains enough particles, with a
   // margin of six standard deviations.
   const double enough = static_cast<double>(wanted_) + 6 * std::sqrt(wanted_) + 20;
-  const double part = enough / static_cast<double>(std::max(among_, i64{1}));
+  const double part = enough / static_cast<double>(std::max(total_, i64{1}));
   if (part < 1) largest_key_ = static_cast<u64>(std::ldexp(part, 64));
 
   Device& device = population.run.device;
@@ -96,7 +96,7 @@ void ParticleSampler::write_samples(Communicator& ranks, std::vector<ParticleSam
   std::vector<ParticleSample> samples;
   for (ParticleSampler& sampler : samplers) {
     sampler.put_in_order(ranks);
-    samples.push_back({std::accumulate(sampler.sizes_.begin(), sampler.sizes_.end(), i64{0}), sampler.among_,
+    samples.push_back({std::accumulate(sampler.sizes_.begin(), sampler.sizes_.end(), i64{0}), sampler.total_,
                        sampler.pieces_, [&, species = std::ssize(samples)](i64 piece) {
                          ask({species, piece});
                          return sampler.fetch(ranks, piece);

@@ -29,7 +29,7 @@ class ParticleSampler {
   [[nodiscard]] std::span<const ParticleRecord> own_part(i64 piece) const;
   [[nodiscard]] std::vector<ParticleRecord> fetch(Communicator& ranks, i64 piece) const;
 
-  i64 among_;
+  i64 total_;
   i64 wanted_;
   i64 pieces_;
   u64 largest_key_ = ~u64{0};

@@ -24,8 +24,9 @@ class DeviceMaterials {
     view_.permittivity = upload(permittivity_, permittivity);
     view_.cell_flags = upload(cell_flags_, geometry.cell_flags);
     for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
-      view_.edge_coefficient[axis] = upload(conductance_[axis], geometry.edge_coefficient[axis]);
-      view_.flux_density_factor[axis] = upload(stretch_[axis], geometry.flux_density_factor[axis]);
+      view_.edge_coefficient[axis] = upload(edge_coefficient_[axis], geometry.edge_coefficient[axis]);
+      view_.flux_density_factor[axis] =
+          upload(flux_density_factor_[axis], geometry.flux_density_factor[axis]);
     }
   }
 
@@ -37,8 +38,8 @@ class DeviceMaterials {
   Buffer<std::uint16_t> owner_;
   Buffer<double> permittivity_;
   Buffer<std::uint8_t> cell_flags_;
-  std::array<Buffer<float>, 3> conductance_;
-  std::array<Buffer<float>, 3> stretch_;
+  std::array<Buffer<float>, 3> edge_coefficient_;
+  std::array<Buffer<float>, 3> flux_density_factor_;
 };
 
 }  // namespace tonks

@@ -35,7 +35,7 @@ struct Dynamics {
   Index3 cells{};
   Index3 period{};        ///< the size of Grid::mesh, which holds the field and the charge
   bool surfaces = false;  ///< whether the problem has surfaces, or the species can have dead slots
-  const std::uint8_t* cell_flags = nullptr;  ///< see EmbeddedBoundary::near
+  const std::uint8_t* cell_flags = nullptr;  ///< see EmbeddedBoundary::cell_flags
   const void* field = nullptr;               ///< E(n); the components of a node are adjacent
   bool staggered = false;  ///< whether E is on the edges (energy-conserving scheme) and not on the nodes
   u64* charge = nullptr;   ///< the fixed-point charge of the species on each node
