@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/problem/problem.hpp"
 #include "io/output/table_file.hpp"
 #include "io/output/vtk_particles.hpp"
 
