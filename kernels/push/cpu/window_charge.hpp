@@ -74,7 +74,7 @@ class WindowCharge {
   void add_charge(u64* __restrict first, i64 i, [[maybe_unused]] const Extent& window) const {
     if constexpr (kSums > 1) {
       using Sums = typename Lanes<u64, kSums>::Register;
-      Sums charges;
+      Sums charges{};
       TONKS_UNROLL
       for (int k = 0; k < kSums; ++k) charges[k] = charges_[i * kSums + k];
       *reinterpret_cast<Sums*>(first) += charges;
