@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include <fstream>
 #include <numeric>
-#include <sstream>
 
 #include "app/verify/case.hpp"
 #include "core/base/constants.hpp"
+#include "io/text/csv.hpp"
+#include "io/text/files.hpp"
 
 namespace tonks {
 namespace {
@@ -15,12 +15,13 @@ using Test = Measurement::Test;
 /// The published ion density and its scatter, which are the columns 5 and 7 of the paper's supplement.
 std::vector<std::pair<double, double>> published_profile(const std::filesystem::path& file) {
   std::vector<std::pair<double, double>> profile;
-  std::ifstream lines(file);
-  for (std::string line; std::getline(lines, line);) {
-    std::istringstream cells(line);
-    std::array<double, 7> row{};
-    for (double& value : row) cells >> value;
-    if (cells) profile.emplace_back(row[4], row[6]);
+  const std::string text = read_file(file, 1 << 20);
+  Lines lines(text);
+  Cells cells;
+  while (const std::optional<std::string_view> line = lines.next()) {
+    split_cells(*line, ' ', cells);
+    if (cells.size() < 7 || !parse_number(cells[0])) continue;
+    profile.emplace_back(parse_number(cells[4]).value_or(NAN), parse_number(cells[6]).value_or(NAN));
   }
   return profile;
 }

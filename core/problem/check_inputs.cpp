@@ -2,6 +2,7 @@
 // reported most of these errors, with better advice.
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "core/problem/steps.hpp"
 
@@ -63,6 +64,15 @@ void check_numbers(const Problem& problem, Findings& findings) {
                      "give a mass above 0, and a temperature of 0 or more.");
 }
 
+/// A name is the key of a stream of random numbers, and of the columns and arrays of the output.
+template <class T>
+void check_names(const std::vector<T>& list, Findings& findings) {
+  std::set<std::string> names;
+  for (const T& one : list)
+    findings.require(names.insert(one.name).second, one.key(),
+                     "another one has the same name. Give each its own.");
+}
+
 void check_surfaces(const Problem& problem, Findings& findings) {
   const std::vector<Surface>& surfaces = problem.surfaces;
   for (int i = 0; i < std::ssize(surfaces); ++i) {
@@ -74,6 +84,7 @@ void check_surfaces(const Problem& problem, Findings& findings) {
         surface.is_conductor() || surface.is_object() == (surface.material == Material::dielectric);
     findings.require(fits, surface.key(),
                      "only an object is a dielectric, and only a wall is open or a symmetry plane.");
+    findings.require(is_positive(surface.permittivity), surface.key(), "the permittivity must be above 0.");
     if (surface.is_object()) continue;
     const bool paired = is_index(i ^ 1, surfaces) && surfaces[i ^ 1].side == (surface.side ^ 1);
     const bool ordered = i == 0 || (!surfaces[i - 1].is_object() && surfaces[i - 1].side < surface.side);
@@ -104,6 +115,8 @@ void check_references(const Problem& problem, Findings& findings) {
     findings.require(!collisions.processes.empty(), collisions.key(), "there is no process.");
     for (const Process& process : collisions.processes) {
       require(process.product == -1 || is_species(process.product), collisions.key());
+      findings.require(process.sharing.rule != EnergySharing::Rule::opal || process.sharing.opal_energy > 0,
+                       collisions.key(), "Opal's rule needs an energy above 0.");
       const Curve& curve = process.cross_section;
       findings.require(!curve.values.empty() && curve.values.size() == curve.energies.size() &&
                            std::ranges::is_sorted(curve.energies),
@@ -112,7 +125,8 @@ void check_references(const Problem& problem, Findings& findings) {
     }
   }
   for (const HistogramOutput& histogram : problem.output.histograms)
-    require(are_indices(histogram.species, problem.species) && is_surface_or_none(histogram.surface),
+    require(!histogram.species.empty() && are_indices(histogram.species, problem.species) &&
+                is_surface_or_none(histogram.surface),
             histogram.key());
   if (problem.output.tracks)
     require(are_indices(problem.output.tracks->species, problem.species), "output.tracks");
@@ -126,13 +140,22 @@ void check_schedules(const Output& output, Findings& findings) {
   check({output.history.schedule}, "output.history");
   if (output.particles) check({output.particles->schedule}, "output.particles");
   if (output.tracks) check({output.tracks->schedule}, "output.tracks");
-  for (const FieldOutput& fields : output.fields) check(fields, fields.key());
+  for (const FieldOutput& fields : output.fields) {
+    check(fields, fields.key());
+    const PhaseMap map = fields.map.value_or(PhaseMap{});
+    findings.require(map.phases >= 1 && map.period >= 1 && map.period % map.phases == 0, fields.key(),
+                     "the number of phases must divide the steps of the period.");
+  }
   for (const HistogramOutput& histogram : output.histograms) {
     check(histogram, histogram.key());
-    const auto has_bins = [](const HistogramAxis& axis) { return axis.bins >= 1; };
-    findings.require(!histogram.axes.empty() && histogram.axes.size() <= 3 &&
-                         std::ranges::all_of(histogram.axes, has_bins),
-                     histogram.key(), "give one, two or three axes, each with 1 bin or more.");
+    const auto has_bins = [](const HistogramAxis& axis) {
+      return axis.bins >= 1 && std::isnan(axis.low) == std::isnan(axis.high);
+    };
+    findings.require(
+        !histogram.axes.empty() && histogram.axes.size() <= 3 &&
+            std::ranges::all_of(histogram.axes, has_bins),
+        histogram.key(),
+        "give one, two or three axes, each with 1 bin or more, and with both ends of its range or none.");
   }
 }
 
@@ -141,6 +164,10 @@ void check_schedules(const Output& output, Findings& findings) {
 bool check_inputs(Problem& problem, Findings& findings) {
   const std::size_t known = findings.all().size();
   check_numbers(problem, findings);
+  check_names(problem.species, findings);
+  check_names(problem.sources, findings);
+  check_names(problem.emissions, findings);
+  check_names(problem.collisions, findings);
   check_surfaces(problem, findings);
   check_references(problem, findings);
   check_schedules(problem.output, findings);

@@ -60,7 +60,7 @@ struct Curve {
 
 struct Gas {
   std::string name;
-  double mass = 1;
+  double mass = 0;
   double temperature = 0;
   Formula density;
 

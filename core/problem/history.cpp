@@ -53,7 +53,7 @@ void add_balance_columns(const Problem& problem, int i, Columns& columns) {
                          [=](Row row) { return row.species[i].at_surfaces[k].*member; }});
     };
     if (problem.emits(k, i)) add("_emitted_", &HistoryRow::AtSurface::emitted);
-    if (!surface.takes()) continue;
+    if (!surface.absorbs_or_thermalizes()) continue;
     add("_absorbed_", &HistoryRow::AtSurface::particles);
     add("_absorbed_charge_", &HistoryRow::AtSurface::charge);
     add("_absorbed_energy_", &HistoryRow::AtSurface::energy);

@@ -102,6 +102,7 @@ void prepare_fields(Problem& problem, const Findings& findings) {
 void prepare(Problem& problem, Findings& findings) {
   if (problem.prepared) throw std::logic_error("the problem has been prepared already");
   if (!check_inputs(problem, findings)) return;
+  problem.grid.bounded = {};
   for (const Surface& surface : problem.surfaces) {
     if (!surface.is_object()) problem.grid.bounded[surface.side / 2] = true;
   }
@@ -118,10 +119,11 @@ void prepare(Problem& problem, Findings& findings) {
 
 std::vector<Finding> prepare_and_validate(Problem& problem) {
   Findings findings;
-  prepare(problem, findings);
-  validate(problem, findings);
-  if (findings.has_errors()) problem.prepared = false;  // so that a Simulation refuses the problem
+  Problem prepared = problem;
+  prepare(prepared, findings);
+  validate(prepared, findings);
   findings.raise_errors();
+  problem = std::move(prepared);
   return findings.all();
 }
 

@@ -15,7 +15,8 @@ void prepare(Problem& problem, Findings& findings);
 /// problem is poorly resolved.
 void validate(const Problem& problem, Findings& findings);
 
-/// Calls `prepare` and `validate`. Returns the warnings, or throws a UsageError that lists the errors.
+/// Calls `prepare` and `validate`. Returns the warnings, or throws a UsageError that lists the errors. After
+/// an error the problem is unchanged, so you can correct it and call this function again.
 std::vector<Finding> prepare_and_validate(Problem& problem);
 
 }  // namespace tonks

@@ -59,7 +59,7 @@ struct Surface {
     return material == Material::symmetry ? ParticleBoundary::reflect : ParticleBoundary::absorb;
   }
   /// Whether the surface absorbs or thermalises any species.
-  [[nodiscard]] bool takes() const {
+  [[nodiscard]] bool absorbs_or_thermalizes() const {
     return std::any_of(particle_boundaries.begin(), particle_boundaries.end(),
                        [](ParticleBoundary one) { return one != ParticleBoundary::reflect; });
   }

@@ -13,7 +13,7 @@ namespace {
 /// Whether the total energy should be conserved: the system is closed, and nothing drives it.
 bool conserves_energy(const Problem& problem) {
   const auto is_passive = [](const Surface& one) {
-    return !one.takes() && one.drive.is_zero() && one.material != Material::open;
+    return !one.absorbs_or_thermalizes() && one.drive.is_zero() && one.material != Material::open;
   };
   return problem.fields.self_consistent && problem.sources.empty() && problem.collisions.empty() &&
          problem.fields.electric.is_zero() &&

@@ -89,7 +89,7 @@ void GatherFields::start() {
   if (size_ > 0) device_.copy(mean_.data(), field_, mean_.bytes());
 }
 
-bool GatherFields::take(i64 step) {
+bool GatherFields::accumulate(i64 step) {
   const auto within = static_cast<int>(step % species_.subcycle);
   const RealView field{const_cast<void*>(field_), sum_.view().precision};  // only read
   if (size_ > 0)

@@ -61,7 +61,7 @@ class GatherFields {
   /// Initialises the time average with E(0), which is used until the first sub-cycle is complete.
   void start();
   /// Adds E(step) to the time average. Returns whether the species is pushed in this step.
-  bool take(i64 step);
+  bool accumulate(i64 step);
   /// Updates the external fields, after a push has advanced the species to `step`.
   void update_external(i64 step);
 

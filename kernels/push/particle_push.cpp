@@ -31,7 +31,7 @@ bool ParticlePush::push(int species, i64 step) {
   // A sub-cycled species has its time-averaged field only at the end of the sub-cycle. So its velocity sums
   // need a separate pass.
   if (!population.species.mobile || population.species.subcycle > 1) measure(species);
-  if (!population.fields.take(step)) return false;
+  if (!population.fields.accumulate(step)) return false;
   push_particles(population, std::exchange(pending_sums_[species], nullptr));
   population.fields.update_external(step + 1);
   return true;

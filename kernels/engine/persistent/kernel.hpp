@@ -24,7 +24,8 @@ struct alignas(16) Absorption {
 /// The state of one species during a launch.
 struct SpeciesState {
   BoundaryPush boundary_push;  ///< with all particles in global memory, and the pushes before the launch
-  MccKernel mcc;               ///< `gases` is null if the species does not collide
+  ParticleLayout layout;
+  MccKernel mcc;  ///< `gases` is null if the species does not collide
   int product_count;
   std::array<int, kMaxPersistentSpecies> products;
   double per_count;  ///< see ChargeSource

@@ -94,6 +94,7 @@ PersistentTask PersistentStepper::plan(i64 step, i64 end) const {
     const auto per_block = static_cast<int>(divide_up(population.particles.count(), task.blocks));
     const int stop_threshold = species.gains ? per_block + per_block / 8 + 48 : per_block;
     task.species.push_back({.boundary_push = boundaries_.boundary_push(i, step),
+                            .layout = population.particles.layout(),
                             .mcc = {.random = {0, "", Purpose::collision}},
                             .per_count = charge_per_count(problem_, population),
                             .subcycle = species.mobile ? species.subcycle : 0,

@@ -57,7 +57,7 @@ class BatchPusher {
   }
 
  private:
-  static constexpr Word kUnsure = 1;  ///< in `present_`: `settle` must complete the push
+  static constexpr Word kUnsure = 1;  ///< in `present_`: `list_boundary_candidates` must complete the push
 
   static Word mask(bool all) { return all ? ~Word{0} : 0; }
 
@@ -131,7 +131,7 @@ class BatchPusher {
 
   /// Lists the boundary candidates, and returns them to x(n). Completes the long displacements that cannot
   /// hit a surface.
-  void settle(i64 first, int count) {
+  void list_boundary_candidates(i64 first, int count) {
     for (int i = next_in_doubt(0, count); i < count; i = next_in_doubt(i + 1, count)) {
       if (present_[i] == 0) continue;
       const bool moved = present_[i] != kUnsure;
@@ -175,7 +175,8 @@ class BatchPusher {
     if (task_.velocity_sums != nullptr) velocity_sums<Kind>(first, count);
     if (!task_.advance) return;
     if (!task_.dynamics.surfaces) return advance<Kind>(first, count);
-    if (advance_among_surfaces<Kind>(first, count) || dynamics_.cell_flags != nullptr) settle(first, count);
+    if (advance_among_surfaces<Kind>(first, count) || dynamics_.cell_flags != nullptr)
+      list_boundary_candidates(first, count);
   }
 
   template <Push Kind>

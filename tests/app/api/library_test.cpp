@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "app/api/tonks.hpp"
+#include "core/base/error.hpp"
 #include "tests/support/on_device.hpp"
 
 namespace tonks {
@@ -61,6 +62,26 @@ TEST_P(Library, ReadingAFieldChangesNoResult) {
     read.advance(4);
   }
   EXPECT_EQ(state_hash(read.populations()), unread.hash());
+}
+
+TEST_P(Library, AProblemThatWasRefusedCanBeCorrected) {
+  Problem problem = charged_gap();
+  problem.species.push_back(problem.species[0]);
+  problem.output.fields.push_back({{}, "map", {}, PhaseMap{.period = 10, .phases = 4}});
+  const auto refusal = [](const char* text) {
+    return testing::ThrowsMessage<UsageError>(testing::HasSubstr(text));
+  };
+  EXPECT_THAT([&] { prepare_and_validate(problem); }, refusal("the same name"));
+  problem.species.pop_back();
+  EXPECT_THAT([&] { prepare_and_validate(problem); }, refusal("phases must divide"));
+  problem.output.fields.clear();
+  const double step = std::exchange(problem.time_step, 1.0);
+  EXPECT_THAT([&] { prepare_and_validate(problem); }, refusal("unstable"));
+  problem.time_step = step;
+  prepare_and_validate(problem);
+  Problem plain = charged_gap();
+  prepare_and_validate(plain);
+  EXPECT_EQ(FinishedRun(device(), problem).hash(), FinishedRun(device(), plain).hash());
 }
 
 TEST_P(Library, RefusesAProblemThatIsNotPrepared) {

@@ -9,7 +9,8 @@
 namespace tonks {
 namespace {
 
-/// The largest change of a species' real particles that no column accounts for, as a share of the first.
+/// The largest change of a species' real particles that no column accounts for, as a fraction of their first
+/// number.
 double unaccounted(const Table& history, const Problem& problem, const Species& species) {
   std::vector<double> balance = history[species.name + "_count"];
   for (const std::string& name : history.names()) {

@@ -26,7 +26,7 @@ TEST(Position, ADisplacementIsTakenModuloTheBox) {
 }
 
 template <class V>
-void expect_shares_add_up(typename V::Word unit) {
+void expect_charges_add_up(typename V::Word unit) {
   std::mt19937_64 random(3);
   for (int trial = 0; trial < 3000; ++trial) {
     // Also on a node, and as close to it as can be on either side.
@@ -34,12 +34,12 @@ void expect_shares_add_up(typename V::Word unit) {
         [&](int) { return static_cast<typename V::Word>(random() % 3 == 0 ? random() % 3 - 1 : random()); });
     const Weights<V> weights(fraction);
     u64 total = 0;
-    const auto add = [&](int node, u64 share) {
+    const auto add = [&](int node, u64 charge_part) {
       double weight = 1;
       for (int axis = 0; axis < V::kDimensions; ++axis) weight *= weights(axis, node >> 2 * axis & 3);
-      ASSERT_NEAR(static_cast<double>(share), weight * static_cast<double>(unit),
+      ASSERT_NEAR(static_cast<double>(charge_part), weight * static_cast<double>(unit),
                   2 * V::kOrder * V::kDimensions);
-      total += share;
+      total += charge_part;
     };
     scatter_charge<V>(
         unit, weights, [](int axis, int j) { return j << 2 * axis; }, add, 0);
@@ -47,13 +47,13 @@ void expect_shares_add_up(typename V::Word unit) {
   }
 }
 
-TEST(Shape, SharesFollowTheWeightsAndAddUpExactly) {
-  expect_shares_add_up<Variant<float, 1, 1>>(1 << 22);
-  expect_shares_add_up<Variant<float, 3, 1>>(1 << 22);
-  expect_shares_add_up<Variant<float, 3, 2>>(1 << 22);
-  expect_shares_add_up<Variant<float, 3, 3>>(1 << 22);
-  expect_shares_add_up<Variant<double, 2, 1>>(u64{1} << 51);
-  expect_shares_add_up<Variant<double, 3, 3>>(u64{1} << 51);
+TEST(Shape, FixedPointChargesFollowTheWeightsAndAddUpExactly) {
+  expect_charges_add_up<Variant<float, 1, 1>>(1 << 22);
+  expect_charges_add_up<Variant<float, 3, 1>>(1 << 22);
+  expect_charges_add_up<Variant<float, 3, 2>>(1 << 22);
+  expect_charges_add_up<Variant<float, 3, 3>>(1 << 22);
+  expect_charges_add_up<Variant<double, 2, 1>>(u64{1} << 51);
+  expect_charges_add_up<Variant<double, 3, 3>>(u64{1} << 51);
 }
 
 /// A B-spline of order p has its centre at the particle and, from p = 2 on, the variance (p + 1)/12.
@@ -77,7 +77,7 @@ void expect_spline_moments() {
   }
 }
 
-TEST(Shape, WideShapesHaveTheMomentsOfBSplines) {
+TEST(Shape, HigherOrderShapesHaveTheMomentsOfBSplines) {
   expect_spline_moments<2>();
   expect_spline_moments<3>();
 }

@@ -1,4 +1,4 @@
-// Means over steps, maps against the phase, and distributions.
+// Time averages, maps against the phase, and distributions.
 #include <gmock/gmock.h>
 
 #include <numeric>

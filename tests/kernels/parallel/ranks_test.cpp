@@ -145,7 +145,7 @@ TEST_P(OnRanks, ACheckpointOfSomeRanksResumesOnOthers) {
   EXPECT_TRUE(same_results(whole, last));
 }
 
-TEST_P(OnRanks, ManyParticlesPassInPiecesAndEachRankHoldsItsShare) {
+TEST_P(OnRanks, ManyParticlesPassInPiecesAndEachRankHoldsItsPartition) {
   // Over one part of a checkpoint, and several pieces of a file.
   const Shell tonks(thermal_deck({32, 32}));
   Overrides many{"species.electrons.per_cell=2100", "time.steps=2", "output.formats=['vtk', 'openpmd']",
@@ -274,7 +274,7 @@ TEST(Launcher, CheckTellsTheMemoryOfARank) {
   EXPECT_THAT(Shell()(check + Words{"--ranks", "4"}).out, HasSubstr("about 6.4 GB a rank"));
 }
 
-TEST(Launcher, ALimitOnOneProcessCountsAgainstItsOwnShare) {
+TEST(Launcher, ALimitOnOneProcessCountsAgainstItsOwnPartition) {
   if (!exists(mpi_module()) || !kCanCapMemory) GTEST_SKIP() << "this build has no MPI, or a sanitizer";
   const Words run{"run", "plasma.toml", "--device",     "cpu",   "--threads",
                   "1",   "--set",       "time.steps=0", "--set", "species.electrons.per_cell=2e6"};

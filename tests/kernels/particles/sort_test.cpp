@@ -68,7 +68,7 @@ TEST_P(Sort, AllTakesAtMost36BytesAParticle) {
   EXPECT_LE((peak(20) - peak(10)) / (10 * 8000), 36);
 }
 
-/// Runs a schedule against a plasma whose strays, summed since a sort, go as (moves / best)⁴.
+/// Runs a schedule against a plasma whose out-of-tile particles, summed since a sort, go as (pushes / best)⁴.
 i64 settled_interval(double first_guess, double best) {
   SortSchedule schedule(first_guess, 1000);
   double last_cycle = 0;
@@ -85,7 +85,7 @@ i64 settled_interval(double first_guess, double best) {
   return schedule.interval();
 }
 
-TEST(SortSchedule, FindsTheIntervalAtWhichStraysMeetTheAllowance) {
+TEST(SortSchedule, FindsTheIntervalAtWhichOutOfTileParticlesMeetTheAllowance) {
   for (const double first_guess : {1, 30, 1000}) {
     EXPECT_NEAR(settled_interval(first_guess, 8), 8, 1);
     EXPECT_NEAR(settled_interval(first_guess, 60), 60, 2);

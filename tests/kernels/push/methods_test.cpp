@@ -21,7 +21,7 @@ double largest_change_of(const std::vector<HistoryRow>& rows, const Value& value
 
 double total_energy(const HistoryRow& row) { return row.field_energy + row.species[0].kinetic_energy; }
 
-/// That of the electrons if they moved as one at their thermal speed.
+/// The momentum of the electrons if they moved as one at their thermal speed.
 double momentum_scale(const HistoryRow& row) {
   return row.species[0].kinetic_energy / (1.5 * std::sqrt(2 * kElementaryCharge / kElectronMass));
 }
@@ -126,7 +126,7 @@ TEST_P(Methods, SmoothingMultipliesEachModeByItsFilterAndLeavesTheCharge) {
             VtkFile(plain / "fields/fields_000000.vti").point_data.at("charge_density"));
 }
 
-TEST_P(Methods, ASubcycledSpeciesKeepsItsChargeAndItsReportBetweenMoves) {
+TEST_P(Methods, ASubcycledSpeciesKeepsItsChargeAndItsReportBetweenPushes) {
   const Overrides overrides = kIons + Overrides{"species.ions.subcycle=4", "time.steps=10",
                                                 "output.fields.every=1", "output.particles.every=1"};
   const std::filesystem::path folder = run_deck(thermal_deck({9, 8}), overrides);

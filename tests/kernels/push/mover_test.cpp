@@ -39,10 +39,10 @@ struct Bench {
   Population population;
 };
 
-class Move : public OnDevice {};
-TONKS_ON_BOTH_DEVICES(Move);
+class TunedMover : public OnDevice {};
+TONKS_ON_BOTH_DEVICES(TunedMover);
 
-TEST_P(Move, DepositsExactlyWhatThePlainDepositDoesAndLosesNoCharge) {
+TEST_P(TunedMover, DepositsExactlyWhatThePlainDepositDoesAndLosesNoCharge) {
   for (const std::vector<int>& cells : awkward_grids()) {
     SCOPED_TRACE(testing::PrintToString(cells));
     // Nothing sorts here, so that by the end most particles are outside their tiles.
@@ -57,7 +57,7 @@ TEST_P(Move, DepositsExactlyWhatThePlainDepositDoesAndLosesNoCharge) {
   }
 }
 
-TEST_P(Move, DepositsExactlyWithEveryMethod) {
+TEST_P(TunedMover, DepositsExactlyWithEveryMethod) {
   for (const Overrides& method : all_methods()) {
     for (const std::vector<int>& cells : {std::vector{2}, {2600}, {2, 3}, {75, 5}, {2, 2, 2}, {3, 21, 18}}) {
       SCOPED_TRACE(testing::PrintToString(method) + testing::PrintToString(cells));
@@ -75,7 +75,7 @@ TEST_P(Move, DepositsExactlyWithEveryMethod) {
   }
 }
 
-TEST_P(Move, TakesAnyNumberOfParticles) {
+TEST_P(TunedMover, TakesAnyNumberOfParticles) {
   for (const int count : {1, 2, 3, 5, 255, 257, 511, 513, 2047, 2049, 7919, 222222}) {
     SCOPED_TRACE(count);
     Bench bench(
@@ -87,7 +87,7 @@ TEST_P(Move, TakesAnyNumberOfParticles) {
   }
 }
 
-TEST_P(Move, DoesNotOverflowWithAllParticlesInOneCell) {
+TEST_P(TunedMover, DoesNotOverflowWithAllParticlesInOneCell) {
   for (const std::vector<int>& cells : {std::vector{5000}, {100, 50}, {25, 20, 10}}) {
     const std::string corner = std::string("x < debye") + (cells.size() > 1 ? " && y < debye" : "") +
                                (cells.size() > 2 ? " && z < debye" : "");
@@ -102,7 +102,7 @@ TEST_P(Move, DoesNotOverflowWithAllParticlesInOneCell) {
   }
 }
 
-TEST_P(Move, HoldsBackJustThoseThatMayPassAWallAndWrapsTheLongestMovesAlongIt) {
+TEST_P(TunedMover, HoldsBackJustThoseThatMayPassAWallAndWrapsTheLongestPushesAlongIt) {
   for (const std::string precision : {"single", "double"}) {
     // A thermal speed is a tenth of the box in a step along x, and most of it along y.
     Bench bench(
@@ -139,7 +139,7 @@ TEST_P(Move, HoldsBackJustThoseThatMayPassAWallAndWrapsTheLongestMovesAlongIt) {
   }
 }
 
-TEST_P(Move, FollowsTheParabolaOfAUniformField) {
+TEST_P(TunedMover, FollowsTheParabolaOfAUniformField) {
   constexpr double kField = 0.05;
   constexpr int kSteps = 50;
   // One particle, which a quiet start puts in the middle of the box.
@@ -164,7 +164,7 @@ TEST_P(Move, FollowsTheParabolaOfAUniformField) {
   }
 }
 
-TEST_P(Move, TheTallyAloneChangesNothingAndEqualsThatOfAMove) {
+TEST_P(TunedMover, TheVelocitySumsAloneChangeNothingAndEqualThoseOfAPush) {
   Bench bench(device(), thermal_problem({97, 70}), 0.1);
   deposit(bench.population);
   Buffer<VelocitySums> tallies(device(), 2);
@@ -194,7 +194,7 @@ TEST_P(Move, TheTallyAloneChangesNothingAndEqualsThatOfAMove) {
   }
 }
 
-TEST_P(Move, AgreesWithThePlainCpuToRounding) {
+TEST_P(TunedMover, AgreesWithThePlainCpuToRounding) {
   const auto reference = open_cpu(1, {.instruction_set = InstructionSet::baseline});
   for (const std::vector<int>& cells : {std::vector{257}, {97, 70}, {19, 23, 17}}) {
     const std::vector<HistoryRow> expected = FinishedRun(*reference, thermal_problem(cells)).rows;
@@ -208,7 +208,7 @@ TEST_P(Move, AgreesWithThePlainCpuToRounding) {
   }
 }
 
-TEST_P(Move, EveryMethodAgreesWithThePlainCpuInMagnetisedAndRelativisticRuns) {
+TEST_P(TunedMover, EveryMethodAgreesWithThePlainCpuInMagnetisedAndRelativisticRuns) {
   const auto reference = open_cpu(1, {.instruction_set = InstructionSet::baseline});
   int turn = 0;
   for (const Overrides& method : all_methods()) {

@@ -71,7 +71,13 @@ class BlockMemory {
 
  protected:
   /// The columns are x, vx, vy, vz, and then the optional attributes.
-  static constexpr int kIdColumn = 4;
+  static constexpr int kIdColumn = [] {
+    constexpr ParticleLayout kLayout{.ids = true};
+    int before = 0;
+    for (const AttributeInfo& info : attribute_table())
+      before += info.attribute < Attribute::id && kLayout.has(info) ? 1 : 0;
+    return before;
+  }();
 
   template <class T>
   [[nodiscard]] __device__ T* at(int place) const {
@@ -87,7 +93,7 @@ class BlockMemory {
   /// The particles of this block. Most of this view is known at compile time, which makes the code that uses
   /// it faster.
   [[nodiscard]] __device__ ParticleView particles(int s) const {
-    ParticleLayout layout = task_.all[s].species.boundary_push.particles.layout();
+    ParticleLayout layout = task_.all[s].species.layout;
     layout.precision = Precision::float32;
     layout.dimensions = 1;
     return ParticleView::of(layout, task_.all[s].species.room, [&](int k) { return column(s, k); });

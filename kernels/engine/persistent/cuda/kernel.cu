@@ -24,7 +24,7 @@ std::pair<PersistentArguments, i64> lay_out(const PersistentTask& task) {
     const SpeciesState& species = task.species[std::min(s, species_count - 1)];
     const TypedDynamics<Variant1d> dynamics(species.boundary_push.dynamics);
     if (s >= species_count) return {species, dynamics, {}};
-    const i64 columns = species.boundary_push.particles.layout().columns();
+    const i64 columns = species.layout.columns();
     const i64 means = species.mean != nullptr ? 4 * nodes : 0;
     return {
         species,
