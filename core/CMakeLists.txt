@@ -5,7 +5,8 @@ target_link_libraries(tonks_core PUBLIC fmt::fmt)
 
 # These sample formulas on the whole grid, or run in every step.
 tonks_unit(tonks_core core_sampling FILES
-    grid/density_map.cpp grid/embedded_boundary.cpp grid/lattice.cpp problem/collisions.cpp problem/cross_sections.cpp
+    grid/crossings.cpp grid/density_map.cpp grid/embedded_boundary.cpp grid/lattice.cpp
+    problem/collisions.cpp problem/cross_sections.cpp
     problem/estimates.cpp problem/output.cpp problem/problem.cpp problem/source_map.cpp)
 tonks_unit(tonks_core core_problem OPTIONS ${cold_options} FILES
     problem/check_inputs.cpp problem/field_names.cpp problem/findings.cpp problem/history.cpp problem/prepare.cpp

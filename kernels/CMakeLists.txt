@@ -3,17 +3,18 @@ target_link_libraries(tonks_engine PUBLIC tonks_core PRIVATE OpenMP::OpenMP_CXX 
 
 # A file that launches kernels through for_each.hpp belongs to a CUDA unit.
 tonks_unit(tonks_engine particle_stages CUDA FILES
-    particles/load.cpp particles/sort.cpp push/deposit.cpp push/gather_fields.cpp push/synchronize.cpp
+    particles/load.cpp particles/sort.cpp push/deposit.cpp push/edge_slope.cpp push/gather_fields.cpp
+    push/synchronize.cpp
     diagnostics/histogram.cpp diagnostics/moments.cpp diagnostics/particle_sampler.cpp diagnostics/stability.cpp
     diagnostics/state_hash.cpp diagnostics/tracks.cpp)
 tonks_unit(tonks_engine field_stages CUDA FILES
     fields/electrodes.cpp fields/field_solver.cpp fields/gradient.cpp fields/poisson/axis_transform.cpp
     fields/poisson/conjugate_gradient.cpp fields/poisson/multigrid.cpp fields/poisson/open.cpp
-    fields/poisson/periodic.cpp fields/poisson/tridiagonal.cpp diagnostics/field_diagnostic.cpp
-    diagnostics/field_history.cpp)
+    fields/poisson/periodic.cpp fields/poisson/tridiagonal.cpp fields/surface_layer.cpp
+    diagnostics/field_diagnostic.cpp diagnostics/field_history.cpp)
 tonks_unit(tonks_engine event_stages CUDA FILES
-    boundaries/particle_boundaries.cpp collisions/monte_carlo_collisions.cpp push/reference_mover.cpp
-    sources/injector.cpp)
+    boundaries/particle_boundaries.cpp boundaries/secondaries.cpp collisions/monte_carlo_collisions.cpp
+    push/reference_mover.cpp sources/injector.cpp)
 
 tonks_unit(tonks_engine engine_host FILES
     backend/cpu/cpu_device.cpp backend/cpu/fourier.cpp backend/cpu/machine.cpp backend/device.cpp

@@ -4,7 +4,9 @@
 #include <functional>
 
 #include "core/base/hash.hpp"
+#include "core/grid/crossings.hpp"
 #include "core/grid/metric.hpp"
+#include "core/grid/object_shapes.hpp"
 
 namespace tonks {
 namespace {
@@ -12,63 +14,6 @@ namespace {
 /// The smallest distance between a free node and a conductor along an edge, in cells. A smaller distance is
 /// raised to this value, which limits the coefficient of the edge.
 constexpr double kShortestEdge = 1e-4;
-
-/// The node that is `shift` nodes away along an axis. Returns nothing if this node would be behind a wall.
-std::optional<Index3> shifted(const Grid& grid, Index3 node, int axis, int shift) {
-  const int points = grid.nodes().points[axis];
-  node[axis] += shift;
-  if (grid.bounded[axis] && (node[axis] < 0 || node[axis] >= points)) return std::nullopt;
-  node[axis] = (node[axis] % points + points) % points;
-  return node;
-}
-
-Point along(Point point, int axis, double distance) {
-  point[axis] += distance;
-  return point;
-}
-
-/// Bisection: finds the point in [low, high] where a condition that is true at `low` becomes false.
-double bisect(double low, double high, const std::function<bool(double)>& holds) {
-  for (int round = 0; round < 30; ++round) (holds((low + high) / 2) ? low : high) = (low + high) / 2;
-  return (low + high) / 2;
-}
-
-/// Evaluates the formulas of the objects at any point.
-struct Shapes {
-  const Grid& grid;
-  const std::vector<Surface>& surfaces;
-
-  /// 1 + the index in `surfaces` of the last object of this material that contains the point, or 0.
-  [[nodiscard]] int find(const Point& point, Material material) const {
-    const SpacetimePoint where = spacetime_point(grid, into_box(grid, point), 0);
-    for (auto i = static_cast<int>(surfaces.size()); i > 0; --i) {
-      const Surface& surface = surfaces[i - 1];
-      if (surface.is_object() && surface.material == material && surface.inside(where) != 0) return i;
-    }
-    return 0;
-  }
-
-  [[nodiscard]] int owner(const Point& point) const {
-    const int conductor = find(point, Material::conductor);
-    return conductor != 0 ? conductor : find(point, Material::dielectric);
-  }
-
-  [[nodiscard]] bool conducts(int owner) const { return owner != 0 && surfaces[owner - 1].is_conductor(); }
-  [[nodiscard]] double permittivity(int owner) const {
-    return owner == 0 ? 1 : surfaces[owner - 1].permittivity;
-  }
-
-  /// ∫ds/ε from `low` to `high` along an axis, with s in cells. Assumes at most one dielectric interface.
-  [[nodiscard]] double resistance(const Point& start, int axis, double low, double high) const {
-    const auto dielectric = [&](double s) { return find(along(start, axis, s), Material::dielectric); };
-    const double margin = 1e-9 * (high - low);
-    const int first = dielectric(low + margin);
-    const int last = dielectric(high - margin);
-    const double interface =
-        first == last ? high : bisect(low, high, [&](double s) { return dielectric(s) == first; });
-    return (interface - low) / permittivity(first) + (high - interface) / permittivity(last);
-  }
-};
 
 /// Morphological dilation. Node i is marked in the result if any node from i − before to i + after, along
 /// every axis, is marked in the input.
@@ -142,17 +87,6 @@ void set_edge_coefficients(const Shapes& shapes, const Index3& node, int axis, i
   const int i = grid.nodes().index(node);
   boundary.edge_coefficient[axis][i] = static_cast<float>(sum / lines);
   boundary.flux_density_factor[axis][i] = static_cast<float>(1 / shapes.resistance(start, axis, low, high));
-}
-
-bool is_cut(const Shapes& shapes, const std::vector<std::uint16_t>& owner, const Index3& cell) {
-  const Corners corners(shapes.grid, point_of(cell));
-  int conducting = 0;
-  for (int k = 0; k < corners.count(); ++k) {
-    const int own = owner[shapes.grid.nodes().index(corners.node(k))];
-    if (own != 0 && !shapes.conducts(own)) return false;
-    conducting += own != 0 ? 1 : 0;
-  }
-  return conducting > 0 && conducting < corners.count();
 }
 
 /// The fraction of the corners of an edge, a face or a cell that are inside any object. The element starts at
@@ -240,9 +174,11 @@ EmbeddedBoundary make_embedded_boundary(const Grid& grid, const std::vector<Surf
   for (int i = 0; i < grid.cell_count(); ++i) {
     const Index3 cell = Extent{grid.cells}.point(i);
     boundary.cell_flags[i] = near[nodes.index(cell)];
-    if (boundary.cell_flags[i] != 0 && is_cut(shapes, boundary.owner, cell))
-      boundary.cell_flags[i] = kCutCell;
+    if (boundary.cell_flags[i] == 0) continue;
+    const double fraction = fraction_inside(grid, boundary.owner, cell, (1 << grid.dimensions) - 1);
+    if (fraction > 0 && fraction < 1) boundary.cell_flags[i] = kCutCell;
   }
+  describe_surfaces(shapes, boundary);
   return boundary;
 }
 
@@ -278,7 +214,7 @@ std::vector<Facet> facets_of(const Grid& grid, const EmbeddedBoundary& boundary,
   const Extent nodes = grid.nodes();
   std::vector<Facet> facets;
   for (int i = 0; i < nodes.count(); ++i) {
-    for (int way = 0; boundary.owner[i] == object + 1 && way < 2 * grid.dimensions; ++way) {
+    for (int way = 0; boundary.skin[i] == object + 1 && way < 2 * grid.dimensions; ++way) {
       const int axis = way / 2;
       const int sign = way % 2 * 2 - 1;
       const auto other = shifted(grid, nodes.point(i), axis, sign);

@@ -16,19 +16,41 @@
 
 namespace tonks {
 
+/// A node in the surface layer of an object; see kernels/fields/surface_layer.hpp. Lengths are in units of
+/// the smallest cell size.
+struct LayerNode {
+  Index3 node;
+  /// The nearest point where the surface crosses an edge is `gap` cells from the node `anchor`, along `axis`.
+  /// `anchor` is outside the object. `gap` is signed.
+  Index3 anchor;
+  int axis;
+  double gap;
+  Vec3<double> normal;
+  double height;       ///< the distance of the node from the surface; negative inside the object
+  double thickness;    ///< the distance of `probe` from the surface
+  Point probe;         ///< the point on the normal through the node at which the layer ends, in cells
+  Vec3<double> lever;  ///< the vector from the crossing to `probe`
+};
+
 /// Arrays on the distinct nodes. An edge is stored with the node at its lower end.
 struct EmbeddedBoundary {
   std::vector<std::uint16_t> owner;  ///< see LevelSetView
+  std::vector<std::uint16_t> skin;   ///< see LevelSetView
   std::vector<float> level_set;
   /// The flux through the face of an edge, relative to vacuum: the mean of c over the face.
   std::array<std::vector<float>, 3> edge_coefficient;
   /// The flux density D along the edge, relative to vacuum: c on the edge itself.
   std::array<std::vector<float>, 3> flux_density_factor;
+  /// See PotentialView::transferred_flux. Empty without dielectrics.
+  std::array<std::vector<float>, 3> charge_transfer;
+  std::vector<LayerNode> layer;
   /// For each cell: kCutCell for a cut cell, or else 1 if a displacement of one cell can reach an object, or
   /// else 0.
   std::vector<std::uint8_t> cell_flags;
 
-  [[nodiscard]] LevelSetView view(const Grid& grid) const { return {grid, level_set.data(), owner.data()}; }
+  [[nodiscard]] LevelSetView view(const Grid& grid) const {
+    return {grid, level_set.data(), owner.data(), skin.data()};
+  }
 };
 
 /// For each node, 1 + the index in `surfaces` of the object that contains it, or 0. Where objects overlap, a

@@ -58,6 +58,11 @@ class Corners {
     return product;
   }
 
+  /// The distance from a corner to the point along an axis, in cells.
+  [[nodiscard]] TONKS_HOST_DEVICE double offset(int corner, int axis) const {
+    return fraction_[axis] - (corner >> axis & 1);
+  }
+
  private:
   int count_;
   std::array<std::array<int, 2>, 3> nodes_{};
@@ -81,7 +86,7 @@ TONKS_HOST_DEVICE void scatter_to_corners(const Corners& corners, u64 total, con
   }
 }
 
-/// Marks a cell that the surface of a conductor cuts, and that has no corner in a dielectric.
+/// Marks a cell that has corners inside and outside the objects.
 inline constexpr std::uint8_t kCutCell = 2;
 
 struct LevelSetView {
@@ -91,6 +96,10 @@ struct LevelSetView {
   const float* level_set = nullptr;
   /// For each node, 1 + the index in Problem::surfaces of the object that contains it, or 0.
   const std::uint16_t* owner = nullptr;
+  /// For a node inside an object that has a neighbour outside, 1 + the index of the object that particles
+  /// meet between the two. This is not the owner under a coating that is thinner than a cell. 0 for other
+  /// nodes.
+  const std::uint16_t* skin = nullptr;
 
   /// ψ at a point. If `derivative` is an axis, returns the derivative of ψ along this axis, per cell.
   [[nodiscard]] TONKS_HOST_DEVICE double at(const Point& point, int derivative = -1) const {
@@ -110,16 +119,18 @@ struct LevelSetView {
   }
 
   /// The index in Problem::surfaces of the object on whose surface a point lies, or −1 if no corner of the
-  /// cell is in an object.
+  /// cell is in an object. A point deep inside an object belongs to this object.
   [[nodiscard]] TONKS_HOST_DEVICE int surface_at(const Point& point) const {
     const Corners corners(grid, point);
     int surface = -1;
     double most = -1;
     for (int k = 0; k < corners.count(); ++k) {
-      const int own = owner[grid.nodes().index(corners.node(k))];
-      if (own == 0 || corners.weight(k) <= most) continue;
-      most = corners.weight(k);
-      surface = own - 1;
+      const int own = skin[grid.nodes().index(corners.node(k))];
+      const int inner = owner[grid.nodes().index(corners.node(k))];
+      const double weight = corners.weight(k) + (own != 0 ? 1 : 0);
+      if (inner == 0 || weight <= most) continue;
+      most = weight;
+      surface = (own != 0 ? own : inner) - 1;
     }
     return surface;
   }

@@ -31,6 +31,7 @@ struct MaterialView {
   LevelSetView shapes;
   std::array<const float*, 3> edge_coefficient{};
   std::array<const float*, 3> flux_density_factor{};
+  std::array<const float*, 3> charge_transfer{};  ///< null without dielectrics
   const double* permittivity = nullptr;  ///< relative, indexed by the owner of a node; 0 for a conductor
   const std::uint8_t* cell_flags = nullptr;
 
@@ -43,7 +44,7 @@ struct MaterialView {
 /// The potential φ on the distinct nodes, in the units of Scales, and the differences that are taken of it.
 struct PotentialView {
   RealView values;
-  RealView source;  ///< ρ of the solve. It is read only on walls and conductors
+  RealView source;  ///< ρ of the solve. It is read only at surfaces
   Grid grid;
   Extent nodes;
   std::array<double, 3> inverse_spacing;
@@ -83,13 +84,24 @@ struct PotentialView {
   [[nodiscard]] TONKS_HOST_DEVICE double edge_coefficient(const Index3& node, int axis) const {
     return Metric(grid).area_fraction(node, axis) *
            (materials.any() ? materials.edge_coefficient[axis][nodes.index(node)] : 1);
+  }  /// The charge of a node just inside a dielectric lies on the surface, and not on the node. So a part of
+  /// this charge adds to the flux on the outer side of a cut edge, beyond a·c·slope. Returns this part, for
+  /// the edge from a node to the next node.
+  [[nodiscard]] TONKS_HOST_DEVICE double transferred_flux(const Index3& node, int axis) const {
+    if (materials.charge_transfer[axis] == nullptr) return 0;
+    const double fraction = materials.charge_transfer[axis][nodes.index(node)];
+    if (fraction == 0) return 0;
+    const Index3 inner = fraction > 0 ? node : beside(node, axis, 1);
+    return fraction * Metric(grid).volume_fraction(inner) * source[nodes.index(inner)] /
+           inverse_spacing[axis];
   }
 
   /// εE on the edge from a node to the next node. This equals E on the part of the edge that is in vacuum.
   [[nodiscard]] TONKS_HOST_DEVICE double edge_field(const Index3& node, int axis) const {
-    return slope(node, axis) * (materials.any() ? materials.flux_density_factor[axis][nodes.index(node)] : 1);
+    if (!materials.any()) return slope(node, axis);
+    return slope(node, axis) * materials.flux_density_factor[axis][nodes.index(node)] +
+           transferred_flux(node, axis) / Metric(grid).area_fraction(node, axis);
   }
-
   /// Σ a·c·slope² over the edges that start at a node: the node's contribution to ∫εE² dV, with dV in cells.
   [[nodiscard]] TONKS_HOST_DEVICE double field_square(const Index3& node) const {
     double square = 0;
@@ -108,9 +120,11 @@ struct PotentialView {
     for (int axis = 0; axis < grid.dimensions; ++axis) {
       const Index3 before = beside(node, axis, -1);
       if (has_edge(node, axis, 1))
-        flux += edge_coefficient(node, axis) * slope(node, axis) * inverse_spacing[axis];
+        flux += (edge_coefficient(node, axis) * slope(node, axis) + transferred_flux(node, axis)) *
+                inverse_spacing[axis];
       if (has_edge(node, axis, -1))
-        flux -= edge_coefficient(before, axis) * slope(before, axis) * inverse_spacing[axis];
+        flux -= (edge_coefficient(before, axis) * slope(before, axis) + transferred_flux(before, axis)) *
+                inverse_spacing[axis];
     }
     return flux - Metric(grid).volume_fraction(node) * source[nodes.index(node)];
   }
@@ -123,18 +137,29 @@ struct PotentialView {
   }
 
  private:
+  /// The weight of an edge in the field of a node. The field of a cut edge belongs to the middle of its outer
+  /// part, which is θ cells long. Linear interpolation gives it the weight 1/θ (Shortley and Weller). A node
+  /// inside a dielectric uses a cut edge only if it has no other edge.
+  [[nodiscard]] TONKS_HOST_DEVICE double edge_weight(const Index3& node, const Index3& other) const {
+    if (!materials.any()) return 1;
+    const double own = materials.shapes.level_set[nodes.index(node)];
+    const double next = materials.shapes.level_set[nodes.index(other)];
+    return own * next > 0 ? 1 : own > 0 ? 1 - next / own : 0x1p-60;
+  }
+
   [[nodiscard]] TONKS_HOST_DEVICE double field_near_surface(const Index3& node, int axis) const {
     const double permittivity = materials.permittivity_at(nodes.index(node));
     const bool wall = grid.on_wall(node, axis);
     if (wall && wall_at(node, axis) == Material::symmetry) return 0;
     double sum = 0;
-    int edges = 0;
+    double edges = 0;
     for (int shift = -1; shift <= 1; shift += 2) {
       const Index3 other = beside(node, axis, shift);
       if (!has_edge(node, axis, shift) || permittivity + materials.permittivity_at(nodes.index(other)) == 0)
         continue;
-      sum += edge_field(shift > 0 ? node : other, axis);
-      ++edges;
+      const double weight = edge_weight(node, other);
+      sum += weight * edge_field(shift > 0 ? node : other, axis);
+      edges += weight;
     }
     if (permittivity == 0) return edges > 0 ? sum / edges : 0;
     if (!wall || on_conductor(node, axis)) return sum / edges / permittivity;
@@ -146,7 +171,7 @@ struct PotentialView {
       divergence += permittivity * (slope(beside(node, across, -1), across) - slope(node, across)) *
                     inverse_spacing[across];
     }
-    return (sum + (node[axis] == 0 ? -0.5 : 0.5) * divergence / inverse_spacing[axis]) / permittivity;
+    return (sum / edges + (node[axis] == 0 ? -0.5 : 0.5) * divergence / inverse_spacing[axis]) / permittivity;
   }
 };
 

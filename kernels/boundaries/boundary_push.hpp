@@ -15,7 +15,7 @@
 #include "core/problem/surfaces.hpp"
 #include "kernels/boundaries/bins.hpp"
 #include "kernels/boundaries/surface_tally.hpp"
-#include "kernels/push/dynamics.hpp"
+#include "kernels/push/edge_slope.hpp"
 
 namespace tonks {
 
@@ -84,7 +84,8 @@ struct BoundaryPush {
     particles.initialize(i, id);
     if (track > 0) particles.real(Attribute::track).set(i, track);
     if (from.surface >= 0) tally_charge(from, surface_tallies[from.surface].emitted, -1);
-    const Vec3<double> change = acceleration(from.point);
+    Vec3<double> change = acceleration(from.point);
+    if (has_edge_slope(dynamics)) change = change + edge_slope_kick(dynamics, shapes, from.point);
     const Vec3<double> turn =
         (1 / lorentz_factor(u, dynamics.inverse_c_squared)) * look_up(dynamics.magnetic, from.point);
     const auto after = [&](double part) { return multiply_add(part, change, boris_rotate(u, part * turn)); };
@@ -242,16 +243,19 @@ struct BoundaryPush {
   }
 
   /// Counts a particle that a surface absorbs (sign = 1) or emits (sign = −1). A dielectric stores the
-  /// surface charge on the nodes just inside it. So the field on the edges that leave the dielectric is the
-  /// field on the vacuum side.
+  /// surface charge on the nodes just inside it. The field solver treats the charge of these nodes as lying
+  /// on the surface.
   TONKS_HOST_DEVICE void tally_charge(const Hit& hit, u64& counter, int sign) const {
     atomic_add(counter, 1);
     if (!models[hit.surface].keeps_charge) return;
     const Grid& grid = shapes.grid;
-    const Corners corners(grid, multiply_add(-1e-5, hit.normal, hit.point));
+    const Corners corners(grid, multiply_add(-3e-4, hit.normal, hit.point));
     const auto weight = [&](int k) {
-      return shapes.owner[grid.nodes().index(corners.node(k))] == hit.surface + 1 ? corners.weight(k) + 1e-12
-                                                                                  : 0;
+      const int at = grid.nodes().index(corners.node(k));
+      // A cell without skin is deep inside the object, where only a particle that was loaded there can be.
+      return shapes.skin[at] == hit.surface + 1    ? corners.weight(k) + 1e-12
+             : shapes.owner[at] == hit.surface + 1 ? 1e-30
+                                                   : 0;
     };
     scatter_to_corners(corners, dynamics.unit, weight, [&](const Index3& node, u64 charge_part) {
       atomic_add(surface_charge[grid.nodes().index(node)], sign * charge_part);

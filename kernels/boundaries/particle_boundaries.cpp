@@ -16,30 +16,6 @@ struct FinishPush {
   TONKS_HOST_DEVICE void operator()(i64 k) const { boundary_push.finish_push(boundary_candidates[k]); }
 };
 
-struct EmitSecondaries {
-  BoundaryPush boundary_push;
-  const Impact* impacts;
-  int emission;
-  RandomStream random;
-  double thermal_speed;
-  i64 first;
-
-  TONKS_HOST_DEVICE void operator()(i64 k) const {
-    const Impact& impact = impacts[k];
-    for (i64 child = 0; impact.emission == emission && child < impact.count; ++child) {
-      const std::array<u64, 6> words = random.words(impact.seed + child);
-      const Vec3<double> u = emitted_velocity(
-          impact.hit.normal, {{thermal_speed, thermal_speed, thermal_speed}}, {},
-          {to_uniform(words[0]), to_uniform(words[1]), to_uniform(words[2]), to_uniform(words[3])});
-      boundary_push.start_particle(first + impact.first + child, words[4], 0, impact.hit, u, impact.left);
-    }
-  }
-};
-
-double thermal_speed_of(const Problem& problem, int species, double temperature) {
-  return std::sqrt(temperature / problem.species[species].mass) / scales_of(problem).velocity;
-}
-
 i64 surface_charge_size(const Problem& problem) {
   return problem.has(Material::dielectric) ? problem.grid.nodes().count() : 0;
 }
@@ -59,6 +35,7 @@ ParticleBoundaries::ParticleBoundaries(const RunContext& run, std::vector<Popula
       history_(run.device, std::ssize(run.problem.species) * std::ssize(run.problem.surfaces)) {
   for (int species = 0; species < std::ssize(populations); ++species)
     species_.push_back(make_species(species));
+  for (int i = 0; i < std::ssize(run.problem.emissions); ++i) secondaries_.emplace_back(run, i);
 }
 
 ParticleBoundaries::OfSpecies ParticleBoundaries::make_species(int species) {
@@ -155,22 +132,15 @@ void ParticleBoundaries::push_candidates(int species, i64 step) {
 }
 
 void ParticleBoundaries::emit_secondaries(i64 step) {
-  for (OfSpecies& own : species_) {
-    if (!std::exchange(own.pending, false)) continue;
-    const std::vector<u64> births = own.births.download();
-    for (int i = 0; i < std::ssize(run_.problem.emissions); ++i) {
-      if (births[1 + i] == 0) continue;
+  for (int species = 0; species < std::ssize(species_); ++species) {
+    OfSpecies& own = species_[species];
+    const std::vector<u64> births =
+        std::exchange(own.pending, false) ? own.births.download() : std::vector<u64>(1 + secondaries_.size());
+    for (int i = 0; i < std::ssize(secondaries_); ++i) {
       const Emission& emission = run_.problem.emissions[i];
-      Population& target = populations_[emission.emits];
-      const i64 first = target.add(static_cast<i64>(births[1 + i]));
-      for_each(run_.device, static_cast<i64>(births[0]),
-               EmitSecondaries{boundary_push(emission.emits, step),
-                               own.impacts.data(),
-                               i,
-                               {run_.problem.numerics.seed, emission.key(), Purpose::birth},
-                               thermal_speed_of(run_.problem, emission.emits, emission.temperature),
-                               first});
-      deposit_from(target, first);
+      if (emission.species != species || emission.emits < 0) continue;
+      secondaries_[i].emit(own.impacts, static_cast<i64>(births[0]), static_cast<i64>(births[1 + i]), step,
+                           boundary_push(emission.emits, step), populations_[emission.emits]);
     }
   }
 }
@@ -212,6 +182,7 @@ void ParticleBoundaries::serialize(Archive& archive, i64 /*step*/) {
       serialize_sum(archive, problem.output.histograms[k].key() + "/impacts/" + species.name, run_,
                     own.impact_counts[k], false);
   }
+  for (Secondaries& secondaries : secondaries_) secondaries.serialize(archive);
 }
 
 void ParticleBoundaries::serialize_tallies(Archive& archive, int species) {

@@ -6,7 +6,7 @@
 #include "core/problem/history.hpp"
 #include "kernels/backend/formulas.hpp"
 #include "kernels/backend/row_buffer.hpp"
-#include "kernels/boundaries/boundary_push.hpp"
+#include "kernels/boundaries/secondaries.hpp"
 #include "kernels/parallel/reduction.hpp"
 #include "kernels/push/population.hpp"
 
@@ -40,9 +40,7 @@ class ParticleBoundaries {
   [[nodiscard]] const SurfaceTally* tallies(int species) const { return species_[species].tallies.data(); }
   /// The surface charge on dielectrics, on the distinct nodes. It is signed, and in the fixed-point units of
   /// the species. Null without dielectrics.
-  [[nodiscard]] const u64* surface_charge(int species) const {
-    return species_[species].surface_charge.data();
-  }
+  [[nodiscard]] u64* surface_charge(int species) const { return species_[species].surface_charge.data(); }
   /// This rank's counts for a histogram of impacts, since the last file of the histogram.
   [[nodiscard]] const Buffer<u64>& impact_counts(int species, int histogram) const {
     return species_[species].impact_counts[histogram];
@@ -79,6 +77,7 @@ class ParticleBoundaries {
   std::vector<Population>& populations_;
   DeviceFormulas formulas_;
   std::vector<OfSpecies> species_;
+  std::vector<Secondaries> secondaries_;  ///< for each emission
   RowBuffer<SurfaceTally> history_;
 };
 

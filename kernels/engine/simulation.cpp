@@ -30,7 +30,7 @@ std::optional<std::string> persistent_obstacle(const RunContext& run) {
 Simulation::Simulation(Device& device, const Problem& problem, const SimulationOptions& options)
     : run_{require_prepared(problem), device, options.ranks},
       solver_(stages_.create<FieldSolver>(run_)),
-      push_(stages_.create<ParticlePush>(run_, solver_.field(), solver_.potential().materials)),
+      push_(stages_.create<ParticlePush>(run_, solver_.fields(), solver_.potential().materials)),
       boundaries_(stages_.create<ParticleBoundaries>(run_, push_.populations())),
       collisions_(stages_.create<MonteCarloCollisions>(run_, push_.populations())),
       sources_(stages_.create<Sources>(run_, push_.populations(), boundaries_)),

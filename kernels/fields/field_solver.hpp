@@ -7,13 +7,14 @@
 #include "kernels/fields/electrodes.hpp"
 #include "kernels/fields/materials.hpp"
 #include "kernels/fields/poisson/poisson.hpp"
+#include "kernels/fields/surface_layer.hpp"
 
 namespace tonks {
 
 /// The contribution of one species to the charge density.
 struct ChargeSource {
-  u64* charges;               ///< the fixed-point charge on Grid::mesh
-  const u64* surface_charge;  ///< signed, on the distinct nodes of dielectrics; may be null
+  u64* charges;         ///< the fixed-point charge on Grid::mesh
+  u64* surface_charge;  ///< signed, on the distinct nodes of dielectrics; may be null
   double per_count;
 };
 
@@ -28,10 +29,12 @@ struct ChargeView {
   int count;
   double background;
   const float* level_set;  ///< null without objects
+  /// The surface charge that does not fit the integers of the species; null without dielectrics.
+  double* carried;
 
   TONKS_HOST_DEVICE double operator()(const Index3& node, i64 index, i64 frame = 0) const {
     const i64 at = mesh.index(node) + frame * mesh.count();
-    double charge = 0;
+    double charge = carried != nullptr ? carried[index] : 0;
     for (int i = 0; i < count; ++i) {
       const ChargeSource& source = sources[i];
       charge +=
@@ -54,7 +57,7 @@ class FieldSolver {
   void connect(const std::vector<Population>& populations, const ParticleBoundaries& boundaries);
 
   /// Computes φ(n) and E(n) from ρ(n). A second call for the same step does nothing. Test particles do not
-  /// contribute to ρ. For `measure_currents`, see Electrodes::settle.
+  /// contribute to ρ. For `measure_currents`, see Electrodes::solve_circuits.
   void solve(i64 step, bool measure_currents = true);
 
   /// The last step that was solved.
@@ -65,6 +68,9 @@ class FieldSolver {
   [[nodiscard]] const Electrodes& electrodes() const { return electrodes_; }
   /// E(n), in the layout of Dynamics::field.
   [[nodiscard]] const void* field() const { return field_.data(); }
+  /// The E(n) that each species gathers. It differs from `field` only next to a surface that emits the
+  /// species.
+  [[nodiscard]] std::vector<const void*> fields() const;
 
   // The members of the concept Stage.
   static constexpr const char* kName = "the field solve";
@@ -78,7 +84,9 @@ class FieldSolver {
   void read_history(std::span<HistoryRow> rows);
 
  private:
+  void fold_charge();
   void take_charge();
+  void take_fields();
   void solve_potential(const Electrodes::Voltages& voltages);
 
   Device& device_;
@@ -89,7 +97,11 @@ class FieldSolver {
   RealBuffer source_;    ///< empty without surfaces: the periodic solver works in place
   RealBuffer smoothed_;  ///< empty without surfaces or without smoothing
   RealBuffer field_;
+  std::vector<RealBuffer> emitted_fields_;  ///< for each species; empty if it gathers `field_`
+  Buffer<double> carried_;                  ///< see ChargeView
   PotentialView view_;
+  SurfaceLayer layer_;
+  const std::vector<Population>* populations_ = nullptr;
   Electrodes electrodes_;
   std::unique_ptr<Poisson> poisson_;  ///< null if nothing creates a field
   bool steady_;                       ///< whether the field of step 0 is valid for the whole run

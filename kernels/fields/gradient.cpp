@@ -35,7 +35,6 @@ struct GradientAtSurfaces {
   Extent mesh;
   RealView field;
   bool staggered;
-  std::array<bool, 6> emitting;
   int across = -1;  ///< if not −1, the kernel runs only over the wall nodes and ghost nodes along this axis
 
   /// A particle next to an object also gathers from nodes inside the object. Such a node gets a weighted mean
@@ -65,31 +64,10 @@ struct GradientAtSurfaces {
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE double value(Index3 node, int axis) const {
-    // A ghost node behind a symmetry plane has the mirror image of the field. A ghost node behind any other
-    // wall has the field on the wall.
-    const Grid& grid = potential.grid;
-    double sign = 1;
-    for (int along = 0; along < grid.dimensions; ++along) {
-      const int cells = grid.cells[along];
-      const bool edge = staggered && along == axis;
-      if (!grid.bounded[along] || node[along] < cells + (edge ? 0 : 1)) continue;
-      const bool low = node[along] == cells + 2;
-      const bool mirrored = potential.sides[2 * along + (low ? 0 : 1)] == Material::symmetry;
-      if (mirrored && along == axis) sign = -1;
-      node[along] = edge       ? (low ? 0 : cells - 1)
-                    : mirrored ? grid.mirror(along, node[along])
-                    : low      ? 0
-                               : cells;
-    }
+    const double sign = ghost_image(potential, staggered, axis, node);
     if (inside(node) && (!staggered || inside(potential.beside(node, axis, 1))))
       return sign * continued(node, axis);
-    if (staggered) return sign * potential.edge_field(node, axis);
-    if (!grid.on_wall(node, axis) || !emitting[2 * axis + (node[axis] == 0 ? 0 : 1)])
-      return sign * potential.node_field(node, axis);
-    // On a wall with a source, particles gather the field of the first edge. The field on the wall itself
-    // would trap slow particles in the first cell. That would reduce the current of a diode by 12 %, even
-    // with 256 cells.
-    return potential.edge_field(node[axis] == 0 ? node : potential.beside(node, axis, -1), axis);
+    return sign * (staggered ? potential.edge_field(node, axis) : potential.node_field(node, axis));
   }
 
   TONKS_HOST_DEVICE void operator()(Index3 node, i64 /*index*/) const {
@@ -100,22 +78,12 @@ struct GradientAtSurfaces {
   }
 };
 
-std::array<bool, 6> emitting_walls(const Problem& problem) {
-  std::array<bool, 6> emitting{};
-  for (const Source& source : problem.sources) {
-    if (source.surface < 0) continue;
-    const Surface& surface = problem.surfaces[source.surface];
-    if (!surface.is_object() && surface.material != Material::symmetry) emitting[surface.side] = true;
-  }
-  return emitting;
-}
-
 }  // namespace
 
 void take_gradient(Device& device, const Problem& problem, const PotentialView& potential, RealView field) {
   const bool staggered = problem.numerics.scheme == Scheme::energy_conserving;
   const Extent mesh = problem.mesh();
-  GradientAtSurfaces anywhere{potential, mesh, field, staggered, emitting_walls(problem)};
+  GradientAtSurfaces anywhere{potential, mesh, field, staggered};
   if (problem.embedded_boundary) return for_each_point(device, mesh, anywhere);
   for_each_point(device, potential.nodes, PlainGradient{potential, mesh, field, staggered});
   for (anywhere.across = 0; anywhere.across < 3; ++anywhere.across) {

@@ -20,13 +20,15 @@ class DeviceMaterials {
       buffer = Buffer<T>(device, values);
       return buffer.data();
     };
-    view_.shapes = {problem.grid, upload(level_set_, geometry.level_set), upload(owner_, geometry.owner)};
+    view_.shapes = {problem.grid, upload(level_set_, geometry.level_set), upload(owner_, geometry.owner),
+                    upload(skin_, geometry.skin)};
     view_.permittivity = upload(permittivity_, permittivity);
     view_.cell_flags = upload(cell_flags_, geometry.cell_flags);
     for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
       view_.edge_coefficient[axis] = upload(edge_coefficient_[axis], geometry.edge_coefficient[axis]);
       view_.flux_density_factor[axis] =
           upload(flux_density_factor_[axis], geometry.flux_density_factor[axis]);
+      view_.charge_transfer[axis] = upload(charge_transfer_[axis], geometry.charge_transfer[axis]);
     }
   }
 
@@ -36,10 +38,12 @@ class DeviceMaterials {
   MaterialView view_;
   Buffer<float> level_set_;
   Buffer<std::uint16_t> owner_;
+  Buffer<std::uint16_t> skin_;
   Buffer<double> permittivity_;
   Buffer<std::uint8_t> cell_flags_;
   std::array<Buffer<float>, 3> edge_coefficient_;
   std::array<Buffer<float>, 3> flux_density_factor_;
+  std::array<Buffer<float>, 3> charge_transfer_;
 };
 
 }  // namespace tonks

@@ -44,11 +44,11 @@ struct Deposit {
   }
 };
 
-/// The deposit in a cell that the surface of a conductor cuts. In the field solver, a cut edge ends on the
-/// surface. The weights here agree with the solver: a particle on the surface gives no charge to the free
-/// nodes. Otherwise, slow particles on a cathode would screen the cathode as if they were half a cell away
-/// from it. The mover treats every particle near an object as a boundary candidate, so only this file
-/// deposits such particles.
+/// The deposit in a cell that the surface of an object cuts. In the field solver, the charge of a node inside
+/// the object lies on the surface. The weights here agree with the solver: a particle on the surface gives no
+/// charge to the free nodes. Otherwise, slow particles on a cathode would screen the cathode as if they were
+/// half a cell away from it. The mover treats every particle near an object as a boundary candidate, so only
+/// this file deposits such particles.
 struct DepositInCutCell {
   Chosen chosen;
   LevelSetView shapes;
@@ -66,14 +66,21 @@ struct DepositInCutCell {
     double free = 0;
     double height = 0;
     double depth = 0;
+    double on_skin = 0;
+    const auto skin_weight = [&](int corner) {
+      return shapes.skin[shapes.grid.nodes().index(corners.node(corner))] != 0
+                 ? corners.weight(corner) + 1e-12
+                 : 0;
+    };
     for (int corner = 0; corner < corners.count(); ++corner) {
       (level_set(corner) > 0 ? height : depth) += corners.weight(corner) * std::abs(level_set(corner));
       free += level_set(corner) > 0 ? corners.weight(corner) : 0;
+      on_skin += skin_weight(corner);
     }
     const double kept = height > depth ? 1 - depth / height : 0;
     const auto weight = [&](int corner) {
-      return corners.weight(corner) *
-             (level_set(corner) > 0 ? kept : (1 - kept * free) / std::max(1 - free, 1e-12));
+      return level_set(corner) > 0 ? kept * corners.weight(corner)
+                                   : std::max(1 - kept * free, 0.0) * skin_weight(corner) / on_skin;
     };
     scatter_to_corners(corners, unit, weight, [&](const Index3& node, u64 charge_part) {
       atomic_add(charge[mesh.index(node)], chosen.sign * charge_part);

@@ -28,6 +28,9 @@ namespace tonks {
 /// that the grid does not have.
 enum class Push { plain, boris, relativistic };
 
+/// In a set of surfaces, bit k stands for side k of the box, and this bit stands for the objects.
+inline constexpr int kObjectsBit = 1 << 6;
+
 /// The parameters of the push of one species, in the units of Scales. Here, a step is one push of the
 /// species.
 struct Dynamics {
@@ -46,6 +49,8 @@ struct Dynamics {
   double impulse_per_field = 0;
   double inverse_c_squared = 0;
   std::array<double, 3> counts_per_velocity{};
+  /// The set of surfaces whose sources have emitted this species so far. See SurfaceLayer.
+  int emitters = 0;
 
   /// Whether the push is the plain leapfrog push, with E on the nodes.
   [[nodiscard]] bool is_plain() const { return push == Push::plain && !staggered; }

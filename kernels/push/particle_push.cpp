@@ -5,16 +5,18 @@
 #include "core/problem/scales.hpp"
 #include "kernels/particles/load.hpp"
 #include "kernels/push/deposit.hpp"
+#include "kernels/push/edge_slope.hpp"
 
 namespace tonks {
 
-ParticlePush::ParticlePush(const RunContext& run, const void* field, const MaterialView& materials)
+ParticlePush::ParticlePush(const RunContext& run, const std::vector<const void*>& fields,
+                           const MaterialView& materials)
     : run_(run),
       sums_(run.device, std::ssize(run.problem.species)),
       pending_sums_(run.problem.species.size()) {
   populations_.reserve(run.problem.species.size());
   for (const Species& species : run.problem.species)
-    populations_.emplace_back(run, species, field, materials);
+    populations_.emplace_back(run, species, fields[populations_.size()], materials);
   sums_.clear();
 }
 
@@ -30,8 +32,10 @@ bool ParticlePush::push(int species, i64 step) {
   Population& population = populations_[species];
   // A sub-cycled species has its time-averaged field only at the end of the sub-cycle. So its velocity sums
   // need a separate pass.
-  if (!population.species.mobile || population.species.subcycle > 1) measure(species);
+  const bool sloped = has_edge_slope(population.dynamics);
+  if (!population.species.mobile || population.species.subcycle > 1 || sloped) measure(species);
   if (!population.fields.accumulate(step)) return false;
+  if (sloped) kick_by_edge_slope(population);
   push_particles(population, std::exchange(pending_sums_[species], nullptr));
   population.fields.update_external(step + 1);
   return true;
@@ -98,6 +102,7 @@ void ParticlePush::read_history(std::span<HistoryRow> rows) {
     own.count = static_cast<i64>(all[k].count);
     own.kinetic_energy = 0.5 * momentum_unit * velocity_unit * total(3);
     own.momentum = {momentum_unit * total(0), momentum_unit * total(1), momentum_unit * total(2)};
+    if (own.runaway) own.momentum.fill(own.kinetic_energy = std::nan(""));
     own.created = species.weight * static_cast<double>(created_[k]);
   }
   created_.clear();

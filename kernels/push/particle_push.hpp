@@ -13,8 +13,9 @@ namespace tonks {
 /// The stage that owns the particles, and pushes them.
 class ParticlePush {
  public:
-  /// The particles have no values until they are loaded or restored. `field` is the solver's E.
-  ParticlePush(const RunContext& run, const void* field, const MaterialView& materials);
+  /// The particles have no values until they are loaded or restored. `fields` has the solver's E for each
+  /// species.
+  ParticlePush(const RunContext& run, const std::vector<const void*>& fields, const MaterialView& materials);
 
   /// Creates x(0) and v(0), and deposits ρ(0).
   void load();

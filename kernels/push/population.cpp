@@ -114,7 +114,7 @@ Population::Population(const RunContext& context, const Species& description, co
       particles(run.device, layout_of(run.problem, species), run.ranks.partition(species.count).count),
       charge(run.device, run.problem.mesh().count()),
       fields(run.device, run.problem, species, field),
-      shapes{run.problem.grid, materials.shapes.level_set, materials.shapes.owner},
+      shapes{run.problem.grid, materials.shapes.level_set, materials.shapes.owner, materials.shapes.skin},
       dynamics(dynamics_of(run.problem, species, fields, charge.data(), materials.cell_flags)),
       mover(make_mover(run.device, dynamics.variant)),
       order(
@@ -162,10 +162,11 @@ void Population::serialize(Archive& archive, i64 step) {
   const std::array own{static_cast<double>(dynamics.unit), sum_range.largest_square, species.weight};
   std::array units = own;
   archive.serialize(group + "units", units.data(), units.size());
-  if (!std::equal(own.begin(), own.end(), units.begin(),
-                  [](double a, double b) { return std::abs(a - b) <= 1e-9 * a; }))
+  const auto agrees = [&](int k) { return std::abs(own[k] - units[k]) <= 1e-9 * own[k]; };
+  if (!agrees(0) || !agrees(2) || !std::isnormal(units[1]))
     throw std::runtime_error("the checkpoint has '" + species.name + "' in other units");
-
+  // The range is only an estimate. The saved sums need the range with which they were taken.
+  sum_range = VelocitySumRange(std::ilogb(units[1]) / 2);
   i64 count = run.ranks.total(particles.count());
   archive.serialize(group + "count", count);
   if (count < 0) throw std::runtime_error("the checkpoint's count of '" + species.name + "' is negative");
@@ -177,6 +178,9 @@ void Population::serialize(Archive& archive, i64 step) {
   tonks::serialize(archive, group, run, particles, count);
   archive.serialize(group + "created", created);
   archive.serialize(group + "lost", lost);
+  i64 emitters = dynamics.emitters;
+  archive.serialize(group + "emitters", emitters, false);
+  dynamics.emitters = static_cast<int>(emitters);
   archive.serialize(group + "moves", pushes);
   archive.serialize(group + "entered_moves", entered_pushes);
   tonks::serialize(archive, group + "field_sum", run.device, fields.sum());

@@ -107,6 +107,15 @@ struct Inject {
 
 }  // namespace
 
+int emitter_bit(const Problem& problem, const Source& source) {
+  if (source.surface < 0 || !problem.fields.self_consistent) return 0;
+  const Surface& surface = problem.surfaces[source.surface];
+  if (surface.is_object()) return kObjectsBit;
+  return surface.material != Material::symmetry && problem.grid.cells[surface.side / 2] > 1
+             ? 1 << surface.side
+             : 0;
+}
+
 Injector::Injector(const RunContext& run, const Source& source)
     : run_(run),
       source_(source),
@@ -195,6 +204,7 @@ void Injector::inject(std::vector<Population>& populations, const ParticleBounda
                     duration});
     deposit_from(population, first);
     numbered[species] += count;
+    population.dynamics.emitters |= emitter_bit(run_.problem, source_);
   }
   born_ += count;
 }

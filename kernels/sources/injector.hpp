@@ -5,6 +5,9 @@
 
 namespace tonks {
 
+/// The bit of a source in Dynamics::emitters, or 0 if its particles need no surface layer.
+int emitter_bit(const Problem& problem, const Source& source);
+
 /// Injects the particles of one source. The host computes their number, so it does not wait for the device.
 ///
 /// Let R(t) be the rate of the source, in macro-particles per second. Particle k = 0, 1, … is created at the

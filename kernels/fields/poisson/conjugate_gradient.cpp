@@ -35,6 +35,15 @@ struct TakeResidual {
   }
 };
 
+struct ClearFreeNodes {
+  const double* diagonal;
+  double* potential;
+
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    if (diagonal[i] > 0) potential[i] = 0;
+  }
+};
+
 struct Product {
   const double* a;
   const double* b;
@@ -97,14 +106,25 @@ class IterativePoisson final : public Poisson {
   void solve() override {
     // Rounding makes the updated residual differ from the true residual. The field energy also changes during
     // the iteration. So recompute both, and restart until the true residual meets the tolerance.
+    double first_energy = -1;
     for (int iterations = 0;;) {
       sum(device_, count_,
           AtPoint<TakeResidual>{view_.nodes,
                                 {view_, multigrid_.stencil().diagonal, 1e-28 / tolerance_, residual_.data()}},
           scalars_.data() + kEnergy);
       const std::vector<double> start = precondition();
-      if (start[kError] <= tolerance_ * start[kEnergy]) return;
-      const double goal = 0.25 * tolerance_ * std::max(start[kEnergy], start[kError]);
+      if (first_energy < 0) first_energy = std::max(start[kEnergy], start[kError]);
+      if (start[kError] <= std::max(tolerance_ * start[kEnergy], kSmallestError)) return;
+      // The field has collapsed, and only the error of the first guess is left. Iterations would approach a
+      // field of 0 for ever, so start again from 0.
+      if (start[kEnergy] < 100 * tolerance_ * first_energy && iterations > 0) {
+        for_each(device_, count_,
+                 ClearFreeNodes{multigrid_.stencil().diagonal, static_cast<double*>(view_.values.data)});
+        first_energy = 0;
+        continue;
+      }
+      const double goal =
+          std::max(0.25 * tolerance_ * std::max(start[kEnergy], start[kError]), kSmallestError);
       bool first = true;
       for (double error = start[kError]; !(error <= goal); error = precondition()[kError]) {
         if (++iterations > kMaxIterations || !std::isfinite(error))
@@ -116,6 +136,8 @@ class IterativePoisson final : public Poisson {
 
  private:
   static constexpr int kMaxIterations = 2000;
+  /// An error below this value counts as 0. The products of the iteration would underflow.
+  static constexpr double kSmallestError = 1e-250;
 
   /// Computes z and r·z, and returns all scalars. Waits for the device.
   std::vector<double> precondition() {

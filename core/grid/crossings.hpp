@@ -1,0 +1,12 @@
+// The points at which the surfaces of the objects cross the edges of the grid, and what follows from them.
+#pragma once
+
+#include "core/grid/embedded_boundary.hpp"
+#include "core/grid/object_shapes.hpp"
+
+namespace tonks {
+
+/// Sets `skin`, `charge_transfer` and `layer`. The other members of the boundary must be complete.
+void describe_surfaces(const Shapes& shapes, EmbeddedBoundary& boundary);
+
+}  // namespace tonks

@@ -1,0 +1,109 @@
+#include "kernels/boundaries/secondaries.hpp"
+
+#include <bit>
+#include <utility>
+
+#include "core/problem/scales.hpp"
+#include "kernels/backend/for_each.hpp"
+#include "kernels/push/deposit.hpp"
+
+namespace tonks {
+namespace {
+
+struct EmitSecondaries {
+  BoundaryPush boundary_push;
+  const Impact* impacts;
+  int emission;
+  RandomStream random;
+  double thermal_speed;
+  i64 first;
+
+  TONKS_HOST_DEVICE void operator()(i64 k) const {
+    const Impact& impact = impacts[k];
+    for (i64 child = 0; impact.emission == emission && child < impact.count; ++child) {
+      const std::array<u64, 6> words = random.words(impact.seed + child);
+      const Vec3<double> u = emitted_velocity(
+          impact.hit.normal, {{thermal_speed, thermal_speed, thermal_speed}}, {},
+          {to_uniform(words[0]), to_uniform(words[1]), to_uniform(words[2]), to_uniform(words[3])});
+      boundary_push.start_particle(first + impact.first + child, words[4], 0, impact.hit, u, impact.left);
+    }
+  }
+};
+
+/// In a checkpoint, an impact is its surface, point, normal, `left`, seed and count.
+constexpr std::size_t kImpactWords = 10;
+
+void append_words(const Impact& impact, std::vector<u64>& words) {
+  words.push_back(impact.hit.surface);
+  for (const Vec3<double>& vector : {impact.hit.point, impact.hit.normal}) {
+    for (const double component : vector.component) words.push_back(std::bit_cast<u64>(component));
+  }
+  words.insert(words.end(), {std::bit_cast<u64>(impact.left), impact.seed, static_cast<u64>(impact.count)});
+}
+
+Impact impact_of(const u64* words, int emission) {
+  const auto real = [&](int k) { return std::bit_cast<double>(words[k]); };
+  return {.hit = {static_cast<int>(words[0]), {{real(1), real(2), real(3)}}, {{real(4), real(5), real(6)}}},
+          .left = real(7),
+          .seed = words[8],
+          .emission = emission,
+          .count = static_cast<i64>(words[9])};
+}
+
+}  // namespace
+
+double thermal_speed_of(const Problem& problem, int species, double temperature) {
+  return std::sqrt(temperature / problem.species[species].mass) / scales_of(problem).velocity;
+}
+
+Secondaries::Secondaries(const RunContext& run, int emission)
+    : run_(run), index_(emission), emission_(run.problem.emissions[emission]) {}
+
+void Secondaries::emit(const Buffer<Impact>& impacts, i64 count, i64 secondaries, i64 step,
+                       const BoundaryPush& push, Population& target) {
+  const int own = target.species.subcycle;
+  const int absorbed = run_.problem.species[emission_.species].subcycle;
+  // If the absorbed species has the longer sub-cycle, its impacts are known too late. They are then spread
+  // over the last push of the secondaries.
+  if (absorbed % own == 0) return create(impacts.data(), count, secondaries, push, target);
+
+  const i64 wait = own - 1 - step % own;
+  for (Impact impact : impacts.download(secondaries > 0 ? count : 0)) {
+    impact.left = std::min((impact.left * std::min(absorbed, own) + static_cast<double>(wait)) / own, 1.0);
+    if (impact.emission == index_) waiting_.push_back(impact);
+  }
+  if (wait > 0 || waiting_.empty()) return;
+  i64 total = 0;
+  for (Impact& impact : waiting_) impact.first = std::exchange(total, total + impact.count);
+  if (staged_.size() < std::ssize(waiting_)) staged_ = Buffer<Impact>(run_.device, 2 * std::ssize(waiting_));
+  run_.device.transfer(staged_.data(), waiting_.data(), waiting_.size() * sizeof(Impact));
+  create(staged_.data(), std::ssize(waiting_), total, push, target);
+  waiting_.clear();
+}
+
+void Secondaries::create(const Impact* impacts, i64 count, i64 secondaries, BoundaryPush push,
+                         Population& target) {
+  if (secondaries == 0) return;
+  const i64 first = target.add(secondaries);
+  push.particles = target.particles.view();
+  for_each(run_.device, count,
+           EmitSecondaries{push,
+                           impacts,
+                           index_,
+                           {run_.problem.numerics.seed, emission_.key(), Purpose::birth},
+                           thermal_speed_of(run_.problem, emission_.emits, emission_.temperature),
+                           first});
+  deposit_from(target, first);
+}
+
+void Secondaries::serialize(Archive& archive) {
+  std::vector<u64> words;
+  for (const Impact& impact : waiting_) append_words(impact, words);
+  if (!archive.restores()) words = run_.ranks.gather<u64>(words);
+  if (archive.restores() || !words.empty()) archive.serialize_list(emission_.key() + "/waiting", words);
+  for (std::size_t k = 0; archive.restores() && run_.ranks.is_first() && k + kImpactWords <= words.size();
+       k += kImpactWords)
+    waiting_.push_back(impact_of(&words[k], index_));
+}
+
+}  // namespace tonks
