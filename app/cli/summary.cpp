@@ -22,6 +22,18 @@ std::string scale_hint(const HistogramOutput& histogram) {
   return fmt::format("  (set Representation to Surface, and Scale to {:.1g})", fmt::join(scale, ", "));
 }
 
+std::string describe_worst(const WorstValues& worst) {
+  std::vector<std::string> parts;
+  const auto add = [&](double value, const char* name) {
+    if (value > 0) parts.push_back(fmt::format("{} {:.3g}", name, value));
+  };
+  add(worst.plasma_phase, "ωp·dt");
+  add(worst.cell_per_debye, "cell over Debye length");
+  add(worst.cells_per_push, "cells per step");
+  add(worst.collision_probability, "collision probability");
+  return parts.empty() ? "" : fmt::format("The worst values seen: {}.\n", fmt::join(parts, ", "));
+}
+
 }  // namespace
 
 std::string describe_imbalance(const RunRecord& record) {
@@ -45,6 +57,7 @@ std::string summarize(const Problem& problem, const RunRecord& record, const std
     if (seconds == 0) continue;
     text += fmt::format("  {:11} {:>11} {:3.0f} %\n", stage, duration_text(seconds), 100 * seconds / all);
   }
+  text += describe_worst(record.worst);
   std::string series;
   const auto list = [&](const std::string& name, const std::string& hint = "") {
     series += fmt::format("  {}.pvd{}\n", printable((folder / name).string()), hint);

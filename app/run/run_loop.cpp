@@ -32,7 +32,16 @@ class RunLoop {
     for (const std::string& warning : recorder_.serialize(*from.checkpoint, from.step)) warn(warning);
   }
 
-  std::optional<std::string> run(const Stopwatch& since_start) {
+  std::optional<std::string> run(const Stopwatch& since_start) try {
+    return take_batches(since_start);
+  } catch (const std::exception&) {
+    record_.steps = simulation_.step();
+    record_.worst = simulation_.worst();
+    throw;
+  }
+
+ private:
+  std::optional<std::string> take_batches(const Stopwatch& since_start) {
     const std::optional<Schedule>& schedule = deck_.problem.output.checkpoint.schedule;
     const double seconds_before = record_.loop_seconds;
     const Stopwatch loop;
@@ -67,7 +76,6 @@ class RunLoop {
     return cause;
   }
 
- private:
   void warn(const std::string& warning) {
     listener_.on_warning(warning);
     record_.warnings.push_back(warning);
@@ -76,6 +84,7 @@ class RunLoop {
   void complete_record() {
     for (const auto& [timer, name] : kTimerNames)
       record_.stage_seconds.emplace_back(name, simulation_.clock().seconds(timer));
+    record_.worst = simulation_.worst();
     record_.state_hash = state_hash(simulation_.populations());
     const auto largest = [&](i64 own) { return std::ranges::max(ranks_.all(own)); };
     record_.peak_bytes = largest(static_cast<i64>(device_.peak_bytes()));
@@ -97,7 +106,7 @@ class RunLoop {
   void save() {
     if (std::exchange(saved_step_, simulation_.step()) == simulation_.step()) return;
     const Stopwatch saving;
-    simulation_.check_stability();  // an invalid state must not replace a good checkpoint
+    simulation_.require_valid(recorder_);
     recorder_.sync();
     const auto serialize_all = [&](Archive* file) {
       SharedArchive archive(ranks_, file, false);

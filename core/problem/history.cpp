@@ -107,6 +107,10 @@ std::vector<HistoryColumn> history_columns(const Problem& problem) {
   for (int i = 0; i < std::ssize(problem.species); ++i) add_balance_columns(problem, i, columns);
   add_electrode_columns(problem, columns);
   add_collision_columns(problem, columns);
+  for (std::size_t k = 2; k < columns.size(); ++k)
+    columns[k].value = [value = columns[k].value](Row row) {
+      return row.measured ? value(row) : std::nan("");
+    };
   return columns;
 }
 

@@ -40,6 +40,7 @@ struct HistoryRow {
 
   i64 step = 0;
   double time = 0;
+  bool measured = true;  ///< false for a step in which the run failed. Only `step` and `time` are then set
   double field_energy = 0;
   std::vector<OfSpecies> species;
   std::vector<std::complex<double>> modes;

@@ -25,6 +25,11 @@ void write_run_record(const std::filesystem::path& file, const RunRecord& record
             {"particle_steps", record.particle_steps},
             {"peak_bytes", record.peak_bytes},
             {"state_hash", nullptr},
+            {"worst",
+             {{"omega_p_dt", record.worst.plasma_phase},
+              {"cell_over_debye_length", record.worst.cell_per_debye},
+              {"cells_per_step", record.worst.cells_per_push},
+              {"collision_probability", record.worst.collision_probability}}},
             {"warnings", record.warnings},
             {"files", record.files}};
   for (const auto& [stage, seconds] : record.stage_seconds) json["stage_seconds"][stage] = seconds;

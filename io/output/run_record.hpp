@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/base/portable.hpp"
+#include "core/problem/worst_values.hpp"
 
 namespace tonks {
 
@@ -27,6 +28,7 @@ struct RunRecord {
   i64 particle_steps = 0;
   std::size_t peak_bytes = 0;  ///< the maximum over the ranks
   std::optional<u64> state_hash;
+  WorstValues worst;
   std::vector<std::string> warnings;
   std::vector<std::string> files;  ///< the written files that have user-defined names and are not in a series
   std::string error;

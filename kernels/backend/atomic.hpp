@@ -15,6 +15,18 @@ TONKS_HOST_DEVICE u64 atomic_add(u64& target, u64 value) {
 #endif
 }
 
+/// Raises `target` to `value`. Most calls only read, because few values are a new maximum.
+TONKS_HOST_DEVICE void atomic_max(u64& target, u64 value) {
+#ifdef __CUDA_ARCH__
+  if (value > target) atomicMax(reinterpret_cast<unsigned long long*>(&target), value);
+#else
+  const std::atomic_ref own(target);
+  for (u64 seen = own.load(std::memory_order_relaxed);
+       value > seen && !own.compare_exchange_weak(seen, value);) {
+  }
+#endif
+}
+
 /// Adds 1. Atomic operations on one address run in series. So the threads of a warp that have the same target
 /// combine their additions into one operation.
 TONKS_HOST_DEVICE void atomic_count(u64& target) {

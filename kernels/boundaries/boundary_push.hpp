@@ -16,6 +16,7 @@
 #include "kernels/boundaries/bins.hpp"
 #include "kernels/boundaries/surface_tally.hpp"
 #include "kernels/push/edge_slope.hpp"
+#include "kernels/push/speed_extremes.hpp"
 
 namespace tonks {
 
@@ -55,6 +56,7 @@ struct BoundaryPush {
   const SurfaceModel* models;
   SurfaceTally* surface_tallies;
   u64* surface_charge;
+  SpeedExtremes* extremes;  ///< of the particles that a surface absorbs or re-emits
   SumRange square_range;
   const Bins* histograms;
   int histogram_count;
@@ -189,6 +191,7 @@ struct BoundaryPush {
       u = multiply_add(-2 * dot(u, hit.normal), hit.normal, u);
       return true;
     }
+    extremes->include(u, cells_per_velocity, dynamics.inverse_c_squared);
     // If `centred`, u is the velocity at the middle of the push. Correct it to the time of the hit.
     const Vec3<double> arriving = centred ? multiply_add(0.5 - left, acceleration(hit.point), u) : u;
     double square = energy_square(arriving, dynamics.inverse_c_squared);

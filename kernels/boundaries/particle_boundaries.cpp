@@ -83,15 +83,11 @@ SurfaceModel ParticleBoundaries::model_of(int species, int surface) {
 
 BoundaryPush ParticleBoundaries::boundary_push(int species, i64 step) const {
   const Population& population = populations_[species];
-  const Grid& grid = run_.problem.grid;
   const Scales scales = scales_of(run_.problem);
   std::array<int, 6> walls{};
   for (int i = 0; i < std::ssize(run_.problem.surfaces); ++i) {
     if (!run_.problem.surfaces[i].is_object()) walls[run_.problem.surfaces[i].side] = i;
   }
-  const auto cells_per_velocity = [&](int axis) {
-    return axis < grid.dimensions ? population.species.subcycle * scales.length / grid.spacing(axis) : 0;
-  };
   const OfSpecies& own = species_[species];
   return {.particles = population.particles.view(),
           .dynamics = population.dynamics,
@@ -100,10 +96,11 @@ BoundaryPush ParticleBoundaries::boundary_push(int species, i64 step) const {
           .models = own.models.data(),
           .surface_tallies = own.tallies.data(),
           .surface_charge = own.surface_charge.data(),
+          .extremes = population.extremes.data(),
           .square_range = population.sum_range.of(3),
           .histograms = own.histograms.data(),
           .histogram_count = static_cast<int>(own.histograms.size()),
-          .cells_per_velocity = make_vec<3>(cells_per_velocity),
+          .cells_per_velocity = population.cells_per_velocity(),
           .velocity_unit = scales.velocity,
           .mass = population.species.mass,
           .random = {run_.problem.numerics.seed, population.species.name, Purpose::impact},

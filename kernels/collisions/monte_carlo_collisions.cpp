@@ -269,6 +269,12 @@ void MonteCarloCollisions::serialize(Archive& archive, i64 /*step*/) {
     run_.device.transfer(counts_.data(), counts.data(), counts.size() * sizeof(CollisionCounts));
 }
 
+std::vector<CollisionCounts> MonteCarloCollisions::counts() const {
+  std::vector<CollisionCounts> all = counts_.download();
+  run_.ranks.sum(all);
+  return all;
+}
+
 void MonteCarloCollisions::read_history(std::span<HistoryRow> rows) {
   std::vector<CollisionCounts> counts = history_.download(std::ssize(rows));
   run_.ranks.sum(counts);

@@ -47,6 +47,9 @@ class MonteCarloCollisions {
   /// The species that collide.
   [[nodiscard]] const std::vector<OfSpecies>& species() const { return species_; }
 
+  /// The counters of each set of collisions, on all ranks. Waits for the device.
+  [[nodiscard]] std::vector<CollisionCounts> counts() const;
+
   // The members of the concept Stage.
   static constexpr const char* kName = "collisions";
   static bool is_active(const Problem& problem) { return !problem.collisions.empty(); }

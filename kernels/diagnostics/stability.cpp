@@ -1,28 +1,25 @@
 #include "kernels/diagnostics/stability.hpp"
 
-#include <limits>
-
 #include "core/grid/metric.hpp"
 #include "core/problem/estimates.hpp"
-#include "core/problem/scales.hpp"
 #include "kernels/backend/for_each.hpp"
 
 namespace tonks {
 namespace {
 
-struct CountFastParticles {
+/// The mean size of a sample. The buffer has room for twice as many particles.
+i64 sample_size(const Grid& grid) { return std::clamp<i64>(grid.cell_count() / 4, 4096, 32768); }
+
+struct FindFastest {
   ParticleView particles;
-  double runaway_square;
-  double near_light_square;
-  StabilityCounts* stability;
+  Vec3<double> cells_per_velocity;
+  double inverse_c_squared;
+  SpeedExtremes* fastest;
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
-    double square = 0;
-    for (int axis = 0; axis < 3; ++axis) square += particles.velocity(axis)[i] * particles.velocity(axis)[i];
-    if (square < std::min(runaway_square, near_light_square) || !particles.alive(i)) return;
-    atomic_count(!std::isfinite(square)     ? stability->broken
-                 : square >= runaway_square ? stability->runaway
-                                            : stability->near_light);
+    if (!particles.alive(i)) return;
+    fastest->include(make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; }), cells_per_velocity,
+                     inverse_c_squared);
   }
 };
 
@@ -40,33 +37,102 @@ struct CountDenseNodes {
   }
 };
 
+/// Chooses particles by a hash of their position, so the sample does not depend on their order or their rank.
+struct TakeSample {
+  ParticleView particles;
+  Dynamics dynamics;
+  Grid grid;
+  Vec3<double> cells_per_velocity;
+  u64 largest_key;
+  SampledParticle* sample;
+  u64 room;
+  u64* size;
+
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    u64 key = 0;
+    for (int axis = 0; axis < particles.dimensions; ++axis) key = mix(key ^ particles.position(axis, i));
+    if (key > largest_key || !particles.alive(i)) return;
+    const Point point = point_of(particles, grid, i);
+    const auto u = make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; });
+    SampledParticle own{};
+    Index3 node{};
+    for (int axis = 0; axis < particles.dimensions; ++axis) {
+      own.cell[axis] = std::min(static_cast<int>(point[axis]), grid.cells[axis] - 1);
+      node[axis] = wrap(own.cell[axis] + (point[axis] - own.cell[axis] < 0.5 ? 0 : 1), dynamics.period[axis]);
+      own.velocity[axis] = static_cast<float>(u[axis] * cells_per_velocity[axis] /
+                                              lorentz_factor(u, dynamics.inverse_c_squared));
+    }
+    own.per_cell =
+        static_cast<float>(static_cast<double>(dynamics.charge[Extent{dynamics.period}.index(node)]) /
+                           static_cast<double>(dynamics.unit));
+    if (const u64 place = atomic_add(*size, 1); place < room) sample[place] = own;
+  }
+};
+
+/// ωp·dt of a species with one macro-particle per cell.
+double phase_per_particle(const Problem& problem, const Species& species) {
+  return plasma_frequency(species, species.weight / Metric(problem.grid).cell_volume()) *
+         problem.push_interval(species);
+}
+
 }  // namespace
 
-std::vector<StabilityCounts> count_stability(const RunContext& run,
-                                             const std::vector<Population>& populations,
-                                             Buffer<StabilityCounts>& scratch) {
+StabilityDiagnostic::StabilityDiagnostic(const RunContext& run, const std::vector<Population>& populations)
+    : run_(run),
+      populations_(populations),
+      counts_(run.device, std::ssize(run.problem.species)),
+      sample_(run.device, run.problem.fields.self_consistent ? 2 * sample_size(run.problem.grid) : 0),
+      sample_size_(run.device, 1) {}
+
+i64 StabilityDiagnostic::bytes(const RunContext& run) {
   const Problem& problem = run.problem;
-  scratch.clear();
-  const double near_light = problem.numerics.relativistic ? std::numeric_limits<double>::infinity()
-                                                          : 0.5 * kSpeedOfLight / scales_of(problem).velocity;
-  for (std::size_t i = 0; i < populations.size(); ++i) {
-    const Population& population = populations[i];
-    const Species& species = population.species;
-    if (!species.mobile) continue;
-    for_each(run.device, population.particles.count(),
-             CountFastParticles{population.particles.view(), population.sum_range.largest_square,
-                                near_light * near_light, scratch.data() + i});
-    const double phase = plasma_frequency(species, species.weight / Metric(problem.grid).cell_volume()) *
-                         problem.push_interval(species);
-    // Every rank has the whole charge.
-    if (problem.fields.self_consistent && run.ranks.is_first())
-      for_each(run.device, population.charge.size(),
-               CountDenseNodes{population.charge.data(), population.dynamics.unit, phase * phase,
-                               scratch.data() + i});
+  return std::ssize(problem.species) * i64{sizeof(StabilityCounts)} +
+         (problem.fields.self_consistent ? 2 * sample_size(problem.grid) * i64{sizeof(SampledParticle)} : 0);
+}
+
+std::vector<StabilityCounts> StabilityDiagnostic::count(bool speeds) {
+  counts_.clear();
+  for (std::size_t i = 0; i < populations_.size(); ++i) {
+    const Population& population = populations_[i];
+    if (!population.species.mobile) continue;
+    StabilityCounts* own = counts_.data() + i;
+    if (speeds) {
+      run_.device.copy(&own->fastest, population.extremes.data(), sizeof(SpeedExtremes));
+      for_each(run_.device, population.particles.count(),
+               FindFastest{population.particles.view(), population.cells_per_velocity(),
+                           population.dynamics.inverse_c_squared, &own->fastest});
+    }
+    const double phase = phase_per_particle(run_.problem, population.species);
+    if (run_.problem.fields.self_consistent)
+      for_each(run_.device, population.charge.size(),
+               CountDenseNodes{population.charge.data(), population.dynamics.unit, phase * phase, own});
   }
-  std::vector<StabilityCounts> all = scratch.download();
-  run.ranks.sum(all);
+  // Every rank has the whole charge, but only its own particles.
+  std::vector<StabilityCounts> all = counts_.download();
+  for (StabilityCounts& counts : all) {
+    if (!speeds) break;
+    for (const SpeedExtremes& of_rank : run_.ranks.all(counts.fastest)) counts.fastest.include(of_rank);
+  }
   return all;
+}
+
+LocalPlasma StabilityDiagnostic::local_plasma(int species, i64 alive) {
+  const Population& population = populations_[species];
+  const Grid& grid = run_.problem.grid;
+  const double part = static_cast<double>(sample_size(grid)) / static_cast<double>(std::max(alive, i64{1}));
+  sample_size_.clear();
+  for_each(run_.device, population.particles.count(),
+           TakeSample{population.particles.view(), population.dynamics, grid, population.cells_per_velocity(),
+                      part < 1 ? static_cast<u64>(std::ldexp(part, 64)) : ~u64{0}, sample_.data(),
+                      static_cast<u64>(sample_.size()), sample_size_.data()});
+  const auto own = static_cast<i64>(sample_size_.download()[0]);
+  // The buffer overflows only if very many particles have the same position.
+  if (run_.ranks.total(own) > sample_.size()) return {};
+  const std::vector<SampledParticle> sample = run_.ranks.gather<SampledParticle>(sample_.download(own));
+  LocalPlasma plasma =
+      estimate_local_plasma(grid, phase_per_particle(run_.problem, population.species), sample);
+  run_.ranks.broadcast(plasma);
+  return plasma;
 }
 
 }  // namespace tonks

@@ -1,22 +1,37 @@
 #pragma once
 
+#include "kernels/diagnostics/local_plasma.hpp"
 #include "kernels/push/population.hpp"
 
 namespace tonks {
 
-/// The macro-particles of one species that show a numerical problem.
+/// What shows a numerical problem of one species.
 struct StabilityCounts {
-  u64 broken;      ///< with a velocity that is NaN
-  u64 runaway;     ///< faster than the range of the velocity sums
-  u64 near_light;  ///< faster than 0.5 c in a Newtonian run
-  u64 unresolved;  ///< on nodes where the species' own ωp·dt is 1 or more
-  u64 unstable;    ///< on nodes where the species' own ωp·dt is 2 or more
+  u64 unresolved;  ///< the macro-particles on nodes where the species' own ωp·dt is 1 or more
+  u64 unstable;    ///< the macro-particles on nodes where the species' own ωp·dt is 2 or more
+  /// Of the present particles, and of all that surfaces have absorbed or re-emitted.
+  SpeedExtremes fastest;
 };
 
-/// Returns the counts of every species, summed over all ranks. Call it between two steps. `scratch` has one
-/// element for each species. Waits for the device.
-std::vector<StabilityCounts> count_stability(const RunContext& run,
-                                             const std::vector<Population>& populations,
-                                             Buffer<StabilityCounts>& scratch);
+/// Measures the state between two steps. Each function waits for the device, and returns the values of all
+/// ranks together.
+class StabilityDiagnostic {
+ public:
+  StabilityDiagnostic(const RunContext& run, const std::vector<Population>& populations);
+
+  static i64 bytes(const RunContext& run);
+
+  /// One element for each species. `fastest` needs a pass over the particles, and is 0 without `speeds`.
+  std::vector<StabilityCounts> count(bool speeds);
+  /// For a species that has `alive` particles on all ranks, all with valid velocities.
+  LocalPlasma local_plasma(int species, i64 alive);
+
+ private:
+  RunContext run_;
+  const std::vector<Population>& populations_;
+  Buffer<StabilityCounts> counts_;
+  Buffer<SampledParticle> sample_;
+  Buffer<u64> sample_size_;
+};
 
 }  // namespace tonks

@@ -5,10 +5,21 @@
 #include <algorithm>
 #include <numeric>
 #include <sstream>
-#include <stdexcept>
+
+#include "core/base/error.hpp"
+#include "core/problem/estimates.hpp"
+#include "core/problem/scales.hpp"
 
 namespace tonks {
 namespace {
+
+/// The causes of the warnings about a species and about a set of collisions. Checkpoints store these numbers.
+enum SpeciesCause { kNearLight, kDense, kFast, kCoarse, kFewParticles };
+enum CollisionCause { kPastTable, kCapped, kFrequent };
+
+/// A sample of the particles costs about as much as ten steps of a small run. It is taken at every check
+/// until this step, and then only at the multiples of this step, or if the number of particles has changed.
+constexpr i64 kSampleEvery = 16 * RunMonitor::kCheckEvery;
 
 /// Whether the total energy should be conserved: the system is closed, and nothing drives it.
 bool conserves_energy(const Problem& problem) {
@@ -20,11 +31,44 @@ bool conserves_energy(const Problem& problem) {
          std::all_of(problem.surfaces.begin(), problem.surfaces.end(), is_passive);
 }
 
-double all_events(const CollisionCounts& counts) {
-  return static_cast<double>(std::accumulate(counts.events.begin(), counts.events.end(), u64{0}));
+/// Whether a species gets a thermal spread from its start, a source, a surface or a gas. A cold species has
+/// no Debye length.
+bool is_warm(const Problem& problem, int index) {
+  const auto is_warm_product = [&](const Source::Product& product) {
+    return product.species == index && !std::ranges::all_of(product.temperature, &Formula::is_zero);
+  };
+  return problem.species[index].estimates.debye_length > 0 ||
+         std::ranges::count(problem.collisions, index, &Collisions::species) > 0 ||
+         std::ranges::count(problem.emissions, index, &Emission::emits) > 0 ||
+         std::ranges::any_of(problem.sources, [&](const Source& source) {
+           return std::ranges::any_of(source.products, is_warm_product);
+         });
+}
+
+SharedFailure runaway(const char* when, i64 step, const Species& species, const char* speed) {
+  return SharedFailure(
+      fmt::format("{} step {} a particle of '{}' has a runaway speed, {}. Use a smaller time.step, and check "
+                  "the formulas of fields and potentials.",
+                  when, step, species.name, speed));
 }
 
 }  // namespace
+
+RunMonitor::RunMonitor(const RunContext& run, const std::vector<Population>& populations,
+                       const ParticleBoundaries& boundaries, const MonteCarloCollisions& collisions,
+                       std::function<void(const std::string&)> warn)
+    : run_(run),
+      populations_(populations),
+      boundaries_(boundaries),
+      collisions_(collisions),
+      warn_(std::move(warn)),
+      stability_(run, populations),
+      conserves_energy_(conserves_energy(run.problem)),
+      species_(populations.size()) {}
+
+bool RunMonitor::has_warned(const std::string& key, int cause) const {
+  return warnings_.contains(key + std::to_string(cause));
+}
 
 void RunMonitor::warn_once(const std::string& key, int cause, i64 step, const std::string& finding) {
   std::string warning = fmt::format("{}: by step {} {}", key, step, finding);
@@ -35,6 +79,9 @@ void RunMonitor::warn_once(const std::string& key, int cause, i64 step, const st
 
 void RunMonitor::serialize(Archive& archive, i64 /*step*/) {
   archive.serialize("watch/first_energy", first_energy_);
+  archive.serialize("watch/worst", worst_, false);
+  for (std::size_t i = 0; i < species_.size(); ++i)
+    archive.serialize(populations_[i].species.key() + "/watch", species_[i], false);
   std::string text;
   for (const auto& [cause, warning] : warnings_) text += fmt::format("{}\n{}\n", cause, warning);
   archive.serialize_list("watch/warnings", text);
@@ -44,31 +91,22 @@ void RunMonitor::serialize(Archive& archive, i64 /*step*/) {
   }
 }
 
-void RunMonitor::require_valid(const HistoryRow& row) const {
-  for (std::size_t i = 0; i < row.species.size(); ++i) {
-    if (!row.species[i].runaway) continue;
-    throw std::runtime_error(fmt::format(
-        "at step {} a particle of '{}' has a runaway speed, of over a thousand cells a step or NaN. "
-        "Use a smaller time.step, and check the formulas of fields and potentials.",
-        row.step, run_.problem.species[i].name));
-  }
+bool RunMonitor::needs_row(i64 step) const {
+  return conserves_energy_ && (step % kCheckEvery == 0 || step == run_.problem.steps);
 }
 
 void RunMonitor::check_row(const HistoryRow& row) {
-  for (int i = 0; i < std::ssize(row.collisions); ++i) check_collisions(row, i);
-  check_energy(row);
-  last_ = row;
-}
-
-void RunMonitor::check_energy(const HistoryRow& row) {
-  double energy = row.field_energy;
-  for (const HistoryRow::OfSpecies& species : row.species) energy += species.kinetic_energy;
+  for (std::size_t i = 0; i < row.species.size(); ++i) {
+    if (row.species[i].runaway)
+      throw runaway("at", row.step, populations_[i].species, "of over a thousand cells a step or NaN");
+  }
+  const double energy = row.field_energy + row.kinetic_energy();
   if (!std::isfinite(energy))
-    throw std::runtime_error(fmt::format(
+    throw SharedFailure(fmt::format(
         "at step {} the field is not a finite number. Check the formulas of the potentials and currents.",
         row.step));
   if (first_energy_ < 0) first_energy_ = energy;
-  if (first_energy_ <= 0 || energy < 1.05 * first_energy_ || !conserves_energy(run_.problem)) return;
+  if (!needs_row(row.step) || first_energy_ <= 0 || energy < 1.05 * first_energy_) return;
   warn_once("grid.cells", 0, row.step,
             fmt::format("the energy has risen by {:.0f} %, though nothing drives the plasma: the grid heats "
                         "it. Use smaller cells, more particles, "
@@ -76,69 +114,186 @@ void RunMonitor::check_energy(const HistoryRow& row) {
                         100 * (energy / first_energy_ - 1)));
 }
 
-void RunMonitor::check_stability(i64 step, const std::vector<Population>& populations,
-                                 const ParticleBoundaries& boundaries) {
-  const std::vector<StabilityCounts> all = count_stability(run_, populations, scratch_);
-  for (int i = 0; i < std::ssize(all); ++i) {
-    const StabilityCounts& stability = all[i];
-    const Species& species = run_.problem.species[i];
-    const auto fail = [&](const std::string& finding) {
-      throw std::runtime_error(fmt::format("by step {} {}", step, finding));
-    };
-    if (stability.broken + stability.runaway > 0) {
-      fail(fmt::format(
-          "a particle of '{}' has a runaway speed, {}. Use a smaller time.step, and check the formulas of "
-          "fields and potentials.",
-          species.name, stability.broken > 0 ? "which is NaN" : "of over a thousand cells a step"));
-    }
-    if (stability.near_light > 0)
-      warn_once("species." + species.name, 0, step,
-                "some particles are faster than 0.5 c. Set numerics.relativistic = true.");
-    // A few dense nodes, for example at a cathode, are harmless.
-    const auto many = [&](u64 count) {
-      return count >= 16 && 10 * static_cast<i64>(count) >= boundaries.counts(i).alive;
-    };
-    const auto finding = [&](int phase) {
-      return fmt::format(
-          "'{}' have become so dense that ωp·dt{} is over {} for a tenth of them or more{}. Use a smaller "
-          "time.step.",
-          species.name, species.subcycle > 1 ? "·subcycle" : "", phase,
-          phase == 2 ? ", where the scheme is unstable" : "");
-    };
-    if (many(stability.unstable) && !run_.problem.numerics.allow_unstable) fail(finding(2));
-    if (many(stability.unresolved)) warn_once("species." + species.name, 1, step, finding(1));
+void RunMonitor::start() {
+  for (int i = 0; i < std::ssize(species_); ++i) {
+    species_[i].alive = populations_[i].species.count;
+    sample(i);
   }
 }
 
-void RunMonitor::check_collisions(const HistoryRow& row, int index) {
-  const Collisions& collisions = run_.problem.collisions[index];
-  const Species& species = run_.problem.species[collisions.species];
-  const CollisionCounts& counts = row.collisions[index];
-  const std::string key = "collisions." + collisions.name;
+bool RunMonitor::is_many(int index, u64 count) const {
+  // A few dense nodes, for example at a cathode, are harmless.
+  return count >= 16 && 10 * static_cast<i64>(count) >= species_[index].alive;
+}
+
+bool RunMonitor::is_due(i64 step) {
+  const Problem& problem = run_.problem;
+  if (step % kCheckEvery == 0) return true;
+  // A source or a surface can make a plasma unstable within a few steps, and the walls then absorb the
+  // evidence. So the density is also counted whenever a tenth of a species is new. That needs only the grid.
+  if (!problem.fields.self_consistent || (problem.sources.empty() && problem.emissions.empty())) return false;
+  bool renewed = false;
+  for (int i = 0; i < std::ssize(species_); ++i)
+    renewed = renewed || is_many(i, populations_[i].created - species_[i].created);
+  if (!renewed) return false;
+  const std::vector<StabilityCounts> all = stability_.count(false);
+  bool alarming = false;
+  for (int i = 0; i < std::ssize(species_); ++i) {
+    species_[i].created = populations_[i].created;
+    species_[i].alive = boundaries_.counts(i).alive;
+    alarming = alarming || (is_many(i, all[i].unstable) && !problem.numerics.allow_unstable) ||
+               (is_many(i, all[i].unresolved) && !has_warned(populations_[i].species.key(), kDense));
+  }
+  return alarming;
+}
+
+void RunMonitor::check(i64 step) {
+  const std::vector<StabilityCounts> all = stability_.count(true);
+  const std::vector<CollisionCounts> collisions = collisions_.counts();
+  for (int set = 0; set < std::ssize(collisions); ++set) check_tables(step, set, collisions[set]);
+  for (int i = 0; i < std::ssize(species_); ++i) {
+    OfSpecies& own = species_[i];
+    const ParticleCounts counts = boundaries_.counts(i);
+    own.created = populations_[i].created;
+    own.alive = counts.alive;
+    check_speed(step, i, all[i].fastest);
+    check_collisions(step, i, collisions, counts.pushed);
+    const i64 growth = own.alive - own.sampled;
+    if (step < kSampleEvery || step % kSampleEvery == 0 || step % kCheckEvery != 0 ||
+        step == run_.problem.steps || 4 * std::abs(growth) > own.alive || is_many(i, all[i].unresolved))
+      check_cells(step, i, sample(i), 10 * growth > own.alive && step < run_.problem.steps);
+  }
+  for (int i = 0; i < std::ssize(species_); ++i) check_density(step, i, all[i]);
+}
+
+void RunMonitor::require_valid(i64 step) {
+  const std::vector<StabilityCounts> all = stability_.count(true);
+  for (int i = 0; i < std::ssize(all); ++i) require_valid(step, i, all[i].fastest);
+}
+
+void RunMonitor::require_valid(i64 step, int index, const SpeedExtremes& fastest) const {
+  const Population& population = populations_[index];
+  const auto square = std::bit_cast<double>(fastest.square);
+  if (square < population.sum_range.largest_square) return;
+  throw runaway("by", step, population.species,
+                std::isfinite(square) ? "of over a thousand cells a step" : "which is NaN");
+}
+
+void RunMonitor::check_speed(i64 step, int index, const SpeedExtremes& fastest) {
+  const Problem& problem = run_.problem;
+  const Species& species = problem.species[index];
+  const auto cells = std::bit_cast<double>(fastest.cells);
+  worst_.include({.cells_per_push = cells});
+  require_valid(step, index, fastest);
+  const double speed = std::sqrt(std::bit_cast<double>(fastest.square)) * scales_of(problem).velocity;
+  if (speed >= 0.5 * kSpeedOfLight && !problem.numerics.relativistic)
+    warn_once(species.key(), kNearLight, step,
+              "some particles are faster than 0.5 c. Set numerics.relativistic = true.");
+  // If the thermal speed is one cell per push, the fastest of 10⁹ particles crosses 6 cells.
+  if (cells >= 10 && problem.fields.self_consistent && species.charge != 0 &&
+      cells_per_push(problem, species) <= 1)
+    warn_once(
+        species.key(), kFast, step,
+        fmt::format("some '{}' have crossed {:.3g} cells in one push, and so skip over the field. Use a "
+                    "smaller time.step.",
+                    species.name, cells));
+}
+
+void RunMonitor::check_density(i64 step, int index, const StabilityCounts& counts) {
+  const Species& species = populations_[index].species;
+  const auto finding = [&](int phase) {
+    return fmt::format(
+        "'{}' have become so dense that ωp·dt{} is over {} for a tenth of them or more{}. Use a smaller "
+        "time.step.",
+        species.name, species.subcycle > 1 ? "·subcycle" : "", phase,
+        phase == 2 ? ", where the scheme is unstable" : "");
+  };
+  if (is_many(index, counts.unstable) && !run_.problem.numerics.allow_unstable)
+    throw SharedFailure(fmt::format("by step {} {}", step, finding(2)));
+  if (is_many(index, counts.unresolved)) warn_once(species.key(), kDense, step, finding(1));
+}
+
+LocalPlasma RunMonitor::sample(int index) {
+  const Species& species = populations_[index].species;
+  OfSpecies& own = species_[index];
+  own.sampled = own.alive;
+  if (!run_.problem.fields.self_consistent || !species.mobile || species.charge == 0 || own.alive == 0)
+    return {};
+  LocalPlasma plasma = stability_.local_plasma(index, own.alive);
+  if (!is_electron_like(species) || !is_warm(run_.problem, index))
+    plasma = {.plasma_phase = plasma.plasma_phase};
+  worst_.include({.plasma_phase = plasma.plasma_phase, .cell_per_debye = plasma.cell_per_debye});
+  return plasma;
+}
+
+void RunMonitor::check_cells(i64 step, int index, const LocalPlasma& plasma, bool growing) {
+  const Problem& problem = run_.problem;
+  const Species& species = problem.species[index];
+  // `validate` has judged the start. A fast beam is stable on any grid. The energy-conserving scheme is
+  // unstable only if the drift exceeds the thermal speed.
+  const double first_debye = species.estimates.debye_length;
+  const bool known = first_debye > 0 && problem.grid.largest_spacing() >= 3 * first_debye;
+  const bool stable = problem.numerics.scheme == Scheme::energy_conserving &&
+                      plasma.cell_per_debye < std::numbers::sqrt2 * plasma.cell_per_travel;
+  if (plasma.cell_per_travel >= kPi && !known && !stable)
+    warn_once(
+        species.key(), kCoarse, step,
+        fmt::format("a cell has become {:.3g} Debye lengths of '{}' wide, for a tenth of them or more, so "
+                    "the grid heats the plasma. Use more cells.",
+                    plasma.cell_per_debye, species.name));
+  // Noise matters only in a plasma, which is many Debye lengths long.
+  const double debye_lengths = plasma.cell_per_travel * std::ranges::max(problem.grid.cells);
+  if (species.gains && !growing && debye_lengths > 10 && plasma.per_cell < 10)
+    warn_once(species.key(), kFewParticles, step,
+              fmt::format("'{}' have only {:.2g} particles per cell where they are densest, so the field is "
+                          "mostly noise. Use a smaller weight.",
+                          species.name, plasma.per_cell));
+}
+
+void RunMonitor::check_tables(i64 step, int set, const CollisionCounts& counts) {
+  const Collisions& collisions = run_.problem.collisions[set];
   if (counts.past_table > 0) {
     const Process& process = *collisions.shortest();
-    warn_once(key, 0, row.step,
+    warn_once(collisions.key(), kPastTable, step,
               fmt::format("some '{}' have passed the end of the table of '{}' at {:.4g} eV, whose last value "
                           "stands for all above. "
                           "Extend the table, or raise 'max_energy' for a formula.",
-                          species.name, process.label, process.cross_section.energies.back()));
+                          run_.problem.species[collisions.species].name, process.label,
+                          process.cross_section.energies.back()));
   } else if (counts.capped > 0 && collisions.shortest() != nullptr &&
              !run_.problem.gases[collisions.gas].density.is_constant()) {
-    warn_once(key, 1, row.step,
+    warn_once(collisions.key(), kCapped, step,
               "the gas was denser than any of the samples of its formula, so too few particles collide "
               "there. Make its peak wider than a cell.");
   }
-  if (last_.collisions.empty()) return;
-  const auto count = static_cast<double>(
-      std::max(row.species[collisions.species].count, last_.species[collisions.species].count));
-  const double pushes = count * static_cast<double>(divide_up(row.step - last_.step, species.subcycle));
-  const double events = all_events(counts) - all_events(last_.collisions[index]);
-  if (events - 5 * std::sqrt(events) > kHighCollisionProbability * pushes && pushes > 0) {
-    warn_once(key, 2, row.step,
-              fmt::format("{:.0f} % of '{}' collide in each push, and none can collide twice, so they "
-                          "collide too seldom. Use a smaller time.step{}.",
-                          100 * events / pushes, species.name, species.subcycle > 1 ? " or subcycle" : ""));
+}
+
+void RunMonitor::check_collisions(i64 step, int index, const std::vector<CollisionCounts>& counts,
+                                  i64 pushed) {
+  const Species& species = populations_[index].species;
+  const Collisions* busiest = nullptr;
+  i64 total = 0;
+  for (i64 most = -1, set = 0; set < std::ssize(counts); ++set) {
+    const Collisions& collisions = run_.problem.collisions[set];
+    if (collisions.species != index) continue;
+    const i64 events = std::accumulate(counts[set].events.begin(), counts[set].events.end(), i64{0});
+    total += events;
+    if (events > most) busiest = &collisions;
+    most = std::max(most, events);
   }
+  OfSpecies& own = species_[index];
+  const auto events = static_cast<double>(total - own.events);
+  const auto pushes = static_cast<double>(pushed - own.pushed);
+  // A probability from few pushes would be mostly noise, so they are left for the next check.
+  if (busiest == nullptr || pushes < (own.pushed == 0 && step == run_.problem.steps ? 1 : 1000)) return;
+  own.events = total;
+  own.pushed = pushed;
+  worst_.include({.collision_probability = events / pushes});
+  if (events - 5 * std::sqrt(events) <= kHighCollisionProbability * pushes) return;
+  warn_once(busiest->key(), kFrequent, step,
+            fmt::format("{:.0f} % of '{}' collide in each push, and none can collide twice, so they "
+                        "collide too seldom. Use a smaller time.step{}.",
+                        100 * events / pushes, species.name, species.subcycle > 1 ? " or subcycle" : ""));
 }
 
 }  // namespace tonks

@@ -7,35 +7,48 @@
 
 #include "core/base/archive.hpp"
 #include "core/problem/history.hpp"
+#include "core/problem/worst_values.hpp"
 #include "kernels/boundaries/particle_boundaries.hpp"
+#include "kernels/collisions/monte_carlo_collisions.hpp"
 #include "kernels/diagnostics/stability.hpp"
 
 namespace tonks {
 
-/// The stage that detects numerical problems during a run. It warns once for each cause. It throws if the
-/// results are invalid.
+/// The stage that detects numerical problems during a run. It warns once for each cause. It throws a
+/// SharedFailure if the results are invalid.
+///
+/// The steps at which it checks depend only on the physics, and never on the output or on the checkpoints.
+/// The one exception is a speed or a field without meaning. Such a value never recovers, so any check may
+/// report it.
 class RunMonitor {
  public:
-  /// The number of steps between two checks of the stability.
+  /// The largest number of steps between two checks.
   static constexpr i64 kCheckEvery = 500;
 
-  RunMonitor(const RunContext& run, std::function<void(const std::string&)> warn)
-      : run_(run), warn_(std::move(warn)), scratch_(run.device, std::ssize(run.problem.species)) {}
+  RunMonitor(const RunContext& run, const std::vector<Population>& populations,
+             const ParticleBoundaries& boundaries, const MonteCarloCollisions& collisions,
+             std::function<void(const std::string&)> warn);
 
-  /// Throws if the row is invalid, and must not be written.
-  void require_valid(const HistoryRow& row) const;
-  /// Checks a row of the history, after the row was written.
+  /// Measures the state of step 0, which `validate` has judged.
+  void start();
+  /// Whether `check` is due for the state before `step`. Call it after each step. It may wait for the device.
+  bool is_due(i64 step);
+  /// Checks the state before `step`. Waits for the device.
+  void check(i64 step);
+  /// Throws only if a speed has no meaning. Waits for the device.
+  void require_valid(i64 step);
+
+  /// Whether the monitor needs the row of a step, even if the history does not.
+  [[nodiscard]] bool needs_row(i64 step) const;
+  /// Call this for every row that was measured, after the row was written.
   void check_row(const HistoryRow& row);
-  /// Waits for the device.
-  void check_stability(i64 step, const std::vector<Population>& populations,
-                       const ParticleBoundaries& boundaries);
+
+  [[nodiscard]] const WorstValues& worst() const { return worst_; }
 
   // The members of the concept Stage.
   static constexpr const char* kName = "the run monitor";
   static bool is_active(const Problem& /*problem*/) { return true; }
-  static i64 bytes(const RunContext& run) {
-    return std::ssize(run.problem.species) * i64{sizeof(StabilityCounts)};
-  }
+  static i64 bytes(const RunContext& run) { return StabilityDiagnostic::bytes(run); }
   /// The persistent kernel stops for each check.
   static std::optional<std::string> persistent_obstacle(const Problem& /*problem*/) { return std::nullopt; }
   /// A restore repeats the warnings that were given before the checkpoint.
@@ -45,15 +58,36 @@ class RunMonitor {
   void read_history(std::span<HistoryRow> /*rows*/) {}
 
  private:
-  void check_collisions(const HistoryRow& row, int index);
-  void check_energy(const HistoryRow& row);
+  /// What the monitor remembers of a species, in macro-particles.
+  struct OfSpecies {
+    i64 alive;    ///< when the density was last checked
+    i64 created;  ///< at the same time
+    i64 sampled;  ///< `alive` at the last sample
+    i64 events;   ///< the collisions until the last regular check
+    i64 pushed;   ///< the pushes until the same check
+  };
+
+  void require_valid(i64 step, int index, const SpeedExtremes& fastest) const;
+  void check_speed(i64 step, int index, const SpeedExtremes& fastest);
+  void check_density(i64 step, int index, const StabilityCounts& counts);
+  LocalPlasma sample(int index);
+  void check_cells(i64 step, int index, const LocalPlasma& plasma, bool growing);
+  void check_collisions(i64 step, int index, const std::vector<CollisionCounts>& counts, i64 pushed);
+  void check_tables(i64 step, int set, const CollisionCounts& counts);
+  [[nodiscard]] bool is_many(int index, u64 count) const;
+  [[nodiscard]] bool has_warned(const std::string& key, int cause) const;
   void warn_once(const std::string& key, int cause, i64 step, const std::string& finding);
 
   RunContext run_;
+  const std::vector<Population>& populations_;
+  const ParticleBoundaries& boundaries_;
+  const MonteCarloCollisions& collisions_;
   std::function<void(const std::string&)> warn_;
-  Buffer<StabilityCounts> scratch_;
+  StabilityDiagnostic stability_;
+  bool conserves_energy_;
+  std::vector<OfSpecies> species_;
   std::map<std::string, std::string> warnings_;  ///< by key and cause
-  HistoryRow last_;
+  WorstValues worst_;
   double first_energy_ = -1;
 };
 

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/base/error.hpp"
 #include "kernels/diagnostics/state_hash.hpp"
 #include "kernels/push/synchronize.hpp"
 
@@ -36,7 +37,7 @@ Simulation::Simulation(Device& device, const Problem& problem, const SimulationO
       sources_(stages_.create<Sources>(run_, push_.populations(), boundaries_)),
       tracks_(stages_.create<TrackDiagnostic>(run_, push_.populations())),
       snapshots_(stages_.create<Snapshots>(run_)),
-      monitor_(stages_.create<RunMonitor>(run_, options.warn)),
+      monitor_(stages_.create<RunMonitor>(run_, push_.populations(), boundaries_, collisions_, options.warn)),
       persistent_(run_, device.is_gpu() && !persistent_obstacle(run_), solver_, push_.populations(),
                   boundaries_, collisions_),
       reduction_(run_),
@@ -50,6 +51,7 @@ Simulation::Simulation(Device& device, const Problem& problem, const SimulationO
 void Simulation::start() {
   push_.load();
   solver_.solve(0);
+  monitor_.start();
   for (Population& population : push_.populations()) start_leapfrog(population);  // v(0) → v(−½)
 }
 
@@ -157,31 +159,74 @@ void Simulation::observe(Observer& observer) {
     clock_.enter(Timer::output);
     tracks_.take(step_);
   }
-  if (output.history.schedule.due(step_)) {
+  if (output.history.schedule.due(step_) || monitor_.needs_row(step_)) {
     clock_.enter(Timer::output);
-    record_row();
+    record_row(output.history.schedule.due(step_));
   }
 }
 
-void Simulation::record_row() {
-  stages_.for_each([&](auto& stage) { stage.record_history(std::ssize(row_steps_)); });
-  row_steps_.push_back(step_);
+void Simulation::record_row(bool wanted) {
+  stages_.for_each([&](auto& stage) { stage.record_history(std::ssize(pending_rows_)); });
+  pending_rows_.push_back({step_, wanted});
 }
 
 void Simulation::advance(i64 steps, Observer& observer) {
   // The run may stop after these steps, with a last row of the history. The currents in this row need the
   // charges of the kLookBack steps before it.
   const i64 end = step_ + std::min(steps, run_.problem.steps + 1 + Electrodes::kLookBack - step_);
-  const i64 measured_from = end - Electrodes::kLookBack;
   while (step_ < end && !finished_) {
-    if (!take_persistent_steps(std::min(measured_from, round_up(step_ + 1, RunMonitor::kCheckEvery))))
-      take_step(step_ >= measured_from, observer);
-    const bool check_due = step_ % RunMonitor::kCheckEvery == 0 && !finished_;
-    if (std::ssize(row_steps_) == kRowsPerBatch || tracks_.full() || (check_due && !row_steps_.empty()))
-      collect(observer);
-    if (check_due) check_stability();
+    take_steps(end - Electrodes::kLookBack, observer);
+    if (std::ssize(pending_rows_) == kRowsPerBatch || tracks_.full()) collect(observer);
+    // The last step changes nothing, so a regular check may have seen its state already.
+    if (finished_ ? step_ == 0 || step_ % RunMonitor::kCheckEvery != 0 : monitor_.is_due(step_))
+      check(observer, [&] { monitor_.check(step_); });
   }
   collect(observer);
+}
+
+/// Takes one step, or several in the persistent kernel. The steps from `measured_from` on measure the
+/// currents.
+void Simulation::take_steps(i64 measured_from, Observer& observer) try {
+  const i64 next_check = round_up(step_ + 1, RunMonitor::kCheckEvery);
+  if (monitor_.needs_row(step_) || !take_persistent_steps(std::min(measured_from, next_check)))
+    take_step(step_ >= measured_from, observer);
+} catch (const std::runtime_error& error) {
+  fail_within_step(error, observer);
+}
+
+/// The rows before the step are still written, unless the other ranks do not know of the failure. The step
+/// itself is incomplete, so its row has no values.
+void Simulation::fail_within_step(const std::exception& error, Observer& observer) {
+  const bool shared = dynamic_cast<const SharedFailure*>(&error) != nullptr;
+  if (!shared && run_.ranks.size() > 1) throw;
+  const std::string message = error.what();
+  try {
+    for (int i = 0; i < std::ssize(populations()); ++i) push_.measure(i);
+    collect(observer);
+    if (last_row_ < step_)
+      observer.history({.step = step_, .time = run_.problem.time_at(step_), .measured = false});
+  } catch (const SharedFailure&) {
+    throw;                               // an earlier row has no meaning, which is the first cause
+  } catch (const std::runtime_error&) {  // the device or the disk has failed
+  }
+  if (message.find(" step ") != std::string::npos) throw;
+  throw std::runtime_error(fmt::format("at step {} {}", step_, message));
+}
+
+/// Runs a test of the monitor between two steps. If the test fails, the history gets a row for this step.
+void Simulation::check(Observer& observer, const std::function<void()>& test) {
+  if (!pending_rows_.empty()) collect(observer);
+  try {
+    test();
+  } catch (const SharedFailure&) {
+    try {
+      if (last_row_ < step_) stop(observer);
+    } catch (const SharedFailure&) {  // the solve or the row has found the same failure
+      if (last_row_ < step_)
+        observer.history({.step = step_, .time = run_.problem.time_at(step_), .measured = false});
+    }
+    throw;
+  }
 }
 
 void Simulation::advance(i64 steps) {
@@ -189,8 +234,9 @@ void Simulation::advance(i64 steps) {
   advance(steps, nobody);
 }
 
-void Simulation::check_stability() { monitor_.check_stability(step_, populations(), boundaries_); }
-
+void Simulation::require_valid(Observer& observer) {
+  check(observer, [&] { monitor_.require_valid(step_); });
+}
 void Simulation::stop(Observer& observer) {
   solver_.solve(step_);
   record_row();
@@ -232,16 +278,21 @@ void Simulation::collect(Observer& observer) {
 }
 
 void Simulation::collect_history(Observer& observer) {
-  if (row_steps_.empty()) return;
+  if (pending_rows_.empty()) return;
+  const std::vector<PendingRow> pending = std::exchange(pending_rows_, {});
   std::vector<HistoryRow> rows;
-  for (const i64 step : std::exchange(row_steps_, {}))
-    rows.push_back({.step = step,
-                    .time = run_.problem.time_at(step),
+  rows.reserve(pending.size());
+  for (const PendingRow& row : pending)
+    rows.push_back({.step = row.step,
+                    .time = run_.problem.time_at(row.step),
                     .species = std::vector<HistoryRow::OfSpecies>(populations().size())});
   stages_.for_each([&](auto& stage) { stage.read_history(rows); });
-  for (const HistoryRow& row : rows) {
-    monitor_.require_valid(row);
-    observer.history(row);
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    const HistoryRow& row = rows[k];
+    if (pending[k].wanted || !std::isfinite(row.field_energy + row.kinetic_energy())) {
+      observer.history(row);
+      last_row_ = row.step;
+    }
     monitor_.check_row(row);
   }
 }

@@ -36,14 +36,14 @@ class Simulation {
   Simulation& operator=(const Simulation&) = delete;
 
   /// Takes up to `steps` steps, and waits for the device. Step Problem::steps is the last one; it only
-  /// measures.
+  /// measures. If the run fails, the message names the step, and the history ends with this step.
   void advance(i64 steps, Observer& observer);
   void advance(i64 steps);
   /// Ends the run early, with a row of the history for the present step.
   void stop(Observer& observer);
 
-  /// Throws if the state of the particles does not allow the run to continue.
-  void check_stability();
+  /// Throws if a speed has no meaning. Such a state must not replace a good checkpoint.
+  void require_valid(Observer& observer);
   /// Saves the state before the present step. Call this before `field` and `stop`, which begin that step.
   void save(Archive& archive);
 
@@ -60,15 +60,19 @@ class Simulation {
   [[nodiscard]] i64 persistent_steps() const { return persistent_steps_; }
   [[nodiscard]] const std::vector<Population>& populations() const { return push_.populations(); }
   [[nodiscard]] const ParticleBoundaries& boundaries() const { return boundaries_; }
+  [[nodiscard]] const WorstValues& worst() const { return monitor_.worst(); }
   [[nodiscard]] const StageClock& clock() const { return clock_; }
 
  private:
   void start();
   void restore(Archive& checkpoint, const SimulationOptions& options);
+  void take_steps(i64 end, Observer& observer);
   void take_step(bool measure_currents, Observer& observer);
   bool take_persistent_steps(i64 end);
   void observe(Observer& observer);
-  void record_row();
+  void record_row(bool wanted = true);
+  void check(Observer& observer, const std::function<void()>& test);
+  [[noreturn]] void fail_within_step(const std::exception& error, Observer& observer);
   void push_species(int species);
   void sort();
   void collect(Observer& observer);
@@ -88,7 +92,12 @@ class Simulation {
   PersistentStepper persistent_;
   RankReduction reduction_;
   StageClock clock_;
-  std::vector<i64> row_steps_;  ///< the steps of the rows that are still on the device
+  struct PendingRow {
+    i64 step;
+    bool wanted;  ///< by the history, and not only by the monitor
+  };
+  std::vector<PendingRow> pending_rows_;  ///< the rows that are still on the device
+  i64 last_row_ = -1;                     ///< the step of the last row that the observer has received
   i64 step_ = 0;
   i64 particle_steps_ = 0;
   i64 persistent_steps_ = 0;

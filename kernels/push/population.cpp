@@ -127,7 +127,17 @@ Population::Population(const RunContext& context, const Species& description, co
       density_per_count(species.weight / Metric(run.problem.grid).cell_volume() /
                         static_cast<double>(dynamics.unit)),
       boundary_candidate_count(run.device, run.problem.surfaces.empty() ? 0 : 1),
-      cached_sums(run.device, 1) {}
+      extremes(run.device, 1),
+      cached_sums(run.device, 1) {
+  extremes.clear();
+}
+
+Vec3<double> Population::cells_per_velocity() const {
+  const Grid& grid = run.problem.grid;
+  const double length = scales_of(run.problem).length;
+  return make_vec<3>(
+      [&](int axis) { return axis < grid.dimensions ? species.subcycle * length / grid.spacing(axis) : 0; });
+}
 
 i64 Population::bytes(const RunContext& run, const Species& species) {
   const Problem& problem = run.problem;
@@ -181,6 +191,10 @@ void Population::serialize(Archive& archive, i64 step) {
   i64 emitters = dynamics.emitters;
   archive.serialize(group + "emitters", emitters, false);
   dynamics.emitters = static_cast<int>(emitters);
+  SpeedExtremes fastest{};
+  for (const SpeedExtremes& of_rank : run.ranks.all(extremes.download()[0])) fastest.include(of_rank);
+  archive.serialize(group + "fastest_impact", fastest, false);
+  run.device.transfer(extremes.data(), &fastest, sizeof(fastest));
   archive.serialize(group + "moves", pushes);
   archive.serialize(group + "entered_moves", entered_pushes);
   tonks::serialize(archive, group + "field_sum", run.device, fields.sum());

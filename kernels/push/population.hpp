@@ -7,6 +7,7 @@
 #include "kernels/particles/sort.hpp"
 #include "kernels/push/gather_fields.hpp"
 #include "kernels/push/mover.hpp"
+#include "kernels/push/speed_extremes.hpp"
 
 namespace tonks {
 
@@ -34,6 +35,8 @@ struct Population {
 
   /// The macro-particles that were loaded or created, and that no collision has removed.
   [[nodiscard]] i64 entered() const { return species.count + created - lost; }
+  /// The cells that a unit of velocity crosses in one push. It is 0 along an unused axis.
+  [[nodiscard]] Vec3<double> cells_per_velocity() const;
   /// Whether a step may push, create or remove particles.
   [[nodiscard]] bool changes_in(i64 step) const {
     return species.gains || (species.ends_subcycle(step) && (species.mobile || species.loses));
@@ -56,6 +59,7 @@ struct Population {
   i64 pushes = 0;
   i64 entered_pushes = 0;                ///< the sum of `entered` over all pushes
   Buffer<u64> boundary_candidate_count;  ///< in the last push; TileOrder::scratch lists them
+  Buffer<SpeedExtremes> extremes;  ///< of this rank's particles that surfaces have absorbed or re-emitted
 
   /// The last sums that were taken without a push. They are valid until the particles change.
   Buffer<VelocitySums> cached_sums;

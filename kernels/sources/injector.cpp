@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "core/base/error.hpp"
 #include "core/grid/density_map.hpp"
 #include "core/problem/scales.hpp"
 #include "kernels/backend/for_each.hpp"
@@ -144,9 +145,8 @@ void Injector::set_time(double time) {
   try {
     if (!map_.set_time(time)) return;
   } catch (const std::runtime_error& fault) {
-    throw std::runtime_error("at step " + std::to_string(static_cast<i64>(time / run_.problem.time_step)) +
-                             " the formula of source." + source_.name + " " + fault.what() +
-                             ". Cut it off with max(0, …).");
+    throw SharedFailure("the formula of source." + source_.name + " " + fault.what() +
+                        ". Cut it off with max(0, …).");
   }
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<double>& table = map_.tables()[axis];

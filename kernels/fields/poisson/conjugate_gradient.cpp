@@ -7,9 +7,9 @@
 //   φ ← φ + α·p, and r ← r − α·A·p.
 // The first guess is φ(n − 1). The iteration stops when r·z is small compared with the field energy. All
 // arithmetic is in double precision, in the units of Scales.
-#include <stdexcept>
 #include <utility>
 
+#include "core/base/error.hpp"
 #include "kernels/backend/reduce.hpp"
 #include "kernels/fields/poisson/multigrid.hpp"
 #include "kernels/fields/poisson/poisson.hpp"
@@ -158,11 +158,11 @@ class IterativePoisson final : public Poisson {
 
   [[noreturn]] static void give_up(double error) {
     if (!std::isfinite(error))
-      throw std::runtime_error(
+      throw SharedFailure(
           "the field is not a finite number. Check the formulas of the potentials and currents.");
-    throw std::runtime_error("the field around the objects has not converged in " +
-                             std::to_string(kMaxIterations) +
-                             " iterations. Lower the largest permittivity, or give thin objects more cells.");
+    throw SharedFailure("the field around the objects has not converged in " +
+                        std::to_string(kMaxIterations) +
+                        " iterations. Lower the largest permittivity, or give thin objects more cells.");
   }
 
   Device& device_;
