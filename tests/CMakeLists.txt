@@ -5,6 +5,7 @@ tonks_unit(tonks-tests tests_support OPTIONS -O0 FILES
 tonks_unit(tonks-tests tests_core OPTIONS -O0 FILES
     core/base/numbers_test.cpp core/physics/formulas_test.cpp core/problem/prepare_test.cpp)
 tonks_unit(tonks-tests tests_particles OPTIONS -O0 FILES
+    kernels/boundaries/emitters_test.cpp kernels/boundaries/objects_test.cpp
     kernels/boundaries/surfaces_test.cpp kernels/collisions/collisions_test.cpp kernels/particles/load_test.cpp
     kernels/particles/sort_test.cpp kernels/push/external_test.cpp kernels/push/methods_test.cpp
     kernels/push/mover_test.cpp kernels/push/reference_mover_test.cpp)

@@ -24,6 +24,25 @@ Measurements child_langmuir_object(CaseRunner& runner) {
   return {{"current in A/m²", settled(history["x_high_current"]), 738.06, 0.03}};
 }
 
+/// A coarse grid and a cathode at 0.01 eV make this case sensitive to the field and the charge in the cut
+/// cell.
+Measurements child_langmuir_faces(CaseRunner& runner) {
+  Measurements measurements;
+  for (const char* scheme : {"momentum_conserving", "energy_conserving"}) {
+    for (const double gap : {0.05, 0.5, 0.95}) {
+      const Table history = runner.run(
+          "child_langmuir",
+          {fmt::format("grid={{cells=[68], size=['d * 68 / {0}'], lower=['d - d * 68 / {0}']}}", 64 + gap),
+           "time.step=transit / 300", "object.plate.inside=x < 0", "source.cathode.wall=plate",
+           "source.cathode.temperature=0.01 eV", fmt::format("numerics.scheme={}", scheme)});
+      measurements.push_back(
+          {fmt::format("current in A/m², face at {}{}", gap, scheme[0] == 'e' ? ", energy" : ""),
+           settled(history["x_high_current"]), 738.06, 0.05});
+    }
+  }
+  return measurements;
+}
+
 /// The particle balance of a species that starts empty between two walls: created − absorbed − present, in
 /// macro-particles.
 Measurement balance(const Table& history, const std::string& species) {
@@ -86,6 +105,8 @@ Measurements diocotron(CaseRunner& runner) {
 std::vector<Case> device_cases() {
   return {{"child_langmuir", "the space-charge limit of a diode", child_langmuir},
           {"child_langmuir_object", "the same, from a cathode between the nodes", child_langmuir_object},
+          {"child_langmuir_faces", "the same on 64 cells, for three places of a cool cathode in its cell",
+           child_langmuir_faces},
           {"sheath", "the sheaths of a source and a floating collector", sheath},
           {"sheath_emission", "the same with a secondary yield of 0.3", sheath_emission},
           {"coulomb_explosion", "a ball of charge in open space", coulomb_explosion},

@@ -111,6 +111,20 @@ Measurements layered(CaseRunner& runner) {
           {"potential in the gap in V", history["gap_potential"][0], field * (3e-3 / 5 + 2e-3), 1e-5}};
 }
 
+/// The slab and the vacuum gap are two capacitors in parallel, which hold the absorbed charge.
+Measurements charged_dielectric(CaseRunner& runner) {
+  Measurements measurements;
+  for (const double thickness : {4e-3, 4.3e-3, 4.8e-3}) {
+    const Table history =
+        runner.run("charged_dielectric", {fmt::format("constants.thickness={}", thickness)});
+    const double gap = 64e-3 - thickness;
+    const double face = -1e11 * kElementaryCharge / (kEpsilon0 * (4 / thickness + 1 / gap));
+    measurements.push_back({fmt::format("potential in V, slab of {:.1f} mm", 1e3 * thickness),
+                            history["middle_potential"].back(), face * 30e-3 / gap, 1e-3});
+  }
+  return measurements;
+}
+
 Measurements coaxial(CaseRunner& runner) {
   return {{"charge in C/m", runner.run("coaxial")["core_charge"][0], 2 * kPi * kEpsilon0 * 100 / std::log(4),
            0.02}};
@@ -133,6 +147,8 @@ std::vector<Case> electrostatic_cases() {
           manufactured(2),
           manufactured(3),
           {"layered_dielectric", "slabs of permittivity 5 and 1000 between plates", layered},
+          {"charged_dielectric", "charge on a slab whose face lies on a node or between nodes",
+           charged_dielectric},
           {"coaxial", "a coaxial capacitor", coaxial},
           {"rlc_circuit", "an empty gap in a series circuit", rlc}};
 }

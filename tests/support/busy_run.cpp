@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 
 std::map<fs::path, std::string> results_of(const fs::path& folder) {
   std::map<fs::path, std::string> results{{"state_hash", recorded(folder, "state_hash")},
+                                          {"worst", recorded(folder, "worst")},
                                           {"particle_steps", recorded(folder, "particle_steps")}};
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
     const fs::path name = fs::relative(entry.path(), folder);

@@ -30,7 +30,11 @@ class DeckGenerator {
     add_walls();
     if (below(2) == 0) add_object();
     if (absorbs_ && below(2) == 0)
-      set("emission.e={{species='electrons', emits='electrons', yield=0.3, elastic={}}}", 0.2 * below(2));
+      set("emission.e={{species='electrons', emits='{}', yield=0.3, elastic={}}}",
+          one_of({"electrons", "ions"}), 0.2 * below(2));
+    if (emitter_ != nullptr && below(2) == 0)
+      set("source.cathode={{species='{}', wall='{}', flux='0.2 * n0 * v_t', temperature='0.1 eV'}}",
+          one_of({"electrons", "ions"}), emitter_);
     if (below(2) == 0) set("fields.external_B=[0.003, '0.01 * x / L', 0]");
     if (below(2) == 0)
       set("source.s={{species=['electrons', 'ions'], rate='0.1 * n0 * omega_p', temperature='1 eV'}}");
@@ -60,6 +64,7 @@ class DeckGenerator {
                   "field='conductor', potential='10 * sin(omega_p * t)', capacitance=1e-12, resistance=50"});
       set("boundary.{}_high={{{}}}", "xyz"[axis], high);
       grounded_ = true;
+      emitter_ = "x_low";
       absorbs_ = absorbs_ || high != "field='symmetry'";
     }
   }
@@ -75,12 +80,18 @@ class DeckGenerator {
                                            "potential='8 * sin(omega_p * t)', capacitance=1e-12"})
                                  : "potential=-5";
     set("object.o={{inside='{} < {}^2', {}}}", square, 0.22 + 0.001 * below(30), kind);
+    emitter_ = "o";
+    if (below(3) == 0) {
+      set("object.coat={{inside='{} < 0.4^2', permittivity=2}}", square);
+      emitter_ = "coat";
+    }
     absorbs_ = true;
   }
 
   std::mt19937 random_;
   bool grounded_ = false;  ///< whether a wall has a given potential
   bool absorbs_ = false;
+  const char* emitter_ = nullptr;  ///< a surface that can have a source
 };
 
 }  // namespace tonks

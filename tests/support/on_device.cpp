@@ -103,7 +103,8 @@ std::unique_ptr<Device> OnDevice::open(const Tuning& tuning, int threads) {
 
 std::filesystem::path OnDevice::run_deck(const std::string& deck, const Overrides& overrides, int threads) {
   write_file(scratch() / "test.toml", deck);
-  std::filesystem::path folder = scratch() / fmt::format("run{}.out", ++runs_);
+  ++runs_;
+  std::filesystem::path folder = last_folder();
   RunListener silent;
   tonks::run_deck({.deck = {scratch() / "test.toml", overrides},
                    .output = folder,
@@ -112,6 +113,8 @@ std::filesystem::path OnDevice::run_deck(const std::string& deck, const Override
                   silent);
   return folder;
 }
+
+std::filesystem::path OnDevice::last_folder() const { return scratch() / fmt::format("run{}.out", runs_); }
 
 bool OnDevice::resume(const std::filesystem::path& folder, const Overrides& overrides, int threads,
                       std::optional<double> seconds) {

@@ -62,6 +62,8 @@ class OnDevice : public testing::TestWithParam<std::string> {
   /// Goes on with the last deck in a folder. Returns whether the run has finished.
   bool resume(const std::filesystem::path& folder, const Overrides& overrides = {}, int threads = 2,
               std::optional<double> seconds = {});
+  /// The folder of the last `run_deck`, also if the run has failed.
+  [[nodiscard]] std::filesystem::path last_folder() const;
   [[nodiscard]] const std::filesystem::path& scratch() const { return scratch_.path(); }
 
  private:

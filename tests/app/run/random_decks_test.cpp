@@ -41,6 +41,15 @@ TEST(DeckGenerator, UsesEachFeatureInSeveralDecks) {
         has([](const Surface& one) { return one.circuit.drive_type == DriveType::current; });
     decks["emission"] += problem.emissions.empty() ? 0 : 1;
     decks["sources"] += problem.sources.empty() ? 0 : 1;
+    const auto emits_from = [&](bool object) {
+      return std::ranges::count_if(problem.sources, [&](const Source& source) {
+        return source.surface >= 0 && problem.surfaces[source.surface].is_object() == object;
+      });
+    };
+    decks["source on a wall"] += emits_from(false) > 0 ? 1 : 0;
+    decks["source on an object"] += emits_from(true) > 0 ? 1 : 0;
+    decks["sub-cycled secondaries"] +=
+        !problem.emissions.empty() && problem.species[problem.emissions[0].emits].subcycle > 1 ? 1 : 0;
     decks["collisions"] += problem.collisions.empty() ? 0 : 1;
     decks["relativity"] += problem.numerics.relativistic ? 1 : 0;
     decks["closed"] += deck.closed ? 1 : 0;

@@ -1,6 +1,11 @@
 // What is caught while a run goes on.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
+#include <regex>
+
+#include "core/base/constants.hpp"
 #include "tests/support/busy_run.hpp"
 
 namespace tonks {
@@ -25,6 +30,29 @@ class Guard : public OnDevice {
     return "finished";
   }
 
+  /// Expects a failure that names a step, which the history and run.json reach. Returns the message.
+  std::string recorded_failure(const Overrides& overrides) {
+    const std::string message = failure(overrides);
+    std::smatch step;
+    if (!std::regex_search(message, step, std::regex("step ([0-9]+)"))) return "no step in: " + message;
+    EXPECT_EQ(last_history_step(), step[1]) << message;
+    EXPECT_EQ(recorded(last_folder(), "status"), "failed");
+    return message;
+  }
+
+  std::string last_history_step() {
+    const std::string text = contents(last_folder() / "history.csv");
+    const std::size_t line = text.rfind('\n', text.size() - 2) + 1;
+    return text.substr(line, text.find(',', line) - line);
+  }
+
+  static double worst(const std::filesystem::path& folder, const char* name) {
+    return nlohmann::json::parse(recorded(folder, "worst"))[name];
+  }
+
+  const Overrides walls_{"boundary={x_low.field='conductor', x_high.field='conductor'}", "fields={}",
+                         "species.ions={charge='q_e', mass='40 amu', density='n0', weight='n0 * debye / 20'}",
+                         "species.electrons.per_cell=20"};
   const Overrides alone_{"fields={self_consistent=false}"};
 };
 TONKS_ON_BOTH_DEVICES(Guard);
@@ -48,9 +76,107 @@ TEST_P(Guard, ADensityThatOutgrowsTheStepWarnsAndThenEndsTheRun) {
       "time.steps=1100",
       "source.s={species=['electrons', 'ions'], rate='1.43 * n0 * omega_p', temperature='2 eV'}"};
   EXPECT_THAT(recorded(long_run(fed), "warnings"),
-              HasSubstr("by step 1000 'electrons' have become so dense that ωp·dt is over 1"));
+              HasSubstr("'electrons' have become so dense that ωp·dt is over 1"));
   EXPECT_THAT(failure(fed + Overrides{"time.steps=4000"}),
               AllOf(HasSubstr("'electrons' have become so dense"), HasSubstr("unstable")));
+}
+
+TEST_P(Guard, TheLastStepIsCheckedWhateverTheLength) {
+  // The electrons fall through 10¹² V from step 300 on.
+  for (const int steps : {310, 499, 500, 501}) {
+    EXPECT_THAT(recorded_failure(alone_ + Overrides{"fields.external_E=['t * omega_p > 30 ? 1e12 : 0', 0, 0]",
+                                                    fmt::format("time.steps={}", steps)}),
+                HasSubstr("runaway"));
+    EXPECT_THAT(recorded_failure(
+                    {"species.ions={particle='proton', weight='n0 * debye'}", "species.electrons.per_cell=1",
+                     "source.s={species=['electrons', 'ions'], rate='15 * n0 * omega_p', temperature='2 eV'}",
+                     fmt::format("time.steps={}", steps)}),
+                HasSubstr("unstable"));
+    EXPECT_GE(worst(last_folder(), "omega_p_dt"), 2);
+  }
+}
+
+TEST_P(Guard, ARunawayThatAWallAbsorbsFailsWhateverTheOutput) {
+  for (const char* output : {"output.history.every=1", "output.history.every=7", "output.history.every=1000",
+                             "output.checkpoint.every=50"}) {
+    EXPECT_THAT(
+        recorded_failure(walls_ + Overrides{"boundary.x_low.potential=t * omega_p > 10 ? 1e12 : 0", output}),
+        HasSubstr("runaway"))
+        << output;
+  }
+}
+
+TEST_P(Guard, AnUnstablePlasmaThatTheWallsRemoveBetweenTwoRegularChecksFails) {
+  // Within two steps, a pulse of pairs raises ωp·dt to 5.
+  const Overrides pulse =
+      walls_ + Overrides{
+                   "source.s={species=['electrons', 'ions'], rate='abs(t * omega_p - 10) < 0.1 ? 12500 * n0 "
+                   "* omega_p : 0', temperature='2 eV'}",
+                   "species.electrons={particle='electron', weight='n0 * debye * 10'}",
+                   "species.ions={charge='q_e', mass='4 * m_e', weight='n0 * debye * 10'}", "time.steps=450"};
+  EXPECT_THAT(recorded_failure(pulse),
+              AllOf(HasSubstr("by step 100 "),
+                    HasSubstr("unstable")));  // If the run may go on, the walls soon hold most of the
+                                              // electrons, and the rest is stable.
+  const Table allowed(long_run(pulse + Overrides{"numerics.allow_unstable=true"}) / "history.csv");
+  EXPECT_GT(allowed["electrons_absorbed_x_low"].back() + allowed["electrons_absorbed_x_high"].back(),
+            0.84 * allowed["electrons_created"].back());
+}
+
+TEST_P(Guard, AFailureWithinAStepKeepsTheRowsBeforeIt) {
+  EXPECT_THAT(
+      recorded_failure(walls_ +
+                       Overrides{"source.s={species='ions', rate='abs(t * omega_p - 33.35) < 1e-3 ? -1 : 1'}",
+                                 "time.steps=1e6", "output.history.every=10"}),
+      HasSubstr("at step 333 the formula"));
+  EXPECT_THAT(contents(last_folder() / "history.csv"),
+              AllOf(HasSubstr("\n330,"), testing::EndsWith(",nan\n")));
+}
+
+TEST_P(Guard, WarningsAndWorstValuesDoNotDependOnTheOutput) {
+  const Overrides coarse{"grid.size=['300 * debye']", "time.steps=1234"};
+  const std::filesystem::path quiet = long_run(coarse);
+  const std::filesystem::path busy =
+      long_run(coarse + Overrides{"output={history.every=3, checkpoint.every=77}"});
+  EXPECT_THAT(recorded(quiet, "warnings"), HasSubstr("nothing drives"));
+  for (const char* key : {"warnings", "worst"}) EXPECT_EQ(recorded(quiet, key), recorded(busy, key));
+}
+
+TEST_P(Guard, TheWorstValuesAreThoseOfTheory) {
+  const std::filesystem::path folder =
+      long_run({"species.electrons.per_cell=2000", "time.steps=600",
+                "gas.g={mass='40 amu', temperature=0, density=1e20}",
+                "collisions.c={species='electrons', gas='g', process.p={kind='elastic', formula='2e-19 / "
+                "sqrt(max(energy, 1e-4))'}}"});
+  const Problem problem = thermal_problem({16});
+  const Species& electrons = problem.species[0];
+  const double cell = problem.grid.spacing(0) / electrons.estimates.debye_length;
+  EXPECT_NEAR(worst(folder, "omega_p_dt"), 0.1, 0.003);
+  // A tenth of the blocks have a temperature that is 1.3 standard deviations too low.
+  EXPECT_NEAR(worst(folder, "cell_over_debye_length") / cell, 1.06, 0.06);
+  // The fastest of 32,000 particles has about 4.3 thermal speeds.
+  EXPECT_NEAR(worst(folder, "cells_per_step") * cell / 0.1, 4.4, 0.7);
+  const double frequency = 1e20 * 2e-19 * std::sqrt(2 * kElementaryCharge / kElectronMass);
+  EXPECT_NEAR(worst(folder, "collision_probability") / (frequency * problem.time_step), 1, 0.05);
+}
+
+TEST_P(Guard, APlasmaThatOutgrowsItsCellsOrHasTooFewParticlesWarns) {
+  const auto warnings = [&](double density, double per_cell) {
+    const std::string weight = fmt::format("weight='{} * n0 * debye'", density / per_cell);
+    return recorded(
+        long_run({"fields={}", "time={step='0.02 / omega_p', steps=1100}",
+                  fmt::format(
+                      "species={{electrons={{particle='electron', {0}}}, ions={{particle='proton', {0}}}}}",
+                      weight),
+                  fmt::format("source.s={{species=['electrons', 'ions'], temperature='m_e * v_t^2 J', "
+                              "rate='t * omega_p < 1 ? {} * n0 * omega_p : 0'}}",
+                              density)}),
+        "warnings");
+  };
+  EXPECT_EQ(warnings(1, 100), "[]");
+  EXPECT_THAT(warnings(100, 100),
+              AllOf(HasSubstr("Debye lengths of 'electrons' wide"), testing::Not(HasSubstr("noise"))));
+  EXPECT_THAT(warnings(2, 3), HasSubstr("particles per cell where they are densest"));
 }
 
 TEST_P(Guard, NumericalHeatingWarnsOnceAndOnlyWhereNothingDrives) {

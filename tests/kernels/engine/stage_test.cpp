@@ -3,7 +3,9 @@
 
 #include <gtest/gtest.h>
 
+#include "io/output/checkpoint.hpp"
 #include "kernels/backend/devices.hpp"
+#include "tests/support/on_device.hpp"
 
 namespace tonks {
 namespace {
@@ -64,6 +66,31 @@ TEST(StageSet, ThrowsForAStageThatIsListedButNotCreated) {
   stages.create<SupportedStage>();
   stages.for_each(count);
   EXPECT_EQ(visits, 2);
+}
+
+class StageState : public OnDevice {};
+TONKS_ON_BOTH_DEVICES(StageState);
+
+TEST_P(StageState, ACheckpointOpensAfterTheEstimateOfTheSpeedsHasChanged) {
+  Problem problem = thermal_problem({20}, {"boundary={x_low.field='conductor', x_high.field='conductor'}"});
+  const FinishedRun whole(device(), problem);
+  Simulation first(device(), problem);
+  first.advance(problem.steps / 2);
+  write_checkpoint(scratch(), first.step(), [&](Archive& archive) { first.save(archive); });
+
+  Problem changed = problem;
+  changed.species[0].estimates.fastest_drift = 2e8;
+  ASSERT_NE(Simulation(device(), changed).populations()[0].sum_range.largest_square,
+            first.populations()[0].sum_range.largest_square);
+  const auto checkpoint = open_checkpoint(find_checkpoints(scratch()).at(0));
+  Simulation second(device(), changed, {.checkpoint = checkpoint.get()});
+  struct : Observer {
+    void history(const HistoryRow& row) override { energy = row.species[0].at_surfaces[0].energy; }
+    double energy = 0;
+  } last;
+  second.advance(problem.steps, last);
+  EXPECT_GT(last.energy, 0);
+  EXPECT_EQ(last.energy, whole.rows.back().species[0].at_surfaces[0].energy);
 }
 
 }  // namespace
