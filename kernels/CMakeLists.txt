@@ -8,7 +8,8 @@ tonks_unit(tonks_engine particle_stages CUDA FILES
     diagnostics/histogram.cpp diagnostics/moments.cpp diagnostics/particle_sampler.cpp diagnostics/stability.cpp
     diagnostics/state_hash.cpp diagnostics/tracks.cpp)
 tonks_unit(tonks_engine field_stages CUDA FILES
-    fields/electrodes.cpp fields/field_solver.cpp fields/gradient.cpp fields/poisson/axis_transform.cpp
+    fields/charge_density.cpp fields/electrodes.cpp fields/field_solver.cpp fields/gradient.cpp
+    fields/poisson/axis_transform.cpp
     fields/poisson/conjugate_gradient.cpp fields/poisson/multigrid.cpp fields/poisson/open.cpp
     fields/poisson/periodic.cpp fields/poisson/tridiagonal.cpp fields/surface_layer.cpp
     diagnostics/field_diagnostic.cpp diagnostics/field_history.cpp)

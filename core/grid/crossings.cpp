@@ -76,9 +76,10 @@ bool is_clear(const Grid& grid, const EmbeddedBoundary& boundary, const Point& p
 }
 
 /// Describes the node that is `shift` nodes from the outer node of a crossing. Returns nothing if the node is
-/// not in the layer above or below this crossing.
+/// not in the layer above or below this crossing. The layer is at least `cells` thick.
 std::optional<LayerNode> layer_node(const Grid& grid, const EmbeddedBoundary& boundary,
-                                    const Crossing& crossing, const Index3& node, const Index3& shift) {
+                                    const Crossing& crossing, const Index3& node, const Index3& shift,
+                                    double cells) {
   const Vec3<double> spacing = relative_spacing(grid);
   // On a wall, the layer follows the wall.
   Vec3<double> normal =
@@ -91,10 +92,10 @@ std::optional<LayerNode> layer_node(const Grid& grid, const EmbeddedBoundary& bo
   const Vec3<double> aside =
       make_vec<3>([&](int axis) { return (offset[axis] - height * normal[axis]) / spacing[axis]; });
   const Vec3<double> extent = normal * spacing;
-  const double cell = std::sqrt(dot(extent, extent));
-  // The layer ends where no corner of a cell is inside a flat object.
+  const double cell = std::sqrt(
+      dot(extent, extent));  // Above a flat surface, no cell at this height has a corner inside the object.
   const double thickness =
-      std::max(1.5 * cell, 1.02 * (std::abs(extent[0]) + std::abs(extent[1]) + std::abs(extent[2])));
+      std::max(cells * cell, 1.02 * (std::abs(extent[0]) + std::abs(extent[1]) + std::abs(extent[2])));
   const bool inside = boundary.owner[grid.nodes().index(node)] != 0;
   if (dot(aside, aside) > 0.9 || (inside ? height : -height) > 0.25 * cell || height > thickness + cell / 2)
     return std::nullopt;
@@ -124,7 +125,7 @@ bool is_on_sheet(const Grid& grid, const EmbeddedBoundary& boundary, const Index
 
 /// Gives each node near a surface to its nearest crossing. A node in a narrow gap has no room for a layer.
 std::vector<LayerNode> find_layer(const Grid& grid, const EmbeddedBoundary& boundary,
-                                  const std::vector<Crossing>& crossings) {
+                                  const std::vector<Crossing>& crossings, int shape) {
   struct Nearest {
     Index3 node;
     Index3 shift;
@@ -157,16 +158,22 @@ std::vector<LayerNode> find_layer(const Grid& grid, const EmbeddedBoundary& boun
   }
   std::vector<LayerNode> layer;
   for (const Nearest& one : nearest) {
-    const std::optional<LayerNode> found = layer_node(grid, boundary, *one.crossing, one.node, one.shift);
-    if (found && is_clear(grid, boundary, found->probe) && !is_on_sheet(grid, boundary, one.node))
-      layer.push_back(*found);
+    if (is_on_sheet(grid, boundary, one.node)) continue;
+    // A higher-order shape needs a thicker layer. So does a concave surface.
+    for (const double cells : {shape > 1 ? 1.5 : 1.0, 1.8}) {
+      const std::optional<LayerNode> found =
+          layer_node(grid, boundary, *one.crossing, one.node, one.shift, cells);
+      if (found && !is_clear(grid, boundary, found->probe)) continue;
+      if (found) layer.push_back(*found);
+      break;
+    }
   }
   return layer;
 }
 
 }  // namespace
 
-void describe_surfaces(const Shapes& shapes, EmbeddedBoundary& boundary) {
+void describe_surfaces(const Shapes& shapes, int shape, EmbeddedBoundary& boundary) {
   const Extent nodes = shapes.grid.nodes();
   boundary.skin.resize(nodes.count());
   if (std::ranges::count(shapes.surfaces, Material::dielectric, &Surface::material) > 0) {
@@ -182,7 +189,7 @@ void describe_surfaces(const Shapes& shapes, EmbeddedBoundary& boundary) {
     set_charge_transfer(shapes, nodes.point(i), crossings, boundary);
     all.insert(all.end(), crossings.begin(), crossings.end());
   }
-  boundary.layer = find_layer(shapes.grid, boundary, all);
+  boundary.layer = find_layer(shapes.grid, boundary, all, shape);
 }
 
 }  // namespace tonks

@@ -7,6 +7,7 @@
 namespace tonks {
 
 /// Sets `skin`, `charge_transfer` and `layer`. The other members of the boundary must be complete.
-void describe_surfaces(const Shapes& shapes, EmbeddedBoundary& boundary);
+/// `shape` is the order of the particle shape.
+void describe_surfaces(const Shapes& shapes, int shape, EmbeddedBoundary& boundary);
 
 }  // namespace tonks

@@ -134,7 +134,7 @@ std::vector<std::uint16_t> find_owners(const Grid& grid, const std::vector<Surfa
 }
 
 EmbeddedBoundary make_embedded_boundary(const Grid& grid, const std::vector<Surface>& surfaces,
-                                        std::vector<std::uint16_t> owner) {
+                                        std::vector<std::uint16_t> owner, int shape) {
   const Shapes shapes{grid, surfaces};
   const Extent nodes = grid.nodes();
   EmbeddedBoundary boundary{.owner = std::move(owner), .level_set = std::vector<float>(nodes.count())};
@@ -178,7 +178,7 @@ EmbeddedBoundary make_embedded_boundary(const Grid& grid, const std::vector<Surf
     const double fraction = fraction_inside(grid, boundary.owner, cell, (1 << grid.dimensions) - 1);
     if (fraction > 0 && fraction < 1) boundary.cell_flags[i] = kCutCell;
   }
-  describe_surfaces(shapes, boundary);
+  describe_surfaces(shapes, shape, boundary);
   return boundary;
 }
 

@@ -66,8 +66,9 @@ struct UnresolvedPart {
 std::optional<UnresolvedPart> find_unresolved_part(const Grid& grid, const std::vector<Surface>& surfaces,
                                                    const std::vector<std::uint16_t>& owner);
 
+/// `shape` is the order of the particle shape.
 EmbeddedBoundary make_embedded_boundary(const Grid& grid, const std::vector<Surface>& surfaces,
-                                        std::vector<std::uint16_t> owner);
+                                        std::vector<std::uint16_t> owner, int shape);
 
 /// The Dirichlet nodes of a conductor. A node that a conducting object shares with a wall belongs to the
 /// object. A node that two conducting walls share belongs to the earlier wall.

@@ -72,7 +72,7 @@ void prepare_objects(Problem& problem, Findings& findings) {
     return;
   }
   problem.embedded_boundary = std::make_shared<EmbeddedBoundary>(
-      make_embedded_boundary(problem.grid, problem.surfaces, std::move(owner)));
+      make_embedded_boundary(problem.grid, problem.surfaces, std::move(owner), problem.numerics.shape));
 }
 
 }  // namespace tonks

@@ -8,7 +8,7 @@ namespace tonks {
 namespace {
 
 /// With this many particles, a thermal speed has a statistical error of 6 %.
-constexpr i64 kParticlesPerBlock = 128;
+constexpr i64 kSampledPerBlock = 128;
 constexpr i64 kFewestInBlock = 16;
 /// The terms of the sums are integers up to this value.
 constexpr double kLargestTerm = 0x1p22;
@@ -20,10 +20,10 @@ struct BlockSums {
   std::array<i64, 3> square{};
 };
 
-/// Halves the longest side of the blocks until they hold about kParticlesPerBlock particles.
+/// Halves the longest side of the blocks until they hold about kSampledPerBlock particles.
 Extent blocks_for(const Grid& grid, i64 particles) {
   Extent blocks;
-  while (2 * blocks.count() * kParticlesPerBlock <= particles) {
+  while (2 * blocks.count() * kSampledPerBlock <= particles) {
     int longest = 0;
     for (int axis = 1; axis < grid.dimensions; ++axis) {
       if (grid.cells[axis] / blocks.points[axis] > grid.cells[longest] / blocks.points[longest])

@@ -3,49 +3,13 @@
 #include <memory>
 #include <vector>
 
-#include "core/grid/metric.hpp"
+#include "kernels/fields/charge_density.hpp"
 #include "kernels/fields/electrodes.hpp"
 #include "kernels/fields/materials.hpp"
 #include "kernels/fields/poisson/poisson.hpp"
 #include "kernels/fields/surface_layer.hpp"
 
 namespace tonks {
-
-/// The contribution of one species to the charge density.
-struct ChargeSource {
-  u64* charges;         ///< the fixed-point charge on Grid::mesh
-  u64* surface_charge;  ///< signed, on the distinct nodes of dielectrics; may be null
-  double per_count;
-};
-
-double charge_per_count(const Problem& problem, const Population& population);
-
-/// The net charge density. The contributions of the species nearly cancel, so they are added in double
-/// precision.
-struct ChargeView {
-  Grid grid;
-  Extent mesh;
-  const ChargeSource* sources;
-  int count;
-  double background;
-  const float* level_set;  ///< null without objects
-  /// The surface charge that does not fit the integers of the species; null without dielectrics.
-  double* carried;
-
-  TONKS_HOST_DEVICE double operator()(const Index3& node, i64 index, i64 frame = 0) const {
-    const i64 at = mesh.index(node) + frame * mesh.count();
-    double charge = carried != nullptr ? carried[index] : 0;
-    for (int i = 0; i < count; ++i) {
-      const ChargeSource& source = sources[i];
-      charge +=
-          source.per_count *
-          static_cast<double>(static_cast<i64>(
-              source.charges[at] + (source.surface_charge != nullptr ? source.surface_charge[index] : 0)));
-    }
-    return charge * Metric(grid).inverse_volume_fraction(node) +
-           background * (level_set != nullptr ? open_fraction(level_set[index]) : 1);
-  }
-};
 
 /// The stage that solves Poisson's equation, ∇·(εr·∇φ) = −ρ, and computes E = −∇φ. All quantities are in the
 /// units of Scales, in which ε₀ = 1.
@@ -63,7 +27,7 @@ class FieldSolver {
   /// The last step that was solved.
   [[nodiscard]] i64 solved_step() const { return solved_; }
 
-  [[nodiscard]] ChargeView charge() const;
+  [[nodiscard]] ChargeView charge() const { return charge_.view(); }
   [[nodiscard]] const PotentialView& potential() const { return view_; }
   [[nodiscard]] const Electrodes& electrodes() const { return electrodes_; }
   /// E(n), in the layout of Dynamics::field.
@@ -84,22 +48,20 @@ class FieldSolver {
   void read_history(std::span<HistoryRow> rows);
 
  private:
-  void fold_charge();
-  void take_charge();
   void take_fields();
   void solve_potential(const Electrodes::Voltages& voltages);
 
   Device& device_;
   const Problem& problem_;
   DeviceMaterials materials_;
-  Buffer<ChargeSource> sources_;
   RealBuffer potential_;
-  RealBuffer source_;    ///< empty without surfaces: the periodic solver works in place
-  RealBuffer smoothed_;  ///< empty without surfaces or without smoothing
+  RealBuffer source_;  ///< empty without surfaces: the periodic solver works in place///< empty without
+                       ///< surfaces or without smoothing
   RealBuffer field_;
-  std::vector<RealBuffer> emitted_fields_;  ///< for each species; empty if it gathers `field_`
-  Buffer<double> carried_;                  ///< see ChargeView
+  std::vector<RealBuffer>
+      emitted_fields_;  ///< for each species; empty if it gathers `field_`///< see ChargeView
   PotentialView view_;
+  ChargeDensity charge_;
   SurfaceLayer layer_;
   const std::vector<Population>* populations_ = nullptr;
   Electrodes electrodes_;

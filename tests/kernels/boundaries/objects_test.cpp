@@ -74,7 +74,8 @@ class Objects : public OnDevice {
 };
 TONKS_ON_BOTH_DEVICES(Objects);
 
-// The surface layer moves the cathode by half a cell, which is 2 % of the current. The temperature adds 1 %.
+// The surface layer moves the cathode by up to half a cell, which is 2 % of the current. The temperature adds
+// 1 %.
 constexpr double kDiodeTolerance = 0.05;
 
 TEST_P(Objects, ACathodeGivesTheSpaceChargeLimitWhereverItsFaceLies) {
