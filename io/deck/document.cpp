@@ -171,14 +171,14 @@ void Document::check_members(toml::table& table, const std::string& path, const 
 std::string Document::report_unknown(const toml::table& table, const std::string& name,
                                      const std::string& path, const std::string& pattern) {
   const std::string member = join_path(path, name);
-  std::string meant = nearest(name, members_of(pattern));
-  const bool typo = is_typo(name, meant);
-  std::string advice = fmt::format("Did you mean '{}'?", meant);
-  if (const std::string home = home_of(name); !home.empty() && (!typo || table.contains(meant))) {
+  const std::vector<std::string> known_here = members_of(pattern);
+  std::string meant = misspelled_name(name, known_here);
+  const bool typo = !meant.empty();
+  std::string advice =
+      advice_on_missing_feature(name) +
+      suggestion_or(name, known_here, fmt::format("Known here: {}.", fmt::join(known_here, ", ")));
+  if (const std::string home = home_of(name); !home.empty() && (!typo || table.contains(meant)))
     advice = fmt::format("It belongs under [{}].", home);
-  } else if (!typo) {
-    advice += fmt::format(" Known here: {}.", fmt::join(members_of(pattern), ", "));
-  }
   add_error(member, fmt::format("unknown key '{}'. {}", member, advice));
   if (!typo || table.contains(meant)) return "";
   for (const auto& [known, origin] : std::map(origins_)) {

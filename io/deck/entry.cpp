@@ -46,13 +46,14 @@ std::string Entry::choice() const {
     reading_->canonical_values[node_] = *found;
     return *found;
   }
-  const std::string meant = nearest(given, choices);
+  const std::string meant = misspelled_name(given, choices);
   if (!node_->is_string()) {
     fail(fmt::format("choose {}, in quotes.", alternatives(choices)));
-  } else if (is_typo(given, meant) && meant.size() > 2) {
+  } else if (meant.size() > 2) {
     fail(fmt::format("unknown choice '{}'. Did you mean '{}'?", given, meant));
   } else {
-    fail(fmt::format("unknown choice '{}'. Choose {}.", given, alternatives(choices)));
+    fail(fmt::format("unknown choice '{}'. {}Choose {}.", given, advice_on_missing_feature(given),
+                     alternatives(choices)));
   }
   return choices.front();
 }

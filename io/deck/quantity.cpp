@@ -6,7 +6,7 @@
 #include <cctype>
 
 #include "io/deck/spelling.hpp"
-#include "io/text/strings.hpp"
+#include "io/text/encoding.hpp"
 
 namespace tonks {
 namespace {
@@ -83,13 +83,15 @@ class Punctuation {
 void require_function(const std::string& name) {
   const std::vector<std::string> functions = function_names();
   if (std::find(functions.begin(), functions.end(), name) != functions.end()) return;
-  throw ValueError(fmt::format("unknown function '{0}'. Did you mean '{1}', or '{0} * (…)'?", name,
-                               nearest(name, functions)));
+  throw ValueError(fmt::format("unknown function '{0}'. {1} To multiply, write '{0} * (…)'.", name,
+                               suggestion_or(name, functions, "`tonks keys` lists the functions.")));
 }
 
 }  // namespace
 
-QuantityText split_quantity(std::string_view text) {
+QuantityText split_quantity(std::string_view written) {
+  const std::string plain = with_plain_spaces(std::string(written));
+  const std::string_view text = plain;
   constexpr std::string_view kBlank = " \t\r\n";
   if (text.size() > kLongestFormula)
     throw ValueError(fmt::format("a formula has {} characters at most. Move parts of it into [constants].",

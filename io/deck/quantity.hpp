@@ -20,7 +20,7 @@ struct QuantityText {
 };
 
 /// Separates the formula from the unit. Throws a ValueError for syntax that muParser would silently misread.
-QuantityText split_quantity(std::string_view text);
+QuantityText split_quantity(std::string_view written);
 
 /// Parses a formula with muParser, and converts the bytecode into a Formula. Constant subexpressions are
 /// evaluated. `meaning` maps a name to a constant or a variable. Both `meaning` and this function may throw a

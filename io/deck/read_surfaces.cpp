@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "io/deck/parts.hpp"
+#include "io/deck/spelling.hpp"
 #include "io/text/strings.hpp"
 
 namespace tonks {
@@ -44,9 +45,8 @@ void read_walls(const Section& top, Problem& problem) {
   for (const std::string& name : given) {
     if (std::count(sides.begin(), sides.end(), name) > 0) continue;
     top.table("boundary")
-        .fail(name,
-              fmt::format("there is no such side. Did you mean '{}'? A body in the box is an [object.NAME].",
-                          nearest(name, sides)));
+        .fail(name, fmt::format("there is no such side. {} A body in the box is an [object.NAME].",
+                                suggestion_or(name, sides, fmt::format("Choose {}.", alternatives(sides)))));
   }
   const bool all_known = top.is_valid("boundary");
   for (int side = 0; side < 6; ++side) {

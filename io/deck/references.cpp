@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "io/deck/parts.hpp"
+#include "io/deck/spelling.hpp"
 #include "io/text/strings.hpp"
 
 namespace tonks {
@@ -22,7 +23,9 @@ int index_of(const Entry& entry, const std::vector<Named>& all, const char* kind
   entry.fail(
       !known ? ""
              : fmt::format("there is no {} '{}'. {}", kind, name,
-                           names.empty() ? advice : fmt::format("Did you mean '{}'?", nearest(name, names))));
+                           names.empty()
+                               ? advice
+                               : suggestion_or(name, names, fmt::format("Choose {}.", alternatives(names)))));
   return -1;
 }
 
@@ -70,7 +73,8 @@ void check_species_table(const Section& section, const std::string& key,
     section.table(key).fail(
         name, allowed.empty()
                   ? "there is no such species. Remove it."
-                  : fmt::format("there is no such species here. Did you mean '{}'?", nearest(name, allowed)));
+                  : "there is no such species here. " +
+                        suggestion_or(name, allowed, fmt::format("Choose {}.", alternatives(allowed))));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/constants.hpp"
+#include "io/deck/spelling.hpp"
 #include "io/text/strings.hpp"
 
 namespace tonks {
@@ -173,7 +174,8 @@ void Scope::report_idle_overrides() {
     const bool added = document_.root().at_path(path) && !document_.is_in_file(path);
     if (!added || used_.contains(entry.first)) continue;
     const std::string advice =
-        in_file.empty() ? "Remove it." : fmt::format("Did you mean '{}'?", nearest(entry.first, in_file));
+        suggestion_or(entry.first, in_file,
+                      in_file.empty() ? "Remove it." : fmt::format("Choose {}.", alternatives(in_file)));
     document_.error(
         path, fmt::format("{}: the deck has no such constant, and no formula uses it. {}", path, advice));
   }

@@ -3,13 +3,28 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cctype>
 
 #include "io/text/csv.hpp"
+#include "io/text/encoding.hpp"
 #include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {
+
+bool is_missing_feature(std::string_view word) {
+  constexpr std::string_view kFeatures =
+      " anisotropic conductivity coulomb deexcitation detachment dissociation electromagnetic permeability "
+      "photoionization photon photons recombination superelastic ";
+  return kFeatures.find(" " + lower_case(word) + " ") != std::string_view::npos;
+}
+
+bool is_form_of(const std::string& word, const std::string& name) {
+  const bool plural =
+      word == name + "es" || (name.ends_with('y') && word == name.substr(0, name.size() - 1) + "ies");
+  return plural || (word.size() >= 3 && name.starts_with(word));
+}
 
 bool is_digit_at(const std::string& text, std::size_t at) {
   return at < text.size() && std::isdigit(static_cast<unsigned char>(text[at])) != 0;
@@ -56,21 +71,50 @@ std::string american(std::string word) {
                   {"ionisation"}, "ionization");
 }
 
+std::string misspelled_name(std::string_view word, const std::vector<std::string>& candidates) {
+  std::vector<std::string> close = candidates;
+  std::erase_if(close, [&](const std::string& name) { return !is_typo(word, name); });
+  return is_missing_feature(word) ? "" : nearest(word, close);
+}
+
+std::string suggestion_or(std::string_view word, const std::vector<std::string>& candidates,
+                          const std::string& otherwise) {
+  std::string meant = misspelled_name(word, candidates);
+  if (meant.empty()) {
+    std::vector<std::string> forms = candidates;
+    std::erase_if(forms,
+                  [&](const std::string& name) { return !is_form_of(lower_case(word), lower_case(name)); });
+    meant = nearest(word, forms);
+  }
+  return meant.empty() ? otherwise : fmt::format("Did you mean '{}'?", meant);
+}
+
+std::string advice_on_missing_feature(std::string_view word) {
+  return is_missing_feature(word) ? "Tonks does not have this feature. " : "";
+}
+
 std::string advice_on_minus(std::string_view sign) {
   return fmt::format("'{}' is a typesetter's minus. Write the plain hyphen, '-'.", sign);
 }
 
 std::string advice_on_line(const std::string& line) {
+  if (const std::string code = line.substr(0, line.find('#')); with_plain_spaces(code) != code) {
+    return fmt::format(
+        "The line has a no-break space or another invisible character. Replace it with a plain space. "
+        "Write:\n"
+        "    {}",
+        printable(trim(with_plain_spaces(code))));
+  }
   const std::size_t equals = line.find('=');
   if (equals != std::string::npos) {
     const std::string given(
         trim(std::string_view(line).substr(equals + 1, line.find('#', equals) - equals - 1)));
-    const std::string straight = replaced(replaced(given, {"“", "”", "„", "‘", "’"}, "\""), {"\u00a0"}, " ");
+    const std::string straight = replaced(given, {"“", "”", "„", "‘", "’"}, "\"");
     const std::string minus = replaced(straight, {"−", "–"}, "-");
     const std::string numbers =
         minus.find_first_of("\"'") == std::string::npos ? with_plain_numbers(minus) : minus;
     const std::string mended = given.empty() ? given : quoted_entries(numbers);
-    const char* cause = straight != given  ? "Quotes must be straight ones, and blanks plain"
+    const char* cause = straight != given  ? "Quotes must be straight ones"
                         : minus != given   ? "A minus sign must be the plain hyphen"
                         : numbers != given ? "A number has a decimal point, with a digit on each side"
                                            : "Formulas, values with units and choices go in double quotes";

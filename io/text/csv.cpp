@@ -21,7 +21,7 @@ std::string shown(std::string_view text) {
 Lines::Lines(std::string_view text) : rest_(text) {
   // A particle file can have gigabytes of ASCII, which needs no conversion and no copy.
   if (std::ranges::all_of(text, [](unsigned char byte) { return byte > 0 && byte < 0x80; })) return;
-  converted_ = as_utf8(text);
+  converted_ = with_plain_spaces(as_utf8(text));
   rest_ = converted_;
 }
 

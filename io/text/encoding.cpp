@@ -2,6 +2,8 @@
 
 #include <boost/locale/encoding.hpp>
 
+#include "io/text/strings.hpp"
+
 namespace tonks {
 namespace {
 
@@ -29,6 +31,12 @@ std::string as_utf8(std::string_view bytes) {
   } catch (const conv::conversion_error&) {
     return decode("CP1252", conv::skip);  // Latin-1 of Windows, with curly quotes and dashes
   }
+}
+
+std::string with_plain_spaces(std::string text) {
+  text = replaced(std::move(text),
+                  {"\u00a0", "\u2002", "\u2003", "\u2007", "\u2009", "\u200a", "\u202f", "\u3000"}, " ");
+  return replaced(std::move(text), {"\u200b", "\u2060", "\ufeff"}, "");
 }
 
 }  // namespace tonks

@@ -14,6 +14,16 @@
 #include <numeric>
 
 namespace tonks {
+namespace {
+
+/// Several edits that change the first letter make another word, such as "inelastic" or "detachment".
+bool is_close(std::string_view word, std::string_view meant) {
+  const int edits = edit_distance(word, meant);
+  const int most = meant.size() < 6 ? 1 : meant.size() < 11 ? 2 : 3;
+  return edits <= 1 || (edits <= most && lower_case(word.substr(0, 1)) == lower_case(meant.substr(0, 1)));
+}
+
+}  // namespace
 
 std::string lower_case(std::string_view text) {
   return boost::to_lower_copy(std::string(text), std::locale::classic());
@@ -75,7 +85,14 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
 }
 
 bool is_typo(std::string_view word, std::string_view meant) {
-  return !meant.empty() && edit_distance(word, meant) <= std::max<int>(1, static_cast<int>(meant.size()) / 3);
+  if (word.empty() || meant.empty() || !is_close(word, meant)) return false;
+  // "collision_rate" is not "collision_rule", and "external_H" is not "external_E".
+  const std::vector<std::string> parts = split(lower_case(word), '_');
+  const std::vector<std::string> meant_parts = split(lower_case(meant), '_');
+  return parts.size() == 1 || parts.size() != meant_parts.size() ||
+         std::equal(parts.begin(), parts.end(), meant_parts.begin(), [](const auto& part, const auto& other) {
+           return part == other || (part.size() + other.size() > 2 && is_close(part, other));
+         });
 }
 
 std::string alternatives(const std::vector<std::string>& words) {

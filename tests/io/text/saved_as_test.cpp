@@ -45,7 +45,8 @@ TEST(SavedAs, EachFormMeansTheSame) {
         "# λ, ω and Ω\n" + kClean, changed(kClean, " = ", "\t=\t"),
         changed(kClean, "neutralizing", "Neutralising"), changed(kClean, "\"electron\"", "'ELECTRON'"),
         changed(kClean, "^", "**"), changed(kClean, "um", "µm"), changed(kClean, "um", "μm"),
-        changed(kClean, "um", "\xB5m"), changed(kClean, "cm^-3", "cm⁻³")})
+        changed(kClean, "um", "\xB5m"), changed(kClean, "cm^-3", "cm⁻³"),
+        changed(kClean, "2 eV", "2\u00a0eV"), changed(kClean, " um", "\u2009um")})
     EXPECT_EQ(parse_deck(text, "deck.toml").canonical_values, canonical_values) << text;
 }
 
@@ -62,6 +63,18 @@ TEST(SavedAs, EachSlipShowsItsFix) {
   for (const auto& slip : slips)
     EXPECT_THAT([&] { parse_deck(changed(kClean, slip[0], slip[1]), "deck.toml"); },
                 testing::ThrowsMessage<UsageError>(testing::HasSubstr(slip[2])));
+}
+
+TEST(SavedAs, AnInvisibleSpaceIsNamedWhereverItIs) {
+  const std::vector<std::array<std::string, 2>> slips{{"step = 1e-11", "step =\u00a01e-11"},
+                                                      {"step = 1e-11", "step\u00a0= 1e-11"},
+                                                      {"step = 1e-11", "step = 1e-11\u200b"},
+                                                      {"[time]", "[time]\u202f"}};
+  for (const auto& slip : slips) {
+    EXPECT_THAT([&] { parse_deck(changed(kClean, slip[0], slip[1]), "deck.toml"); },
+                testing::ThrowsMessage<UsageError>(testing::AllOf(
+                    testing::HasSubstr("no-break space"), testing::EndsWith("Write:\n    " + slip[0]))));
+  }
 }
 
 TEST(SavedAs, PathsAndTheLocaleChangeNothing) {
