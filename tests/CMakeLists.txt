@@ -16,8 +16,9 @@ tonks_unit(tonks-tests tests_engine OPTIONS -O0 FILES
     kernels/fields/periodic_solve_test.cpp kernels/parallel/ranks_test.cpp)
 tonks_unit(tonks-tests tests_backend CUDA FILES kernels/backend/launch_test.cpp)
 tonks_unit(tonks-tests tests_io OPTIONS -O0 FILES
+    io/data/header_units_test.cpp io/data/lxcat_downloads_test.cpp io/data/lxcat_test.cpp
     io/data/cross_sections_test.cpp io/data/particle_file_test.cpp io/deck/deck_test.cpp io/deck/quantity_test.cpp
-    io/output/folder_test.cpp io/text/saved_as_test.cpp)
+    io/deck/spelling_test.cpp io/output/folder_test.cpp io/text/saved_as_test.cpp)
 tonks_unit(tonks-tests tests_app OPTIONS -O0 FILES
     app/api/library_test.cpp app/cli/command_line_test.cpp app/cli/mishaps_test.cpp app/cli/progress_test.cpp
     app/run/limits_test.cpp app/run/output_test.cpp app/run/pitfalls_test.cpp app/run/random_decks_test.cpp

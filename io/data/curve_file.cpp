@@ -11,10 +11,6 @@
 namespace tonks {
 namespace {
 
-std::string_view without_comment(std::string_view line) {
-  return trim(line.substr(0, line.find_first_of("#!%")));
-}
-
 bool names_cross_section_first(std::string_view header) {
   const std::string text = lower_case(header);
   const std::size_t energy = std::min(text.find("energ"), text.find("(ev)"));
@@ -25,12 +21,6 @@ bool names_cross_section_first(std::string_view header) {
 /// Whether a value is small enough to be a cross section in m². Such an energy indicates swapped columns.
 bool is_area(double value) { return value < 1e-9; }
 
-std::string first_in(const std::string& text, std::initializer_list<const char*> words) {
-  const auto* found = std::find_if(words.begin(), words.end(),
-                                   [&](const char* word) { return text.find(word) != std::string::npos; });
-  return found != words.end() ? *found : "";
-}
-
 /// Recognises a first row with a typing error, so that it is not taken for a header.
 bool is_damaged_row(std::string_view line) {
   Cells cells;
@@ -40,18 +30,54 @@ bool is_damaged_row(std::string_view line) {
          cells[0].find_first_of("0123456789") != std::string_view::npos;
 }
 
-void review_units(const std::string& titles, CurveFile& file) {
-  const std::string unit = first_in(titles, {"(kev", "[kev", "_kev", "/kev", "in kev", "(mev", "[mev", "_mev",
-                                             "/mev", "in mev", "(j)", "[j]", "joule"});
-  if (!unit.empty() || is_area(file.curve.energies.back())) {
-    throw ValueError(fmt::format(
-        "{}. Save the table with the energy first, in eV.",
-        unit.empty() ? "the energies are all tiny" : "the header gives the energy in another unit than eV"));
+std::optional<double> row_count_in(std::string_view line) {
+  const std::string_view cell = trim(line, ",; \t\"");
+  return cell.find_first_not_of("0123456789") == std::string_view::npos ? parse_number(cell) : std::nullopt;
+}
+
+void add_row(Curve& curve, CurveRow row) {
+  if (!curve.energies.empty() && row.energy < curve.energies.back()) {
+    throw ValueError(fmt::format("the energy falls from {} to {} eV. Put the rows in rising order{}.",
+                                 curve.energies.back(), row.energy,
+                                 is_area(row.energy) ? ", with the energy first" : ""));
   }
-  file.other_area_unit = first_in(titles, {"cm2", "cm^2", "cm²", "cm**2", "Å", "angstrom", "barn"});
+  curve.add(row.energy, row.value);
+}
+
+void read_curve_units(std::string_view text, i64 line, CurveUnits& units) {
+  units.read(text, line);
+  if (units.energy.declared) {
+    throw ValueError(
+        fmt::format("this line gives the energy in another unit than eV: {}. Save the table with the energy "
+                    "first, in eV.",
+                    units.energy.other));
+  }
+  if (units.rate.declared) {
+    throw ValueError(
+        fmt::format("{} is the unit of a rate coefficient. Give a cross section, in m².", units.rate.other));
+  }
+}
+
+void review_rows(const Curve& curve, std::optional<double> count) {
+  if (curve.energies.size() < 2)
+    throw ValueError(fmt::format(
+        "the table has {}. Give two or more, each with an energy in eV and a cross section in m².",
+        curve.energies.empty() ? "no rows" : "one row"));
+  if (count && *count != static_cast<double>(curve.energies.size())) {
+    throw ValueError(
+        fmt::format("the table has {} rows, but the single number above them is {}. If that number counts "
+                    "the rows, complete the table. Otherwise remove the number.",
+                    curve.energies.size(), *count));
+  }
+  if (is_area(curve.energies.back()))
+    throw ValueError("the energies are all tiny. Save the table with the energy first, in eV.");
 }
 
 }  // namespace
+
+std::string_view without_comment(std::string_view line) {
+  return trim(line.substr(0, line.find_first_of("#!%")));
+}
 
 bool starts_with_number(std::string_view line) {
   Cells cells;
@@ -64,7 +90,7 @@ void refuse_markup(std::string_view line) {
     throw ValueError("this is XML or a web page. On LXCat, download the cross sections in the text format.");
 }
 
-void add_row(Curve& curve, std::string_view line, bool swapped) {
+CurveRow parse_row(std::string_view line, bool swapped) {
   Cells cells;
   line = without_comment(line);
   split_cells(line, separator_of(line), cells);
@@ -82,45 +108,39 @@ void add_row(Curve& curve, std::string_view line, bool swapped) {
           fmt::format("the {} is '{}'. Give a number, of 0 or more, without a unit.", name, shown(cell)));
     return *value + 0.0;
   };
-  const double energy = number(0, "energy");
-  if (!curve.energies.empty() && energy < curve.energies.back()) {
-    throw ValueError(fmt::format("the energy falls from {} to {} eV. Put the rows in rising order{}.",
-                                 curve.energies.back(), energy,
-                                 is_area(energy) ? ", with the energy first" : ""));
-  }
-  curve.add(energy, number(1, "cross section"));
+  return {.energy = number(0, "energy"), .value = number(1, "cross section")};
 }
 
 CurveFile parse_curve_file(std::string_view text) {
   Lines lines(text);
   CurveFile file;
   std::string_view header;
-  std::string titles;
+  std::optional<double> count;
   try {
     while (const std::optional<std::string_view> line = lines.next()) {
       if (trim(*line, ",; \t-=\"").empty()) continue;
-      if (file.curve.energies.empty() && !starts_with_number(without_comment(*line)) &&
-          !is_damaged_row(without_comment(*line))) {
+      const std::string_view row = without_comment(*line);
+      const bool above_rows = file.curve.energies.empty();
+      if (above_rows && !starts_with_number(row) && !is_damaged_row(row)) {
         if (header.empty()) refuse_markup(*line);
         if (line->starts_with("SPECIES:") || *line == "ELASTIC" || *line == "EFFECTIVE" ||
             *line == "MOMENTUM")
           throw ValueError("this is an LXCat file. Name it as 'cross_sections', under [collisions.NAME].");
         header = *line;
-        titles.append(header) += '\n';
-      } else if (!without_comment(*line).empty()) {
+        read_curve_units(header, lines.number(), file.units);
+        continue;
+      }
+      if (row.size() < line->size()) file.remarks.read(line->substr(row.size()), lines.number());
+      if (above_rows && !count && row_count_in(row)) {
+        count = row_count_in(row);
+      } else if (!row.empty()) {
         // A title such as "cross section against energy" does not prove that the columns are swapped. So the
         // values of the first row must confirm the order.
-        Curve first;
-        if (file.curve.energies.empty() && names_cross_section_first(header)) add_row(first, *line);
-        if (!first.energies.empty() && !is_area(first.energies[0])) header = {};
-        add_row(file.curve, *line, names_cross_section_first(header));
+        if (above_rows && names_cross_section_first(header) && !is_area(parse_row(row).energy)) header = {};
+        add_row(file.curve, parse_row(row, names_cross_section_first(header)));
       }
     }
-    if (file.curve.energies.size() < 2)
-      throw ValueError(fmt::format(
-          "the table has {}. Give two or more, each with an energy in eV and a cross section in m².",
-          file.curve.energies.empty() ? "no rows" : "one row"));
-    review_units(lower_case(titles), file);
+    review_rows(file.curve, count);
   } catch (const ValueError& fault) {
     throw ValueError(fmt::format("{}: {}", lines.number(), fault.what()));
   }

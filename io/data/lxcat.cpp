@@ -1,11 +1,12 @@
+// Divides an LXCat file into blocks, and examines the text between the blocks.
 #include "io/data/lxcat.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "core/base/constants.hpp"
 #include "io/data/curve_file.hpp"
+#include "io/data/lxcat_block.hpp"
 #include "io/text/csv.hpp"
 #include "io/text/strings.hpp"
 #include "io/text/value_error.hpp"
@@ -13,149 +14,176 @@
 namespace tonks {
 namespace {
 
-/// If the line is a keyword such as ELASTIC, returns an empty block of this kind.
-std::optional<Block> block_of_keyword(std::string_view line) {
-  const std::string word = lower_case(line.substr(0, 16));
-  if (word == "elastic") return Block{.kind = CollisionKind::elastic};
-  if (word == "effective" || word == "momentum")
-    return Block{.kind = CollisionKind::elastic, .effective = true};
-  if (word == "excitation") return Block{.kind = CollisionKind::excitation};
-  if (word == "ionization" || word == "ionisation") return Block{.kind = CollisionKind::ionization};
-  if (word == "attachment") return Block{.kind = CollisionKind::attachment};
-  if (line == "ROTATION") return Block{};
-  return std::nullopt;
+constexpr std::string_view kRowInNoBlock =
+    "this row is in no block. A block starts with ELASTIC, EFFECTIVE, EXCITATION, IONIZATION, ATTACHMENT or "
+    "SPECIES:.";
+
+bool starts_block(std::string_view line) { return line.starts_with("SPECIES:") || is_lxcat_keyword(line); }
+
+/// Whether a line is the start of a block behind a comment mark, such as "#ATTACHMENT".
+bool starts_switched_off_block(std::string_view line) {
+  const std::size_t start = line.find_first_not_of("#!%/*; \t");
+  return start > 0 && start != std::string_view::npos && starts_block(line.substr(start));
 }
 
-bool is_rule(std::string_view line) { return line.starts_with("-----"); }
+class LxcatParser {
+ public:
+  explicit LxcatParser(std::span<const std::string_view> lines) : lines_(lines) {}
 
-std::optional<double> first_number(std::string_view text) {
-  text = trim(text);
-  return parse_number(trim(text.substr(0, text.find_first_of(" \t/")), ","));
-}
-
-/// Reads a parameter from a line such as "PARAM.:  Mi = 4.0026, Mi/M = 1".
-std::optional<double> parameter(std::string_view line, const std::string& name) {
-  const std::size_t at = line.find(" " + name + " =");
-  return at == std::string_view::npos ? std::nullopt : first_number(line.substr(at + name.size() + 3));
-}
-
-bool is_row(std::string_view line) {
-  Cells cells;
-  split_cells(line, separator_of(line), cells);
-  return cells.size() == 2 && parse_number(cells[0]) && parse_number(cells[1]);
-}
-
-std::string_view needed_line(Lines& lines, const Block& block) {
-  const std::optional<std::string_view> line = lines.next();
-  if (!line || block_of_keyword(*line))
-    throw ValueError(fmt::format(
-        "the block of line {} breaks off. Its table ends with a line of dashes; download the file again.",
-        block.line));
-  return *line;
-}
-
-/// Reads the two lines after a keyword: the reaction, and the mass ratio or the energy loss. An attachment
-/// has only the first line.
-void read_heading(Lines& lines, Block& block) {
-  const std::string_view names = needed_line(lines, block);
-  block.label = names;
-  block.reversible = names.find("<->") != std::string_view::npos;
-  block.target = trim(names.substr(0, names.find(block.reversible ? "<->" : "->")));
-  if (block.target.empty() || is_rule(names))
-    throw ValueError("the line after the keyword must name the gas.");
-  if (!block.kind || block.kind == CollisionKind::attachment) return;
-  const std::string_view third = needed_line(lines, block);
-  const std::optional<double> number = first_number(third);
-  const bool elastic = block.kind == CollisionKind::elastic;
-  if (!number || (*number < 0 && block.kind != CollisionKind::excitation))
-    throw ValueError(fmt::format("'{}' should be {}.", shown(third),
-                                 elastic ? "the ratio of the masses" : "the energy lost, in eV"));
-  if (!elastic) block.loss = *number;
-  if (elastic && *number > 0) block.target_mass = kElectronMass / *number;
-}
-
-/// Starts a block that has no keyword, from a line such as "SPECIES: He^+ / He".
-Block block_of_species(std::string_view line) {
-  line.remove_prefix(std::string_view("SPECIES:").size());
-  const std::size_t slash = line.find('/');
-  if (slash == std::string_view::npos) throw ValueError("this line should read SPECIES: projectile / gas.");
-  Block block{.ion = std::string(trim(line.substr(0, slash))),
-              .target = std::string(trim(line.substr(slash + 1))),
-              .label = std::string(trim(line))};
-  if (lower_case(block.ion) == "e") block.ion.clear();
-  return block;
-}
-
-void read_comment(std::string_view line, Block& block) {
-  const std::string text = lower_case(line);
-  if (line.starts_with("PROCESS:") && !block.kind) {
-    const std::string kind(trim(std::string_view(text).substr(text.find_last_of(",:") + 1)));
-    if (kind.starts_with("backscat")) block.kind = CollisionKind::backward;
-    if (kind == "isotropic") block.kind = CollisionKind::isotropic;
-    if (kind == "charge exchange" || kind == "charge transfer") block.kind = CollisionKind::charge_exchange;
-    if (block.ion.empty()) block.kind.reset();
-    block.label += ", " + kind;
-  } else if (line.starts_with("PARAM.:")) {
-    block.stated_loss = parameter(line, "E");
-    block.ion_mass = parameter(line, "Mi").value_or(0) * kAtomicMass;
-    if (const double ratio = parameter(line, "Mi/M").value_or(0); ratio > 0)
-      block.target_mass = block.ion_mass / ratio;
-  } else if (line.starts_with("TIMES_N:")) {
-    block.three_body = true;
-  } else if (line.starts_with("COLUMNS:") &&
-             (text.find("(ev)") == std::string::npos || text.find("(m2)") == std::string::npos)) {
-    throw ValueError(
-        "the columns must be an energy in eV and a cross section in m2. Download cross sections alone, "
-        "without swarm data.");
-  } else if (is_row(line) && block.kind) {  // in a ROTATION block, such lines describe the two states
-    throw ValueError("a table must start with a line of dashes, -----.");
+  LxcatFile parse() {
+    while (at_ < lines_.size()) {
+      if (starts_block(lines_[at_])) {
+        add_block();
+      } else if (is_rule(lines_[at_]) && at_ + 1 < lines_.size() && is_row(lines_[at_ + 1]) &&
+                 !after_table_) {
+        add_table_without_keyword();
+      } else {
+        read_other_line(lines_[at_]);
+        ++at_;
+      }
+    }
+    if (!has_block_ && first_row_ > 0 && file_.notes.empty()) {
+      throw ValueError(
+          fmt::format("{}: this is a plain table, not an LXCat file. Name it as the 'table' of a "
+                      "[collisions.NAME.process.NAME], with its 'kind'.",
+                      first_row_));
+    }
+    if (file_.blocks.empty()) {
+      throw ValueError(!file_.warnings.empty()
+                           ? file_.warnings.front()
+                           : fmt::format("{}: the file has no cross sections. On LXCat, download them in the "
+                                         "text format.",
+                                         number()));
+    }
+    if (from_bolsig_) {
+      file_.notes.emplace_back(
+          "left out: the extra points and the results that BOLSIG+ has added to the file");
+    } else if (loose_row_ > 0) {
+      file_.warnings.push_back(fmt::format("{}: {}", loose_row_, kRowInNoBlock));
+    }
+    return std::move(file_);
   }
-}
 
-void read_body(Lines& lines, Block& block) {
-  for (std::string_view line; !is_rule(line = needed_line(lines, block));) read_comment(line, block);
-  for (std::string_view line; !is_rule(line = needed_line(lines, block));) {
-    if (!line.empty()) add_row(block.curve, line);
+ private:
+  [[nodiscard]] i64 number() const { return static_cast<i64>(at_) + 1; }
+
+  void add(Block block) {
+    block.database = static_cast<int>(file_.databases.size()) - 1;
+    file_.blocks.push_back(std::move(block));
   }
-  if (block.curve.energies.empty()) throw ValueError("the table has no rows.");
-  // Newer files mark a three-body process only in free text. So it is recognised by its size: no relevant
-  // two-body cross section is this small.
-  const double peak = *std::max_element(block.curve.values.begin(), block.curve.values.end());
-  block.three_body =
-      block.three_body || (block.kind == CollisionKind::attachment && peak > 0 && peak < 1e-35);
-}
+
+  void continue_at(std::size_t end) {
+    at_ = paragraph_ = end;
+    switched_off_ = 0;
+  }
+
+  void add_block() {
+    const BlockExtent extent = extent_of_block(lines_, at_);
+    Block block = read_block(lines_, at_, extent);
+    block.switched_off = switched_off_ > 0 && !block.kind;
+    has_block_ = true;
+    after_table_ = extent.closed && !block.target.empty();
+    if (block.target.empty()) {
+      file_.warnings.push_back(fmt::format(
+          "{}: this block names no gas. Name the gas in the line after the keyword, or write SPECIES: "
+          "projectile / gas.",
+          block.line));
+    } else {
+      if (!extent.closed && extent.end == lines_.size()) {
+        file_.warnings.push_back(fmt::format(
+            "{}: the file ends inside this block, so more blocks may be missing. Download the file again.",
+            block.line));
+      }
+      add(std::move(block));
+    }
+    continue_at(extent.end);
+  }
+
+  /// The reaction in the paragraph above a table: a line with an arrow, or else the last single word.
+  [[nodiscard]] std::string_view reaction_above() const {
+    std::string_view reaction;
+    for (const std::string_view line : lines_.subspan(paragraph_, at_ - paragraph_)) {
+      if (line.empty() || line.find(':') != std::string_view::npos || starts_with_number(line)) continue;
+      if (line.find("->") != std::string_view::npos) return line;
+      if (line.find_first_of(" \t") == std::string_view::npos) reaction = line;
+    }
+    return reaction;
+  }
+
+  /// The keyword of this table is switched off, unknown or missing.
+  void add_table_without_keyword() {
+    const std::string fault = fmt::format("{}: {}", number() + 1, kRowInNoBlock);
+    const std::string_view reaction = reaction_above();
+    if (first_row_ == 0) first_row_ = number() + 1;
+    if (loose_row_ > static_cast<i64>(paragraph_)) loose_row_ = 0;  // it is the third line of this block
+    if (switched_off_ > 0) {
+      file_.notes.push_back(
+          fmt::format("left out: the block of line {}, which is switched off", switched_off_));
+    } else if (const std::string target = target_of_reaction(reaction); target.empty()) {
+      file_.warnings.push_back(fault);
+    } else {
+      add({.line = static_cast<i64>(paragraph_) + 1,
+           .target = target,
+           .label = std::string(reaction),
+           .fault = fault});
+    }
+    std::size_t end = at_ + 1;
+    while (end < lines_.size() && !is_rule(lines_[end]) && !starts_block(lines_[end]) &&
+           !lines_[end].starts_with("DATABASE:"))
+      ++end;
+    continue_at(end < lines_.size() && is_rule(lines_[end]) ? end + 1 : end);
+  }
+
+  void read_other_line(std::string_view line) {
+    if (line.empty()) return;
+    if (at_ > 0 && lines_[at_ - 1].empty()) continue_at(at_);
+    if (line.starts_with("DATABASE:")) file_.databases.emplace_back(trim(line.substr(line.find(':') + 1)));
+    from_bolsig_ =
+        from_bolsig_ || line.starts_with("BOLSIG+ version") || line.starts_with("Extra points added");
+    if (starts_switched_off_block(line) && switched_off_ == 0) switched_off_ = number();
+    if (!is_row(line)) {
+      after_table_ = after_table_ && switched_off_ == 0 && (without_comment(line).empty() || is_rule(line));
+      return;
+    }
+    if (first_row_ == 0) first_row_ = number();
+    if (!after_table_) {
+      if (loose_row_ == 0 && switched_off_ == 0) loose_row_ = number();
+    } else if (Block& block = file_.blocks.back(); block.fault.empty() && block.kind) {
+      block.fault = fmt::format(
+          "{}: this row is in no block, because a line of dashes ends the table above it. Remove that line, "
+          "or "
+          "the rows below it.",
+          number());
+    }
+  }
+
+  std::span<const std::string_view> lines_;
+  std::size_t at_ = 0;
+  std::size_t paragraph_ = 0;  ///< the index of the first line after the last block or empty line
+  LxcatFile file_;
+  bool has_block_ = false;
+  bool after_table_ = false;  ///< no text lies between the table of the last block and this line
+  bool from_bolsig_ = false;
+  // Line numbers, or 0 for none.
+  i64 switched_off_ = 0;  ///< a keyword with a comment mark in this paragraph
+  i64 first_row_ = 0;     ///< the first row outside the blocks
+  i64 loose_row_ = 0;     ///< the first row that belongs to no table
+};
 
 }  // namespace
 
 LxcatFile parse_lxcat(std::string_view text) {
-  Lines lines(text);
-  LxcatFile file;
+  Lines source(text);
+  std::vector<std::string_view> lines;
   try {
-    while (const std::optional<std::string_view> line = lines.next()) {
-      if (lines.number() == 1) refuse_markup(*line);
-      if (line->starts_with("DATABASE:"))
-        file.databases.emplace_back(trim(line->substr(line->find(':') + 1)));
-      std::optional<Block> block =
-          line->starts_with("SPECIES:") ? block_of_species(*line) : block_of_keyword(*line);
-      if (!block && is_row(*line)) {
-        throw ValueError(file.blocks.empty() ? "this is a plain table, not an LXCat file. Name it as the "
-                                               "'table' of a [collisions.NAME.process.NAME], with its 'kind'."
-                                             : "this row is in no block. A block starts with ELASTIC, "
-                                               "EFFECTIVE, EXCITATION, IONIZATION, ATTACHMENT or SPECIES:.");
-      }
-      if (!block) continue;
-      block->line = lines.number();
-      block->database = static_cast<int>(file.databases.size()) - 1;
-      if (!line->starts_with("SPECIES:")) read_heading(lines, *block);
-      read_body(lines, *block);
-      file.blocks.push_back(std::move(*block));
+    while (const std::optional<std::string_view> line = source.next()) {
+      if (lines.empty()) refuse_markup(*line);
+      lines.push_back(*line);
     }
-    if (file.blocks.empty())
-      throw ValueError("the file has no cross sections. On LXCat, download them in the text format.");
   } catch (const ValueError& fault) {
-    throw ValueError(fmt::format("{}: {}", lines.number(), fault.what()));
+    throw ValueError(fmt::format("{}: {}", source.number(), fault.what()));
   }
-  return file;
+  return LxcatParser(lines).parse();
 }
 
 }  // namespace tonks

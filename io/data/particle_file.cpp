@@ -20,8 +20,30 @@ constexpr int kColumns = 6;
 /// The index of a column in a PhasePoint, or kColumns for an unknown name.
 int column_of(std::string_view name) {
   return static_cast<int>(std::ranges::find(kCoordinateNames.begin(), kCoordinateNames.begin() + kColumns,
-                                            lower_case(name), &Named<Coordinate>::name) -
+                                            name, &Named<Coordinate>::name) -
                           kCoordinateNames.begin());
+}
+
+/// A header such as "x (m), vx (m/s)" in lower case, without the units that Tonks reads.
+std::string without_si_units(std::string_view header) {
+  const std::string bare = replaced(lower_case(header), {" (m/s)", " [m/s]", " (m)", " [m]"}, "");
+  return replaced(bare, {"(m/s)", "[m/s]", "(m)", "[m]"}, "");
+}
+
+bool is_row_of_si_units(std::string_view line) {
+  return line.find('m') != std::string_view::npos && trim(line, "m/s()[],;\" \t").empty();
+}
+
+/// Below the header, the "#N/A" of a spreadsheet is an invalid value and not a comment.
+bool is_comment_below_header(std::string_view line) {
+  return line == "#" || line.starts_with("# ") || line.starts_with("##") || line.starts_with('%');
+}
+
+void review_particle_units(std::string_view text, i64 line, StatedUnit& unit) {
+  read_particle_units(text, line, unit);
+  if (!unit.declared) return;
+  throw ValueError(fmt::format(
+      "this line gives the unit {}. Save the positions in m and the velocities in m/s.", unit.other));
 }
 
 std::vector<int> read_header(const Cells& cells, ParticleFile& file) {
@@ -39,7 +61,8 @@ std::vector<int> read_header(const Cells& cells, ParticleFile& file) {
   return columns;
 }
 
-bool names_columns(std::string_view line) {
+bool names_columns(std::string_view header) {
+  const std::string line = without_si_units(header);
   Cells cells;
   split_cells(line, separator_of(line), cells);
   return !cells.empty() && std::all_of(cells.begin(), cells.end(),
@@ -47,18 +70,18 @@ bool names_columns(std::string_view line) {
 }
 
 /// Returns whether a line is the first row of data, and updates `header`. A line that consists only of column
-/// names is the header, even in a comment, as NumPy writes it. Without such a line, the header is the last
-/// line before the data that is not a comment.
+/// names is the header, even in a comment, as NumPy and COMSOL write it. Without such a line, the header is
+/// the last line before the data that is not a comment.
 bool is_under_header(std::string_view line, std::string_view& header) {
   const bool known = names_columns(header);
-  const std::string_view bare = trim(line, "# \t");
-  if (!line.starts_with('#') && starts_with_number(line)) {
+  const std::string_view bare = trim(line, "#% \t");
+  const bool comment = line.starts_with('#') || line.starts_with('%');
+  if (!comment && starts_with_number(line)) {
     if (header.empty()) header = line;
     return true;
   }
-  if (known && !names_columns(bare) && !line.starts_with("# ") && !line.starts_with("##") && line != "#")
-    return true;
-  if (names_columns(bare) || (!known && !line.starts_with('#'))) header = bare;
+  if (known && !names_columns(bare) && !is_comment_below_header(line)) return !is_row_of_si_units(line);
+  if (names_columns(bare) || (!known && !comment)) header = bare;
   return false;
 }
 
@@ -95,16 +118,18 @@ ParticleFile parse_particle_file(std::string_view text, const Grid& grid, bool r
   try {
     while (const std::optional<std::string_view> line = lines.next()) {
       if (trim(*line, ",; \t\"").empty()) continue;
+      if (columns.empty() || is_comment_below_header(*line))
+        review_particle_units(*line, lines.number(), file.unit);
       if (columns.empty() && !is_under_header(*line, header)) continue;
       if (columns.empty()) {
-        // In a file with one column, a comma is a decimal comma.
-        separator = separator_of(header);
-        split_cells(header, separator, cells);
+        const std::string names = without_si_units(header);
+        separator = separator_of(names);
+        split_cells(names, separator, cells);
         columns = read_header(cells, file);
+        // In a file with one column, a comma is a decimal comma.
         if (columns.size() == 1) separator = ';';
       }
-      // Below the header, the "#N/A" of a spreadsheet is an invalid value and not a comment.
-      if (*line == "#" || line->starts_with("# ") || line->starts_with("##")) continue;
+      if (is_comment_below_header(*line)) continue;
       split_cells(*line, separator, cells);
       // NumPy may use different separators for the header and for the numbers.
       if (cells.size() != columns.size() && columns.size() > 1)

@@ -26,8 +26,32 @@ std::vector<std::string> names_of(const Blocks& blocks, const Naming& name) {
   return names;
 }
 
-void keep_named(Blocks& blocks, const Naming& name, const std::string& wanted) {
-  std::erase_if(blocks, [&](const Block& block) { return lower_case(name(block)) != lower_case(wanted); });
+/// Whether a text consists of the symbols of chemical elements, up to uranium.
+bool is_chemical_formula(std::string_view text) {
+  constexpr std::string_view kElements =
+      " H D T He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br "
+      "Kr "
+      "Rb Sr Y Zr Nb Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb "
+      "Lu "
+      "Hf Ta W Re Os Ir Pt Au Hg Tl Pb Bi Po At Rn Fr Ra Ac Th Pa U ";
+  while (!text.empty()) {
+    const std::string_view symbol = text.substr(0, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz", 1));
+    if (kElements.find(fmt::format(" {} ", symbol)) == std::string_view::npos) return false;
+    text.remove_prefix(symbol.size());
+  }
+  return true;
+}
+
+/// "Ar" and "AR" are one gas. "CO" and "Co" are different gases, and "N2(A)" and "N2(a)" are different
+/// states.
+bool is_same_species(std::string_view first, std::string_view second) {
+  if (first == second) return true;
+  if (lower_case(first) != lower_case(second)) return false;
+  const auto letters = static_cast<std::size_t>(
+      std::ranges::find_if(first, [](unsigned char letter) { return std::isalpha(letter) == 0; }) -
+      first.begin());
+  return first.substr(letters) == second.substr(letters) &&
+         !(is_chemical_formula(first.substr(0, letters)) && is_chemical_formula(second.substr(0, letters)));
 }
 
 std::string contents_of(const Block& block) {
@@ -57,16 +81,20 @@ struct Choice {
   [[nodiscard]] std::string pick(const Section& section, const Blocks& blocks,
                                  const std::string& holds) const {
     const std::vector<std::string> names = names_of(blocks, std::mem_fn(name));
-    const std::string given = section.has(key) ? section[key].text() : own_name;
+    std::string given = section.has(key) ? section[key].text() : own_name;
+    if (std::count(names.begin(), names.end(), given) > 0) return given;
+    std::vector<std::string> alike;  // the names that differ from the given name only in letter case
     for (const std::string& one : names) {
-      if (lower_case(one) == lower_case(given)) return one;
+      if (lower_case(one) == lower_case(given) && (alike.empty() || !is_same_species(one, alike.front())))
+        alike.push_back(one);
     }
+    if (alike.size() == 1) return alike.front();
     const std::vector<std::string> near = within(blocks, names.size() == 1 ? 0.1 : 0.02);
     const bool weighed =
         std::any_of(blocks.begin(), blocks.end(), [&](const Block& block) { return block.*mass > 0; });
     if (section.has(key)) {
-      section.fail(
-          key, fmt::format("there is no set for '{}'. {}. Choose {}.", given, holds, alternatives(names)));
+      section.fail(key, fmt::format("there is no set for '{}'. {}. Choose {}.", given, holds,
+                                    alternatives(alike.empty() ? names : alike)));
     } else if (near.size() == 1 || (names.size() == 1 && !weighed)) {
       return near.empty() ? names.front() : near.front();
     } else {
@@ -81,7 +109,8 @@ struct Choice {
 
   void narrow(const Section& section, Blocks& blocks, const std::string& holds) const {
     if (blocks.empty()) return;
-    keep_named(blocks, std::mem_fn(name), pick(section, blocks, holds));
+    const std::string chosen = pick(section, blocks, holds);
+    std::erase_if(blocks, [&](const Block& block) { return !is_same_species(block.*name, chosen); });
     const auto weighed =
         std::find_if(blocks.begin(), blocks.end(), [&](const Block& block) { return block.*mass > 0; });
     if (weighed != blocks.end() && within(blocks, 0.02).empty()) {
@@ -123,6 +152,12 @@ void choose_database(const Section& section, const LxcatFile& file, Blocks& bloc
     if (is_number ? given == std::to_string(k + 1) : lower_case(name).find(given) != std::string::npos)
       fitting.push_back(database);
   }
+  // "Biagi" is a part of "Biagi-v7.1" too. A whole first word takes precedence.
+  const auto differs = [&](int database) {
+    return split(lower_case(file.databases[database]), ' ').front() != given;
+  };
+  if (!given.empty() && !std::all_of(fitting.begin(), fitting.end(), differs))
+    std::erase_if(fitting, differs);
   if (fitting.size() != 1) {
     section.fail(section.has("database") ? "database" : "cross_sections",
                  fmt::format("the file holds {} set{} for {}. Choose one with 'database', by a part of its "
@@ -134,17 +169,18 @@ void choose_database(const Section& section, const LxcatFile& file, Blocks& bloc
                 [&](const Block& block) { return fitting.size() != 1 || block.database != fitting.front(); });
 }
 
-LxcatFile read_file_of_set(const Section& section) {
+LxcatFile read_file_of_set(const Section& section, std::string& source) {
   if (is_builtin(section)) {
     if (lower_case(section["cross_sections"].text()) == "builtin:argon")
       return builtin_argon(read_max_energy(section));
     section.fail("cross_sections",
                  "the one built-in set is \"builtin:argon\". For another gas, name a file from LXCat.");
   } else if (const NamedFile* file = section.file("cross_sections")) {
+    source = file->source.string();
     try {
       return parse_lxcat(file->text);
     } catch (const ValueError& fault) {
-      section.fail("cross_sections", fmt::format("{}:{}", file->source.string(), fault.what()));
+      section.fail("cross_sections", fmt::format("{}:{}", source, fault.what()));
     }
   }
   return {};
@@ -163,10 +199,13 @@ double read_max_energy(const Section& section) {
   return entry.is_valid() ? energy : 1000;
 }
 
-std::vector<Block> read_cross_section_set(const Section& section, const Problem& problem,
-                                          Collisions& collisions) {
-  const LxcatFile file = read_file_of_set(section);
+CrossSectionSet read_cross_section_set(const Section& section, const Problem& problem,
+                                       Collisions& collisions) {
+  std::string source;
+  const LxcatFile file = read_file_of_set(section, source);
   if (file.blocks.empty()) return {};
+  for (const std::string& warning : file.warnings)
+    section.warn("cross_sections", fmt::format("{}:{}", source, warning));
   const Species& species = problem.species[collisions.species];
   const Gas& gas = problem.gases[collisions.gas];
   std::vector<std::string> contents = names_of(file.blocks, contents_of);
@@ -186,13 +225,14 @@ std::vector<Block> read_cross_section_set(const Section& section, const Problem&
         section, blocks, holds);
   choose_database(section, file, blocks);
   if (!blocks.empty()) review_gas_name(section, gas, blocks.front().target);
-  if (blocks.empty() || is_builtin(section)) return blocks;
+  if (blocks.empty() || is_builtin(section)) return {.blocks = blocks, .source = source};
   if (const std::string& name = file.databases[blocks.front().database]; !name.empty())
     collisions.notes.push_back("from " + name);
-  std::erase(contents, contents_of(blocks.front()));
+  for (const Block& block : blocks) std::erase(contents, contents_of(block));
   if (!contents.empty())
     collisions.notes.push_back(fmt::format("not taken here: {}", fmt::join(contents, ", ")));
-  return blocks;
+  collisions.notes.insert(collisions.notes.end(), file.notes.begin(), file.notes.end());
+  return {.blocks = blocks, .source = source};
 }
 
 }  // namespace tonks

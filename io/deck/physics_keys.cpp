@@ -246,6 +246,9 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
    .otherwise = "required if the file has several databases for the gas",
    .help = "Selects one database if the file has several databases for the gas. Give a part of the name of the "
            "database, or its number among these databases, such as \"2\"."},
+  {.path = "collisions.NAME.sort_rows", .type = Type::boolean, .otherwise = "false",
+   .help = "If true, the rows of each block of `cross_sections` are sorted by energy. Otherwise a block whose "
+           "energies fall is refused."},
   {.path = "collisions.NAME.frame", .type = Type::choice, .choices = kChoices<kFrameNames>,
    .otherwise = "center_of_mass with `cross_sections`; required for your own tables and formulas for ions",
    .help = "The frame in which the energy of an ion's cross sections is measured. The laboratory energy is the "
@@ -255,7 +258,7 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
   TONKS_PROCESS_KEYS("collisions.NAME", TONKS_AS_GIVEN),
   {.path = "collisions.NAME.process.NAME.kind", .type = Type::choice,
    .choices = kChoices<kCollisionKindNames, kEffectiveKind>,
-   .otherwise = "required without `reaction`",
+   .otherwise = "required without `reaction` or `line`",
    .help = "The kind of collision. The kinds isotropic, backward and charge_exchange are for ions, and the other "
            "kinds are for electrons. An effective cross section is the sum of the elastic and all inelastic cross "
            "sections."},
@@ -266,10 +269,15 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
    .help = "The cross section as a formula of `energy`, which is in eV. Give this key instead of `table`."},
   {.path = "collisions.NAME.process.NAME.threshold", .type = Type::real, .unit = "eV", .range = kNotNegative,
    .otherwise = "required for excitation and ionization",
-   .help = "The energy that the electron loses in the collision. The cross section is 0 below this energy."},
+   .help = "The energy that the electron loses in the collision. The cross section is 0 below this energy. For a block "
+           "of `cross_sections`, give this key only if the block lacks the energy."},
   {.path = "collisions.NAME.process.NAME.reaction", .type = Type::text, .otherwise = "none",
    .help = "The label of a process in `cross_sections`, as `tonks check` lists it. With this key, the table changes "
            "the processes that have this label, and does not add a process."},
+  {.path = "collisions.NAME.process.NAME.line", .type = Type::integer, .shape = Shape::list, .range = {1, 1e15},
+   .otherwise = "none",
+   .help = "The number of the line at which a block of `cross_sections` starts, or a list of such numbers. Like "
+           "`reaction`, this key selects the processes that the table changes. Use it if blocks share a label."},
   {.path = "collisions.NAME.process.NAME.scale", .type = Type::real, .range = kPositive, .otherwise = "1",
    .help = "A factor that multiplies the cross section, such as 1e-4 for a table in cm²."},
   {.path = "collisions.NAME.process.NAME.enabled", .type = Type::boolean, .otherwise = "true",

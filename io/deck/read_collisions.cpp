@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/problem/estimates.hpp"
-#include "io/deck/cross_section_set.hpp"
+#include "io/deck/process_draft.hpp"
 
 namespace tonks {
 namespace {
@@ -33,8 +33,7 @@ Gas read_gas(const Section& section, const Section& top) {
 
 void read_frame(const Section& section, Collisions& collisions) {
   const std::vector<Section> tables = section.tables_in("process");
-  const bool own =
-      std::any_of(tables.begin(), tables.end(), [](const Section& table) { return !table.has("reaction"); });
+  const bool own = !std::all_of(tables.begin(), tables.end(), selects_blocks);
   collisions.frame =
       (own ? section["frame"] : section.value_or("frame", "'center_of_mass'")).choice(kFrameNames);
   const bool central = collisions.frame == Frame::center_of_mass;
@@ -54,7 +53,7 @@ void read_set(const Section& section, const Section& top, Problem& problem) {
     return;
   collisions.of_electrons = has_electron_mass(species);
   if (!section.has("cross_sections") && section.has("process"))
-    section.forbid({"target", "projectile", "database"}, "there is no 'cross_sections'");
+    section.forbid({"target", "projectile", "database", "sort_rows"}, "there is no 'cross_sections'");
   if (collisions.of_electrons) {
     section.forbid({"frame", "projectile"}, "the species is one of electrons");
   } else {

@@ -1,75 +1,21 @@
 // Reads the processes of one [collisions.NAME] table. They come from its file of cross sections and from its
 // process tables. A process table either modifies a process of the file or defines a new process.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "core/problem/cross_sections.hpp"
 #include "io/data/curve_file.hpp"
-#include "io/deck/cross_section_set.hpp"
+#include "io/data/three_body.hpp"
 #include "io/deck/process_defaults.hpp"
-#include "io/text/strings.hpp"
+#include "io/deck/process_draft.hpp"
 
 namespace tonks {
 namespace {
 
 /// The limit of the number of energies times the number of processes.
 constexpr std::size_t kMaxTableEntries = 1 << 24;
-
-struct Draft {
-  Block block;
-  std::optional<Section> own{};  ///< the process table that defines or modifies the block
-};
-
-/// The kind of a block, as a value of the key `kind`. Empty for a kind that Tonks does not support.
-std::string kind_of(const Block& block) {
-  return block.effective ? "effective" : block.kind ? name_in(kCollisionKindNames, *block.kind) : "";
-}
-
-std::string name_of(const Block& block) {
-  return block.line > 0 ? fmt::format("'{}' of line {}", block.label, block.line)
-                        : fmt::format("'{}'", block.label);
-}
-
-std::string disabling_table(const Section& section, const Block& block) {
-  return fmt::format("a [{}.process.NAME] of reaction = \"{}\" and enabled = false", section.path(),
-                     block.label);
-}
-
-std::string without_blanks(std::string text) {
-  std::erase(text, ' ');
-  return text;
-}
-
-void match_reaction(const Section& own, std::vector<Draft>& drafts) {
-  own.forbid({"table", "formula", "threshold"}, "'reaction' names a process of 'cross_sections'");
-  const std::string wanted = own["reaction"].text();
-  const std::string kind = own.has("kind") ? own["kind"].choice() : "";
-  std::vector<std::string> labels;
-  std::set<std::string> kinds;
-  for (Draft& draft : drafts) {
-    if (draft.block.target.empty() || (!kind.empty() && kind != kind_of(draft.block))) continue;
-    labels.push_back(draft.block.label);
-    if (without_blanks(draft.block.label) != without_blanks(wanted)) continue;
-    if (draft.own) own.fail("reaction", fmt::format("[{}] names it too. Keep one.", draft.own->path()));
-    draft.own = own;
-    kinds.insert(kind_of(draft.block));
-    if (!draft.block.kind) own.forbid({"scale"}, "Tonks lacks that kind of process");
-  }
-  if (kinds.size() > 1)
-    own.fail("reaction", "processes of different kinds have that name. Say which one with 'kind'.");
-  if (!kinds.empty() || !own.is_valid()) return;
-  const auto longer = std::find_if(labels.begin(), labels.end(), [&](const std::string& label) {
-    return without_blanks(label).starts_with(without_blanks(wanted));
-  });
-  const std::string meant = longer != labels.end() ? *longer : nearest(wanted, labels);
-  own.fail("reaction",
-           fmt::format("'cross_sections' has no such process{}.{}", !kind.empty() ? " of that kind" : "",
-                       labels.empty() ? "" : fmt::format(" Did you mean '{}'?", meant)));
-}
 
 void review_onset(const Section& own, const Curve& curve, double threshold) {
   const auto first =
@@ -85,17 +31,33 @@ void review_onset(const Section& own, const Curve& curve, double threshold) {
   }
 }
 
+void review_table_units(const Section& own, const std::string& source, const CurveFile& file) {
+  const CurveUnits& units = file.units;
+  const auto doubt = [&](const StatedUnit& unit) {
+    own.warn("table", fmt::format("{}:{}: this line mentions {}, but Tonks reads eV and m². If that is "
+                                  "right, say so in a header: Energy (eV), Cross section (m2).",
+                                  source, unit.line, unit.other));
+  };
+  if (units.energy.is_doubtful()) doubt(units.energy);
+  if (!file.remarks.energy.other.empty() && !units.energy.has_expected) doubt(file.remarks.energy);
+  if (!file.remarks.area.other.empty() && !units.area.has_expected && !own.has("scale"))
+    doubt(file.remarks.area);
+  if (!units.area.declared && !units.area.is_doubtful()) return;
+  const std::string message = fmt::format(
+      "{}:{}: its header speaks of {}. Give the factor that makes its values m², such as scale = 1e-4.",
+      source, units.area.line, units.area.other);
+  if (!own.has("scale")) return own.fail("table", message);
+  // Every other unit of area is 10⁻⁴ m² or less. So a much larger scale does not include the unit.
+  if (const double scale = own["scale"].real(); units.area.declared && scale > 1e-2 && own.is_valid("scale"))
+    own.warn("scale", fmt::format("{} is too large to convert the unit. {}", scale, message));
+}
+
 Curve read_table(const Section& own, double threshold) {
   const NamedFile* file = own.file("table");
   if (file == nullptr) return {};
   try {
     const CurveFile found = parse_curve_file(file->text);
-    if (!found.other_area_unit.empty() && !own.has("scale")) {
-      own.fail("table",
-               fmt::format(
-                   "its header speaks of {}. Give the factor that makes its values m², such as scale = 1e-4.",
-                   found.other_area_unit));
-    }
+    review_table_units(own, file->source.string(), found);
     if (own.is_valid()) review_onset(own, found.curve, threshold);
     return found.curve;
   } catch (const ValueError& fault) {
@@ -157,19 +119,60 @@ void subtract_inelastic(const Section& section, Collisions& collisions, Process&
                                negative.front(), negative.back()));
 }
 
+/// The factor n/n₀ of a three-body process, or 1.
+double three_body_factor(const Section& section, const Gas& gas, const Draft& draft, Collisions& collisions) {
+  const Block& block = draft.block;
+  const bool scaled = draft.own && draft.own->has("scale");
+  if (block.may_be_three_body && !scaled) {
+    section.warn(
+        "cross_sections",
+        fmt::format("by its comments, {} may take three bodies, but it is read as a two-body process. If "
+                    "its table holds for the gas density n₀, add a [{}.process.NAME] of line = {} and "
+                    "scale = n/n₀. Otherwise give scale = 1 there.",
+                    name_of(block), section.path(), block.line));
+  }
+  if (block.reference_density == 0) return 1;
+  if (!gas.density.is_constant())
+    section.fail("cross_sections",
+                 fmt::format("{} takes three bodies, and so a uniform gas. Leave it out with {}.",
+                             name_of(block), disabling_table(section, block)));
+  const double per_cm3 = 1e-6 * block.reference_density;
+  const std::string note =
+      fmt::format("{} takes three bodies, so it is multiplied by the density in {}cm^-3", name_of(block),
+                  block.reference_density == 1e6 ? "" : fmt::format("units of {:.4g} ", per_cm3));
+  collisions.notes.push_back(note);
+  if (scaled && block.reference_density > 1e6)
+    draft.own->warn("scale", note + ". The scale is a further factor, and must not include the density.");
+  return (1 / block.reference_density) * gas.density({});
+}
+
+/// Warns if the size of a table suggests another unit, which the file does not state.
+void review_size(const Section& table, const Block& block) {
+  constexpr double kLargestAbove1eV = 2e-17;  // in m². A typical cross section in cm² is a larger number
+  double largest = 0;
+  for (std::size_t row = 0; row < block.curve.values.size(); ++row) {
+    if (block.curve.energies[row] >= 1) largest = std::max(largest, block.curve.values[row]);
+  }
+  const double peak = std::ranges::max(block.curve.values);
+  if (largest > kLargestAbove1eV) {
+    table.warn("",
+               fmt::format("{} reaches {:.3g} m² above 1 eV, which is far larger than an atom. If its values "
+                           "are in cm², give the process scale = 1e-4. Otherwise give it scale = 1.",
+                           name_of(block), largest));
+  } else if (block.line == 0 && block.kind == CollisionKind::attachment && peak > 0 &&
+             peak < kSmallestTwoBodyPeak) {
+    table.warn("",
+               fmt::format("{} reaches only {:.3g} m². If it takes three bodies, give the gas density in the "
+                           "unit of the table as 'scale'.",
+                           name_of(block), peak));
+  }
+}
+
 void review_block(const Section& section, const Gas& gas, Draft& draft, Collisions& collisions) {
   Block& block = draft.block;
-  double scale = draft.own && draft.own->has("scale") ? (*draft.own)["scale"].real() : 1;
-
-  if (block.three_body) {
-    if (!gas.density.is_constant())
-      section.fail("cross_sections",
-                   fmt::format("{} takes three bodies, and so a uniform gas. Leave it out with {}.",
-                               name_of(block), disabling_table(section, block)));
-    scale *= 1e-6 * gas.density({});
-    collisions.notes.push_back(
-        fmt::format("{} takes three bodies, so it is multiplied by the density in cm^-3", name_of(block)));
-  }
+  const bool scaled = draft.own && draft.own->has("scale");
+  const double scale =
+      (scaled ? (*draft.own)["scale"].real() : 1) * three_body_factor(section, gas, draft, collisions);
   if (block.reversible)
     collisions.notes.push_back(
         fmt::format("{} goes forward only: excited states are not followed", name_of(block)));
@@ -186,35 +189,30 @@ void review_block(const Section& section, const Gas& gas, Draft& draft, Collisio
     draft.own.value_or(section).fail("", fmt::format("{} reaches {:.3g} m² and {:.3g} eV. Check the order of "
                                                      "the columns, and give a 'scale' for other units.",
                                                      name_of(block), largest, block.curve.energies.back()));
+  } else if (!scaled && block.reference_density == 0 &&
+             (block.line > 0 || (draft.own && draft.own->has("table")))) {
+    review_size(draft.own.value_or(section), block);
   }
 }
 
 std::vector<Draft> read_drafts(const Section& section, const Problem& problem, Collisions& collisions) {
   std::vector<Draft> drafts;
-  if (section.has("cross_sections") || !section.has("process")) {
-    for (Block& block : read_cross_section_set(section, problem, collisions))
-      drafts.push_back({std::move(block)});
-  }
+  CrossSectionSet set;
+  if (section.has("cross_sections") || !section.has("process"))
+    set = read_cross_section_set(section, problem, collisions);
+  drafts.reserve(set.blocks.size());
+  for (Block& block : set.blocks) drafts.push_back({std::move(block)});
   const bool complete = section.is_valid();
   bool formulas = is_builtin(section);
   for (const Section& own : section.tables_in("process")) {
-    if (!own.has("reaction")) drafts.push_back({read_own(section, own, collisions), own});
-    if (own.has("reaction") && complete) match_reaction(own, drafts);
+    if (!selects_blocks(own)) drafts.push_back({read_own(section, own, collisions), own});
+    if (selects_blocks(own) && complete) select_blocks(own, drafts);
     formulas = formulas || own.has("formula");
   }
   if (!formulas && section.is_valid()) section.forbid({"max_energy"}, "no cross section here is a formula");
-  std::erase_if(drafts, [&](const Draft& draft) {
-    const bool enabled = !draft.own || !draft.own->has("enabled") || (*draft.own)["enabled"].boolean();
-    if (enabled && draft.block.kind) return false;
-    if (enabled) {
-      section.warn("cross_sections",
-                   fmt::format("{} is of a kind that Tonks lacks, and is not taken. If you can do without "
-                               "it, this warning goes with {}.",
-                               name_of(draft.block), disabling_table(section, draft.block)));
-    }
-    collisions.notes.push_back("left out: " + name_of(draft.block));
-    return true;
-  });
+  if (section.has("sort_rows") && section["sort_rows"].boolean() && is_builtin(section))
+    section.forbid({"sort_rows"}, "the built-in set has no file");
+  keep_usable(section, set.source, drafts, collisions);
   return drafts;
 }
 
@@ -224,22 +222,8 @@ void read_processes(const Section& section, const Section& top, const Problem& p
                     Collisions& collisions) {
   std::vector<Draft> drafts = read_drafts(section, problem, collisions);
   if (!section.is_valid()) return;
-  std::vector<std::string> elastic;
-  for (Draft& draft : drafts) {
-    review_block(section, problem.gases[collisions.gas], draft, collisions);
-    if (draft.block.kind == CollisionKind::elastic)
-      elastic.push_back((draft.block.effective ? "the effective " : "the elastic ") + name_of(draft.block));
-  }
-  if (elastic.size() > 1) {
-    section.fail(
-        "", fmt::format(
-                "there are {} sets for one gas, or a cross section that would count twice: {}. Keep one, "
-                "with a [{}.process.NAME] of 'reaction', 'kind' and enabled = false, or by cutting the file.",
-                elastic.size(), fmt::join(elastic, ", "), section.path()));
-  }
-  if (elastic.empty() && !drafts.empty() && collisions.of_electrons && section.has("cross_sections"))
-    section.warn("",
-                 "there is no elastic process, so the electrons are hardly scattered. Take a complete set.");
+  for (Draft& draft : drafts) review_block(section, problem.gases[collisions.gas], draft, collisions);
+  review_duplicates(section, drafts, collisions);
   if (drafts.empty())
     section.fail("", "there is no process. Give 'cross_sections', or a [collisions.NAME.process.NAME].");
   if (!section.is_valid()) return;

@@ -54,6 +54,12 @@ void read_file_of_particles(const Section& section, const Section& top, const Pr
           fmt::format("there is no column '{0}', so every particle starts at {0} = 0. Add it to say so.",
                       kAxisNames[axis]));
     }
+    if (found.unit.is_doubtful()) {
+      section.warn("file",
+                   fmt::format("{}:{}: this line mentions {}, but Tonks reads the values in m and m/s. If "
+                               "that is right, say so in the header, as in x (m).",
+                               file->source.string(), found.unit.line, found.unit.other));
+    }
     species.listed = std::move(found.particles);
   } catch (const ValueError& fault) {
     section.fail("file", fmt::format("{}:{}", file->source.string(), fault.what()));

@@ -39,7 +39,9 @@ void tables(std::string_view text) {
 }
 
 void lxcat(std::string_view text) {
-  for (const Block& block : parse_lxcat(text).blocks) require_usable(block.curve);
+  for (const Block& block : parse_lxcat(text).blocks) {
+    if (block.kind && block.fault.empty()) require_usable(block.curve);
+  }
 }
 
 }  // namespace tonks

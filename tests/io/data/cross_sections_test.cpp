@@ -5,13 +5,12 @@
 
 #include <random>
 
-#include "core/base/error.hpp"
 #include "io/data/builtin_sets.hpp"
 #include "io/data/curve_file.hpp"
 #include "io/deck/deck.hpp"
 #include "io/text/files.hpp"
 #include "io/text/value_error.hpp"
-#include "tests/support/on_device.hpp"
+#include "tests/io/data/sets_fixture.hpp"
 
 namespace tonks {
 namespace {
@@ -36,6 +35,9 @@ TEST(CurveFile, IsReadHoweverItWasSaved) {
            "\"0\",\"0\"\n\"1,0\",\"1,0e-20\"\n10, 1e-19\n100 ,1e-19\n",
            "SIGMA,Energy\n0,0\n1e-20,1\n1e-19,10\n1e-19,100\n",
            "Cross section against energy, \xB5m off\n0.5,0.5e-20\n1,1e-20\n10,1e-19\n100,1e-19\n",
+           "   4\n0 0\n1 1e-20\n10 1e-19\n100 1e-19\n# source\n",
+           "4 ! rows\nE,sigma\n0,0\n1,1e-20\n10,1e-19\n100,1e-19\n",
+           "0\u00a00\n1\u00a0 1e-20\u00a0\n10\u202f1e-19\n100 1e-19\n",
            as_utf16("0\t0\r\n1\t1e-20\r\n10\t1e-19\r\n100\t1e-19\r\n")}) {
     const Curve curve = parse_curve_file(text).curve;
     EXPECT_NEAR(curve.at(5.5), 5.5e-20, 1e-33) << text;
@@ -53,6 +55,7 @@ TEST(CurveFile, EachFaultNamesItsLineAndCause) {
       {"E (keV), sigma\n1,1e-19\n2,1e-19\n", "another unit than eV"},
       {"1.6e-19,1e-19\n3.2e-18,1e-19\n", "the energies are all tiny"},
       {"\"1,000\",1.5e-20\n", "both commas and points"},
+      {"3\n0 0\n1 1e-20\n", "has 2 rows, but the single number above them is 3"},
       {"0 0 0\n", "1: the row '0 0 0' has 3 values"},
       {"0,0\n2,1e-20\n1,1e-20\n", "3: the energy falls from 2 to 1 eV"},
       {"<?xml version=\"1.0\"?>\n<lxcat/>", "1: this is XML"},
@@ -98,40 +101,6 @@ TEST(BuiltinArgon, HasTheValuesOfPhelpsTables) {
   EXPECT_NEAR(argon.blocks[2].curve.at(100), 2.85e-20, 1e-21);
   EXPECT_EQ(argon.blocks[2].curve.at(15.79), 0);
 }
-
-std::string block(const std::string& heading, const std::string& rows = "0 1e-20\n100 1e-20\n") {
-  return heading + "\n-----------\n" + rows + "-----------\n\n";
-}
-
-class Sets : public testing::Test {
- protected:
-  Deck read(const std::string& file, const Overrides& overrides = {}) {
-    write_file(scratch_.path() / "set.txt", file);
-    return parse_deck(R"(grid = {cells = [4], size = [1]}
-time = {step = 1e-12, steps = 1}
-fields.self_consistent = false
-species.e = {particle = 'electron', weight = 1}
-species.i = {charge = 'q_e', mass = '4.0026 amu', weight = 1}
-gas.g = {mass = '4.0026 amu', temperature = '300 K', density = 1e20}
-collisions.c = {species = 'e', gas = 'g', cross_sections = 'set.txt'})",
-                      scratch_.path() / "deck.toml", overrides);
-  }
-
-  std::string refused(const std::string& file, const Overrides& overrides = {}) {
-    try {
-      read(file, overrides);
-    } catch (const UsageError& error) {
-      return error.what();
-    }
-    return "accepted";
-  }
-
-  const std::string helium_ = block("ELASTIC\nHe\n1.36e-4");
-  const std::string ionizing_ = helium_ + block("IONIZATION\nHe -> He^+\n24.6", "24.6 0\n100 1e-21\n");
-
- private:
-  ScratchFolder scratch_;
-};
 
 TEST_F(Sets, AnEffectiveCrossSectionLosesTheOthersAndNeverTurnsNegative) {
   const Deck deck = read(block("EFFECTIVE\nHe\n1.36e-4") +
