@@ -17,7 +17,7 @@ Recorder::~Recorder() {
   try {
     if (writing_.valid()) writing_.wait();
     files_->history().table().require_in_place();  // otherwise another run may own the folder
-    files_->close();
+    files_->write_indexes();
     files_->flush();
   } catch (const std::exception&) {  // report only the original failure
   }

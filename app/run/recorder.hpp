@@ -37,7 +37,8 @@ class Recorder final : public Observer {
   std::vector<std::string> serialize(Archive& archive, i64 step);
   /// Waits until all output so far is on the disk.
   void sync();
-  /// Waits until every file is complete and listed in its index.
+  /// Waits until every file is complete, listed in its index, and on the disk. Only then may run.json say
+  /// that the run has finished.
   void finish();
 
  private:

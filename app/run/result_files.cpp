@@ -96,20 +96,33 @@ void ResultFiles::flush() {
 void ResultFiles::sync() {
   history_.table().sync();
   for (auto& entry : tracks_) entry.second.table().sync();
-  std::set<fs::path> folders;
+  std::set<fs::path> folders{folder_};
+  if (!tracks_.empty()) folders.insert(folder_ / kTrackFolder);
   for (const fs::path& file : std::exchange(unsynced_, {})) {
     if (!fs::exists(file)) continue;  // the user has removed the file
     sync_file(file);
-    folders.insert({file.parent_path(), file.parent_path().parent_path()});
+    for (fs::path below = file.lexically_relative(folder_).parent_path(); !below.empty();
+         below = below.parent_path())
+      folders.insert(folder_ / below);
   }
   for (const fs::path& folder : folders) sync_file(folder);
 }
 
-void ResultFiles::close() {
+void ResultFiles::write_indexes() {
   for (auto* group : {&fields_, &particles_, &histograms_}) {
-    for (auto& entry : *group) entry.second.write_index();
+    for (auto& entry : *group) {
+      entry.second.write_index();
+      unsynced_.insert(entry.second.index());
+    }
   }
-  for (const auto& entry : tracks_) entry.second.write_lines();
+  for (auto& entry : tracks_) unsynced_.insert(entry.second.write_lines());
+}
+
+void ResultFiles::close() {
+  write_indexes();
+  sync();
+  history_.table().close();
+  for (auto& entry : tracks_) entry.second.table().close();
 }
 
 }  // namespace tonks

@@ -36,6 +36,8 @@ class ResultFiles {
   /// Waits until all output so far is on the disk.
   void sync();
   /// Writes the indexes of the series and the polylines of the tracks.
+  void write_indexes();
+  /// Completes all files, waits until they are on the disk, and closes them.
   void close();
 
  private:

@@ -60,6 +60,11 @@ class Hdf5Archive final : public CheckpointReader, public Hdf5File {
     pass_part(*array_, type_of(element_), first, count, data);
   }
 
+  void finish() {
+    array_.reset();
+    close();
+  }
+
   /// Lists the arrays and reads each array, so that HDF5 verifies all checksums.
   void read_through() {
     const auto note = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/,
@@ -97,13 +102,11 @@ void write_checkpoint(const fs::path& folder, i64 step, const std::function<void
   const fs::path file = folder / kCheckpointFolder / numbered_name(kStem, step, "h5");
   fs::create_directory(file.parent_path());
   replace_file(file, [&](const fs::path& partial) {
-    {
-      Hdf5Archive archive(partial, false);
-      i64 version = kCheckpointVersion;
-      archive.serialize("format_version", version);
-      save(archive);
-      archive.flush();
-    }
+    Hdf5Archive archive(partial, false);
+    i64 version = kCheckpointVersion;
+    archive.serialize("format_version", version);
+    save(archive);
+    archive.finish();
     sync_file(partial);
   });
   sync_file(file.parent_path());

@@ -1,5 +1,7 @@
 #include "io/output/hdf5_file.hpp"
 
+#include <utility>
+
 #include "io/text/files.hpp"
 #include "io/text/strings.hpp"
 
@@ -18,9 +20,22 @@ Hdf5File::Hdf5File(std::filesystem::path path, bool reads) : path_(std::move(pat
   // missed.
   check(H5Pset_cache(*access, 0, 0, 0, 0));
   check(H5Pset_sieve_buf_size(*access, 0));
-  file_ = own(reads ? H5Fopen(path_.c_str(), H5F_ACC_RDONLY, *access)
-                    : H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, *without_timestamps(H5P_FILE_CREATE), *access),
-              H5Fclose);
+  // By default, an open array would delay the closing of the file, and the result would be lost.
+  check(H5Pset_fclose_degree(*access, H5F_CLOSE_SEMI));
+  file_ =
+      check(reads ? H5Fopen(path_.c_str(), H5F_ACC_RDONLY, *access)
+                  : H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, *without_timestamps(H5P_FILE_CREATE), *access));
+}
+
+Hdf5File::~Hdf5File() {
+  if (file_ >= 0) H5Fclose(file_);
+}
+
+void Hdf5File::close() {
+  errno = 0;
+  check(H5Fflush(file_, H5F_SCOPE_GLOBAL));
+  // HDF5 frees the file even if closing fails, so the destructor must not close it again.
+  check(H5Fclose(std::exchange(file_, H5I_INVALID_HID)));
 }
 
 void Hdf5File::fail() const {
@@ -28,9 +43,9 @@ void Hdf5File::fail() const {
   throw std::runtime_error("'" + printable(path_.string()) + "' is damaged or cannot be read");
 }
 
-Hdf5File::Handle Hdf5File::own(hid_t id, herr_t (*close)(hid_t)) const {
-  return {new hid_t(check(id)), [close](const hid_t* owned) {
-            close(*owned);
+Hdf5File::Handle Hdf5File::own(hid_t id, herr_t (*release)(hid_t)) const {
+  return {new hid_t(check(id)), [release](const hid_t* owned) {
+            release(*owned);
             delete owned;
           }};
 }

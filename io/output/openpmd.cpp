@@ -69,6 +69,11 @@ class OpenPmdFile : public Hdf5File {
       add_species(*group(*particles, problem_.species[i].name), problem_.species[i], samples[i]);
   }
 
+  void finish() {
+    iteration_.reset();
+    close();
+  }
+
  private:
   void attribute(hid_t owner, const std::string& name, hid_t type, const std::vector<hsize_t>& sizes,
                  const void* data) const {
@@ -223,10 +228,10 @@ fs::path write_openpmd(const fs::path& folder, const Problem& problem, i64 step,
   fs::path path = folder / kOpenPmdFolder / numbered_name(kOpenPmdFolder, step, "h5");
   fs::create_directory(path.parent_path());
   replace_file(path, [&](const fs::path& partial) {
-    const OpenPmdFile file(partial, problem, step);
+    OpenPmdFile file(partial, problem, step);
     if (!fields.empty()) file.add_fields(fields);
     if (!samples.empty()) file.add_particles(samples);
-    file.flush();
+    file.finish();
   });
   return path;
 }

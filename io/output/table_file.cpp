@@ -78,12 +78,13 @@ TableFile::TableFile(fs::path file, const std::string& header, std::optional<i64
 
 void TableFile::require_in_place() const {
   if (access(file_.c_str(), F_OK) != 0) throw_file_error("write", file_);
-  if (!is_open_as(fileno(stream_.get()), file_))
+  if (stream_ && !is_open_as(fileno(stream_.get()), file_))
     throw std::runtime_error(printable("'" + file_.string() + "' was replaced while the run went on"));
 }
 
 void TableFile::flush() {
   require_in_place();
+  if (pending_.empty()) return;
   const auto size = fs::file_size(file_);
   if (std::fwrite(pending_.data(), 1, pending_.size(), stream_.get()) != pending_.size()) {
     const int cause = errno;
@@ -97,7 +98,12 @@ void TableFile::flush() {
 
 void TableFile::sync() {
   flush();
-  sync_file(file_);
+  // The system reports a failed write to the descriptor that made it.
+  sync_descriptor(fileno(stream_.get()), file_);
+}
+
+void TableFile::close() {
+  if (std::fclose(stream_.release()) != 0) throw_file_error("write", file_);
 }
 
 }  // namespace tonks

@@ -31,7 +31,10 @@ class TableFile {
   /// Throws if the file has been removed or replaced.
   void require_in_place() const;
   void flush();
+  /// Waits until all rows are on the disk.
   void sync();
+  /// Closes the file after a `sync`. No row may be added afterwards.
+  void close();
 
  private:
   std::filesystem::path file_;

@@ -86,8 +86,9 @@ void TrackFiles::add(i64 step, std::span<const ParticleRecord> points) {
   }
 }
 
-void TrackFiles::write_lines() const {
+const std::filesystem::path& TrackFiles::write_lines() {
   replace_file(lines_, [&](const std::filesystem::path& file) { write_tracks(file, tracks_); });
+  return lines_;
 }
 
 }  // namespace tonks

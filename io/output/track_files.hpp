@@ -24,7 +24,8 @@ class TrackFiles {
   /// `points` has one entry for each particle of Species::tracked.
   void add(i64 step, std::span<const ParticleRecord> points);
   [[nodiscard]] TableFile& table() { return table_; }
-  void write_lines() const;
+  /// Writes the polylines, and returns the path of their file.
+  const std::filesystem::path& write_lines();
 
  private:
   void extend(std::size_t track, double time, const ParticleRecord& point);

@@ -54,9 +54,9 @@ std::vector<double> distribution(std::vector<double> counts, double bin_size) {
 
 void write_image(const std::filesystem::path& file, double time, vtkImageData* image) {
   stamp(image, time);
-  const vtkNew<vtkXMLImageDataWriter> writer;
+  const vtkNew<CheckedWriter<vtkXMLImageDataWriter>> writer;
   writer->SetInputData(image);
-  run_writer(file, writer);
+  writer->write(file);
 }
 
 }  // namespace

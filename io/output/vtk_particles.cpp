@@ -86,11 +86,11 @@ void write_particles(const std::filesystem::path& file, double time, Precision p
     stamp(cloud, time);
   };
   silence(source);
-  const vtkNew<vtkXMLPolyDataWriter> writer;
+  const vtkNew<CheckedWriter<vtkXMLPolyDataWriter>> writer;
   writer->SetInputConnection(source->GetOutputPort());
   writer->SetNumberOfPieces(static_cast<int>(sample.pieces));
   try {
-    run_writer(file, writer);
+    writer->write(file);
   } catch (const std::runtime_error&) {
     if (!source->fault) throw;
   }
@@ -125,9 +125,9 @@ void write_tracks(const std::filesystem::path& file, const std::vector<std::vect
   data->GetPointData()->SetScalars(times);
   data->GetPointData()->SetVectors(velocities);
   data->GetCellData()->AddArray(particles);
-  const vtkNew<vtkXMLPolyDataWriter> writer;
+  const vtkNew<CheckedWriter<vtkXMLPolyDataWriter>> writer;
   writer->SetInputData(data);
-  run_writer(file, writer);
+  writer->write(file);
 }
 
 }  // namespace tonks

@@ -7,6 +7,7 @@
 #include <vtkNew.h>
 
 #include <cstdlib>
+#include <fstream>
 
 #include "io/text/files.hpp"
 
@@ -39,17 +40,21 @@ void silence(vtkAlgorithm* algorithm) {
   algorithm->GetExecutive()->AddObserver(vtkCommand::ErrorEvent, nothing);
 }
 
-void run_writer(const std::filesystem::path& file, vtkXMLWriter* writer) {
-  writer->SetFileName(file.c_str());
+void run_writer(const std::filesystem::path& file, vtkXMLWriter* writer, std::ostream*& stream) {
+  std::ofstream opened(file, std::ios::binary);
+  if (!opened) throw_file_error("write", file);
+  opened.imbue(std::locale::classic());
   // Raw bytes are many times faster than the default, compressed Base64. 64-bit headers allow more than 4 GB.
   writer->SetDataModeToAppended();
   writer->EncodeAppendedDataOff();
   writer->SetCompressorTypeToNone();
   writer->SetHeaderTypeToUInt64();
   silence(writer);
-  if (writer->Write() != 0 && writer->GetErrorCode() == vtkErrorCode::NoError) return;
-  if (writer->GetErrorCode() == vtkErrorCode::OutOfDiskSpaceError) errno = ENOSPC;
-  throw_file_error("write", file);
+  stream = &opened;
+  const bool written = writer->Write() != 0 && writer->GetErrorCode() == vtkErrorCode::NoError;
+  stream = nullptr;
+  if (written) opened.close();
+  if (!written || !opened) throw_file_error("write", file);
 }
 
 }  // namespace tonks

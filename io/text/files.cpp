@@ -86,11 +86,15 @@ void replace_file(const std::filesystem::path& file,
   }
 }
 
+void sync_descriptor(int descriptor, const std::filesystem::path& file) {
+  // Some file systems do not support fsync for a folder, and give EINVAL.
+  if (fsync(descriptor) != 0 && errno != EINVAL) throw_file_error("write", file);
+}
+
 void sync_file(const std::filesystem::path& file) {
   const Descriptor opened(file, O_RDONLY);
-  // Some file systems do not support fsync for a folder, and give EINVAL.
-  if (opened.number() < 0 || (fsync(opened.number()) != 0 && errno != EINVAL))
-    throw_file_error("write", file);
+  if (opened.number() < 0) throw_file_error("write", file);
+  sync_descriptor(opened.number(), file);
 }
 
 void write_file(const std::filesystem::path& file, std::string_view text, bool durable) {

@@ -48,6 +48,9 @@ void replace_file(const std::filesystem::path& file,
 /// Waits until a file, or the list of entries of a folder, is on the disk.
 void sync_file(const std::filesystem::path& file);
 
+/// Like `sync_file`, for a file that is open.
+void sync_descriptor(int descriptor, const std::filesystem::path& file);
+
 /// With `durable`, the file holds either the old text or the new text after a power failure.
 void write_file(const std::filesystem::path& file, std::string_view text, bool durable = false);
 
