@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/run/choose_device.hpp"
+#include "app/run/folder_lock.hpp"
 #include "app/run/result_files.hpp"
 #include "app/run/room.hpp"
 #include "app/run/run_loop.hpp"
@@ -52,8 +53,8 @@ bool lead(const RunSetting& setting, const std::string& device_description) {
   Deck& deck = setting.deck;
   const Device& device = setting.run.device;
   const fs::path& folder = options.output;
-  FolderLock lock;
-  lock.take(folder);
+  create_output_folder(folder);
+  const FolderLock lock(folder);
   Resumption from = options.resume ? find_resumption(folder, deck) : Resumption{};
   share_resumption(setting.run.ranks, deck, from);
   if (from.finished) {
@@ -64,7 +65,7 @@ bool lead(const RunSetting& setting, const std::string& device_description) {
                           : options.overwrite || options.resume ? Results::remove
                                                                 : Results::refuse;
   const auto copies = claim_folder(folder, ResultFiles::planned(deck.problem), results, deck.files);
-  lock.take(folder);
+  if (lock.warning()) deck.warnings.push_back(*lock.warning());
   add_size_warnings(deck, folder);
   listener.on_start(setting.run, device_description,
                     from.checkpoint ? std::optional(from.step) : std::nullopt);
@@ -98,7 +99,7 @@ bool lead(const RunSetting& setting, const std::string& device_description) {
     record.error = message_of(error);
     try {
       fs::create_directories(folder);
-      if (!lock.is_replaced(folder) || fs::is_empty(folder)) save("failed");
+      if (!lock.is_replaced() || fs::is_empty(folder)) save("failed");
     } catch (const std::exception& second) {
       listener.cannot_record_failure(second);
     }

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -88,19 +87,22 @@ std::vector<const NamedFile*> files_to_copy(const fs::path& folder, const std::v
   return wanted;
 }
 
+[[noreturn]] void refuse_folder(const fs::filesystem_error& fault) {
+  throw UsageError(fmt::format("cannot use '{}' for the output: {}. Choose another --output.",
+                               printable(fault.path1().string()), fault.code().message()));
+}
+
+void require_no_file_at(const fs::path& folder) {
+  if (!fs::exists(folder) || fs::is_directory(folder)) return;
+  throw UsageError(fmt::format("'{}' is a file, where the output needs a folder. Choose another --output.",
+                               printable(folder.string())));
+}
+
 std::vector<const NamedFile*> claim(const fs::path& folder, const std::vector<std::string>& planned,
                                     Results found, const std::vector<NamedFile>& files) {
   const std::string shown = printable(folder.string());
-  std::vector<fs::path> folders{folder};
-  for (const char* name : kFolders) folders.push_back(folder / name);
-  for (const fs::path& needed : folders) {
-    if (fs::exists(needed) && !fs::is_directory(needed)) {
-      throw UsageError(
-          fmt::format("'{}' is a file, where the output needs a folder. Choose another --output.",
-                      printable(needed.string())));
-    }
-  }
-  fs::create_directories(folder);
+  create_output_folder(folder);
+  for (const char* name : kFolders) require_no_file_at(folder / name);
   if (access(folder.c_str(), W_OK | X_OK) != 0) throw_file_error("write into", folder);
   const std::vector<fs::path> results = find_results(folder);
   std::vector<std::string> names = planned;
@@ -137,17 +139,11 @@ ReservedDiskSpace::ReservedDiskSpace(const fs::path& folder) : file_(folder, O_T
   if (file_.number() >= 0) posix_fallocate(file_.number(), 0, 1 << 16);
 }
 
-void FolderLock::take(const fs::path& folder) {
-  if (folder_) return;
-  if (folder_.emplace(folder, O_RDONLY | O_DIRECTORY).number() < 0) return folder_.reset();
-  // A file system without locks gives a different error. The run then continues without a lock.
-  if (flock(folder_->number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    throw UsageError(fmt::format("another run is writing into '{}'. Wait for it, or choose another --output.",
-                                 printable(folder.string())));
-}
-
-bool FolderLock::is_replaced(const fs::path& folder) const {
-  return folder_ && fs::exists(folder) && !is_open_as(folder_->number(), folder);
+void create_output_folder(const fs::path& folder) try {
+  require_no_file_at(folder);
+  fs::create_directories(folder);
+} catch (const fs::filesystem_error& fault) {
+  refuse_folder(fault);
 }
 
 bool holds_run(const fs::path& folder) {
@@ -157,17 +153,17 @@ bool holds_run(const fs::path& folder) {
 bool is_output_name(const std::string& name) {
   std::string plain = lower_case(name);
   if (plain.ends_with(kPartialSuffix)) plain.resize(plain.size() - kPartialSuffix.size());
-  return plain == "fields.pvd" || std::count(kFiles.begin(), kFiles.end(), plain) +
-                                          std::count(kFolders.begin(), kFolders.end(), plain) >
-                                      0;
+  return plain == "fields.pvd" || plain == kLockFile ||
+         std::count(kFiles.begin(), kFiles.end(), plain) +
+                 std::count(kFolders.begin(), kFolders.end(), plain) >
+             0;
 }
 
 std::vector<const NamedFile*> claim_folder(const fs::path& folder, const std::vector<std::string>& planned,
                                            Results found, const std::vector<NamedFile>& files) try {
   return claim(folder, planned, found, files);
 } catch (const fs::filesystem_error& fault) {
-  throw UsageError(fmt::format("cannot use '{}' for the output: {}. Choose another --output.",
-                               printable(fault.path1().string()), fault.code().message()));
+  refuse_folder(fault);
 } catch (const std::runtime_error& fault) {
   throw UsageError(fault.what());
 }

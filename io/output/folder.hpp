@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +9,9 @@
 
 namespace tonks {
 
+/// The file that a run locks in its output folder.
+inline constexpr const char* kLockFile = ".tonks.lock";
+
 /// Whether a folder holds the output of a run. A run writes run.json first. So the files of a folder without
 /// run.json and without a checkpoint belong to the user.
 bool holds_run(const std::filesystem::path& folder);
@@ -17,18 +19,8 @@ bool holds_run(const std::filesystem::path& folder);
 /// Whether a run may write a file or folder of this name at the top level of its output folder.
 bool is_output_name(const std::string& name);
 
-/// Locks a folder against other runs. The lock is released when the process ends for any reason.
-class FolderLock {
- public:
-  /// Does nothing if the lock is already held, or if the folder does not exist. Throws a UsageError if
-  /// another run holds the lock.
-  void take(const std::filesystem::path& folder);
-  /// Whether the path refers to a different folder than the locked folder.
-  [[nodiscard]] bool is_replaced(const std::filesystem::path& folder) const;
-
- private:
-  std::optional<Descriptor> folder_;
-};
+/// Creates the output folder, unless it exists. Throws a UsageError.
+void create_output_folder(const std::filesystem::path& folder);
 
 /// Reserves a little disk space in an unnamed file. Releasing it lets run.json be written when the disk is
 /// full.

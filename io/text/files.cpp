@@ -59,7 +59,7 @@ bool holds_text(const std::filesystem::path& file, std::string_view text) {
 }
 
 Descriptor::Descriptor(const std::filesystem::path& file, int flags)
-    : number_(open(file.c_str(), flags | O_CLOEXEC, 0600)) {}
+    : number_(open(file.c_str(), flags | O_CLOEXEC, 0666)) {}
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
