@@ -8,7 +8,7 @@
 namespace tonks {
 
 Recorder::Recorder(const RunContext& run, const std::filesystem::path& folder, std::optional<i64> resumed)
-    : ranks_(run.ranks) {
+    : problem_(run.problem), ranks_(run.ranks) {
   if (ranks_.is_first()) files_.emplace(run.problem, folder, resumed);
 }
 
@@ -66,7 +66,17 @@ void Recorder::flush() {
 std::vector<std::string> Recorder::serialize(Archive& archive, i64 step) {
   i64 rows = files_ ? files_->history().table().rows() : 0;
   archive.serialize("history_rows", rows);
-  return files_ ? files_->history_faults(step, rows) : std::vector<std::string>();
+  std::vector<std::string> faults = files_ ? files_->history_faults(step, rows) : std::vector<std::string>();
+  for (int i = 0; i < std::ssize(problem_.species); ++i) {
+    const Species& species = problem_.species[i];
+    if (species.tracked.empty()) continue;
+    rows = files_ ? files_->tracks(i).table().rows() : 0;
+    const bool known = archive.serialize(species.key() + "/track_rows", rows, false);
+    if (!files_) continue;
+    for (const std::string& fault : files_->track_faults(i, step, known ? std::optional(rows) : std::nullopt))
+      faults.push_back(fault);
+  }
+  return faults;
 }
 
 void Recorder::sync() {

@@ -33,7 +33,8 @@ class Recorder final : public Observer {
 
   /// Flushes the rows of the history, so that readers can see them. Throws if writing a file has failed.
   void flush();
-  /// Saves or restores the number of rows of the history. Returns warnings about missing rows.
+  /// Saves or restores the numbers of rows of the history and of the tracks. Returns warnings about missing
+  /// rows.
   std::vector<std::string> serialize(Archive& archive, i64 step);
   /// Waits until all output so far is on the disk.
   void sync();
@@ -42,6 +43,7 @@ class Recorder final : public Observer {
   void finish();
 
  private:
+  const Problem& problem_;
   Communicator& ranks_;
   std::optional<ResultFiles> files_;  ///< only on the first rank
   std::future<void> writing_;

@@ -76,16 +76,28 @@ void ResultFiles::write(i64 step, const Snapshot& snapshot, const std::vector<Pa
     unsynced_.insert(write_openpmd(folder_, problem_, step, meshes, samples));
 }
 
-std::vector<std::string> ResultFiles::history_faults(i64 step, i64 rows) {
+std::vector<std::string> ResultFiles::table_faults(const std::string& name, i64 step, i64 lost_rows) const {
   std::vector<std::string> faults;
-  if (rows > history_.table().rows())
-    faults.push_back(fmt::format("history.csv has lost {} rows from before step {}.",
-                                 rows - history_.table().rows(), step));
-  if (const fs::path backup_path = TableFile::backup_path("history.csv", step);
-      fs::exists(folder_ / backup_path))
+  if (lost_rows > 0)
+    faults.push_back(fmt::format("{} has lost {} rows from before step {}.", name, lost_rows, step));
+  if (const fs::path backup_path = TableFile::backup_path(name, step); fs::exists(folder_ / backup_path))
     faults.push_back(
-        fmt::format("history.csv had other columns or lines, and is kept as {}.", backup_path.string()));
+        fmt::format("{} had other columns or lines, and is kept as {}.", name, backup_path.string()));
   return faults;
+}
+
+std::vector<std::string> ResultFiles::history_faults(i64 step, i64 rows) {
+  return table_faults("history.csv", step, rows - history_.table().rows());
+}
+
+std::vector<std::string> ResultFiles::track_faults(int species, i64 step, std::optional<i64> rows) {
+  const Species& one = problem_.species[species];
+  const std::string name = TrackFiles::names(one)[0];
+  const i64 found = tracks(species).table().rows();
+  // A particle that exists at t = 0 has a row at step 0.
+  if (!rows && found == 0 && step > 0 && one.tracked.front() < one.count)
+    return {fmt::format("{} has lost its rows from before step {}.", name, step)};
+  return table_faults(name, step, rows.value_or(0) - found);
 }
 
 void ResultFiles::flush() {

@@ -30,6 +30,8 @@ class ResultFiles {
 
   /// Warnings about the history of a run that resumes at `step`. The checkpoint expects `rows` rows.
   [[nodiscard]] std::vector<std::string> history_faults(i64 step, i64 rows);
+  /// The same for the tracks of a species. A checkpoint of release 0.1 does not have the number of rows.
+  [[nodiscard]] std::vector<std::string> track_faults(int species, i64 step, std::optional<i64> rows);
 
   /// Flushes the rows of the history and of the tracks, so that readers can see them.
   void flush();
@@ -41,6 +43,8 @@ class ResultFiles {
   void close();
 
  private:
+  [[nodiscard]] std::vector<std::string> table_faults(const std::string& name, i64 step, i64 lost_rows) const;
+
   const Problem& problem_;
   std::filesystem::path folder_;
   HistoryFile history_;

@@ -46,6 +46,15 @@ void list_files(RunRecord& record, const Deck& deck, const std::vector<const Nam
   }
 }
 
+/// The names under which a run that resumes at `step` may keep its former tables.
+std::vector<std::string> backup_names(const Problem& problem, i64 step) {
+  std::vector<std::string> names{TableFile::backup_path("history.csv", step)};
+  for (const std::string& name : ResultFiles::planned(problem)) {
+    if (name.ends_with(".csv")) names.push_back(TableFile::backup_path(name, step));
+  }
+  return names;
+}
+
 /// The work of the first rank, which also manages the output folder and reports the events.
 bool lead(const RunSetting& setting, const std::string& device_description) {
   const RunOptions& options = setting.options;
@@ -80,11 +89,13 @@ bool lead(const RunSetting& setting, const std::string& device_description) {
       .warnings = deck.warnings,
       .files = from.checkpoint ? recorded_files(folder / "run.json") : std::vector<std::string>()};
   list_files(record, deck, copies);
-  const std::string backup_path = TableFile::backup_path("history.csv", from.step);
+  const std::vector<std::string> backups = backup_names(deck.problem, from.step);
   const auto save = [&](const char* status) {
     record.status = status;
     record.peak_bytes = std::max(record.peak_bytes, device.peak_bytes());
-    if (options.resume && fs::exists(folder / backup_path)) record.add_file(backup_path);
+    for (const std::string& backup : backups) {
+      if (results == Results::keep && fs::exists(folder / backup)) record.add_file(backup);
+    }
     write_run_record(folder / "run.json", record);
   };
   save("running");

@@ -38,24 +38,53 @@ void add_plots(const fs::path& folder, std::vector<fs::path>& found) {
   found.insert(found.end(), {folder / "plots/index.txt", folder / "report.html"});
 }
 
-/// The files that earlier runs have left in a folder, in the order in which to remove them.
-std::vector<fs::path> find_results(const fs::path& folder) {
-  if (!holds_run(folder)) return {};
+/// The checkpoints, the series and the openPMD files of a folder, which are recognised by their names. A
+/// series counts if the run will write it, or if Tonks wrote its index.
+std::vector<fs::path> find_numbered_results(const fs::path& folder, const std::vector<std::string>& planned) {
   // The checkpoints come first, because they are useless without the earlier results.
   std::vector<fs::path> found = find_checkpoints(folder, true);
-  for (const fs::path& file : Series::find_files(folder, "fields")) found.push_back(file);
+  const auto add_series = [&](const fs::path& series) {
+    const std::string index = series.string() + ".pvd";
+    if (std::ranges::count(planned, index) == 0 && !Series::is_own_index(folder / index)) return;
+    const std::vector<fs::path> files =
+        Series::find_files((folder / series).parent_path(), series.filename());
+    found.insert(found.end(), files.begin(), files.end());
+  };
+  add_series("fields");
   for (const auto& entry : find_openpmd(folder)) found.push_back(entry.second);
-  add_plots(folder, found);
   for (const char* group : kSeriesGroups) {
     if (!fs::exists(folder / group)) continue;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder / group)) {
-      if (!entry.is_directory()) continue;
-      const std::vector<fs::path> files = Series::find_files(folder / group, entry.path().filename());
-      found.insert(found.end(), files.begin(), files.end());
+      if (entry.is_directory()) add_series(group / entry.path().filename());
     }
   }
+  return found;
+}
+
+/// The planned track files that belong to the run in the folder, although run.json may not list them. A
+/// resumed run cannot add tracks, so all its track files are its own. If run.json is lost, a table is also
+/// recognised by its header.
+std::vector<std::string> own_tracks(const fs::path& folder, const std::vector<std::string>& planned,
+                                    bool resumes) {
+  const bool unrecorded = !is_run_record(folder / "run.json");
+  std::vector<std::string> names;
+  for (const fs::path name : planned) {
+    if (name.parent_path() != kTrackFolder) continue;
+    if (resumes || (unrecorded && TrackFiles::is_table((folder / name).replace_extension("csv"))))
+      names.push_back(name);
+  }
+  return names;
+}
+
+/// The files that earlier runs have left in a folder, in the order in which to remove them.
+std::vector<fs::path> find_results(const fs::path& folder, const std::vector<std::string>& planned,
+                                   bool resumes) {
+  if (!holds_run(folder)) return {};
+  std::vector<fs::path> found = find_numbered_results(folder, planned);
+  add_plots(folder, found);
   // run.json comes last, so that a partly cleared folder is still recognised as the output of a run.
   std::vector<std::string> names = recorded_files(folder / "run.json");
+  for (const std::string& name : own_tracks(folder, planned, resumes)) names.push_back(name);
   names.insert(names.end(), kFiles.begin(), kFiles.end());
   for (const std::string& name : names) {
     for (const fs::path& file : {folder / name, folder / (name + std::string(kPartialSuffix))}) {
@@ -98,23 +127,42 @@ void require_no_file_at(const fs::path& folder) {
                                printable(folder.string())));
 }
 
+/// Refuses a folder with a file of the user that this run, or a later --resume or --overwrite, would replace.
+void protect_user_files(const fs::path& folder, const std::vector<std::string>& planned,
+                        const std::vector<fs::path>& results) {
+  const auto refuse = [](const fs::path& file) {
+    throw UsageError(fmt::format(
+        "the run would replace '{}', which is not from a run. Move it, or choose another --output.",
+        printable(file.string())));
+  };
+  std::vector<std::string> names = planned;
+  names.insert(names.end(), kFiles.begin(), kFiles.end());
+  for (const std::string& name : names) {
+    if (fs::exists(fs::symlink_status(folder / name)) && std::ranges::count(results, folder / name) == 0)
+      refuse(folder / name);
+  }
+  if (holds_run(folder)) return;
+  std::vector<fs::path> files = find_numbered_results(folder, planned);
+  // A run that is killed at its start can leave a partial run.json, and nothing else.
+  std::erase(names, "run.json");
+  for (const std::string& name : names) files.push_back(folder / (name + std::string(kPartialSuffix)));
+  for (const fs::path& file : files) {
+    const fs::file_status status = fs::symlink_status(file);
+    if (fs::exists(status) && !fs::is_directory(status)) refuse(file);
+  }
+}
+
 std::vector<const NamedFile*> claim(const fs::path& folder, const std::vector<std::string>& planned,
                                     Results found, const std::vector<NamedFile>& files) {
   const std::string shown = printable(folder.string());
   create_output_folder(folder);
   for (const char* name : kFolders) require_no_file_at(folder / name);
   if (access(folder.c_str(), W_OK | X_OK) != 0) throw_file_error("write into", folder);
-  const std::vector<fs::path> results = find_results(folder);
-  std::vector<std::string> names = planned;
-  names.insert(names.end(), kFiles.begin(), kFiles.end());
-  for (const std::string& name : names) {
-    if (!fs::exists(fs::symlink_status(folder / name)) ||
-        std::count(results.begin(), results.end(), folder / name) > 0)
-      continue;
-    throw UsageError(fmt::format(
-        "the run would replace '{}', which is not from a run. Move it, or choose another --output.",
-        printable((folder / name).string())));
+  for (const fs::path name : planned) {
+    if (name.extension() == ".pvd") require_no_file_at((folder / name).replace_extension());
   }
+  const std::vector<fs::path> results = find_results(folder, planned, found == Results::keep);
+  protect_user_files(folder, planned, results);
   if (!results.empty() && found == Results::refuse) {
     throw UsageError(
         fmt::format("'{}' already holds results. Add --resume to go on, --overwrite to replace them, or "

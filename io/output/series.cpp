@@ -22,20 +22,12 @@ std::string index_text(const std::string& entries) {
       kHead, entries);
 }
 
-/// An empty index next to the folder of its series also counts, because a power failure can leave an index
-/// empty.
-bool is_own_index(const fs::path& file) {
-  std::string head(kHead.size(), ' ');
-  std::ifstream(file).read(head.data(), std::ssize(head));
-  return head == kHead || (holds_text(file, "") && fs::is_directory(file.parent_path() / file.stem()));
-}
-
 std::multimap<i64, fs::path> by_step(const fs::path& parent, const std::string& name) {
   return find_numbered(parent / name, name, {"vti", "vtp"});
 }
 
 void drop_of_series(const fs::path& parent, const std::string& name, const Series::Restart& restart) {
-  if (is_own_index(parent / (name + ".pvd"))) Series(parent, name, "", restart);
+  if (Series::is_own_index(parent / (name + ".pvd"))) Series(parent, name, "", restart);
 }
 
 }  // namespace
@@ -64,6 +56,12 @@ void Series::drop_from(const fs::path& folder, const Restart& restart) {
       if (fs::is_directory(entry)) drop_of_series(folder / group, entry.filename(), restart);
     }
   }
+}
+
+bool Series::is_own_index(const fs::path& file) {
+  std::string head(kHead.size(), ' ');
+  std::ifstream(file).read(head.data(), std::ssize(head));
+  return head == kHead || (holds_text(file, "") && fs::is_directory(file.parent_path() / file.stem()));
 }
 
 void Series::list(double time, const std::string& file) {

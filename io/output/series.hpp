@@ -31,6 +31,10 @@ class Series {
   /// Applies a Restart to all series in an output folder.
   static void drop_from(const std::filesystem::path& folder, const Restart& restart);
 
+  /// Whether Tonks wrote an index. An empty index next to the folder of its series also counts, because a
+  /// power failure can leave an index empty.
+  static bool is_own_index(const std::filesystem::path& file);
+
   /// The files of a series that an earlier run wrote.
   static std::vector<std::filesystem::path> find_files(const std::filesystem::path& parent,
                                                        const std::string& name);

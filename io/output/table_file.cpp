@@ -44,7 +44,7 @@ fs::path TableFile::backup_path(const fs::path& file, i64 step) {
 }
 
 TableFile::TableFile(fs::path file, const std::string& header, std::optional<i64> resumed,
-                     const std::function<void(const Cells&)>& use)
+                     const std::function<void(const Cells&)>& use, std::optional<i64> first_dropped)
     : file_(std::move(file)) {
   CsvReader old(resumed ? file_ : fs::path());
   const std::vector<std::string> names = split(header, ',');
@@ -61,7 +61,7 @@ TableFile::TableFile(fs::path file, const std::string& header, std::optional<i64
       const std::optional<i64> step = step_of(row);
       if (!step) {
         keep_former(file_, resumed.value_or(0));  // the file has been edited
-      } else if (step < resumed) {
+      } else if (step < (first_dropped ? first_dropped : resumed)) {
         copy << fmt::format("{}\n", fmt::join(places.empty() ? row : rearranged(row, places), ","));
         ++rows_;
         if (use) use(row);

@@ -17,8 +17,9 @@ class TableFile {
   /// A run that is `resumed` at a step keeps the rows before this step, and passes each row to `use`. If the
   /// columns have changed, the new columns are nan in these rows. A copy of the old file is kept under the
   /// name from `backup_path` if the columns have changed, or if the file has lines that are not rows.
+  /// `first_dropped` is an earlier step from which the rows are discarded.
   TableFile(std::filesystem::path file, const std::string& header, std::optional<i64> resumed,
-            const std::function<void(const Cells&)>& use = {});
+            const std::function<void(const Cells&)>& use = {}, std::optional<i64> first_dropped = {});
 
   static std::filesystem::path backup_path(const std::filesystem::path& file, i64 step);
 

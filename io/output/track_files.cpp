@@ -13,6 +13,8 @@
 namespace tonks {
 namespace {
 
+constexpr const char* kTrackHeader = "step,time,particle,x,y,z,vx,vy,vz";
+
 bool wraps(const Grid& grid, const ParticleRecord& from, const ParticleRecord& to) {
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     if (!grid.bounded[axis] && std::abs(to.position[axis] - from.position[axis]) > grid.size[axis] / 2)
@@ -44,8 +46,9 @@ TrackFiles::TrackFiles(const std::filesystem::path& folder, const Problem& probl
       species_(species),
       lines_(folder / names(species)[1]),
       tracks_(species.tracked.size()),
-      table_(in_made_folder(folder / names(species)[0]), "step,time,particle,x,y,z,vx,vy,vz",
-             first_dropped(problem, species, resumed), [this](const Cells& row) { restore_row(row); }) {}
+      table_(
+          in_made_folder(folder / names(species)[0]), kTrackHeader, resumed,
+          [this](const Cells& row) { restore_row(row); }, first_dropped(problem, species, resumed)) {}
 
 void TrackFiles::restore_row(const Cells& row) {
   std::vector<double> values;
@@ -70,6 +73,10 @@ void TrackFiles::extend(std::size_t track, double time, const ParticleRecord& po
 std::array<std::string, 2> TrackFiles::names(const Species& species) {
   return {fmt::format("{}/{}.csv", kTrackFolder, species.name),
           fmt::format("{}/{}.vtp", kTrackFolder, species.name)};
+}
+
+bool TrackFiles::is_table(const std::filesystem::path& file) {
+  return std::filesystem::is_regular_file(file) && CsvReader(file).header() == split(kTrackHeader, ',');
 }
 
 void TrackFiles::add(i64 step, std::span<const ParticleRecord> points) {

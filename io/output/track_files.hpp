@@ -21,6 +21,9 @@ class TrackFiles {
   /// The paths of the table and of the polylines, relative to the output folder.
   static std::array<std::string, 2> names(const Species& species);
 
+  /// Whether a file starts with the header of a table of tracks.
+  static bool is_table(const std::filesystem::path& file);
+
   /// `points` has one entry for each particle of Species::tracked.
   void add(i64 step, std::span<const ParticleRecord> points);
   [[nodiscard]] TableFile& table() { return table_; }
