@@ -4,6 +4,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/launch.hpp"
+#include "app/run/choose_device.hpp"
 #include "core/base/error.hpp"
 #include "io/text/strings.hpp"
 #include "kernels/backend/devices.hpp"
@@ -18,7 +19,7 @@ void devices_command() {
     return fmt::format("usable: {}, {} free", device.name(),
                        size_text(static_cast<double>(device.free_bytes())));
   };
-  show("cpu", usable(*open_cpu(default_threads())));
+  show("cpu", usable(*open_cpu(choose_threads())));
   const GpuCount gpus = count_gpus();
   if (gpus.count == 0) show("gpu", "none: " + gpus.why_none);
   for (int index = 0; index < gpus.count; ++index) {

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <iostream>
@@ -18,8 +18,9 @@ namespace {
 
 /// The values that a launcher passes in the environment, which are known before MPI starts.
 struct Launch {
-  int size = 1;
+  int size = 1;  ///< a lower bound, unless `has_size`
   int rank = 0;
+  bool has_size = true;
 };
 
 std::optional<bool> environment_switch(const char* name) {
@@ -30,21 +31,44 @@ std::optional<bool> environment_switch(const char* name) {
   return *value == '1';
 }
 
-Launch find_launch() {
-  // Open MPI, MPICH and its derivatives, and Slurm. Slurm comes last, because under mpirun its task count is
-  // the number of cluster nodes.
-  constexpr std::array<std::array<const char*, 2>, 3> kNames{
-      {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
-       {"PMI_SIZE", "PMI_RANK"},
-       {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"}}};
-  const auto number = [](const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? std::atoi(value) : 0;
-  };
-  for (const auto& [size, rank] : kNames) {
-    if (number(size) > 0) return {number(size), number(rank)};
+std::optional<int> environment_number(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != 0 ? std::optional(std::max(std::atoi(value), 0)) : std::nullopt;
+}
+
+/// A launcher that passes the rank, but not the number of ranks.
+std::optional<Launch> find_rank_only() {
+  for (const char* name : {"PALS_RANKID", "PMIX_RANK", "PMI_RANK", "PMI_ID", "ALPS_APP_PE"}) {
+    const std::optional<int> rank = environment_number(name);
+    if (!rank) continue;
+    const int on_node = environment_number("PALS_LOCAL_SIZE").value_or(1);
+    return Launch{.size = std::max(*rank + 1, on_node), .rank = *rank, .has_size = false};
   }
-  return {};
+  return std::nullopt;
+}
+
+std::optional<Launch> find_rank_and_size(const char* rank, const char* size) {
+  const int count = environment_number(size).value_or(0);
+  if (count == 0) return std::nullopt;
+  return Launch{.size = count, .rank = environment_number(rank).value_or(0)};
+}
+
+Launch find_launch() {
+  // Open MPI, MPICH and its derivatives, and MVAPICH's mpirun_rsh.
+  for (const auto& [rank, size] : {std::pair{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                   {"PMI_RANK", "PMI_SIZE"},
+                                   {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"}}) {
+    if (const std::optional<Launch> launch = find_rank_and_size(rank, size)) return *launch;
+  }
+  const std::optional<Launch> slurm = find_rank_and_size("SLURM_PROCID", "SLURM_STEP_NUM_TASKS");
+  const std::optional<Launch> other = find_rank_only();
+  if (!slurm || !other) return slurm.value_or(other.value_or(Launch{}));
+  // srun itself can set PMIX_RANK. But under another launcher, Slurm's variables describe only the job step
+  // in which that launcher runs.
+  const char* job = std::getenv("PMIX_NAMESPACE");
+  const bool from_srun = other->rank == slurm->rank && !environment_number("PALS_RANKID") &&
+                         (job == nullptr || std::string_view(job).starts_with("slurm."));
+  return from_srun ? *slurm : *other;
 }
 
 std::unique_ptr<Transport> open_transport() {
@@ -60,7 +84,7 @@ std::unique_ptr<Transport> open_transport() {
 }
 
 Communicator join(const Launch& launch) try {
-  if (!environment_switch("TONKS_MPI").value_or(launch.size > 1)) return {};
+  if (!environment_switch("TONKS_MPI").value_or(launch.size > 1 || !launch.has_size)) return {};
   const std::optional<bool> direct = environment_switch("TONKS_MPI_DIRECT");
   try {
     std::unique_ptr<Transport> transport = open_transport();
@@ -69,9 +93,11 @@ Communicator join(const Launch& launch) try {
         "MPI sees each of them alone. Use the mpirun of the MPI that this build was made with, or srun "
         "--mpi=pmix");
   } catch (const UsageError& cause) {
-    throw UsageError(fmt::format(
-        "{} processes were started to share a run, but {}. To give each a run of its own, set TONKS_MPI=0.",
-        launch.size, cause.what()));
+    const std::string started =
+        launch.has_size ? fmt::format("{} processes were started to share a run", launch.size)
+                        : "a launcher has started this process, perhaps with others, to share a run";
+    throw UsageError(
+        fmt::format("{}, but {}. To give each a run of its own, set TONKS_MPI=0.", started, cause.what()));
   }
 } catch (const UsageError& refusal) {
   if (launch.rank == 0) throw;

@@ -52,7 +52,7 @@ int run(const Arguments& arguments, Communicator& ranks) {
                  "auto (the default: a usable GPU, else the CPU), cpu, gpu or gpu:N");
   line.options()("threads",
                  po::value<int>()->value_name("N")->notifier([&](int count) { options.threads = count; }),
-                 "threads of each rank on the CPU (default: one for each of its cores)");
+                 "threads of each rank on the CPU (default: one for each core that it may use)");
   line.options()("overwrite", po::bool_switch(&options.overwrite),
                  "replace the results that the folder holds");
   line.options()("resume", po::bool_switch(&options.resume),
@@ -60,7 +60,7 @@ int run(const Arguments& arguments, Communicator& ranks) {
   line.options()("max-wall-time",
                  po::value<std::string>()->value_name("TIME")->notifier(
                      [&](const auto& text) { options.max_wall_seconds = parse_wall_time(text); }),
-                 "stop with a checkpoint after this time, such as 23h30m");
+                 "stop with a checkpoint after this time, such as 23h30m or 1-00:00:00");
   line.options()("quiet", po::bool_switch(&quiet), "print only warnings and errors");
   if (!line.parse(arguments, 1, 1)) return 0;
   if (options.resume && options.overwrite)

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <charconv>
 #include <csignal>
+#include <limits>
 
 #include "core/base/error.hpp"
 #include "io/text/strings.hpp"
@@ -34,6 +35,20 @@ void note_signal(int number) {
   std::raise(SIGINT);
 }
 
+/// Adds the units to a time in one of Slurm's formats: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S. Returns any
+/// other text unchanged.
+std::string with_time_units(const std::string& text) {
+  if (text.find_first_not_of("0123456789.:-") != std::string::npos) return text;
+  const std::size_t dash = text.find('-');
+  const bool has_days = dash != std::string::npos;
+  const std::vector<std::string> clock = split(has_days ? text.substr(dash + 1) : text, ':');
+  if (clock.empty() || clock.size() > 3) return text;
+  const std::string_view units = has_days || clock.size() == 3 ? "hms" : "ms";
+  std::string spelt = has_days ? text.substr(0, dash) + "d" : "";
+  for (std::size_t i = 0; i < clock.size(); ++i) spelt += clock[i] + units[i];
+  return spelt;
+}
+
 }  // namespace
 
 StopRequest::StopRequest() {
@@ -60,9 +75,8 @@ std::optional<std::string> StopRequest::signal() {
 }
 
 double parse_wall_time(const std::string& text) {
-  const std::vector<std::string> clock = split(text, ':');
-  const std::string spelt =
-      clock.size() == 3 ? clock[0] + "h" + clock[1] + "m" + clock[2] + "s" : lower_case(text);
+  const std::string spelt = with_time_units(lower_case(text));
+  if (spelt == "unlimited" || spelt == "infinite") return std::numeric_limits<double>::infinity();
   constexpr std::string_view kUnits = "dhms";
   constexpr std::array kSeconds{86400, 3600, 60, 1};
   double seconds = 0;
@@ -80,7 +94,7 @@ double parse_wall_time(const std::string& text) {
   }
   if (seconds > 0) return seconds;
   throw UsageError(printable("--max-wall-time is '" + text +
-                             "'. Write a time above 0 with its units, such as 23h30m, 90s or 23:30:00."));
+                             "'. Write a time above 0, such as 23h30m, 90s, 23:30:00 or 1-00:00:00."));
 }
 
 }  // namespace tonks

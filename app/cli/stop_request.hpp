@@ -22,7 +22,8 @@ class StopRequest {
   std::vector<std::pair<int, void (*)(int)>> before_;
 };
 
-/// Converts "23h30m", "1.5d", "90s" or the scheduler format "23:30:00" to seconds. Throws a UsageError.
+/// Converts "23h30m", "1.5d", "90s" or a time in a format of Slurm, such as "1-00:00:00", to seconds. Throws
+/// a UsageError.
 double parse_wall_time(const std::string& text);
 
 }  // namespace tonks

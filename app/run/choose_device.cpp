@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <cstdlib>
 
 #include "core/base/error.hpp"
 #include "io/text/strings.hpp"
+#include "kernels/backend/cpu/machine.hpp"
 
 namespace tonks {
 namespace {
@@ -23,6 +25,14 @@ ChosenDevice take_cpu(int threads, const Tuning& tuning) {
 }
 
 }  // namespace
+
+int choose_threads(Communicator& ranks) {
+  const int threads = default_threads(ranks.on_node(own_cores()));
+  const cpu::CpuQuota quota = cpu::cpu_quota();
+  const std::vector<cpu::CpuQuota> neighbours = ranks.on_node(quota);
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return threads;
+  return cpu::threads_within_quota(threads, quota, neighbours);
+}
 
 ChosenDevice take_gpu_in_turn(const GpuCount& gpus, int turn, const std::function<ChosenDevice(int)>& open) {
   std::string cause = gpus.why_none;

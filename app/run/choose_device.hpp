@@ -5,6 +5,7 @@
 #include <string>
 
 #include "kernels/backend/devices.hpp"
+#include "kernels/parallel/communicator.hpp"
 
 namespace tonks {
 
@@ -12,6 +13,10 @@ struct ChosenDevice {
   std::unique_ptr<Device> device;
   std::string description;  ///< which device it is and, for "auto", why it was chosen
 };
+
+/// The default number of threads of a rank. It is OMP_NUM_THREADS, or else the rank's part of the cores and
+/// of the CPU quota. All ranks must call this function.
+int choose_threads(Communicator& ranks = Communicator::serial());
 
 /// Opens "auto", "cpu", "gpu" or "gpu:N". Only "auto" uses the CPU if no GPU is usable. `turn` is the index
 /// of the rank on its cluster node, and distributes the ranks over the usable GPUs. Throws a UsageError.

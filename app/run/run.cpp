@@ -134,9 +134,8 @@ bool run_deck(const RunOptions& options, RunListener& listener, Communicator& ra
   const Stopwatch since_start;
 
   Deck deck = read_deck(options.deck.file, options.deck.overrides);
-  const ChosenDevice chosen =
-      choose_device(options.device, options.threads.value_or(default_threads(ranks.on_node(own_cores()))), {},
-                    ranks.rank_on_node());
+  const ChosenDevice chosen = choose_device(options.device, options.threads.value_or(choose_threads(ranks)),
+                                            {}, ranks.rank_on_node());
   const RunSetting setting{{deck.problem, *chosen.device, ranks}, deck, options, listener, since_start};
   require_alike(ranks, *chosen.device, deck, options);
   require_room(setting.run);

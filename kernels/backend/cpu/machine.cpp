@@ -1,6 +1,7 @@
 #include "kernels/backend/cpu/machine.hpp"
 
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,24 +18,55 @@ double system_number(const fs::path& file, const std::string& key = "") {
   return std::strtod(system_fact(file, key).c_str(), nullptr);
 }
 
-/// Reduces `room`, in bytes, to what the control groups allow. The file cache counts as free memory, because
-/// Linux releases it on demand.
-double room_in_groups(const fs::path& root, double room) {
+struct ControlGroup {
+  fs::path folder;
+  bool unified;  ///< cgroup v2
+};
+
+/// The control groups of this process that may have a controller, such as "cpu", with all their ancestors. A
+/// container may show only some of these folders.
+std::vector<ControlGroup> control_groups(const fs::path& root, const std::string& controller) {
+  std::vector<ControlGroup> groups;
   std::ifstream lines(root / "proc/self/cgroup");
-  for (std::string line; std::getline(lines, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) continue;
-    const fs::path top = root / (unified ? "sys/fs/cgroup" : "sys/fs/cgroup/memory");
-    for (fs::path group = fs::path(line.substr(line.find(':', line.find(':') + 1) + 1)).relative_path();;
-         group = group.parent_path()) {
-      const double limit = system_number(top / group / (unified ? "memory.max" : "memory.limit_in_bytes"));
-      if (limit > 0)
-        room = std::min(room,
-                        limit - system_number(top / group / "memory.stat", unified ? "anon " : "total_rss "));
+  // A line is NUMBER:CONTROLLERS:PATH. The list of controllers has commas, and is empty for cgroup v2.
+  for (std::string number, names, path;
+       std::getline(std::getline(std::getline(lines, number, ':'), names, ':'), path);) {
+    const bool unified = names.empty();
+    if (!unified && ("," + names + ",").find("," + controller + ",") == std::string::npos) continue;
+    const fs::path mounts = root / "sys/fs/cgroup";
+    std::error_code unreadable;
+    const bool is_mounted = fs::exists(mounts / names, unreadable);
+    const fs::path top = mounts / (unified || is_mounted ? names : controller);
+    for (fs::path group = fs::path(path).relative_path();; group = group.parent_path()) {
+      groups.push_back({top / group, unified});
       if (group.empty()) break;
     }
   }
+  return groups;
+}
+
+/// Reduces `room`, in bytes, to what the control groups allow. The file cache counts as free memory, because
+/// Linux releases it on demand.
+double room_in_groups(const fs::path& root, double room) {
+  for (const auto& [folder, unified] : control_groups(root, "memory")) {
+    const double limit = system_number(folder / (unified ? "memory.max" : "memory.limit_in_bytes"));
+    if (limit > 0)
+      room = std::min(room, limit - system_number(folder / "memory.stat", unified ? "anon " : "total_rss "));
+  }
   return room;
+}
+
+/// The CPU time that a group may use in each period, divided by the period. Not above 0 without a limit.
+double quota_of(const ControlGroup& group) {
+  double quota = 0;
+  double period = 0;
+  if (group.unified) {
+    std::ifstream(group.folder / "cpu.max") >> quota >> period;
+  } else {
+    quota = system_number(group.folder / "cpu.cfs_quota_us");
+    period = system_number(group.folder / "cpu.cfs_period_us");
+  }
+  return period > 0 ? quota / period : 0;
 }
 
 }  // namespace
@@ -60,6 +92,23 @@ std::size_t free_process_bytes() {
     room = std::min(
         room, static_cast<double>(limit.rlim_cur) - 1024 * system_number("/proc/self/status", "VmSize"));
   return static_cast<std::size_t>(std::max(room, 0.0));
+}
+
+CpuQuota cpu_quota(const fs::path& root) {
+  CpuQuota smallest;
+  for (const ControlGroup& group : control_groups(root, "cpu")) {
+    const double cores = quota_of(group);
+    struct stat status {};
+    if (cores > 0 && cores <= smallest.cores && stat(group.folder.c_str(), &status) == 0)
+      smallest = {.cores = cores, .group = status.st_ino};
+  }
+  return smallest;
+}
+
+int threads_within_quota(int threads, const CpuQuota& own, const std::vector<CpuQuota>& neighbours) {
+  const auto sharing =
+      std::max<std::ptrdiff_t>(std::ranges::count(neighbours, own.group, &CpuQuota::group), 1);
+  return static_cast<int>(std::clamp<double>(own.cores / static_cast<double>(sharing) + 1e-6, 1, threads));
 }
 
 }  // namespace tonks::cpu
