@@ -2,7 +2,7 @@ add_library(tonks_run STATIC)
 target_link_libraries(tonks_run PUBLIC tonks_engine tonks_io Threads::Threads)
 tonks_unit(tonks_run app_run OPTIONS ${cold_options} FILES
     run/choose_device.cpp run/folder_lock.cpp run/recorder.cpp run/result_files.cpp
-    run/resume.cpp run/room.cpp run/run.cpp run/run_loop.cpp)
+    run/resume.cpp run/room.cpp run/run.cpp run/run_loop.cpp run/size_check.cpp)
 
 add_library(tonks_cli STATIC)
 target_link_libraries(tonks_cli PUBLIC tonks_run Boost::program_options ${CMAKE_DL_LIBS})

@@ -2,7 +2,9 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/describe.hpp"
+#include "app/run/choose_device.hpp"
 #include "app/run/room.hpp"
+#include "app/run/size_check.hpp"
 #include "io/deck/deck.hpp"
 #include "io/text/strings.hpp"
 #include "kernels/backend/devices.hpp"
@@ -10,10 +12,10 @@
 namespace tonks {
 
 void check_command(const DeckOptions& options, int rank_count) {
-  Deck deck = read_deck(options.file, options.overrides);
   // Plan for the CPU: all devices need nearly the same memory, and the deck may be meant for another machine.
   Communicator ranks = Communicator::planned(rank_count);
-  const auto cpu = open_cpu(default_threads());
+  const auto cpu = open_cpu(choose_threads());
+  Deck deck = read_deck(options.file, options.overrides, preparation_size_check(*cpu, ranks));
   const RunContext run{deck.problem, *cpu, ranks};
   std::cout << describe_problem(run) << describe_gpu_steps(run) << std::flush;
   add_size_warnings(deck, ".");

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "app/run/recorder.hpp"
 #include "core/base/error.hpp"
 #include "io/text/strings.hpp"
@@ -11,30 +13,38 @@
 namespace tonks {
 namespace {
 
-/// Ranks that use the same device must fit in its memory together.
 void require_memory(Communicator& ranks, const Device& device, double own, const char* advice) {
   struct Claim {
     u64 serial;
     double bytes;
   };
   double need = 0;
-  int sharing = 0;
-  for (const Claim& claim : ranks.on_node(Claim{device.serial(), own})) {
-    if (claim.serial != device.serial()) continue;
-    need += claim.bytes;
-    ++sharing;
-  }
-  const auto require = [&](const std::string& who, double bytes, std::size_t room) {
-    if (bytes <= static_cast<double>(room)) return;
-    throw UsageError(fmt::format("{} about {} of memory, and {} has {} free. {}.", who, size_text(bytes),
-                                 device.name(), size_text(static_cast<double>(room)), advice));
-  };
-  if (sharing > 1)
-    require(fmt::format("{} ranks on one device need", sharing), need, device.free_shared_bytes());
-  require(ranks.size() > 1 ? "a rank needs" : "the run needs", own, device.free_bytes());
+  for (const Claim& claim : ranks.on_node(Claim{device.serial(), own}))
+    need += claim.serial == device.serial() ? claim.bytes : 0;
+  if (const auto reason = DeviceRoom(device, ranks).shortage(own, advice, need)) throw UsageError(*reason);
 }
 
 }  // namespace
+
+DeviceRoom::DeviceRoom(const Device& device, Communicator& ranks)
+    : name_(device.name()),
+      free_bytes_(static_cast<double>(device.free_bytes())),
+      free_shared_bytes_(static_cast<double>(device.free_shared_bytes())),
+      alone_(ranks.size() == 1),
+      sharing_(std::ranges::count(ranks.on_node(device.serial()), device.serial())) {}
+
+std::optional<std::string> DeviceRoom::shortage(double own, const char* advice,
+                                                std::optional<double> on_device) const {
+  const auto text = [&](const std::string& who, double bytes, double room) {
+    return fmt::format("{} about {} of memory, and {} has {} free. {}.", who, size_text(bytes), name_,
+                       size_text(room), advice);
+  };
+  const double total = on_device.value_or(own * static_cast<double>(sharing_));
+  if (sharing_ > 1 && total > free_shared_bytes_)
+    return text(fmt::format("{} ranks on one device need", sharing_), total, free_shared_bytes_);
+  if (own > free_bytes_) return text(alone_ ? "the run needs" : "a rank needs", own, free_bytes_);
+  return std::nullopt;
+}
 
 i64 fewest_ranks(const Species& species) { return divide_up(species.count, kMaxParticles); }
 

@@ -9,6 +9,7 @@
 #include "app/run/result_files.hpp"
 #include "app/run/room.hpp"
 #include "app/run/run_loop.hpp"
+#include "app/run/size_check.hpp"
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
 #include "io/output/folder.hpp"
@@ -133,9 +134,9 @@ bool follow(const RunSetting& setting) {
 bool run_deck(const RunOptions& options, RunListener& listener, Communicator& ranks) {
   const Stopwatch since_start;
 
-  Deck deck = read_deck(options.deck.file, options.deck.overrides);
   const ChosenDevice chosen = choose_device(options.device, options.threads.value_or(choose_threads(ranks)),
                                             {}, ranks.rank_on_node());
+  Deck deck = read_deck(options.deck.file, options.deck.overrides, run_size_check(*chosen.device, ranks));
   const RunSetting setting{{deck.problem, *chosen.device, ranks}, deck, options, listener, since_start};
   require_alike(ranks, *chosen.device, deck, options);
   require_room(setting.run);

@@ -97,15 +97,25 @@ void prepare_fields(Problem& problem, const Findings& findings) {
   }
 }
 
+/// A grid that is too large is replaced by one cell, so that `prepare` can quickly find the other errors.
+void limit_size(Problem& problem, Findings& findings, const SizeCheck& check_size) {
+  if (!check_size || !findings.is_valid("grid.cells")) return;
+  const std::optional<std::string> reason = check_size(problem, findings);
+  if (!reason) return;
+  findings.error("grid.cells", *reason);
+  problem.grid.cells = {1, 1, 1};
+}
+
 }  // namespace
 
-void prepare(Problem& problem, Findings& findings) {
+void prepare(Problem& problem, Findings& findings, const SizeCheck& check_size) {
   if (problem.prepared) throw std::logic_error("the problem has been prepared already");
   if (!check_inputs(problem, findings)) return;
   problem.grid.bounded = {};
   for (const Surface& surface : problem.surfaces) {
     if (!surface.is_object()) problem.grid.bounded[surface.side / 2] = true;
   }
+  limit_size(problem, findings, check_size);
   prepare_objects(problem, findings);
   prepare_species(problem, findings);
   prepare_sources(problem, findings);

@@ -1,15 +1,23 @@
 // The steps between filling in a Problem and running it. They do not depend on where the Problem came from.
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <string>
+
 #include "core/problem/findings.hpp"
 #include "core/problem/problem.hpp"
 
 namespace tonks {
 
+/// Returns the reason why a problem is too large for the machine, or nothing. The problem is not prepared
+/// yet. The number of its cells is valid, and the findings tell whether its other parts are valid.
+using SizeCheck = std::function<std::optional<std::string>(const Problem&, const Findings&)>;
+
 /// Computes the derived values: the embedded boundary, the particle counts and weights, the initial
 /// estimates, and the defaults that depend on them. Reports the inputs that make this impossible. Call it
-/// only once.
-void prepare(Problem& problem, Findings& findings);
+/// only once. `check_size` is called before any work that is proportional to the grid.
+void prepare(Problem& problem, Findings& findings, const SizeCheck& check_size = {});
 
 /// Checks a prepared problem. Reports an error if the results would be meaningless, and a warning if the
 /// problem is poorly resolved.

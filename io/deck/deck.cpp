@@ -106,7 +106,7 @@ Problem parse(const Section& top, Reading& reading) {
 }  // namespace
 
 Deck parse_deck(const std::string& text, const std::filesystem::path& file,
-                const std::vector<std::string>& overrides) {
+                const std::vector<std::string>& overrides, const SizeCheck& check_size) {
   Document document(with_plain_line_ends(as_utf8(text)), file, overrides);
   Scope scope(document);
   Reading reading{document, scope};
@@ -115,7 +115,7 @@ Deck parse_deck(const std::string& text, const std::filesystem::path& file,
   // Each stage runs even after errors in the earlier stages, so that the user sees all errors at once.
   Problem problem = parse(top, reading);
   Findings findings = document.invalid_keys();
-  prepare(problem, findings);
+  prepare(problem, findings, check_size);
   validate(problem, findings);
   document.add_findings(findings);
   document.raise_errors();
@@ -129,14 +129,15 @@ Deck parse_deck(const std::string& text, const std::filesystem::path& file,
           list_meanings(reading)};
 }
 
-Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+               const SizeCheck& check_size) {
   std::string text;
   try {
     text = read_file(file, kLargestDeck);
   } catch (const std::runtime_error& fault) {
     throw UsageError(fault.what());
   }
-  return parse_deck(text, file, overrides);
+  return parse_deck(text, file, overrides, check_size);
 }
 
 }  // namespace tonks

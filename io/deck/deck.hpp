@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/problem/problem.hpp"
+#include "core/problem/prepare.hpp"
 #include "io/data/named_file.hpp"
 
 namespace tonks {
@@ -21,10 +21,11 @@ struct Deck {
 };
 
 /// Each override is KEY=VALUE. Throws a UsageError that lists all errors.
-Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
+Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& overrides = {},
+               const SizeCheck& check_size = {});
 
 /// Like `read_deck`, but uses `text` as the contents of `file`.
 Deck parse_deck(const std::string& text, const std::filesystem::path& file,
-                const std::vector<std::string>& overrides = {});
+                const std::vector<std::string>& overrides = {}, const SizeCheck& check_size = {});
 
 }  // namespace tonks
