@@ -7,7 +7,7 @@
 
 #include "core/base/error.hpp"
 #include "io/text/strings.hpp"
-#include "kernels/backend/cpu/machine.hpp"
+#include "kernels/backend/cpu_quota.hpp"
 
 namespace tonks {
 namespace {

@@ -16,7 +16,8 @@ namespace tonks {
 
 FolderLock::FolderLock(std::filesystem::path folder)
     : path_(std::move(folder)), folder_(path_, O_RDONLY | O_DIRECTORY) {
-  // A POSIX lock does not separate two runs in one process, and release 0.1 locks only the folder.
+  // A POSIX lock does not separate two runs in one process, and a run of an older release locks only the
+  // folder.
   if (flock(folder_.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) refuse();
   const std::filesystem::path file = path_ / kLockFile;
   const int number = file_.emplace(file, O_RDWR | O_CREAT | O_NOFOLLOW).number();

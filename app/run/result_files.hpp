@@ -30,7 +30,7 @@ class ResultFiles {
 
   /// Warnings about the history of a run that resumes at `step`. The checkpoint expects `rows` rows.
   [[nodiscard]] std::vector<std::string> history_faults(i64 step, i64 rows);
-  /// The same for the tracks of a species. A checkpoint of release 0.1 does not have the number of rows.
+  /// The same for the tracks of a species. A checkpoint may lack the number of rows.
   [[nodiscard]] std::vector<std::string> track_faults(int species, i64 step, std::optional<i64> rows);
 
   /// Flushes the rows of the history and of the tracks, so that readers can see them.

@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "kernels/backend/cpu_quota.hpp"
+
 namespace tonks::cpu {
 namespace {
 
