@@ -23,6 +23,8 @@ tonks_unit(tonks-tests tests_app OPTIONS -O0 FILES
     app/api/library_test.cpp app/cli/command_line_test.cpp app/cli/mishaps_test.cpp app/cli/progress_test.cpp
     app/run/limits_test.cpp app/run/output_test.cpp app/run/pitfalls_test.cpp app/run/random_decks_test.cpp
     app/run/resume_test.cpp app/verify/reference_test.cpp)
+tonks_unit(tonks-tests tests_cluster OPTIONS -O0 FILES
+    app/cli/file_system_test.cpp app/cli/launcher_test.cpp app/run/lost_files_test.cpp app/run/size_check_test.cpp)
 target_link_libraries(tonks-tests PRIVATE tonks_verify GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json
                                           VTK::CommonCore VTK::CommonDataModel VTK::IOXML VTK::IOXMLParser)
 
@@ -32,7 +34,12 @@ tonks_unit(plasma-oscillation tests_program OPTIONS -O0 FILES app/api/plasma_osc
 target_link_libraries(plasma-oscillation PRIVATE tonks_engine)
 add_test(NAME Library.AProgramDrivesTheEngineWithoutADeck COMMAND plasma-oscillation)
 
-add_dependencies(tonks-tests plasma-oscillation tonks tonks-verify)
+# The tests find this library beside their program, and preload it into tonks.
+add_library(tonks-failing-calls MODULE support/failing_calls.cpp)
+target_link_libraries(tonks-failing-calls PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(tonks-failing-calls PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_dependencies(tonks-tests plasma-oscillation tonks tonks-failing-calls tonks-verify)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/fixtures ${PROJECT_BINARY_DIR}/fixtures SYMBOLIC)
 
 add_test(NAME Tools.CheckIncludesCatchesEachWrongDirection COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools/check-includes-test)

@@ -33,4 +33,9 @@ Words with_ulimit(const std::string& limit) {
   return {"sh", "-c", "ulimit " + limit + " && exec \"$@\"", "sh"};
 }
 
+Words with_failing(const std::string& calls, const std::string& files) {
+  return {"LD_PRELOAD=" + beside_program("libtonks-failing-calls.so").string(), "FAILING_CALLS=" + calls,
+          "FAILING_FILES=" + files, "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0"};
+}
+
 }  // namespace tonks

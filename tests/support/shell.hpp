@@ -33,6 +33,9 @@ void await(const std::function<bool()>& condition);
 /// An `environment` with a limit of the shell's, such as "-f 100".
 Words with_ulimit(const std::string& limit);
 
+/// An `environment` in which system calls fail for the files that match a pattern. See failing_calls.cpp.
+Words with_failing(const std::string& calls, const std::string& files);
+
 /// Sanitizers reserve more addresses than any limit on memory allows.
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 inline constexpr bool kCanCapMemory = false;

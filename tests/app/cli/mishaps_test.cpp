@@ -10,6 +10,7 @@
 #include "app/cli/stop_request.hpp"
 #include "core/base/error.hpp"
 #include "io/output/checkpoint.hpp"
+#include "io/output/folder.hpp"
 #include "io/text/files.hpp"
 #include "tests/support/busy_run.hpp"
 #include "tests/support/shell.hpp"
@@ -76,9 +77,15 @@ TEST(StopRequestDeathTest, ASecondInterruptEndsTheProgramAtOnce) {
 }
 
 TEST(WallTime, IsReadAsSchedulersAndPeopleWriteIt) {
-  for (const char* text : {"23h30m", "23:30:00", "1410m", "23.5H", "0d84600s"})
+  for (const char* text :
+       {"23h30m", "23:30:00", "1410m", "23.5H", "0d84600s", "1410", "1409:60", "0-23:30", "0-23:30:00"})
     EXPECT_EQ(parse_wall_time(text), 84600) << text;
-  for (const char* text : {"", "90", "0s", "-1h", "30m1h", "23:30", "1hour"})
+  EXPECT_EQ(parse_wall_time("1-00:00:00"), 86400);
+  EXPECT_EQ(parse_wall_time("2-12"), 216000);
+  EXPECT_EQ(parse_wall_time("23:30"), 1410);
+  EXPECT_GT(parse_wall_time("UNLIMITED"), 1e300);
+  for (const char* text : {"", "0", "0s", "0-00:00:00", "-1", "-1h", "30m1h", "1hour", "1-", "1--2", "1-2-3",
+                           "1:", "1::2", "1:2:3:4", "1-1:2:3:4", "1:2-3", "1d-2"})
     EXPECT_THROW(parse_wall_time(text), UsageError) << text;
 }
 
@@ -110,6 +117,7 @@ TEST_P(Mishap, AfterAKillAtAnyMomentTheSeriesOpenAndTheRunGoesOn) {
         ASSERT_EQ(VtkFile(listed.file).time, listed.time);
     }
     if (recorded(folder_, "status") != "finished") continue;
+    fs::remove(folder_ / kLockFile);  // the kill may have come just after the last run.json
     ASSERT_TRUE(same_results(tonks_.path() / "whole", folder_));
     fs::remove_all(folder_);
   }
