@@ -1,6 +1,7 @@
 // The directions and velocities of Monte Carlo collisions. Each `uniform` is a random number in (0, 1).
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/base/constants.hpp"
@@ -37,6 +38,16 @@ TONKS_HOST_DEVICE Vec3<double> about(const Vec3<double>& axis, const Vec3<double
   const double sign = axis[2] < 0 ? -1 : 1;
   const Vec3<double> normal{{axis[0], axis[1], axis[2] + sign}};
   return -sign * multiply_add(-dot(normal, vector) / (1 + sign * axis[2]), normal, vector);
+}
+
+/// cos χ of an electron that leaves a collision with a free electron at rest. χ is measured from the
+/// direction of the projectile. The electron has the fraction `part` of the kinetic energy T. Energy and
+/// momentum are conserved if
+///   cos²χ = part·(1 + k)/(1 + part·k),   with k = T/(2mc²).
+/// In Newtonian mechanics, k = 0.
+TONKS_HOST_DEVICE double binary_cosine(double part, double k) {
+  if (k == 0) return std::sqrt(part);
+  return std::sqrt(std::min(part * (1 + k) / (1 + part * k), 1.0));
 }
 
 /// The Box–Muller method: √(−2·ln u₁)·(cos 2πu₂, sin 2πu₂) are two independent normal numbers. Returns a

@@ -241,9 +241,11 @@ struct MccKernel {
     const bool binary = process_view.sharing.binary;
     const auto away = [&](double own, double chance, const Azimuth& around) {
       if (!binary) return speed(own) * direction(1 - 2 * chance, around);
+      const double cosine =
+          binary_cosine(own, left * gas.speed_per_root * gas.speed_per_root * inverse_c_squared / 4);
       return speed(own) *
              about((1 / std::sqrt(dot(encountered.relative, encountered.relative))) * encountered.relative,
-                   direction(std::sqrt(own), around));
+                   direction(cosine, around));
     };
     create_product(
         candidate, candidate.product_buffers[0], 0,
