@@ -3,26 +3,24 @@ target_link_libraries(tonks_engine PUBLIC tonks_core PRIVATE OpenMP::OpenMP_CXX 
 
 # A file that launches kernels through for_each.hpp belongs to a CUDA unit.
 tonks_unit(tonks_engine particle_stages CUDA FILES
-    particles/load.cpp particles/sort.cpp push/deposit.cpp push/edge_slope.cpp push/gather_fields.cpp
-    push/synchronize.cpp
     diagnostics/histogram.cpp diagnostics/moments.cpp diagnostics/particle_sampler.cpp diagnostics/stability.cpp
-    diagnostics/state_hash.cpp diagnostics/tracks.cpp)
+    diagnostics/state_hash.cpp diagnostics/tracks.cpp particles/load.cpp particles/sort.cpp push/deposit.cpp
+    push/edge_slope.cpp push/gather_fields.cpp push/synchronize.cpp)
 tonks_unit(tonks_engine field_stages CUDA FILES
+    diagnostics/field_diagnostic.cpp diagnostics/field_history.cpp diagnostics/ionization_rate.cpp
     fields/charge_density.cpp fields/electrodes.cpp fields/field_solver.cpp fields/gradient.cpp
-    fields/poisson/axis_transform.cpp
-    fields/poisson/conjugate_gradient.cpp fields/poisson/multigrid.cpp fields/poisson/open.cpp
-    fields/poisson/periodic.cpp fields/poisson/tridiagonal.cpp fields/surface_layer.cpp
-    diagnostics/field_diagnostic.cpp diagnostics/field_history.cpp)
+    fields/poisson/axis_transform.cpp fields/poisson/conjugate_gradient.cpp fields/poisson/multigrid.cpp
+    fields/poisson/open.cpp fields/poisson/periodic.cpp fields/poisson/tridiagonal.cpp fields/surface_layer.cpp)
 tonks_unit(tonks_engine event_stages CUDA FILES
     boundaries/particle_boundaries.cpp boundaries/secondaries.cpp collisions/monte_carlo_collisions.cpp
     push/reference_mover.cpp sources/injector.cpp)
 
 tonks_unit(tonks_engine engine_host FILES
     backend/cpu/cpu_device.cpp backend/cpu/fourier.cpp backend/cpu/machine.cpp backend/device.cpp
-    diagnostics/local_plasma.cpp diagnostics/snapshots.cpp
-    engine/persistent/stepper.cpp engine/run_monitor.cpp engine/simulation.cpp
-    fields/poisson/box.cpp parallel/communicator.cpp parallel/reduction.cpp particles/particles.cpp
-    particles/serialize.cpp push/cpu/mover.cpp push/mover.cpp push/particle_push.cpp push/population.cpp)
+    collisions/product_room.cpp diagnostics/local_plasma.cpp diagnostics/snapshots.cpp engine/persistent/stepper.cpp
+    engine/run_monitor.cpp engine/simulation.cpp fields/poisson/box.cpp parallel/communicator.cpp
+    parallel/reduction.cpp particles/particles.cpp particles/serialize.cpp push/cpu/mover.cpp push/mover.cpp
+    push/particle_push.cpp push/population.cpp)
 
 # Only the last batch of a tile is short, so the ends of the movers' loops are not worth compiling twice.
 set(mover_options $<$<CXX_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0>)

@@ -91,6 +91,11 @@ struct FieldOutput : TimeAverage {
   [[nodiscard]] bool has(Moment moment) const {
     return std::find(moments.begin(), moments.end(), moment) != moments.end();
   }
+  /// Whether a file needs the ionisations of a step from `first` to `end` − 1. Ionisations are counted in
+  /// every step of an averaging window, whatever the stride.
+  [[nodiscard]] bool counts_ionizations(i64 first, i64 end) const {
+    return has(Moment::ionization_rate) && schedule.next(first) - average + 1 < end;
+  }
 };
 
 struct ParticleOutput {
@@ -122,7 +127,7 @@ struct HistogramOutput : TimeAverage {
   std::vector<int> species;  ///< indices into Problem::species
   std::vector<HistogramAxis> axes;
   int surface = -1;     ///< for a histogram of impacts, an index into Problem::surfaces
-  Formula region{1.0};  ///< a particle counts where this formula is not 0
+  Formula region{1.0};  ///< a particle counts where this formula is neither 0 nor NaN
 
   [[nodiscard]] std::string key() const { return "output.histograms." + name; }
   [[nodiscard]] Extent bins() const {
@@ -159,6 +164,8 @@ struct Output {
   [[nodiscard]] bool files_due(i64 step) const;
   /// Whether `files_due` is true at this step, or the step enters a time average.
   [[nodiscard]] bool counts(i64 step) const;
+  /// See FieldOutput::counts_ionizations.
+  [[nodiscard]] bool counts_ionizations(i64 first, i64 end) const;
   [[nodiscard]] bool has(Moment moment) const;
 };
 

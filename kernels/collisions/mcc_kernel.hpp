@@ -15,10 +15,9 @@
 
 #include "core/grid/level_set.hpp"
 #include "core/physics/relativity.hpp"
-#include "core/problem/cross_sections.hpp"
 #include "kernels/backend/atomic.hpp"
 #include "kernels/collisions/collision_randoms.hpp"
-#include "kernels/particles/particle_view.hpp"
+#include "kernels/collisions/gas_view.hpp"
 
 namespace tonks {
 
@@ -30,39 +29,6 @@ struct NullCollisionTest {
   u32 hash_threshold;
 
   TONKS_HOST_DEVICE bool operator()(u32 id) const { return mix32(id ^ key) <= hash_threshold; }
-};
-
-/// The device form of a Process.
-struct ProcessView {
-  CollisionKind kind;
-  double loss;  ///< the energy loss, in eV
-  EnergySharing sharing;
-  int product_buffer;   ///< the index of the buffer for the product ion, or −1
-  double weight_ratio;  ///< the weight of the species divided by the weight of the product ion
-};
-
-/// The device form of a Collisions: the processes of one species with one gas.
-struct GasView {
-  CrossSectionView table;
-  const ProcessView* processes;
-  FormulaView density;      ///< empty for a uniform gas
-  double frequency_factor;  ///< ν·dt = reach·σ·g for a uniform gas, and reach·n·σ·g otherwise
-  double thermal_speed;
-  double resting_square;  ///< if v² of a particle exceeds this value, the atoms are treated as at rest
-  double electronvolts_per_square;
-  double speed_per_root;  ///< the relative speed at a collision energy of 1 eV
-  double mass_fraction;   ///< m/(m + M), for the particle mass m and the atom mass M
-  double table_end;
-  CollisionCounts* counts;
-  u64* ionizations;  ///< on the distinct nodes; one event adds kEventUnit. Null if no output needs them
-};
-
-inline constexpr u64 kEventUnit = u64{1} << 20;
-
-/// The space for the new particles of one species.
-struct ProductBuffer {
-  ParticleView particles;  ///< its count is the capacity of the buffer
-  u64* next;  ///< the next free slot; it counts beyond the capacity, so that an overflow is detected
 };
 
 struct MccKernel {
@@ -79,58 +45,41 @@ struct MccKernel {
   /// candidate collides with the probability ν·dt/null_factor.
   double null_factor;
 
-  /// A safe upper bound of the number of candidates among `count` particles: 16 standard deviations above the
-  /// mean.
-  [[nodiscard]] i64 most_candidates(i64 count) const {
-    const double mean = (hash_threshold + 1.0) * 0x1p-32 * static_cast<double>(count);
-    return std::min(count, static_cast<i64>(mean + 16 * std::sqrt(mean) + 64));
-  }
-
   [[nodiscard]] TONKS_HOST_DEVICE NullCollisionTest null_collision_test(i64 step) const {
     return {static_cast<u32>(random.word_of_step(step)), hash_threshold};
   }
 
   /// Collides a candidate, at x(n + 1) with v(n + ½). `product_buffers[0]` is for the species of the
   /// candidate. Returns whether the particle was removed. Its slot is then dead, but still holds the
-  /// position.
+  /// position. An ionisation is added to `ionizations`, unless that array is null; see IonizationLayout.
   TONKS_HOST_DEVICE bool operator()(const ParticleView& particles, i64 i, i64 step,
-                                    const ProductBuffer* product_buffers, bool maps,
+                                    const ProductBuffer* product_buffers, u64* ionizations,
                                     const CollisionRandoms::Predrawn* predrawn = nullptr) const {
     if (!particles.alive(i)) return false;
     const Candidate candidate{
-        particles, i, {random, particles.id(i), step, predrawn}, product_buffers, make_vec<3>([&](int axis) {
-          return particles.velocity(axis)[i];
-        })};
+        particles, i, {random, particles.id(i), step, predrawn}, product_buffers, velocity_of(particles, i)};
     const std::array<double, 4> uniform = candidate.randoms.uniforms(0);
-    const double drawn =
-        uniform[0] * (rule == CollisionRule::null_collision ? null_factor : (hash_threshold + 1.0) * 0x1p-32);
-    if (predrawn == nullptr && gas_count == 1 && is_out_of_reach(candidate, gases[0], drawn)) return false;
     Encounter encountered{};
-    double total = 0;
-    for (int k = 0; k < gas_count; ++k) {
-      encountered = encounter(candidate, gases[k]);
-      total += encountered.collisions;
-      if (encountered.energy > gases[k].table_end) atomic_count(gases[k].counts->past_table);
-    }
-    if (total > 1.05 * peak) atomic_count(gases[0].counts->capped);
-    // 1 − exp(−total) ≤ total. So the first test rejects most null collisions without computing the
-    // exponential.
-    if (!(drawn < total) || (rule == CollisionRule::per_particle && drawn >= -std::expm1(-total)))
-      return false;
+    const Choice choice = choose(candidate, uniform, true, encountered);
+    if (choice.gas == nullptr) return false;
+    return react(candidate, *choice.gas, choice.gas->processes[choice.process], encountered, uniform,
+                 ionizations);
+  }
 
-    double choice = uniform[1] * total;
-    const GasView* gas = gases;
-    for (; gas_count > 1; ++gas) {
-      encountered = encounter(candidate, *gas);
-      if (choice < encountered.collisions || gas + 1 == gases + gas_count) break;
-      choice -= encountered.collisions;
-    }
-    int process = 0;
-    while (process + 1 < gas->table.processes &&
-           encountered.per_area * gas->table.up_to(process, encountered.interval, encountered.energy) <=
-               choice)
-      ++process;
-    return react(candidate, *gas, gas->processes[process], encountered, uniform, maps);
+  /// Adds to ProductBuffer::next the number of particles that the collision of a candidate will create.
+  /// Changes nothing else.
+  TONKS_HOST_DEVICE void count_products(const ParticleView& particles, i64 i, i64 step,
+                                        const ProductBuffer* product_buffers) const {
+    if (!particles.alive(i)) return;
+    const Candidate candidate{
+        particles, i, {random, particles.id(i), step, nullptr}, product_buffers, velocity_of(particles, i)};
+    Encounter encountered{};
+    const Choice choice = choose(candidate, candidate.randoms.uniforms(0), false, encountered);
+    if (choice.gas == nullptr) return;
+    const ProcessView& process_view = choice.gas->processes[choice.process];
+    if (process_view.kind == CollisionKind::ionization) atomic_add(*product_buffers[0].next, 1);
+    if (process_view.product_buffer >= 0)
+      atomic_add(*product_buffers[process_view.product_buffer].next, ion_count(candidate, process_view));
   }
 
  private:
@@ -150,6 +99,54 @@ struct MccKernel {
     double per_area;
     double collisions;  ///< ν·dt
   };
+
+  struct Choice {
+    const GasView* gas;  ///< null for a null collision
+    int process;
+  };
+
+  [[nodiscard]] TONKS_HOST_DEVICE static Vec3<double> velocity_of(const ParticleView& particles, i64 i) {
+    return make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; });
+  }
+
+  /// Selects the gas and the process, and sets `encountered` for that gas. If `monitors` is true, it also
+  /// counts the candidates that exceed a table or ν_max.
+  TONKS_HOST_DEVICE Choice choose(const Candidate& candidate, const std::array<double, 4>& uniform,
+                                  bool monitors, Encounter& encountered) const {
+    const double drawn =
+        uniform[0] * (rule == CollisionRule::null_collision ? null_factor : (hash_threshold + 1.0) * 0x1p-32);
+    if (candidate.randoms.predrawn == nullptr && gas_count == 1 &&
+        is_out_of_reach(candidate, gases[0], drawn))
+      return {};
+    double total = 0;
+    u32 above_peak = 0;  // bit k mod 32 is set if gas k exceeds its own part of ν_max
+    for (int k = 0; k < gas_count; ++k) {
+      encountered = encounter(candidate, gases[k]);
+      total += encountered.collisions;
+      if (encountered.collisions > gases[k].peak) above_peak |= 1U << k % 32;
+      if (monitors && encountered.energy > gases[k].table_end) atomic_count(gases[k].counts->past_table);
+    }
+    for (int k = 0; monitors && total > 1.05 * peak && k < gas_count; ++k) {
+      if ((above_peak >> k % 32 & 1U) != 0) atomic_count(gases[k].counts->capped);
+    }
+    // 1 − exp(−total) ≤ total. So the first test rejects most null collisions without computing the
+    // exponential.
+    if (!(drawn < total) || (rule == CollisionRule::per_particle && drawn >= -std::expm1(-total))) return {};
+
+    double choice = uniform[1] * total;
+    const GasView* gas = gases;
+    for (; gas_count > 1; ++gas) {
+      encountered = encounter(candidate, *gas);
+      if (choice < encountered.collisions || gas + 1 == gases + gas_count) break;
+      choice -= encountered.collisions;
+    }
+    int process = 0;
+    while (process + 1 < gas->table.processes &&
+           encountered.per_area * gas->table.up_to(process, encountered.interval, encountered.energy) <=
+               choice)
+      ++process;
+    return {gas, process};
+  }
 
   /// A fast test for a null collision. Most ions are far slower than the largest speed of their table. An
   /// upper bound of ν·dt then rejects them, without drawing the velocity of an atom.
@@ -187,7 +184,7 @@ struct MccKernel {
 
   TONKS_HOST_DEVICE bool react(const Candidate& candidate, const GasView& gas,
                                const ProcessView& process_view, const Encounter& encountered,
-                               const std::array<double, 4>& uniform, bool maps) const {
+                               const std::array<double, 4>& uniform, u64* ionizations) const {
     atomic_count(gas.counts->events[static_cast<int>(process_view.kind)]);
     if (process_view.product_buffer >= 0) create_ions(candidate, gas, process_view, encountered);
     if (process_view.kind == CollisionKind::attachment ||
@@ -204,12 +201,12 @@ struct MccKernel {
     }
     for (int axis = 0; axis < 3; ++axis)
       candidate.particles.velocity(axis).set(candidate.index, velocity[axis]);
-    if (maps && process_view.kind == CollisionKind::ionization && gas.ionizations != nullptr) {
+    if (ionizations != nullptr && process_view.kind == CollisionKind::ionization) {
       const Corners corners(grid, point_of(candidate.particles, grid, candidate.index));
       scatter_to_corners(
           corners, kEventUnit, [&](int k) { return corners.weight(k); },
           [&](const Index3& node, u64 charge_part) {
-            atomic_add(gas.ionizations[grid.nodes().index(node)], charge_part);
+            atomic_add(ionizations[gas.ionization_offset + grid.nodes().index(node)], charge_part);
           });
     }
     return false;
@@ -256,9 +253,14 @@ struct MccKernel {
   }
 
   /// If the projectile has weight w₁ and the ion has weight w₂, each event creates w₁/w₂ ions on average.
+  [[nodiscard]] TONKS_HOST_DEVICE static int ion_count(const Candidate& candidate,
+                                                       const ProcessView& process_view) {
+    return static_cast<int>(process_view.weight_ratio + candidate.randoms.uniforms(1)[1]);
+  }
+
   TONKS_HOST_DEVICE static void create_ions(const Candidate& candidate, const GasView& gas,
                                             const ProcessView& process_view, const Encounter& encountered) {
-    const auto count = static_cast<int>(process_view.weight_ratio + candidate.randoms.uniforms(1)[1]);
+    const int count = ion_count(candidate, process_view);
     for (int k = 0; k < count; ++k) {
       create_product(candidate, candidate.product_buffers[process_view.product_buffer], 1 + k,
                      process_view.kind == CollisionKind::charge_exchange

@@ -6,6 +6,7 @@
 
 #include "core/problem/scales.hpp"
 #include "kernels/backend/for_each_chosen.hpp"
+#include "kernels/collisions/ionization_layout.hpp"
 #include "kernels/parallel/reduction.hpp"
 #include "kernels/push/deposit.hpp"
 
@@ -27,6 +28,7 @@ struct Collide {
   std::array<ProductBuffer, kMaxProducts> product_buffers;
   u32* removed;
   u64* removed_count;
+  u64* ionizations;
 
   void prefetch(i64 i) const {
     for (int axis = 0; axis < 3; ++axis) __builtin_prefetch(particles.velocity(axis).from(i).data);
@@ -35,15 +37,26 @@ struct Collide {
   }
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
-    if (mcc(particles, i, step, product_buffers.data(), true))
+    if (mcc(particles, i, step, product_buffers.data(), ionizations))
       removed[atomic_add(*removed_count, 1)] = static_cast<u32>(i);
   }
 };
 
-i64 ionization_nodes(const Problem& problem, const Collisions& collisions) {
-  return problem.output.has(Moment::ionization_rate) && collisions.has(CollisionKind::ionization)
-             ? problem.grid.nodes().count()
-             : 0;
+struct CountProducts : Collide {
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    mcc.count_products(particles, i, step, product_buffers.data());
+  }
+};
+
+template <class Body>
+void for_each_candidate(Device& device, const Body& body) {
+  const ParticleView& particles = body.particles;
+  const NullCollisionTest test = body.mcc.null_collision_test(body.step);
+  const void* ids = particles.column(Attribute::id);
+  if (particles.precision == Precision::float32)
+    return for_each_chosen(device, particles.count, IsCandidate<u32>{static_cast<const u32*>(ids), test},
+                           body);
+  for_each_chosen(device, particles.count, IsCandidate<u64>{static_cast<const u64*>(ids), test}, body);
 }
 
 void serialize_counts(Archive& archive, const std::string& group, CollisionCounts& counts) {
@@ -82,7 +95,9 @@ MonteCarloCollisions::MonteCarloCollisions(const RunContext& run, std::vector<Po
       counts_(run.device, std::ssize(run.problem.collisions)),
       history_(run.device, counts_.size()),
       changes_(run.device, is_active(run.problem) ? 2 * std::ssize(populations) : 0),
+      ionizations_(run.device, IonizationLayout(run.problem).size()),
       tables_(run.problem.collisions.size()) {
+  ionizations_.clear();
   counts_.clear();
   changes_.clear();
   for (int species = 0; species < std::ssize(populations); ++species) add_species(species);
@@ -90,11 +105,10 @@ MonteCarloCollisions::MonteCarloCollisions(const RunContext& run, std::vector<Po
 
 i64 MonteCarloCollisions::bytes(const RunContext& run) {
   const Problem& problem = run.problem;
-  i64 total = RowBuffer<CollisionCounts>::bytes(std::ssize(problem.collisions));
-  for (const Collisions& one : problem.collisions) {
-    total += 8 * ionization_nodes(problem, one) +
-             std::ssize(CrossSectionTable::edges_of(one.processes)) * (8 + 16 * std::ssize(one.processes));
-  }
+  i64 total = RowBuffer<CollisionCounts>::bytes(std::ssize(problem.collisions)) +
+              8 * IonizationLayout(problem).size() + product_room_bytes(run);
+  for (const Collisions& one : problem.collisions)
+    total += std::ssize(CrossSectionTable::edges_of(one.processes)) * (8 + 16 * std::ssize(one.processes));
   return total;
 }
 
@@ -112,11 +126,10 @@ void MonteCarloCollisions::add_species(int species) {
               .inverse_c_squared = run_.problem.numerics.inverse_c_squared() * velocity * velocity,
               .random = {run_.problem.numerics.seed, run_.problem.species[species].name, Purpose::collision},
               .null_factor = (hash_threshold + 1.0) * 0x1p-32 * (peak > 0 ? peak / probability : 1)},
-      .products = run_.problem.products_of(species)};
-  own.most_births.resize(own.products.size());
+      .bounds = {run_.problem, species}};
   std::vector<GasView> gases;
   for (int i = 0; i < std::ssize(run_.problem.collisions); ++i) {
-    if (run_.problem.collisions[i].species == species) gases.push_back(gas_view(i, own));
+    if (run_.problem.collisions[i].species == species) gases.push_back(gas_view(i, own.bounds.products()));
   }
   if (gases.empty()) return;
   own.gases = Buffer<GasView>(run_.device, gases);
@@ -125,27 +138,27 @@ void MonteCarloCollisions::add_species(int species) {
   species_.push_back(std::move(own));
 }
 
-GasView MonteCarloCollisions::gas_view(int index, OfSpecies& own) {
+GasView MonteCarloCollisions::gas_view(int index, const std::vector<int>& products) {
   const Collisions& collisions = run_.problem.collisions[index];
   const Species& species = run_.problem.species[collisions.species];
   std::vector<ProcessView> processes;
   for (const Process& process : collisions.processes) {
     ProcessView& process_view =
         processes.emplace_back(ProcessView{process.kind, process.loss, process.sharing, -1, 0});
-    if (process.kind == CollisionKind::ionization) own.most_births[0] = 1;
     if (process.product < 0) continue;
-    process_view.product_buffer = static_cast<int>(
-        std::find(own.products.begin(), own.products.end(), process.product) - own.products.begin());
+    process_view.product_buffer =
+        static_cast<int>(std::find(products.begin(), products.end(), process.product) - products.begin());
     process_view.weight_ratio = species.weight / run_.problem.species[process.product].weight;
-    int& most = own.most_births[process_view.product_buffer];
-    most = std::max(most, static_cast<int>(std::ceil(process_view.weight_ratio)));
   }
   const CrossSectionTable table(collisions.processes);
-  Tables& kept = tables_[index] = {
-      {run_.device, table.edges}, {run_.device, table.lines},
-      {run_.device, table.guide}, {run_.device, table.upper_bounds},
-      {run_.device, processes},   {run_.device, ionization_nodes(run_.problem, collisions)}};
-  kept.ionizations.clear();
+  const IonizationLayout layout(run_.problem);
+  const Tables& kept = tables_[index] = {.edges = {run_.device, table.edges},
+                                         .lines = {run_.device, table.lines},
+                                         .guide = {run_.device, table.guide},
+                                         .upper_bounds = {run_.device, table.upper_bounds},
+                                         .processes = {run_.device, processes},
+                                         .ionization_offset = layout.offset(index),
+                                         .ionization_size = layout.size(index)};
 
   constexpr double kEndless = std::numeric_limits<double>::infinity();
   const Gas& gas = run_.problem.gases[collisions.gas];
@@ -169,56 +182,71 @@ GasView MonteCarloCollisions::gas_view(int index, OfSpecies& own) {
       .mass_fraction = species.mass / (species.mass + gas.mass),
       .table_end =
           collisions.shortest() != nullptr ? collisions.shortest()->cross_section.energies.back() : kEndless,
+      .peak = collisions.peak_frequency * run_.problem.push_interval(species),
       .counts = counts_.data() + index,
-      .ionizations = kept.ionizations.data()};
+      .ionization_offset = kept.ionization_offset};
 }
 
-std::vector<i64> MonteCarloCollisions::make_room(const std::vector<const OfSpecies*>& due) const {
+std::vector<i64> MonteCarloCollisions::make_room(const std::vector<const OfSpecies*>& due, i64 step) {
   std::vector<i64> room(populations_.size());
+  bool counts = false;
   for (const OfSpecies* own : due) {
-    const i64 candidates = own->mcc.most_candidates(populations_[own->species].particles.count());
-    for (std::size_t k = 0; k < own->products.size(); ++k)
-      room[own->products[k]] += candidates * own->most_births[k];
+    const ProductBounds& bounds = own->bounds;
+    const std::vector<int>& products = bounds.products();
+    const Particles& particles = populations_[own->species].particles;
+    if (bounds.is_wasteful(particles.count())) {
+      CountProducts body{{.mcc = own->mcc, .particles = particles.view(), .step = step}};
+      for (std::size_t k = 0; k < products.size(); ++k)
+        body.product_buffers[k].next = changes_.data() + 2 * products[k];
+      for_each_candidate(run_.device, body);
+      counts = true;
+      continue;
+    }
+    for (std::size_t k = 0; k < products.size(); ++k)
+      room[products[k]] += bounds.most_candidates(particles.count()) * bounds.per_collision(k);
   }
-  for (std::size_t i = 0; i < room.size(); ++i) populations_[i].reserve(room[i]);
+  const std::vector<u64> counted = counts ? take_changes() : std::vector<u64>();
+  for (std::size_t i = 0; i < room.size(); ++i) {
+    if (counts) room[i] += static_cast<i64>(counted[2 * i]);
+    populations_[i].reserve(room[i]);
+  }
   return room;
 }
 
-void MonteCarloCollisions::clear_ionizations(int collisions) const {
-  const Buffer<u64>& events = ionizations(collisions);
-  if (events.size() > 0) run_.device.fill(events.data(), events.size(), u64{0});
+std::vector<u64> MonteCarloCollisions::take_changes() {
+  std::vector<u64> counted = changes_.download();
+  if (std::any_of(counted.begin(), counted.end(), [](u64 count) { return count > 0; })) changes_.fill(0);
+  return counted;
 }
 
 void MonteCarloCollisions::sum_ionizations() {
   for (Tables& tables : tables_) {
-    if (!std::exchange(tables.summed, true)) sum_over_ranks(run_, tables.ionizations);
+    if (!std::exchange(tables.summed, true))
+      sum_over_ranks(run_, ionizations_.data() + tables.ionization_offset, tables.ionization_size);
   }
 }
 
 void MonteCarloCollisions::launch(const OfSpecies& own, const std::vector<i64>& room, i64 step) {
-  for (int i = 0; i < std::ssize(tables_); ++i) {
-    if (run_.problem.collisions[i].species != own.species) continue;
-    clear_ionizations(i);
-    tables_[i].summed = false;
+  for (std::size_t i = 0; i < tables_.size(); ++i) {
+    Tables& tables = tables_[i];
+    if (run_.problem.collisions[i].species != own.species || tables.ionization_size == 0) continue;
+    run_.device.fill(ionizations_.data() + tables.ionization_offset, tables.ionization_size, u64{0});
+    tables.summed = false;
   }
   const Population& population = populations_[own.species];
-  const ParticleView particles = population.particles.view();
-  Collide body{
-      own.mcc, particles, step, {}, population.order.scratch(), changes_.data() + 2 * own.species + 1};
-  for (std::size_t k = 0; k < own.products.size(); ++k) {
-    const int product = own.products[k];
+  Collide body{.mcc = own.mcc,
+               .particles = population.particles.view(),
+               .step = step,
+               .removed = population.order.scratch(),
+               .removed_count = changes_.data() + 2 * own.species + 1,
+               .ionizations = ionizations_.data()};
+  for (std::size_t k = 0; k < own.bounds.products().size(); ++k) {
+    const int product = own.bounds.products()[k];
     const Particles& others = populations_[product].particles;
     body.product_buffers[k] = {others.view().part(others.count(), room[product]),
                                changes_.data() + 2 * product};
   }
-  const NullCollisionTest null_collision_test = own.mcc.null_collision_test(step);
-  if (particles.precision == Precision::float32)
-    return for_each_chosen(
-        run_.device, particles.count,
-        IsCandidate<u32>{static_cast<u32*>(particles.column(Attribute::id)), null_collision_test}, body);
-  for_each_chosen(run_.device, particles.count,
-                  IsCandidate<u64>{static_cast<u64*>(particles.column(Attribute::id)), null_collision_test},
-                  body);
+  for_each_candidate(run_.device, body);
 }
 
 void MonteCarloCollisions::collide(i64 step) {
@@ -228,14 +256,13 @@ void MonteCarloCollisions::collide(i64 step) {
     const Species& species = run_.problem.species[own.species];
     if (!species.ends_subcycle(step)) continue;
     due.push_back(&own);
-    changes = changes || species.loses || own.most_births[0] > 0;
+    changes = changes || species.loses || own.bounds.per_collision(0) > 0;
   }
-  const std::vector<i64> room = make_room(due);
+  const std::vector<i64> room = make_room(due, step);
   for (const OfSpecies* own : due) launch(*own, room, step);
   if (!changes) return;
 
-  const std::vector<u64> counted = changes_.download();
-  if (std::any_of(counted.begin(), counted.end(), [](u64 count) { return count > 0; })) changes_.fill(0);
+  const std::vector<u64> counted = take_changes();
   for (std::size_t i = 0; i < populations_.size(); ++i) {
     Population& population = populations_[i];
     const auto born = static_cast<i64>(counted[2 * i]);
@@ -261,7 +288,8 @@ void MonteCarloCollisions::serialize(Archive& archive, i64 /*step*/) {
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const std::string group = run_.problem.collisions[i].key() + "/";
     serialize_counts(archive, group, counts[i]);
-    tonks::serialize(archive, group + "ionizations", run_.device, tables_[i].ionizations, false);
+    tonks::serialize(archive, group + "ionizations", run_.device, Element::bits64,
+                     ionizations_.data() + tables_[i].ionization_offset, tables_[i].ionization_size, false);
   }
   // The first rank keeps the totals, and the other ranks continue from 0.
   counts_.clear();

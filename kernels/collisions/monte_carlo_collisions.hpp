@@ -8,13 +8,14 @@
 #include "kernels/backend/formulas.hpp"
 #include "kernels/backend/row_buffer.hpp"
 #include "kernels/collisions/mcc_kernel.hpp"
+#include "kernels/collisions/product_room.hpp"
 #include "kernels/parallel/reduction.hpp"
 #include "kernels/push/population.hpp"
 
 namespace tonks {
 
 /// Throws. Call it if collisions create more particles than the space reserved from
-/// MccKernel::most_candidates.
+/// ProductBounds.
 [[noreturn]] void throw_product_overflow(i64 step);
 
 /// The stage of Monte Carlo collisions (MCC) with background gases. Collisions scatter, create and remove
@@ -28,21 +29,17 @@ class MonteCarloCollisions {
   /// be created or removed, it waits once for the device, to count them.
   void collide(i64 step);
 
-  /// The ionisations of one Collisions in the last push of its species; see GasView::ionizations.
-  [[nodiscard]] const Buffer<u64>& ionizations(int collisions) const {
-    return tables_[collisions].ionizations;
-  }
+  /// The ionisations in the last push of each species; see IonizationLayout.
+  [[nodiscard]] const Buffer<u64>& ionizations() const { return ionizations_; }
 
   /// Sums the ionisations over all ranks.
   void sum_ionizations();
-  void clear_ionizations(int collisions) const;
 
   struct OfSpecies {
     int species;
     Buffer<GasView> gases;
     MccKernel mcc;
-    std::vector<int> products;     ///< the species of each product buffer
-    std::vector<int> most_births;  ///< for each buffer, the most particles that one collision creates
+    ProductBounds bounds;
   };
   /// The species that collide.
   [[nodiscard]] const std::vector<OfSpecies>& species() const { return species_; }
@@ -69,14 +66,17 @@ class MonteCarloCollisions {
     Buffer<int> guide;
     Buffer<double> upper_bounds;
     Buffer<ProcessView> processes;
-    Buffer<u64> ionizations;
-    bool summed = true;  ///< whether `ionizations` is already summed over the ranks
+    i64 ionization_offset = 0;  ///< the block in `ionizations_`
+    i64 ionization_size = 0;
+    bool summed = true;  ///< whether that block is already summed over the ranks
   };
 
   void add_species(int species);
-  GasView gas_view(int index, OfSpecies& own);
+  GasView gas_view(int index, const std::vector<int>& products);
   /// Reserves space for new particles. Returns the largest number of particles that each species can gain.
-  std::vector<i64> make_room(const std::vector<const OfSpecies*>& due) const;
+  std::vector<i64> make_room(const std::vector<const OfSpecies*>& due, i64 step);
+  /// Returns the values of `changes_`, and sets them to 0. Waits for the device.
+  std::vector<u64> take_changes();
   void launch(const OfSpecies& own, const std::vector<i64>& room, i64 step);
 
   RunContext run_;
@@ -85,6 +85,7 @@ class MonteCarloCollisions {
   Buffer<CollisionCounts> counts_;  ///< this rank's part, for each Collisions
   RowBuffer<CollisionCounts> history_;
   Buffer<u64> changes_;  ///< for each species, the particles gained and the particles lost in this step
+  Buffer<u64> ionizations_;
   std::vector<Tables> tables_;
   std::vector<OfSpecies> species_;
 };

@@ -17,7 +17,6 @@ struct FormArray {
   PotentialView potential;
   ChargeView charge;
   int species;
-  const u64* events;  ///< if not null, the ionisations, which replace the charge of a species
   double per_count;
   int walls;
   RealView values;
@@ -38,8 +37,7 @@ struct FormArray {
         return axis < own.grid.dimensions ? scales.field * own.node_field(node, axis) : 0;
       }
       default:
-        const u64 charges =
-            events != nullptr ? events[at] : charge.sources[species].charges[shift + charge.mesh.index(node)];
+        const u64 charges = charge.sources[species].charges[shift + charge.mesh.index(node)];
         return per_count * static_cast<double>(charges) *
                Metric(potential.grid).inverse_volume_fraction(node);
     }
@@ -139,7 +137,7 @@ FieldDiagnostic::FieldDiagnostic(const RunContext& run, const FieldOutput& outpu
       output_points_(run.problem.grid, output),
       entries_(field_entries(run.problem, output)),
       sums_(most_open_files(output)),
-      steps_(run.device, output_points_.phases) {
+      steps_(run.device, 2 * i64{output_points_.phases}) {
   const Problem& problem = run.problem;
   const Precision precision = problem.numerics.precision;
   for (const FieldEntry& entry : entries_) {
@@ -174,6 +172,7 @@ i64 FieldDiagnostic::bytes(const RunContext& run, const FieldOutput& output) {
 
 void FieldDiagnostic::clear(Sums& sums) const {
   sums.steps.assign(output_points_.phases, 0);
+  sums.ionization_steps.assign(output_points_.phases, 0);
   for (RealBuffer& array : sums.arrays) array.clear();
   sums.moments.clear();
 }
@@ -190,19 +189,12 @@ void FieldDiagnostic::form(const FieldEntry& entry, i64 step, i64 first_frame, c
                  state.potential,
                  state.charge,
                  entry.index,
-                 nullptr,
                  0,
                  2 * static_cast<int>(std::count(grid.bounded.begin(), grid.bounded.end(), true)),
                  values,
                  add};
   if (entry.quantity == FieldQuantity::density)
     body.per_count = state.populations[entry.index].density_per_count;
-  if (entry.quantity == FieldQuantity::ionization_rate) {
-    const Species& species = run_.problem.species[run_.problem.collisions[entry.index].species];
-    body.events = state.collisions.ionizations(entry.index).data();
-    body.per_count =
-        species.weight / (Metric(grid).cell_volume() * run_.problem.push_interval(species) * kEventUnit);
-  }
   for_each_point(run_.device, output_points_.points, body);
 }
 
@@ -216,7 +208,8 @@ void FieldDiagnostic::add(i64 step, const StateView& state, const std::optional<
     Sums& sums = sums_.at(open++);
     for (i64 frame = first; frame < state.frames; ++frame) ++sums.steps[output_points_.phase(step + frame)];
     for (std::size_t i = 0; i < entries_.size(); ++i) {
-      if (sums.arrays[i].bytes() > 0) form(entries_[i], step, first, state, sums.arrays[i].view(), true);
+      if (sums.arrays[i].bytes() > 0 && entries_[i].quantity != FieldQuantity::ionization_rate)
+        form(entries_[i], step, first, state, sums.arrays[i].view(), true);
     }
   }
   for (i64 i = 0; moments_ && i < std::ssize(state.populations); ++i) {
@@ -225,6 +218,22 @@ void FieldDiagnostic::add(i64 step, const StateView& state, const std::optional<
       moments_->add_to(
           sums_[file].moments.data() + i * output_points_.count() + phase * output_points_.points.count(),
           step, state.potential);
+    }
+  }
+}
+
+void FieldDiagnostic::add_ionizations(const IonizationCounts& ionizations) {
+  const Schedule& schedule = output_.schedule;
+  auto sums = sums_.begin();
+  for (i64 step = ionizations.first; step <= schedule.last; step = schedule.next(step) + 1, ++sums) {
+    // No push leads to step 0.
+    const i64 from = std::max({schedule.next(step) - output_.average + 1, ionizations.first, i64{1}});
+    if (from >= ionizations.end) break;
+    for (i64 counted = from; counted < ionizations.end; ++counted)
+      ++sums->ionization_steps[output_points_.phase(counted)];
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
+      if (sums->arrays[i].bytes() > 0 && entries_[i].quantity == FieldQuantity::ionization_rate)
+        add_ionization_rate(run_, output_, entries_[i].index, ionizations, from, sums->arrays[i].view());
     }
   }
 }
@@ -243,17 +252,26 @@ void FieldDiagnostic::form_moment(const FieldEntry& entry, const double* steps, 
 
 std::vector<FieldArray> FieldDiagnostic::take(i64 step, const StateView& state) {
   Sums& sums = sums_.front();
-  run_.device.transfer(steps_.data(), sums.steps.data(), sums.steps.size() * sizeof(double));
+  const std::size_t step_bytes = sums.steps.size() * sizeof(double);
+  double* ionization_steps = steps_.data() + output_points_.phases;
+  run_.device.transfer(steps_.data(), sums.steps.data(), step_bytes);
+  run_.device.transfer(ionization_steps, sums.ionization_steps.data(), step_bytes);
   std::vector<FieldArray> arrays;
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     const FieldEntry& entry = entries_[i];
-    const RealView values = (run_.device.is_gpu() ? on_gpu_ : on_host_[i]).view();
+    RealBuffer& buffer = run_.device.is_gpu() ? on_gpu_ : on_host_[i];
+    const RealView values = buffer.view();
+    const bool is_rate = entry.quantity == FieldQuantity::ionization_rate;
     if (entry.quantity == FieldQuantity::moment) {
       form_moment(entry, steps_.data(), values);
     } else if (sums.arrays[i].bytes() > 0) {
       for_each(run_.device, output_points_.count() * entry.components,
-               FormMean{sums.arrays[i].view(), steps_.data(),
+               FormMean{sums.arrays[i].view(), is_rate ? ionization_steps : steps_.data(),
                         output_points_.points.count() * entry.components, values});
+    } else if (is_rate) {
+      buffer.clear();
+      add_ionization_rate(run_, output_, entry.index, {state.collisions.ionizations().data(), step, step + 1},
+                          step, values);
     } else {
       form(entry, step, 0, state, values, false);
     }
@@ -265,16 +283,24 @@ std::vector<FieldArray> FieldDiagnostic::take(i64 step, const StateView& state) 
   return arrays;
 }
 
-bool FieldDiagnostic::serialize(Archive& archive, i64 step) {
+FieldDiagnostic::Restored FieldDiagnostic::serialize(Archive& archive, i64 step) {
   const Schedule& schedule = output_.schedule;
-  bool whole = true;
+  Restored restored;
   auto sums = sums_.begin();
   for (i64 from = step; from <= schedule.last && schedule.next(from) - output_.average + 1 < step;
        from = schedule.next(from) + 1, ++sums) {
     const std::string group = output_.key() + "/" + std::to_string(schedule.next(from)) + "/";
     if (!archive.serialize(group + "steps", sums->steps.data(), std::ssize(sums->steps), false)) {
-      whole = false;
+      restored.has_start = step == 0;
       continue;
+    }
+    if (output_.has(Moment::ionization_rate) &&
+        !archive.serialize(group + "ionization_steps", sums->ionization_steps.data(), output_points_.phases,
+                           false)) {
+      // A checkpoint without this array has the ionisations of the sampled steps only, with step 0.
+      sums->ionization_steps = sums->steps;
+      if (schedule.next(from) < output_.average && sums->steps[0] > 0) --sums->ionization_steps[0];
+      restored.has_all_ionizations = output_.stride == 1 || step == 0;
     }
     for (std::size_t i = 0; i < entries_.size(); ++i)
       tonks::serialize(archive, group + "arrays/" + entries_[i].name, run_.device, sums->arrays[i]);
@@ -282,7 +308,7 @@ bool FieldDiagnostic::serialize(Archive& archive, i64 step) {
     tonks::serialize(archive, group + "moments", run_.device, Element::real64, sums->moments.data(),
                      8 * sums->moments.size());
   }
-  return whole || step == 0;
+  return restored;
 }
 
 }  // namespace tonks

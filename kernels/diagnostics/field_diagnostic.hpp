@@ -5,6 +5,7 @@
 
 #include "core/problem/field_names.hpp"
 #include "core/problem/snapshot.hpp"
+#include "kernels/diagnostics/ionization_rate.hpp"
 #include "kernels/diagnostics/moments.hpp"
 #include "kernels/diagnostics/state_view.hpp"
 
@@ -23,17 +24,26 @@ class FieldDiagnostic {
   /// need the `synchronizer`.
   void add(i64 step, const StateView& state, const std::optional<Synchronizer>& synchronizer);
 
+  /// Adds the ionisations of some steps to the time averages. Call it for every step of an averaging window,
+  /// before `take`. Only the last of the steps may have a file.
+  void add_ionizations(const IonizationCounts& ionizations);
+
   /// Returns the arrays of the file that is due. They are valid until the next call. Waits for the device.
   std::vector<FieldArray> take(i64 step, const StateView& state);
 
-  /// Saves or restores the time averages that are incomplete before `step`. Returns whether all of them were
-  /// found.
-  bool serialize(Archive& archive, i64 step);
+  /// What a checkpoint holds of the incomplete time averages.
+  struct Restored {
+    bool has_start = true;
+    bool has_all_ionizations = true;
+  };
+  /// Saves or restores the time averages that are incomplete before `step`.
+  Restored serialize(Archive& archive, i64 step);
 
  private:
   /// The sums over the steps of one file.
   struct Sums {
-    std::vector<double> steps;       ///< the number of steps in each phase
+    std::vector<double> steps;             ///< the number of sampled steps in each phase
+    std::vector<double> ionization_steps;  ///< the number of steps in each phase whose ionisations count
     std::vector<RealBuffer> arrays;  ///< for each entry except the moments; empty without a time average
     Buffer<NodeMoments> moments;     ///< one species after another
   };
@@ -48,7 +58,7 @@ class FieldDiagnostic {
   OutputPoints output_points_;
   std::vector<FieldEntry> entries_;
   std::vector<Sums> sums_;  ///< for the next files, in the order of the files
-  Buffer<double> steps_;
+  Buffer<double> steps_;    ///< Sums::steps, and then Sums::ionization_steps
   std::optional<MomentDiagnostic> moments_;
   std::vector<RealBuffer> on_host_;
   RealBuffer on_gpu_;

@@ -29,6 +29,12 @@ void Snapshots::accumulate(i64 step, const StateView& state) {
   }
 }
 
+void Snapshots::add_ionizations(i64 first, i64 end, const u64* counts) {
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    if (output_.fields[i].counts_ionizations(first, end)) fields_[i].add_ionizations({counts, first, end});
+  }
+}
+
 Snapshot Snapshots::take(i64 step, const StateView& state) {
   Snapshot snapshot{std::vector<std::vector<FieldArray>>(fields_.size()),
                     std::vector<std::vector<double>>(histograms_.size())};
@@ -59,7 +65,13 @@ void Snapshots::serialize(Archive& archive, i64 step) {
         std::to_string(step) + " on.");
   };
   for (std::size_t i = 0; i < fields_.size(); ++i) {
-    if (!fields_[i].serialize(archive, step)) lacks(output_.fields[i].key());
+    const FieldDiagnostic::Restored restored = fields_[i].serialize(archive, step);
+    if (!restored.has_start) lacks(output_.fields[i].key());
+    if (restored.has_all_ionizations) continue;
+    restore_warnings_.push_back(output_.fields[i].key() +
+                                ": the checkpoint has the ionizations of the sampled steps only, so the "
+                                "ionization rate of the next file uses every step only from step " +
+                                std::to_string(step) + " on.");
   }
   for (std::size_t i = 0; i < histograms_.size(); ++i) {
     if (!histograms_[i].serialize(archive, step)) lacks(output_.histograms[i].key());

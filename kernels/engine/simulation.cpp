@@ -137,6 +137,10 @@ bool Simulation::take_persistent_steps(i64 end) {
     clock_.enter(Timer::output);
     snapshots_.accumulate(first, *frames);
   }
+  if (const u64* ionizations = persistent_.ionization_frames()) {
+    clock_.enter(Timer::output);
+    snapshots_.add_ionizations(first, step_, ionizations);
+  }
   return true;
 }
 
@@ -146,9 +150,13 @@ StateView Simulation::state() const {
 
 void Simulation::observe(Observer& observer) {
   const Output& output = run_.problem.output;
-  if (output.counts(step_)) {
+  if (output.counts_ionizations(step_, step_ + 1)) {
     clock_.enter(Timer::output);
     collisions_.sum_ionizations();
+    snapshots_.add_ionizations(step_, step_ + 1, collisions_.ionizations().data());
+  }
+  if (output.counts(step_)) {
+    clock_.enter(Timer::output);
     snapshots_.accumulate(step_, state());
     if (output.files_due(step_)) {
       observer.before_snapshot();

@@ -59,6 +59,14 @@ struct Frames {
   std::array<u64*, kMaxPersistentSpecies> charges;
 };
 
+/// Where a launch counts the ionisations; see IonizationLayout.
+struct IonizationFrames {
+  u64* counts;  ///< null if no output needs them
+  /// The ionisations of push k of the launch, counted from 1, go to `counts` + k·`stride`. If `stride` is 0,
+  /// only the last push is counted.
+  i64 stride;
+};
+
 struct PersistentTask {
   std::vector<SpeciesState> species;
   int blocks;
@@ -70,6 +78,7 @@ struct PersistentTask {
   const double* potentials;  ///< the potentials of the two walls, for each step
   u64* reduction;  ///< the ReductionBuffer: 2 × species × (nodes + 1) words, which must be 0 at the launch
   Frames frames;
+  IonizationFrames ionizations;
   PersistentResult* result;  ///< must be 0 at the launch
 };
 

@@ -107,15 +107,16 @@ PersistentTask PersistentStepper::plan(i64 step, i64 end) const {
     SpeciesState& state = task.species[own.species];
     state.mcc = own.mcc;
     state.predrawn = static_cast<int>(1.25 * own.mcc.peak * state.stop_threshold) + 16;
-    state.product_count = static_cast<int>(own.products.size());
-    std::copy(own.products.begin(), own.products.end(), state.products.begin());
+    const ProductBounds& bounds = own.bounds;
+    state.product_count = static_cast<int>(bounds.products().size());
+    std::copy(bounds.products().begin(), bounds.products().end(), state.products.begin());
     // Reserve space for the products of two steps: the step in which the count exceeds `stop_threshold`, and
     // the next step.
-    const i64 candidates = own.mcc.most_candidates(2 * i64{state.stop_threshold} +
-                                                   own.mcc.most_candidates(state.stop_threshold));
+    const i64 candidates =
+        bounds.most_candidates(2 * i64{state.stop_threshold} + bounds.most_candidates(state.stop_threshold));
     for (int k = 0; k < state.product_count; ++k)
-      task.species[own.products[k]].room +=
-          static_cast<int>(std::min<i64>(candidates * own.most_births[k], 1 << 24));
+      task.species[state.products[k]].room +=
+          static_cast<int>(std::min<i64>(candidates * bounds.per_collision(k), 1 << 24));
   }
   return task;
 }
@@ -135,6 +136,21 @@ Frames PersistentStepper::make_frames() {
   Frames frames{frame_values_.data(), frame_values_.data() + size, {}};
   for (i64 i = 0; i < std::ssize(populations_); ++i) frames.charges[i] = frame_charges_.data() + i * size;
   return frames;
+}
+
+IonizationFrames PersistentStepper::make_ionization_frames(i64 step, i64 end) {
+  const Buffer<u64>& latest = collisions_.ionizations();
+  const i64 size = latest.size();
+  if (size == 0) return {};
+  if (!problem_.output.counts_ionizations(step, end)) {
+    device_.fill(latest.data(), size, u64{0});
+    return {latest.data(), 0};
+  }
+  if (frame_ionizations_.size() == 0)
+    frame_ionizations_ = Buffer<u64>(device_, (kMaxStepsPerLaunch + 1) * size);
+  device_.copy(frame_ionizations_.data(), latest.data(), size * sizeof(u64));
+  device_.fill(frame_ionizations_.data() + size, (end - step) * size, u64{0});
+  return {frame_ionizations_.data(), size};
 }
 
 bool PersistentStepper::prepare(i64 step, i64 end) {
@@ -162,7 +178,7 @@ i64 PersistentStepper::run() {
   if (std::any_of(problem_.output.fields.begin(), problem_.output.fields.end(), wants))
     task.frames = make_frames();
   solver_.electrodes().tabulate(step, end - step, potentials_.data());
-  for (int i = 0; i < std::ssize(problem_.collisions); ++i) collisions_.clear_ionizations(i);
+  task.ionizations = make_ionization_frames(step, end);
   reduction_.clear();
   result_.clear();
   kernel_->run(task);
@@ -184,6 +200,8 @@ i64 PersistentStepper::run() {
     population.particles.extend(static_cast<i64>(kept) - population.particles.count());
     population.order.mark_unsorted(population.particles);
   }
+  if (const auto [counts, stride] = task.ionizations; stride > 0)
+    device_.copy(collisions_.ionizations().data(), counts + (end - step) * stride, stride * sizeof(u64));
   frames_ = task.frames.potential != nullptr ? end - step : 0;
   return end;
 }

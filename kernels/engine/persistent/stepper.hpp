@@ -32,9 +32,15 @@ class PersistentStepper {
   /// The fields of each step of the last launch, if a time average needs them.
   [[nodiscard]] std::optional<StateView> frames() const;
 
+  /// The ionisations that led to each step of the last launch, or null if no time average needs them.
+  [[nodiscard]] const u64* ionization_frames() const {
+    return task_.ionizations.stride > 0 ? task_.ionizations.counts : nullptr;
+  }
+
  private:
   [[nodiscard]] PersistentTask plan(i64 step, i64 end) const;
   Frames make_frames();
+  IonizationFrames make_ionization_frames(i64 step, i64 end);
 
   Device& device_;
   const Problem& problem_;
@@ -50,6 +56,7 @@ class PersistentStepper {
   Buffer<PersistentResult> result_;
   Buffer<double> frame_values_;
   Buffer<u64> frame_charges_;
+  Buffer<u64> frame_ionizations_;
   Buffer<ChargeSource> frame_sources_;
   i64 frames_ = 0;
 };

@@ -59,17 +59,6 @@ class PersistentBlock : BlockMemory {
   }
 
  private:
-  [[nodiscard]] __device__ bool is_conductor(int side) const {
-    return task_.walls[side] == Material::conductor;
-  }
-  [[nodiscard]] __device__ Absorption& absorption(int s, int i) const {
-    return task_.all[s].species.absorptions[blockIdx.x * task_.all[s].species.room + i];
-  }
-
-  [[nodiscard]] __device__ Grid grid() const {
-    return {1, {task_.cells, 1, 1}, {1, 1, 1}, {}, {true, false, false}};
-  }
-
   __device__ void set_up(int s) {
     const auto& [species, dynamics, places] = task_.all[s];
     BlockSpecies& state = *new (states_ + s) BlockSpecies{species.boundary_push};
@@ -301,7 +290,7 @@ class PersistentBlock : BlockMemory {
     const auto& [species, dynamics, places] = task_.all[s];
     for (int k = rank_; k < state.candidates; k += team_) {
       const int i = at<std::uint16_t>(places.candidates)[k];
-      if (!species.mcc(particles(s), i, step, state.product_buffers.data(), last,
+      if (!species.mcc(particles(s), i, step, state.product_buffers.data(), ionizations_of(step, last),
                        k < species.predrawn ? at<CollisionRandoms::Predrawn>(places.predrawn) + k : nullptr))
         continue;
       atomicAdd(&state.lost, 1);

@@ -38,6 +38,7 @@ struct PersistentArguments {
   const double* potentials;
   u64* reduction;
   Frames frames;
+  IonizationFrames ionizations;
   PersistentResult* result;
   int source;
   int potential;
@@ -108,6 +109,23 @@ class BlockMemory {
 
   [[nodiscard]] __device__ float* gather_field_of(int s) const {
     return at<float>(task_.all[s].species.mean != nullptr ? task_.all[s].places.mean : task_.field);
+  }
+
+  [[nodiscard]] __device__ bool is_conductor(int side) const {
+    return task_.walls[side] == Material::conductor;
+  }
+  [[nodiscard]] __device__ Absorption& absorption(int s, int i) const {
+    return task_.all[s].species.absorptions[blockIdx.x * task_.all[s].species.room + i];
+  }
+
+  [[nodiscard]] __device__ Grid grid() const {
+    return {1, {task_.cells, 1, 1}, {1, 1, 1}, {}, {true, false, false}};
+  }
+
+  /// The array for the ionisations of the push from `step`, or null. `last` is true for the last push.
+  [[nodiscard]] __device__ u64* ionizations_of(i64 step, bool last) const {
+    const auto& [counts, stride] = task_.ionizations;
+    return last || stride > 0 ? counts + (step + 1 - task_.first) * stride : nullptr;
   }
 
   const PersistentArguments& task_;

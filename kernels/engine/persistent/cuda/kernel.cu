@@ -44,6 +44,7 @@ std::pair<PersistentArguments, i64> lay_out(const PersistentTask& task) {
                                       task.potentials,
                                       task.reduction,
                                       task.frames,
+                                      task.ionizations,
                                       task.result,
                                       place(8 * nodes),
                                       place(8 * nodes),

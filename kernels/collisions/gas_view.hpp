@@ -1,0 +1,44 @@
+// The data that MccKernel reads and writes, in device memory.
+#pragma once
+
+#include "core/problem/cross_sections.hpp"
+#include "kernels/particles/particle_view.hpp"
+
+namespace tonks {
+
+/// The device form of a Process.
+struct ProcessView {
+  CollisionKind kind;
+  double loss;  ///< the energy loss, in eV
+  EnergySharing sharing;
+  int product_buffer;   ///< the index of the buffer for the product ion, or −1
+  double weight_ratio;  ///< the weight of the species divided by the weight of the product ion
+};
+
+/// The device form of a Collisions: the processes of one species with one gas.
+struct GasView {
+  CrossSectionView table;
+  const ProcessView* processes;
+  FormulaView density;      ///< empty for a uniform gas
+  double frequency_factor;  ///< ν·dt = reach·σ·g for a uniform gas, and reach·n·σ·g otherwise
+  double thermal_speed;
+  double resting_square;  ///< if v² of a particle exceeds this value, the atoms are treated as at rest
+  double electronvolts_per_square;
+  double speed_per_root;  ///< the relative speed at a collision energy of 1 eV
+  double mass_fraction;   ///< m/(m + M), for the particle mass m and the atom mass M
+  double table_end;
+  double peak;  ///< the part of ν_max·dt that belongs to this gas
+  CollisionCounts* counts;
+  i64 ionization_offset;  ///< see IonizationLayout::offset
+};
+
+/// One ionisation adds this number to the nodes of its cell.
+inline constexpr u64 kEventUnit = u64{1} << 20;
+
+/// The space for the new particles of one species.
+struct ProductBuffer {
+  ParticleView particles;  ///< its count is the capacity of the buffer
+  u64* next;  ///< the next free slot; it counts beyond the capacity, so that an overflow is detected
+};
+
+}  // namespace tonks
