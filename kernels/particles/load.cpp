@@ -100,6 +100,24 @@ struct CreateParticle {
   }
 };
 
+/// The axes along which a quiet start must be symmetric; see QuietStart. These are all axes with walls, if
+/// the species has particles where two walls meet. Otherwise there are none, because the plain lattice is
+/// finer.
+std::array<bool, 3> mirrored_axes(const Grid& grid, const Species& species, const Extent& lattice) {
+  for (int i = 0; species.loading == Loading::quiet && !grid.is_periodic() && i < lattice.count(); ++i) {
+    const Index3 part = lattice.point(i);
+    int walls = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      // The distance of the part from the nearer end of the axis, in cells.
+      const i64 distance = i64{std::min(part[axis], lattice.points[axis] - 1 - part[axis])} *
+                           grid.cells[axis] / lattice.points[axis];
+      walls += grid.bounded[axis] && distance < 2 ? 1 : 0;
+    }
+    if (walls >= 2 && species.density(midpoint(grid, lattice, i)) > 0) return grid.bounded;
+  }
+  return {};
+}
+
 void create(Device& device, const Problem& problem, const Species& species, const Store& store) {
   const Extent lattice = density_lattice(problem.grid, species.density);
   std::vector<Buffer<double>> sums;
@@ -113,7 +131,8 @@ void create(Device& device, const Problem& problem, const Species& species, cons
                           problem.grid,
                           species.loading,
                           RandomStream(seed, species.name, Purpose::load),
-                          QuietStart(problem.grid, species.count, {seed, species.name, Purpose::quiet_shift}),
+                          QuietStart(problem.grid, species.count, {seed, species.name, Purpose::quiet_shift},
+                                     mirrored_axes(problem.grid, species, lattice)),
                           {lattice, {sums[0].data(), sums[1].data(), sums[2].data()}},
                           formulas.add(species.temperature),
                           formulas.add(species.drift),
