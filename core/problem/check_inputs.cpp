@@ -21,14 +21,39 @@ bool are_indices(const std::vector<int>& indices, const std::vector<T>& list) {
   return std::ranges::all_of(indices, [&](int index) { return is_index(index, list); });
 }
 
+/// The number of points of the largest array that an int indexes. The mesh has ghost nodes behind the walls.
+/// The rows of the Fourier spectrum are padded to 8 values. The transform along an axis with walls pads the
+/// number of its lines.
+double most_points(const Problem& problem) {
+  constexpr double kPaddingLines = 16;
+  Grid grid = problem.grid;
+  for (const Surface& surface : problem.surfaces) {
+    if (!surface.is_object()) grid.bounded[surface.side / 2] = true;
+  }
+  const auto product = [](const Index3& points) {
+    return static_cast<double>(points[0]) * points[1] * points[2];
+  };
+  const Index3 nodes = grid.closed_nodes().points;
+  double most = std::max(product({std::max(nodes[0], 8), nodes[1], nodes[2]}),
+                         product(grid.mesh(problem.numerics.shape).points));
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    if (grid.bounded[axis])
+      most = std::max(most, product(grid.nodes().points) + kPaddingLines * grid.cells[axis]);
+  }
+  // Open boundaries double each axis, and a short row is padded after that.
+  if (problem.has(Material::open) && grid.dimensions == 3 && grid.cells[0] < 4)
+    most = std::max(most, product({8, 2 * grid.cells[1], 2 * grid.cells[2]}));
+  return most;
+}
+
 /// The limits that a deck can also exceed. A grid that is too large is replaced by one cell, so that
 /// `prepare` can continue and find the other errors.
-void check_grid_limits(Grid& grid, Findings& findings) {
-  // The index of a node is an int. This also holds in the Fourier spectrum, whose rows are padded to 8
-  // values.
-  const Index3 nodes = grid.closed_nodes().points;
-  if (std::max(nodes[0], 8) * static_cast<double>(nodes[1]) * nodes[2] >= 0x1p31) {
-    findings.error("grid.cells", "a grid has fewer than 2³¹ nodes. Use fewer cells.");
+void check_grid_limits(Problem& problem, Findings& findings) {
+  Grid& grid = problem.grid;
+  if (most_points(problem) >= 0x1p31) {
+    findings.error(
+        "grid.cells",
+        "a grid has fewer than 2³¹ nodes, including the extra nodes behind its walls. Use fewer cells.");
     grid.cells = {1, 1, 1};
   }
   for (int axis = 0; axis < grid.dimensions && findings.is_valid("grid"); ++axis) {
@@ -172,7 +197,7 @@ bool check_inputs(Problem& problem, Findings& findings) {
   check_references(problem, findings);
   check_schedules(problem.output, findings);
   if (findings.all().size() > known) return false;
-  check_grid_limits(problem.grid, findings);
+  check_grid_limits(problem, findings);
   findings.require(problem.surfaces.size() <= std::numeric_limits<std::uint16_t>::max(), "object",
                    "there are too many. Join those of one potential with ||.");
   return true;

@@ -5,6 +5,7 @@
 
 #include "core/physics/position.hpp"
 #include "core/physics/relativity.hpp"
+#include "core/problem/estimates.hpp"
 #include "core/problem/steps.hpp"
 
 namespace tonks {
@@ -30,11 +31,24 @@ i64 numbered_particles(const Problem& problem, int species) {
   return problem.species[species].count + std::llround(std::ceil(std::min(born, 1e18)));
 }
 
+/// Whether a species has a density or a source, which may be 0 in one run of a parameter sweep.
+bool can_have_tracks(const Problem& problem, int index) {
+  const Species& species = problem.species[index];
+  const auto injects = [=](const Source& source) {
+    return std::ranges::count(source.products, index, &Source::Product::species) > 0;
+  };
+  return species.mobile && (species.count > 0 || species.per_cell > 0 || !species.density.is_zero() ||
+                            std::ranges::any_of(problem.sources, injects));
+}
+
 void choose_tracked(Problem& problem, TrackOutput& tracks, Findings& findings) {
   if (!findings.are_valid({"output.tracks", "species", "grid"})) return;
   if (tracks.species.empty()) {
     for (int i = 0; i < std::ssize(problem.species); ++i) {
       if (numbered_particles(problem, i) > 0) tracks.species.push_back(i);
+    }
+    for (int i = 0; i < std::ssize(problem.species) && tracks.species.empty(); ++i) {
+      if (can_have_tracks(problem, i)) tracks.species.push_back(i);
     }
     findings.require(!tracks.species.empty(), "output.tracks",
                      "there is no particle that moves. Remove the table.");
@@ -42,6 +56,11 @@ void choose_tracked(Problem& problem, TrackOutput& tracks, Findings& findings) {
   for (const int index : tracks.species) {
     Species& species = problem.species[index];
     const i64 count = numbered_particles(problem, index);
+    if (count == 0 && can_have_tracks(problem, index)) {
+      findings.warn("output.tracks",
+                    fmt::format("'{}' gets no particle, so it has no tracks.", species.name));
+      continue;
+    }
     if (count == 0) {
       findings.error("output.tracks.species",
                      fmt::format("'{}' has no particle that moves. Take it off the list.", species.name));
@@ -61,15 +80,22 @@ void choose_tracked(Problem& problem, TrackOutput& tracks, Findings& findings) {
 /// The default upper limit of a histogram axis: twice the drift plus five thermal speeds, as a velocity or as
 /// an energy. It is 0 for particles at rest.
 double default_limit(const Problem& problem, const Species& species, Coordinate coordinate) {
-  const auto speed = [&](int axis) {
-    return species.estimates.drift[axis] + species.estimates.speed(axis, 5);
-  };
+  InitialEstimates estimates = species.estimates;
+  // A species with a density of 0 gets the range that it would have with particles.
+  if (species.count == 0 && estimates.top_speed(1) == 0) {
+    estimates = estimate_species(problem.grid, {.mass = species.mass,
+                                                .density = Formula(1),
+                                                .temperature = species.temperature,
+                                                .drift = species.drift})
+                    .estimates;
+  }
+  const auto speed = [&](int axis) { return estimates.drift[axis] + estimates.speed(axis, 5); };
   const bool energy = coordinate == Coordinate::energy;
   const double newtonian =
       energy ? std::max({speed(0), speed(1), speed(2)}) : speed(static_cast<int>(coordinate) - 3);
   // In a relativistic run the same estimate holds for γv.
   const double inverse = problem.numerics.inverse_c_squared();
-  const double square = std::pow(species.estimates.fastest_drift, 2) * inverse;
+  const double square = std::pow(estimates.fastest_drift, 2) * inverse;
   const Vec3<double> u{{newtonian / (square < 1 ? std::sqrt(1 - square) : 1), 0, 0}};
   if (energy) return 0.5 * species.mass * energy_square(u, inverse);
   return inverse > 0 ? std::min(u[0], 3e8) : u[0];

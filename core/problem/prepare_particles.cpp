@@ -3,11 +3,45 @@
 
 #include "core/problem/estimates.hpp"
 #include "core/problem/place_text.hpp"
+#include "core/problem/sample_search.hpp"
 #include "core/problem/source_map.hpp"
 #include "core/problem/steps.hpp"
 
 namespace tonks {
 namespace {
+
+/// Whether a source, an emission or a collision creates particles of the species `index`.
+bool is_created(const Problem& problem, int index) {
+  const auto injects = [=](const Source& source) {
+    return std::ranges::count(source.products, index, &Source::Product::species) > 0;
+  };
+  const auto produces = [=](const Collisions& collisions) {
+    return std::ranges::count(collisions.processes, index, &Process::product) > 0;
+  };
+  return std::ranges::any_of(problem.sources, injects) || std::ranges::any_of(problem.collisions, produces) ||
+         std::ranges::count(problem.emissions, index, &Emission::emits) > 0;
+}
+
+/// For a species with `per_cell` and without particles. Its weight matters only if it gains particles.
+/// `density` is its formula before the objects mask it.
+void leave_empty(const Problem& problem, Species& species, const Formula& density, Findings& findings) {
+  const std::string key = species.key() + ".density";
+  // If the only species has the constant density 0, the deck has no particles at all, which is a likely
+  // mistake.
+  if ((problem.species.size() == 1 && density.is_zero()) ||
+      find_sample(problem, [&](const SpacetimePoint& where) { return density(where) > 0; })) {
+    findings.error(key,
+                   "it is 0 everywhere outside any objects, so 'per_cell' cannot set a weight. For an empty "
+                   "species give 'weight'.");
+  } else if (is_created(problem, static_cast<int>(&species - problem.species.data()))) {
+    findings.error(key,
+                   "it is 0 everywhere, so 'per_cell' cannot set the weight of the particles that the run "
+                   "creates. Give 'weight'.");
+  } else {
+    species.weight = 1;
+    findings.warn(key, "it is 0 everywhere, so the species has no particles.");
+  }
+}
 
 /// Sets the particle count from the weight, or sets the count and the weight from `per_cell`.
 void count_particles(const Grid& grid, Species& species, Findings& findings) {
@@ -15,11 +49,7 @@ void count_particles(const Grid& grid, Species& species, Findings& findings) {
   const double real = species.estimates.real_particles;
   const auto cells = static_cast<double>(grid.cell_count());
   const double count = std::round(by_weight ? real / species.weight : species.per_cell * cells);
-  if (real == 0 && !by_weight) {
-    findings.error(species.key() + ".density",
-                   "it is 0 everywhere outside any objects, so 'per_cell' cannot set a weight. For an empty "
-                   "species give 'weight'.");
-  } else if (count > kMaxSharedParticles) {
+  if (count > kMaxSharedParticles) {
     findings.error(
         species.count_key(),
         fmt::format("this makes {:.3g} macro-particles, and a species holds {:.3g} at most. {}.", count,
@@ -41,6 +71,7 @@ bool has_charge_and_mass(const Species& species, const Findings& findings) {
 
 void prepare_profiles(const Problem& problem, Species& species, Findings& findings) {
   const std::string table = species.key();
+  const Formula unmasked = species.density;
   if (!species.density.is_zero()) species.density = species.density.masked_by(problem.object_conditions());
   // A formula that could not be parsed is 0 here. So the errors of the other formulas are still found.
   const SpeciesEstimate estimate = estimate_species(problem.grid, species);
@@ -54,6 +85,8 @@ void prepare_profiles(const Problem& problem, Species& species, Findings& findin
   if (!has_charge_and_mass(species, findings) || !findings.is_valid(table + ".density")) {
     species = {.name = species.name, .mass = 1};
   } else if (findings.are_valid({table + ".per_cell", table + ".weight"})) {
+    if (species.per_cell > 0 && species.estimates.real_particles == 0)
+      return leave_empty(problem, species, unmasked, findings);
     count_particles(problem.grid, species, findings);
   }
 }

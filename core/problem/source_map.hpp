@@ -10,6 +10,9 @@ namespace tonks {
 /// the position of the wall in all formulas.
 Source::Product on_wall_of(const Problem& problem, const Source& source, Source::Product product);
 
+/// Whether a prepared source has a rate of 0, everywhere and at all times.
+inline bool is_off(const Source& source) { return source.mean_rate == 0 && !source.rate.uses(kTime); }
+
 class SourceMap {
  public:
   SourceMap(const Problem& problem, const Source& source);

@@ -4,6 +4,7 @@
 #include "core/grid/lattice.hpp"
 #include "core/grid/metric.hpp"
 #include "core/problem/place_text.hpp"
+#include "core/problem/sample_search.hpp"
 #include "core/problem/steps.hpp"
 
 namespace tonks {
@@ -92,6 +93,9 @@ void validate(const Problem& problem, Findings& findings) {
   if (!problem.prepared) {
     if (findings.has_errors()) return;
     throw std::logic_error("a problem must be prepared before it is validated");
+  }
+  for (const Surface& surface : problem.surfaces) {
+    if (surface.is_object()) require_decidable(problem, surface.inside, surface.key() + ".inside", findings);
   }
   validate_surfaces(problem, findings);
   for (const Species& species : problem.species) validate_species(problem, species, findings);

@@ -40,6 +40,13 @@ void validate_process(const Problem& problem, const Collisions& collisions, cons
   findings.require(is_of_electrons(process.kind) == has_electron_mass(species), collisions.key(),
                    fmt::format("'{}' is not a process for '{}'.", process.label, species.name));
   const char* product_key = product_key_of(process.kind);
+  if (is_of_electrons(process.kind) && product_key != nullptr && species.charge > 0) {
+    return findings.require(
+        false, collisions.key(),
+        fmt::format("'{}' are positive, and the {} '{}' is a process of electrons. Positrons can have only "
+                    "elastic and excitation processes, with cross sections of their own.",
+                    species.name, name_in(kCollisionKindNames, process.kind), process.label));
+  }
   if (product_key == nullptr)
     return findings.require(process.product < 0, collisions.key(),
                             fmt::format("'{}' has no product.", process.label));

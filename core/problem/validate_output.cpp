@@ -6,6 +6,7 @@
 #include "core/problem/field_names.hpp"
 #include "core/problem/history.hpp"
 #include "core/problem/place_text.hpp"
+#include "core/problem/sample_search.hpp"
 #include "core/problem/steps.hpp"
 
 namespace tonks {
@@ -99,6 +100,10 @@ void validate_histogram_axis(const Grid& grid, const HistogramOutput& histogram,
 void validate_histogram(const Problem& problem, const HistogramOutput& histogram, Findings& findings) {
   const std::string table = histogram.key();
   validate_stride(problem, histogram, table, findings);
+  // No particle is inside an object, so the formula does not matter there.
+  if (!histogram.region.is_constant() && findings.is_valid("object"))
+    require_decidable(problem, histogram.region.masked_by(problem.object_conditions()), table + ".region",
+                      findings);
   if (findings.are_valid({table + ".region", "grid", "time"}) &&
       estimate_field(problem, {{histogram.region}}).peak == 0) {
     findings.warn(table + ".region",

@@ -8,6 +8,7 @@
 #include "core/base/constants.hpp"
 #include "core/grid/metric.hpp"
 #include "core/problem/estimates.hpp"
+#include "core/problem/source_map.hpp"
 #include "core/problem/steps.hpp"
 
 namespace tonks {
@@ -166,18 +167,27 @@ void check_relativity(Findings& findings, const Problem& problem, const Species&
   }
 }
 
-/// Checks the speed √(2·|q|·ΔV/m) that an emitted particle can reach. ΔV is the largest difference between
-/// the constant potentials of the electrodes.
-void check_gun(Findings& findings, const Problem& problem, const Source& source, const Species& species) {
-  std::vector<double> potentials;
+/// The largest potential difference that accelerates a particle from a surface, in V. It uses the constant
+/// potentials of the electrodes. A surface without such a potential may have any potential between them.
+double largest_fall(const Problem& problem, const Surface& start, double charge) {
+  const auto is_fixed = [](const Surface& surface) {
+    return surface.is_conductor() && !surface.has_circuit() && surface.drive.is_constant();
+  };
+  // A particle is accelerated towards a lower value of this height.
+  const auto height = [&](const Surface& surface) { return (charge < 0 ? -1 : 1) * surface.drive({}); };
+  std::vector<double> heights;
   for (const Surface& surface : problem.surfaces) {
-    if (surface.is_conductor() && !surface.has_circuit() && surface.drive.is_constant())
-      potentials.push_back(surface.drive({}));
+    if (is_fixed(surface)) heights.push_back(height(surface));
   }
-  if (potentials.empty()) return;
-  const auto [low, high] = std::minmax_element(potentials.begin(), potentials.end());
-  const double speed = std::sqrt(2 * std::abs(species.charge) * (*high - *low) / species.mass);
-  const std::string finding = fmt::format("after a fall through {:.4g} V, '{}'", *high - *low, species.name);
+  if (heights.empty()) return 0;
+  return (is_fixed(start) ? height(start) : std::ranges::max(heights)) - std::ranges::min(heights);
+}
+
+/// Checks the speed √(2·|q|·ΔV/m) that an emitted particle can reach, where ΔV is its largest fall.
+void check_gun(Findings& findings, const Problem& problem, const Source& source, const Species& species) {
+  const double fall = largest_fall(problem, problem.surfaces[source.surface], species.charge);
+  const double speed = std::sqrt(2 * std::abs(species.charge) * fall / species.mass);
+  const std::string finding = fmt::format("after a fall through {:.4g} V, '{}'", fall, species.name);
   const double cells = std::min(speed, problem.numerics.relativistic ? kSpeedOfLight : speed) *
                        problem.push_interval(species) / problem.grid.smallest_spacing();
   if (cells > 2)
@@ -187,12 +197,6 @@ void check_gun(Findings& findings, const Problem& problem, const Source& source,
     findings.warn(
         source.key(),
         fmt::format("{} are too fast for Newton's mechanics. Set numerics.relativistic = true.", finding));
-  }
-  if (problem.numerics.scheme == Scheme::energy_conserving && species.estimates.top_speed(1) < 0.03 * speed) {
-    findings.warn(
-        source.key(),
-        "with the energy-conserving scheme, slow particles pile up in the first cell, and a current "
-        "that space charge limits comes out far too low. Use the default scheme for that.");
   }
 }
 
@@ -217,7 +221,8 @@ void validate_resolution(const Problem& problem, Findings& findings) {
   if (!findings.are_valid({"grid", "time.step"})) return;
   for (const Source& source : problem.sources) {
     for (const Source::Product& product : source.products) {
-      if (source.surface >= 0 && findings.are_valid({source.key(), "species", "boundary", "object"}))
+      if (source.surface >= 0 && !is_off(source) &&
+          findings.are_valid({source.key(), "species", "boundary", "object"}))
         check_gun(findings, problem, source, problem.species[product.species]);
     }
   }

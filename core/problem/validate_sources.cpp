@@ -1,6 +1,7 @@
 // Checks the sources and the secondary emission.
 #include <fmt/format.h>
 
+#include "core/problem/sample_search.hpp"
 #include "core/problem/source_map.hpp"
 #include "core/problem/steps.hpp"
 
@@ -44,6 +45,55 @@ void validate_direction(const Problem& problem, const Source& source, Findings& 
   }
 }
 
+/// The rate or the flux as a formula in the whole box. For a wall, it has the values on the wall.
+Formula projected_rate(const Problem& problem, const Source& source, const Formula& rate) {
+  const int side = source.surface >= 0 ? problem.surfaces[source.surface].side : -1;
+  return side < 0 ? rate : rate.with(side / 2, problem.grid.coordinate(side / 2, side % 2));
+}
+
+bool is_on_object(const Problem& problem, const Source& source) {
+  return source.surface >= 0 && problem.surfaces[source.surface].is_object();
+}
+
+/// `prepare` checks the temperature and the drift at t = 0. This checks the rest of the run, wherever the
+/// source creates particles.
+void validate_later_velocities(const Problem& problem, const Source& source, Findings& findings) {
+  const bool on_object = is_on_object(problem, source);
+  const Formula rate =
+      on_object ? source.rate
+                : projected_rate(problem, source, source.rate.masked_by(problem.object_conditions()));
+  const auto check = [&](const Formula& formula, const std::string& key, bool may_be_negative) {
+    // The samples do not lie on the surface of an object.
+    const bool needs_place = formula.uses(0) || formula.uses(1) || formula.uses(2);
+    if (!formula.uses(kTime) || !findings.is_valid(key) || (on_object && needs_place)) return;
+    const std::optional<SpacetimePoint> found = find_sample(problem, [&](const SpacetimePoint& where) {
+      const double value = formula(where);
+      return (!std::isfinite(value) || (value < 0 && !may_be_negative)) && rate(where) > 0;
+    });
+    if (!found) return;
+    const bool negative = std::isfinite(formula(*found));
+    findings.error(key, fmt::format("the formula is {} at t = {:.4g} s. {}",
+                                    negative ? "negative" : "not a finite number", (*found)[kTime],
+                                    negative ? "Cut it off with max(0, …)." : "Guard it with a ? b : c."));
+  };
+  for (const Source::Product& product : source.products) {
+    const Source::Product on_wall = on_wall_of(problem, source, product);
+    for (int axis = 0; axis < 3; ++axis) {
+      check(on_wall.temperature[axis], source.key() + ".temperature", false);
+      check(on_wall.drift[axis], source.key() + ".drift", true);
+    }
+  }
+}
+
+/// For a source that creates nothing: whether the objects are the cause, and not the formula.
+bool is_covered(const Problem& problem, const Source& source) {
+  if (!problem.embedded_boundary) return false;
+  const Formula rate = projected_rate(problem, source, source.rate);
+  if (!find_sample(problem, [&](const SpacetimePoint& where) { return rate(where) > 0; })) return false;
+  return !is_on_object(problem, source) ||
+         facets_of(problem.grid, *problem.embedded_boundary, source.surface).empty();
+}
+
 void validate_rate(const Problem& problem, const Source& source, Findings& findings) {
   const std::string key = source.rate_key();
   if (!findings.is_valid(key)) return;
@@ -53,16 +103,20 @@ void validate_rate(const Problem& problem, const Source& source, Findings& findi
     findings.error(key, fmt::format("this makes {:.3g} macro-particles in a step, more than a species holds. "
                                     "Raise the species' weight.",
                                     each_step));
-  } else if (steady && each_step == 0 && problem.embedded_boundary && !source.rate.is_zero()) {
+  } else if (is_off(source) && is_covered(problem, source)) {
     findings.error(key,
                    "it is 0 wherever the objects leave room. Move the source, or the object that covers it.");
   } else if (steady && problem.steps > 100 && each_step * static_cast<double>(problem.steps) < 0.5) {
-    findings.warn(key, "this makes no macro-particle in the whole run. Lower the species' weight.");
+    findings.warn(key, is_off(source)
+                           ? "it is 0 on the whole source, so the source makes no particle."
+                           : "this makes no macro-particle in the whole run. Lower the species' weight.");
   }
 }
 
 void validate_source_charge(const Problem& problem, const Source& source, Findings& findings) {
   if (!problem.surfaces.empty() || !problem.fields.self_consistent) return;
+  const auto creates = [&](const SpacetimePoint& where) { return source.rate(where) > 0; };
+  if (source.mean_rate == 0 && !find_sample(problem, creates)) return;
   double net = 0;
   for (const Source::Product& product : source.products) net += problem.species[product.species].charge;
   findings.require(std::abs(net) <= 1e-6 * std::abs(problem.species[source.products.front().species].charge),
@@ -121,6 +175,7 @@ void validate_sources(const Problem& problem, Findings& findings) {
     validate_source_species(problem, source, findings);
     if (!findings.are_valid({source.key() + ".species", "time", "boundary", "object"})) continue;
     validate_direction(problem, source, findings);
+    validate_later_velocities(problem, source, findings);
     validate_rate(problem, source, findings);
     validate_source_charge(problem, source, findings);
   }

@@ -7,7 +7,8 @@ namespace {
 constexpr std::string_view kFirstAndLast = "the first and the last step";
 constexpr std::string_view kStride =
     "The time average uses only the steps that are multiples of this number, which saves computing time. "
-    "The number should have no common factor with the number of steps in a period, such as the RF period.";
+    "The number should have no common factor with the number of steps in a period, such as the RF period. "
+    "The ionization rate uses every step.";
 
 // clang-format off
 constexpr auto kOutputKeys = std::to_array<Key>({
@@ -15,7 +16,7 @@ constexpr auto kOutputKeys = std::to_array<Key>({
    .help = "The formats of the field files and the particle files. Maps, histograms and tracks are always written "
            "as VTK files."},
   {.path = "output.history.every", .type = Type::integer, .range = kCount,
-   .otherwise = "1, or the smallest value that gives at most 10,000 rows",
+   .otherwise = "1, or the smallest value that gives at most 10,000 rows and does not alias a periodic signal",
    .help = "The number of steps between two rows of history.csv."},
   {.path = "output.history.modes", .type = Type::integer, .shape = Shape::list_of_lists, .fallback = "[]",
    .help = "The Fourier modes of the potential to record in history.csv. Each mode lists its number of wavelengths "
@@ -105,7 +106,7 @@ constexpr auto kOutputKeys = std::to_array<Key>({
            "numbered from 0, for example in the order of the rows of a `file`. Particles from sources get the "
            "following numbers."},
   {.path = "output.tracks.every", .type = Type::integer, .range = kCount,
-   .otherwise = "1, or the smallest value that gives at most 10,000 points",
+   .otherwise = "1, or the smallest value that gives at most 10,000 points and does not alias a periodic signal",
    .help = "The number of steps between two points of a track."},
 });
 // clang-format on

@@ -4,15 +4,14 @@
 #include <limits>
 #include <set>
 
+#include "core/problem/cadence.hpp"
 #include "io/deck/parts.hpp"
 
 namespace tonks {
 namespace {
 
-/// The default is every step, or the smallest interval that gives at most 10,000 rows.
 Schedule read_rows(const Section& section, const Problem& problem) {
-  constexpr i64 kMaxRows = 10000;
-  return read_schedule(section, divide_up(problem.steps, kMaxRows - 1));
+  return read_schedule(section, default_cadence(problem));
 }
 
 Index3 read_mode(const Entry& entry) {

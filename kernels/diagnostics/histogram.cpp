@@ -26,7 +26,8 @@ struct CountInBins {
   TONKS_HOST_DEVICE void operator()(i64 i) const {
     if (!particles.alive(i)) return;
     const SpacetimePoint where{value(Coordinate::x, i), value(Coordinate::y, i), value(Coordinate::z, i), 0};
-    if (region(where) != 0) bins.count([&](Coordinate coordinate) { return value(coordinate, i); });
+    // A NaN is not true.
+    if (std::abs(region(where)) > 0) bins.count([&](Coordinate coordinate) { return value(coordinate, i); });
   }
 };
 

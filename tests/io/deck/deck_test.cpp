@@ -210,8 +210,6 @@ TEST(Deck, EachMethodIsWarnedOfAtItsOwnLimits) {
       {{"fields.external_E=['cos(20 * pi * omega_p * t)', 0, 0]"}, "too fast for the time step"},
       {{"object.a.inside=x < 2.1 * debye || abs(x - 5.5 * debye) < 0.2 * debye"}, "slips between the nodes"},
       {gun + Overrides{"boundary.x_high.potential=5 kV"}, "after a fall through 5000 V"},
-      {gun + Overrides{"boundary.x_high.potential=100", "species.electrons.temperature=0", conserving},
-       "pile up"},
       {{"species.electrons.subcycle=6"}, "subcycle: ωp·dt·subcycle = 0.6"},
       {{"species.electrons.drift=[0, 0, '0.3 * c']"}, "numerics.relativistic = true"},
       {{"numerics.relativistic=true", "species.electrons.temperature=['2 eV', '2 eV', '50 keV']"}, "Jüttner"},
