@@ -3,12 +3,15 @@ add_executable(tonks-tests)
 tonks_unit(tonks-tests tests_support OPTIONS -O0 FILES
     support/busy_run.cpp support/on_device.cpp support/shell.cpp support/vtk_reading.cpp)
 tonks_unit(tonks-tests tests_core OPTIONS -O0 FILES
-    core/base/numbers_test.cpp core/physics/formulas_test.cpp core/problem/prepare_test.cpp)
+    core/base/numbers_test.cpp core/physics/formulas_test.cpp core/problem/cadence_test.cpp
+    core/problem/edge_values_test.cpp core/problem/prepare_test.cpp)
 tonks_unit(tonks-tests tests_particles OPTIONS -O0 FILES
     kernels/boundaries/emitters_test.cpp kernels/boundaries/objects_test.cpp
     kernels/boundaries/surfaces_test.cpp kernels/collisions/collisions_test.cpp kernels/particles/load_test.cpp
     kernels/particles/sort_test.cpp kernels/push/external_test.cpp kernels/push/methods_test.cpp
-    kernels/push/mover_test.cpp kernels/push/reference_mover_test.cpp)
+    kernels/push/mover_test.cpp kernels/push/reference_mover_test.cpp
+    kernels/collisions/products_test.cpp kernels/diagnostics/ionization_rate_test.cpp
+    kernels/particles/quiet_walls_test.cpp)
 tonks_unit(tonks-tests tests_engine OPTIONS -O0 FILES
     kernels/diagnostics/averages_test.cpp kernels/diagnostics/moments_test.cpp
     kernels/engine/persistent/stepper_test.cpp kernels/engine/reactor_test.cpp kernels/engine/run_monitor_test.cpp
