@@ -100,13 +100,13 @@ TEST_P(CollisionProducts, AnExceededRateIsCountedAgainstTheGasThatExceedsIt) {
 }
 
 TEST_P(CollisionProducts, PositronsScatterButNeitherIonizeNorAttach) {
-  const Overrides positrons{"species.e.particle=positron", "species.i.charge=-q_e"};
+  const Overrides positrons{"species.e.particle=positron", "species.i.charge=-q_e", "gas.g.mass=39.95 amu"};
   for (const char* change : {"time.steps=1", "collisions.c.process.p={kind='attachment', formula=1e-19}",
                              "collisions.c={species='e', gas='g', cross_sections='builtin:argon'}"}) {
     EXPECT_THAT([&] { ionizing_beam(positrons + Overrides{change}); },
                 testing::ThrowsMessage<UsageError>(testing::HasSubstr("Positrons")));
   }
-  const Overrides elastic{"collisions.c.process.p={kind='elastic', formula=1e-19}"};
+  const Overrides elastic{"collisions.c.process.p={kind='elastic', formula=1e-19}", "gas.g.mass=39.95 amu"};
   EXPECT_EQ(FinishedRun(device(), ionizing_beam(positrons + elastic)).hash(),
             FinishedRun(device(), ionizing_beam(elastic)).hash());
 }
