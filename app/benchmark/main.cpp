@@ -58,7 +58,7 @@ int benchmark(const Arguments& arguments) {
       "a folder with thermal2d.in, thermal3d.in and turner1.in, to time WarpX on a CPU if it is on the PATH");
   if (!line.parse(arguments, 0, arguments.size())) return 0;
   if (repeats < 1) throw UsageError(fmt::format("--repeats is {}. Use 1 or more.", repeats));
-  auto [opened, description] = choose_device(device, default_threads());
+  auto [opened, description] = choose_device(device, choose_threads());
   const std::vector<Part> parts =
       choose_parts(opened->is_gpu() ? gpu_parts() : cpu_parts(warpx), line.operands());
   opened.reset();

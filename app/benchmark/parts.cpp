@@ -116,7 +116,7 @@ void turner_on_a_core(Bench& bench, const std::filesystem::path& warpx) {
 }
 
 void threads(Bench& bench) {
-  const int count = default_threads();
+  const int count = choose_threads();
   const Workload workload = thermal_workload(2, 512, 200);
   const double all = bench.time(workload.on_threads(count)).rate;
   const std::string label = fmt::format("{} threads, thermal 2D", count);

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "core/base/error.hpp"
+#include "core/problem/cadence.hpp"
 #include "io/output/folder.hpp"
 #include "io/text/files.hpp"
 #include "io/text/strings.hpp"
@@ -45,6 +46,16 @@ class EarlierDeck {
         throw UsageError(key +
                          " has moved, so its columns would mix two places. Give the new place another name.");
     }
+    // A stored deck may state the shortest cadence as its default. That is the same deck.
+    const auto ignore_default = [&](const char* key, const Schedule& then, const Schedule& now) {
+      if (then.every == shortest_cadence(one.problem.steps) && now.every == default_cadence(one.problem))
+        keys.erase(key);
+    };
+    const Output& earlier = one.problem.output;
+    const Output& later = other.problem.output;
+    ignore_default("output.history.every", earlier.history.schedule, later.history.schedule);
+    if (earlier.tracks && later.tracks)
+      ignore_default("output.tracks.every", earlier.tracks->schedule, later.tracks->schedule);
     // A changed constant matters only through the keys that use it.
     std::erase_if(keys, [](const std::string& key) { return key.starts_with("constants"); });
     return keys;

@@ -69,11 +69,11 @@ Problem outline_of(const Problem& problem, const Findings& findings) {
   return outline;
 }
 
-/// The host memory of the EmbeddedBoundary. A node has an owner, a level set, a flag and two numbers per
+/// The host memory of the EmbeddedBoundary. A node has two owners, a level set, a flag and two numbers per
 /// edge.
 double boundary_bytes(const Problem& problem) {
   if (problem.object_conditions().empty()) return 0;
-  return (7 + 8.0 * problem.grid.dimensions) * static_cast<double>(problem.grid.nodes().count());
+  return (9 + 8.0 * problem.grid.dimensions) * static_cast<double>(problem.grid.nodes().count());
 }
 
 /// The host memory that `prepare` takes: the EmbeddedBoundary, and the table of one volume source at a time.
@@ -113,8 +113,7 @@ SizeCheck preparation_size_check(Device& cpu, Communicator& ranks) {
     if (need <= room) return std::nullopt;
     return fmt::format(
         "the check needs about {} of memory, and {} has {} free. {} {} or more. Use fewer cells, or check "
-        "the "
-        "deck on a larger machine.",
+        "the deck on a larger machine.",
         size_text(need), cpu.name(), size_text(room), ranks.size() > 1 ? "A rank needs" : "The run needs",
         size_text(least_memory_bytes({problem, cpu, ranks}, findings)));
   };

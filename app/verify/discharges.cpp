@@ -49,7 +49,7 @@ double mean_of_bins(const std::vector<double>& counts, double width) {
   return sum / std::accumulate(counts.begin(), counts.end(), 0.0);
 }
 
-/// Against the results of eduPIC: Donkó and others, StateView Sources Sci. Technol. 30, 095017 (2021). They
+/// Against the results of eduPIC: Donkó and others, Plasma Sources Sci. Technol. 30, 095017 (2021). They
 /// have no error bars.
 Measurements argon_discharge(CaseRunner& runner) {
   runner.run("argon_discharge", {}, true);

@@ -26,7 +26,7 @@ struct Options {
 };
 
 int run_cases(const std::vector<Case>& cases, const Options& options) {
-  const std::string device = choose_device(options.device, default_threads()).description;
+  const std::string device = choose_device(options.device, choose_threads()).description;
   std::vector<Trial> trials;
   try {  // report a bad path before the cases run, because they take minutes
     if (options.json) write_file(*options.json, json_report(device, trials));

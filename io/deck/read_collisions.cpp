@@ -52,6 +52,11 @@ void read_set(const Section& section, const Section& top, Problem& problem) {
   if (!top.is_valid("species." + species.name) || !top.is_valid("gas." + gas.name) || !top.is_valid("grid"))
     return;
   collisions.of_electrons = has_electron_mass(species);
+  if (collisions.of_electrons && species.charge > 0 && section.has("cross_sections")) {
+    return section.fail("cross_sections",
+                        "this set is for electrons. Positrons need cross sections of their own, as a 'table' "
+                        "or a 'formula' of an elastic or excitation process.");
+  }
   if (!section.has("cross_sections") && section.has("process"))
     section.forbid({"target", "projectile", "database", "sort_rows"}, "there is no 'cross_sections'");
   if (collisions.of_electrons) {

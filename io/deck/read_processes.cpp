@@ -132,6 +132,14 @@ double three_body_factor(const Section& section, const Gas& gas, const Draft& dr
                     name_of(block), section.path(), block.line));
   }
   if (block.reference_density == 0) return 1;
+  // Only the comments name such a density. A deck that gives a scale may well have put n/n₀ into it.
+  if (scaled && block.reference_density > 1e6) {
+    draft.own->warn("scale",
+                    fmt::format("{} takes three bodies, and its table holds for n₀ = {:.4g} m^-3. The scale "
+                                "must include n/n₀. Without a scale, Tonks applies this factor itself.",
+                                name_of(block), block.reference_density));
+    return 1;
+  }
   if (!gas.density.is_constant())
     section.fail("cross_sections",
                  fmt::format("{} takes three bodies, and so a uniform gas. Leave it out with {}.",
@@ -141,8 +149,6 @@ double three_body_factor(const Section& section, const Gas& gas, const Draft& dr
       fmt::format("{} takes three bodies, so it is multiplied by the density in {}cm^-3", name_of(block),
                   block.reference_density == 1e6 ? "" : fmt::format("units of {:.4g} ", per_cm3));
   collisions.notes.push_back(note);
-  if (scaled && block.reference_density > 1e6)
-    draft.own->warn("scale", note + ". The scale is a further factor, and must not include the density.");
   return (1 / block.reference_density) * gas.density({});
 }
 

@@ -260,8 +260,7 @@ void RunMonitor::check_tables(i64 step, int set, const CollisionCounts& counts) 
                           "Extend the table, or raise 'max_energy' for a formula.",
                           run_.problem.species[collisions.species].name, process.label,
                           process.cross_section.energies.back()));
-  } else if (counts.capped > 0 && collisions.shortest() != nullptr &&
-             !run_.problem.gases[collisions.gas].density.is_constant()) {
+  } else if (counts.capped > 0 && !run_.problem.gases[collisions.gas].density.is_constant()) {
     warn_once(collisions.key(), kCapped, step,
               "the gas was denser than any of the samples of its formula, so too few particles collide "
               "there. Make its peak wider than a cell.");
