@@ -97,7 +97,7 @@ std::optional<LayerNode> layer_node(const Grid& grid, const EmbeddedBoundary& bo
   const double thickness =
       std::max(cells * cell, 1.02 * (std::abs(extent[0]) + std::abs(extent[1]) + std::abs(extent[2])));
   const bool inside = boundary.owner[grid.nodes().index(node)] != 0;
-  if (dot(aside, aside) > 0.9 || (inside ? height : -height) > 0.25 * cell || height > thickness + cell / 2)
+  if (dot(aside, aside) > 0.9 || (inside ? height : -height) > 0.25 * cell || height > thickness + cell)
     return std::nullopt;
   const Point probe =
       make_vec<3>([&](int axis) { return node[axis] + (thickness - height) * normal[axis] / spacing[axis]; });

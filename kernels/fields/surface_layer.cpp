@@ -60,11 +60,13 @@ struct LayerAtObjects {
       field.set(own.node, axis, field.at(own.node, axis) + change * own.normal[axis]);
   }
 
-  /// Sets the edges that start at the node, except those that are parallel to the surface.
+  /// Sets the edges that start at the node and reach into the layer, except those that are parallel to the
+  /// surface.
   TONKS_HOST_DEVICE void set_edges(const LayerNode& own, const Vec3<double>& top, double excess) const {
     for (int axis = 0; axis < field.dimensions; ++axis) {
-      const double height = own.height + 0.5 * own.normal[axis] / potential.inverse_spacing[axis];
-      if (std::abs(own.normal[axis]) > 1e-3 && height < own.thickness)
+      const double rise = 0.5 * own.normal[axis] / potential.inverse_spacing[axis];
+      const double height = own.height + rise;
+      if (std::abs(own.normal[axis]) > 1e-3 && height - std::abs(rise) < own.thickness)
         field.set(own.node, axis, top[axis] + own.normal[axis] * (1 - height / own.thickness) * excess);
     }
   }

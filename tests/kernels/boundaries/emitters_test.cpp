@@ -22,9 +22,12 @@ TEST_P(Emitters, ASourceChangesNothingForOtherSpeciesOrBeforeItEmits) {
                    "history.csv")["electrons_kinetic_energy"];
     };
     const std::vector<double> alone = energies({});
+    // In double precision, a species with a source rounds its charge to 2⁻³¹ of a particle.
+    const double rounding = method[0].ends_with("double") ? 1e-7 * alone[0] : 0;
     for (const char* source : {"species='electrons', flux=0", "species='electrons', flux='t > 1 ? 1e20 : 0'",
                                "species='atoms', flux='omega_p'"})
-      EXPECT_EQ(energies({fmt::format("source.s={{wall='x_low', temperature='1 eV', {}}}", source)}), alone)
+      EXPECT_THAT(energies({fmt::format("source.s={{wall='x_low', temperature='1 eV', {}}}", source)}),
+                  testing::Pointwise(testing::DoubleNear(rounding), alone))
           << source << testing::PrintToString(method);
   }
 }

@@ -14,25 +14,25 @@ namespace {
 /// The wall x_high is `cells` + `gap` cells away.
 constexpr const char* kPlates = R"([constants]
 gap = 0.5
-cells = 48
-d = "(cells + gap) * 1e-3"
-speed = "sqrt(2 * q_e * 1000 / m_e)"
-limit = "4 / 9 * epsilon_0 * speed * 1000 / d^2"
+cells = 64
+d = '(cells + gap) * 1e-3'
+speed = 'sqrt(2 * q_e * 1000 / m_e)'
+limit = '4 / 9 * epsilon_0 * speed * 1000 / d^2'
 [grid]
-cells = ["cells + 5"]
-size = ["(cells + 5) * 1e-3"]
-lower = ["(gap - 5) * 1e-3"]
+cells = ['cells + 5']
+size = ['(cells + 5) * 1e-3']
+lower = ['(gap - 5) * 1e-3']
 [time]
-step = "0.7e-3 / speed"
-steps = "30 * cells"
+step = '0.7e-3 / speed'
+steps = '24 * cells'
 [boundary]
 x_low.field = 'conductor'
 x_high = {field = 'conductor', potential = 1000}
 [object.body]
-inside = "x < 0"
+inside = 'x < 0'
 [species.e]
 particle = 'electron'
-weight = "limit / q_e * d / speed / 1500"
+weight = 'limit / q_e * d / speed / 300'
 )";
 
 constexpr std::array kGaps{0.0, 0.01, 0.3, 0.55, 0.8, 0.99};
@@ -49,12 +49,18 @@ Overrides plates_in(int dimensions) {
 
 double area_in(int dimensions) { return dimensions == 1 ? 1 : dimensions == 2 ? 4e-3 : 8e-6; }
 
-/// The mean rate at which a column grows in the second half of a run.
+/// The slope of a straight line through the second half of a column.
 double late_rate(const Table& history, const std::string& column) {
-  const std::size_t half = history["time"].size() / 2;
-  return (history[column].back() - history[column][half]) / (history["time"].back() - history["time"][half]);
+  const std::vector<double>& time = history["time"];
+  const double middle = mean_after(time, 0.5);
+  double product = 0;
+  double square = 0;
+  for (std::size_t row = time.size() / 2; row < time.size(); ++row) {
+    product += (time[row] - middle) * (history[column][row] - history[column].back());
+    square += std::pow(time[row] - middle, 2);
+  }
+  return product / square;
 }
-
 class Objects : public OnDevice {
  protected:
   Table history(const Overrides& overrides) { return Table(run_deck(kPlates, overrides, 1) / "history.csv"); }
@@ -64,11 +70,12 @@ class Objects : public OnDevice {
     const Table table = history(
         plates_in(dimensions) +
         Overrides{fmt::format("constants.gap={}", gap),
-                  fmt::format("species.e.weight=limit / q_e * d / speed / 1500 * {}", area_in(dimensions)),
+                  fmt::format("species.e.weight=limit / q_e * d / speed / {} * {}",
+                              dimensions == 1 ? 300 : 2000, area_in(dimensions)),
                   "source.s={species='e', wall='body', flux='3 * limit / q_e', temperature='0.01 eV'}"} +
         overrides);
     const double limit = 4.0 / 9 * kEpsilon0 * std::sqrt(2 * kElementaryCharge / kElectronMass) *
-                         std::pow(1000, 1.5) / std::pow((48 + gap) * 1e-3, 2);
+                         std::pow(1000, 1.5) / std::pow((64 + gap) * 1e-3, 2);
     return -late_rate(table, "e_absorbed_charge_x_high") / area_in(dimensions) / limit;
   }
 };
@@ -107,11 +114,12 @@ TEST_P(Objects, ARoundCathodeGivesTheCurrentOfLangmuirAndBlodgett) {
        "boundary={x_low.field='symmetry', x_high.field='symmetry', y_low.field='symmetry', "
        "y_high.field='symmetry'}",
        "object={body.inside='x^2 + y^2 < 0.0123^2', anode={inside='x^2 + y^2 > 0.0492^2', potential=1000}}",
-       "species.e.weight=1e6",
-       "source.s={species='e', wall='body', flux='15 * limit / q_e', temperature='0.01 eV'}"});
+       "species.e.weight=1e7",
+       "source.s={species='e', wall='body', flux='25 * limit / q_e', temperature='0.01 eV'}"});
   const double limit = 8 * kPi / 9 * kEpsilon0 * std::sqrt(2 * kElementaryCharge / kElectronMass) *
                        std::pow(1000, 1.5) / (0.0492 * 0.6671);
-  EXPECT_NEAR(-4 * late_rate(table, "e_absorbed_charge_anode") / limit, 1, kDiodeTolerance);
+  // The gap has 37 cells. A flat wall gives 4.6 % too much on such a grid.
+  EXPECT_NEAR(-4 * late_rate(table, "e_absorbed_charge_anode") / limit, 1, 0.06);
 }
 
 TEST_P(Objects, AnIonArrivesWithTheEnergyOfItsFallThroughASheath) {
