@@ -5,8 +5,8 @@
 // A particle that crosses the layer gains exactly the energy q·(φ(0) − φ(H)), wherever the surface lies in
 // its cell. For a smooth charge density, the error of E is of second order. At a cathode whose current is
 // limited by space charge, E(0) = 0. The momentum flux that leaves the layer is then ε₀·E(H)²/2, as in the
-// solution of Child and Langmuir, whatever the temperature of the cathode is. Only the position of the
-// cathode has an error, of H/3.
+// solution of Child and Langmuir, whatever the temperature of the cathode is. The remaining error is of first
+// order in H.
 //
 // The nodes in the layer, and the nodes just inside an object, get the values of this line. The ordinary
 // gather then reproduces it.

@@ -81,8 +81,8 @@ class Objects : public OnDevice {
 };
 TONKS_ON_BOTH_DEVICES(Objects);
 
-// The surface layer moves the cathode by up to half a cell, which is 2 % of the current. The temperature adds
-// 1 %.
+// The error is of first order in the cell. With 64 cells, a wall gives 2 % too much with the default scheme,
+// and 3 % with the energy-conserving scheme. Of this, 0.8 % is real, and comes from the temperature.
 constexpr double kDiodeTolerance = 0.05;
 
 TEST_P(Objects, ACathodeGivesTheSpaceChargeLimitWhereverItsFaceLies) {
