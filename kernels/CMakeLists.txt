@@ -18,7 +18,8 @@ tonks_unit(tonks_engine event_stages CUDA FILES
 tonks_unit(tonks_engine engine_host FILES
     backend/cpu/cpu_device.cpp backend/cpu/fourier.cpp backend/cpu/machine.cpp backend/device.cpp
     collisions/product_room.cpp diagnostics/local_plasma.cpp diagnostics/snapshots.cpp engine/persistent/stepper.cpp
-    engine/run_monitor.cpp engine/simulation.cpp fields/poisson/box.cpp parallel/communicator.cpp
+    engine/run_monitor.cpp engine/run_monitor_collisions.cpp engine/simulation.cpp
+    fields/poisson/box.cpp parallel/communicator.cpp
     parallel/reduction.cpp particles/particles.cpp particles/serialize.cpp push/cpu/mover.cpp push/mover.cpp
     push/particle_push.cpp push/population.cpp)
 

@@ -84,7 +84,9 @@ struct PotentialView {
   [[nodiscard]] TONKS_HOST_DEVICE double edge_coefficient(const Index3& node, int axis) const {
     return Metric(grid).area_fraction(node, axis) *
            (materials.any() ? materials.edge_coefficient[axis][nodes.index(node)] : 1);
-  }  /// The charge of a node just inside a dielectric lies on the surface, and not on the node. So a part of
+  }
+
+  /// The charge of a node just inside a dielectric lies on the surface, and not on the node. So a part of
   /// this charge adds to the flux on the outer side of a cut edge, beyond a·c·slope. Returns this part, for
   /// the edge from a node to the next node.
   [[nodiscard]] TONKS_HOST_DEVICE double transferred_flux(const Index3& node, int axis) const {

@@ -37,7 +37,9 @@ struct FormArray {
         return axis < own.grid.dimensions ? scales.field * own.node_field(node, axis) : 0;
       }
       default:
-        const u64 charges = charge.sources[species].charges[shift + charge.mesh.index(node)];
+        // Next to an emitting wall, the rounding of a higher-order shape can leave a count below 0.
+        const auto charges = std::max(
+            static_cast<i64>(charge.sources[species].charges[shift + charge.mesh.index(node)]), i64{0});
         return per_count * static_cast<double>(charges) *
                Metric(potential.grid).inverse_volume_fraction(node);
     }

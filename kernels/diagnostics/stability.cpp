@@ -1,7 +1,5 @@
 #include "kernels/diagnostics/stability.hpp"
 
-#include "core/grid/metric.hpp"
-#include "core/problem/estimates.hpp"
 #include "kernels/backend/for_each.hpp"
 
 namespace tonks {
@@ -23,6 +21,20 @@ struct FindFastest {
   }
 };
 
+/// Starts the counts of a species from what the steps have recorded.
+struct ReadRecords {
+  const SpeedExtremes* impacts;
+  u64* unstable;  ///< null if it is not to be read
+  StabilityCounts* stability;
+
+  TONKS_HOST_DEVICE void operator()(i64 row) const {
+    if (row == 0) stability->fastest = *impacts;
+    if (unstable == nullptr) return;
+    atomic_max(stability->most_unstable, unstable[row]);
+    unstable[row] = 0;
+  }
+};
+
 struct CountDenseNodes {
   const u64* charges;
   u64 unit;
@@ -30,6 +42,7 @@ struct CountDenseNodes {
   StabilityCounts* stability;
 
   TONKS_HOST_DEVICE void operator()(i64 node) const {
+    if (static_cast<i64>(charges[node]) < 0) return;  // a rounding error next to an emitting wall
     const double phase_square =
         phase_square_per_particle * static_cast<double>(charges[node]) / static_cast<double>(unit);
     if (phase_square >= 1) atomic_add(stability->unresolved, charges[node] / unit);
@@ -62,21 +75,15 @@ struct TakeSample {
       own.velocity[axis] = static_cast<float>(u[axis] * cells_per_velocity[axis] /
                                               lorentz_factor(u, dynamics.inverse_c_squared));
     }
-    own.per_cell =
-        static_cast<float>(static_cast<double>(dynamics.charge[Extent{dynamics.period}.index(node)]) /
-                           static_cast<double>(dynamics.unit));
+    own.per_cell = static_cast<float>(
+        std::max(static_cast<double>(static_cast<i64>(dynamics.charge[Extent{dynamics.period}.index(node)])),
+                 0.0) /
+        static_cast<double>(dynamics.unit));
     if (const u64 place = atomic_add(*size, 1); place < room) sample[place] = own;
   }
 };
 
-/// ωp·dt of a species with one macro-particle per cell.
-double phase_per_particle(const Problem& problem, const Species& species) {
-  return plasma_frequency(species, species.weight / Metric(problem.grid).cell_volume()) *
-         problem.push_interval(species);
-}
-
 }  // namespace
-
 StabilityDiagnostic::StabilityDiagnostic(const RunContext& run, const std::vector<Population>& populations)
     : run_(run),
       populations_(populations),
@@ -90,20 +97,23 @@ i64 StabilityDiagnostic::bytes(const RunContext& run) {
          (problem.fields.self_consistent ? 2 * sample_size(problem.grid) * i64{sizeof(SampledParticle)} : 0);
 }
 
-std::vector<StabilityCounts> StabilityDiagnostic::count(bool speeds) {
+std::vector<StabilityCounts> StabilityDiagnostic::count(Part part) {
+  const bool speeds = part != Part::density;
+  const bool density = part != Part::speeds && run_.problem.fields.self_consistent;
   counts_.clear();
   for (std::size_t i = 0; i < populations_.size(); ++i) {
     const Population& population = populations_[i];
     if (!population.species.mobile) continue;
     StabilityCounts* own = counts_.data() + i;
+    for_each(run_.device, kUnstableSteps,
+             ReadRecords{population.extremes.data(), density ? population.unstable.data() : nullptr, own});
     if (speeds) {
-      run_.device.copy(&own->fastest, population.extremes.data(), sizeof(SpeedExtremes));
       for_each(run_.device, population.particles.count(),
                FindFastest{population.particles.view(), population.cells_per_velocity(),
                            population.dynamics.inverse_c_squared, &own->fastest});
     }
-    const double phase = phase_per_particle(run_.problem, population.species);
-    if (run_.problem.fields.self_consistent)
+    const double phase = population.phase_per_particle();
+    if (density)
       for_each(run_.device, population.charge.size(),
                CountDenseNodes{population.charge.data(), population.dynamics.unit, phase * phase, own});
   }
@@ -129,8 +139,7 @@ LocalPlasma StabilityDiagnostic::local_plasma(int species, i64 alive) {
   // The buffer overflows only if very many particles have the same position.
   if (run_.ranks.total(own) > sample_.size()) return {};
   const std::vector<SampledParticle> sample = run_.ranks.gather<SampledParticle>(sample_.download(own));
-  LocalPlasma plasma =
-      estimate_local_plasma(grid, phase_per_particle(run_.problem, population.species), sample);
+  LocalPlasma plasma = estimate_local_plasma(grid, population.phase_per_particle(), sample);
   run_.ranks.broadcast(plasma);
   return plasma;
 }

@@ -7,8 +7,9 @@ namespace tonks {
 
 /// What shows a numerical problem of one species.
 struct StabilityCounts {
-  u64 unresolved;  ///< the macro-particles on nodes where the species' own ωp·dt is 1 or more
-  u64 unstable;    ///< the macro-particles on nodes where the species' own ωp·dt is 2 or more
+  u64 unresolved;     ///< the macro-particles on nodes where the species' own ωp·dt is 1 or more
+  u64 unstable;       ///< the macro-particles on nodes where the species' own ωp·dt is 2 or more
+  u64 most_unstable;  ///< the largest value of `unstable` in the steps since the last count
   /// Of the present particles, and of all that surfaces have absorbed or re-emitted.
   SpeedExtremes fastest;
 };
@@ -20,9 +21,10 @@ class StabilityDiagnostic {
   StabilityDiagnostic(const RunContext& run, const std::vector<Population>& populations);
 
   static i64 bytes(const RunContext& run);
-
-  /// One element for each species. `fastest` needs a pass over the particles, and is 0 without `speeds`.
-  std::vector<StabilityCounts> count(bool speeds);
+  enum class Part { density, speeds, both };
+  /// One element for each species. The speeds need a pass over the particles, and the density only over the
+  /// grid.
+  std::vector<StabilityCounts> count(Part part);
   /// For a species that has `alive` particles on all ranks, all with valid velocities.
   LocalPlasma local_plasma(int species, i64 alive);
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
+#include <numbers>
 #include <sstream>
 
 #include "core/base/error.hpp"
@@ -13,9 +13,8 @@
 namespace tonks {
 namespace {
 
-/// The causes of the warnings about a species and about a set of collisions. Checkpoints store these numbers.
+/// The causes of the warnings about a species. Checkpoints store these numbers.
 enum SpeciesCause { kNearLight, kDense, kFast, kCoarse, kFewParticles };
-enum CollisionCause { kPastTable, kCapped, kFrequent };
 
 /// A sample of the particles costs about as much as ten steps of a small run. It is taken at every check
 /// until this step, and then only at the multiples of this step, or if the number of particles has changed.
@@ -79,9 +78,21 @@ void RunMonitor::warn_once(const std::string& key, int cause, i64 step, const st
 
 void RunMonitor::serialize(Archive& archive, i64 /*step*/) {
   archive.serialize("watch/first_energy", first_energy_);
-  archive.serialize("watch/worst", worst_, false);
-  for (std::size_t i = 0; i < species_.size(); ++i)
-    archive.serialize(populations_[i].species.key() + "/watch", species_[i], false);
+  archive.serialize("watch/omega_p_dt", worst_.plasma_phase, false);
+  archive.serialize("watch/cell_over_debye_length", worst_.cell_per_debye, false);
+  archive.serialize("watch/cells_per_step", worst_.cells_per_push, false);
+  archive.serialize("watch/collision_probability", worst_.collision_probability, false);
+  for (std::size_t i = 0; i < species_.size(); ++i) {
+    const std::string group = populations_[i].species.key() + "/watch/";
+    OfSpecies& own = species_[i];
+    if (!archive.serialize(group + "alive", own.alive, false))
+      own.alive = boundaries_.counts(static_cast<int>(i)).alive;
+    archive.serialize(group + "created", own.created, false);
+    archive.serialize(group + "sampled", own.sampled, false);
+    archive.serialize(group + "events", own.events, false);
+    archive.serialize(group + "pushed", own.pushed, false);
+    tonks::serialize(archive, group + "unstable", run_.device, populations_[i].unstable, false);
+  }
   std::string text;
   for (const auto& [cause, warning] : warnings_) text += fmt::format("{}\n{}\n", cause, warning);
   archive.serialize_list("watch/warnings", text);
@@ -126,20 +137,31 @@ bool RunMonitor::is_many(int index, u64 count) const {
   return count >= 16 && 10 * static_cast<i64>(count) >= species_[index].alive;
 }
 
+std::vector<StabilityCounts> RunMonitor::count(StabilityDiagnostic::Part part) {
+  std::vector<StabilityCounts> all = stability_.count(part);
+  for (int i = 0; i < std::ssize(all); ++i) {
+    // The past steps are judged against the particles of the last count, so it does not matter when a run
+    // ends.
+    if (is_many(i, all[i].most_unstable)) unstable_species_ = i;
+    species_[i].created = populations_[i].created;
+  }
+  return all;
+}
+
 bool RunMonitor::is_due(i64 step) {
   const Problem& problem = run_.problem;
-  if (step % kCheckEvery == 0) return true;
-  // A source or a surface can make a plasma unstable within a few steps, and the walls then absorb the
-  // evidence. So the density is also counted whenever a tenth of a species is new. That needs only the grid.
+  if (step % kCheckEvery == 0)
+    return true;  // A source or a surface can raise the density within a few steps. So the particles and
+                  // their density are also
+  // counted whenever a tenth of a species is new. That needs only the grid.
   if (!problem.fields.self_consistent || (problem.sources.empty() && problem.emissions.empty())) return false;
   bool renewed = false;
   for (int i = 0; i < std::ssize(species_); ++i)
     renewed = renewed || is_many(i, populations_[i].created - species_[i].created);
   if (!renewed) return false;
-  const std::vector<StabilityCounts> all = stability_.count(false);
-  bool alarming = false;
+  const std::vector<StabilityCounts> all = count(StabilityDiagnostic::Part::density);
+  bool alarming = unstable_species_ >= 0;
   for (int i = 0; i < std::ssize(species_); ++i) {
-    species_[i].created = populations_[i].created;
     species_[i].alive = boundaries_.counts(i).alive;
     alarming = alarming || (is_many(i, all[i].unstable) && !problem.numerics.allow_unstable) ||
                (is_many(i, all[i].unresolved) && !has_warned(populations_[i].species.key(), kDense));
@@ -148,13 +170,12 @@ bool RunMonitor::is_due(i64 step) {
 }
 
 void RunMonitor::check(i64 step) {
-  const std::vector<StabilityCounts> all = stability_.count(true);
+  const std::vector<StabilityCounts> all = count(StabilityDiagnostic::Part::both);
   const std::vector<CollisionCounts> collisions = collisions_.counts();
   for (int set = 0; set < std::ssize(collisions); ++set) check_tables(step, set, collisions[set]);
   for (int i = 0; i < std::ssize(species_); ++i) {
     OfSpecies& own = species_[i];
     const ParticleCounts counts = boundaries_.counts(i);
-    own.created = populations_[i].created;
     own.alive = counts.alive;
     check_speed(step, i, all[i].fastest);
     check_collisions(step, i, collisions, counts.pushed);
@@ -167,7 +188,7 @@ void RunMonitor::check(i64 step) {
 }
 
 void RunMonitor::require_valid(i64 step) {
-  const std::vector<StabilityCounts> all = stability_.count(true);
+  const std::vector<StabilityCounts> all = stability_.count(StabilityDiagnostic::Part::speeds);
   for (int i = 0; i < std::ssize(all); ++i) require_valid(step, i, all[i].fastest);
 }
 
@@ -208,8 +229,12 @@ void RunMonitor::check_density(i64 step, int index, const StabilityCounts& count
         species.name, species.subcycle > 1 ? "·subcycle" : "", phase,
         phase == 2 ? ", where the scheme is unstable" : "");
   };
-  if (is_many(index, counts.unstable) && !run_.problem.numerics.allow_unstable)
+  const bool only_last = step == run_.problem.steps && step % kCheckEvery != 0;
+  if (unstable_species_ == index ||
+      (!only_last && is_many(index, counts.unstable) && !run_.problem.numerics.allow_unstable)) {
+    worst_.include({.plasma_phase = 2});
     throw SharedFailure(fmt::format("by step {} {}", step, finding(2)));
+  }
   if (is_many(index, counts.unresolved)) warn_once(species.key(), kDense, step, finding(1));
 }
 
@@ -248,51 +273,6 @@ void RunMonitor::check_cells(i64 step, int index, const LocalPlasma& plasma, boo
               fmt::format("'{}' have only {:.2g} particles per cell where they are densest, so the field is "
                           "mostly noise. Use a smaller weight.",
                           species.name, plasma.per_cell));
-}
-
-void RunMonitor::check_tables(i64 step, int set, const CollisionCounts& counts) {
-  const Collisions& collisions = run_.problem.collisions[set];
-  if (counts.past_table > 0) {
-    const Process& process = *collisions.shortest();
-    warn_once(collisions.key(), kPastTable, step,
-              fmt::format("some '{}' have passed the end of the table of '{}' at {:.4g} eV, whose last value "
-                          "stands for all above. "
-                          "Extend the table, or raise 'max_energy' for a formula.",
-                          run_.problem.species[collisions.species].name, process.label,
-                          process.cross_section.energies.back()));
-  } else if (counts.capped > 0 && !run_.problem.gases[collisions.gas].density.is_constant()) {
-    warn_once(collisions.key(), kCapped, step,
-              "the gas was denser than any of the samples of its formula, so too few particles collide "
-              "there. Make its peak wider than a cell.");
-  }
-}
-
-void RunMonitor::check_collisions(i64 step, int index, const std::vector<CollisionCounts>& counts,
-                                  i64 pushed) {
-  const Species& species = populations_[index].species;
-  const Collisions* busiest = nullptr;
-  i64 total = 0;
-  for (i64 most = -1, set = 0; set < std::ssize(counts); ++set) {
-    const Collisions& collisions = run_.problem.collisions[set];
-    if (collisions.species != index) continue;
-    const i64 events = std::accumulate(counts[set].events.begin(), counts[set].events.end(), i64{0});
-    total += events;
-    if (events > most) busiest = &collisions;
-    most = std::max(most, events);
-  }
-  OfSpecies& own = species_[index];
-  const auto events = static_cast<double>(total - own.events);
-  const auto pushes = static_cast<double>(pushed - own.pushed);
-  // A probability from few pushes would be mostly noise, so they are left for the next check.
-  if (busiest == nullptr || pushes < (own.pushed == 0 && step == run_.problem.steps ? 1 : 1000)) return;
-  own.events = total;
-  own.pushed = pushed;
-  worst_.include({.collision_probability = events / pushes});
-  if (events - 5 * std::sqrt(events) <= kHighCollisionProbability * pushes) return;
-  warn_once(busiest->key(), kFrequent, step,
-            fmt::format("{:.0f} % of '{}' collide in each push, and none can collide twice, so they "
-                        "collide too seldom. Use a smaller time.step{}.",
-                        100 * events / pushes, species.name, species.subcycle > 1 ? " or subcycle" : ""));
 }
 
 }  // namespace tonks

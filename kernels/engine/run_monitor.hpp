@@ -23,7 +23,7 @@ namespace tonks {
 class RunMonitor {
  public:
   /// The largest number of steps between two checks.
-  static constexpr i64 kCheckEvery = 500;
+  static constexpr i64 kCheckEvery = kUnstableSteps;
 
   RunMonitor(const RunContext& run, const std::vector<Population>& populations,
              const ParticleBoundaries& boundaries, const MonteCarloCollisions& collisions,
@@ -69,6 +69,7 @@ class RunMonitor {
 
   void require_valid(i64 step, int index, const SpeedExtremes& fastest) const;
   void check_speed(i64 step, int index, const SpeedExtremes& fastest);
+  std::vector<StabilityCounts> count(StabilityDiagnostic::Part part);
   void check_density(i64 step, int index, const StabilityCounts& counts);
   LocalPlasma sample(int index);
   void check_cells(i64 step, int index, const LocalPlasma& plasma, bool growing);
@@ -86,6 +87,7 @@ class RunMonitor {
   StabilityDiagnostic stability_;
   bool conserves_energy_;
   std::vector<OfSpecies> species_;
+  int unstable_species_ = -1;  ///< a species that was unstable in a past step, which the next check reports
   std::map<std::string, std::string> warnings_;  ///< by key and cause
   WorstValues worst_;
   double first_energy_ = -1;

@@ -175,7 +175,7 @@ void Simulation::observe(Observer& observer) {
 
 void Simulation::record_row(bool wanted) {
   stages_.for_each([&](auto& stage) { stage.record_history(std::ssize(pending_rows_)); });
-  pending_rows_.push_back({step_, wanted});
+  pending_rows_.push_back({step_, wanted, wanted});
 }
 
 void Simulation::advance(i64 steps, Observer& observer) {
@@ -198,27 +198,27 @@ void Simulation::take_steps(i64 measured_from, Observer& observer) try {
   const i64 next_check = round_up(step_ + 1, RunMonitor::kCheckEvery);
   if (monitor_.needs_row(step_) || !take_persistent_steps(std::min(measured_from, next_check)))
     take_step(step_ >= measured_from, observer);
-} catch (const std::runtime_error& error) {
+} catch (const std::exception& error) {
   fail_within_step(error, observer);
 }
 
 /// The rows before the step are still written, unless the other ranks do not know of the failure. The step
 /// itself is incomplete, so its row has no values.
 void Simulation::fail_within_step(const std::exception& error, Observer& observer) {
-  const bool shared = dynamic_cast<const SharedFailure*>(&error) != nullptr;
-  if (!shared && run_.ranks.size() > 1) throw;
-  const std::string message = error.what();
+  std::string message = message_of(error);
+  if (message.find(" step ") == std::string::npos) message = fmt::format("at step {} {}", step_, message);
+  if (dynamic_cast<const SharedFailure*>(&error) == nullptr && run_.ranks.size() > 1)
+    throw std::runtime_error(message);
   try {
     for (int i = 0; i < std::ssize(populations()); ++i) push_.measure(i);
     collect(observer);
     if (last_row_ < step_)
       observer.history({.step = step_, .time = run_.problem.time_at(step_), .measured = false});
   } catch (const SharedFailure&) {
-    throw;                               // an earlier row has no meaning, which is the first cause
-  } catch (const std::runtime_error&) {  // the device or the disk has failed
+    throw;                           // an earlier row has no meaning, which is the first cause
+  } catch (const std::exception&) {  // the device or the disk has failed
   }
-  if (message.find(" step ") != std::string::npos) throw;
-  throw std::runtime_error(fmt::format("at step {} {}", step_, message));
+  throw std::runtime_error(message);
 }
 
 /// Runs a test of the monitor between two steps. If the test fails, the history gets a row for this step.
@@ -228,7 +228,7 @@ void Simulation::check(Observer& observer, const std::function<void()>& test) {
     test();
   } catch (const SharedFailure&) {
     try {
-      if (last_row_ < step_) stop(observer);
+      if (last_row_ < step_) write_last_row(observer, false);
     } catch (const SharedFailure&) {  // the solve or the row has found the same failure
       if (last_row_ < step_)
         observer.history({.step = step_, .time = run_.problem.time_at(step_), .measured = false});
@@ -245,9 +245,12 @@ void Simulation::advance(i64 steps) {
 void Simulation::require_valid(Observer& observer) {
   check(observer, [&] { monitor_.require_valid(step_); });
 }
-void Simulation::stop(Observer& observer) {
+void Simulation::stop(Observer& observer) { write_last_row(observer, true); }
+
+void Simulation::write_last_row(Observer& observer, bool has_currents) {
   solver_.solve(step_);
   record_row();
+  pending_rows_.back().has_currents = has_currents || run_.problem.output.history.schedule.due(step_);
   for (int i = 0; i < std::ssize(populations()); ++i) push_.measure(i);
   collect(observer);
 }
@@ -296,7 +299,10 @@ void Simulation::collect_history(Observer& observer) {
                     .species = std::vector<HistoryRow::OfSpecies>(populations().size())});
   stages_.for_each([&](auto& stage) { stage.read_history(rows); });
   for (std::size_t k = 0; k < rows.size(); ++k) {
-    const HistoryRow& row = rows[k];
+    HistoryRow& row = rows[k];
+    for (HistoryRow::OfElectrode& electrode : row.electrodes) {
+      if (!pending[k].has_currents) electrode.current = std::nan("");
+    }
     if (pending[k].wanted || !std::isfinite(row.field_energy + row.kinetic_energy())) {
       observer.history(row);
       last_row_ = row.step;

@@ -71,6 +71,7 @@ class Simulation {
   bool take_persistent_steps(i64 end);
   void observe(Observer& observer);
   void record_row(bool wanted = true);
+  void write_last_row(Observer& observer, bool has_currents);
   void check(Observer& observer, const std::function<void()>& test);
   [[noreturn]] void fail_within_step(const std::exception& error, Observer& observer);
   void push_species(int species);
@@ -94,7 +95,8 @@ class Simulation {
   StageClock clock_;
   struct PendingRow {
     i64 step;
-    bool wanted;  ///< by the history, and not only by the monitor
+    bool wanted;        ///< by the history, and not only by the monitor
+    bool has_currents;  ///< whether the steps before it have measured the charges of the electrodes
   };
   std::vector<PendingRow> pending_rows_;  ///< the rows that are still on the device
   i64 last_row_ = -1;                     ///< the step of the last row that the observer has received

@@ -1,5 +1,6 @@
 #include "kernels/fields/charge_density.hpp"
 
+#include <bit>
 #include <utility>
 
 #include "core/problem/scales.hpp"
@@ -36,21 +37,30 @@ struct FoldCharge {
   }
 };
 
-struct TakeCharge {
+/// The surface charge of each species grows for ever. This kernel moves it to ChargeView::carried long before
+/// it can overflow.
+struct CarrySurfaceCharge {
   static constexpr i64 kCarryFrom = i64{1} << 61;
 
-  ChargeView charge;
+  const ChargeSource* sources;
+  int count;
   double* carried;
+
+  TONKS_HOST_DEVICE void operator()(i64 node) const {
+    for (int i = 0; i < count; ++i) {
+      const auto own = static_cast<i64>(sources[i].surface_charge[node]);
+      if (own > -kCarryFrom && own < kCarryFrom) continue;
+      carried[node] += sources[i].per_count * static_cast<double>(own);
+      sources[i].surface_charge[node] = 0;
+    }
+  }
+};
+
+struct TakeCharge {
+  ChargeView charge;
   RealView values;
 
   TONKS_HOST_DEVICE void operator()(const Index3& node, i64 index) const {
-    // The surface charge of each species grows for ever. Move it to `carried` long before it can overflow.
-    for (int i = 0; carried != nullptr && i < charge.count; ++i) {
-      const auto own = static_cast<i64>(charge.sources[i].surface_charge[index]);
-      if (own > -kCarryFrom && own < kCarryFrom) continue;
-      carried[index] += charge.sources[i].per_count * static_cast<double>(own);
-      charge.sources[i].surface_charge[index] = 0;
-    }
     values.set(index, charge(node, index));
   }
 };
@@ -100,10 +110,16 @@ bool smooths_in_parts(const Problem& problem) {
 
 }  // namespace
 
-double charge_per_count(const Problem& problem, const Population& population) {
-  return population.species.charge * population.density_per_count / scales_of(problem).charge_density;
+ChargeSource charge_source_of(const Population& population) {
+  ChargeSource source{.charges = population.charge.data(),
+                      .per_count = population.species.charge * population.density_per_count /
+                                   scales_of(population.run.problem).charge_density,
+                      .unstable = population.unstable.data(),
+                      .unit_bits = std::countr_zero(population.dynamics.unit)};
+  const double count = std::ldexp(std::pow(2 / population.phase_per_particle(), 2), source.unit_bits);
+  if (source.unstable != nullptr && count < 0x1p62) source.unstable_from = static_cast<i64>(std::ceil(count));
+  return source;
 }
-
 ChargeDensity::ChargeDensity(Device& device, const Problem& problem, const PotentialView& view)
     : device_(device),
       problem_(problem),
@@ -122,9 +138,10 @@ int ChargeDensity::arrays(const Problem& problem) {
 void ChargeDensity::connect(const std::vector<Population>& populations,
                             const ParticleBoundaries& boundaries) {
   std::vector<ChargeSource> sources(populations.size());
-  for (int i = 0; i < std::ssize(populations); ++i)
-    sources[i] = {populations[i].charge.data(), boundaries.surface_charge(i),
-                  charge_per_count(problem_, populations[i])};
+  for (int i = 0; i < std::ssize(populations); ++i) {
+    sources[i] = charge_source_of(populations[i]);
+    sources[i].surface_charge = boundaries.surface_charge(i);
+  }
   sources_ = Buffer<ChargeSource>(device_, sources);
   populations_ = &populations;
 }
@@ -140,6 +157,9 @@ ChargeView ChargeDensity::view() const {
 }
 
 void ChargeDensity::fold() {
+  if (carried_.size() > 0)
+    for_each(device_, carried_.size(),
+             CarrySurfaceCharge{sources_.data(), static_cast<int>(sources_.size()), carried_.data()});
   // One launch serves neighbouring species that have the same emitters.
   for (int first = 0, end = 0; first < sources_.size(); first = end) {
     while (end < sources_.size() && emitters(end) == emitters(first)) ++end;
@@ -154,17 +174,19 @@ void ChargeDensity::fold() {
   }
 }
 
-void ChargeDensity::take() {
+void ChargeDensity::take(i64 step) {
+  ChargeView all = view();
+  all.unstable_row = static_cast<int>(step % kUnstableSteps);
   const auto walls = [&](int species) { return emitters(species) & ~kObjectsBit; };
   bool in_parts = false;
   for (int i = 0; smoothed_.data() != nullptr && i < sources_.size(); ++i)
     in_parts = in_parts || walls(i) != 0;
-  if (!in_parts) return take(view(), 0, view_.source);
+  if (!in_parts) return take(all, 0, view_.source);
 
   // Each species has its own filter. The background goes with the first part, and the carried charge with the
   // last.
   for (int i = 0; i < sources_.size(); ++i) {
-    ChargeView one = view();
+    ChargeView one = all;
     one.sources += i;
     one.count = 1;
     if (i > 0) one.background = 0;
@@ -179,7 +201,7 @@ void ChargeDensity::take(const ChargeView& charge, int walls, RealView result) {
   RealView from = result;
   RealView to = smoothed_.view();
   if (passes % 2 == 1) std::swap(from, to);
-  for_each_point(device_, view_.nodes, TakeCharge{charge, carried_.data(), from});
+  for_each_point(device_, view_.nodes, TakeCharge{charge, from});
   for (int pass = 0; pass < passes; ++pass, std::swap(from, to))
     for_each_point(device_, view_.nodes, Smooth{view_, pass % problem_.grid.dimensions, walls, from, to});
 }

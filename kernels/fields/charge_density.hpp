@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "core/grid/metric.hpp"
@@ -13,9 +14,13 @@ struct ChargeSource {
   u64* charges;         ///< the fixed-point charge on Grid::mesh
   u64* surface_charge;  ///< signed, on the distinct nodes of dielectrics; may be null
   double per_count;
+  u64* unstable = nullptr;                              ///< Population::unstable
+  i64 unstable_from = std::numeric_limits<i64>::max();  ///< the fixed-point charge at which ωp·dt = 2
+  int unit_bits = 0;                                    ///< one particle has the charge 2^unit_bits
 };
 
-double charge_per_count(const Problem& problem, const Population& population);
+/// The member `surface_charge` of the result is null.
+ChargeSource charge_source_of(const Population& population);
 
 /// The net charge density. The contributions of the species nearly cancel, so they are added in double
 /// precision.
@@ -27,13 +32,17 @@ struct ChargeView {
   double background;
   const float* level_set;  ///< null without objects
   /// The surface charge that does not fit the integers of the species; null without dielectrics.
-  const double* carried;
+  const double* carried = nullptr;
+  /// The index in ChargeSource::unstable at which the dense nodes are counted, or −1.
+  int unstable_row = -1;
 
   TONKS_HOST_DEVICE double operator()(const Index3& node, i64 index, i64 frame = 0) const {
     const i64 at = mesh.index(node) + frame * mesh.count();
     double charge = carried != nullptr ? carried[index] : 0;
     for (int i = 0; i < count; ++i) {
       const ChargeSource& source = sources[i];
+      if (unstable_row >= 0 && static_cast<i64>(source.charges[at]) >= source.unstable_from)
+        atomic_add(source.unstable[unstable_row], source.charges[at] >> source.unit_bits);
       charge +=
           source.per_count *
           static_cast<double>(static_cast<i64>(
@@ -53,11 +62,11 @@ class ChargeDensity {
   static int arrays(const Problem& problem);
 
   void connect(const std::vector<Population>& populations, const ParticleBoundaries& boundaries);
-  /// Moves the charge of the ghost nodes into the box.
+  /// Moves the charge of the ghost nodes into the box, and keeps the surface charge from overflowing.
   void fold();
   /// Writes ρ to PotentialView::source. In a box with surfaces, it is smoothed here. The periodic solver
   /// smooths its spectrum instead.
-  void take();
+  void take(i64 step);
 
   [[nodiscard]] ChargeView view() const;
   void serialize(Archive& archive);

@@ -157,7 +157,7 @@ void FieldSolver::solve(i64 step, bool measure_currents) {
   charge_.fold();
   if (!poisson_) return;
   if (steady_ && step > 0) return electrodes_.solve_circuits(step, measure_currents);
-  problem_.fields.self_consistent ? charge_.take() : source_.clear();
+  problem_.fields.self_consistent ? charge_.take(step) : source_.clear();
   solve_potential({problem_.time_at(step)});
   electrodes_.solve_circuits(step, measure_currents);
   take_fields();

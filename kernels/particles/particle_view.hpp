@@ -37,9 +37,9 @@ struct ParticleView {
   [[nodiscard]] TONKS_HOST_DEVICE void* column(Attribute attribute) const {
     return columns[static_cast<int>(attribute)];
   }
-  [[nodiscard]] TONKS_HOST_DEVICE bool has(Attribute attribute) const {
-    return column(attribute) != nullptr;
-  }  /// The view of `size` particles, starting at index `first`.
+  [[nodiscard]] TONKS_HOST_DEVICE bool has(Attribute attribute) const { return column(attribute) != nullptr; }
+
+  /// The view of `size` particles, starting at index `first`.
   [[nodiscard]] TONKS_HOST_DEVICE ParticleView part(i64 first, i64 size) const {
     ParticleView view = *this;
     for (void*& one : view.columns) {

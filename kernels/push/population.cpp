@@ -25,6 +25,11 @@ u64 unit_of(const Problem& problem, const Species& species) {
                                               std::max(species.gains ? kMaxParticles : 0, species.count))));
 }
 
+bool can_fail_as_unstable(const Problem& problem, const Species& species) {
+  return problem.fields.self_consistent && !problem.numerics.allow_unstable && species.mobile &&
+         species.charge != 0;
+}
+
 bool is_open(const Problem& problem, const Species& species) {
   return species.gains || species.loses || (species.mobile && !problem.surfaces.empty());
 }
@@ -127,9 +132,16 @@ Population::Population(const RunContext& context, const Species& description, co
       density_per_count(species.weight / Metric(run.problem.grid).cell_volume() /
                         static_cast<double>(dynamics.unit)),
       boundary_candidate_count(run.device, run.problem.surfaces.empty() ? 0 : 1),
+      unstable(run.device, can_fail_as_unstable(run.problem, species) ? kUnstableSteps : 0),
       extremes(run.device, 1),
       cached_sums(run.device, 1) {
+  unstable.clear();
   extremes.clear();
+}
+
+double Population::phase_per_particle() const {
+  return plasma_frequency(species, species.weight / Metric(run.problem.grid).cell_volume()) *
+         run.problem.push_interval(species);
 }
 
 Vec3<double> Population::cells_per_velocity() const {
@@ -147,7 +159,7 @@ i64 Population::bytes(const RunContext& run, const Species& species) {
   const TileShape shape = tile_shape_of(run.device, *make_mover(run.device, variant), room);
   return room * layout_of(problem, species).bytes() + GatherFields::bytes(problem, species) +
          TileOrder::bytes(problem.grid, variant, shape, room, is_open(problem, species)) +
-         8 * problem.mesh().count();
+         8 * (problem.mesh().count() + kUnstableSteps);
 }
 
 i64 Population::add(i64 count) {

@@ -14,6 +14,9 @@ namespace tonks {
 KernelVariant variant_of(const Problem& problem);
 ParticleLayout layout_of(const Problem& problem, const Species& species);
 
+/// The number of steps for which Population::unstable has room.
+inline constexpr int kUnstableSteps = 500;
+
 /// A species on a device: the particles of this rank, and all data that their push needs. Between two steps,
 /// the charge and the counters are totals over all ranks; see RankReduction.
 struct Population {
@@ -37,6 +40,8 @@ struct Population {
   [[nodiscard]] i64 entered() const { return species.count + created - lost; }
   /// The cells that a unit of velocity crosses in one push. It is 0 along an unused axis.
   [[nodiscard]] Vec3<double> cells_per_velocity() const;
+  /// ωp·dt of the species if it has one macro-particle per cell.
+  [[nodiscard]] double phase_per_particle() const;
   /// Whether a step may push, create or remove particles.
   [[nodiscard]] bool changes_in(i64 step) const {
     return species.gains || (species.ends_subcycle(step) && (species.mobile || species.loses));
@@ -59,6 +64,10 @@ struct Population {
   i64 pushes = 0;
   i64 entered_pushes = 0;                ///< the sum of `entered` over all pushes
   Buffer<u64> boundary_candidate_count;  ///< in the last push; TileOrder::scratch lists them
+  /// The macro-particles on nodes where ωp·dt ≥ 2, for step n at the index n mod kUnstableSteps. The field
+  /// solve counts them, and the run monitor reads and clears the counts. Empty if the run cannot fail by this
+  /// test.
+  Buffer<u64> unstable;
   Buffer<SpeedExtremes> extremes;  ///< of this rank's particles that surfaces have absorbed or re-emitted
 
   /// The last sums that were taken without a push. They are valid until the particles change.

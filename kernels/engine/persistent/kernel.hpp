@@ -8,6 +8,7 @@
 
 #include "kernels/boundaries/boundary_push.hpp"
 #include "kernels/collisions/mcc_kernel.hpp"
+#include "kernels/fields/charge_density.hpp"
 
 namespace tonks {
 
@@ -28,9 +29,9 @@ struct SpeciesState {
   MccKernel mcc;  ///< `gases` is null if the species does not collide
   int product_count;
   std::array<int, kMaxPersistentSpecies> products;
-  double per_count;  ///< see ChargeSource
-  int subcycle;      ///< 0 if the species is not mobile
-  void* sum;         ///< see GatherFields; null without sub-cycling
+  ChargeSource charge;  ///< a block replaces `charges` by its own copy
+  int subcycle;         ///< 0 if the species is not mobile
+  void* sum;            ///< see GatherFields; null without sub-cycling
   void* mean;
   int room;                 ///< the capacity of a block, in particles
   Absorption* absorptions;  ///< one for each particle slot of each block

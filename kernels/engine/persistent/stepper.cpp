@@ -96,7 +96,7 @@ PersistentTask PersistentStepper::plan(i64 step, i64 end) const {
     task.species.push_back({.boundary_push = boundaries_.boundary_push(i, step),
                             .layout = population.particles.layout(),
                             .mcc = {.random = {0, "", Purpose::collision}},
-                            .per_count = charge_per_count(problem_, population),
+                            .charge = charge_source_of(population),
                             .subcycle = species.mobile ? species.subcycle : 0,
                             .sum = population.fields.sum().data(),
                             .mean = population.fields.mean().data(),
@@ -130,7 +130,7 @@ Frames PersistentStepper::make_frames() {
     sources.reserve(populations_.size());
     for (const Population& population : populations_)
       sources.push_back({frame_charges_.data() + std::ssize(sources) * size, nullptr,
-                         charge_per_count(problem_, population)});
+                         charge_source_of(population).per_count});
     frame_sources_ = Buffer<ChargeSource>(device_, sources);
   }
   Frames frames{frame_values_.data(), frame_values_.data() + size, {}};

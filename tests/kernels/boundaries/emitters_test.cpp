@@ -32,6 +32,21 @@ TEST_P(Emitters, ASourceChangesNothingForOtherSpeciesOrBeforeItEmits) {
   }
 }
 
+TEST_P(Emitters, SlowParticlesAtAWallLeaveNoNegativeCharge) {
+  for (const int shape : {2, 3}) {
+    const std::filesystem::path folder = run_deck(
+        thermal_deck({16, 16}),
+        {"boundary={x_low.field='conductor', x_high.field='conductor'}", "fields={}", "time.steps=1",
+         "species={ions={charge='q_e', mass='40 amu', weight=1e3}}", fmt::format("numerics.shape={}", shape),
+         "source.s={species='ions', wall='x_high', flux=1e20, temperature='1 K'}"});
+    // All particles of one step lie in the half cell at the wall. Their noise is about 6 % on a node.
+    const Problem problem = thermal_problem({16, 16});
+    const double density = 1e20 * problem.time_step / (problem.grid.spacing(0) / 2);
+    EXPECT_THAT(VtkFile(folder / "fields/fields_000001.vti").point_data.at("ions_density"),
+                testing::Each(testing::AllOf(testing::Ge(0), testing::Lt(1.3 * density))));
+  }
+}
+
 /// One particle a step hits the wall x_high, and releases a secondary.
 constexpr const char* kSputtering = R"([grid]
 cells = [10]

@@ -123,6 +123,26 @@ TEST_P(Guard, AnUnstablePlasmaThatTheWallsRemoveBetweenTwoRegularChecksFails) {
             0.84 * allowed["electrons_created"].back());
 }
 
+TEST_P(Guard, APlasmaThatIsUnstableForAFewStepsFailsAtAnyLength) {
+  // Heavy ions converge on the middle, which they pass at step 100, and pull the electrons along.
+  const Overrides focus =
+      walls_ +
+      Overrides{"grid={cells=[64], size=[0.02]}", "time.step=1e-10",
+                "species={electrons={particle='electron', density=2.5e16, temperature='30 eV', per_cell=50}, "
+                "ions={charge='q_e', mass='1000 amu', density=2.5e16, per_cell=50, drift=['(0.01 - x) / "
+                "1e-8', 0, 0]}}"};
+  for (const int steps : {85, 90, 200, 500, 700})
+    EXPECT_THAT(recorded_failure(focus + Overrides{fmt::format("time.steps={}", steps)}),
+                HasSubstr("unstable"))
+        << steps;
+}
+
+TEST_P(Guard, TheRowOfAFailureHasNoCurrentThatWasNotMeasured) {
+  EXPECT_THAT(recorded_failure(walls_ + Overrides{"boundary.x_low.potential=t * omega_p > 10 ? 1e12 : 0"}),
+              HasSubstr("by step 500"));
+  EXPECT_THAT(contents(last_folder() / "history.csv"), testing::ContainsRegex("\n500,[^\n]*,1e\\+12,nan,"));
+}
+
 TEST_P(Guard, AFailureWithinAStepKeepsTheRowsBeforeIt) {
   EXPECT_THAT(
       recorded_failure(walls_ +

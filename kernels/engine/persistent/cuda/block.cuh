@@ -34,7 +34,8 @@ class PersistentBlock : BlockMemory {
       list_candidates(own_species_, step);
       __syncthreads();
       predraw(own_species_, step);
-      collect_charge(reduction, walls);
+      collect_charge(reduction, walls,
+                     step < end && blockIdx.x == 0 ? static_cast<int>(step % kUnstableSteps) : -1);
       __syncthreads();
       if (step == end) break;
       if (at<u64>(task_.all[0].places.total)[nodes_] != 0) end = step + 1;
@@ -71,7 +72,7 @@ class PersistentBlock : BlockMemory {
       state.product_buffers[k] = {particles(species.products[k]), &states_[species.products[k]].count};
     for (int side = 0; side < 2; ++side)
       state.absorbs[side] = species.boundary_push.models[side].particle_boundary == ParticleBoundary::absorb;
-    sources_[s] = {at<u64>(places.total), nullptr, species.per_count};
+    (sources_[s] = species.charge).charges = at<u64>(places.total);
   }
 
   __device__ void load() {
@@ -125,13 +126,15 @@ class PersistentBlock : BlockMemory {
     }
   }
 
-  __device__ void collect_charge(const ReductionBuffer& reduction, const std::array<double, 2>& walls) const {
+  __device__ void collect_charge(const ReductionBuffer& reduction, const std::array<double, 2>& walls,
+                                 int row) const {
     // The last warps take the first nodes, because the first warps are busy in `predraw`.
     for (int j = blockDim.x - 1 - threadIdx.x; j <= nodes_; j += blockDim.x) {
       reduction.collect(j);
       if (j == nodes_) continue;
-      double source = ChargeView{grid(),           grid().nodes(), sources_, task_.species_count,
-                                 task_.background, nullptr}({j, 0, 0}, j);
+      const ChargeView charge{grid(),           grid().nodes(), sources_, task_.species_count,
+                              task_.background, nullptr,        nullptr,  row};
+      double source = charge({j, 0, 0}, j);
       if (j == 1) source += walls[0];  // as Electrodes::add_to_source does
       if (j == task_.cells - 1) source += walls[1];
       at<double>(task_.source)[j] = source;

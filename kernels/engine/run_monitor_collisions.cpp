@@ -1,0 +1,61 @@
+// The checks of the run monitor that concern collisions.
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "kernels/engine/run_monitor.hpp"
+
+namespace tonks {
+namespace {
+
+/// The causes of the warnings about a set of collisions. Checkpoints store these numbers.
+enum CollisionCause { kPastTable, kCapped, kFrequent };
+
+}  // namespace
+
+void RunMonitor::check_tables(i64 step, int set, const CollisionCounts& counts) {
+  const Collisions& collisions = run_.problem.collisions[set];
+  if (counts.past_table > 0) {
+    const Process& process = *collisions.shortest();
+    warn_once(collisions.key(), kPastTable, step,
+              fmt::format("some '{}' have passed the end of the table of '{}' at {:.4g} eV, whose last value "
+                          "stands for all above. "
+                          "Extend the table, or raise 'max_energy' for a formula.",
+                          run_.problem.species[collisions.species].name, process.label,
+                          process.cross_section.energies.back()));
+  } else if (counts.capped > 0 && !run_.problem.gases[collisions.gas].density.is_constant()) {
+    warn_once(collisions.key(), kCapped, step,
+              "the gas was denser than any of the samples of its formula, so too few particles collide "
+              "there. Make its peak wider than a cell.");
+  }
+}
+
+void RunMonitor::check_collisions(i64 step, int index, const std::vector<CollisionCounts>& counts,
+                                  i64 pushed) {
+  const Species& species = populations_[index].species;
+  const Collisions* busiest = nullptr;
+  i64 total = 0;
+  for (i64 most = -1, set = 0; set < std::ssize(counts); ++set) {
+    const Collisions& collisions = run_.problem.collisions[set];
+    if (collisions.species != index) continue;
+    const i64 events = std::accumulate(counts[set].events.begin(), counts[set].events.end(), i64{0});
+    total += events;
+    if (events > most) busiest = &collisions;
+    most = std::max(most, events);
+  }
+  OfSpecies& own = species_[index];
+  const auto events = static_cast<double>(total - own.events);
+  const auto pushes = static_cast<double>(pushed - own.pushed);
+  // A probability from few pushes would be mostly noise, so they are left for the next check.
+  if (busiest == nullptr || pushes < (own.pushed == 0 && step == run_.problem.steps ? 1 : 1000)) return;
+  own.events = total;
+  own.pushed = pushed;
+  worst_.include({.collision_probability = events / pushes});
+  if (events - 5 * std::sqrt(events) <= kHighCollisionProbability * pushes) return;
+  warn_once(busiest->key(), kFrequent, step,
+            fmt::format("{:.0f} % of '{}' collide in each push, and none can collide twice, so they "
+                        "collide too seldom. Use a smaller time.step{}.",
+                        100 * events / pushes, species.name, species.subcycle > 1 ? " or subcycle" : ""));
+}
+
+}  // namespace tonks
