@@ -112,17 +112,6 @@ std::optional<LayerNode> layer_node(const Grid& grid, const EmbeddedBoundary& bo
                    .lever = multiply_add(thickness - height, normal, offset)};
 }
 
-/// Whether a node is inside an object that is only this one node thick.
-bool is_on_sheet(const Grid& grid, const EmbeddedBoundary& boundary, const Index3& node) {
-  const auto is_outside = [&](const std::optional<Index3>& other) {
-    return other && boundary.owner[grid.nodes().index(*other)] == 0;
-  };
-  for (int axis = 0; axis < grid.dimensions && !is_outside(node); ++axis) {
-    if (is_outside(shifted(grid, node, axis, -1)) && is_outside(shifted(grid, node, axis, 1))) return true;
-  }
-  return false;
-}
-
 /// Gives each node near a surface to its nearest crossing. A node in a narrow gap has no room for a layer.
 std::vector<LayerNode> find_layer(const Grid& grid, const EmbeddedBoundary& boundary,
                                   const std::vector<Crossing>& crossings, int shape) {
@@ -172,6 +161,16 @@ std::vector<LayerNode> find_layer(const Grid& grid, const EmbeddedBoundary& boun
 }
 
 }  // namespace
+
+bool is_on_sheet(const Grid& grid, const EmbeddedBoundary& boundary, const Index3& node) {
+  const auto is_outside = [&](const std::optional<Index3>& other) {
+    return other && boundary.owner[grid.nodes().index(*other)] == 0;
+  };
+  for (int axis = 0; axis < grid.dimensions && !is_outside(node); ++axis) {
+    if (is_outside(shifted(grid, node, axis, -1)) && is_outside(shifted(grid, node, axis, 1))) return true;
+  }
+  return false;
+}
 
 void describe_surfaces(const Shapes& shapes, int shape, EmbeddedBoundary& boundary) {
   const Extent nodes = shapes.grid.nodes();

@@ -6,6 +6,9 @@
 
 namespace tonks {
 
+/// Whether a node is inside an object that is only this one node thick.
+bool is_on_sheet(const Grid& grid, const EmbeddedBoundary& boundary, const Index3& node);
+
 /// Sets `skin`, `charge_transfer` and `layer`. The other members of the boundary must be complete.
 /// `shape` is the order of the particle shape.
 void describe_surfaces(const Shapes& shapes, int shape, EmbeddedBoundary& boundary);

@@ -1,7 +1,7 @@
 // Checks the boundary conditions of the field.
 #include <fmt/format.h>
 
-#include "core/grid/embedded_boundary.hpp"
+#include "core/grid/crossings.hpp"
 #include "core/problem/estimates.hpp"
 #include "core/problem/place_text.hpp"
 #include "core/problem/steps.hpp"
@@ -46,6 +46,26 @@ void validate_thickness(const Problem& problem, Findings& findings) {
                 fmt::format("at {} it slips between the nodes, so neither the field nor the particles see "
                             "that part. Make it thicker, or use more cells.",
                             place_text(problem.grid, spacetime_point(problem.grid, part->point, 0))));
+}
+
+/// A node cannot have the fields of both sides of a sheet, and a cathode needs the field of its own side.
+void validate_cathode(const Problem& problem, const Source& source, Findings& findings) {
+  if (source.surface < 0 || !problem.surfaces[source.surface].is_object() || !problem.fields.self_consistent)
+    return;
+  const EmbeddedBoundary& boundary = *problem.embedded_boundary;
+  i64 nodes = 0;
+  i64 thin = 0;
+  for (int i = 0; i < std::ssize(boundary.skin); ++i) {
+    if (boundary.skin[i] != source.surface + 1) continue;
+    ++nodes;
+    thin += is_on_sheet(problem.grid, boundary, problem.grid.nodes().point(i)) ? 1 : 0;
+  }
+  if (2 * thin <= nodes) return;
+  findings.warn(
+      source.key() + ".wall",
+      fmt::format("'{}' is only one node thick, so a current that space charge limits comes out too low. "
+                  "Make it two cells thick or more.",
+                  problem.surfaces[source.surface].name));
 }
 
 void validate_drive(const Problem& problem, int index, Findings& findings) {
@@ -108,6 +128,9 @@ void validate_surfaces(const Problem& problem, Findings& findings) {
   if (problem.embedded_boundary) validate_thickness(problem, findings);
   for (int index = 0; findings.is_valid("time") && index < std::ssize(problem.surfaces); ++index)
     validate_drive(problem, index, findings);
+  for (const Source& source : problem.sources) {
+    if (problem.embedded_boundary) validate_cathode(problem, source, findings);
+  }
   validate_reference(problem, findings);
   validate_corners(problem, findings);
 }

@@ -22,8 +22,7 @@ constexpr std::string_view kAmbiguousEnergies =
     " j k ry ryd rydberg rydbergs ha eh hartree hartrees au a.u kelvin erg kj kcal cm-1 td ";
 constexpr std::string_view kAreas =
     " cm2 mm2 um2 µm2 μm2 nm2 pm2 Å2 Å2 å2 a02 πa02 pia02 bohr2 angstrom angstroms angstrom2 barn barns "
-    "mbarn "
-    "megabarn ";
+    "mbarn megabarn ";
 constexpr std::string_view kAmbiguousAreas = " cm Å Å a2 a0 au a.u b mb bohr ";
 constexpr std::string_view kLengths =
     " mm cm dm km um µm μm nm pm Å Å inch inches micron microns angstrom millimeter millimeters millimetre "
@@ -147,7 +146,9 @@ void read_energy_unit(const Words& words, int at, i64 line, StatedUnit& stated) 
     note_unit(stated, word.written, line, declared);
   } else if (word.is_in(kAmbiguousEnergies) && word.written != "J." && word.written != "K.") {
     if (next.mark == '=' || (next.is_number() && next.mark == 0)) return;  // a quantum number, as in J = 2
-    const bool bracketed = word.is_bracketed() && word.is_in(" ry ryd hartree hartrees eh td ");
+    const bool first_column = at == 1 && next.is_in(kAreaTitles);
+    const bool bracketed =
+        word.is_bracketed() && (first_column || word.is_in(" ry ryd hartree hartrees eh td "));
     if (titled || in_unit_row || bracketed) note_unit(stated, word.written, line, true);
   } else if (word.is_in(" m cm km ") && next.text == "s" && next.mark == '/') {
     note_unit(stated, word.written + "/s", line, words.title_of(at).is_in(" v g velocity speed ") || at == 0);

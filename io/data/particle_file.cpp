@@ -26,7 +26,8 @@ int column_of(std::string_view name) {
 
 /// A header such as "x (m), vx (m/s)" in lower case, without the units that Tonks reads.
 std::string without_si_units(std::string_view header) {
-  const std::string bare = replaced(lower_case(header), {" (m/s)", " [m/s]", " (m)", " [m]"}, "");
+  const std::string uniform = replaced(lower_case(header), {"m s^-1", "m s-1", "m.s-1", "m s⁻¹"}, "m/s");
+  const std::string bare = replaced(uniform, {" (m/s)", " [m/s]", " (m)", " [m]"}, "");
   return replaced(bare, {"(m/s)", "[m/s]", "(m)", "[m]"}, "");
 }
 

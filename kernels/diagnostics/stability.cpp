@@ -24,14 +24,15 @@ struct FindFastest {
 /// Starts the counts of a species from what the steps have recorded.
 struct ReadRecords {
   const SpeedExtremes* impacts;
-  u64* unstable;  ///< null if it is not to be read
+  u64* unstable;  ///< may be null
+  bool clears;
   StabilityCounts* stability;
 
   TONKS_HOST_DEVICE void operator()(i64 row) const {
     if (row == 0) stability->fastest = *impacts;
     if (unstable == nullptr) return;
     atomic_max(stability->most_unstable, unstable[row]);
-    unstable[row] = 0;
+    if (clears) unstable[row] = 0;
   }
 };
 
@@ -106,7 +107,7 @@ std::vector<StabilityCounts> StabilityDiagnostic::count(Part part) {
     if (!population.species.mobile) continue;
     StabilityCounts* own = counts_.data() + i;
     for_each(run_.device, kUnstableSteps,
-             ReadRecords{population.extremes.data(), density ? population.unstable.data() : nullptr, own});
+             ReadRecords{population.extremes.data(), population.unstable.data(), density, own});
     if (speeds) {
       for_each(run_.device, population.particles.count(),
                FindFastest{population.particles.view(), population.cells_per_velocity(),

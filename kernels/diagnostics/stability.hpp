@@ -9,7 +9,7 @@ namespace tonks {
 struct StabilityCounts {
   u64 unresolved;     ///< the macro-particles on nodes where the species' own ωp·dt is 1 or more
   u64 unstable;       ///< the macro-particles on nodes where the species' own ωp·dt is 2 or more
-  u64 most_unstable;  ///< the largest value of `unstable` in the steps since the last count
+  u64 most_unstable;  ///< the largest value of `unstable` in the steps since the last count of the density
   /// Of the present particles, and of all that surfaces have absorbed or re-emitted.
   SpeedExtremes fastest;
 };

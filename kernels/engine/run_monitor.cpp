@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numbers>
 #include <sstream>
+#include <utility>
 
 #include "core/base/error.hpp"
 #include "core/problem/estimates.hpp"
@@ -20,14 +21,22 @@ enum SpeciesCause { kNearLight, kDense, kFast, kCoarse, kFewParticles };
 /// until this step, and then only at the multiples of this step, or if the number of particles has changed.
 constexpr i64 kSampleEvery = 16 * RunMonitor::kCheckEvery;
 
-/// Whether the total energy should be conserved: the system is closed, and nothing drives it.
-bool conserves_energy(const Problem& problem) {
+/// Whether the total energy cannot rise: nothing drives the plasma, and no surface or gas gives it energy.
+bool is_undriven(const Problem& problem) {
   const auto is_passive = [](const Surface& one) {
-    return !one.absorbs_or_thermalizes() && one.drive.is_zero() && one.material != Material::open;
+    return std::ranges::count(one.particle_boundaries, ParticleBoundary::thermal) == 0 &&
+           one.drive.is_zero() && one.material != Material::open;
   };
-  return problem.fields.self_consistent && problem.sources.empty() && problem.collisions.empty() &&
-         problem.fields.electric.is_zero() &&
-         std::all_of(problem.surfaces.begin(), problem.surfaces.end(), is_passive);
+  return problem.fields.self_consistent && problem.sources.empty() && problem.emissions.empty() &&
+         problem.collisions.empty() && problem.fields.electric.is_zero() &&
+         std::ranges::all_of(problem.surfaces, is_passive);
+}
+
+/// Whether positive charge or a magnetic field can hold the electrons. Otherwise they are a beam, which
+/// passes through the box before the grid can heat it.
+bool can_hold_electrons(const Problem& problem) {
+  return problem.fields.background_charge_density > 0 || !problem.fields.magnetic.is_zero() ||
+         std::ranges::any_of(problem.species, [](const Species& one) { return one.charge > 0; });
 }
 
 /// Whether a species gets a thermal spread from its start, a source, a surface or a gas. A cold species has
@@ -42,6 +51,14 @@ bool is_warm(const Problem& problem, int index) {
          std::ranges::any_of(problem.sources, [&](const Source& source) {
            return std::ranges::any_of(source.products, is_warm_product);
          });
+}
+
+std::string dense_text(const Species& species, int phase) {
+  return fmt::format(
+      "'{}' have become so dense that ωp·dt{} is over {} for a tenth of them or more{}. Use a smaller "
+      "time.step.",
+      species.name, species.subcycle > 1 ? "·subcycle" : "", phase,
+      phase == 2 ? ", where the scheme is unstable" : "");
 }
 
 SharedFailure runaway(const char* when, i64 step, const Species& species, const char* speed) {
@@ -62,7 +79,7 @@ RunMonitor::RunMonitor(const RunContext& run, const std::vector<Population>& pop
       collisions_(collisions),
       warn_(std::move(warn)),
       stability_(run, populations),
-      conserves_energy_(conserves_energy(run.problem)),
+      undriven_(is_undriven(run.problem)),
       species_(populations.size()) {}
 
 bool RunMonitor::has_warned(const std::string& key, int cause) const {
@@ -103,7 +120,7 @@ void RunMonitor::serialize(Archive& archive, i64 /*step*/) {
 }
 
 bool RunMonitor::needs_row(i64 step) const {
-  return conserves_energy_ && (step % kCheckEvery == 0 || step == run_.problem.steps);
+  return undriven_ && (step % kCheckEvery == 0 || step == run_.problem.steps);
 }
 
 void RunMonitor::check_row(const HistoryRow& row) {
@@ -126,7 +143,9 @@ void RunMonitor::check_row(const HistoryRow& row) {
 }
 
 void RunMonitor::start() {
+  const std::vector<StabilityCounts> all = stability_.count(StabilityDiagnostic::Part::speeds);
   for (int i = 0; i < std::ssize(species_); ++i) {
+    worst_.include({.cells_per_push = std::bit_cast<double>(all[i].fastest.cells)});
     species_[i].alive = populations_[i].species.count;
     sample(i);
   }
@@ -189,7 +208,17 @@ void RunMonitor::check(i64 step) {
 
 void RunMonitor::require_valid(i64 step) {
   const std::vector<StabilityCounts> all = stability_.count(StabilityDiagnostic::Part::speeds);
-  for (int i = 0; i < std::ssize(all); ++i) require_valid(step, i, all[i].fastest);
+  for (int i = 0; i < std::ssize(all); ++i) {
+    require_valid(step, i, all[i].fastest);
+    if (is_many(i, all[i].most_unstable)) fail_as_unstable(step, i);
+  }
+}
+
+bool RunMonitor::has_doubled() {
+  i64 entered = 0;
+  for (const Population& population : populations_) entered += population.entered();
+  if (entered < 2 * doubled_from_) return false;
+  return std::exchange(doubled_from_, std::max<i64>(entered, 1000)) > 0;
 }
 
 void RunMonitor::require_valid(i64 step, int index, const SpeedExtremes& fastest) const {
@@ -211,8 +240,8 @@ void RunMonitor::check_speed(i64 step, int index, const SpeedExtremes& fastest) 
     warn_once(species.key(), kNearLight, step,
               "some particles are faster than 0.5 c. Set numerics.relativistic = true.");
   // If the thermal speed is one cell per push, the fastest of 10⁹ particles crosses 6 cells.
-  if (cells >= 10 && problem.fields.self_consistent && species.charge != 0 &&
-      cells_per_push(problem, species) <= 1)
+  if (cells >= 10 * std::max(cells_per_push(problem, species), 1.0) && problem.fields.self_consistent &&
+      species.charge != 0)
     warn_once(
         species.key(), kFast, step,
         fmt::format("some '{}' have crossed {:.3g} cells in one push, and so skip over the field. Use a "
@@ -220,22 +249,18 @@ void RunMonitor::check_speed(i64 step, int index, const SpeedExtremes& fastest) 
                     species.name, cells));
 }
 
+void RunMonitor::fail_as_unstable(i64 step, int index) {
+  worst_.include({.plasma_phase = 2});
+  throw SharedFailure(fmt::format("by step {} {}", step, dense_text(populations_[index].species, 2)));
+}
+
 void RunMonitor::check_density(i64 step, int index, const StabilityCounts& counts) {
   const Species& species = populations_[index].species;
-  const auto finding = [&](int phase) {
-    return fmt::format(
-        "'{}' have become so dense that ωp·dt{} is over {} for a tenth of them or more{}. Use a smaller "
-        "time.step.",
-        species.name, species.subcycle > 1 ? "·subcycle" : "", phase,
-        phase == 2 ? ", where the scheme is unstable" : "");
-  };
   const bool only_last = step == run_.problem.steps && step % kCheckEvery != 0;
   if (unstable_species_ == index ||
-      (!only_last && is_many(index, counts.unstable) && !run_.problem.numerics.allow_unstable)) {
-    worst_.include({.plasma_phase = 2});
-    throw SharedFailure(fmt::format("by step {} {}", step, finding(2)));
-  }
-  if (is_many(index, counts.unresolved)) warn_once(species.key(), kDense, step, finding(1));
+      (!only_last && is_many(index, counts.unstable) && !run_.problem.numerics.allow_unstable))
+    fail_as_unstable(step, index);
+  if (is_many(index, counts.unresolved)) warn_once(species.key(), kDense, step, dense_text(species, 1));
 }
 
 LocalPlasma RunMonitor::sample(int index) {
@@ -254,6 +279,7 @@ LocalPlasma RunMonitor::sample(int index) {
 void RunMonitor::check_cells(i64 step, int index, const LocalPlasma& plasma, bool growing) {
   const Problem& problem = run_.problem;
   const Species& species = problem.species[index];
+  if (!can_hold_electrons(problem)) return;
   // `validate` has judged the start. A fast beam is stable on any grid. The energy-conserving scheme is
   // unstable only if the drift exceeds the thermal speed.
   const double first_debye = species.estimates.debye_length;

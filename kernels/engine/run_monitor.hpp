@@ -17,9 +17,8 @@ namespace tonks {
 /// The stage that detects numerical problems during a run. It warns once for each cause. It throws a
 /// SharedFailure if the results are invalid.
 ///
-/// The steps at which it checks depend only on the physics, and never on the output or on the checkpoints.
-/// The one exception is a speed or a field without meaning. Such a value never recovers, so any check may
-/// report it.
+/// The steps at which it checks depend only on the physics, and never on the output or on the checkpoints. A
+/// failure that is already certain may be reported earlier.
 class RunMonitor {
  public:
   /// The largest number of steps between two checks.
@@ -35,8 +34,12 @@ class RunMonitor {
   bool is_due(i64 step);
   /// Checks the state before `step`. Waits for the device.
   void check(i64 step);
-  /// Throws only if a speed has no meaning. Waits for the device.
+  /// Throws early if the next `check` is certain to throw. It changes nothing, so any step may call it. Waits
+  /// for the device.
   void require_valid(i64 step);
+  /// Whether the particles have doubled since this was last true. An unstable avalanche would fill the memory
+  /// before the next check, so `require_valid` is then due.
+  bool has_doubled();
 
   /// Whether the monitor needs the row of a step, even if the history does not.
   [[nodiscard]] bool needs_row(i64 step) const;
@@ -70,6 +73,7 @@ class RunMonitor {
   void require_valid(i64 step, int index, const SpeedExtremes& fastest) const;
   void check_speed(i64 step, int index, const SpeedExtremes& fastest);
   std::vector<StabilityCounts> count(StabilityDiagnostic::Part part);
+  [[noreturn]] void fail_as_unstable(i64 step, int index);
   void check_density(i64 step, int index, const StabilityCounts& counts);
   LocalPlasma sample(int index);
   void check_cells(i64 step, int index, const LocalPlasma& plasma, bool growing);
@@ -85,10 +89,11 @@ class RunMonitor {
   const MonteCarloCollisions& collisions_;
   std::function<void(const std::string&)> warn_;
   StabilityDiagnostic stability_;
-  bool conserves_energy_;
+  bool undriven_;
   std::vector<OfSpecies> species_;
   int unstable_species_ = -1;  ///< a species that was unstable in a past step, which the next check reports
   std::map<std::string, std::string> warnings_;  ///< by key and cause
+  i64 doubled_from_ = 0;
   WorstValues worst_;
   double first_energy_ = -1;
 };

@@ -188,6 +188,7 @@ void Simulation::advance(i64 steps, Observer& observer) {
     // The last step changes nothing, so a regular check may have seen its state already.
     if (finished_ ? step_ == 0 || step_ % RunMonitor::kCheckEvery != 0 : monitor_.is_due(step_))
       check(observer, [&] { monitor_.check(step_); });
+    if (monitor_.has_doubled()) require_valid(observer);
   }
   collect(observer);
 }

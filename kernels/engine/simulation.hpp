@@ -42,7 +42,7 @@ class Simulation {
   /// Ends the run early, with a row of the history for the present step.
   void stop(Observer& observer);
 
-  /// Throws if a speed has no meaning. Such a state must not replace a good checkpoint.
+  /// Throws if the run is certain to fail. Such a state must not replace a good checkpoint.
   void require_valid(Observer& observer);
   /// Saves the state before the present step. Call this before `field` and `stop`, which begin that step.
   void save(Archive& archive);

@@ -43,6 +43,7 @@ TEST_F(TableUnits, AnotherUnitOfEnergyIsRefusedInEveryStyleOfHeader) {
                                    "E (eV/amu),sigma",
                                    "Energy (10^3 eV),sigma",
                                    "Velocity (m/s),sigma",
+                                   "T (K),sigma (m2)",
                                    "E/N (Td),sigma"})
     EXPECT_THAT(refused(header + rows_, table()), HasSubstr("another unit than eV")) << header;
   EXPECT_THAT(refused("Te (eV),k (m3/s)" + rows_, table()),

@@ -26,7 +26,7 @@ TEST(ParticleFile, IsReadHoweverItWasSaved) {
         "# made by hand\n# x,y,z,vz\n0.5,-1,0,2000\n# x,y\n1,0,0,-1\n",
         "My beam, 2026\n\nx;y;vz\n0,5;-1;2,0D+03\n;;\n1;0;−1\n", "x\ty\tvz\n0,5\t-1\t2000\n1\t0\t-1\n",
         "% Model: gun\n% Length unit: m\n% x y vz\n0.5 -1 2000\n% second\n1 0 -1\n",
-        "% x (m)   y (m)   vz (m/s)\n0.5 -1 2000\n1 0 -1\n", "X [M],y [m],vz [m/s]\n0.5,-1,2000\n1,0,-1\n",
+        "% x (m)   y (m)   vz (m/s)\n0.5 -1 2000\n1 0 -1\n", "X [M],y [m],vz [m s^-1]\n0.5,-1,2000\n1,0,-1\n",
         "x,y,vz\nm,m,m/s\n0.5,-1,2000\n1,0,-1\n", "# x y vz\n  0.5  -1 2.0E+003\n1,0,-1\n"}) {
     EXPECT_EQ(parse_particle_file(text, kGrid, false).particles, expected) << text;
   }

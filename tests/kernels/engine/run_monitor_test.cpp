@@ -137,6 +137,32 @@ TEST_P(Guard, APlasmaThatIsUnstableForAFewStepsFailsAtAnyLength) {
         << steps;
 }
 
+TEST_P(Guard, AnUnstableAvalancheEndsBeforeItFillsTheMemory) {
+  // The electrons double in about 7 steps, so ωp·dt reaches 2 near step 60.
+  const std::string message = recorded_failure(
+      {"species.electrons={particle='electron', density='n0', temperature='2 eV', per_cell=4}", "fields={}",
+       "species.ions={particle='proton', density='n0', per_cell=4}",
+       "gas.g={mass='1 amu', temperature=0, density=1e22}",
+       "collisions.c={species='electrons', gas='g', ions='ions', "
+       "process.p={kind='ionization', threshold='1e-6 eV', formula='1e-18 / sqrt(max(energy, 1e-4))'}}"});
+  EXPECT_THAT(message, HasSubstr("unstable"));
+  EXPECT_LT(std::stoi(last_history_step()), 150);
+}
+
+TEST_P(Guard, AVacuumDiodeGetsNoWarningAboutItsDebyeLength) {
+  const Overrides diode{"grid={cells=[64], size=[0.01]}",
+                        "time={step=1.8e-12, steps=1250}",
+                        "fields={}",
+                        "boundary={x_low.field='conductor', x_high={field='conductor', potential=5000}}",
+                        "species.electrons={particle='electron', weight=1e10}",
+                        "source.s={species='electrons', wall='x_low', flux=1.5e23, temperature='0.001 eV'}"};
+  EXPECT_EQ(recorded(long_run(diode), "warnings"), "[]");
+  EXPECT_THAT(recorded(long_run(diode + Overrides{"object.o.inside=abs(x - 0.0025) < 1e-4", "source.s.wall=o",
+                                                  "time.steps=1"}),
+                       "warnings"),
+              HasSubstr("only one node thick"));
+}
+
 TEST_P(Guard, TheRowOfAFailureHasNoCurrentThatWasNotMeasured) {
   EXPECT_THAT(recorded_failure(walls_ + Overrides{"boundary.x_low.potential=t * omega_p > 10 ? 1e12 : 0"}),
               HasSubstr("by step 500"));
