@@ -9,7 +9,8 @@ namespace tonks {
 std::array<std::vector<double>, 3> tabulate_density(const Grid& grid, const Formula& density,
                                                     const Extent& lattice) {
   std::vector<double> masses(lattice.count());
-  for (int i = 0; i < lattice.count(); ++i) masses[i] = density(midpoint(grid, lattice, i));
+  RowSampler sample(grid, lattice, density);
+  for (int i = 0; i < lattice.count(); ++i) masses[i] = sample(i);
   return tabulate_cdf(std::move(masses), lattice, grid.bounded);
 }
 

@@ -1,8 +1,32 @@
 #include "core/grid/lattice.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace tonks {
+namespace {
+
+/// With a constant operation, the compiler removes the choice from the loop, and vectorises it.
+template <Operation Which>
+void apply_to_all(double* a, const double* b, int count) {
+  for (int i = 0; i < count; ++i) a[i] = apply(Which, a[i], b[i]);
+}
+
+void apply_to_all(Operation operation, double* a, const double* b, int count) {
+  switch (operation) {
+    case Operation::add: return apply_to_all<Operation::add>(a, b, count);
+    case Operation::subtract: return apply_to_all<Operation::subtract>(a, b, count);
+    case Operation::multiply: return apply_to_all<Operation::multiply>(a, b, count);
+    case Operation::less: return apply_to_all<Operation::less>(a, b, count);
+    case Operation::greater: return apply_to_all<Operation::greater>(a, b, count);
+    case Operation::both: return apply_to_all<Operation::both>(a, b, count);
+    case Operation::either: return apply_to_all<Operation::either>(a, b, count);
+    default:
+      for (int i = 0; i < count; ++i) a[i] = apply(operation, a[i], b[i]);
+  }
+}
+
+}  // namespace
 
 Extent refine(const Grid& grid, const std::vector<const Formula*>& formulas, i64 budget) {
   constexpr int kEnoughAlongAnAxis = 1 << 15;
@@ -42,6 +66,48 @@ SpacetimePoint midpoint(const Grid& grid, const Extent& lattice, int index) {
     point[axis] = grid.coordinate(axis, (at[axis] + 0.5) / lattice.points[axis]);
   }
   return point;
+}
+
+RowSampler::RowSampler(const Grid& grid, const Extent& lattice, const Formula& formula, double time)
+    : grid_(grid), lattice_(lattice), formula_(formula), time_(time) {}
+
+void RowSampler::spread(Run& run) const {
+  if (std::exchange(run.uniform, false)) std::fill_n(&run.values[1], length_ - 1, run.values[0]);
+}
+
+void RowSampler::evaluate_from(int index) {
+  const int along = lattice_.point(index)[0];
+  first_ = index;
+  length_ = std::min(kLongestRun, lattice_.points[0] - along);
+  SpacetimePoint start = midpoint(grid_, lattice_, index);
+  start[kTime] = time_;
+  int depth = 0;
+  for (const Instruction& next : formula_.program()) {
+    const int operands = operand_count(next.operation);
+    depth -= operands;
+    if (depth == std::ssize(stack_)) stack_.emplace_back();
+    Run* runs = &stack_[depth++];
+    double* values = runs->values.data();
+    if (operands == 0) {
+      runs->uniform = next.operation == Operation::constant || next.variable != 0;
+      values[0] = next.operation == Operation::constant ? next.value : start[next.variable];
+      for (int i = 1; i < length_ && !runs->uniform; ++i)
+        values[i] = grid_.coordinate(0, (along + i + 0.5) / lattice_.points[0]);
+      continue;
+    }
+    const bool uniform = std::all_of(runs, runs + operands, [](const Run& run) { return run.uniform; });
+    for (int k = 0; k < operands && !uniform; ++k) spread(runs[k]);
+    const int count = uniform ? 1 : length_;
+    if (operands == 1) {
+      for (int i = 0; i < count; ++i) values[i] = apply(next.operation, values[i]);
+    } else if (operands == 2) {
+      apply_to_all(next.operation, values, runs[1].values.data(), count);
+    } else {
+      for (int i = 0; i < count; ++i) {
+        if (!std::isnan(values[i])) values[i] = runs[values[i] != 0 ? 1 : 2].values[i];
+      }
+    }
+  }
 }
 
 }  // namespace tonks

@@ -32,4 +32,35 @@ TONKS_HOST_DEVICE SpacetimePoint lattice_point(const Grid& grid, const Extent& l
 /// The centre of a part, at t = 0. So a formula is never sampled at a discontinuity on the face of a cell.
 SpacetimePoint midpoint(const Grid& grid, const Extent& lattice, int index);
 
+/// Evaluates a formula at the midpoints of a lattice, one row along x at a time. This gives the bits of
+/// Formula::operator(), but is many times faster.
+class RowSampler {
+ public:
+  RowSampler(const Grid& grid, const Extent& lattice, const Formula& formula, double time = 0);
+
+  /// The value at the midpoint with this index. Ask for the indices in rising order.
+  double operator()(int index) {
+    if (index < first_ || index >= first_ + length_) evaluate_from(index);
+    return stack_[0].values[stack_[0].uniform ? 0 : index - first_];
+  }
+
+ private:
+  static constexpr int kLongestRun = 256;
+  struct Run {
+    std::array<double, kLongestRun> values;
+    bool uniform;  ///< if true, only the first value is set
+  };
+
+  void evaluate_from(int index);
+  void spread(Run& run) const;
+
+  const Grid& grid_;
+  Extent lattice_;
+  const Formula& formula_;
+  double time_;
+  std::vector<Run> stack_;
+  int first_ = 0;
+  int length_ = 0;
+};
+
 }  // namespace tonks

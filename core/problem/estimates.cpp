@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <string_view>
 #include <unordered_map>
 
@@ -36,10 +37,11 @@ void note_thermal_speed(const Grid& grid, const Species& species, int axis, doub
 void estimate_density(const Grid& grid, const Species& species, SpeciesEstimate& result) {
   const Extent lattice = density_lattice(grid, species.density);
   long double sum = 0;
+  RowSampler sample(grid, lattice, species.density);
   for (int i = 0; i < lattice.count(); ++i) {
-    const SpacetimePoint where = midpoint(grid, lattice, i);
-    const double density = species.density(where);
-    if (!admit(result, {"density", where, density}, false)) return;
+    const double density = sample(i);
+    if (!std::isfinite(density) || density < 0)
+      return result.faults.push_back({"density", midpoint(grid, lattice, i), density});
     sum += density;
     result.estimates.peak_density = std::max(result.estimates.peak_density, density);
   }
@@ -53,10 +55,15 @@ void estimate_velocities(const Grid& grid, const Species& species, SpeciesEstima
   }
   InitialEstimates& estimates = result.estimates;
   const Extent lattice = refine(grid, formulas, kEstimatePoints);
+  const bool uniform = std::all_of(formulas.begin() + 1, formulas.end(), std::mem_fn(&Formula::is_constant));
+  RowSampler sample(grid, lattice, species.density);
+  double densest = 0;
   for (int i = 0; i < lattice.count(); ++i) {
+    const double density = sample(i);
+    // If only the density varies, a lower density changes no estimate.
+    if (density == 0 || (uniform && density <= densest)) continue;
+    densest = std::max(densest, density);
     const SpacetimePoint where = midpoint(grid, lattice, i);
-    const double density = species.density(where);
-    if (density == 0) continue;
     double square = 0;
     for (int axis = 0; axis < 3; ++axis) {
       const double drift = species.drift[axis](where);
@@ -171,11 +178,13 @@ double peak_plasma_frequency(const Grid& grid, const std::vector<Species>& speci
   }
   if (densities.size() < 2) return peak;
   const Extent lattice = refine(grid, densities, kEstimatePoints);
+  std::vector<RowSampler> samples;
+  samples.reserve(species.size());
+  for (const Species& one : species) samples.emplace_back(grid, lattice, one.density);
   for (int i = 0; i < lattice.count(); ++i) {
-    const SpacetimePoint where = midpoint(grid, lattice, i);
     double square = listed;
-    for (const Species& one : species)
-      square += one.subcycle < subcycle ? 0 : std::pow(plasma_frequency(one, one.density(where)), 2);
+    for (std::size_t k = 0; k < species.size(); ++k)
+      square += species[k].subcycle < subcycle ? 0 : std::pow(plasma_frequency(species[k], samples[k](i)), 2);
     peak = std::max(peak, std::sqrt(square));
   }
   return peak;

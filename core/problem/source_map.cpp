@@ -45,11 +45,10 @@ bool SourceMap::set_time(double time) {
   const bool first = tables_[0].empty();
   if (!first && !formula_.uses(kTime)) return false;
   std::vector<double> masses(lattice_.count());
+  RowSampler sample(problem_.grid, lattice_, formula_, time);
   for (int i = 0; i < lattice_.count(); ++i) {
-    SpacetimePoint where = facets_.empty() ? midpoint(problem_.grid, lattice_, i)
-                                           : spacetime_point(problem_.grid, facets_[i].middle, 0);
-    where[kTime] = time;
-    const double value = formula_(where);
+    const double value =
+        facets_.empty() ? sample(i) : formula_(spacetime_point(problem_.grid, facets_[i].middle, time));
     if (!std::isfinite(value) || value < 0)
       throw std::runtime_error(value < 0 ? "is negative" : "is not a finite number");
     masses[i] = value * (facets_.empty() ? 1 : facets_[i].area);

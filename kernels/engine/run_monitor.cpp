@@ -201,7 +201,7 @@ void RunMonitor::check(i64 step) {
     const i64 growth = own.alive - own.sampled;
     if (step < kSampleEvery || step % kSampleEvery == 0 || step % kCheckEvery != 0 ||
         step == run_.problem.steps || 4 * std::abs(growth) > own.alive || is_many(i, all[i].unresolved))
-      check_cells(step, i, sample(i), 10 * growth > own.alive && step < run_.problem.steps);
+      check_cells(step, i, sample(i), 10 * growth > own.alive || step % kCheckEvery != 0 || step == 0);
   }
   for (int i = 0; i < std::ssize(species_); ++i) check_density(step, i, all[i]);
 }
@@ -276,7 +276,7 @@ LocalPlasma RunMonitor::sample(int index) {
   return plasma;
 }
 
-void RunMonitor::check_cells(i64 step, int index, const LocalPlasma& plasma, bool growing) {
+void RunMonitor::check_cells(i64 step, int index, const LocalPlasma& plasma, bool may_grow) {
   const Problem& problem = run_.problem;
   const Species& species = problem.species[index];
   if (!can_hold_electrons(problem)) return;
@@ -294,7 +294,7 @@ void RunMonitor::check_cells(i64 step, int index, const LocalPlasma& plasma, boo
                     plasma.cell_per_debye, species.name));
   // Noise matters only in a plasma, which is many Debye lengths long.
   const double debye_lengths = plasma.cell_per_travel * std::ranges::max(problem.grid.cells);
-  if (species.gains && !growing && debye_lengths > 10 && plasma.per_cell < 10)
+  if (species.gains && !may_grow && debye_lengths > 10 && plasma.per_cell < 10)
     warn_once(species.key(), kFewParticles, step,
               fmt::format("'{}' have only {:.2g} particles per cell where they are densest, so the field is "
                           "mostly noise. Use a smaller weight.",

@@ -76,7 +76,7 @@ class RunMonitor {
   [[noreturn]] void fail_as_unstable(i64 step, int index);
   void check_density(i64 step, int index, const StabilityCounts& counts);
   LocalPlasma sample(int index);
-  void check_cells(i64 step, int index, const LocalPlasma& plasma, bool growing);
+  void check_cells(i64 step, int index, const LocalPlasma& plasma, bool may_grow);
   void check_collisions(i64 step, int index, const std::vector<CollisionCounts>& counts, i64 pushed);
   void check_tables(i64 step, int set, const CollisionCounts& counts);
   [[nodiscard]] bool is_many(int index, u64 count) const;

@@ -31,7 +31,7 @@ class DeckGenerator {
     if (below(2) == 0) add_object();
     if (absorbs_ && below(2) == 0)
       set("emission.e={{species='electrons', emits='{}', yield=0.3, elastic={}}}",
-          one_of({"electrons", "ions"}), 0.2 * below(2));
+          one_of({"electrons", "ions", "ions"}), 0.2 * below(2));
     if (emitter_ != nullptr && below(2) == 0)
       set("source.cathode={{species='{}', wall='{}', flux='0.2 * n0 * v_t', temperature='0.1 eV'}}",
           one_of({"electrons", "ions"}), emitter_);
@@ -81,7 +81,7 @@ class DeckGenerator {
                                  : "potential=-5";
     set("object.o={{inside='{} < {}^2', {}}}", square, 0.22 + 0.001 * below(30), kind);
     emitter_ = "o";
-    if (below(3) == 0) {
+    if (below(3) == 0 && !std::string_view(kind).starts_with("permittivity")) {
       set("object.coat={{inside='{} < 0.4^2', permittivity=2}}", square);
       emitter_ = "coat";
     }

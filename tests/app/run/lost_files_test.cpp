@@ -86,7 +86,7 @@ TEST_P(OwnFiles, AResumeWarnsOfTracksThatWereLostCutOrEdited) {
 
 TEST_P(OwnFiles, ACheckpointWithoutTheNumberOfRowsStillShowsALostTable) {
   const fs::path folder = scratch() / "stored";
-  fs::copy(beside_program("fixtures/format_2_single"), folder, fs::copy_options::recursive);
+  fs::copy(beside_program("fixtures/format_1_single"), folder, fs::copy_options::recursive);
   write_file(scratch() / "test.toml", contents(folder / "deck.toml"));
   fs::remove(folder / "run.json");
   fs::remove(folder / "tracks/ions.csv");

@@ -141,7 +141,8 @@ TEST_P(Resume, NeverCostsAFinishedRunItsResults) {
 }
 
 TEST_P(Resume, TellsOfAHistoryThatWasEditedOrCutAndRepeatsEarlierWarnings) {
-  const Overrides coarse{"grid.size=['300 * debye']", "time.steps=200", "output.checkpoint.every=100"};
+  const Overrides coarse{"grid.size=['300 * debye']", "time.steps=2200",
+                         "output={checkpoint.every=1100, history.every=1}"};
   const fs::path whole = run_deck(thermal_deck({16}), coarse);
   const std::string history = contents(whole / "history.csv");
   const std::size_t second_row = history.find("\n1,") + 1;
@@ -152,11 +153,11 @@ TEST_P(Resume, TellsOfAHistoryThatWasEditedOrCutAndRepeatsEarlierWarnings) {
   EXPECT_TRUE(resume(copy, coarse));
   EXPECT_EQ(contents(copy / "history.csv"), history);
   EXPECT_THAT(recorded(copy, "warnings"),
-              testing::AllOf(HasSubstr("history_before_000100.csv"), HasSubstr("nothing drives")));
+              testing::AllOf(HasSubstr("history_before_001100.csv"), HasSubstr("nothing drives")));
 
   write_file(killed_copy(whole) / "history.csv", history.substr(0, second_row));
   EXPECT_TRUE(resume(copy, coarse));
-  EXPECT_THAT(recorded(copy, "warnings"), HasSubstr("has lost 99 rows"));
+  EXPECT_THAT(recorded(copy, "warnings"), HasSubstr("has lost 1099 rows"));
 }
 
 TEST_P(Resume, UsesTheCheckpointBeforeADamagedOne) {

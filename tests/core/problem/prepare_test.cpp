@@ -6,6 +6,8 @@
 #include <functional>
 
 #include "core/base/error.hpp"
+#include "core/grid/lattice.hpp"
+#include "tests/support/on_device.hpp"
 
 namespace tonks {
 namespace {
@@ -62,6 +64,19 @@ TEST(Validate, WarnsOfCellsThatAreManyDebyeLengthsWide) {
   problem.grid.size = {1e-2, 2e-2, 1};
   EXPECT_THAT(prepare_and_validate(problem),
               testing::ElementsAre(testing::Field(&Finding::message, testing::HasSubstr("Debye"))));
+}
+
+TEST(RowSampler, GivesTheBitsOfSingleEvaluations) {
+  for (const char* text :
+       {"1e14", "1e14 * (1 + y / L)", "x < L / 3 && y > x || z > L / 9 ? 1e14 * sin(x / L)^2 : max(y, z)",
+        "y > L / 2 ? 3 : abs(x - y) + exp(-z / L) / (1 + x)"}) {
+    const Problem problem = thermal_problem({5, 4, 3}, {std::string("species.electrons.density=") + text});
+    const Formula& formula = problem.species[0].density;
+    const Extent lattice{{601, 7, 3}};
+    RowSampler sample(problem.grid, lattice, formula);
+    for (int i = 0; i < lattice.count(); i += 1 + i % 3)
+      ASSERT_EQ(sample(i), formula(midpoint(problem.grid, lattice, i))) << text << " at " << i;
+  }
 }
 
 }  // namespace

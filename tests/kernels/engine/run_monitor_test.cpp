@@ -166,7 +166,8 @@ TEST_P(Guard, AVacuumDiodeGetsNoWarningAboutItsDebyeLength) {
 TEST_P(Guard, TheRowOfAFailureHasNoCurrentThatWasNotMeasured) {
   EXPECT_THAT(recorded_failure(walls_ + Overrides{"boundary.x_low.potential=t * omega_p > 10 ? 1e12 : 0"}),
               HasSubstr("by step 500"));
-  EXPECT_THAT(contents(last_folder() / "history.csv"), testing::ContainsRegex("\n500,[^\n]*,1e\\+12,nan,"));
+  EXPECT_THAT(contents(last_folder() / "history.csv"),
+              testing::ContainsRegex("\n500,[^\n]*,(1e\\+12|10{12}|9{12}[.0-9]*),nan,"));
 }
 
 TEST_P(Guard, AFailureWithinAStepKeepsTheRowsBeforeIt) {

@@ -232,7 +232,7 @@ TEST_P(OnRanks, AnErrorOnOneRankEndsAllWithItsMessage) {
   fs::create_directories(tonks.path() / "write/particles/electrons/electrons_000010.vtp.partial/in_the_way");
   outcome = tonks(run("write", {"output.particles.every=10"}), on_ranks(3));
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_EQ(times_in(outcome.err, "tonks: cannot write"), 1) << outcome.err;
+  EXPECT_EQ(times_in(outcome.err, "tonks: at step 10 cannot write"), 1) << outcome.err;
   EXPECT_EQ(recorded(tonks.path() / "write", "status"), "failed");
 }
 
