@@ -38,7 +38,8 @@ target_link_libraries(plasma-oscillation PRIVATE tonks_engine)
 add_test(NAME Library.AProgramDrivesTheEngineWithoutADeck COMMAND plasma-oscillation)
 
 # The tests find this library beside their program, and preload it into tonks.
-add_library(tonks-failing-calls MODULE support/failing_calls.cpp)
+add_library(tonks-failing-calls MODULE)
+tonks_unit(tonks-failing-calls tests_failing_calls FILES support/failing_calls.cpp)
 target_link_libraries(tonks-failing-calls PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(tonks-failing-calls PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

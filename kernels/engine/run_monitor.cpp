@@ -17,9 +17,10 @@ namespace {
 /// The causes of the warnings about a species. Checkpoints store these numbers.
 enum SpeciesCause { kNearLight, kDense, kFast, kCoarse, kFewParticles };
 
-/// A sample of the particles costs about as much as ten steps of a small run. It is taken at every check
-/// until this step, and then only at the multiples of this step, or if the number of particles has changed.
-constexpr i64 kSampleEvery = 16 * RunMonitor::kCheckEvery;
+/// A sample of the particles costs about as much as ten steps of a small run. It is taken at every check of
+/// the first steps. Later it is taken seldom, or if the number of particles has changed.
+constexpr i64 kFirstSteps = 16 * RunMonitor::kCheckEvery;
+constexpr i64 kSampleEvery = 4 * kFirstSteps;
 
 /// Whether the total energy cannot rise: nothing drives the plasma, and no surface or gas gives it energy.
 bool is_undriven(const Problem& problem) {
@@ -199,7 +200,7 @@ void RunMonitor::check(i64 step) {
     check_speed(step, i, all[i].fastest);
     check_collisions(step, i, collisions, counts.pushed);
     const i64 growth = own.alive - own.sampled;
-    if (step < kSampleEvery || step % kSampleEvery == 0 || step % kCheckEvery != 0 ||
+    if (step <= kFirstSteps || step % kSampleEvery == 0 || step % kCheckEvery != 0 ||
         step == run_.problem.steps || 4 * std::abs(growth) > own.alive || is_many(i, all[i].unresolved))
       check_cells(step, i, sample(i), 10 * growth > own.alive || step % kCheckEvery != 0 || step == 0);
   }

@@ -17,6 +17,11 @@ struct ChargeSource {
   u64* unstable = nullptr;                              ///< Population::unstable
   i64 unstable_from = std::numeric_limits<i64>::max();  ///< the fixed-point charge at which ωp·dt = 2
   int unit_bits = 0;                                    ///< one particle has the charge 2^unit_bits
+
+  TONKS_HOST_DEVICE void count_unstable(i64 node, int row) const {
+    if (static_cast<i64>(charges[node]) >= unstable_from)
+      atomic_add(unstable[row], charges[node] >> unit_bits);
+  }
 };
 
 /// The member `surface_charge` of the result is null.
@@ -41,8 +46,7 @@ struct ChargeView {
     double charge = carried != nullptr ? carried[index] : 0;
     for (int i = 0; i < count; ++i) {
       const ChargeSource& source = sources[i];
-      if (unstable_row >= 0 && static_cast<i64>(source.charges[at]) >= source.unstable_from)
-        atomic_add(source.unstable[unstable_row], source.charges[at] >> source.unit_bits);
+      if (unstable_row >= 0) source.count_unstable(at, unstable_row);
       charge +=
           source.per_count *
           static_cast<double>(static_cast<i64>(

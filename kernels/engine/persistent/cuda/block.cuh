@@ -2,6 +2,7 @@
 // charge.
 #pragma once
 
+#include "kernels/engine/persistent/cuda/block_results.cuh"
 #include "kernels/engine/persistent/cuda/reduction_buffer.cuh"
 #include "kernels/fields/field_solver.hpp"
 #include "kernels/fields/poisson/cuda/solve_1d.cuh"
@@ -9,12 +10,12 @@
 
 namespace tonks::cuda {
 
-class PersistentBlock : BlockMemory {
+class PersistentBlock : BlockResults {
   using V = Variant1d;
 
  public:
   __device__ PersistentBlock(const PersistentArguments& arguments, char* shared, ChargeSource* sources)
-      : BlockMemory(arguments, shared),
+      : BlockResults(arguments, shared),
         sources_(sources),
         own_species_(threadIdx.x / 32 % arguments.species_count),
         rank_(threadIdx.x / 32 / arguments.species_count * 32 + threadIdx.x % 32),
@@ -32,10 +33,10 @@ class PersistentBlock : BlockMemory {
       const ReductionBuffer reduction(*this, frame);
       reduction.contribute(own_species_, rank_, team_);
       list_candidates(own_species_, step);
+      if (step > task_.first) count_unstable(own_species_, step - 1);
       __syncthreads();
       predraw(own_species_, step);
-      collect_charge(reduction, walls,
-                     step < end && blockIdx.x == 0 ? static_cast<int>(step % kUnstableSteps) : -1);
+      collect_charge(reduction, walls);
       __syncthreads();
       if (step == end) break;
       if (at<u64>(task_.all[0].places.total)[nodes_] != 0) end = step + 1;
@@ -99,6 +100,12 @@ class PersistentBlock : BlockMemory {
     __syncthreads();
   }
 
+  /// The blocks divide the nodes among themselves. The total charge is still that of `step`.
+  __device__ void count_unstable(int s, i64 step) const {
+    for (int j = blockIdx.x + (team_ - 1 - rank_) * gridDim.x; j < nodes_; j += team_ * gridDim.x)
+      sources_[s].count_unstable(j, static_cast<int>(step % kUnstableSteps));
+  }
+
   /// This function and `predraw` run while the block waits for the charge of the other blocks.
   __device__ void list_candidates(int s, i64 step) const {
     const auto& [species, dynamics, places] = task_.all[s];
@@ -126,15 +133,13 @@ class PersistentBlock : BlockMemory {
     }
   }
 
-  __device__ void collect_charge(const ReductionBuffer& reduction, const std::array<double, 2>& walls,
-                                 int row) const {
+  __device__ void collect_charge(const ReductionBuffer& reduction, const std::array<double, 2>& walls) const {
     // The last warps take the first nodes, because the first warps are busy in `predraw`.
     for (int j = blockDim.x - 1 - threadIdx.x; j <= nodes_; j += blockDim.x) {
       reduction.collect(j);
       if (j == nodes_) continue;
-      const ChargeView charge{grid(),           grid().nodes(), sources_, task_.species_count,
-                              task_.background, nullptr,        nullptr,  row};
-      double source = charge({j, 0, 0}, j);
+      double source =
+          ChargeView{grid(), grid().nodes(), sources_, task_.species_count, task_.background}({j, 0, 0}, j);
       if (j == 1) source += walls[0];  // as Electrodes::add_to_source does
       if (j == task_.cells - 1) source += walls[1];
       at<double>(task_.source)[j] = source;
@@ -220,26 +225,6 @@ class PersistentBlock : BlockMemory {
     return true;
   }
 
-  __device__ void tally_absorptions(int s) const {
-    const SpeciesState& species = task_.all[s].species;
-    for (int i = threadIdx.x; i < count(s); i += blockDim.x) {
-      const Absorption one = absorption(s, i);
-      if (one.step == 0) continue;
-      BoundaryPush boundary_push = states_[s].boundary_push;
-      boundary_push.step = task_.first + one.step - 1;
-      boundary_push.pushes = species.boundary_push.pushes + (boundary_push.step + 1) / species.subcycle -
-                             task_.first / species.subcycle;
-      boundary_push.dynamics.field = absorption(s, i).field.data() - (one.vx > 0 ? task_.cells - 1 : 0);
-      boundary_push.particles.velocity(0).set(i, one.vx);
-      finish_push(boundary_push, i);
-    }
-  }
-
-  /// Not inlined, so that the code of a step stays compact.
-  __device__ __noinline__ static void finish_push(const BoundaryPush& boundary_push, int i) {
-    boundary_push.finish_push(i);
-  }
-
   /// Pushes the particles. Lists the boundary candidates, and deposits the other particles. Returns whether
   /// this thread has listed a candidate.
   template <bool Plain>
@@ -303,39 +288,6 @@ class PersistentBlock : BlockMemory {
       };
       scatter_charge<V>(
           dynamics.unit, Weights<V>(place.fraction), [](int, int j) { return j; }, withdraw, place.cell[0]);
-    }
-  }
-
-  __device__ void report(int s) const {
-    const BlockSpecies& state = states_[s];
-    const SpeciesState& species = task_.all[s].species;
-    PersistentResult::OfSpecies& result = task_.result->species[s];
-    atomic_add(task_.result->overflows, state.count > static_cast<u64>(species.room));
-    atomic_add(result.born, count(s) - state.loaded);
-    atomic_add(result.lost, state.lost);
-    atomic_add(result.entered, state.entered);
-    for (int side = 0; side < 2; ++side)
-      species.boundary_push.surface_tallies[side].add(state.surface_tallies[side]);
-  }
-
-  __device__ void store(i64 step) const {
-    for (int s = 0; s < task_.species_count; ++s) tally_absorptions(s);
-    __syncthreads();
-    if (threadIdx.x < task_.species_count) report(threadIdx.x);
-    if (threadIdx.x == 0 && blockIdx.x == 0) task_.result->end = step;
-    for (int s = 0; s < task_.species_count; ++s) {
-      const auto& [species, dynamics, places] = task_.all[s];
-      const ParticleView own = particles(s);
-      for (int i = threadIdx.x; i < count(s); i += blockDim.x) {
-        if (own.alive(i))
-          all_particles(s).copy_from(static_cast<i64>(atomic_add(task_.result->species[s].kept, 1)), own, i);
-      }
-      for (int j = threadIdx.x; blockIdx.x == 0 && j < nodes_; j += blockDim.x) {
-        dynamics.charge[j] = at<u64>(places.total)[j];
-        if (species.mean == nullptr) continue;
-        static_cast<float*>(species.sum)[j] = at<float>(places.sum)[j];
-        static_cast<float*>(species.mean)[j] = at<float>(places.mean)[j];
-      }
     }
   }
 

@@ -55,7 +55,7 @@ INSTANTIATE_TEST_SUITE_P(On, PersistentSteps, testing::Values("gpu"), backend_na
 TEST_P(PersistentSteps, GivesTheBitsOfSingleSteps) {
   for (const Overrides& overrides : std::vector<Overrides>{
            {},
-           {"grid.cells=[2]"},
+           {"grid.cells=[2]", "time.steps=250"},
            {"grid.cells=[1150]", "species.ions.subcycle=7", "species.ions.weight=3e7"},
            {"grid.cells=[575]", "species.electrons.weight=1e10", "species.ions.weight=1e10",
             "output.tracks.every=100"},
