@@ -35,7 +35,7 @@ ScratchFolder::~ScratchFolder() {
 namespace {
 
 std::string locate(const std::string& program) {
-  const std::string found =
+  std::string found =
       program.find('/') != std::string::npos ? program : process::search_path(program).string();
   if (found.empty()) throw std::runtime_error("cannot run '" + program + "': it is not on the PATH");
   return found;

@@ -24,12 +24,15 @@ struct FindFastest {
 /// Starts the counts of a species from what the steps have recorded.
 struct ReadRecords {
   const SpeedExtremes* impacts;
+  const SurfaceTally* tallies;
+  i64 surfaces;
   u64* unstable;  ///< may be null
   bool clears;
   StabilityCounts* stability;
 
   TONKS_HOST_DEVICE void operator()(i64 row) const {
     if (row == 0) stability->fastest = *impacts;
+    for (i64 k = 0; row == 0 && k < surfaces; ++k) stability->absorbed += tallies[k].absorbed;
     if (unstable == nullptr) return;
     atomic_max(stability->most_unstable, unstable[row]);
     if (clears) unstable[row] = 0;
@@ -85,9 +88,11 @@ struct TakeSample {
 };
 
 }  // namespace
-StabilityDiagnostic::StabilityDiagnostic(const RunContext& run, const std::vector<Population>& populations)
+StabilityDiagnostic::StabilityDiagnostic(const RunContext& run, const std::vector<Population>& populations,
+                                         const ParticleBoundaries& boundaries)
     : run_(run),
       populations_(populations),
+      boundaries_(boundaries),
       counts_(run.device, std::ssize(run.problem.species)),
       sample_(run.device, run.problem.fields.self_consistent ? 2 * sample_size(run.problem.grid) : 0),
       sample_size_(run.device, 1) {}
@@ -107,7 +112,8 @@ std::vector<StabilityCounts> StabilityDiagnostic::count(Part part) {
     if (!population.species.mobile) continue;
     StabilityCounts* own = counts_.data() + i;
     for_each(run_.device, kUnstableSteps,
-             ReadRecords{population.extremes.data(), population.unstable.data(), density, own});
+             ReadRecords{population.extremes.data(), boundaries_.tallies(static_cast<int>(i)),
+                         std::ssize(run_.problem.surfaces), population.unstable.data(), density, own});
     if (speeds) {
       for_each(run_.device, population.particles.count(),
                FindFastest{population.particles.view(), population.cells_per_velocity(),

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kernels/boundaries/particle_boundaries.hpp"
 #include "kernels/diagnostics/local_plasma.hpp"
-#include "kernels/push/population.hpp"
 
 namespace tonks {
 
@@ -10,6 +10,7 @@ struct StabilityCounts {
   u64 unresolved;     ///< the macro-particles on nodes where the species' own ωp·dt is 1 or more
   u64 unstable;       ///< the macro-particles on nodes where the species' own ωp·dt is 2 or more
   u64 most_unstable;  ///< the largest value of `unstable` in the steps since the last count of the density
+  u64 absorbed;       ///< by all surfaces since t = 0
   /// Of the present particles, and of all that surfaces have absorbed or re-emitted.
   SpeedExtremes fastest;
 };
@@ -18,7 +19,8 @@ struct StabilityCounts {
 /// ranks together.
 class StabilityDiagnostic {
  public:
-  StabilityDiagnostic(const RunContext& run, const std::vector<Population>& populations);
+  StabilityDiagnostic(const RunContext& run, const std::vector<Population>& populations,
+                      const ParticleBoundaries& boundaries);
 
   static i64 bytes(const RunContext& run);
   enum class Part { density, speeds, both };
@@ -31,6 +33,7 @@ class StabilityDiagnostic {
  private:
   RunContext run_;
   const std::vector<Population>& populations_;
+  const ParticleBoundaries& boundaries_;
   Buffer<StabilityCounts> counts_;
   Buffer<SampledParticle> sample_;
   Buffer<u64> sample_size_;

@@ -79,7 +79,7 @@ RunMonitor::RunMonitor(const RunContext& run, const std::vector<Population>& pop
       boundaries_(boundaries),
       collisions_(collisions),
       warn_(std::move(warn)),
-      stability_(run, populations),
+      stability_(run, populations, boundaries),
       undriven_(is_undriven(run.problem)),
       species_(populations.size()) {}
 
@@ -164,6 +164,7 @@ std::vector<StabilityCounts> RunMonitor::count(StabilityDiagnostic::Part part) {
     // ends.
     if (is_many(i, all[i].most_unstable)) unstable_species_ = i;
     species_[i].created = populations_[i].created;
+    species_[i].alive = populations_[i].entered() - static_cast<i64>(all[i].absorbed);
   }
   return all;
 }
@@ -182,7 +183,6 @@ bool RunMonitor::is_due(i64 step) {
   const std::vector<StabilityCounts> all = count(StabilityDiagnostic::Part::density);
   bool alarming = unstable_species_ >= 0;
   for (int i = 0; i < std::ssize(species_); ++i) {
-    species_[i].alive = boundaries_.counts(i).alive;
     alarming = alarming || (is_many(i, all[i].unstable) && !problem.numerics.allow_unstable) ||
                (is_many(i, all[i].unresolved) && !has_warned(populations_[i].species.key(), kDense));
   }
@@ -191,17 +191,18 @@ bool RunMonitor::is_due(i64 step) {
 
 void RunMonitor::check(i64 step) {
   const std::vector<StabilityCounts> all = count(StabilityDiagnostic::Part::both);
-  const std::vector<CollisionCounts> collisions = collisions_.counts();
+  const bool irregular = step % kCheckEvery != 0 || step == run_.problem.steps;
+  // Each download waits for the device, which a small run notices.
+  const bool reads_collisions = step <= kFirstSteps || step % kFirstSteps == 0 || irregular;
+  const auto collisions = reads_collisions ? collisions_.counts() : std::vector<CollisionCounts>();
   for (int set = 0; set < std::ssize(collisions); ++set) check_tables(step, set, collisions[set]);
   for (int i = 0; i < std::ssize(species_); ++i) {
-    OfSpecies& own = species_[i];
-    const ParticleCounts counts = boundaries_.counts(i);
-    own.alive = counts.alive;
+    const OfSpecies& own = species_[i];
     check_speed(step, i, all[i].fastest);
-    check_collisions(step, i, collisions, counts.pushed);
+    if (!collisions.empty()) check_collisions(step, i, collisions, boundaries_.counts(i).pushed);
     const i64 growth = own.alive - own.sampled;
-    if (step <= kFirstSteps || step % kSampleEvery == 0 || step % kCheckEvery != 0 ||
-        step == run_.problem.steps || 4 * std::abs(growth) > own.alive || is_many(i, all[i].unresolved))
+    if (step <= kFirstSteps || step % kSampleEvery == 0 || irregular || 4 * std::abs(growth) > own.alive ||
+        is_many(i, all[i].unresolved))
       check_cells(step, i, sample(i), 10 * growth > own.alive || step % kCheckEvery != 0 || step == 0);
   }
   for (int i = 0; i < std::ssize(species_); ++i) check_density(step, i, all[i]);

@@ -38,7 +38,8 @@ void RunMonitor::check_collisions(i64 step, int index, const std::vector<Collisi
   for (i64 most = -1, set = 0; set < std::ssize(counts); ++set) {
     const Collisions& collisions = run_.problem.collisions[set];
     if (collisions.species != index) continue;
-    const i64 events = std::accumulate(counts[set].events.begin(), counts[set].events.end(), i64{0});
+    const auto events =
+        static_cast<i64>(std::accumulate(counts[set].events.begin(), counts[set].events.end(), u64{0}));
     total += events;
     if (events > most) busiest = &collisions;
     most = std::max(most, events);

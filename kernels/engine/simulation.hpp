@@ -66,7 +66,7 @@ class Simulation {
  private:
   void start();
   void restore(Archive& checkpoint, const SimulationOptions& options);
-  void take_steps(i64 end, Observer& observer);
+  void take_steps(i64 measured_from, Observer& observer);
   void take_step(bool measure_currents, Observer& observer);
   bool take_persistent_steps(i64 end);
   void observe(Observer& observer);

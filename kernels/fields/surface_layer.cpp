@@ -72,7 +72,9 @@ struct LayerAtObjects {
   }
 };
 
-/// At a wall, the layer is the first cell. Then E(0) is the linear extrapolation from the first two edges.
+/// At a wall, the layer is the first cell. The wall node stands for the particles of the first half cell, so
+/// it gets the field in the middle of this half cell, by extrapolation from the first two edges. The momentum
+/// balance of a sheath then has no error of first order.
 struct LayerAtWall {
   PotentialView potential;
   GatheredField field;
@@ -88,8 +90,8 @@ struct LayerAtWall {
     }
     const Index3 first = potential.beside(node, axis, -(side % 2));
     field.set(node, axis,
-              1.5 * potential.edge_field(first, axis) -
-                  0.5 * potential.edge_field(potential.beside(first, axis, way), axis));
+              1.25 * potential.edge_field(first, axis) -
+                  0.25 * potential.edge_field(potential.beside(first, axis, way), axis));
   }
 };
 

@@ -81,8 +81,8 @@ class Objects : public OnDevice {
 };
 TONKS_ON_BOTH_DEVICES(Objects);
 
-// The error is of first order in the cell. With 64 cells, a wall gives 2 % too much with the default scheme,
-// and 3 % with the energy-conserving scheme. Of this, 0.8 % is real, and comes from the temperature.
+// The error is of first order in the cell. With 64 cells, the current is 2 % to 4 % too high. Of this, 0.8 %
+// is real, and comes from the temperature.
 constexpr double kDiodeTolerance = 0.05;
 
 TEST_P(Objects, ACathodeGivesTheSpaceChargeLimitWhereverItsFaceLies) {
@@ -118,7 +118,7 @@ TEST_P(Objects, ARoundCathodeGivesTheCurrentOfLangmuirAndBlodgett) {
        "source.s={species='e', wall='body', flux='25 * limit / q_e', temperature='0.01 eV'}"});
   const double limit = 8 * kPi / 9 * kEpsilon0 * std::sqrt(2 * kElementaryCharge / kElectronMass) *
                        std::pow(1000, 1.5) / (0.0492 * 0.6671);
-  // The gap has 37 cells. A flat wall gives 4.6 % too much on such a grid.
+  // The gap has 37 cells. The error of a flat cathode on such a grid is about 5 %.
   EXPECT_NEAR(-4 * late_rate(table, "e_absorbed_charge_anode") / limit, 1, 0.06);
 }
 

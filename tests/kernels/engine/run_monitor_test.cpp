@@ -32,7 +32,7 @@ class Guard : public OnDevice {
 
   /// Expects a failure that names a step, which the history and run.json reach. Returns the message.
   std::string recorded_failure(const Overrides& overrides) {
-    const std::string message = failure(overrides);
+    std::string message = failure(overrides);
     std::smatch step;
     if (!std::regex_search(message, step, std::regex("step ([0-9]+)"))) return "no step in: " + message;
     EXPECT_EQ(last_history_step(), step[1]) << message;
