@@ -53,6 +53,8 @@ class CaseRunner {
   /// The decks that have been run, each with its overrides.
   [[nodiscard]] const std::vector<std::vector<std::string>>& runs() const { return runs_; }
 
+  [[nodiscard]] u64 seed() const { return seed_; }
+
   /// The output folder of the last run.
   [[nodiscard]] std::filesystem::path output() const { return scratch_.path() / "run.out"; }
 

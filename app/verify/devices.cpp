@@ -58,11 +58,17 @@ Measurement balance(const Table& history, const std::string& species) {
   return {species + " unaccounted for", largest_change(missing), 0, 1e-6, Test::absolute};
 }
 
+/// The plateau differs by 1.2 % from seed to seed, and a longer run hardly reduces this. So the case takes
+/// the mean of three runs.
 Measurements sheath(CaseRunner& runner) {
-  const Table history = runner.run("sheath");
-  return {{"plateau / Te", settled(history["middle_potential"]), -0.305639, 0.03},
-          {"wall / Te", settled(history["x_high_potential"]), -1.45375, 0.03},
-          balance(history, "ions")};
+  Measurements mean{{"plateau / Te", 0, -0.305639, 0.03}, {"wall / Te", 0, -1.45375, 0.03}};
+  for (u64 k = 0; k < 3; ++k) {
+    const Table history = runner.run("sheath", {fmt::format("numerics.seed={}", 3 * runner.seed() + k)});
+    mean[0].measured += settled(history["middle_potential"]) / 3;
+    mean[1].measured += settled(history["x_high_potential"]) / 3;
+    if (k == 0) mean.push_back(balance(history, "ions"));
+  }
+  return mean;
 }
 
 /// The expected value comes from the sheath theory with two changes. The ion flux is reduced by the yield,
