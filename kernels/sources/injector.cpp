@@ -94,15 +94,13 @@ struct Inject {
       return std::sqrt(temperature[axis](where) / boundary_push.mass) / boundary_push.velocity_unit;
     });
     const double inverse_c_squared = boundary_push.dynamics.inverse_c_squared;
-    if (from.surface < 0) {
-      const auto thermal =
-          make_vec<3>([&](int axis) { return spread[axis] * maxwellian_quantile(uniform[axis]); });
-      return boundary_push.start_particle(first + own, words[4], track_of(numbered + k), from,
-                                          lorentz_boost(thermal, mean, inverse_c_squared), 0);
-    }
-    const Vec3<double> u =
-        emitted_velocity(from.normal, spread, lorentz_boost({}, mean, inverse_c_squared), uniform);
-    boundary_push.start_particle(first + own, words[4], track_of(numbered + k), from, u, 1 - passed);
+    const auto thermal = [&](int axis) { return spread[axis] * maxwellian_quantile(uniform[axis]); };
+    const bool in_volume = from.surface < 0;
+    const Vec3<double> u = in_volume ? lorentz_boost(make_vec<3>(thermal), mean, inverse_c_squared)
+                                     : emitted_velocity(from.normal, spread,
+                                                        lorentz_boost({}, mean, inverse_c_squared), uniform);
+    boundary_push.start_particle(first + own, words[4], track_of(numbered + k), from, u,
+                                 in_volume ? 0 : 1 - passed);
   }
 };
 
