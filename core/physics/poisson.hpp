@@ -149,7 +149,7 @@ struct PotentialView {
     return own * next > 0 ? 1 : own > 0 ? 1 - next / own : 0x1p-60;
   }
 
-  [[nodiscard]] TONKS_HOST_DEVICE double field_near_surface(const Index3& node, int axis) const {
+  [[nodiscard]] TONKS_OUT_OF_LINE double field_near_surface(Index3 node, int axis) const {
     const double permittivity = materials.permittivity_at(nodes.index(node));
     const bool wall = grid.on_wall(node, axis);
     if (wall && wall_at(node, axis) == Material::symmetry) return 0;

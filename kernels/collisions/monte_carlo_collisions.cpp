@@ -44,12 +44,12 @@ struct Collide {
 
 struct CountProducts : Collide {
   TONKS_HOST_DEVICE void operator()(i64 i) const {
-    mcc.count_products(particles, i, step, product_buffers.data());
+    if (mcc.null_collision_test(step)(static_cast<u32>(particles.id(i))))
+      mcc.count_products(particles, i, step, product_buffers.data());
   }
 };
 
-template <class Body>
-void for_each_candidate(Device& device, const Body& body) {
+void for_each_candidate(Device& device, const Collide& body) {
   const ParticleView& particles = body.particles;
   const NullCollisionTest test = body.mcc.null_collision_test(body.step);
   const void* ids = particles.column(Attribute::id);
@@ -83,9 +83,8 @@ void serialize_counts(Archive& archive, const std::string& group, CollisionCount
 
 }  // namespace
 
-void throw_product_overflow(i64 step) {
-  throw std::runtime_error("by step " + std::to_string(step) +
-                           " collisions made more particles than chance allows. Try another numerics.seed.");
+void throw_product_overflow() {
+  throw std::runtime_error("collisions made more particles than chance allows. Try another numerics.seed.");
 }
 
 MonteCarloCollisions::MonteCarloCollisions(const RunContext& run, std::vector<Population>& populations)
@@ -198,7 +197,7 @@ std::vector<i64> MonteCarloCollisions::make_room(const std::vector<const OfSpeci
       CountProducts body{{.mcc = own->mcc, .particles = particles.view(), .step = step}};
       for (std::size_t k = 0; k < products.size(); ++k)
         body.product_buffers[k].next = changes_.data() + 2 * products[k];
-      for_each_candidate(run_.device, body);
+      for_each(run_.device, particles.count(), body);
       counts = true;
       continue;
     }
@@ -266,7 +265,7 @@ void MonteCarloCollisions::collide(i64 step) {
   for (std::size_t i = 0; i < populations_.size(); ++i) {
     Population& population = populations_[i];
     const auto born = static_cast<i64>(counted[2 * i]);
-    if (born > room[i]) throw_product_overflow(step);
+    if (born > room[i]) throw_product_overflow();
     withdraw(population, static_cast<i64>(counted[2 * i + 1]));
     if (born > 0) deposit_from(population, population.add(born));
   }

@@ -16,7 +16,7 @@ namespace tonks {
 
 /// Throws. Call it if collisions create more particles than the space reserved from
 /// ProductBounds.
-[[noreturn]] void throw_product_overflow(i64 step);
+[[noreturn]] void throw_product_overflow();
 
 /// The stage of Monte Carlo collisions (MCC) with background gases. Collisions scatter, create and remove
 /// particles. mcc_kernel.hpp describes the method.

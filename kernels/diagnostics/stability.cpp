@@ -42,15 +42,14 @@ struct ReadRecords {
 struct CountDenseNodes {
   const u64* charges;
   u64 unit;
-  double phase_square_per_particle;
+  i64 unresolved_from;
+  i64 unstable_from;
   StabilityCounts* stability;
 
   TONKS_HOST_DEVICE void operator()(i64 node) const {
-    if (static_cast<i64>(charges[node]) < 0) return;  // a rounding error next to an emitting wall
-    const double phase_square =
-        phase_square_per_particle * static_cast<double>(charges[node]) / static_cast<double>(unit);
-    if (phase_square >= 1) atomic_add(stability->unresolved, charges[node] / unit);
-    if (phase_square >= 4) atomic_add(stability->unstable, charges[node] / unit);
+    const auto charge = static_cast<i64>(charges[node]);
+    if (charge >= unresolved_from) atomic_add(stability->unresolved, charges[node] / unit);
+    if (charge >= unstable_from) atomic_add(stability->unstable, charges[node] / unit);
   }
 };
 
@@ -88,6 +87,7 @@ struct TakeSample {
 };
 
 }  // namespace
+
 StabilityDiagnostic::StabilityDiagnostic(const RunContext& run, const std::vector<Population>& populations,
                                          const ParticleBoundaries& boundaries)
     : run_(run),
@@ -119,10 +119,10 @@ std::vector<StabilityCounts> StabilityDiagnostic::count(Part part) {
                FindFastest{population.particles.view(), population.cells_per_velocity(),
                            population.dynamics.inverse_c_squared, &own->fastest});
     }
-    const double phase = population.phase_per_particle();
     if (density)
       for_each(run_.device, population.charge.size(),
-               CountDenseNodes{population.charge.data(), population.dynamics.unit, phase * phase, own});
+               CountDenseNodes{population.charge.data(), population.dynamics.unit,
+                               population.charge_at_phase(1), population.charge_at_phase(2), own});
   }
   // Every rank has the whole charge, but only its own particles.
   std::vector<StabilityCounts> all = counts_.download();

@@ -171,10 +171,9 @@ std::vector<StabilityCounts> RunMonitor::count(StabilityDiagnostic::Part part) {
 
 bool RunMonitor::is_due(i64 step) {
   const Problem& problem = run_.problem;
-  if (step % kCheckEvery == 0)
-    return true;  // A source or a surface can raise the density within a few steps. So the particles and
-                  // their density are also
-  // counted whenever a tenth of a species is new. That needs only the grid.
+  if (step % kCheckEvery == 0) return true;
+  // A source or a surface can raise the density within a few steps. So the particles and their density are
+  // also counted whenever a tenth of a species is new. That needs only the grid.
   if (!problem.fields.self_consistent || (problem.sources.empty() && problem.emissions.empty())) return false;
   bool renewed = false;
   for (int i = 0; i < std::ssize(species_); ++i)

@@ -206,15 +206,13 @@ void Simulation::take_steps(i64 measured_from, Observer& observer) try {
 /// The rows before the step are still written, unless the other ranks do not know of the failure. The step
 /// itself is incomplete, so its row has no values.
 void Simulation::fail_within_step(const std::exception& error, Observer& observer) {
-  std::string message = message_of(error);
-  if (message.find(" step ") == std::string::npos) message = fmt::format("at step {} {}", step_, message);
+  const std::string message = fmt::format("at step {} {}", step_, message_of(error));
   if (dynamic_cast<const SharedFailure*>(&error) == nullptr && run_.ranks.size() > 1)
     throw std::runtime_error(message);
   try {
     for (int i = 0; i < std::ssize(populations()); ++i) push_.measure(i);
     collect(observer);
-    if (last_row_ < step_)
-      observer.history({.step = step_, .time = run_.problem.time_at(step_), .measured = false});
+    write_empty_row(observer);
   } catch (const SharedFailure&) {
     throw;                           // an earlier row has no meaning, which is the first cause
   } catch (const std::exception&) {  // the device or the disk has failed
@@ -231,11 +229,16 @@ void Simulation::check(Observer& observer, const std::function<void()>& test) {
     try {
       if (last_row_ < step_) write_last_row(observer, false);
     } catch (const SharedFailure&) {  // the solve or the row has found the same failure
-      if (last_row_ < step_)
-        observer.history({.step = step_, .time = run_.problem.time_at(step_), .measured = false});
+      write_empty_row(observer);
     }
     throw;
   }
+}
+
+/// Ends the history with a row that has only the step and the time, unless this step has a row already.
+void Simulation::write_empty_row(Observer& observer) const {
+  if (last_row_ < step_)
+    observer.history({.step = step_, .time = run_.problem.time_at(step_), .measured = false});
 }
 
 void Simulation::advance(i64 steps) {

@@ -72,6 +72,7 @@ class Simulation {
   void observe(Observer& observer);
   void record_row(bool wanted = true);
   void write_last_row(Observer& observer, bool has_currents);
+  void write_empty_row(Observer& observer) const;
   void check(Observer& observer, const std::function<void()>& test);
   [[noreturn]] void fail_within_step(const std::exception& error, Observer& observer);
   void push_species(int species);

@@ -111,15 +111,15 @@ bool smooths_in_parts(const Problem& problem) {
 }  // namespace
 
 ChargeSource charge_source_of(const Population& population) {
-  ChargeSource source{.charges = population.charge.data(),
-                      .per_count = population.species.charge * population.density_per_count /
-                                   scales_of(population.run.problem).charge_density,
-                      .unstable = population.unstable.data(),
-                      .unit_bits = std::countr_zero(population.dynamics.unit)};
-  const double count = std::ldexp(std::pow(2 / population.phase_per_particle(), 2), source.unit_bits);
-  if (source.unstable != nullptr && count < 0x1p62) source.unstable_from = static_cast<i64>(std::ceil(count));
-  return source;
+  return {.charges = population.charge.data(),
+          .per_count = population.species.charge * population.density_per_count /
+                       scales_of(population.run.problem).charge_density,
+          .unstable = population.unstable.data(),
+          .unstable_from = population.unstable.size() > 0 ? population.charge_at_phase(2)
+                                                          : std::numeric_limits<i64>::max(),
+          .unit_bits = std::countr_zero(population.dynamics.unit)};
 }
+
 ChargeDensity::ChargeDensity(Device& device, const Problem& problem, const PotentialView& view)
     : device_(device),
       problem_(problem),

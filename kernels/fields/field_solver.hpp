@@ -55,11 +55,9 @@ class FieldSolver {
   const Problem& problem_;
   DeviceMaterials materials_;
   RealBuffer potential_;
-  RealBuffer source_;  ///< empty without surfaces: the periodic solver works in place///< empty without
-                       ///< surfaces or without smoothing
+  RealBuffer source_;  ///< empty without surfaces: the periodic solver works in place
   RealBuffer field_;
-  std::vector<RealBuffer>
-      emitted_fields_;  ///< for each species; empty if it gathers `field_`///< see ChargeView
+  std::vector<RealBuffer> emitted_fields_;  ///< for each species; empty if it gathers `field_`
   PotentialView view_;
   ChargeDensity charge_;
   SurfaceLayer layer_;

@@ -98,6 +98,14 @@ struct ParticleView {
     return precision == Precision::float32 ? stored << 32 : stored;
   }
 
+  /// The cell that contains a particle.
+  [[nodiscard]] TONKS_HOST_DEVICE Index3 cell(const Index3& cells, i64 i) const {
+    Index3 at{};
+    for (int axis = 0; axis < dimensions; ++axis)
+      at[axis] = static_cast<int>(multiply_high(static_cast<u64>(cells[axis]), position(axis, i)));
+    return at;
+  }
+
   /// The position as a fraction of the box, in [0, 1).
   [[nodiscard]] TONKS_HOST_DEVICE double fraction(int axis, i64 i) const {
     return static_cast<double>(static_cast<i64>(position(axis, i) >> 11)) * 0x1p-53;

@@ -21,13 +21,7 @@ struct Chosen {
   TONKS_HOST_DEVICE i64 operator[](i64 k) const { return list != nullptr ? list[k] : first + k; }
 
   [[nodiscard]] TONKS_HOST_DEVICE bool in_cut_cell(i64 i) const {
-    if (cell_flags == nullptr) return false;
-    Index3 cell{};
-    for (int axis = 0; axis < particles.dimensions; ++axis) {
-      cell[axis] =
-          static_cast<int>(multiply_high(static_cast<u64>(cells.points[axis]), particles.position(axis, i)));
-    }
-    return cell_flags[cells.index(cell)] == kCutCell;
+    return cell_flags != nullptr && cell_flags[cells.index(particles.cell(cells.points, i))] == kCutCell;
   }
 };
 

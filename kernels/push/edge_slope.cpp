@@ -12,10 +12,8 @@ struct KickByEdgeSlope {
   LevelSetView shapes;
 
   [[nodiscard]] TONKS_HOST_DEVICE bool is_near_surface(i64 i) const {
-    Index3 cell{};
+    const Index3 cell = particles.cell(dynamics.cells, i);
     for (int axis = 0; axis < particles.dimensions; ++axis) {
-      cell[axis] = static_cast<int>(
-          multiply_high(static_cast<u64>(dynamics.cells[axis]), particles.position(axis, i)));
       if (shapes.grid.bounded[axis] && (cell[axis] == 0 || cell[axis] == dynamics.cells[axis] - 1))
         return true;
     }

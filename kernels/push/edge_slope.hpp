@@ -18,7 +18,7 @@ TONKS_HOST_DEVICE bool has_edge_slope(const Dynamics& dynamics) {
 }
 
 /// The change of velocity in one push that the slope adds at a point.
-TONKS_HOST_DEVICE Vec3<double> edge_slope_kick(const Dynamics& dynamics, const LevelSetView& shapes,
+TONKS_OUT_OF_LINE Vec3<double> edge_slope_kick(const Dynamics& dynamics, const LevelSetView& shapes,
                                                const Point& point) {
   const Grid& grid = shapes.grid;
   const RealView field{const_cast<void*>(dynamics.field), dynamics.variant.precision};  // only read

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <stdexcept>
 #include <utility>
 
@@ -142,6 +143,11 @@ Population::Population(const RunContext& context, const Species& description, co
 double Population::phase_per_particle() const {
   return plasma_frequency(species, species.weight / Metric(run.problem.grid).cell_volume()) *
          run.problem.push_interval(species);
+}
+
+i64 Population::charge_at_phase(double phase) const {
+  const double count = std::pow(phase / phase_per_particle(), 2) * static_cast<double>(dynamics.unit);
+  return count < 0x1p62 ? static_cast<i64>(std::ceil(count)) : std::numeric_limits<i64>::max();
 }
 
 Vec3<double> Population::cells_per_velocity() const {

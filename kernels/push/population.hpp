@@ -42,6 +42,8 @@ struct Population {
   [[nodiscard]] Vec3<double> cells_per_velocity() const;
   /// ωp·dt of the species if it has one macro-particle per cell.
   [[nodiscard]] double phase_per_particle() const;
+  /// The smallest fixed-point charge of a node at which ωp·dt reaches `phase`.
+  [[nodiscard]] i64 charge_at_phase(double phase) const;
   /// Whether a step may push, create or remove particles.
   [[nodiscard]] bool changes_in(i64 step) const {
     return species.gains || (species.ends_subcycle(step) && (species.mobile || species.loses));

@@ -110,9 +110,7 @@ int emitter_bit(const Problem& problem, const Source& source) {
   if (source.surface < 0 || !problem.fields.self_consistent) return 0;
   const Surface& surface = problem.surfaces[source.surface];
   if (surface.is_object()) return kObjectsBit;
-  return surface.material != Material::symmetry && problem.grid.cells[surface.side / 2] > 1
-             ? 1 << surface.side
-             : 0;
+  return surface.material != Material::symmetry ? 1 << surface.side : 0;
 }
 
 Injector::Injector(const RunContext& run, const Source& source)

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "app/run/run.hpp"
+#include "core/base/error.hpp"
 #include "io/deck/deck.hpp"
 #include "io/text/files.hpp"
 #include "kernels/backend/devices.hpp"
@@ -149,6 +150,13 @@ std::vector<Overrides> all_methods() {
 Overrides operator+(Overrides first, const Overrides& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
+}
+
+std::string usage_error_of(const std::function<void()>& action) try {
+  action();
+  return "accepted";
+} catch (const UsageError& error) {
+  return error.what();
 }
 
 std::string contents(const std::filesystem::path& file) { return read_file(file, 1 << 30); }

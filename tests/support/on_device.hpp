@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -84,6 +85,9 @@ std::vector<std::vector<int>> awkward_grids();
 std::vector<Overrides> all_methods();
 
 Overrides operator+(Overrides first, const Overrides& second);
+
+/// The message of the UsageError that `action` throws, or "accepted".
+std::string usage_error_of(const std::function<void()>& action);
 
 std::string contents(const std::filesystem::path& file);
 

@@ -185,7 +185,7 @@ i64 PersistentStepper::run() {
 
   const PersistentResult result = result_.download()[0];
   end = static_cast<i64>(result.end);
-  if (result.overflows > 0) throw_product_overflow(end);
+  if (result.overflows > 0) throw_product_overflow();
   for (std::size_t i = 0; i < populations_.size(); ++i) {
     Population& population = populations_[i];
     const auto [kept, born, lost, entered] = result.species[i];

@@ -30,12 +30,7 @@ class Resume : public OnDevice {
   }
 
   std::string refused_resume(const fs::path& folder, const Overrides& overrides = {}) {
-    try {
-      resume(folder, overrides);
-    } catch (const UsageError& error) {
-      return error.what();
-    }
-    return "accepted";
+    return usage_error_of([&] { resume(folder, overrides); });
   }
 };
 TONKS_ON_BOTH_DEVICES(Resume);

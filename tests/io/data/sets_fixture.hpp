@@ -27,12 +27,7 @@ collisions.c = {species = 'e', gas = 'g', cross_sections = 'set.txt'})",
   }
 
   std::string refused(const std::string& file, const Overrides& overrides = {}) {
-    try {
-      read(file, overrides);
-    } catch (const UsageError& error) {
-      return error.what();
-    }
-    return "accepted";
+    return usage_error_of([&] { read(file, overrides); });
   }
 
   const std::string helium_ = block("ELASTIC\nHe\n1.36e-4");
