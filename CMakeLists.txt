@@ -33,6 +33,7 @@ if(TONKS_CUDA)
 endif()
 
 find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS filesystem locale program_options)
+find_package(Eigen3 3.4 REQUIRED CONFIG)
 find_package(fmt 9 REQUIRED)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(muparser REQUIRED)

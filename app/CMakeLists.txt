@@ -2,13 +2,14 @@ add_library(tonks_run STATIC)
 target_link_libraries(tonks_run PUBLIC tonks_engine tonks_io Threads::Threads)
 tonks_unit(tonks_run app_run OPTIONS ${cold_options} FILES
     run/choose_device.cpp run/folder_lock.cpp run/recorder.cpp run/result_files.cpp
-    run/resume.cpp run/room.cpp run/run.cpp run/run_loop.cpp run/size_check.cpp)
+    run/resume.cpp run/room.cpp run/run.cpp run/run_loop.cpp run/size_check.cpp run/small_deck.cpp)
 
 add_library(tonks_cli STATIC)
 target_link_libraries(tonks_cli PUBLIC tonks_run Boost::program_options ${CMAKE_DL_LIBS})
 tonks_unit(tonks_cli app_cli OPTIONS ${cold_options} FILES
     cli/check_command.cpp cli/describe.cpp cli/devices_command.cpp cli/examples_command.cpp cli/launch.cpp
-    cli/options.cpp cli/progress.cpp cli/run_command.cpp cli/stop_request.cpp cli/summary.cpp)
+    cli/options.cpp cli/progress.cpp cli/run_command.cpp cli/stop_request.cpp cli/summary.cpp
+    cli/work_estimate.cpp)
 
 add_executable(tonks)
 tonks_unit(tonks app_main OPTIONS ${cold_options} FILES cli/main.cpp)
@@ -31,6 +32,7 @@ add_dependencies(tonks-verify tonks)
 
 add_executable(tonks-benchmark)
 tonks_unit(tonks-benchmark app_benchmark OPTIONS ${cold_options} FILES
-    benchmark/baselines.cpp benchmark/bench.cpp benchmark/main.cpp benchmark/parts.cpp benchmark/workloads.cpp)
+    benchmark/baselines.cpp benchmark/bench.cpp benchmark/device_parts.cpp benchmark/main.cpp benchmark/parts.cpp
+    benchmark/workloads.cpp)
 target_link_libraries(tonks-benchmark PRIVATE tonks_verify nlohmann_json::nlohmann_json)
 add_dependencies(tonks-benchmark tonks)

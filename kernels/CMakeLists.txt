@@ -1,27 +1,32 @@
 add_library(tonks_engine STATIC)
-target_link_libraries(tonks_engine PUBLIC tonks_core PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
+target_link_libraries(tonks_engine PUBLIC tonks_core PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX PkgConfig::FFTW)
 
 # A file that launches kernels through for_each.hpp belongs to a CUDA unit.
 tonks_unit(tonks_engine particle_stages CUDA FILES
     diagnostics/histogram.cpp diagnostics/moments.cpp diagnostics/particle_sampler.cpp diagnostics/stability.cpp
-    diagnostics/state_hash.cpp diagnostics/tracks.cpp particles/load.cpp particles/sort.cpp push/deposit.cpp
+    diagnostics/state_hash.cpp diagnostics/tracks.cpp particles/census.cpp particles/load.cpp particles/sort.cpp push/deposit.cpp
     push/edge_slope.cpp push/gather_fields.cpp push/synchronize.cpp)
 tonks_unit(tonks_engine field_stages CUDA FILES
     diagnostics/field_diagnostic.cpp diagnostics/field_history.cpp diagnostics/ionization_rate.cpp
     fields/charge_density.cpp fields/electrodes.cpp fields/field_solver.cpp fields/gradient.cpp
-    fields/poisson/axis_transform.cpp fields/poisson/conjugate_gradient.cpp fields/poisson/multigrid.cpp
+    fields/poisson/axis_transform.cpp fields/poisson/capacitance.cpp
+    fields/poisson/conjugate_gradient.cpp fields/poisson/multigrid.cpp
     fields/poisson/open.cpp fields/poisson/periodic.cpp fields/poisson/tridiagonal.cpp fields/surface_layer.cpp)
 tonks_unit(tonks_engine event_stages CUDA FILES
     boundaries/particle_boundaries.cpp boundaries/secondaries.cpp collisions/monte_carlo_collisions.cpp
-    push/reference_mover.cpp sources/injector.cpp)
+    sources/injector.cpp)
+tonks_unit(tonks_engine reference_mover CUDA FILES push/reference_mover.cpp)
 
 tonks_unit(tonks_engine engine_host FILES
     backend/cpu/cpu_device.cpp backend/cpu/fourier.cpp backend/cpu/machine.cpp backend/device.cpp
     collisions/product_room.cpp diagnostics/local_plasma.cpp diagnostics/snapshots.cpp engine/persistent/stepper.cpp
     engine/run_monitor.cpp engine/run_monitor_collisions.cpp engine/simulation.cpp
-    fields/poisson/box.cpp parallel/communicator.cpp
+    fields/poisson/box.cpp fields/poisson/box_operator.cpp fields/poisson/capacitance_matrix.cpp
+    fields/poisson/modified_rows.cpp parallel/communicator.cpp
     parallel/reduction.cpp particles/particles.cpp particles/serialize.cpp push/cpu/mover.cpp push/mover.cpp
     push/particle_push.cpp push/population.cpp)
+
+tonks_unit(tonks_engine dense_matrices FILES fields/dense.cpp)
 
 # Only the last batch of a tile is short, so the ends of the movers' loops are not worth compiling twice.
 set(mover_options $<$<CXX_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0>)
@@ -30,10 +35,13 @@ tonks_unit(tonks_engine cpu_mover_double OPTIONS ${mover_options} FILES push/cpu
 
 if(TONKS_CUDA)
   tonks_unit(tonks_engine cuda_backend CUDA FILES
-      backend/cuda/cuda_device.cu backend/cuda/cufft_library.cu backend/cuda/fourier.cu backend/cuda/rank_by_key.cu)
+      backend/cuda/cuda_device.cu backend/cuda/cufft_library.cu backend/cuda/fourier.cu backend/cuda/launch_queue.cu
+      backend/cuda/rank_by_key.cu)
   tonks_unit(tonks_engine cuda_mover_single CUDA FILES push/cuda/mover.cu)
   tonks_unit(tonks_engine cuda_mover_double CUDA FILES push/cuda/mover_double.cu)
-  tonks_unit(tonks_engine cuda_persistent CUDA FILES engine/persistent/cuda/kernel.cu fields/poisson/cuda/poisson_1d.cu)
+  tonks_unit(tonks_engine cuda_persistent CUDA FILES
+      engine/persistent/cuda/kernel.cu fields/cuda/line_step.cu fields/poisson/cuda/line_product.cu
+      fields/poisson/cuda/poisson_1d.cu fields/poisson/cuda/warp_lines.cu)
   target_link_libraries(tonks_engine PRIVATE ${CMAKE_DL_LIBS})
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
   target_compile_definitions(tonks_engine PUBLIC TONKS_HAS_CUDA

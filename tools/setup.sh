@@ -8,8 +8,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # lists them and goes on: modules or conda may supply the same libraries, and CMake says so if not.
 install_missing() {
   set -- cmake g++ make ninja-build pkg-config libboost-filesystem-dev libboost-locale-dev \
-    libboost-program-options-dev libfftw3-dev libfmt-dev libhdf5-dev libmuparser-dev libopenmpi-dev \
-    librandom123-dev libtomlplusplus-dev libvtk9-dev nlohmann-json3-dev openmpi-bin "$@"
+    libboost-program-options-dev libeigen3-dev libfftw3-dev libfmt-dev libhdf5-dev libmuparser-dev \
+    libopenmpi-dev librandom123-dev libtomlplusplus-dev libvtk9-dev nlohmann-json3-dev openmpi-bin "$@"
   if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
     [[ -x $root/build/tonks ]] ||
       echo "This system has no apt, so nothing is installed. Tonks needs what Debian calls: $*" >&2

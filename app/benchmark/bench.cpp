@@ -44,7 +44,10 @@ Timing Bench::time(const Workload& workload, std::optional<int> repeats) {
     nlohmann::json record = nlohmann::json::parse(stream);
     all.push_back({record["particle_steps"].get<double>() / record["loop_seconds"].get<double>(),
                    wall_seconds, record["peak_bytes"].get<double>(), history["electrons_count"][0],
-                   record["state_hash"].get<std::string>()});
+                   record["state_hash"].get<std::string>(),
+                   record["loop_seconds"].get<double>() / record["steps"].get<double>(),
+                   record["startup_seconds"].get<double>(),
+                   record["stage_seconds"].get<std::map<std::string, double>>()});
     record["arguments"] = runner.runs().back();
     record["wall_seconds"] = wall_seconds;
     runs_.push_back(record.dump());

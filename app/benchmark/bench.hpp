@@ -31,6 +31,9 @@ struct Timing {
   double peak_bytes;
   double particles;  ///< at the start
   std::string state_hash;
+  double step_seconds;
+  double startup_seconds;
+  std::map<std::string, double> stage_seconds;  ///< of the whole run, by the names in run.json
 };
 
 struct Figure {
@@ -73,6 +76,10 @@ struct Part {
   std::string name;
   std::function<void(Bench&)> run;
 };
+
+/// The decks of real devices, which `gpu_parts` and `cpu_parts` include.
+std::vector<Part> gpu_device_parts();
+std::vector<Part> cpu_device_parts();
 
 std::vector<Part> gpu_parts();
 /// `warpx` is the folder of the WarpX input files, or empty.

@@ -40,7 +40,7 @@ std::vector<Part> choose_parts(std::vector<Part> parts, const Arguments& names) 
 int benchmark(const Arguments& arguments) {
   std::string device = "auto";
   std::string json = "benchmark.json";
-  std::string warpx;
+  std::string warpx = beside_program("inputs/benchmark/warpx");
   int repeats = 3;
   CommandLine line(fmt::format(
       "tonks-benchmark [OPTION]... [PART]...\nTimes Tonks, checks the physics of each run, and holds the "
@@ -53,9 +53,9 @@ int benchmark(const Arguments& arguments) {
                  "where the figures go (default: benchmark.json)");
   line.options()("repeats", po::value(&repeats)->value_name("N"),
                  "the runs of which the median counts (default: 3)");
-  line.options()(
-      "warpx", po::value(&warpx)->value_name("DIR"),
-      "a folder with thermal2d.in, thermal3d.in and turner1.in, to time WarpX on a CPU if it is on the PATH");
+  line.options()("warpx", po::value(&warpx)->value_name("DIR"),
+                 "other decks thermal2d.in, thermal3d.in and turner1.in, with which WarpX is timed on a CPU "
+                 "if it is on the PATH");
   if (!line.parse(arguments, 0, arguments.size())) return 0;
   if (repeats < 1) throw UsageError(fmt::format("--repeats is {}. Use 1 or more.", repeats));
   auto [opened, description] = choose_device(device, choose_threads());

@@ -151,10 +151,10 @@ Part two_ranks(const std::string& label, const Workload& workload, std::optional
 }  // namespace
 
 std::vector<Part> gpu_parts() {
-  return {
+  std::vector<Part> parts{
       {"baselines", gpu_baselines},
       against_limit("2d", "thermal 2D", large_2d(), 32, 70),
-      against_limit("3d", "thermal 3D", large_3d(), 48, 45),
+      against_limit("3d", "thermal 3D", large_3d(), 48, 60),
       against_limit("clustered", "clustered 2D", clustered_workload(2048, 400), 32, 40),
       against_limit("beam", "beam 2D", beam_workload(2048, 400), 32, 40),
       against_limit("discharge", "2D with B, walls and collisions", discharge_workload(2048, 300), 48, 40),
@@ -170,11 +170,13 @@ std::vector<Part> gpu_parts() {
          methods(bench, large_2d(), "thermal 2D");
          methods(bench, large_3d(), "thermal 3D");
        }}};
+  std::ranges::move(gpu_device_parts(), std::back_inserter(parts));
+  return parts;
 }
 
 std::vector<Part> cpu_parts(const std::filesystem::path& warpx) {
   const Workload plane = thermal_workload(2, 256, 300).on_threads(1);
-  return {
+  std::vector<Part> parts{
       {"2d", [=](Bench& bench) { against_warpx(bench, warpx, 2, plane, 15); }},
       {"3d",
        [=](Bench& bench) { against_warpx(bench, warpx, 3, thermal_workload(3, 64, 200).on_threads(1), 8); }},
@@ -184,6 +186,8 @@ std::vector<Part> cpu_parts(const std::filesystem::path& warpx) {
       {"methods", [=](Bench& bench) {
          methods(bench, plane.with({"species.electrons.per_cell=16"}), "one core, thermal 2D × 16");
        }}};
+  std::ranges::move(cpu_device_parts(), std::back_inserter(parts));
+  return parts;
 }
 
 }  // namespace tonks

@@ -49,7 +49,7 @@ int run(const Arguments& arguments, Communicator& ranks) {
                  "the folder for the results (default: the deck's name with .out, here)");
   add_overrides(line, options.deck);
   line.options()("device", po::value(&options.device)->value_name("NAME"),
-                 "auto (the default: a usable GPU, else the CPU), cpu, gpu or gpu:N");
+                 "auto (the default: a usable GPU, unless the deck is tiny), cpu, gpu or gpu:N");
   line.options()("threads",
                  po::value<int>()->value_name("N")->notifier([&](int count) { options.threads = count; }),
                  "threads of each rank on the CPU (default: one for each core that it may use)");

@@ -27,8 +27,16 @@ Progress::~Progress() {
   if (columns_ > 0) stream_ << kClearLine << std::flush;
 }
 
+/// Uses the rate of the last 10 to 20 % of the time, because a plasma can grow.
+double Progress::seconds_left(i64 step, double seconds) {
+  const Mark now{work_before_(step), seconds};
+  if (seconds >= 1.1 * marks_[1].seconds && now.work > marks_[1].work) marks_ = {marks_[1], now};
+  return (work_before_(steps_) - now.work) * (seconds - marks_[0].seconds) / (now.work - marks_[0].work);
+}
+
 void Progress::update(i64 step, i64 particle_steps, double seconds) {
   if (step == 0) return;
+  const double left = seconds_left(step, seconds);
   const double waited = seconds - shown_seconds_;
   const bool another_tenth = 10 * step / steps_ > 10 * shown_step_ / steps_;
   if (columns_ > 0 ? waited < 0.1 && shown_step_ > 0 : waited < (another_tenth ? 1 : 600)) return;
@@ -38,7 +46,7 @@ void Progress::update(i64 step, i64 particle_steps, double seconds) {
   const double done = static_cast<double>(step) / static_cast<double>(steps_);
   std::string text =
       fmt::format("{:3} %  step {}/{}  {:.2e} particle-steps/s  {} left", 100 * step / steps_, step, steps_,
-                  static_cast<double>(particle_steps) / seconds, duration_text(seconds * (1 - done) / done));
+                  static_cast<double>(particle_steps) / seconds, duration_text(left));
   if (columns_ == 0) {
     stream_ << text << '\n';
     return;

@@ -7,7 +7,9 @@
 #include "app/cli/progress.hpp"
 #include "app/cli/stop_request.hpp"
 #include "app/cli/summary.hpp"
+#include "app/cli/work_estimate.hpp"
 #include "io/text/strings.hpp"
+#include "kernels/engine/simulation.hpp"
 
 namespace tonks {
 namespace {
@@ -32,7 +34,10 @@ class Console final : public RunListener {
                 << (run.device.is_gpu() ? describe_gpu_steps(run) : "");
       if (resumed)
         std::cerr << fmt::format("Resuming from the checkpoint of step {}\n", count_text(*resumed));
-      progress_.emplace(std::cerr, terminal_columns(), run.problem.steps);
+      const bool persistent = run.device.is_gpu() && !persistent_obstacle(run);
+      progress_.emplace(
+          std::cerr, terminal_columns(), run.problem.steps,
+          [&problem = run.problem, persistent](i64 step) { return work_before(problem, persistent, step); });
     }
     if (options_.resume && !resumed)
       std::cerr << fmt::format("There is no checkpoint in '{}' yet, so the run starts from the beginning.\n",

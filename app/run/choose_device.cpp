@@ -47,6 +47,12 @@ ChosenDevice take_gpu_in_turn(const GpuCount& gpus, int turn, const std::functio
   return {nullptr, "no GPU is usable: " + cause};
 }
 
+ChosenDevice cpu_because(const std::string& reason, int threads, const Tuning& tuning) {
+  ChosenDevice cpu = take_cpu(threads, tuning);
+  cpu.description += ", because " + reason;
+  return cpu;
+}
+
 ChosenDevice choose_device(const std::string& request, int threads, const Tuning& tuning, int turn) {
   if (request == "cpu") return take_cpu(threads, tuning);
   if (request == "auto" || request == "gpu") {
@@ -57,9 +63,7 @@ ChosenDevice choose_device(const std::string& request, int threads, const Tuning
       return gpu;
     }
     if (request == "gpu") throw UsageError(gpu.description + ". Use --device cpu to run without one.");
-    ChosenDevice cpu = take_cpu(threads, tuning);
-    cpu.description += ", because " + gpu.description;
-    return cpu;
+    return cpu_because(gpu.description, threads, tuning);
   }
   int index = -1;
   const char* end = request.data() + request.size();

@@ -22,6 +22,9 @@ int choose_threads(Communicator& ranks = Communicator::serial());
 /// of the rank on its cluster node, and distributes the ranks over the usable GPUs. Throws a UsageError.
 ChosenDevice choose_device(const std::string& request, int threads, const Tuning& tuning = {}, int turn = 0);
 
+/// The CPU, with the reason why "auto" has chosen it.
+ChosenDevice cpu_because(const std::string& reason, int threads, const Tuning& tuning = {});
+
 /// Tries the GPUs in cyclic order, starting at `turn`. `open` opens a GPU by its index, or throws a
 /// UsageError. If no GPU is usable, the device is null and the description gives the reason.
 ChosenDevice take_gpu_in_turn(const GpuCount& gpus, int turn, const std::function<ChosenDevice(int)>& open);

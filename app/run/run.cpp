@@ -10,6 +10,7 @@
 #include "app/run/room.hpp"
 #include "app/run/run_loop.hpp"
 #include "app/run/size_check.hpp"
+#include "app/run/small_deck.hpp"
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
 #include "io/output/folder.hpp"
@@ -134,9 +135,16 @@ bool follow(const RunSetting& setting) {
 bool run_deck(const RunOptions& options, RunListener& listener, Communicator& ranks) {
   const Stopwatch since_start;
 
-  const ChosenDevice chosen = choose_device(options.device, options.threads.value_or(choose_threads(ranks)),
-                                            {}, ranks.rank_on_node());
+  const int threads = options.threads.value_or(choose_threads(ranks));
+  ChosenDevice chosen = choose_device(options.device, threads, {}, ranks.rank_on_node());
   Deck deck = read_deck(options.deck.file, options.deck.overrides, run_size_check(*chosen.device, ranks));
+  if (options.device == "auto") {
+    // A resumed run stays on the GPU on which it began.
+    bool stays = ranks.is_first() && options.resume && recorded_device(options.output / "run.json") == "gpu";
+    ranks.broadcast(stays);
+    const std::optional<std::string> reason = reason_for_cpu(deck.problem);
+    if (chosen.device->is_gpu() && reason && !stays) chosen = cpu_because(*reason, threads);
+  }
   const RunSetting setting{{deck.problem, *chosen.device, ranks}, deck, options, listener, since_start};
   require_alike(ranks, *chosen.device, deck, options);
   require_room(setting.run);

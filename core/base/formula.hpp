@@ -131,9 +131,10 @@ TONKS_OUT_OF_LINE double evaluate(const Instruction* program, int length, Spacet
 struct FormulaView {
   const Instruction* program = nullptr;
   int length = 0;
+  double constant = 0;  ///< the value of a formula without a program
 
   TONKS_HOST_DEVICE double operator()(const SpacetimePoint& point) const {
-    return evaluate(program, length, point);
+    return length == 0 ? constant : evaluate(program, length, point);
   }
 };
 

@@ -25,6 +25,12 @@
 #define TONKS_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
+#ifdef __CUDA_ARCH__
+#define TONKS_UNROLL_ON_GPU TONKS_UNROLL
+#else
+#define TONKS_UNROLL_ON_GPU TONKS_NO_UNROLL
+#endif
+
 namespace tonks {
 
 using i64 = std::int64_t;

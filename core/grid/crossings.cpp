@@ -92,8 +92,8 @@ std::optional<LayerNode> layer_node(const Grid& grid, const EmbeddedBoundary& bo
   const Vec3<double> aside =
       make_vec<3>([&](int axis) { return (offset[axis] - height * normal[axis]) / spacing[axis]; });
   const Vec3<double> extent = normal * spacing;
-  const double cell = std::sqrt(
-      dot(extent, extent));  // Above a flat surface, no cell at this height has a corner inside the object.
+  const double cell = std::sqrt(dot(extent, extent));
+  // Above a flat surface, no cell at this height has a corner inside the object.
   const double thickness =
       std::max(cells * cell, 1.02 * (std::abs(extent[0]) + std::abs(extent[1]) + std::abs(extent[2])));
   const bool inside = boundary.owner[grid.nodes().index(node)] != 0;

@@ -72,9 +72,11 @@ struct DensityMap {
     const double turned = uniform + sum[parts];
     constexpr double kBelowOne = 1 - 0x1p-48;
     const double wanted = std::min(turned - std::floor(turned), double{kBelowOne}) * sum[parts - 1];
+    // A bisection. Its first two trials find the part at once where the density is uniform.
+    const int guess = static_cast<int>(std::min(turned - std::floor(turned), double{kBelowOne}) * parts);
     int part = 0;
-    for (int last = parts - 1; part < last;) {
-      const int middle = (part + last) / 2;
+    for (int last = parts - 1, trial = 0; part < last; ++trial) {
+      const int middle = trial < 2 ? std::min(std::max(guess - trial, part), last - 1) : (part + last) / 2;
       if (sum[middle] > wanted) {
         last = middle;
       } else {

@@ -16,6 +16,11 @@ inline constexpr std::array<const char*, 6> kSideNames{"x_low",  "x_high", "y_lo
 
 using Index3 = std::array<int, 3>;
 
+/// `index[axis]`. A GPU keeps an array in registers only if no subscript is a variable.
+TONKS_HOST_DEVICE int index_along(const Index3& index, int axis) {
+  return axis == 0 ? index[0] : axis == 1 ? index[1] : index[2];
+}
+
 /// The size of a 3D array of points. The x index varies fastest in memory.
 struct Extent {
   Index3 points{1, 1, 1};
@@ -36,6 +41,16 @@ struct Extent {
     return {index % points[0], row % points[1], row / points[1]};
   }
 };
+
+/// Calls `body(axis)` for each axis of a grid. The loop is unrolled, so that a GPU keeps small arrays in
+/// registers.
+template <class Body>
+TONKS_HOST_DEVICE void for_axes(int dimensions, const Body& body) {
+  TONKS_UNROLL_ON_GPU
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis < dimensions) body(axis);
+  }
+}
 
 /// Wraps an index into [0, period). The index must be less than one period outside this range.
 TONKS_HOST_DEVICE int wrap(int index, int period) {
@@ -73,7 +88,7 @@ struct Grid {
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE bool on_wall(const Index3& node, int axis) const {
-    return bounded[axis] && (node[axis] == 0 || node[axis] == cells[axis]);
+    return bounded[axis] && (index_along(node, axis) == 0 || index_along(node, axis) == cells[axis]);
   }
 
   /// The nodes as the output files store them: both ends of each axis are included, also on a periodic axis.

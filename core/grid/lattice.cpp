@@ -1,6 +1,7 @@
 #include "core/grid/lattice.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace tonks {
@@ -56,6 +57,38 @@ Extent field_lattice(const Grid& grid, const ExternalField& field) {
   Extent lattice =
       refine(grid, {formulas.data(), &formulas[1], &formulas[2]}, field.uses(kTime) ? 1 << 10 : 1 << 18);
   for (int& points : lattice.points) points += points > 1 ? 1 : 0;
+  return lattice;
+}
+
+Extent coarsened_lattice(const Grid& grid, const ExternalField& field, double tolerance) {
+  const Extent fine = field_lattice(grid, field);
+  if (field.uses(kTime) || fine.count() > 1 << 19) return fine;
+  std::vector<double> values;
+  double largest = 0;
+  for (const Formula& formula : field.formulas) {
+    for (int i = 0; !formula.is_zero() && i < fine.count(); ++i) {
+      const Index3 at = fine.point(i);
+      largest = std::max(largest, std::abs(values.emplace_back(formula(lattice_point(
+                                      grid, fine, {1.0 * at[0], 1.0 * at[1], 1.0 * at[2]}, 0)))));
+    }
+  }
+  const auto can_skip = [&](int axis, int every) {
+    const i64 stride = fine.stride(axis);
+    for (i64 i = 0; i < std::ssize(values); ++i) {
+      const i64 past = i / stride % fine.points[axis] % every;
+      if (past == 0) continue;
+      const double line = std::lerp(values[i - past * stride], values[i + (every - past) * stride],
+                                    static_cast<double>(past) / every);
+      if (!(std::abs(line - values[i]) <= tolerance * largest)) return false;
+    }
+    return true;
+  };
+  Extent lattice = fine;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int parts = fine.points[axis] - 1;
+    for (int every = 2; parts > 0 && parts % every == 0 && can_skip(axis, every); every *= 2)
+      lattice.points[axis] = parts / every + 1;
+  }
   return lattice;
 }
 

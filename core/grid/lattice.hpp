@@ -19,6 +19,10 @@ Extent density_lattice(const Grid& grid, const Formula& density);
 /// of each axis along which the field varies.
 Extent field_lattice(const Grid& grid, const ExternalField& field);
 
+/// The `field_lattice`, without the points that linear interpolation reproduces within `tolerance`, relative
+/// to the largest component. A small table stays in the caches.
+Extent coarsened_lattice(const Grid& grid, const ExternalField& field, double tolerance);
+
 /// The coordinates of the point with the index `at` in a `field_lattice`. The index may be fractional.
 TONKS_HOST_DEVICE SpacetimePoint lattice_point(const Grid& grid, const Extent& lattice,
                                                const std::array<double, 3>& at, double time) {

@@ -19,11 +19,12 @@ using Point = Vec3<double>;
 /// Maps a point into the box. Wraps it along a periodic axis, and clamps it to the walls along a bounded
 /// axis.
 TONKS_HOST_DEVICE Point into_box(const Grid& grid, Point point) {
-  for (int axis = 0; axis < grid.dimensions; ++axis) {
+  for_axes(grid.dimensions, [&](int axis) {
     const double cells = grid.cells[axis];
+    if (point[axis] >= 0 && point[axis] < cells) return;
     point[axis] = grid.bounded[axis] ? std::min(std::max(point[axis], 0.0), cells)
                                      : point[axis] - cells * std::floor(point[axis] / cells);
-  }
+  });
   return point;
 }
 
@@ -32,25 +33,29 @@ class Corners {
  public:
   TONKS_HOST_DEVICE Corners(const Grid& grid, const Point& point) : count_(1 << grid.dimensions) {
     const Point inside = into_box(grid, point);
-    for (int axis = 0; axis < grid.dimensions; ++axis) {
+    for_axes(grid.dimensions, [&](int axis) {
       const int cells = grid.cells[axis];
       const double x = inside[axis];
       nodes_[axis][0] = std::min(std::max(static_cast<int>(x), 0), cells - 1);
       nodes_[axis][1] = grid.bounded[axis] ? nodes_[axis][0] + 1 : wrap(nodes_[axis][0] + 1, cells);
       fraction_[axis] = x - nodes_[axis][0];
-    }
+    });
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE int count() const { return count_; }
 
   [[nodiscard]] TONKS_HOST_DEVICE Index3 node(int corner) const {
-    return {nodes_[0][corner & 1], nodes_[1][corner >> 1 & 1], nodes_[2][corner >> 2]};
+    const auto along = [&](int axis) {
+      return (corner >> axis & 1) != 0 ? nodes_[axis][1] : nodes_[axis][0];
+    };
+    return {along(0), along(1), along(2)};
   }
 
   /// The weight of a corner. If `derivative` is an axis, returns the derivative of the weight along this
   /// axis.
   [[nodiscard]] TONKS_HOST_DEVICE double weight(int corner, int derivative = -1) const {
     double product = 1;
+    TONKS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const bool upper = (corner >> axis & 1) != 0;
       product *= axis == derivative ? (upper ? 1 : -1) : upper ? fraction_[axis] : 1 - fraction_[axis];
@@ -60,7 +65,7 @@ class Corners {
 
   /// The distance from a corner to the point along an axis, in cells.
   [[nodiscard]] TONKS_HOST_DEVICE double offset(int corner, int axis) const {
-    return fraction_[axis] - (corner >> axis & 1);
+    return (axis == 0 ? fraction_[0] : axis == 1 ? fraction_[1] : fraction_[2]) - (corner >> axis & 1);
   }
 
  private:
@@ -101,19 +106,41 @@ struct LevelSetView {
   /// nodes.
   const std::uint16_t* skin = nullptr;
 
+  /// ψ on the corners of the cell that contains a point.
+  struct Cell {
+    Corners corners;
+    std::array<double, 8> values;
+
+    TONKS_HOST_DEVICE Cell(const LevelSetView& shapes, const Point& point) : corners(shapes.grid, point) {
+      const Extent nodes = shapes.grid.nodes();
+      TONKS_UNROLL_ON_GPU
+      for (int k = 0; k < 8; ++k)
+        values[k] = k < corners.count() ? shapes.level_set[nodes.index(corners.node(k))] : 0;
+    }
+
+    /// ψ, or its derivative along an axis, at the point plus `shift`.
+    [[nodiscard]] TONKS_HOST_DEVICE double at(int derivative, const Vec3<double>& shift = {}) const {
+      const auto between = [&](int axis, double low, double high) {
+        const double fraction = corners.offset(0, axis) + shift[axis];
+        return axis == derivative ? high - low : (1 - fraction) * low + fraction * high;
+      };
+      const auto plane = [&](int k) {
+        return between(1, between(0, values[k], values[k + 1]), between(0, values[k + 2], values[k + 3]));
+      };
+      return between(2, plane(0), plane(4));
+    }
+  };
+
   /// ψ at a point. If `derivative` is an axis, returns the derivative of ψ along this axis, per cell.
   [[nodiscard]] TONKS_HOST_DEVICE double at(const Point& point, int derivative = -1) const {
-    const Corners corners(grid, point);
-    double sum = 0;
-    for (int k = 0; k < corners.count(); ++k)
-      sum += corners.weight(k, derivative) * level_set[grid.nodes().index(corners.node(k))];
-    return sum;
+    return Cell(*this, point).at(derivative);
   }
 
   /// The unit normal, which points out of the object. It is the zero vector where ∇ψ = 0.
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> normal(const Point& point) const {
+    const Cell cell(*this, point);
     Vec3<double> slope{};
-    for (int axis = 0; axis < grid.dimensions; ++axis) slope[axis] = at(point, axis) / grid.spacing(axis);
+    for_axes(grid.dimensions, [&](int axis) { slope[axis] = cell.at(axis) / grid.spacing(axis); });
     const double square = dot(slope, slope);
     return square > 0 ? (1 / std::sqrt(square)) * slope : slope;
   }
@@ -140,25 +167,30 @@ struct LevelSetView {
   /// particle cannot jump over a thin plate. Bisection then locates the entry.
   [[nodiscard]] TONKS_HOST_DEVICE double free_fraction(const Point& from, const Point& path,
                                                        double most) const {
-    const auto inside = [&](double part) { return at(multiply_add(part, path, from)) <= 0; };
     // A particle that starts slightly inside an object may move outwards.
-    bool was_inside = inside(0);
+    const Cell start(*this, from);
+    bool was_inside = start.at(-1) <= 0;
     double slope = 0;
-    for (int axis = 0; was_inside && axis < grid.dimensions; ++axis) slope += path[axis] * at(from, axis);
+    for_axes(was_inside ? grid.dimensions : 0, [&](int axis) { slope += path[axis] * start.at(axis); });
     if (slope < 0) return 0;
     constexpr int kMaxFaces = 10000;
     double before = 0;
     for (int face = 0; before < most && face < kMaxFaces; ++face) {
       double next = most;
-      for (int axis = 0; axis < grid.dimensions; ++axis) {
-        if (path[axis] == 0) continue;
+      for_axes(grid.dimensions, [&](int axis) {
+        if (path[axis] == 0) return;
         const double x = from[axis] + before * path[axis];
         next = std::min(next,
                         ((path[axis] > 0 ? std::floor(x + 1e-8) + 1 : std::ceil(x - 1e-8) - 1) - from[axis]) /
                             path[axis]);
-      }
-      const bool is_inside = inside(next);
+      });
+      const bool is_inside = at(multiply_add(next, path, from)) <= 0;
       if (is_inside && !was_inside) {
+        // This part of the segment lies in one cell.
+        const double middle = (before + next) / 2;
+        const Cell cell(*this, multiply_add(middle, path, from));
+        const auto inside = [&](double part) { return cell.at(-1, (part - middle) * path) <= 0; };
+        TONKS_NO_UNROLL
         for (int round = 0; round < 24; ++round)
           (inside((before + next) / 2) ? next : before) = (before + next) / 2;
         return before;

@@ -17,6 +17,13 @@ TONKS_HOST_DEVICE Vec3<Real> boris_rotate(const Vec3<Real>& u, const Vec3<Real>&
   return multiply_add(2 / (1 + dot(turn, turn)), cross(halfway, turn), u);
 }
 
+/// `boris_rotate` for a t along z.
+template <class Real>
+TONKS_HOST_DEVICE Vec<Real, 2> boris_rotate_in_plane(const Vec<Real, 2>& u, Real turn) {
+  const auto crossed = [turn](const Vec<Real, 2>& v) { return Vec<Real, 2>{{v[1] * turn, -v[0] * turn}}; };
+  return multiply_add(2 / (1 + turn * turn), crossed(u + crossed(u)), u);
+}
+
 /// The vector t for the angle θ/2: t/(1 + √(1 + t²)). Two such rotations equal the rotation of one step.
 template <class Real>
 TONKS_HOST_DEVICE Vec3<Real> half_rotation(const Vec3<Real>& turn) {

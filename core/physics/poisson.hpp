@@ -52,22 +52,25 @@ struct PotentialView {
   MaterialView materials;
 
   [[nodiscard]] TONKS_HOST_DEVICE Index3 beside(Index3 node, int axis, int shift) const {
-    node[axis] = wrap(node[axis] + shift, nodes.points[axis]);
+    TONKS_UNROLL
+    for (int own = 0; own < 3; ++own)
+      node[own] = own == axis ? wrap(node[own] + shift, nodes.points[own]) : node[own];
     return node;
   }
   [[nodiscard]] TONKS_HOST_DEVICE double at(const Index3& node) const { return values[nodes.index(node)]; }
 
   /// Whether the node has an edge to the next node (shift = 1) or to the previous node (shift = −1).
   [[nodiscard]] TONKS_HOST_DEVICE bool has_edge(const Index3& node, int axis, int shift) const {
-    return !grid.bounded[axis] || node[axis] != (shift > 0 ? grid.cells[axis] : 0);
+    return !grid.bounded[axis] || index_along(node, axis) != (shift > 0 ? grid.cells[axis] : 0);
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE Material wall_at(const Index3& node, int axis) const {
-    return sides[2 * axis + (node[axis] == 0 ? 0 : 1)];
+    return index_along(node, axis) == 0 ? sides[2 * axis] : sides[2 * axis + 1];
   }
 
   /// Whether a node lies on a conducting wall. Walls normal to the axis `except` do not count.
   [[nodiscard]] TONKS_HOST_DEVICE bool on_conductor(const Index3& node, int except = -1) const {
+    TONKS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       if (axis != except && grid.on_wall(node, axis) && wall_at(node, axis) == Material::conductor)
         return true;
@@ -92,17 +95,21 @@ struct PotentialView {
   [[nodiscard]] TONKS_HOST_DEVICE double transferred_flux(const Index3& node, int axis) const {
     if (materials.charge_transfer[axis] == nullptr) return 0;
     const double fraction = materials.charge_transfer[axis][nodes.index(node)];
-    if (fraction == 0) return 0;
-    const Index3 inner = fraction > 0 ? node : beside(node, axis, 1);
-    return fraction * Metric(grid).volume_fraction(inner) * source[nodes.index(inner)] /
-           inverse_spacing[axis];
+    const auto charge = [&](const Index3& inner) {
+      return Metric(grid).volume_fraction(inner) * source[nodes.index(inner)];
+    };
+    // A GPU loads both charges while it waits for the fraction.
+    const double own = charge(node);
+    const double next = charge(beside(node, axis, 1));
+    return fraction == 0 ? 0 : fraction * (fraction > 0 ? own : next) / inverse_spacing[axis];
   }
 
   /// εE on the edge from a node to the next node. This equals E on the part of the edge that is in vacuum.
   [[nodiscard]] TONKS_HOST_DEVICE double edge_field(const Index3& node, int axis) const {
     if (!materials.any()) return slope(node, axis);
+    const double transferred = transferred_flux(node, axis);
     return slope(node, axis) * materials.flux_density_factor[axis][nodes.index(node)] +
-           transferred_flux(node, axis) / Metric(grid).area_fraction(node, axis);
+           (transferred == 0 ? 0 : transferred / Metric(grid).area_fraction(node, axis));
   }
   /// Σ a·c·slope² over the edges that start at a node: the node's contribution to ∫εE² dV, with dV in cells.
   [[nodiscard]] TONKS_HOST_DEVICE double field_square(const Index3& node) const {
@@ -119,7 +126,7 @@ struct PotentialView {
   /// volume. It is 0 on a free node. On a node of a conductor, it is the surface charge.
   [[nodiscard]] TONKS_HOST_DEVICE double gauss_residual(const Index3& node) const {
     double flux = 0;
-    for (int axis = 0; axis < grid.dimensions; ++axis) {
+    for_axes(grid.dimensions, [&](int axis) {
       const Index3 before = beside(node, axis, -1);
       if (has_edge(node, axis, 1))
         flux += (edge_coefficient(node, axis) * slope(node, axis) + transferred_flux(node, axis)) *
@@ -127,14 +134,17 @@ struct PotentialView {
       if (has_edge(node, axis, -1))
         flux -= (edge_coefficient(before, axis) * slope(before, axis) + transferred_flux(before, axis)) *
                 inverse_spacing[axis];
-    }
+    });
     return flux - Metric(grid).volume_fraction(node) * source[nodes.index(node)];
   }
 
   /// E on a node, by the central difference (φᵢ₋₁ − φᵢ₊₁)/(2·dx). On a surface, returns the field just
   /// outside the surface.
   [[nodiscard]] TONKS_HOST_DEVICE double node_field(const Index3& node, int axis) const {
-    if (materials.any() || grid.on_wall(node, axis)) return field_near_surface(node, axis);
+    if (materials.any() || grid.on_wall(node, axis)) return call_field_near_surface(node, axis);
+    return central_field(node, axis);
+  }
+  [[nodiscard]] TONKS_HOST_DEVICE double central_field(const Index3& node, int axis) const {
     return 0.5 * (at(beside(node, axis, -1)) - at(beside(node, axis, 1))) * inverse_spacing[axis];
   }
 
@@ -149,18 +159,26 @@ struct PotentialView {
     return own * next > 0 ? 1 : own > 0 ? 1 - next / own : 0x1p-60;
   }
 
-  [[nodiscard]] TONKS_OUT_OF_LINE double field_near_surface(Index3 node, int axis) const {
+  [[nodiscard]] TONKS_OUT_OF_LINE double call_field_near_surface(Index3 node, int axis) const {
+    return field_near_surface(node, axis);
+  }
+
+ public:
+  /// `node_field` on a wall, or in a box with objects.
+  [[nodiscard]] TONKS_HOST_DEVICE double field_near_surface(const Index3& node, int axis) const {
     const double permittivity = materials.permittivity_at(nodes.index(node));
     const bool wall = grid.on_wall(node, axis);
     if (wall && wall_at(node, axis) == Material::symmetry) return 0;
     double sum = 0;
     double edges = 0;
+    TONKS_UNROLL_ON_GPU
     for (int shift = -1; shift <= 1; shift += 2) {
       const Index3 other = beside(node, axis, shift);
+      const double value = edge_field(shift > 0 ? node : other, axis);
+      const double weight = edge_weight(node, other);
       if (!has_edge(node, axis, shift) || permittivity + materials.permittivity_at(nodes.index(other)) == 0)
         continue;
-      const double weight = edge_weight(node, other);
-      sum += weight * edge_field(shift > 0 ? node : other, axis);
+      sum += weight * value;
       edges += weight;
     }
     if (permittivity == 0) return edges > 0 ? sum / edges : 0;
@@ -168,12 +186,13 @@ struct PotentialView {
     // Extrapolate from the middle of the edge to the wall with Gauss's law for the half cell. With x normal
     // to the wall, ∂(εEₓ)/∂x is ρ minus the tangential divergence of εE.
     double divergence = source[nodes.index(node)];
-    for (int across = 0; across < grid.dimensions; ++across) {
-      if (grid.on_wall(node, across)) continue;
+    for_axes(grid.dimensions, [&](int across) {
+      if (grid.on_wall(node, across)) return;
       divergence += permittivity * (slope(beside(node, across, -1), across) - slope(node, across)) *
                     inverse_spacing[across];
-    }
-    return (sum / edges + (node[axis] == 0 ? -0.5 : 0.5) * divergence / inverse_spacing[axis]) / permittivity;
+    });
+    return (sum / edges + (index_along(node, axis) == 0 ? -0.5 : 0.5) * divergence / inverse_spacing[axis]) /
+           permittivity;
   }
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/grid/embedded_boundary.hpp"
+#include "core/grid/lattice.hpp"
 #include "core/problem/cross_sections.hpp"
 #include "core/problem/estimates.hpp"
 #include "core/problem/place_text.hpp"
@@ -92,8 +93,10 @@ void prepare_fields(Problem& problem, const Findings& findings) {
   }
   for (const auto& [field, key] :
        {std::pair{&fields.electric, "fields.external_E"}, {&fields.magnetic, "fields.external_B"}}) {
-    if (!field->is_zero() && findings.are_valid({key, "grid", "time"}))
-      field->estimate = estimate_field(problem, *field);
+    if (field->is_zero() || !findings.are_valid({key, "grid", "time"})) continue;
+    field->estimate = estimate_field(problem, *field);
+    field->lattice = coarsened_lattice(problem.grid, *field,
+                                       problem.numerics.precision == Precision::float32 ? 1e-5 : 1e-12);
   }
 }
 

@@ -51,6 +51,7 @@ struct FieldEstimate {
 struct ExternalField {
   VectorFormula formulas;
   FieldEstimate estimate{};  ///< set by `prepare`
+  Extent lattice{};          ///< the points of the table that particles read; set by `prepare`
 
   [[nodiscard]] bool uses(int variable) const;
   [[nodiscard]] bool is_zero() const;

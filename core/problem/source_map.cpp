@@ -7,6 +7,23 @@
 #include "core/grid/metric.hpp"
 
 namespace tonks {
+namespace {
+
+/// Whether an object reaches a cell next to a wall.
+bool meets_object(const Problem& problem, int side) {
+  if (!problem.embedded_boundary) return !problem.object_conditions().empty();
+  const Extent cells{problem.grid.cells};
+  Extent face = cells;
+  face.points[side / 2] = 1;
+  for (int k = 0; k < face.count(); ++k) {
+    Index3 cell = face.point(k);
+    cell[side / 2] = side % 2 * (cells.points[side / 2] - 1);
+    if (problem.embedded_boundary->cell_flags[cells.index(cell)] != 0) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 Source::Product on_wall_of(const Problem& problem, const Source& source, Source::Product product) {
   const int side = source.surface >= 0 ? problem.surfaces[source.surface].side : -1;
@@ -29,7 +46,8 @@ SourceMap::SourceMap(const Problem& problem, const Source& source)
     if (facets_.empty()) facets_.push_back({});
     return;
   }
-  formula_ = formula_.masked_by(problem.object_conditions());
+  if (source.surface < 0 || meets_object(problem, problem.surfaces[source.surface].side))
+    formula_ = formula_.masked_by(problem.object_conditions());
   measure_ *= Metric(grid).box_volume();
   if (source.surface >= 0) {
     const int side = problem.surfaces[source.surface].side;

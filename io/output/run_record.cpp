@@ -51,6 +51,12 @@ bool is_run_record(const std::filesystem::path& file) {
   return nlohmann::json::parse(stream, nullptr, false).contains("state_hash");
 }
 
+std::string recorded_device(const std::filesystem::path& file) {
+  std::ifstream stream(file);
+  const nlohmann::json json = nlohmann::json::parse(stream, nullptr, false);
+  return json.contains("device") && json["device"].is_string() ? json["device"].get<std::string>() : "";
+}
+
 std::vector<std::string> recorded_files(const std::filesystem::path& file) {
   std::ifstream stream(file);
   const nlohmann::json json = nlohmann::json::parse(stream, nullptr, false);

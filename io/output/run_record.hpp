@@ -48,4 +48,7 @@ bool is_run_record(const std::filesystem::path& file);
 /// The list `files` of a run.json. Skips entries that cannot be read or that point outside the folder.
 std::vector<std::string> recorded_files(const std::filesystem::path& file);
 
+/// The member "device" of a run.json. It is empty if the file cannot be read.
+std::string recorded_device(const std::filesystem::path& file);
+
 }  // namespace tonks

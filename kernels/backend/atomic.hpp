@@ -38,4 +38,21 @@ TONKS_HOST_DEVICE void atomic_count(u64& target) {
 #endif
 }
 
+/// Combines the `values` of the threads of a warp that have the same target, like `atomic_count`. Returns
+/// true in the one thread that must add the result.
+template <class... Words>
+TONKS_HOST_DEVICE bool combine_in_warp([[maybe_unused]] const void* target,
+                                       [[maybe_unused]] Words&... values) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const unsigned peers = __match_any_sync(__activemask(), reinterpret_cast<unsigned long long>(target));
+  const auto part = [&](u64 value, int shift) {
+    return u64{__reduce_add_sync(peers, static_cast<u32>(value >> shift) & 0x3fffff)} << shift;
+  };
+  if (__popc(peers) > 1) ((values = part(values, 0) + part(values, 22) + part(values, 44)), ...);
+  return threadIdx.x % 32 + 1 == __ffs(peers);
+#else
+  return true;
+#endif
+}
+
 }  // namespace tonks

@@ -80,6 +80,14 @@ class Device {
   /// Copies between host and device, in either direction. Returns when the copy is complete.
   virtual void transfer(void* to, const void* from, std::size_t bytes) = 0;
 
+  // See Branches.
+  virtual void fork() {}
+  virtual void branch() {}
+  virtual void join() {}
+
+  /// Starts the queued work. A GPU is fastest if the same sequences of calls lie between the calls of this
+  /// function.
+  virtual void submit() {}
   /// Returns when all queued work is complete.
   virtual void wait() {}
   /// Returns `count` words of Memory::staging. They are valid until the next call.
@@ -111,6 +119,23 @@ class Device {
 
   std::size_t bytes_ = 0;
   std::size_t peak_bytes_ = 0;
+};
+
+/// Marks sequences of calls that a device may run at the same time. No branch may write what another branch
+/// reads or writes, except by atomic operations. Each branch sees the work before the constructor, and the
+/// work after the destructor sees all branches.
+class Branches {
+ public:
+  explicit Branches(Device& device) : device_(device) { device.fork(); }
+  Branches(const Branches&) = delete;
+  Branches& operator=(const Branches&) = delete;
+  ~Branches() { device_.join(); }
+
+  /// Ends the present branch, and begins another.
+  void next() { device_.branch(); }
+
+ private:
+  Device& device_;
 };
 
 }  // namespace tonks

@@ -13,13 +13,15 @@ namespace tonks {
 
 /// Calls `body(i)` for each i for which `test(i)` is true. Use it if the test is fast and rarely true, and
 /// the body is slow. All tests of a batch run first. So the tests vectorise, and the bodies fill the warps of
-/// a GPU. A CPU calls `body.prefetch(i)` some time before `body(i)`.
+/// a GPU. A CPU calls `body.prefetch(i)` some time before `body(i)`. For `count` and `most`, see
+/// `for_each_counted`.
 template <class Test, class Body>
-void for_each_chosen(Device& device, i64 count, const Test& test, const Body& body) {
+void for_each_chosen(Device& device, const u64* count, [[maybe_unused]] i64 most, const Test& test,
+                     const Body& body) {
 #ifdef __CUDACC__
-  if (device.is_gpu()) return cuda::for_each_chosen(device, count, test, body);
+  if (device.is_gpu()) return cuda::for_each_chosen(device, count, most, test, body);
 #endif
-  cpu::for_ranges_avx2(device, count, [&](i64 first, i64 last) {
+  cpu::for_ranges_avx2(device, static_cast<i64>(*count), [&](i64 first, i64 last) {
     constexpr int kBatch = 4096;
     const Test own = test;
     std::array<std::uint8_t, kBatch> passed;
@@ -36,7 +38,8 @@ void for_each_chosen(Device& device, i64 count, const Test& test, const Body& bo
         std::memcpy(words.data(), &passed[group], sizeof words);
         u64 bits = 0;
         for (int k = 0; k < 8; ++k) bits |= words[k] << k;
-        do {  // Always takes two bits, even if fewer are set, so that the branch is predictable.
+        do {
+          // Always takes two bits, even if fewer are set, so that the branch is predictable.
           for (int k = 0; k < 2; ++k, bits &= bits - 1) {
             const int bit = std::countr_zero(bits | u64{1} << 63);
             chosen[found] = static_cast<std::uint16_t>(group + bit % 8 * 8 + bit / 8);

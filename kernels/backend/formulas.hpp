@@ -13,6 +13,7 @@ class DeviceFormulas {
   explicit DeviceFormulas(Device& device) : device_(&device) {}
 
   FormulaView add(const Formula& formula) {
+    if (formula.is_constant()) return {.constant = formula({})};
     const Buffer<Instruction>& program = programs_.emplace_back(*device_, formula.program());
     return {program.data(), static_cast<int>(program.size())};
   }

@@ -25,6 +25,10 @@ class RowBuffer {
     if (values.size() > 0) device_->copy(row(index) + first, values.data(), values.size() * sizeof(T));
   }
 
+  void repeat(i64 from, i64 to) const {
+    if (from != to && width_ > 0) device_->copy(row(to), row(from), width_ * sizeof(T));
+  }
+
   /// Returns the first `rows` rows, one after another. Waits for the device.
   [[nodiscard]] std::vector<T> download(i64 rows) const { return values_.download(rows * width_); }
 

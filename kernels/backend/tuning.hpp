@@ -13,6 +13,7 @@ struct TileShape {
   i64 chunk;  ///< the approximate number of particles in a work item
   /// The number of out-of-tile pushes per particle that cost as much as a sort.
   double out_of_tile_allowance;
+  i64 window_items = 0;  ///< a tile gets this many more work items, which stand for the cost of its window
 };
 
 enum class InstructionSet { baseline, avx2, avx512 };
@@ -23,8 +24,15 @@ struct Tuning {
   std::optional<TileShape> tiles;
   std::optional<i64> sort_interval;
   std::optional<InstructionSet> instruction_set;
-  bool persistent = true;        ///< whether the persistent kernel may be used
-  bool sorts = true;             ///< without sorts, nearly all particles are outside their tile
+  bool persistent = true;  ///< whether the persistent kernel may be used
+  bool graphs =
+      true;  ///< whether a GPU may fuse kernels, and use graphs in which Branches run at the same time
+  /// Whether the host learns the number of new particles only from time to time. By default, only a GPU does
+  /// this.
+  std::optional<bool> defers_counts;
+  bool direct_solvers =
+      true;           ///< false: multigrid solves every problem with objects. This changes the rounding
+  bool sorts = true;  ///< without sorts, nearly all particles are outside their tile
   bool reference_mover = false;  ///< whether the reference mover replaces the tuned mover
 };
 

@@ -44,7 +44,6 @@ struct Impact {
   double left;  ///< the fraction of the push that remains after the hit
   u64 seed;
   int emission;
-  i64 first;  ///< the index of the first secondary, among the secondaries of this emission in this step
   i64 count;
 };
 
@@ -69,10 +68,11 @@ struct BoundaryPush {
   Impact* impacts;  ///< null if absorptions create no secondaries
   u64* births;      ///< the number of impacts, and then the number of secondaries of each emission
 
-  /// Moves a boundary candidate, which already has v(n + ½), from x(n) to x(n + 1).
-  TONKS_HOST_DEVICE void finish_push(i64 i) const {
-    trace_path(i, point_of(particles, shapes.grid, i),
-               make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; }), 1, {}, true);
+  /// Moves a boundary candidate, which already has v(n + ½), from x(n) to x(n + 1). Returns false if it is
+  /// absorbed.
+  TONKS_HOST_DEVICE bool finish_push(i64 i) const {
+    return trace_path(i, point_of(particles, shapes.grid, i),
+                      make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; }), 1, {}, true);
   }
 
   /// Initialises a particle that is created with velocity u, when the fraction `left` of the push remains.
@@ -80,8 +80,9 @@ struct BoundaryPush {
   /// acceleration a at this point:
   ///   x(n + 1) = x + left·dt·(u + ½·left·dt·a),
   ///   v(n + ½) = u + (left − ½)·dt·a.
-  /// A magnetic field also rotates u, for the same time intervals.
-  TONKS_HOST_DEVICE void start_particle(i64 i, u64 id, int track, const Hit& from, const Vec3<double>& u,
+  /// A magnetic field also rotates u, for the same time intervals. Returns false if the particle is absorbed
+  /// at once.
+  TONKS_HOST_DEVICE bool start_particle(i64 i, u64 id, int track, const Hit& from, const Vec3<double>& u,
                                         double left) const {
     particles.initialize(i, id);
     if (track > 0) particles.real(Attribute::track).set(i, track);
@@ -92,7 +93,7 @@ struct BoundaryPush {
         (1 / lorentz_factor(u, dynamics.inverse_c_squared)) * look_up(dynamics.magnetic, from.point);
     const auto after = [&](double part) { return multiply_add(part, change, boris_rotate(u, part * turn)); };
     const Vec3<double> mean = after(left / 2);
-    trace_path(i, from.point, mean, left, multiply_add(-1.0, mean, after(left - 0.5)), false);
+    return trace_path(i, from.point, mean, left, multiply_add(-1.0, mean, after(left - 0.5)), false);
   }
 
  private:
@@ -101,16 +102,18 @@ struct BoundaryPush {
 
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> look_up(const FieldTable& table, const Point& point) const {
     const RealView values{const_cast<void*>(table.values), particles.precision};  // only read
-    Grid lattice{shapes.grid.dimensions, {}, {}, {}, {true, true, true}};
-    for (int axis = 0; axis < 3; ++axis) lattice.cells[axis] = std::max(table.parts[axis], 1);
-    const Corners corners(lattice, make_vec<3>([&](int axis) {
-                            return point[axis] / shapes.grid.cells[axis] * table.parts[axis];
-                          }));
+    if (table.components == 0) return {};
+    if (table.is_uniform()) return {{values[0], values[1], values[2]}};
+    const auto parts = make_vec<3>([&](int axis) { return std::max(table.parts[axis], 1); });
+    const Corners corners(
+        {shapes.grid.dimensions, parts.component, {}, {}, {true, true, true}},
+        make_vec<3>([&](int axis) { return point[axis] / shapes.grid.cells[axis] * table.parts[axis]; }));
     Vec3<double> sum{};
     for (int k = 0; k < corners.count(); ++k) {
-      i64 entry = 0;
-      for (int axis = 0; axis < 3; ++axis) entry += corners.node(k)[axis] * table.strides[axis];
-      for (int axis = 0; axis < 3; ++axis) sum[axis] += corners.weight(k) * values[3 * entry + axis];
+      const Index3 node = corners.node(k);
+      const i64 entry =
+          3 * i64{node[0] * table.strides[0] + node[1] * table.strides[1] + node[2] * table.strides[2]};
+      sum = sum + corners.weight(k) * Vec3<double>{{values[entry], values[entry + 1], values[entry + 2]}};
     }
     return sum;
   }
@@ -121,18 +124,20 @@ struct BoundaryPush {
     const RealView field{const_cast<void*>(dynamics.field), particles.precision};  // only read
     const Corners corners(shapes.grid, point);
     Vec3<double> half = look_up(dynamics.electric, point);
-    for (int k = 0; k < corners.count(); ++k) {
+    TONKS_UNROLL_ON_GPU
+    for (int k = 0; k < 8; ++k) {
+      if (k >= corners.count()) break;
       const i64 node = Extent{dynamics.period}.index(corners.node(k));
-      for (int axis = 0; axis < particles.dimensions; ++axis) {
+      for_axes(particles.dimensions, [&](int axis) {
         const double weight =
             dynamics.staggered ? std::max(-corners.weight(k, axis), 0.0) : corners.weight(k);
         half[axis] += weight * dynamics.impulse_per_field * field[node * particles.dimensions + axis];
-      }
+      });
     }
     return 2.0 * half;
   }
 
-  TONKS_HOST_DEVICE void trace_path(i64 i, Point point, Vec3<double> u, double left,
+  TONKS_HOST_DEVICE bool trace_path(i64 i, Point point, Vec3<double> u, double left,
                                     const Vec3<double>& after, bool centred) const {
     const Grid& grid = shapes.grid;
     for (int hits = 0; hits < kMaxHits && left > 0; ++hits) {
@@ -145,14 +150,18 @@ struct BoundaryPush {
       if (hit.surface < 0) break;
       hit.point = point;
       left *= 1 - part;
-      if (!apply_surface_model(mix(particles.id(i)) + hits, hit, left, centred, u))
-        return particles.remove(i);
+      if (!apply_surface_model(mix(particles.id(i)) + hits, hit, left, centred, u)) {
+        particles.remove(i);
+        return false;
+      }
     }
+    TONKS_UNROLL_ON_GPU
     for (int axis = 0; axis < 3; ++axis) {
       if (axis < grid.dimensions)
         particles.set_fraction(axis, i, point[axis] / grid.cells[axis], grid.bounded[axis]);
       particles.velocity(axis).set(i, u[axis] + after[axis]);
     }
+    return true;
   }
 
   /// Finds the first surface on the path, and writes it to `hit`. Returns the fraction of the path before the
@@ -160,15 +169,15 @@ struct BoundaryPush {
   TONKS_HOST_DEVICE double first_hit(const Point& point, const Vec3<double>& path, Hit& hit) const {
     const Grid& grid = shapes.grid;
     double first = 1;
-    for (int axis = 0; axis < grid.dimensions; ++axis) {
-      if (!grid.bounded[axis] || path[axis] == 0) continue;
+    for_axes(grid.dimensions, [&](int axis) {
+      if (!grid.bounded[axis] || path[axis] == 0) return;
       const int high = path[axis] > 0 ? 1 : 0;
       const double part = (high * grid.cells[axis] - point[axis]) / path[axis];
-      if (part >= first) continue;
+      if (part >= first) return;
       first = part;
       hit = {walls[2 * axis + high]};
       hit.normal[axis] = 1 - 2 * high;
-    }
+    });
     const double part = shapes.level_set != nullptr ? shapes.free_fraction(point, path, first) : 2;
     if (part > first) return first;
     // A point just inside the object identifies the object.
@@ -184,8 +193,10 @@ struct BoundaryPush {
   TONKS_HOST_DEVICE bool apply_surface_model(u64 seed, const Hit& hit, double left, bool centred,
                                              Vec3<double>& u) const {
     const SurfaceModel& model = models[hit.surface];
-    const std::array<u64, 6> words =
-        particles.has(Attribute::id) ? random.words(seed, step) : std::array<u64, 6>{};
+    std::array<u64, 6> words{};
+    const bool draws =
+        model.elastic > 0 || model.emission >= 0 || model.particle_boundary == ParticleBoundary::thermal;
+    if (draws && particles.has(Attribute::id)) words = random.words(seed, step);
     const auto uniform = [&](int k) { return to_uniform(words[k]); };
     if (model.particle_boundary == ParticleBoundary::reflect || uniform(4) < model.elastic) {
       u = multiply_add(-2 * dot(u, hit.normal), hit.normal, u);
@@ -196,10 +207,12 @@ struct BoundaryPush {
     const Vec3<double> arriving = centred ? multiply_add(0.5 - left, acceleration(hit.point), u) : u;
     double square = energy_square(arriving, dynamics.inverse_c_squared);
     const double energy = 0.5 * mass * velocity_unit * velocity_unit * square;
-    const double cosine = -dot(u, hit.normal) / std::sqrt(dot(u, u));
-    const double angle = std::acos(std::min(std::max(cosine, 0.0), 1.0));
-    count_impact(hit, (velocity_unit / lorentz_factor(arriving, dynamics.inverse_c_squared)) * arriving,
-                 energy, angle);
+    double angle = 0;
+    if (histogram_count > 0 || model.vaughan.peak_yield > 0)
+      angle = std::acos(std::min(std::max(-dot(u, hit.normal) / std::sqrt(dot(u, u)), 0.0), 1.0));
+    if (histogram_count > 0)
+      count_impact(hit, (velocity_unit / lorentz_factor(arriving, dynamics.inverse_c_squared)) * arriving,
+                   energy, angle);
     const bool thermal = model.particle_boundary == ParticleBoundary::thermal;
     if (thermal) {
       u = emitted_velocity(hit.normal, {{model.thermal_speed, model.thermal_speed, model.thermal_speed}}, {},
@@ -209,10 +222,16 @@ struct BoundaryPush {
     SurfaceTally& surface_tally = surface_tallies[hit.surface];
     PartialSum<2> sum;
     sum.add(square, square_range);
-    for (int k = 0; k < 4; k += 2) surface_tally.add_digits(k, sum.digit(k), sum.digit(k + 1));
+    TONKS_UNROLL
+    for (int k = 0; k < 4; k += 2) {
+      u64 low = sum.digit(k);
+      u64 high = sum.digit(k + 1);
+      if (combine_in_warp(&surface_tally, low, high)) surface_tally.add_digits(k, low, high);
+    }
     if (thermal) return true;
     tally_charge(hit, surface_tally.absorbed, 1);
-    atomic_add(surface_tally.absorbed_when, pushes);
+    if (u64 when = pushes; combine_in_warp(&surface_tally, when))
+      atomic_add(surface_tally.absorbed_when, when);
     if (model.emission >= 0 && impacts != nullptr)
       record_impact(model, {hit, left, words[0], model.emission}, energy / kElementaryCharge, angle,
                     uniform(5));
@@ -227,7 +246,7 @@ struct BoundaryPush {
     // negative, very large or NaN.
     impact.count = yield > 0 ? static_cast<i64>(std::min(yield * model.weight_ratio + uniform, 1e9)) : 0;
     if (impact.count == 0) return;
-    impact.first = static_cast<i64>(atomic_add(births[1 + impact.emission], impact.count));
+    atomic_add(births[1 + impact.emission], impact.count);
     impacts[atomic_add(births[0], 1)] = impact;
   }
 
@@ -249,7 +268,7 @@ struct BoundaryPush {
   /// surface charge on the nodes just inside it. The field solver treats the charge of these nodes as lying
   /// on the surface.
   TONKS_HOST_DEVICE void tally_charge(const Hit& hit, u64& counter, int sign) const {
-    atomic_add(counter, 1);
+    atomic_count(counter);
     if (!models[hit.surface].keeps_charge) return;
     const Grid& grid = shapes.grid;
     const Corners corners(grid, multiply_add(-3e-4, hit.normal, hit.point));

@@ -4,16 +4,20 @@
 
 #include "core/problem/scales.hpp"
 #include "kernels/backend/for_each.hpp"
-#include "kernels/push/deposit.hpp"
 
 namespace tonks {
 namespace {
 
 struct FinishPush {
   BoundaryPush boundary_push;
+  Depositor depositor;
   const u32* boundary_candidates;
 
-  TONKS_HOST_DEVICE void operator()(i64 k) const { boundary_push.finish_push(boundary_candidates[k]); }
+  TONKS_HOST_DEVICE void operator()(i64 k) const {
+    const i64 i = boundary_candidates[k];
+    const Dynamics& dynamics = boundary_push.dynamics;
+    if (boundary_push.finish_push(i)) depositor(boundary_push.particles, i, {dynamics.charge, dynamics.unit});
+  }
 };
 
 i64 surface_charge_size(const Problem& problem) {
@@ -110,34 +114,53 @@ BoundaryPush ParticleBoundaries::boundary_push(int species, i64 step) const {
           .births = own.births.data()};
 }
 
+bool ParticleBoundaries::can_use_bound(int species) const {
+  const i64 impacts = populations_[species].most_alive();
+  return defers_counts(run_) && impacts <= Secondaries::kMostUncounted &&
+         std::ranges::all_of(secondaries_, [&](const Secondaries& one) {
+           return one.emission().species != species || one.emission().emits < 0 || one.has_bound(impacts);
+         });
+}
+
+void ParticleBoundaries::begin_step(i64 step) {
+  for (std::size_t i = 0; i < species_.size(); ++i) {
+    if (populations_[i].species.ends_subcycle(step)) species_[i].births.fill(0);
+  }
+}
+
 void ParticleBoundaries::push_candidates(int species, i64 step) {
   Population& population = populations_[species];
   OfSpecies& own = species_[species];
-  FinishPush body{boundary_push(species, step), population.order.scratch()};
+  u64* count = &population.census.counts()->boundary_candidates;
+  FinishPush body{boundary_push(species, step), population.depositor(), population.order.scratch()};
   if (own.births.size() > 0) {
-    const auto boundary_candidates = static_cast<i64>(population.boundary_candidate_count.download()[0]);
-    if (boundary_candidates == 0) return;
-    if (boundary_candidates > own.impacts.size())
-      own.impacts = Buffer<Impact>(run_.device, boundary_candidates + boundary_candidates / 2);
-    own.births.fill(0);
+    own.most_impacts = can_use_bound(species) ? population.most_alive() : -1;
+    i64 most = own.most_impacts;
+    if (most < 0) run_.device.transfer(&most, count, sizeof most);
+    if (most == 0) return;
+    if (most > own.impacts.size()) own.impacts = Buffer<Impact>(run_.device, most + most / 2);
     own.pending = true;
     body.boundary_push.impacts = own.impacts.data();
   }
-  for_each_counted(run_.device, population.boundary_candidate_count.data(), population.particles.count(),
-                   body);
-  deposit_boundary_candidates(population);
+  for_each_counted(run_.device, count, population.most_slots(), body);
 }
 
-void ParticleBoundaries::emit_secondaries(i64 step) {
-  for (int species = 0; species < std::ssize(species_); ++species) {
-    OfSpecies& own = species_[species];
-    const std::vector<u64> births =
-        std::exchange(own.pending, false) ? own.births.download() : std::vector<u64>(1 + secondaries_.size());
-    for (int i = 0; i < std::ssize(secondaries_); ++i) {
-      const Emission& emission = run_.problem.emissions[i];
-      if (emission.species != species || emission.emits < 0) continue;
+void ParticleBoundaries::emit_secondaries(int species, i64 step) {
+  OfSpecies& own = species_[species];
+  const bool pending = std::exchange(own.pending, false);
+  const bool bounded = pending && own.most_impacts >= 0;
+  const std::vector<u64> births =
+      pending && !bounded ? own.births.download() : std::vector<u64>(1 + secondaries_.size());
+  for (int i = 0; i < std::ssize(secondaries_); ++i) {
+    const Emission& emission = run_.problem.emissions[i];
+    if (emission.species != species || emission.emits < 0) continue;
+    const BoundaryPush push = boundary_push(emission.emits, step);
+    Population& target = populations_[emission.emits];
+    if (bounded) {
+      secondaries_[i].emit_uncounted(own.impacts, own.births.data(), own.most_impacts, push, target);
+    } else {
       secondaries_[i].emit(own.impacts, static_cast<i64>(births[0]), static_cast<i64>(births[1 + i]), step,
-                           boundary_push(emission.emits, step), populations_[emission.emits]);
+                           push, target);
     }
   }
 }
@@ -217,7 +240,8 @@ void ParticleBoundaries::add_rank_sums(RankReduction& reduction, i64 step) {
 }
 
 void ParticleBoundaries::record_history(i64 row) {
-  for (i64 i = 0; i < std::ssize(species_); ++i)
+  Branches branches(run_.device);
+  for (i64 i = 0; i < std::ssize(species_); ++i, branches.next())
     history_.store(row, species_[i].tallies, i * species_[i].tallies.size());
 }
 

@@ -23,12 +23,15 @@ class ParticleBoundaries {
  public:
   ParticleBoundaries(const RunContext& run, std::vector<Population>& populations);
 
-  /// Call this after the push of a species. It moves the boundary candidates to x(n + 1), and deposits the
-  /// candidates that are not absorbed. If they can create secondaries, it waits for the device, to allocate
-  /// the list of impacts.
+  /// Call this before the pushes of a step.
+  void begin_step(i64 step);
+  /// Call this after the push of a species. It moves the boundary
+  /// candidates to x(n + 1), and deposits the
+  /// candidates that are not absorbed.
   void push_candidates(int species, i64 step);
-  /// Call this after all pushes of a step. Waits for the device if any impact could create secondaries.
-  void emit_secondaries(i64 step);
+  /// Call this in every step, after `push_candidates` if the species was pushed. It creates the secondaries
+  /// of this species' impacts.
+  void emit_secondaries(int species, i64 step);
 
   /// The BoundaryPush for new particles of a species. These particles create no secondaries in their first
   /// push.
@@ -67,8 +70,12 @@ class ParticleBoundaries {
     Buffer<Impact> impacts;
     Buffer<u64> births;  ///< see BoundaryPush; empty if the species creates no secondaries
     bool pending = false;
+    /// If this is not negative, the host does not wait for the impacts of the last push, and uses this upper
+    /// bound of their number.
+    i64 most_impacts = -1;
   };
 
+  [[nodiscard]] bool can_use_bound(int species) const;
   OfSpecies make_species(int species);
   SurfaceModel model_of(int species, int surface);
   void serialize_tallies(Archive& archive, int species);

@@ -1,31 +1,34 @@
 #include "kernels/boundaries/secondaries.hpp"
 
 #include <bit>
-#include <utility>
+#include <limits>
 
 #include "core/problem/scales.hpp"
 #include "kernels/backend/for_each.hpp"
-#include "kernels/push/deposit.hpp"
 
 namespace tonks {
 namespace {
 
 struct EmitSecondaries {
   BoundaryPush boundary_push;
+  Depositor depositor;
   const Impact* impacts;
   int emission;
   RandomStream random;
   double thermal_speed;
-  i64 first;
+  u64* next_slot;
 
   TONKS_HOST_DEVICE void operator()(i64 k) const {
-    const Impact& impact = impacts[k];
+    const Impact impact = impacts[k];
     for (i64 child = 0; impact.emission == emission && child < impact.count; ++child) {
       const std::array<u64, 6> words = random.words(impact.seed + child);
       const Vec3<double> u = emitted_velocity(
           impact.hit.normal, {{thermal_speed, thermal_speed, thermal_speed}}, {},
           {to_uniform(words[0]), to_uniform(words[1]), to_uniform(words[2]), to_uniform(words[3])});
-      boundary_push.start_particle(first + impact.first + child, words[4], 0, impact.hit, u, impact.left);
+      const i64 slot = BirthSlots{boundary_push.particles, next_slot}.take();
+      if (slot >= 0 && boundary_push.start_particle(slot, words[4], 0, impact.hit, u, impact.left))
+        depositor(boundary_push.particles, slot,
+                  {boundary_push.dynamics.charge, boundary_push.dynamics.unit});
     }
   }
 };
@@ -50,6 +53,16 @@ Impact impact_of(const u64* words, int emission) {
           .count = static_cast<i64>(words[9])};
 }
 
+double most_per_impact(const Problem& problem, const Emission& emission) {
+  if (emission.emits < 0) return 0;
+  if (!emission.vaughan && !emission.yield.is_constant()) return std::numeric_limits<double>::infinity();
+  // At grazing incidence, Vaughan's yield is up to 1.4 times its peak.
+  const double yield = emission.vaughan ? 1.4 * emission.vaughan->peak_yield : emission.yield({});
+  // A sum with a uniform number can round up to the next integer.
+  return std::floor(
+      yield * problem.species[emission.species].weight / problem.species[emission.emits].weight + 1);
+}
+
 }  // namespace
 
 double thermal_speed_of(const Problem& problem, int species, double temperature) {
@@ -57,15 +70,32 @@ double thermal_speed_of(const Problem& problem, int species, double temperature)
 }
 
 Secondaries::Secondaries(const RunContext& run, int emission)
-    : run_(run), index_(emission), emission_(run.problem.emissions[emission]) {}
+    : run_(run),
+      index_(emission),
+      emission_(run.problem.emissions[emission]),
+      per_impact_(most_per_impact(run.problem, emission_)) {}
+
+/// If the absorbed species has the longer sub-cycle, its impacts are known too late to wait. They are then
+/// spread over the last push of the secondaries.
+bool Secondaries::waits() const {
+  const std::vector<Species>& species = run_.problem.species;
+  return species[emission_.species].subcycle % species[emission_.emits].subcycle != 0;
+}
+
+bool Secondaries::has_bound(i64 impacts) const {
+  return !waits() && per_impact_ * static_cast<double>(impacts + 1) <= kMostUncounted;
+}
+
+void Secondaries::emit_uncounted(const Buffer<Impact>& impacts, const u64* count, i64 most,
+                                 const BoundaryPush& push, Population& target) {
+  create(impacts.data(), count, most, most * static_cast<i64>(per_impact_), push, target);
+}
 
 void Secondaries::emit(const Buffer<Impact>& impacts, i64 count, i64 secondaries, i64 step,
                        const BoundaryPush& push, Population& target) {
   const int own = target.species.subcycle;
   const int absorbed = run_.problem.species[emission_.species].subcycle;
-  // If the absorbed species has the longer sub-cycle, its impacts are known too late. They are then spread
-  // over the last push of the secondaries.
-  if (absorbed % own == 0) return create(impacts.data(), count, secondaries, push, target);
+  if (!waits()) return create(impacts.data(), nullptr, count, secondaries, push, target);
 
   const i64 wait = own - 1 - step % own;
   for (Impact impact : impacts.download(secondaries > 0 ? count : 0)) {
@@ -74,26 +104,28 @@ void Secondaries::emit(const Buffer<Impact>& impacts, i64 count, i64 secondaries
   }
   if (wait > 0 || waiting_.empty()) return;
   i64 total = 0;
-  for (Impact& impact : waiting_) impact.first = std::exchange(total, total + impact.count);
+  for (const Impact& impact : waiting_) total += impact.count;
   if (staged_.size() < std::ssize(waiting_)) staged_ = Buffer<Impact>(run_.device, 2 * std::ssize(waiting_));
   run_.device.transfer(staged_.data(), waiting_.data(), waiting_.size() * sizeof(Impact));
-  create(staged_.data(), std::ssize(waiting_), total, push, target);
+  create(staged_.data(), nullptr, std::ssize(waiting_), total, push, target);
   waiting_.clear();
 }
 
-void Secondaries::create(const Impact* impacts, i64 count, i64 secondaries, BoundaryPush push,
-                         Population& target) {
+void Secondaries::create(const Impact* impacts, const u64* counted, i64 count, i64 secondaries,
+                         BoundaryPush push, Population& target) {
   if (secondaries == 0) return;
-  const i64 first = target.add(secondaries);
-  push.particles = target.particles.view();
-  for_each(run_.device, count,
-           EmitSecondaries{push,
-                           impacts,
-                           index_,
-                           {run_.problem.numerics.seed, emission_.key(), Purpose::birth},
-                           thermal_speed_of(run_.problem, emission_.emits, emission_.temperature),
-                           first});
-  deposit_from(target, first);
+  const BirthSlots slots = target.make_room(
+      secondaries, counted != nullptr && emission_.emits == emission_.species && per_impact_ == 1);
+  push.particles = slots.particles;
+  const EmitSecondaries body{push,
+                             target.depositor(),
+                             impacts,
+                             index_,
+                             {run_.problem.numerics.seed, emission_.key(), Purpose::birth},
+                             thermal_speed_of(run_.problem, emission_.emits, emission_.temperature),
+                             slots.next};
+  counted != nullptr ? for_each_counted(run_.device, counted, count, body)
+                     : for_each(run_.device, count, body);
 }
 
 void Secondaries::serialize(Archive& archive) {

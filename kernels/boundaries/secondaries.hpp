@@ -14,7 +14,18 @@ double thermal_speed_of(const Problem& problem, int species, double temperature)
 /// sub-cycle ends, and then move for the time that has passed since their impact.
 class Secondaries {
  public:
+  /// The largest number of secondaries for which a step reserves slots without counting them.
+  static constexpr i64 kMostUncounted = 1 << 18;
+
   Secondaries(const RunContext& run, int emission);
+
+  [[nodiscard]] const Emission& emission() const { return emission_; }
+  /// Whether `emit_uncounted` can serve this many impacts.
+  [[nodiscard]] bool has_bound(i64 impacts) const;
+  /// Like `emit`, but without the host's knowledge of the impacts. `count` is in device memory, and `most` is
+  /// its upper bound.
+  void emit_uncounted(const Buffer<Impact>& impacts, const u64* count, i64 most, const BoundaryPush& push,
+                      Population& target);
 
   /// Call this in every step. `impacts` has the `count` impacts of this step, of all emissions of the
   /// absorbed species. `secondaries` is the number of particles that they create for this emission.
@@ -24,11 +35,14 @@ class Secondaries {
   void serialize(Archive& archive);
 
  private:
-  void create(const Impact* impacts, i64 count, i64 secondaries, BoundaryPush push, Population& target);
+  [[nodiscard]] bool waits() const;
+  void create(const Impact* impacts, const u64* counted, i64 count, i64 secondaries, BoundaryPush push,
+              Population& target);
 
   RunContext run_;
   int index_;
   const Emission& emission_;
+  double per_impact_;  ///< an upper bound of the secondaries of one impact; infinite if none is known
   std::vector<Impact> waiting_;  ///< `left` is the fraction of the push of the secondaries
   Buffer<Impact> staged_;
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/problem/cross_sections.hpp"
-#include "kernels/particles/particle_view.hpp"
+#include "kernels/push/population.hpp"
 
 namespace tonks {
 
@@ -35,10 +35,12 @@ struct GasView {
 /// One ionisation adds this number to the nodes of its cell.
 inline constexpr u64 kEventUnit = u64{1} << 20;
 
-/// The space for the new particles of one species.
-struct ProductBuffer {
-  ParticleView particles;  ///< its count is the capacity of the buffer
-  u64* next;  ///< the next free slot; it counts beyond the capacity, so that an overflow is detected
+/// What a collision has done to the numbers of particles.
+struct CollisionOutcome {
+  bool removed = false;  ///< the slot of the projectile is then dead, but still holds its position
+  bool ejected = false;  ///< whether there is a new particle of the projectile's species
+  int product_buffer = 0;
+  int ions = 0;  ///< the new particles in that buffer
 };
 
 }  // namespace tonks

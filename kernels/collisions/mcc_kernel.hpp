@@ -50,18 +50,17 @@ struct MccKernel {
   }
 
   /// Collides a candidate, at x(n + 1) with v(n + ½). `product_buffers[0]` is for the species of the
-  /// candidate. Returns whether the particle was removed. Its slot is then dead, but still holds the
-  /// position. An ionisation is added to `ionizations`, unless that array is null; see IonizationLayout.
-  TONKS_HOST_DEVICE bool operator()(const ParticleView& particles, i64 i, i64 step,
-                                    const ProductBuffer* product_buffers, u64* ionizations,
-                                    const CollisionRandoms::Predrawn* predrawn = nullptr) const {
-    if (!particles.alive(i)) return false;
+  /// candidate. An ionisation is added to `ionizations`, unless that array is null; see IonizationLayout.
+  TONKS_HOST_DEVICE CollisionOutcome operator()(const ParticleView& particles, i64 i, i64 step,
+                                                const BirthSlots* product_buffers, u64* ionizations,
+                                                const CollisionRandoms::Predrawn* predrawn = nullptr) const {
+    if (!particles.alive(i)) return {};
     const Candidate candidate{
         particles, i, {random, particles.id(i), step, predrawn}, product_buffers, velocity_of(particles, i)};
     const std::array<double, 4> uniform = candidate.randoms.uniforms(0);
     Encounter encountered{};
     const Choice choice = choose(candidate, uniform, true, encountered);
-    if (choice.gas == nullptr) return false;
+    if (choice.gas == nullptr) return {};
     return react(candidate, *choice.gas, choice.gas->processes[choice.process], encountered, uniform,
                  ionizations);
   }
@@ -69,7 +68,7 @@ struct MccKernel {
   /// Adds to ProductBuffer::next the number of particles that the collision of a candidate will create.
   /// Changes nothing else.
   TONKS_HOST_DEVICE void count_products(const ParticleView& particles, i64 i, i64 step,
-                                        const ProductBuffer* product_buffers) const {
+                                        const BirthSlots* product_buffers) const {
     if (!particles.alive(i)) return;
     const Candidate candidate{
         particles, i, {random, particles.id(i), step, nullptr}, product_buffers, velocity_of(particles, i)};
@@ -87,7 +86,7 @@ struct MccKernel {
     const ParticleView& particles;
     i64 index;
     CollisionRandoms randoms;
-    const ProductBuffer* product_buffers;
+    const BirthSlots* product_buffers;
     Vec3<double> velocity;
   };
 
@@ -182,15 +181,19 @@ struct MccKernel {
     return encountered;
   }
 
-  TONKS_HOST_DEVICE bool react(const Candidate& candidate, const GasView& gas,
-                               const ProcessView& process_view, const Encounter& encountered,
-                               const std::array<double, 4>& uniform, u64* ionizations) const {
+  TONKS_HOST_DEVICE CollisionOutcome react(const Candidate& candidate, const GasView& gas,
+                                           const ProcessView& process_view, const Encounter& encountered,
+                                           const std::array<double, 4>& uniform, u64* ionizations) const {
     atomic_count(gas.counts->events[static_cast<int>(process_view.kind)]);
-    if (process_view.product_buffer >= 0) create_ions(candidate, gas, process_view, encountered);
+    CollisionOutcome outcome{.ejected = process_view.kind == CollisionKind::ionization,
+                             .product_buffer = process_view.product_buffer};
+    if (process_view.product_buffer >= 0)
+      outcome.ions = create_ions(candidate, gas, process_view, encountered);
     if (process_view.kind == CollisionKind::attachment ||
         (process_view.kind == CollisionKind::charge_exchange && process_view.product_buffer >= 0)) {
       candidate.particles.remove(candidate.index);
-      return true;
+      outcome.removed = true;
+      return outcome;
     }
     Vec3<double> velocity = encountered.atom;
     if (process_view.kind != CollisionKind::charge_exchange) {
@@ -209,7 +212,7 @@ struct MccKernel {
             atomic_add(ionizations[gas.ionization_offset + grid.nodes().index(node)], charge_part);
           });
     }
-    return false;
+    return outcome;
   }
 
   /// The velocity after the collision: v′ = v_cm + g′·M/(m + M). v_cm is the velocity of the centre of mass,
@@ -258,8 +261,8 @@ struct MccKernel {
     return static_cast<int>(process_view.weight_ratio + candidate.randoms.uniforms(1)[1]);
   }
 
-  TONKS_HOST_DEVICE static void create_ions(const Candidate& candidate, const GasView& gas,
-                                            const ProcessView& process_view, const Encounter& encountered) {
+  TONKS_HOST_DEVICE static int create_ions(const Candidate& candidate, const GasView& gas,
+                                           const ProcessView& process_view, const Encounter& encountered) {
     const int count = ion_count(candidate, process_view);
     for (int k = 0; k < count; ++k) {
       create_product(candidate, candidate.product_buffers[process_view.product_buffer], 1 + k,
@@ -267,14 +270,14 @@ struct MccKernel {
                          ? encountered.atom
                          : gas.thermal_speed * candidate.randoms.atom(1 + k));
     }
+    return count;
   }
 
-  TONKS_HOST_DEVICE static void create_product(const Candidate& parent, const ProductBuffer& product_buffer,
+  TONKS_HOST_DEVICE static void create_product(const Candidate& parent, const BirthSlots& product_buffer,
                                                int ordinal, const Vec3<double>& velocity) {
     const ParticleView& born = product_buffer.particles;
-    const auto i = static_cast<i64>(atomic_add(*product_buffer.next, 1));
-    if (i >= born.count) return;
-
+    const i64 i = product_buffer.take();
+    if (i < 0) return;
     for (int axis = 0; axis < 3; ++axis) {
       if (axis < born.dimensions)
         born.set_word(position_attribute(axis), i,

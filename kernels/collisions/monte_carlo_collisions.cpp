@@ -1,14 +1,12 @@
 #include "kernels/collisions/monte_carlo_collisions.hpp"
 
 #include <limits>
-#include <stdexcept>
 #include <utility>
 
 #include "core/problem/scales.hpp"
 #include "kernels/backend/for_each_chosen.hpp"
 #include "kernels/collisions/ionization_layout.hpp"
 #include "kernels/parallel/reduction.hpp"
-#include "kernels/push/deposit.hpp"
 
 namespace tonks {
 namespace {
@@ -25,9 +23,10 @@ struct Collide {
   MccKernel mcc;
   ParticleView particles;
   i64 step;
-  std::array<ProductBuffer, kMaxProducts> product_buffers;
-  u32* removed;
-  u64* removed_count;
+  std::array<BirthSlots, kMaxProducts> product_buffers;
+  std::array<ChargeTarget, kMaxProducts> charges;
+  Depositor depositor;
+  u64* lost;
   u64* ionizations;
 
   void prefetch(i64 i) const {
@@ -37,8 +36,14 @@ struct Collide {
   }
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
-    if (mcc(particles, i, step, product_buffers.data(), ionizations))
-      removed[atomic_add(*removed_count, 1)] = static_cast<u32>(i);
+    const CollisionOutcome outcome = mcc(particles, i, step, product_buffers.data(), ionizations);
+    if (outcome.removed) atomic_add(*lost, 1);
+    // All products are at the position of the projectile.
+    TONKS_NO_UNROLL
+    for (const bool ions : {false, true}) {
+      const int count = ions ? outcome.ions : int{outcome.ejected} - int{outcome.removed};
+      if (count != 0) depositor(particles, i, charges[ions ? outcome.product_buffer : 0], count);
+    }
   }
 };
 
@@ -49,14 +54,14 @@ struct CountProducts : Collide {
   }
 };
 
-void for_each_candidate(Device& device, const Collide& body) {
+void for_each_candidate(Device& device, const u64* count, const Collide& body) {
   const ParticleView& particles = body.particles;
   const NullCollisionTest test = body.mcc.null_collision_test(body.step);
   const void* ids = particles.column(Attribute::id);
   if (particles.precision == Precision::float32)
-    return for_each_chosen(device, particles.count, IsCandidate<u32>{static_cast<const u32*>(ids), test},
-                           body);
-  for_each_chosen(device, particles.count, IsCandidate<u64>{static_cast<const u64*>(ids), test}, body);
+    return for_each_chosen(device, count, particles.count,
+                           IsCandidate<u32>{static_cast<const u32*>(ids), test}, body);
+  for_each_chosen(device, count, particles.count, IsCandidate<u64>{static_cast<const u64*>(ids), test}, body);
 }
 
 void serialize_counts(Archive& archive, const std::string& group, CollisionCounts& counts) {
@@ -83,22 +88,17 @@ void serialize_counts(Archive& archive, const std::string& group, CollisionCount
 
 }  // namespace
 
-void throw_product_overflow() {
-  throw std::runtime_error("collisions made more particles than chance allows. Try another numerics.seed.");
-}
-
 MonteCarloCollisions::MonteCarloCollisions(const RunContext& run, std::vector<Population>& populations)
     : run_(run),
       populations_(populations),
       formulas_(run.device),
       counts_(run.device, std::ssize(run.problem.collisions)),
       history_(run.device, counts_.size()),
-      changes_(run.device, is_active(run.problem) ? 2 * std::ssize(populations) : 0),
+      counted_(run.device, kMaxProducts),
       ionizations_(run.device, IonizationLayout(run.problem).size()),
       tables_(run.problem.collisions.size()) {
   ionizations_.clear();
   counts_.clear();
-  changes_.clear();
   for (int species = 0; species < std::ssize(populations); ++species) add_species(species);
 }
 
@@ -186,38 +186,6 @@ GasView MonteCarloCollisions::gas_view(int index, const std::vector<int>& produc
       .ionization_offset = kept.ionization_offset};
 }
 
-std::vector<i64> MonteCarloCollisions::make_room(const std::vector<const OfSpecies*>& due, i64 step) {
-  std::vector<i64> room(populations_.size());
-  bool counts = false;
-  for (const OfSpecies* own : due) {
-    const ProductBounds& bounds = own->bounds;
-    const std::vector<int>& products = bounds.products();
-    const Particles& particles = populations_[own->species].particles;
-    if (bounds.is_wasteful(particles.count())) {
-      CountProducts body{{.mcc = own->mcc, .particles = particles.view(), .step = step}};
-      for (std::size_t k = 0; k < products.size(); ++k)
-        body.product_buffers[k].next = changes_.data() + 2 * products[k];
-      for_each(run_.device, particles.count(), body);
-      counts = true;
-      continue;
-    }
-    for (std::size_t k = 0; k < products.size(); ++k)
-      room[products[k]] += bounds.most_candidates(particles.count()) * bounds.per_collision(k);
-  }
-  const std::vector<u64> counted = counts ? take_changes() : std::vector<u64>();
-  for (std::size_t i = 0; i < room.size(); ++i) {
-    if (counts) room[i] += static_cast<i64>(counted[2 * i]);
-    populations_[i].reserve(room[i]);
-  }
-  return room;
-}
-
-std::vector<u64> MonteCarloCollisions::take_changes() {
-  std::vector<u64> counted = changes_.download();
-  if (std::any_of(counted.begin(), counted.end(), [](u64 count) { return count > 0; })) changes_.fill(0);
-  return counted;
-}
-
 void MonteCarloCollisions::sum_ionizations() {
   for (Tables& tables : tables_) {
     if (!std::exchange(tables.summed, true))
@@ -225,50 +193,55 @@ void MonteCarloCollisions::sum_ionizations() {
   }
 }
 
-void MonteCarloCollisions::launch(const OfSpecies& own, const std::vector<i64>& room, i64 step) {
+void MonteCarloCollisions::begin_step(i64 step) {
   for (std::size_t i = 0; i < tables_.size(); ++i) {
     Tables& tables = tables_[i];
-    if (run_.problem.collisions[i].species != own.species || tables.ionization_size == 0) continue;
+    if (!run_.problem.species[run_.problem.collisions[i].species].ends_subcycle(step) ||
+        tables.ionization_size == 0)
+      continue;
     run_.device.fill(ionizations_.data() + tables.ionization_offset, tables.ionization_size, u64{0});
     tables.summed = false;
   }
-  const Population& population = populations_[own.species];
-  Collide body{.mcc = own.mcc,
-               .particles = population.particles.view(),
-               .step = step,
-               .removed = population.order.scratch(),
-               .removed_count = changes_.data() + 2 * own.species + 1,
-               .ionizations = ionizations_.data()};
-  for (std::size_t k = 0; k < own.bounds.products().size(); ++k) {
-    const int product = own.bounds.products()[k];
-    const Particles& others = populations_[product].particles;
-    body.product_buffers[k] = {others.view().part(others.count(), room[product]),
-                               changes_.data() + 2 * product};
-  }
-  for_each_candidate(run_.device, body);
 }
 
-void MonteCarloCollisions::collide(i64 step) {
-  std::vector<const OfSpecies*> due;
-  bool changes = false;
-  for (const OfSpecies& own : species_) {
-    const Species& species = run_.problem.species[own.species];
-    if (!species.ends_subcycle(step)) continue;
-    due.push_back(&own);
-    changes = changes || species.loses || own.bounds.per_collision(0) > 0;
+std::vector<i64> MonteCarloCollisions::most_products(const OfSpecies& own, i64 step) {
+  const Population& population = populations_[own.species];
+  const ProductBounds& bounds = own.bounds;
+  std::vector<i64> most(bounds.products().size());
+  if (!bounds.is_wasteful(population.most_alive())) {
+    for (std::size_t k = 0; k < most.size(); ++k)
+      most[k] = bounds.most_candidates(population.most_alive()) * bounds.per_collision(k);
+    return most;
   }
-  const std::vector<i64> room = make_room(due, step);
-  for (const OfSpecies* own : due) launch(*own, room, step);
-  if (!changes) return;
+  CountProducts body{{.mcc = own.mcc,
+                      .particles = population.bounded_view(),
+                      .step = step,
+                      .depositor = population.depositor()}};
+  for (std::size_t k = 0; k < most.size(); ++k) body.product_buffers[k].next = counted_.data() + k;
+  counted_.clear();
+  for_each_counted(run_.device, &population.census.counts()->at_start, population.most_slots(), body);
+  std::ranges::copy(counted_.download(std::ssize(most)), most.begin());
+  return most;
+}
 
-  const std::vector<u64> counted = take_changes();
-  for (std::size_t i = 0; i < populations_.size(); ++i) {
-    Population& population = populations_[i];
-    const auto born = static_cast<i64>(counted[2 * i]);
-    if (born > room[i]) throw_product_overflow();
-    withdraw(population, static_cast<i64>(counted[2 * i + 1]));
-    if (born > 0) deposit_from(population, population.add(born));
+void MonteCarloCollisions::collide(int species, i64 step) {
+  const auto own = std::ranges::find(species_, species, &OfSpecies::species);
+  Population& population = populations_[species];
+  if (own == species_.end() || !population.species.ends_subcycle(step)) return;
+  const std::vector<i64> most = most_products(*own, step);
+  DeviceCounts* counts = population.census.counts();
+  Collide body{.mcc = own->mcc,
+               .step = step,
+               .depositor = population.depositor(),
+               .lost = &counts->lost,
+               .ionizations = ionizations_.data()};
+  for (std::size_t k = 0; k < most.size(); ++k) {
+    Population& product = populations_[own->bounds.products()[k]];
+    body.product_buffers[k] = product.make_room(most[k]);
+    body.charges[k] = product.charge_target();
   }
+  body.particles = population.bounded_view();
+  for_each_candidate(run_.device, &counts->at_start, body);
 }
 
 std::optional<std::string> MonteCarloCollisions::persistent_obstacle(const Problem& problem) {

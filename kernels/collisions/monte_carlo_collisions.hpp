@@ -14,20 +14,17 @@
 
 namespace tonks {
 
-/// Throws. Call it if collisions create more particles than the space reserved from
-/// ProductBounds.
-[[noreturn]] void throw_product_overflow();
-
 /// The stage of Monte Carlo collisions (MCC) with background gases. Collisions scatter, create and remove
 /// particles. mcc_kernel.hpp describes the method.
 class MonteCarloCollisions {
  public:
   MonteCarloCollisions(const RunContext& run, std::vector<Population>& populations);
 
-  /// Call this after all pushes of a step. It collides the species whose sub-cycle ends in this step. It adds
-  /// the charge of new particles to ρ(n + 1), and subtracts the charge of removed particles. If particles can
-  /// be created or removed, it waits once for the device, to count them.
-  void collide(i64 step);
+  /// Call this after the output of a step, and before `collide`.
+  void begin_step(i64 step);
+  /// Call this after the push of a species. It collides the species if its sub-cycle ends in this step. It
+  /// adds the charge of new particles to ρ(n + 1), and subtracts the charge of removed particles.
+  void collide(int species, i64 step);
 
   /// The ionisations in the last push of each species; see IonizationLayout.
   [[nodiscard]] const Buffer<u64>& ionizations() const { return ionizations_; }
@@ -73,18 +70,17 @@ class MonteCarloCollisions {
 
   void add_species(int species);
   GasView gas_view(int index, const std::vector<int>& products);
-  /// Reserves space for new particles. Returns the largest number of particles that each species can gain.
-  std::vector<i64> make_room(const std::vector<const OfSpecies*>& due, i64 step);
-  /// Returns the values of `changes_`, and sets them to 0. Waits for the device.
-  std::vector<u64> take_changes();
-  void launch(const OfSpecies& own, const std::vector<i64>& room, i64 step);
+
+  /// An upper bound of the new particles in each product
+  /// buffer. It may wait for the device, to count them.
+  std::vector<i64> most_products(const OfSpecies& own, i64 step);
 
   RunContext run_;
   std::vector<Population>& populations_;
   DeviceFormulas formulas_;
   Buffer<CollisionCounts> counts_;  ///< this rank's part, for each Collisions
   RowBuffer<CollisionCounts> history_;
-  Buffer<u64> changes_;  ///< for each species, the particles gained and the particles lost in this step
+  Buffer<u64> counted_;  ///< the result of MccKernel::count_products
   Buffer<u64> ionizations_;
   std::vector<Tables> tables_;
   std::vector<OfSpecies> species_;

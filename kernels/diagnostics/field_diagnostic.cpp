@@ -1,5 +1,7 @@
 #include "kernels/diagnostics/field_diagnostic.hpp"
 
+#include <limits>
+
 #include "core/grid/metric.hpp"
 #include "core/problem/scales.hpp"
 #include "kernels/backend/for_each.hpp"
@@ -7,54 +9,65 @@
 namespace tonks {
 namespace {
 
-struct FormArray {
-  FieldQuantity quantity;
+using Target = FieldDiagnostic::Target;
+
+struct FormArrays {
+  const Target* targets;  ///< the arrays to which the values are added; null to set `single`
+  Target single;
   OutputPoints output_points;
-  i64 step;  ///< the step of frame 0
+  i64 step;  ///< of frame 0, within the period
   i64 first_frame;
   i64 frames;
   Scales scales;
   PotentialView potential;
   ChargeView charge;
-  int species;
-  double per_count;
   int walls;
-  RealView values;
-  bool add;
 
-  [[nodiscard]] TONKS_HOST_DEVICE double value(const Index3& node, int axis, i64 frame) const {
+  [[nodiscard]] TONKS_HOST_DEVICE double value(const Target& target, const Index3& node, int axis,
+                                               i64 frame) const {
     const int at = potential.nodes.index(node);
     const i64 shift = frame * potential.nodes.count();
     const std::uint16_t* owner = potential.materials.shapes.owner;
-    switch (quantity) {
+    switch (target.quantity) {
       case FieldQuantity::potential: return scales.potential * potential.values[shift + at];
       case FieldQuantity::charge_density: return scales.charge_density * charge(node, at, frame);
       case FieldQuantity::object: return owner[at] == 0 ? 0 : owner[at] - walls;
       case FieldQuantity::electric_field: {
+        if (axis >= potential.grid.dimensions) return 0;
+        if (frame == 0) return scales.field * potential.node_field(node, axis);
         PotentialView own = potential;
         own.values = own.values.from(shift);
         own.source = own.source.from(shift);
-        return axis < own.grid.dimensions ? scales.field * own.node_field(node, axis) : 0;
+        return scales.field * own.node_field(node, axis);
       }
       default:
         // Next to an emitting wall, the rounding of a higher-order shape can leave a count below 0.
         const auto charges = std::max(
-            static_cast<i64>(charge.sources[species].charges[shift + charge.mesh.index(node)]), i64{0});
-        return per_count * static_cast<double>(charges) *
+            static_cast<i64>(charge.sources[target.species].charges[shift + charge.mesh.index(node)]),
+            i64{0});
+        return target.per_count * static_cast<double>(charges) *
                Metric(potential.grid).inverse_volume_fraction(node);
     }
   }
 
-  TONKS_HOST_DEVICE void operator()(const Index3& point, i64 index) const {
-    const int components = quantity == FieldQuantity::electric_field ? 3 : 1;
+  /// `at` has the index of a point, the index of a target, and a component.
+  TONKS_HOST_DEVICE void operator()(const Index3& at, i64 /*index*/) const {
+    const i64 index = at[0];
+    const Index3 point = output_points.points.point(at[0]);
+    const bool add = targets != nullptr;
+    const Target target = add ? targets[at[1]] : single;
+    const RealView values = target.values;
+    const int components = target.quantity == FieldQuantity::electric_field ? 3 : 1;
+    const int axis = at[2];
+    if (axis >= components || (add && axis >= potential.grid.dimensions)) return;
+    TONKS_NO_UNROLL
     for (i64 frame = first_frame; frame < frames; ++frame) {
       const i64 first =
-          components *
-          (index +
-           (output_points.phases > 1 ? output_points.phase(step + frame) * output_points.points.count() : 0));
-      for (int axis = 0; axis < components; ++axis)
-        values.set(first + axis,
-                   value(output_points.node(point), axis, frame) + (add ? values[first + axis] : 0));
+          components * (index + (output_points.phases > 1
+                                     ? output_points.phase_within(step + frame) * output_points.points.count()
+                                     : 0));
+      const double before = add ? values[first + axis] : 0;
+      values.set(first + axis, value(target, output_points.node(point), axis, frame) + before);
     }
   }
 };
@@ -168,7 +181,7 @@ i64 FieldDiagnostic::bytes(const RunContext& run, const FieldOutput& output) {
     sums += 8 * summed_size(problem, output, entry);
   const i64 on_gpu = 3 * OutputPoints(problem.grid, output).count() * bytes_of(problem.numerics.precision);
   return sums * most_open_files(output) +
-         (MomentDiagnostic::is_needed(output) ? MomentDiagnostic::bytes(problem) : 0) +
+         (MomentDiagnostic::is_needed(output) ? MomentDiagnostic::bytes(problem, output) : 0) +
          (run.device.is_gpu() ? on_gpu : file_bytes(problem, output));
 }
 
@@ -179,46 +192,72 @@ void FieldDiagnostic::clear(Sums& sums) const {
   sums.moments.clear();
 }
 
-void FieldDiagnostic::form(const FieldEntry& entry, i64 step, i64 first_frame, const StateView& state,
-                           RealView values, bool add) {
-  const Grid& grid = run_.problem.grid;
-  FormArray body{entry.quantity,
-                 output_points_,
-                 step,
-                 first_frame,
-                 state.frames,
-                 scales_of(run_.problem),
-                 state.potential,
-                 state.charge,
-                 entry.index,
-                 0,
-                 2 * static_cast<int>(std::count(grid.bounded.begin(), grid.bounded.end(), true)),
-                 values,
-                 add};
-  if (entry.quantity == FieldQuantity::density)
-    body.per_count = state.populations[entry.index].density_per_count;
-  for_each_point(run_.device, output_points_.points, body);
+Target FieldDiagnostic::target_of(const FieldEntry& entry, const StateView& state, RealView values) {
+  const bool is_density = entry.quantity == FieldQuantity::density;
+  return {entry.quantity, entry.index, is_density ? state.populations[entry.index].density_per_count : 0,
+          values};
 }
 
-void FieldDiagnostic::add(i64 step, const StateView& state, const std::optional<Synchronizer>& synchronizer) {
+void FieldDiagnostic::form(const Buffer<Target>* targets, const Target& single, i64 step, i64 first_frame,
+                           const StateView& state) {
+  const Grid& grid = run_.problem.grid;
+  const Extent extent{{static_cast<int>(output_points_.points.count()),
+                       targets != nullptr ? static_cast<int>(targets->size()) : 1, 1}};
+  // An Extent has fewer than 2³¹ points.
+  const int at_once =
+      std::max(1, static_cast<int>(std::numeric_limits<int>::max() / (3 * i64{extent.points[0]})));
+  for (int first = 0; first < extent.points[1]; first += at_once) {
+    for_each_point(
+        run_.device,
+        Extent{{extent.points[0], std::min(at_once, extent.points[1] - first),
+                targets != nullptr                                 ? grid.dimensions
+                : single.quantity == FieldQuantity::electric_field ? 3
+                                                                   : 1}},
+        FormArrays{targets != nullptr ? targets->data() + first : nullptr, single, output_points_,
+                   output_points_.phases > 1 ? step % output_points_.period : 0, first_frame, state.frames,
+                   scales_of(run_.problem), state.potential, state.charge,
+                   2 * static_cast<int>(std::count(grid.bounded.begin(), grid.bounded.end(), true))});
+  }
+}
+
+const Buffer<Target>& FieldDiagnostic::targets_of(Sums& sums, const StateView& state,
+                                                  bool of_potential) const {
+  Buffer<Target>& kept = sums.targets[of_potential ? 1 : 0];
+  std::vector<Target> targets;
+  for (std::size_t i = 0; kept.size() == 0 && i < entries_.size(); ++i) {
+    const FieldQuantity quantity = entries_[i].quantity;
+    const bool is_field = quantity == FieldQuantity::potential || quantity == FieldQuantity::electric_field;
+    if (sums.arrays[i].bytes() > 0 && quantity != FieldQuantity::ionization_rate && is_field == of_potential)
+      targets.push_back(target_of(entries_[i], state, sums.arrays[i].view()));
+  }
+  if (!targets.empty()) kept = Buffer<Target>(run_.device, targets);
+  return kept;
+}
+
+void FieldDiagnostic::add(i64 step, const StateView& state, SampledPart part) {
+  Branches branches(run_.device);
+  const int moment_species = moments_ ? static_cast<int>(state.populations.size()) : 0;
+  if (part == SampledPart::particles) {
+    for (int i = 0; i < moment_species; ++i, branches.next()) moments_->take(i, state.populations[i]);
+    return;
+  }
   const Schedule& schedule = output_.schedule;
-  const i64 phase = output_points_.phase(step);
-  std::size_t open = 0;
-  for (i64 from = step; from <= schedule.last; from = schedule.next(from) + 1) {
+  auto sums = sums_.begin();
+  for (i64 from = step; from <= schedule.last; from = schedule.next(from) + 1, ++sums) {
     const i64 first = std::max<i64>(schedule.next(from) - output_.average + 1 - step, 0);
     if (first >= state.frames) break;
-    Sums& sums = sums_.at(open++);
-    for (i64 frame = first; frame < state.frames; ++frame) ++sums.steps[output_points_.phase(step + frame)];
-    for (std::size_t i = 0; i < entries_.size(); ++i) {
-      if (sums.arrays[i].bytes() > 0 && entries_[i].quantity != FieldQuantity::ionization_rate)
-        form(entries_[i], step, first, state, sums.arrays[i].view(), true);
+    branches.next();
+    form(&targets_of(*sums, state, part == SampledPart::potential), {}, step, first, state);
+    if (part == SampledPart::charges) {
+      for (i64 frame = first; frame < state.frames; ++frame)
+        ++sums->steps[output_points_.phase(step + frame)];
+      continue;
     }
-  }
-  for (i64 i = 0; moments_ && i < std::ssize(state.populations); ++i) {
-    moments_->take(state.populations[i], *synchronizer);
-    for (std::size_t file = 0; file < open; ++file) {
+    NodeMoments* totals = sums->moments.data();
+    for (int i = 0; i < moment_species; ++i) {
+      branches.next();
       moments_->add_to(
-          sums_[file].moments.data() + i * output_points_.count() + phase * output_points_.points.count(),
+          i, totals + i * output_points_.count() + output_points_.phase(step) * output_points_.points.count(),
           step, state.potential);
     }
   }
@@ -275,7 +314,7 @@ std::vector<FieldArray> FieldDiagnostic::take(i64 step, const StateView& state) 
       add_ionization_rate(run_, output_, entry.index, {state.collisions.ionizations().data(), step, step + 1},
                           step, values);
     } else {
-      form(entry, step, 0, state, values, false);
+      form(nullptr, target_of(entry, state, values), step, 0, state);
     }
     if (run_.device.is_gpu()) run_.device.transfer(on_host_[i].data(), on_gpu_.data(), on_host_[i].bytes());
     arrays.push_back({entry.name, entry.components, on_host_[i].view()});
@@ -292,7 +331,12 @@ FieldDiagnostic::Restored FieldDiagnostic::serialize(Archive& archive, i64 step)
   for (i64 from = step; from <= schedule.last && schedule.next(from) - output_.average + 1 < step;
        from = schedule.next(from) + 1, ++sums) {
     const std::string group = output_.key() + "/" + std::to_string(schedule.next(from)) + "/";
-    if (!archive.serialize(group + "steps", sums->steps.data(), std::ssize(sums->steps), false)) {
+    // A resumed run may ask for more moments than the sums hold.
+    const i64 needed = moments_ ? moments_->kinds() : 0;
+    i64 kinds = needed;
+    archive.serialize(group + "moment_sums", kinds, false);
+    if ((needed & ~kinds) != 0 ||
+        !archive.serialize(group + "steps", sums->steps.data(), std::ssize(sums->steps), false)) {
       restored.has_start = step == 0;
       continue;
     }

@@ -11,6 +11,15 @@
 
 namespace tonks {
 
+/// The output samples a step in three parts, so that the first and the last can run beside other work.
+enum class SampledPart {
+  charges,    ///< before the push; it needs no field
+  particles,  ///< between the field solve and the push
+  potential   ///< before the next field solve
+};
+inline constexpr std::array kSampledParts{SampledPart::charges, SampledPart::particles,
+                                          SampledPart::potential};
+
 /// Computes the arrays of the field files or of a map on the device, and copies them to the host.
 class FieldDiagnostic {
  public:
@@ -20,9 +29,9 @@ class FieldDiagnostic {
   static i64 file_bytes(const Problem& problem, const FieldOutput& output);
   static i64 bytes(const RunContext& run, const FieldOutput& output);
 
-  /// Adds a step to the time averages. Call it for each step that the output samples, before `take`. Moments
-  /// need the `synchronizer`.
-  void add(i64 step, const StateView& state, const std::optional<Synchronizer>& synchronizer);
+  /// Adds one part of a step to the time averages. Call it with each part in
+  /// turn, for each step that the output samples, before `take`.
+  void add(i64 step, const StateView& state, SampledPart part);
 
   /// Adds the ionisations of some steps to the time averages. Call it for every step of an averaging window,
   /// before `take`. Only the last of the steps may have a file.
@@ -39,18 +48,31 @@ class FieldDiagnostic {
   /// Saves or restores the time averages that are incomplete before `step`.
   Restored serialize(Archive& archive, i64 step);
 
+  /// An array that is computed from the potential or the charge.
+  struct Target {
+    FieldQuantity quantity;
+    int species;
+    double per_count;
+    RealView values;
+  };
+
  private:
   /// The sums over the steps of one file.
   struct Sums {
     std::vector<double> steps;             ///< the number of sampled steps in each phase
     std::vector<double> ionization_steps;  ///< the number of steps in each phase whose ionisations count
     std::vector<RealBuffer> arrays;  ///< for each entry except the moments; empty without a time average
-    Buffer<NodeMoments> moments;     ///< one species after another
+    std::array<Buffer<Target>, 2>
+        targets;                  ///< the arrays that are summed from the charges, and from the potential
+    Buffer<NodeMoments> moments;  ///< one species after another
   };
 
   void clear(Sums& sums) const;
-  void form(const FieldEntry& entry, i64 step, i64 first_frame, const StateView& state, RealView values,
-            bool add);
+  const Buffer<Target>& targets_of(Sums& sums, const StateView& state, bool of_potential) const;
+  [[nodiscard]] static Target target_of(const FieldEntry& entry, const StateView& state, RealView values);
+  /// Adds to `targets` in device memory, or sets the `single` target.
+  void form(const Buffer<Target>* targets, const Target& single, i64 step, i64 first_frame,
+            const StateView& state);
   void form_moment(const FieldEntry& entry, const double* steps, RealView values);
 
   RunContext run_;

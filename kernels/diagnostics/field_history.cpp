@@ -1,5 +1,7 @@
 #include "kernels/diagnostics/field_history.hpp"
 
+#include <utility>
+
 #include "core/grid/metric.hpp"
 #include "core/problem/scales.hpp"
 #include "kernels/backend/reduce.hpp"
@@ -24,13 +26,17 @@ struct FieldSquare {
 
 struct ModeTerm {
   RealView potential;
-  std::array<const Complex*, 3> phases;
+  Extent nodes;
+  const Complex* phases;
 
-  TONKS_HOST_DEVICE Complex operator()(const Index3& node, i64 index) const {
+  TONKS_HOST_DEVICE Complex operator()(int mode, i64 index) const {
+    const Index3 node = nodes.point(static_cast<int>(index));
+    const Complex* along = phases + i64{mode} * (nodes.points[0] + nodes.points[1] + nodes.points[2]);
     Complex term{potential[index], 0};
     TONKS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const Complex phase = phases[axis][node[axis]];
+      const Complex phase = along[node[axis]];
+      along += nodes.points[axis];
       term = {term.re * phase.re - term.im * phase.im, term.re * phase.im + term.im * phase.re};
     }
     return term;
@@ -56,28 +62,34 @@ struct ReadProbe {
   }
 };
 
-std::vector<Complex> phases_along(int mode, int cells) {
-  std::vector<Complex> phases(cells + 1);
-  for (int node = 0; node <= cells; ++node) {
-    const double angle = -2 * kPi * static_cast<double>(i64{mode} * node % cells) / cells;
-    phases[node] = {std::cos(angle), std::sin(angle)};
+std::vector<Complex> phases_of(const Problem& problem) {
+  std::vector<Complex> phases;
+  for (const Index3& mode : problem.output.history.modes) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const int cells = problem.grid.cells[axis];
+      for (int node = 0; node < problem.grid.nodes().points[axis]; ++node) {
+        const double angle = -2 * kPi * static_cast<double>(i64{mode[axis]} * node % cells) / cells;
+        phases.push_back({std::cos(angle), std::sin(angle)});
+      }
+    }
   }
   return phases;
 }
 
 }  // namespace
 
-FieldHistory::FieldHistory(const RunContext& run, const PotentialView& potential)
+FieldHistory::FieldHistory(const RunContext& run, const FieldSolver& solver)
     : run_(run),
-      potential_(potential),
+      solver_(solver),
+      potential_(solver.potential()),
+      phases_(run.device, phases_of(run.problem)),
+      sum_squares_(run.device, potential_.nodes.count()),
+      sum_modes_(run.device, potential_.nodes.count(),
+                 static_cast<int>(run.problem.output.history.modes.size())),
       field_squares_(run.device, 1),
       modes_(run.device, std::ssize(run.problem.output.history.modes)),
       probes_(run.device, std::ssize(run.problem.output.history.probes)) {
   const Grid& grid = run.problem.grid;
-  for (const Index3& mode : run.problem.output.history.modes) {
-    for (int axis = 0; axis < 3; ++axis)
-      phases_.emplace_back(run.device, phases_along(mode[axis], grid.cells[axis]));
-  }
   std::vector<Point> points;
   for (const Probe& probe : run.problem.output.history.probes) {
     Point& point = points.emplace_back();
@@ -99,13 +111,17 @@ i64 FieldHistory::bytes(const RunContext& run) {
 
 void FieldHistory::record_history(i64 row) {
   const Extent& nodes = potential_.nodes;
-  sum(run_.device, nodes.count(), AtPoint<FieldSquare>{nodes, {potential_}}, field_squares_.row(row));
-  for (i64 mode = 0; mode < std::ssize(run_.problem.output.history.modes); ++mode) {
-    const auto along = [&](int axis) { return phases_[3 * mode + axis].data(); };
-    sum(run_.device, nodes.count(),
-        AtPoint<ModeTerm>{nodes, {potential_.values, {along(0), along(1), along(2)}}},
-        modes_.row(row) + mode);
+  const i64 before = std::exchange(last_row_, row);
+  if (std::exchange(last_solves_, solver_.solves()) == solver_.solves()) {
+    field_squares_.repeat(before, row);
+    modes_.repeat(before, row);
+    return probes_.repeat(before, row);
   }
+  Branches branches(run_.device);
+  sum_squares_(TermAtPoint<FieldSquare>{nodes, {potential_}}, field_squares_.row(row));
+  branches.next();
+  sum_modes_(ModeTerm{potential_.values, nodes, phases_.data()}, modes_.row(row));
+  branches.next();
   for_each(run_.device, probe_points_.size(), ReadProbe{potential_, probe_points_.data(), probes_.row(row)});
 }
 

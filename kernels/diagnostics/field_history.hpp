@@ -7,7 +7,7 @@ namespace tonks {
 /// The stage that measures the field for the history: its energy, the Fourier modes of φ, and the probes.
 class FieldHistory {
  public:
-  FieldHistory(const RunContext& run, const PotentialView& potential);
+  FieldHistory(const RunContext& run, const FieldSolver& solver);
 
   struct Complex {
     double re, im;
@@ -26,9 +26,14 @@ class FieldHistory {
 
  private:
   RunContext run_;
+  const FieldSolver& solver_;
   PotentialView potential_;
-  std::vector<Buffer<Complex>> phases_;  ///< exp(−i·k·x) along each axis, for each mode
+  Buffer<Complex> phases_;  ///< exp(−i·k·x) on the nodes of each axis, for each mode
   Buffer<Point> probe_points_;
+  Summation<double> sum_squares_;
+  Summation<Complex> sum_modes_;
+  i64 last_row_ = -1;  ///< the last row that was recorded, and FieldSolver::solves at that time
+  i64 last_solves_ = -1;
   RowBuffer<double> field_squares_;
   RowBuffer<Complex> modes_;
   RowBuffer<HistoryRow::AtProbe> probes_;

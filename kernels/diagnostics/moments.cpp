@@ -1,96 +1,37 @@
 #include "kernels/diagnostics/moments.hpp"
 
+#include <utility>
+
+#include "core/problem/scales.hpp"
 #include "kernels/backend/for_each.hpp"
 #include "kernels/parallel/reduction.hpp"
-#include "kernels/particles/kinematics.hpp"
-#include "kernels/push/particle_push.hpp"
 
 namespace tonks {
 namespace {
 
-constexpr int kSums = MomentDiagnostic::kSums;
-
-/// Chooses the fixed-point units so that no sum can overflow. The sum at a node cannot exceed the sum of the
-/// magnitudes over all N particles, and Σ|v| ≤ √(N·Σv²). The units scale these bounds to 2⁶¹. A typical term
-/// then has 29 bits for N = 2³², and 21 bits for N = 2⁴⁰.
-struct ChooseUnits {
-  const VelocitySums* velocity_sums;
-  VelocitySumRange range;
-  double velocity_unit;
-  double* units;
-
-  TONKS_HOST_DEVICE void operator()(i64 sum) const {
-    const double count = std::max(static_cast<double>(velocity_sums->count), 1.0);
-    const double squares = (velocity_sums->sums[3].value(range.of(3)) + count * range.of(3).quantum(1)) *
-                           velocity_unit * velocity_unit;
-    units[sum] = 0x1p61 / (sum == 0 ? count : sum < 4 ? std::sqrt(count * squares) : squares);
+/// Chooses the units. A particle with the typical speed of the species has at least 2³⁶ units of v², or 2³⁹
+/// in double precision. The typical speed is that of the initial state, and at least that of 1 eV. A particle
+/// with over 500 times that energy, or 64 times in double precision, may take a slower path.
+MomentSums moment_sums_of(const Problem& problem, const Species& species, const std::vector<int>& kinds) {
+  const double speed = std::max(species.estimates.top_speed(1), std::sqrt(kElementaryCharge / species.mass));
+  // The lower limit keeps the sums of a species that becomes fast within the range of a WideSum.
+  const int exponent = std::ilogb(std::max(speed / scales_of(problem).velocity, 0x1p-30));
+  const int bits = problem.numerics.precision == Precision::float32 ? 36 : 39;
+  MomentSums moments{.count = static_cast<int>(kinds.size()), .grid = problem.grid, .mesh = problem.mesh()};
+  for (int k = 0; k < moments.count; ++k) {
+    moments.kinds[k] = kinds[k];
+    moments.factors[k] = std::ldexp(1, kinds[k] == 0  ? bits + 1
+                                       : kinds[k] < 4 ? bits - exponent
+                                                      : bits - 2 * exponent);
   }
-};
-
-/// A particle's nodes along one axis, for a shape that is chosen at run time.
-struct AxisStencil {
-  int width = 1;
-  std::array<int, 4> nodes{};
-  std::array<double, 4> weights{1};
-
-  template <int Order>
-  TONKS_HOST_DEVICE void place(u64 position, const Grid& grid, int axis) {
-    using V = Variant<double, 1, Order>;
-    const Index3 period{grid.mesh(Order).points[axis], 1, 1};
-    const CellPosition<V> at = locate<V>({{position}}, {grid.cells[axis], 1, 1}, period);
-    width = V::kWidth;
-    for (int j = 0; j < V::kWidth; ++j) {
-      nodes[j] = grid.mirror(axis, GridOffsets<V>{at.cell, period}(0, j));
-      weights[j] = Weights<V>(at.fraction)(0, j);
-    }
-  }
-};
-
-struct SumMoments {
-  ParticleView particles;
-  Kinematics kinematics;
-  Grid grid;
-  int shape;
-  int wanted;
-  const double* units;
-  u64* sums;
-
-  TONKS_HOST_DEVICE void operator()(i64 i) const {
-    if (!particles.alive(i)) return;
-    const Extent nodes = grid.nodes();
-    std::array<AxisStencil, 3> along;
-    for (int axis = 0; axis < particles.dimensions; ++axis) {
-      const u64 position = particles.position(axis, i);
-      if (shape == 1) along[axis].place<1>(position, grid, axis);
-      if (shape == 2) along[axis].place<2>(position, grid, axis);
-      if (shape == 3) along[axis].place<3>(position, grid, axis);
-    }
-    const Vec3<double> v = kinematics.velocity(particles, i);
-    std::array<double, kSums> terms{1, v[0], v[1], v[2], v[0] * v[0], v[1] * v[1], v[2] * v[2]};
-    for (int sum = 0; sum < kSums; ++sum) terms[sum] *= units[sum];
-    const auto& [x, y, z] = along;
-    for (int c = 0; c < z.width; ++c) {
-      for (int b = 0; b < y.width; ++b) {
-        for (int a = 0; a < x.width; ++a) {
-          add(nodes.index({x.nodes[a], y.nodes[b], z.nodes[c]}), x.weights[a] * y.weights[b] * z.weights[c],
-              terms);
-        }
-      }
-    }
-  }
-
-  TONKS_HOST_DEVICE void add(i64 node, double weight, const std::array<double, kSums>& terms) const {
-    for (int sum = 0; sum < wanted; ++sum) {
-      const double term = weight * terms[sum];
-      atomic_add(sums[node * kSums + sum], static_cast<i64>(term + std::copysign(0.5, term)));
-    }
-  }
-};
+  return moments;
+}
 
 struct AddMoments {
   OutputPoints output_points;
-  const u64* sums;
-  const double* units;
+  const WideSum* sums;
+  std::array<int, kMomentSums> places;    ///< the index of each kind among `sums`, or −1
+  std::array<double, kMomentSums> units;  ///< in SI
   PotentialView potential;
   double field_unit;
   std::array<FormulaView, 3> external;
@@ -99,64 +40,104 @@ struct AddMoments {
 
   TONKS_HOST_DEVICE void operator()(const Index3& point, i64 index) const {
     const Index3 node = output_points.node(point);
-    const auto value = [&](int sum) {
-      return static_cast<double>(
-                 static_cast<i64>(sums[i64{output_points.distinct.index(node)} * kSums + sum])) /
-             units[sum];
-    };
-    NodeMoments& total = totals[index];
-    total.particles += value(0);
-    const SpacetimePoint where = spacetime_point(potential.grid, point_of(node), time);
+    const Extent& nodes = output_points.distinct;
+    const auto values = make_vec<kMomentSums>([&](int kind) {
+      return places[kind] < 0 ? 0
+                              : units[kind] * sums[places[kind] * nodes.count() + nodes.index(node)].value();
+    });
+    NodeMoments total = totals[index];
+    total.particles += values[0];
+    TONKS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      total.velocity[axis] += value(1 + axis);
-      total.square[axis] += value(4 + axis);
+      total.velocity[axis] += values[1 + axis];
+      total.square[axis] += values[4 + axis];
       const double own = axis < potential.grid.dimensions ? field_unit * potential.node_field(node, axis) : 0;
-      total.work += value(1 + axis) * (own + external[axis](where));
+      const double other = external[axis].length == 0
+                               ? external[axis].constant
+                               : external[axis](spacetime_point(potential.grid, point_of(node), time));
+      total.work += values[1 + axis] * (own + other);
     }
+    totals[index] = total;
   }
 };
 
 }  // namespace
 
+std::vector<int> needed_sums(const Problem& problem, const FieldOutput& output) {
+  const bool squares = output.has(Moment::temperature) || output.has(Moment::directional_temperature);
+  std::vector<int> kinds;
+  if (squares || output.has(Moment::velocity)) kinds.push_back(0);
+  const bool all_components = !kinds.empty() || output.has(Moment::current_density);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (all_components || axis < problem.grid.dimensions || !problem.fields.electric.formulas[axis].is_zero())
+      kinds.push_back(1 + axis);
+  }
+  if (squares) kinds.insert(kinds.end(), {4, 5, 6});
+  return kinds;
+}
+
 MomentDiagnostic::MomentDiagnostic(const RunContext& run, const FieldOutput& output)
     : run_(run),
       output_points_(run.problem.grid, output),
       formulas_(run.device),
-      external_(formulas_.add(run.problem.fields.electric.formulas)),
-      wanted_(output.has(Moment::temperature) || output.has(Moment::directional_temperature) ? kSums : 4),
-      sums_(run.device, kSums * run.problem.grid.nodes().count()),
-      units_(run.device, kSums),
-      velocity_sums_(run.device, 1) {}
+      external_(formulas_.add(run.problem.fields.electric.formulas)) {
+  const std::vector<int> kinds = needed_sums(run.problem, output);
+  for (const int kind : kinds) kinds_ |= 1 << kind;
+  for (const Species& species : run.problem.species) {
+    OfSpecies& own =
+        species_.emplace_back(OfSpecies{moment_sums_of(run.problem, species, kinds),
+                                        {run.device, std::ssize(kinds) * run.problem.grid.nodes().count()},
+                                        {run.device, 1}});
+    own.moments.sums = own.sums.data();
+  }
+}
 
 bool MomentDiagnostic::is_needed(const FieldOutput& output) {
   return output.moments.size() > (output.has(Moment::ionization_rate) ? 1U : 0U);
 }
 
-i64 MomentDiagnostic::bytes(const Problem& problem) { return 8 * kSums * problem.grid.nodes().count(); }
-
-void MomentDiagnostic::take(const Population& population, const Synchronizer& synchronizer) {
-  sums_.fill(0);
-  take_velocity_sums(population, velocity_sums_.data());
-  if (run_.ranks.size() > 1) {
-    std::vector<VelocitySums> whole = velocity_sums_.download();
-    sum_over_ranks(run_.ranks, whole);
-    run_.device.transfer(velocity_sums_.data(), whole.data(), sizeof(VelocitySums));
-  }
-  for_each(run_.device, kSums,
-           ChooseUnits{velocity_sums_.data(), population.sum_range, scales_of(run_.problem).velocity,
-                       units_.data()});
-  synchronizer.visit(population, [&](const ParticleView& particles) {
-    for_each(run_.device, particles.count,
-             SumMoments{particles, Kinematics(run_.problem), run_.problem.grid, run_.problem.numerics.shape,
-                        wanted_, units_.data(), sums_.data()});
-  });
-  sum_over_ranks(run_, sums_);
+i64 MomentDiagnostic::bytes(const Problem& problem, const FieldOutput& output) {
+  return std::ssize(problem.species) * std::ssize(needed_sums(problem, output)) *
+         problem.grid.nodes().count() * i64{sizeof(WideSum)};
 }
 
-void MomentDiagnostic::add_to(NodeMoments* totals, i64 step, const PotentialView& potential) const {
-  for_each_point(run_.device, output_points_.points,
-                 AddMoments{output_points_, sums_.data(), units_.data(), potential,
-                            scales_of(run_.problem).field, external_, run_.problem.time_at(step), totals});
+void MomentDiagnostic::take(int species, const Population& population) {
+  OfSpecies& own = species_[species];
+  const Species& description = population.species;
+  // Collisions change a species that is never pushed.
+  const bool keeps =
+      run_.ranks.size() == 1 && (description.mobile ? description.subcycle > 1 : !description.has_ids);
+  const std::array version{population.pushes, population.order.reorderings()};
+  const bool continues = std::exchange(own.version, version) == version && keeps;
+  if (continues && !description.gains) return;
+  if (!continues) own.sums.clear();
+  take_moments(population, own.moments, continues ? own.covered.data() : nullptr);
+  sum_over_ranks(run_, &own.sums.data()->low, 3 * own.sums.size());
+  if (!keeps || !description.gains) return;
+  if (population.census.is_settled()) return own.covered.fill(population.particles.count());
+  run_.device.copy(own.covered.data(), &population.census.counts()->slots, sizeof(u64));
+}
+
+void MomentDiagnostic::add_to(int species, NodeMoments* totals, i64 step,
+                              const PotentialView& potential) const {
+  const MomentSums& moments = species_[species].moments;
+  const Scales scales = scales_of(run_.problem);
+  AddMoments body{output_points_,
+                  moments.sums,
+                  {},
+                  {},
+                  potential,
+                  scales.field,
+                  external_,
+                  run_.problem.fields.electric.uses(kTime) ? run_.problem.time_at(step) : 0,
+                  totals};
+  body.places.fill(-1);
+  for (int k = 0; k < moments.count; ++k) {
+    const int kind = moments.kinds[k];
+    body.places[kind] = k;
+    body.units[kind] = std::pow(scales.velocity, (kind + 2) / 3) / moments.factors[k];
+  }
+  for_each_point(run_.device, output_points_.points, body);
 }
 
 }  // namespace tonks

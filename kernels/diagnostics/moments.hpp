@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/diagnostics/output_points.hpp"
-#include "kernels/push/synchronize.hpp"
+#include "kernels/push/population.hpp"
 
 namespace tonks {
 
@@ -13,6 +13,9 @@ struct NodeMoments {
   Vec3<double> square;
   double work;  ///< ΣS·v·E, where E is the total electric field at the node
 };
+
+/// The kinds of MomentSums that an output needs.
+std::vector<int> needed_sums(const Problem& problem, const FieldOutput& output);
 
 /// The velocity moments of a species on the distinct nodes, in SI units. The sums use x(n) and v(n), and the
 /// same shape function S as the deposit. FieldDiagnostic computes from the sums:
@@ -26,25 +29,31 @@ class MomentDiagnostic {
   MomentDiagnostic(const RunContext& run, const FieldOutput& output);
 
   static bool is_needed(const FieldOutput& output);
+  static i64 bytes(const Problem& problem, const FieldOutput& output);
 
-  static i64 bytes(const Problem& problem);
+  /// Bit k is set if sum k of MomentSums is taken. The other members of NodeMoments stay 0.
+  [[nodiscard]] i64 kinds() const { return kinds_; }
 
-  /// Computes the sums of the present step.
-  void take(const Population& population, const Synchronizer& synchronizer);
-  /// Adds the sums at the output points to an array in device memory.
-  void add_to(NodeMoments* totals, i64 step, const PotentialView& potential) const;
-
-  static constexpr int kSums = 7;
+  /// Computes the sums of the present step. Different species may be in different Branches.
+  void take(int species, const Population& population);
+  /// Adds the sums of a species at the output points to an array in device memory.
+  void add_to(int species, NodeMoments* totals, i64 step, const PotentialView& potential) const;
 
  private:
+  /// Between two pushes of a species, its sums change only by the particles that are born.
+  struct OfSpecies {
+    MomentSums moments;
+    Buffer<WideSum> sums;
+    Buffer<u64> covered;                 ///< the number of slots in the sums
+    std::array<i64, 2> version{-1, -1};  ///< the pushes and the reorderings of the species at that time
+  };
+
   RunContext run_;
   OutputPoints output_points_;
   DeviceFormulas formulas_;
   std::array<FormulaView, 3> external_;  ///< the external E
-  int wanted_;                           ///< only the first `wanted_` sums are computed
-  Buffer<u64> sums_;      ///< in fixed point, so that the order of the additions does not matter
-  Buffer<double> units_;  ///< the fixed-point counts per SI unit, for each sum
-  Buffer<VelocitySums> velocity_sums_;
+  std::vector<OfSpecies> species_;
+  i64 kinds_ = 0;
 };
 
 }  // namespace tonks

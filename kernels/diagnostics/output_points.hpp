@@ -25,6 +25,12 @@ struct OutputPoints {
   [[nodiscard]] TONKS_HOST_DEVICE i64 count() const { return points.count() * phases; }
   [[nodiscard]] TONKS_HOST_DEVICE i64 phase(i64 step) const { return step % period / (period / phases); }
 
+  /// `phase` for a step that is in the first period, or a little after it.
+  [[nodiscard]] TONKS_HOST_DEVICE i64 phase_within(i64 step) const {
+    if (period >= i64{1} << 31) return phase(step);
+    return static_cast<u32>(step) % static_cast<u32>(period) / (static_cast<u32>(period) / phases);
+  }
+
   /// The distinct node that corresponds to a point.
   [[nodiscard]] TONKS_HOST_DEVICE Index3 node(Index3 point) const {
     for (int axis = 0; axis < 3; ++axis) point[axis] = wrap(start[axis] + point[axis], distinct.points[axis]);

@@ -3,30 +3,34 @@
 namespace tonks {
 namespace {
 
-bool needs_velocities(const Output& output) {
-  return output.particles || !output.histograms.empty() ||
-         std::any_of(output.fields.begin(), output.fields.end(), MomentDiagnostic::is_needed);
-}
+bool needs_velocities(const Output& output) { return output.particles || !output.histograms.empty(); }
 
 }  // namespace
 
-Snapshots::Snapshots(const RunContext& run) : output_(run.problem.output) {
+Snapshots::Snapshots(const RunContext& run) : device_(run.device), output_(run.problem.output) {
   if (needs_velocities(output_)) synchronizer_.emplace(run);
   for (const FieldOutput& fields : output_.fields) fields_.emplace_back(run, fields);
   for (int i = 0; i < std::ssize(output_.histograms); ++i) histograms_.emplace_back(run, i);
 }
 
-void Snapshots::accumulate(i64 step, const StateView& state) {
-  for (std::size_t i = 0; i < fields_.size(); ++i) {
-    if (output_.fields[i].next_counted(step) < step + state.frames)
-      fields_[i].add(step, state, synchronizer_);
+void Snapshots::accumulate(i64 step, const StateView& state, SampledPart part) {
+  Branches branches(device_);
+  for (std::size_t i = 0; i < fields_.size(); ++i, branches.next()) {
+    if (output_.fields[i].next_counted(step) < step + state.frames) fields_[i].add(step, state, part);
   }
-  for (std::size_t i = 0; i < histograms_.size(); ++i) {
+  for (std::size_t i = 0; part == SampledPart::particles && i < histograms_.size(); ++i) {
     // Two files can be so close that no sampled step lies between them. Then the step of the file is sampled.
     const HistogramOutput& histogram = output_.histograms[i];
     if (histogram.counts(step) || (histogram.schedule.due(step) && histograms_[i].is_empty()))
       histograms_[i].add(state.populations, *synchronizer_);
   }
+}
+
+bool Snapshots::needs_counts(i64 step) const {
+  return output_.files_due(step) ||
+         std::ranges::any_of(output_.histograms, [step](const HistogramOutput& one) {
+           return one.surface < 0 && one.counts(step);
+         });
 }
 
 void Snapshots::add_ionizations(i64 first, i64 end, const u64* counts) {

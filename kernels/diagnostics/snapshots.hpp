@@ -3,6 +3,7 @@
 #include "kernels/diagnostics/field_diagnostic.hpp"
 #include "kernels/diagnostics/histogram.hpp"
 #include "kernels/diagnostics/particle_sampler.hpp"
+#include "kernels/push/synchronize.hpp"
 
 namespace tonks {
 
@@ -19,9 +20,11 @@ class Snapshots {
  public:
   explicit Snapshots(const RunContext& run);
 
+  /// Whether the output of a step needs a settled Census of each species.
+  [[nodiscard]] bool needs_counts(i64 step) const;
   /// Adds a step to the time averages that sample it. After the persistent kernel, adds the frames from
   /// `step` on.
-  void accumulate(i64 step, const StateView& state);
+  void accumulate(i64 step, const StateView& state, SampledPart part);
   /// Adds the ionisations that led to the steps from `first` to `end` − 1; see IonizationCounts.
   void add_ionizations(i64 first, i64 end, const u64* counts);
   /// Call this at a step at which files are due. Waits for the device.
@@ -42,6 +45,7 @@ class Snapshots {
   void read_history(std::span<HistoryRow> /*rows*/) {}
 
  private:
+  Device& device_;
   const Output& output_;
   std::optional<Synchronizer> synchronizer_;
   std::vector<FieldDiagnostic> fields_;

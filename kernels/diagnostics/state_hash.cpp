@@ -9,7 +9,7 @@ struct CountAndHash {
   ParticleView particles;
   bool hashes;  ///< false: each particle counts as 1
 
-  TONKS_HOST_DEVICE u64 operator()(i64 i) const {
+  TONKS_HOST_DEVICE u64 operator()(int /*row*/, i64 i) const {
     return !particles.alive(i) ? 0 : hashes ? hash(particles, i) : 1;
   }
   TONKS_OUT_OF_LINE static u64 hash(ParticleView view, i64 i) { return view.hash(i); }
@@ -17,8 +17,8 @@ struct CountAndHash {
 
 u64 sum_over_particles(const Population& population, bool hashes) {
   const Buffer<u64> total(population.run.device, 1);
-  sum(population.run.device, population.particles.count(), CountAndHash{population.particles.view(), hashes},
-      total.data());
+  Summation<u64>(population.run.device, population.particles.count())(
+      CountAndHash{population.particles.view(), hashes}, total.data());
   return total.download()[0];
 }
 

@@ -106,6 +106,7 @@ void RunMonitor::serialize(Archive& archive, i64 /*step*/) {
     if (!archive.serialize(group + "alive", own.alive, false))
       own.alive = boundaries_.counts(static_cast<int>(i)).alive;
     archive.serialize(group + "created", own.created, false);
+    archive.serialize(group + "injected", own.injected, false);
     archive.serialize(group + "sampled", own.sampled, false);
     archive.serialize(group + "events", own.events, false);
     archive.serialize(group + "pushed", own.pushed, false);
@@ -163,22 +164,30 @@ std::vector<StabilityCounts> RunMonitor::count(StabilityDiagnostic::Part part) {
     // The past steps are judged against the particles of the last count, so it does not matter when a run
     // ends.
     if (is_many(i, all[i].most_unstable)) unstable_species_ = i;
+    species_[i].injected = populations_[i].injected;
     species_[i].created = populations_[i].created;
     species_[i].alive = populations_[i].entered() - static_cast<i64>(all[i].absorbed);
   }
   return all;
 }
 
+// A source or a surface can raise the density within a few steps. So the particles and their density are also
+// counted whenever a tenth of a species is new. That needs only the grid.
+bool RunMonitor::is_renewed(i64 step) const {
+  const Problem& problem = run_.problem;
+  if (!problem.fields.self_consistent || (problem.sources.empty() && problem.emissions.empty())) return false;
+  for (int i = 0; i < std::ssize(species_); ++i) {
+    if (is_many(i, step % kCountEvery == 0 ? populations_[i].created - species_[i].created
+                                           : populations_[i].injected - species_[i].injected))
+      return true;
+  }
+  return false;
+}
+
 bool RunMonitor::is_due(i64 step) {
   const Problem& problem = run_.problem;
   if (step % kCheckEvery == 0) return true;
-  // A source or a surface can raise the density within a few steps. So the particles and their density are
-  // also counted whenever a tenth of a species is new. That needs only the grid.
-  if (!problem.fields.self_consistent || (problem.sources.empty() && problem.emissions.empty())) return false;
-  bool renewed = false;
-  for (int i = 0; i < std::ssize(species_); ++i)
-    renewed = renewed || is_many(i, populations_[i].created - species_[i].created);
-  if (!renewed) return false;
+  if (!is_renewed(step)) return false;
   const std::vector<StabilityCounts> all = count(StabilityDiagnostic::Part::density);
   bool alarming = unstable_species_ >= 0;
   for (int i = 0; i < std::ssize(species_); ++i) {

@@ -24,12 +24,19 @@ class RunMonitor {
   /// The largest number of steps between two checks.
   static constexpr i64 kCheckEvery = kUnstableSteps;
 
+  /// The monitor looks at the particles that collisions and surfaces have created only at the multiples of
+  /// this step. So a GPU need not report them more often.
+  static constexpr i64 kCountEvery = 25;
+
   RunMonitor(const RunContext& run, const std::vector<Population>& populations,
              const ParticleBoundaries& boundaries, const MonteCarloCollisions& collisions,
              std::function<void(const std::string&)> warn);
 
   /// Measures the state of step 0, which `validate` has judged.
   void start();
+  /// Whether a tenth of a species is new since the last count. `is_due` then needs the settled numbers of
+  /// particles.
+  [[nodiscard]] bool is_renewed(i64 step) const;
   /// Whether `check` is due for the state before `step`. Call it after each step. It may wait for the device.
   bool is_due(i64 step);
   /// Checks the state before `step`. Waits for the device.
@@ -63,11 +70,12 @@ class RunMonitor {
  private:
   /// What the monitor remembers of a species, in macro-particles.
   struct OfSpecies {
-    i64 alive;    ///< when the density was last checked
-    i64 created;  ///< at the same time
-    i64 sampled;  ///< `alive` at the last sample
-    i64 events;   ///< the collisions until the last regular check
-    i64 pushed;   ///< the pushes until the same check
+    i64 alive;     ///< when the density was last checked
+    i64 created;   ///< at the same time
+    i64 injected;  ///< at the same time
+    i64 sampled;   ///< `alive` at the last sample
+    i64 events;    ///< the collisions until the last regular check
+    i64 pushed;    ///< the pushes until the same check
   };
 
   void require_valid(i64 step, int index, const SpeedExtremes& fastest) const;

@@ -42,7 +42,7 @@ Simulation::Simulation(Device& device, const Problem& problem, const SimulationO
                   boundaries_, collisions_),
       reduction_(run_),
       clock_(device) {
-  stages_.create<FieldHistory>(run_, solver_.potential());
+  stages_.create<FieldHistory>(run_, solver_);
   solver_.connect(push_.populations(), boundaries_);
   options.checkpoint != nullptr ? restore(*options.checkpoint, options) : start();
   clock_.settle();
@@ -79,8 +79,10 @@ void Simulation::take_step(bool measure_currents, Observer& observer) {
   const Problem& problem = run_.problem;
   const bool shared = run_.ranks.size() > 1;
 
-  clock_.enter(Timer::solve);
-  solver_.solve(step_, measure_currents);  // ρ(n) and the circuits → φ(n), E(n)
+  i64 slots = 0;
+  for (const Population& population : populations()) slots += population.particles.count();
+  clock_.begin_step(slots > 50'000'000);
+  solve_field(measure_currents);  // ρ(n) and the circuits → φ(n), E(n)
 
   observe(observer);  // the output of step n
   finished_ = step_ == problem.steps;
@@ -91,51 +93,104 @@ void Simulation::take_step(bool measure_currents, Observer& observer) {
   }
 
   if (shared) stages_.for_each([&](auto& stage) { stage.add_rank_sums(reduction_, step_); });
-  for (int i = 0; i < std::ssize(problem.species); ++i) push_species(i);  // → v(n + ½), x(n + 1), ρ(n + 1)
+  begin_step();
+  advance_particles();  // → v(n + ½), x(n + 1), ρ(n + 1)
+  run_.device.submit();
+  ++step_;
 
-  // These stages act at x(n + 1) with v(n + ½). They correct ρ(n + 1) for each particle that they add or
-  // remove.
-  if (MonteCarloCollisions::is_active(problem)) {
-    clock_.enter(Timer::collide);
-    collisions_.collide(step_);
-  }
-  if (!problem.emissions.empty() || Sources::is_active(problem)) {
-    clock_.enter(Timer::surfaces);
-    boundaries_.emit_secondaries(step_);
-    sources_.inject(step_);
-  }
-
+  if (!defers_counts(run_) || step_ % RunMonitor::kCountEvery == 0) read_counts();
   if (shared) {
     clock_.enter(Timer::exchange);
     reduction_.sum();  // ρ(n + 1) of all ranks
   }
   sort();  // only for speed: no result depends on the order of the particles
-  ++step_;
+}
+
+/// The work that needs no field runs beside the solve.
+void Simulation::solve_field(bool measure_currents) {
+  clock_.enter_in_step(Timer::solve);
+  solver_.fold_charge(step_);
+  Branches branches(run_.device);
+  solver_.solve(step_, measure_currents);
+  branches.next();
+  sample(SampledPart::charges);
+  if (run_.problem.output.counts_ionizations(step_, step_ + 1)) {
+    branches.next();
+    clock_.enter_in_step(Timer::output);
+    collisions_.sum_ionizations();
+    snapshots_.add_ionizations(step_, step_ + 1, collisions_.ionizations().data());
+  }
+}
+
+void Simulation::sample(SampledPart part) {
+  if (!run_.problem.output.counts(step_)) return;
+  clock_.enter_in_step(Timer::output);
+  snapshots_.accumulate(step_, state(), part);
+}
+
+void Simulation::begin_step() {
+  clock_.enter_in_step(Timer::push);
+  Branches branches(run_.device);
+  for (int i = 0; i < std::ssize(populations()); ++i, branches.next()) push_.begin_step(i, step_);
+  collisions_.begin_step(step_);
+  branches.next();
+  boundaries_.begin_step(step_);
+}
+
+/// The species and the sources are independent within a step, because a new particle takes no further part in
+/// the step of its birth. Collisions and secondaries act at x(n + 1) with v(n + ½). They correct ρ(n + 1) for
+/// each particle that they add or remove.
+void Simulation::advance_particles() {
+  const Problem& problem = run_.problem;
+  for (int i = 0; push_.updates_tables() && i < std::ssize(problem.species); ++i) push_species(i);
+  Branches branches(run_.device);
+  for (int i = 0; i < std::ssize(problem.species); ++i, branches.next()) {
+    if (!push_.updates_tables()) push_species(i);
+    Branches events(run_.device);
+    if (!problem.emissions.empty()) clock_.enter_in_step(Timer::surfaces);
+    boundaries_.emit_secondaries(i, step_);
+    events.next();
+    if (MonteCarloCollisions::is_active(problem)) clock_.enter_in_step(Timer::collide);
+    collisions_.collide(i, step_);
+  }
+  if (Sources::is_active(problem)) clock_.enter_in_step(Timer::surfaces);
+  sources_.inject(step_, branches);
+  branches.next();
+  if (!problem.output.files_due(step_)) sample(SampledPart::potential);
 }
 
 void Simulation::push_species(int species) {
-  clock_.enter(Timer::push);
-  if (!push_.push(species, step_) || !ParticleBoundaries::is_active(run_.problem)) return;
-  clock_.enter(Timer::surfaces);
+  if (!push_.is_due(species, step_)) return;
+  clock_.enter_in_step(Timer::push);
+  push_.push(species, step_);
+  if (!ParticleBoundaries::is_active(run_.problem)) return;
+  clock_.enter_in_step(Timer::surfaces);
   boundaries_.push_candidates(species, step_);  // the few particles that may reach a surface
+}
+
+void Simulation::read_counts() {
+  for (Population& population : push_.populations()) population.read_counts();
 }
 
 void Simulation::sort() {
   for (Population& population : push_.populations()) {
     if (!population.order.sort_due(population.particles)) continue;
+    population.read_counts();
     clock_.enter(Timer::sort);
     population.order.sort(population.particles);
   }
 }
 
 bool Simulation::take_persistent_steps(i64 end) {
+  if (!persistent_.can_start(step_, end)) return false;
+  read_counts();
   if (!persistent_.prepare(step_, end)) return false;
   clock_.enter(Timer::persistent);
   const i64 first = std::exchange(step_, persistent_.run());
   persistent_steps_ += step_ - first;
   if (const std::optional<StateView> frames = persistent_.frames()) {
     clock_.enter(Timer::output);
-    snapshots_.accumulate(first, *frames);
+    for (const SampledPart part : kSampledParts) snapshots_.accumulate(first, *frames, part);
   }
   if (const u64* ionizations = persistent_.ionization_frames()) {
     clock_.enter(Timer::output);
@@ -150,31 +205,31 @@ StateView Simulation::state() const {
 
 void Simulation::observe(Observer& observer) {
   const Output& output = run_.problem.output;
-  if (output.counts_ionizations(step_, step_ + 1)) {
-    clock_.enter(Timer::output);
-    collisions_.sum_ionizations();
-    snapshots_.add_ionizations(step_, step_ + 1, collisions_.ionizations().data());
+  const bool has_tracks = output.tracks && output.tracks->schedule.due(step_);
+  const bool has_row = output.history.schedule.due(step_) || monitor_.needs_row(step_);
+  if (has_tracks || snapshots_.needs_counts(step_)) read_counts();
+  if (has_tracks || has_row) clock_.enter_in_step(Timer::output);
+  {
+    Branches branches(run_.device);
+    sample(SampledPart::particles);
+    branches.next();
+    if (has_tracks) tracks_.take(step_);
+    branches.next();
+    if (has_row) record_row(output.history.schedule.due(step_));
   }
-  if (output.counts(step_)) {
-    clock_.enter(Timer::output);
-    snapshots_.accumulate(step_, state());
-    if (output.files_due(step_)) {
-      observer.before_snapshot();
-      observer.snapshot(step_, snapshots_.take(step_, state()));
-    }
-  }
-  if (output.tracks && output.tracks->schedule.due(step_)) {
-    clock_.enter(Timer::output);
-    tracks_.take(step_);
-  }
-  if (output.history.schedule.due(step_) || monitor_.needs_row(step_)) {
-    clock_.enter(Timer::output);
-    record_row(output.history.schedule.due(step_));
-  }
+  if (!output.files_due(step_)) return;
+  sample(SampledPart::potential);
+  clock_.enter(Timer::output);
+  observer.before_snapshot();
+  observer.snapshot(step_, snapshots_.take(step_, state()));
 }
 
 void Simulation::record_row(bool wanted) {
-  stages_.for_each([&](auto& stage) { stage.record_history(std::ssize(pending_rows_)); });
+  Branches branches(run_.device);
+  stages_.for_each([&](auto& stage) {
+    stage.record_history(std::ssize(pending_rows_));
+    branches.next();
+  });
   pending_rows_.push_back({step_, wanted, wanted});
 }
 
@@ -185,6 +240,7 @@ void Simulation::advance(i64 steps, Observer& observer) {
   while (step_ < end && !finished_) {
     take_steps(end - Electrodes::kLookBack, observer);
     if (std::ssize(pending_rows_) == kRowsPerBatch || tracks_.full()) collect(observer);
+    if (monitor_.is_renewed(step_)) read_counts();
     // The last step changes nothing, so a regular check may have seen its state already.
     if (finished_ ? step_ == 0 || step_ % RunMonitor::kCheckEvery != 0 : monitor_.is_due(step_))
       check(observer, [&] { monitor_.check(step_); });
@@ -223,6 +279,7 @@ void Simulation::fail_within_step(const std::exception& error, Observer& observe
 /// Runs a test of the monitor between two steps. If the test fails, the history gets a row for this step.
 void Simulation::check(Observer& observer, const std::function<void()>& test) {
   if (!pending_rows_.empty()) collect(observer);
+  read_counts();
   try {
     test();
   } catch (const SharedFailure&) {
@@ -264,7 +321,7 @@ NodeField Simulation::field(const std::string& name) {
   output.schedule.last = run_.problem.steps;
   FieldDiagnostic diagnostic(run_, output);
   solver_.solve(step_);
-  diagnostic.add(step_, state(), std::nullopt);
+  for (const SampledPart part : kSampledParts) diagnostic.add(step_, state(), part);
   std::vector<std::string> names;
   for (const FieldArray& array : diagnostic.take(step_, state())) {
     names.push_back(array.name);
@@ -279,6 +336,7 @@ NodeField Simulation::field(const std::string& name) {
 
 void Simulation::collect(Observer& observer) {
   clock_.enter(Timer::output);
+  read_counts();
   tracks_.collect([&](int species, i64 step, auto points) { observer.tracks(species, step, points); });
   collect_history(observer);
   particle_steps_ = 0;

@@ -75,7 +75,12 @@ class Simulation {
   void write_empty_row(Observer& observer) const;
   void check(Observer& observer, const std::function<void()>& test);
   [[noreturn]] void fail_within_step(const std::exception& error, Observer& observer);
+  void solve_field(bool measure_currents);
+  void sample(SampledPart part);
+  void begin_step();
+  void advance_particles();
   void push_species(int species);
+  void read_counts();
   void sort();
   void collect(Observer& observer);
   void collect_history(Observer& observer);

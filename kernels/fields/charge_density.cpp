@@ -156,8 +156,9 @@ ChargeView ChargeDensity::view() const {
           carried_.data()};
 }
 
-void ChargeDensity::fold() {
-  if (carried_.size() > 0)
+void ChargeDensity::fold(i64 step) {
+  // In single precision, a node would need 2⁴⁰ particles between two carries to overflow.
+  if (carried_.size() > 0 && (problem_.numerics.precision == Precision::float64 || step % 64 == 0))
     for_each(device_, carried_.size(),
              CarrySurfaceCharge{sources_.data(), static_cast<int>(sources_.size()), carried_.data()});
   // One launch serves neighbouring species that have the same emitters.
@@ -174,9 +175,14 @@ void ChargeDensity::fold() {
   }
 }
 
-void ChargeDensity::take(i64 step) {
+ChargeView ChargeDensity::counting_view(i64 step) const {
   ChargeView all = view();
   all.unstable_row = static_cast<int>(step % kUnstableSteps);
+  return all;
+}
+
+void ChargeDensity::take(i64 step) {
+  const ChargeView all = counting_view(step);
   const auto walls = [&](int species) { return emitters(species) & ~kObjectsBit; };
   bool in_parts = false;
   for (int i = 0; smoothed_.data() != nullptr && i < sources_.size(); ++i)

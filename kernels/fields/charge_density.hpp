@@ -67,12 +67,14 @@ class ChargeDensity {
 
   void connect(const std::vector<Population>& populations, const ParticleBoundaries& boundaries);
   /// Moves the charge of the ghost nodes into the box, and keeps the surface charge from overflowing.
-  void fold();
+  void fold(i64 step);
   /// Writes ρ to PotentialView::source. In a box with surfaces, it is smoothed here. The periodic solver
   /// smooths its spectrum instead.
   void take(i64 step);
 
   [[nodiscard]] ChargeView view() const;
+  /// The view that also counts the unstable nodes of a step.
+  [[nodiscard]] ChargeView counting_view(i64 step) const;
   void serialize(Archive& archive);
 
  private:

@@ -6,36 +6,33 @@
 #include "core/grid/metric.hpp"
 #include "core/problem/scales.hpp"
 #include "kernels/backend/reduce.hpp"
+#include "kernels/fields/dense.hpp"
 
 namespace tonks {
 namespace {
 
-using ElectrodeState = Electrodes::ElectrodeState;
-
 struct SetPotential {
-  PotentialView view;
-  const int* nodes;
-  const ElectrodeState* electrode;
-  Electrodes::Voltages voltages;
-  bool is_alone;
-  double volts;  ///< the unit of potential, in V
-  int side;      ///< the wall whose potential is added to the source, or −1 to write the potential itself
+  ConductorPotential potential;
+  const ConductorNode* nodes;
 
   TONKS_HOST_DEVICE void operator()(i64 k) const {
-    const Index3 node = view.nodes.point(nodes[k]);
-    double value = is_alone ? 1 : 0;
-    if (voltages.alone < 0) {
-      value = electrode->circuit.drive_type == DriveType::voltage
-                  ? electrode->drive(spacetime_point(view.grid, point_of(node), voltages.time))
-                  : electrode->potential;
-    }
-    if (side < 0) return view.values.set(nodes[k], value / volts);
-    const int axis = side / 2;
-    const Index3 inner = view.beside(node, axis, side % 2 == 0 ? 1 : -1);
-    if (view.on_conductor(inner)) return;
-    const int i = view.nodes.index(inner);
-    view.source.set(i,
-                    view.source[i] + value / volts * view.inverse_spacing[axis] * view.inverse_spacing[axis]);
+    potential.view.values.set(nodes[k].node, potential(nodes[k]));
+  }
+};
+
+struct AddWallsToSource {
+  ConductorPotential potential;
+  const Electrodes::WallEdge* edges;
+  i64 count;
+
+  /// The first edge of an inner node adds all edges of this node.
+  TONKS_HOST_DEVICE void operator()(i64 k) const {
+    const int inner = edges[k].inner;
+    if (k > 0 && edges[k - 1].inner == inner) return;
+    double sum = potential.view.source[inner];
+    for (; k < count && edges[k].inner == inner; ++k)
+      sum += potential(edges[k].wall) * edges[k].inverse_square;
+    potential.view.source.set(inner, sum);
   }
 };
 
@@ -58,68 +55,13 @@ struct TabulateEnds {
 
 struct ChargeAndPotential {
   PotentialView view;
-  const int* nodes;
+  const ConductorNode* nodes;
+  const int* starts;
 
-  TONKS_HOST_DEVICE Vec<double, 2> operator()(i64 k) const {
-    return {{view.gauss_residual(view.nodes.point(nodes[k])), view.values[nodes[k]]}};
-  }
-};
-
-/// Solves the circuit equations for ΔV; see Electrodes. There are few circuits, so one thread solves them
-/// all.
-struct CloseCircuits {
-  int conductors;
-  int circuits;
-  int species;
-  i64 step;
-  double dt;
-  double coulombs;
-  double volts;
-  const Vec<double, 2>* sums;
-  const Electrodes::SpeciesTallies* species_tallies;
-  const int* in_circuit;
-  const double* capacitances;
-  const double* inverse;
-  ElectrodeState* electrodes;
-  double* changes;
-  HistoryRow::OfElectrode* readings;
-
-  [[nodiscard]] TONKS_HOST_DEVICE double residual(ElectrodeState& electrode, double charge) const {
-    const double time = static_cast<double>(step) * dt;
-    if (electrode.circuit.drive_type == DriveType::current && step > 0)
-      electrode.delivered_charge += dt * electrode.drive({0, 0, 0, time - dt / 2});
-    if (sets_charge(electrode.circuit, step)) return electrode.delivered_charge - charge;
-    return electrode.drive({0, 0, 0, time}) - electrode.potential -
-           impedance(electrode.circuit, step, dt) * charge +
-           history_voltage(electrode.circuit, electrode.charge, electrode.current, step, dt);
-  }
-
-  TONKS_HOST_DEVICE void operator()(i64 /*once*/) const {
-    for (int e = 0; e < conductors; ++e) {
-      readings[e] = {volts * sums[e][1] / std::max(electrodes[e].nodes, 1.0), 0, coulombs * sums[e][0]};
-      for (int s = 0; s < species; ++s) {
-        const SurfaceTally& surface_tally = species_tallies[s].surface_tallies[electrodes[e].surface];
-        readings[e].charge -=
-            species_tallies[s].charge *
-            static_cast<double>(static_cast<i64>(surface_tally.absorbed - surface_tally.emitted));
-      }
-    }
-    double* residuals = changes + circuits;
-    for (int k = 0; k < circuits; ++k)
-      residuals[k] = residual(electrodes[in_circuit[k]], readings[in_circuit[k]].charge);
-    for (int k = 0; k < circuits; ++k) {
-      changes[k] = 0;
-      for (int j = 0; j < circuits; ++j) changes[k] += inverse[k * circuits + j] * residuals[j];
-      readings[in_circuit[k]].potential = electrodes[in_circuit[k]].potential += changes[k];
-      for (int e = 0; e < conductors; ++e)
-        readings[e].charge += capacitances[k * conductors + e] * changes[k];
-    }
-    for (int e = 0; e < conductors; ++e) {
-      readings[e].current =
-          Bdf2History::gain(step, dt) * readings[e].charge - electrodes[e].charge.offset(step, dt);
-      electrodes[e].charge.push(readings[e].charge);
-      electrodes[e].current.push(readings[e].current);
-    }
+  TONKS_HOST_DEVICE Vec<double, 2> operator()(int conductor, i64 k) const {
+    if (k >= starts[conductor + 1] - starts[conductor]) return {};
+    const int node = nodes[starts[conductor] + k].node;
+    return {{view.gauss_residual(view.nodes.point(node)), view.values[node]}};
   }
 };
 
@@ -137,19 +79,12 @@ struct AddUnitFields {
   }
 };
 
-/// Gauss–Jordan elimination. In the matrix of the circuits, the diagonal element is the largest element of
-/// its row. So no pivoting is needed.
-std::vector<double> inverse_of(std::vector<double> matrix, int size) {
-  for (int k = 0; k < size; ++k) {
-    const double pivot = std::exchange(matrix[k * size + k], 1);
-    for (int j = 0; j < size; ++j) matrix[k * size + j] /= pivot;
-    for (int i = 0; i < size; ++i) {
-      if (i == k) continue;
-      const double factor = std::exchange(matrix[i * size + k], 0);
-      for (int j = 0; j < size; ++j) matrix[i * size + j] -= factor * matrix[k * size + j];
-    }
-  }
-  return matrix;
+/// The interpreter of formulas is slow on a GPU, so the host evaluates a drive that depends only on time. The
+/// exception is a box that the persistent kernel could take, because this kernel must give the same bits.
+bool is_evaluated_on_host(const Problem& problem, const Formula& drive) {
+  const bool simple_line = problem.grid.dimensions == 1 && !problem.embedded_boundary &&
+                           std::ranges::none_of(problem.surfaces, &Surface::has_circuit);
+  return drive.uses(kTime) && !drive.uses(0) && !drive.uses(1) && !drive.uses(2) && !simple_line;
 }
 
 double coulombs_per_unit(const Problem& problem) {
@@ -160,34 +95,86 @@ double coulombs_per_unit(const Problem& problem) {
 
 Electrodes::Electrodes(Device& device, const Problem& problem, const PotentialView& view)
     : device_(device), problem_(problem), view_(view), formulas_(device) {
+  std::vector<ConductorNode> nodes;
+  std::vector<int> starts{0};
+  i64 longest = 0;
   for (int i = 0; i < std::ssize(problem.surfaces); ++i) {
     const Surface& surface = problem.surfaces[i];
     if (!surface.is_conductor()) continue;
-    if (surface.has_circuit()) circuits_.push_back(static_cast<int>(electrodes_.size()));
-    const Buffer<int>& nodes = nodes_.emplace_back(
-        device, nodes_of(problem.grid, problem.surfaces, problem.embedded_boundary.get(), i));
-    electrodes_.push_back(
-        {i, surface.circuit, formulas_.add(surface.drive), static_cast<double>(nodes.size())});
+    const auto conductor = static_cast<int>(electrodes_.size());
+    if (surface.has_circuit()) circuits_.push_back(conductor);
+    const std::vector<int> own = nodes_of(problem.grid, problem.surfaces, problem.embedded_boundary.get(), i);
+    for (const int node : own) nodes.push_back({node, conductor});
+    starts.push_back(static_cast<int>(nodes.size()));
+    longest = std::max(longest, std::ssize(own));
+    const bool on_host =
+        is_evaluated_on_host(problem, surface.drive) && std::ssize(host_drives_) < kHostDrives;
+    electrodes_.push_back({i, on_host ? static_cast<int>(host_drives_.size()) : -1, surface.circuit,
+                           formulas_.add(surface.drive), static_cast<double>(own.size())});
+    if (on_host) host_drives_.push_back(i);
   }
+  nodes_ = Buffer<ConductorNode>(device, nodes);
+  starts_ = Buffer<int>(device, starts);
+  if (!problem.embedded_boundary) wall_edges_ = Buffer<WallEdge>(device, wall_edges_of(nodes));
+  sum_ = Summation<Vec<double, 2>>(device, longest, static_cast<int>(electrodes_.size()));
   state_ = Buffer<ElectrodeState>(device, electrodes_);
   sums_ = Buffer<Vec<double, 2>>(device, state_.size());
   readings_ = Buffer<HistoryRow::OfElectrode>(device, state_.size());
   circuits_on_device_ = Buffer<int>(device, circuits_);
   unit_potentials_ = RealBuffer(device, std::ssize(circuits_) * view.nodes.count(), view.values.precision);
-  changes_ = Buffer<double>(device, 2 * std::ssize(circuits_));
+  changes_ = Buffer<double>(device, std::ssize(circuits_));
 }
 
-void Electrodes::impose(const Voltages& voltages) const { apply(voltages, false); }
-void Electrodes::add_to_source(const Voltages& voltages) const { apply(voltages, true); }
+std::vector<Electrodes::WallEdge> Electrodes::wall_edges_of(const std::vector<ConductorNode>& nodes) const {
+  std::vector<WallEdge> edges;
+  for (const ConductorNode& own : nodes) {
+    const Surface& wall = problem_.surfaces[electrodes_[own.conductor].surface];
+    const int axis = wall.side / 2;
+    const Index3 inner = view_.beside(view_.nodes.point(own.node), axis, wall.side % 2 == 0 ? 1 : -1);
+    if (view_.on_conductor(inner) || (!wall.has_circuit() && wall.drive.is_zero())) continue;
+    edges.push_back(
+        {own, view_.nodes.index(inner), view_.inverse_spacing[axis] * view_.inverse_spacing[axis]});
+  }
+  std::ranges::stable_sort(edges, {}, &WallEdge::inner);
+  return edges;
+}
+
+std::array<double, kHostDrives> Electrodes::host_drives(double time) const {
+  Drives drives{{}, time, problem_.time_step};
+  for (std::size_t k = 0; k < host_drives_.size(); ++k) {
+    const Surface& surface = problem_.surfaces[host_drives_[k]];
+    drives.from_host[k] = surface.drive({0, 0, 0, drives.time_of(surface.circuit)});
+  }
+  return drives.from_host;
+}
+
+bool Electrodes::has_changed(i64 step) const {
+  const auto varies_on_device = [](const ElectrodeState& one, const Surface& surface) {
+    return one.host_slot < 0 && surface.drive.uses(kTime);
+  };
+  return !circuits_.empty() ||
+         host_drives(problem_.time_at(step)) != host_drives(problem_.time_at(step - 1)) ||
+         std::ranges::any_of(electrodes_, [&](const ElectrodeState& one) {
+           return varies_on_device(one, problem_.surfaces[one.surface]);
+         });
+}
+
+ConductorPotential Electrodes::potential_of(const Voltages& voltages) const {
+  // A graph needs no update if the arguments of its kernels stay the same.
+  const bool uses_time = std::ranges::any_of(electrodes_, [&](const ElectrodeState& one) {
+    return one.drive.length > 0 && one.circuit.drive_type == DriveType::voltage;
+  });
+  const Drives drives =
+      uses_time ? Drives{host_drives(voltages.time), voltages.time, problem_.time_step} : Drives{};
+  return {view_, state_.data(), drives, voltages.alone, scales_of(problem_).potential};
+}
 
 void Electrodes::apply(const Voltages& voltages, bool to_source) const {
-  for (int e = 0; e < std::ssize(electrodes_); ++e) {
-    const Surface& surface = problem_.surfaces[electrodes_[e].surface];
-    if (to_source && !surface.has_circuit() && surface.drive.is_zero()) continue;
-    for_each(device_, nodes_[e].size(),
-             SetPotential{view_, nodes_[e].data(), state_.data() + e, voltages, voltages.alone == e,
-                          scales_of(problem_).potential, to_source ? surface.side : -1});
-  }
+  const ConductorPotential potential = potential_of(voltages);
+  if (to_source)
+    return for_each(device_, wall_edges_.size(),
+                    AddWallsToSource{potential, wall_edges_.data(), wall_edges_.size()});
+  for_each(device_, nodes_.size(), SetPotential{potential, nodes_.data()});
 }
 
 void Electrodes::tabulate(i64 first, i64 steps, double* potentials) const {
@@ -199,8 +186,7 @@ void Electrodes::tabulate(i64 first, i64 steps, double* potentials) const {
 }
 
 void Electrodes::measure() const {
-  for (std::size_t e = 0; e < nodes_.size(); ++e)
-    sum(device_, nodes_[e].size(), ChargeAndPotential{view_, nodes_[e].data()}, sums_.data() + e);
+  sum_(ChargeAndPotential{view_, nodes_.data(), starts_.data()}, sums_.data());
 }
 
 void Electrodes::compute_capacitances(const std::function<void(const Voltages&)>& solve) {
@@ -244,23 +230,57 @@ void Electrodes::connect(const ParticleBoundaries& boundaries) {
   species_tallies_ = Buffer<SpeciesTallies>(device_, species_tallies);
 }
 
-void Electrodes::solve_circuits(i64 step, bool measure_currents) {
-  if (electrodes_.empty() || (circuits_.empty() && !measure_currents &&
-                              problem_.output.history.schedule.next(step) - step > kLookBack))
-    return;
-  measure();
+CircuitTask Electrodes::circuit_task(i64 step) const {
   const auto circuits = static_cast<int>(circuits_.size());
-  for_each(
-      device_, 1,
-      CloseCircuits{static_cast<int>(electrodes_.size()), circuits, static_cast<int>(species_tallies_.size()),
-                    step, problem_.time_step, coulombs_per_unit(problem_), scales_of(problem_).potential,
-                    sums_.data(), species_tallies_.data(), circuits_on_device_.data(), capacitances_.data(),
-                    inverses_.data() + std::min<i64>(step, 2) * circuits * circuits, state_.data(),
-                    changes_.data(), readings_.data()});
-  if (circuits == 0) return;
-  for_each(
-      device_, view_.nodes.count(),
-      AddUnitFields{unit_potentials_.view(), view_.nodes.count(), circuits, changes_.data(), view_.values});
+  const double time = problem_.time_at(step);
+  return {static_cast<int>(electrodes_.size()),
+          circuits,
+          static_cast<int>(species_tallies_.size()),
+          step,
+          {host_drives(time), time, problem_.time_step},
+          coulombs_per_unit(problem_),
+          scales_of(problem_).potential,
+          sums_.data(),
+          species_tallies_.data(),
+          circuits_on_device_.data(),
+          capacitances_.data(),
+          inverses_.data() + std::min<i64>(step, 2) * circuits * circuits,
+          state_.data(),
+          changes_.data(),
+          readings_.data()};
+}
+
+void Electrodes::solve_circuits(i64 step) {
+  measured_ = !circuits_.empty();
+  if (circuits_.empty()) return;
+  measure();
+  for_each(device_, std::ssize(circuits_), SolveCircuit{circuit_task(step)});
+  for_each(device_, view_.nodes.count(),
+           AddUnitFields{unit_potentials_.view(), view_.nodes.count(), static_cast<int>(circuits_.size()),
+                         changes_.data(), view_.values});
+}
+
+bool Electrodes::needs_readings(i64 step, bool measure_currents) const {
+  return !circuits_.empty() || measure_currents ||
+         problem_.output.history.schedule.next(step) - step <= kLookBack;
+}
+
+LineElectrodes Electrodes::line_task(i64 step, bool measure_currents) const {
+  LineElectrodes task{potential_of({problem_.time_at(step)}),
+                      {circuit_task(step)},
+                      {circuit_task(step)},
+                      needs_readings(step, measure_currents),
+                      {-1, -1},
+                      static_cast<const double*>(unit_potentials_.data())};
+  for (int e = 0; e < std::ssize(electrodes_); ++e)
+    task.conductors.at(problem_.surfaces[electrodes_[e].surface].side) = e;
+  return task;
+}
+
+void Electrodes::advance(i64 step, bool measure_currents) {
+  if (!needs_readings(step, measure_currents)) return;
+  if (!std::exchange(measured_, true)) measure();
+  for_each(device_, std::ssize(electrodes_), AdvanceElectrode{circuit_task(step)});
 }
 
 void Electrodes::serialize(Archive& archive) {

@@ -3,11 +3,10 @@
 #include <functional>
 #include <vector>
 
-#include "core/physics/circuit.hpp"
-#include "core/physics/poisson.hpp"
-#include "core/problem/history.hpp"
 #include "kernels/backend/formulas.hpp"
+#include "kernels/backend/summation.hpp"
 #include "kernels/boundaries/particle_boundaries.hpp"
+#include "kernels/fields/line_step.hpp"
 
 namespace tonks {
 
@@ -45,10 +44,13 @@ class Electrodes {
   };
 
   /// Writes the potentials of the conductors into their nodes.
-  void impose(const Voltages& voltages) const;
+  void impose(const Voltages& voltages) const { apply(voltages, false); }
   /// For a solver that holds the walls at φ = 0. Moves the Dirichlet values to the right-hand side: adds
   /// φ_wall/dx² to the source on the nodes next to each wall.
-  void add_to_source(const Voltages& voltages) const;
+  void add_to_source(const Voltages& voltages) const { apply(voltages, true); }
+
+  /// Whether any potential may differ from that of the step before.
+  [[nodiscard]] bool has_changed(i64 step) const;
 
   /// Writes the potentials of the two walls of a 1D grid, for `steps` steps from `first` on. The conductors
   /// must have no circuits.
@@ -59,33 +61,33 @@ class Electrodes {
   /// Connects the surface tallies, which count the charge that each electrode absorbs and emits.
   void connect(const ParticleBoundaries& boundaries);
 
-  /// Call this after the field solve of a step. It measures the charges if they are needed, solves the
-  /// circuits, and corrects φ(n). `measure_currents` means that one of the next kLookBack steps may get an
-  /// unscheduled row of the history.
-  void solve_circuits(i64 step, bool measure_currents);
+  /// Call this after each solve of the potential. It solves the circuits, and corrects φ(n).
+  void solve_circuits(i64 step);
+  /// Replaces `add_to_source`, `impose`, `solve_circuits` and `advance`, for a kernel that does their work.
+  [[nodiscard]] LineElectrodes line_task(i64 step, bool measure_currents) const;
+  /// Call this last in each step. It takes the readings, if they are needed. `measure_currents` means that
+  /// one of the next kLookBack steps may get an unscheduled row of the history.
+  void advance(i64 step, bool measure_currents);
 
   void serialize(Archive& archive);
 
   /// One reading for each conductor, in device memory. The readings are valid at the steps of the history.
   [[nodiscard]] const Buffer<HistoryRow::OfElectrode>& readings() const { return readings_; }
 
-  struct ElectrodeState {
-    int surface;
-    Circuit circuit;
-    FormulaView drive;
-    double nodes;
-    double potential;         ///< in V; used only if a circuit determines the potential
-    double delivered_charge;  ///< the charge that a current source has delivered since t = 0
-    Bdf2History charge;
-    Bdf2History current;
-  };
-  struct SpeciesTallies {
-    const SurfaceTally* surface_tallies;
-    double charge;
+  /// An edge from a node of a wall to a free node.
+  struct WallEdge {
+    ConductorNode wall;
+    int inner;
+    double inverse_square;  ///< 1/dx²
   };
 
  private:
   void apply(const Voltages& voltages, bool to_source) const;
+  [[nodiscard]] std::vector<WallEdge> wall_edges_of(const std::vector<ConductorNode>& nodes) const;
+  [[nodiscard]] std::array<double, kHostDrives> host_drives(double time) const;
+  [[nodiscard]] ConductorPotential potential_of(const Voltages& voltages) const;
+  [[nodiscard]] CircuitTask circuit_task(i64 step) const;
+  [[nodiscard]] bool needs_readings(i64 step, bool measure_currents) const;
   void measure() const;
   void invert_circuits(const std::vector<double>& capacitances);
 
@@ -94,7 +96,12 @@ class Electrodes {
   PotentialView view_;
   DeviceFormulas formulas_;
   std::vector<ElectrodeState> electrodes_;  ///< the initial states
-  std::vector<Buffer<int>> nodes_;
+  std::vector<int> host_drives_;            ///< the surface of each slot
+  Buffer<ConductorNode> nodes_;
+  Buffer<int> starts_;           ///< where the nodes of each conductor begin
+  Buffer<WallEdge> wall_edges_;  ///< in the order of their inner nodes; empty if there are objects
+  Summation<Vec<double, 2>> sum_;
+  bool measured_ = false;  ///< whether `sums_` belongs to the last solve
   Buffer<ElectrodeState> state_;
   Buffer<SpeciesTallies> species_tallies_;
   Buffer<Vec<double, 2>> sums_;  ///< the sums of charge and potential over the nodes of each conductor
@@ -105,7 +112,7 @@ class Electrodes {
   Buffer<double> capacitances_;  ///< K: the charge on each conductor for 1 V on each electrode with a circuit
   /// The inverse matrices of the circuit equations, for steps 0, 1 and all later steps.
   Buffer<double> inverses_;
-  Buffer<double> changes_;  ///< ΔV of each circuit, and then space for the residuals
+  Buffer<double> changes_;  ///< ΔV of each circuit
 };
 
 }  // namespace tonks

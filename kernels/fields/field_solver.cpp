@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "core/problem/scales.hpp"
-#include "kernels/fields/gradient.hpp"
+#include "kernels/fields/poisson/modified_rows.hpp"
 #include "kernels/sources/injector.hpp"
 
 namespace tonks {
@@ -45,6 +45,11 @@ bool is_steady(const Problem& problem) {
          std::none_of(problem.surfaces.begin(), problem.surfaces.end(), varies);
 }
 
+/// A single solve does not repay the capacitance matrix.
+bool tries_direct_solver(const Device& device, const Problem& problem) {
+  return problem.embedded_boundary && device.tuning().direct_solvers && !is_steady(problem);
+}
+
 PotentialView view_of(const Problem& problem, RealView values, RealView source,
                       const MaterialView& materials) {
   const Grid& grid = problem.grid;
@@ -72,7 +77,11 @@ std::unique_ptr<Poisson> poisson_for(Device& device, const Problem& problem, con
 #ifdef TONKS_HAS_CUDA
   if (device.is_gpu() && !line_solver_obstacle(problem)) return cuda::poisson_1d(device, view);
 #endif
-  if (problem.embedded_boundary) return iterative_poisson(device, problem, view);
+  if (problem.embedded_boundary) {
+    std::unique_ptr<Poisson> direct =
+        tries_direct_solver(device, problem) ? capacitance_poisson(device, problem, view) : nullptr;
+    return direct ? std::move(direct) : iterative_poisson(device, problem, view);
+  }
   if (problem.has(Material::open)) return open_poisson(device, view);
   return problem.grid.is_periodic() ? periodic_poisson(device, problem, view) : box_poisson(device, view);
 }
@@ -88,10 +97,10 @@ FieldSolver::FieldSolver(const RunContext& run)
       field_(device_, problem_.mesh().count() * problem_.grid.dimensions, problem_.numerics.precision),
       view_(view_of(problem_, potential_.view(), source_.view(), materials_.view())),
       charge_(device_, problem_, view_),
-      layer_(device_, problem_, view_),
+      gradient_(device_, problem_, view_),
+      layer_(device_, problem_, view_, gradient_.node_fields()),
       electrodes_(device_, problem_, view_),
       poisson_(poisson_for(device_, problem_, view_)),
-      steady_(is_steady(problem_)),
       history_(device_, electrodes_.readings().size()) {
   electrodes_.compute_capacitances([&](const Electrodes::Voltages& voltages) {
     source_.clear();
@@ -119,14 +128,17 @@ i64 FieldSolver::bytes(const RunContext& run) {
   double arrays = 3;
   if (!problem.surfaces.empty()) arrays += 1 + ChargeDensity::arrays(problem);
   if (problem.has(Material::open)) arrays += 3.5 * (1 << dimensions) - 2;
-  if (problem.embedded_boundary) arrays += 6.25 + 1.6 * dimensions;
+  const std::optional<i64> matrices =
+      tries_direct_solver(run.device, problem) ? estimate_capacitance_bytes(problem) : std::nullopt;
+  if (problem.embedded_boundary) arrays += matrices ? 4.75 + dimensions : 6.25 + 1.6 * dimensions;
   if (problem.has(Material::dielectric)) arrays += 0.5 * dimensions;
   i64 fields = problem.mesh().count() * dimensions;
   for (int i = 0; i < std::ssize(problem.species); ++i) fields += emitted_field_size(problem, i);
   for (const Surface& surface : problem.surfaces) arrays += surface.has_circuit() ? 1 : 0;
   return static_cast<i64>(arrays * static_cast<double>(problem.grid.nodes().count() *
                                                        bytes_of(solver_precision(problem)))) +
-         fields * bytes_of(problem.numerics.precision) + SurfaceLayer::bytes(problem);
+         fields * bytes_of(problem.numerics.precision) + matrices.value_or(0) + Gradient::bytes(problem) +
+         SurfaceLayer::bytes(problem);
 }
 
 void FieldSolver::connect(const std::vector<Population>& populations, const ParticleBoundaries& boundaries) {
@@ -136,9 +148,10 @@ void FieldSolver::connect(const std::vector<Population>& populations, const Part
 }
 
 void FieldSolver::take_fields() {
-  take_gradient(device_, problem_, view_, field_.view());
+  gradient_.take(field_.view());
   layer_.apply(common_layers(problem_), field_.view());
-  for (std::size_t i = 0; i < emitted_fields_.size(); ++i) {
+  Branches branches(device_);
+  for (std::size_t i = 0; i < emitted_fields_.size(); ++i, branches.next()) {
     const RealBuffer& own = emitted_fields_[i];
     if (own.data() == nullptr) continue;
     device_.copy(own.data(), field_.data(), own.bytes());
@@ -152,15 +165,48 @@ void FieldSolver::solve_potential(const Electrodes::Voltages& voltages) {
   if (!problem_.embedded_boundary) electrodes_.impose(voltages);
 }
 
+bool FieldSolver::solve_in_one_kernel([[maybe_unused]] i64 step, [[maybe_unused]] bool measure_currents) {
+#ifdef TONKS_HAS_CUDA
+  const Numerics& numerics = problem_.numerics;
+  if (!device_.is_gpu() || !device_.tuning().graphs || !problem_.fields.self_consistent ||
+      numerics.shape != 1 || numerics.smoothing > 0 || numerics.scheme != Scheme::momentum_conserving ||
+      std::ssize(emitted_fields_) >= LineStep::kMaxFields || line_solver_obstacle(problem_))
+    return false;
+  LineStep task{
+      charge_.counting_view(step), electrodes_.line_task(step, measure_currents), {{{field_.view(), 0}}}, 1};
+  for (std::size_t i = 0; i < emitted_fields_.size(); ++i) {
+    if (emitted_fields_[i].data() != nullptr)
+      task.fields[task.field_count++] = {emitted_fields_[i].view(), (*populations_)[i].dynamics.emitters};
+  }
+  cuda::solve_line(device_, task);
+  return true;
+#else
+  return false;
+#endif
+}
+
+void FieldSolver::fold_charge(i64 step) {
+  if (std::exchange(folded_, step) != step) charge_.fold(step);
+}
+
 void FieldSolver::solve(i64 step, bool measure_currents) {
-  if (std::exchange(solved_, step) == step) return;
-  charge_.fold();
+  const i64 last = std::exchange(solved_, step);
+  if (last == step) return;
+  fold_charge(step);
   if (!poisson_) return;
-  if (steady_ && step > 0) return electrodes_.solve_circuits(step, measure_currents);
+  // Without space charge, the field stays the same until a voltage changes.
+  const bool known = solves_ > 0 && !problem_.fields.self_consistent &&
+                     (is_steady(problem_) || (last == step - 1 && !electrodes_.has_changed(step)));
+  if (known) return electrodes_.advance(step, measure_currents);
+  ++solves_;
+  if (solve_in_one_kernel(step, measure_currents)) return;
   problem_.fields.self_consistent ? charge_.take(step) : source_.clear();
   solve_potential({problem_.time_at(step)});
-  electrodes_.solve_circuits(step, measure_currents);
+  electrodes_.solve_circuits(step);
+  Branches branches(device_);
   take_fields();
+  branches.next();
+  electrodes_.advance(step, measure_currents);
 }
 
 std::optional<std::string> FieldSolver::persistent_obstacle(const Problem& problem) {

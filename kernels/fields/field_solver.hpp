@@ -5,6 +5,7 @@
 
 #include "kernels/fields/charge_density.hpp"
 #include "kernels/fields/electrodes.hpp"
+#include "kernels/fields/gradient.hpp"
 #include "kernels/fields/materials.hpp"
 #include "kernels/fields/poisson/poisson.hpp"
 #include "kernels/fields/surface_layer.hpp"
@@ -20,10 +21,15 @@ class FieldSolver {
   /// Connects the charge arrays that `solve` reads.
   void connect(const std::vector<Population>& populations, const ParticleBoundaries& boundaries);
 
+  /// Completes the charges of the species for a step, after which only the push changes them. `solve` calls
+  /// this too.
+  void fold_charge(i64 step);
   /// Computes φ(n) and E(n) from ρ(n). A second call for the same step does nothing. Test particles do not
-  /// contribute to ρ. For `measure_currents`, see Electrodes::solve_circuits.
+  /// contribute to ρ. For `measure_currents`, see Electrodes::advance.
   void solve(i64 step, bool measure_currents = true);
 
+  /// The number of times that the potential has changed.
+  [[nodiscard]] i64 solves() const { return solves_; }
   /// The last step that was solved.
   [[nodiscard]] i64 solved_step() const { return solved_; }
 
@@ -48,6 +54,7 @@ class FieldSolver {
   void read_history(std::span<HistoryRow> rows);
 
  private:
+  bool solve_in_one_kernel(i64 step, bool measure_currents);
   void take_fields();
   void solve_potential(const Electrodes::Voltages& voltages);
 
@@ -60,12 +67,14 @@ class FieldSolver {
   std::vector<RealBuffer> emitted_fields_;  ///< for each species; empty if it gathers `field_`
   PotentialView view_;
   ChargeDensity charge_;
+  Gradient gradient_;
   SurfaceLayer layer_;
   const std::vector<Population>* populations_ = nullptr;
   Electrodes electrodes_;
   std::unique_ptr<Poisson> poisson_;  ///< null if nothing creates a field
-  bool steady_;                       ///< whether the field of step 0 is valid for the whole run
   i64 solved_ = -1;
+  i64 folded_ = -1;
+  i64 solves_ = 0;
   RowBuffer<HistoryRow::OfElectrode> history_;
 };
 

@@ -26,22 +26,25 @@ struct LayerAtObjects {
   PotentialView potential;
   GatheredField field;
   const LayerNode* nodes;
+  const double* node_fields;
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
-    const LayerNode& own = nodes[i];
+    const LayerNode own = nodes[i];
     // φ and E at the top of the layer. The terms with E remove the error of the linear interpolation of φ.
     const Corners corners(potential.grid, own.probe);
     Vec3<double> top{};
     double top_potential = 0;
-    for (int k = 0; k < corners.count(); ++k) {
+    TONKS_UNROLL_ON_GPU
+    for (int k = 0; k < 8; ++k) {
+      if (k >= corners.count()) break;
       const double weight = corners.weight(k);
-      if (weight == 0) continue;
-      top_potential += weight * potential.at(corners.node(k));
-      for (int axis = 0; axis < field.dimensions; ++axis) {
-        const double part = weight * potential.node_field(corners.node(k), axis);
+      const i64 corner = potential.nodes.index(corners.node(k));
+      top_potential += weight * potential.values[corner];
+      for_axes(field.dimensions, [&](int axis) {
+        const double part = weight * node_fields[corner * field.dimensions + axis];
         top[axis] += part;
         top_potential -= 0.5 * part * corners.offset(k, axis) / potential.inverse_spacing[axis];
-      }
+      });
     }
     const Index3 edge = own.gap > 0 ? own.anchor : potential.beside(own.anchor, own.axis, -1);
     const double surface_potential = potential.at(own.anchor) - own.gap *
@@ -55,32 +58,39 @@ struct LayerAtObjects {
   TONKS_HOST_DEVICE void set_node(const LayerNode& own, const Vec3<double>& top, double excess) const {
     if (own.height >= own.thickness) return;
     double change = dot(top, own.normal) + (1 - own.height / own.thickness) * excess;
-    for (int axis = 0; axis < field.dimensions; ++axis) change -= own.normal[axis] * field.at(own.node, axis);
-    for (int axis = 0; axis < field.dimensions; ++axis)
-      field.set(own.node, axis, field.at(own.node, axis) + change * own.normal[axis]);
+    Vec3<double> old{};
+    for_axes(field.dimensions,
+             [&](int axis) { change -= own.normal[axis] * (old[axis] = field.at(own.node, axis)); });
+    for_axes(field.dimensions,
+             [&](int axis) { field.set(own.node, axis, old[axis] + change * own.normal[axis]); });
   }
 
   /// Sets the edges that start at the node and reach into the layer, except those that are parallel to the
   /// surface.
   TONKS_HOST_DEVICE void set_edges(const LayerNode& own, const Vec3<double>& top, double excess) const {
-    for (int axis = 0; axis < field.dimensions; ++axis) {
+    for_axes(field.dimensions, [&](int axis) {
       const double rise = 0.5 * own.normal[axis] / potential.inverse_spacing[axis];
       const double height = own.height + rise;
       if (std::abs(own.normal[axis]) > 1e-3 && height - std::abs(rise) < own.thickness)
         field.set(own.node, axis, top[axis] + own.normal[axis] * (1 - height / own.thickness) * excess);
-    }
+    });
   }
 };
 
-/// At a wall, the layer is the first cell. The wall node stands for the particles of the first half cell, so
-/// it gets the field in the middle of this half cell, by extrapolation from the first two edges. The momentum
-/// balance of a sheath then has no error of first order.
 struct LayerAtWall {
   PotentialView potential;
   GatheredField field;
-  int side;
+  int sides;  ///< a set of bits
 
-  TONKS_HOST_DEVICE void operator()(Index3 node, i64 /*index*/) const {
+  /// `at` has the index of a node on a wall, and the number of the wall among `sides`.
+  TONKS_HOST_DEVICE void operator()(const Index3& at, i64 /*index*/) const {
+    int side = 0;
+    for (int skipped = 0; (sides >> side & 1) == 0 || skipped++ < at[1];) ++side;
+    const Extent face{make_vec<3>([&](int along) {
+                        return along == side / 2 ? 1 : potential.nodes.points[along];
+                      }).component};
+    if (at[0] >= face.count()) return;
+    Index3 node = face.point(at[0]);
     const int axis = side / 2;
     const int way = side % 2 == 0 ? 1 : -1;
     node[axis] = side % 2 * potential.grid.cells[axis];
@@ -88,10 +98,7 @@ struct LayerAtWall {
       if (potential.materials.shapes.owner[potential.nodes.index(potential.beside(node, axis, k * way))] != 0)
         return;
     }
-    const Index3 first = potential.beside(node, axis, -(side % 2));
-    field.set(node, axis,
-              1.25 * potential.edge_field(first, axis) -
-                  0.25 * potential.edge_field(potential.beside(first, axis, way), axis));
+    field.set(node, axis, field_of_wall_layer(potential, node, axis, side % 2));
   }
 };
 
@@ -125,8 +132,9 @@ struct RenewGhosts {
 
 }  // namespace
 
-SurfaceLayer::SurfaceLayer(Device& device, const Problem& problem, const PotentialView& potential)
-    : device_(device), problem_(problem), potential_(potential) {
+SurfaceLayer::SurfaceLayer(Device& device, const Problem& problem, const PotentialView& potential,
+                           const double* node_fields)
+    : device_(device), problem_(problem), potential_(potential), node_fields_(node_fields) {
   if (problem.embedded_boundary) nodes_ = Buffer<LayerNode>(device, problem.embedded_boundary->layer);
 }
 
@@ -141,13 +149,16 @@ void SurfaceLayer::apply(int surfaces, RealView field) const {
   const GatheredField gathered{problem_.mesh(), grid.dimensions, field,
                                problem_.numerics.scheme == Scheme::energy_conserving};
   if ((surfaces & kObjectsBit) != 0)
-    for_each(device_, nodes_.size(), LayerAtObjects{potential_, gathered, nodes_.data()});
+    for_each(device_, nodes_.size(), LayerAtObjects{potential_, gathered, nodes_.data(), node_fields_});
   // The edges of the energy-conserving scheme already lie on the line.
+  Extent faces{{0, 0, 1}};
   for (int side = 0; side < 6 && !gathered.staggered; ++side) {
-    Extent face = grid.nodes();
-    face.points[side / 2] = 1;
-    if ((surfaces >> side & 1) != 0) for_each_point(device_, face, LayerAtWall{potential_, gathered, side});
+    if ((surfaces >> side & 1) == 0) continue;
+    faces.points[0] =
+        std::max(faces.points[0], static_cast<int>(grid.nodes().count() / grid.nodes().points[side / 2]));
+    ++faces.points[1];
   }
+  for_each_point(device_, faces, LayerAtWall{potential_, gathered, surfaces});
   for (int axis = 0; axis < 3 && problem_.numerics.shape > 1; ++axis) {
     Extent planes = gathered.mesh;
     planes.points[axis] = 3;

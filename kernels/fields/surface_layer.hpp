@@ -19,9 +19,21 @@
 
 namespace tonks {
 
+/// At a wall, the layer is the first cell. The wall node stands for the particles of the first half cell, so
+/// it gets the field in the middle of this half cell, by extrapolation from the first two edges. The momentum
+/// balance of a sheath then has no error of first order.
+TONKS_HOST_DEVICE double field_of_wall_layer(const PotentialView& potential, const Index3& node, int axis,
+                                             int high) {
+  const Index3 first = potential.beside(node, axis, -high);
+  return 1.25 * potential.edge_field(first, axis) -
+         0.25 * potential.edge_field(potential.beside(first, axis, 1 - 2 * high), axis);
+}
+
 class SurfaceLayer {
  public:
-  SurfaceLayer(Device& device, const Problem& problem, const PotentialView& potential);
+  /// For `node_fields`, see Gradient.
+  SurfaceLayer(Device& device, const Problem& problem, const PotentialView& potential,
+               const double* node_fields);
 
   static i64 bytes(const Problem& problem);
 
@@ -33,6 +45,7 @@ class SurfaceLayer {
   Device& device_;
   const Problem& problem_;
   PotentialView potential_;
+  const double* node_fields_;
   Buffer<LayerNode> nodes_;
 };
 

@@ -12,8 +12,12 @@ constexpr i64 kSmallestRoom = 4096;
 
 }  // namespace
 
-Particles::Particles(Device& device, const ParticleLayout& layout, i64 count)
-    : device_(&device), layout_(layout), count_(count), capacity_(round_up(count, kParticleAlignment)) {
+Particles::Particles(Device& device, const ParticleLayout& layout, i64 count, i64 spare)
+    : device_(&device),
+      layout_(layout),
+      count_(count),
+      spare_(spare),
+      capacity_(round_up(count + spare, kParticleAlignment)) {
   for (int i = 0; i < layout.columns(); ++i) columns_.push_back(make_column());
 }
 
@@ -29,13 +33,13 @@ i64 Particles::grown_capacity(i64 count) {
 }
 
 void Particles::reserve(i64 count) {
-  if (count <= capacity_) return;
+  if (count + spare_ / 2 <= capacity_) return;
   if (count > kMaxParticles)
     throw std::runtime_error("there would be " + std::to_string(count) +
                              " macro-particles, and a rank holds 2³² of a species at most");
   // Linux overcommits memory, and kills a process that uses more than is free. So check before allocating.
   const i64 more =
-      (grown_capacity(count) - capacity_) * (std::ssize(columns_) + 3) * bytes_of(layout_.precision);
+      (grown_capacity(count) + spare_ - capacity_) * (std::ssize(columns_) + 3) * bytes_of(layout_.precision);
   if (more > static_cast<i64>(device_->free_bytes())) {
     throw std::runtime_error("out of memory on " + device_->name() + ": " + std::to_string(count) +
                              " macro-particles need " + std::to_string(more / 1000000) + " MB more");
@@ -45,11 +49,11 @@ void Particles::reserve(i64 count) {
 
 void Particles::truncate(i64 count) {
   count_ = count;
-  if (4 * std::max(count, kSmallestRoom) < capacity_) reallocate(grown_capacity(count));
+  if (4 * std::max(count, kSmallestRoom) + spare_ < capacity_) reallocate(grown_capacity(count));
 }
 
 void Particles::reallocate(i64 capacity) {
-  capacity_ = capacity;
+  capacity_ = std::min(capacity + spare_, round_up(kMaxParticles, kParticleAlignment));
   for (RealBuffer& column : columns_) {
     RealBuffer other = make_column();
     if (count_ > 0) device_->copy(other.data(), column.data(), count_ * bytes_of(layout_.precision));

@@ -14,12 +14,14 @@ inline constexpr int kParticleAlignment = 4;
 /// Owns the columns of a ParticleView.
 class Particles {
  public:
-  Particles(Device& device, const ParticleLayout& layout, i64 count);
+  /// The capacity always includes `spare` slots beyond the reserved ones.
+  Particles(Device& device, const ParticleLayout& layout, i64 count, i64 spare = 0);
 
   [[nodiscard]] const ParticleLayout& layout() const { return layout_; }
   /// Includes the dead slots.
   [[nodiscard]] i64 count() const { return count_; }
   [[nodiscard]] i64 capacity() const { return capacity_; }
+  [[nodiscard]] i64 spare() const { return spare_; }
   [[nodiscard]] std::vector<RealBuffer>& columns() { return columns_; }
   /// A column of zeros that can replace any column.
   [[nodiscard]] RealBuffer make_column() const;
@@ -44,6 +46,7 @@ class Particles {
   Device* device_;
   ParticleLayout layout_;
   i64 count_;
+  i64 spare_;
   i64 capacity_;
   std::vector<RealBuffer> columns_;
 };

@@ -8,7 +8,7 @@ namespace tonks {
 namespace {
 
 i64 most_work_items(const Tiling& tiling, const TileShape& shape, i64 count) {
-  return std::min(tiling.tiles.count(), count) + count / shape.chunk;
+  return std::min(tiling.tiles.count(), count) * (1 + shape.window_items) + count / shape.chunk;
 }
 
 struct FindTile {
@@ -57,6 +57,7 @@ struct TileRanges {
   i64 tiles;
   i64 count;
   i64 chunk;
+  i64 window_items;
 
   [[nodiscard]] TONKS_HOST_DEVICE i64 align(i64 at) const {
     return at == count ? at : at - at % kParticleAlignment;
@@ -70,7 +71,7 @@ struct TileRanges {
   /// blocks.
   [[nodiscard]] TONKS_HOST_DEVICE i64 items(i64 tile) const {
     if (tile == tiles || size(tile) == 0) return 0;
-    return std::max(i64{1}, (size(tile) + chunk / 2) / chunk);
+    return std::max(i64{1}, (size(tile) + chunk / 2) / chunk) + window_items;
   }
 };
 
@@ -157,8 +158,11 @@ void TileOrder::sort(Particles& particles) {
     match_capacity(particles);
     sorted_ = alive - alive % kParticleAlignment;  // the tail must begin at an aligned index
   }
+  ++reorderings_;
   known_ = sorted_;
-  shape_.chunk = shape_for_(sorted_).chunk;
+  const TileShape now = shape_for_(sorted_);
+  shape_.chunk = now.chunk;
+  shape_.window_items = now.window_items;
   list_work();
   for_each(*device_, 1, CloseCycle{out_of_tile_.data()});
   schedule_.sorted();
@@ -167,6 +171,7 @@ void TileOrder::sort(Particles& particles) {
 }
 
 void TileOrder::mark_unsorted(const Particles& particles) {
+  ++reorderings_;
   sorted_ = items_ = 0;
   known_ = particles.count();
   schedule_.sorted();
@@ -191,9 +196,13 @@ void TileOrder::adjust_interval(const Particles& particles, i64 alive) {
   schedule_.observe(static_cast<double>(out_of_tile[0]), static_cast<double>(out_of_tile[1]));
 }
 
-WorkList TileOrder::work(const Particles& particles) const {
-  return {work_.data(), items_, sorted_, particles.count(),
-          std::min<i64>(round_up(shape_.chunk, kParticleAlignment), 4096)};
+WorkList TileOrder::work(i64 end) const {
+  return {work_.data(),
+          items_,
+          sorted_,
+          end,
+          std::min<i64>(round_up(shape_.chunk, kParticleAlignment), 4096),
+          first_item_.data() + tiling_.tiles.count()};
 }
 
 void TileOrder::permute(Particles& particles) {
@@ -218,7 +227,7 @@ void TileOrder::list_work() {
   items_ = most_work_items(tiling_, shape_, sorted_);
   if (sorted_ == 0) return;
   if (items_ > work_.size()) work_ = Buffer<WorkItem>(*device_, open_ ? 2 * items_ : items_);
-  const TileRanges ranges{starts_.data(), tiling_.tiles.count(), sorted_, shape_.chunk};
+  const TileRanges ranges{starts_.data(), tiling_.tiles.count(), sorted_, shape_.chunk, shape_.window_items};
   for_each(*device_, first_item_.size(), CountItems{ranges, first_item_.data()});
   device_->exclusive_scan(first_item_.data(), first_item_.size());
   for_each(*device_, items_, ListItems{ranges, first_item_.data(), work_.data()});

@@ -46,7 +46,10 @@ class TileOrder {
   void adjust_interval(const Particles& particles, i64 alive);
 
   [[nodiscard]] const Tiling& tiling() const { return tiling_; }
-  [[nodiscard]] WorkList work(const Particles& particles) const;
+  /// The work for the slots up to `end`.
+  [[nodiscard]] WorkList work(i64 end) const;
+  /// The number of times that the particles have changed their slots.
+  [[nodiscard]] i64 reorderings() const { return reorderings_; }
   [[nodiscard]] u64* out_of_tile() const { return out_of_tile_.data(); }
   /// Space for one index per particle of an open species. Other stages may use it between sorts.
   [[nodiscard]] u32* scratch() const { return destination_.data(); }
@@ -67,6 +70,7 @@ class TileOrder {
   i64 tail_pushes_ =
       0;  ///< the pushes of the particles that were added after the last `sort` or `mark_unsorted`
   i64 items_ = 0;
+  i64 reorderings_ = 0;
   bool many_dead_ = false;
   Buffer<u32> starts_;      ///< the first particle of each tile, and then the first dead slot
   Buffer<u32> first_item_;  ///< the first work item of each tile, and then the number of items

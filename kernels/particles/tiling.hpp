@@ -26,13 +26,21 @@ struct WorkList {
   i64 tail_begin;
   i64 tail_end;
   i64 tail_chunk;
+  const u32* used_items;  ///< the true number of sorted items, in device memory
+  /// If these are not null, they limit all items. They point to device memory; see Census.
+  const u64* begin = nullptr;
+  const u64* end = nullptr;
 
   [[nodiscard]] i64 count() const { return sorted_items + divide_up(tail_end - tail_begin, tail_chunk); }
 
   TONKS_HOST_DEVICE WorkItem operator[](i64 i) const {
-    if (i < sorted_items) return items[i];
-    const i64 begin = tail_begin + (i - sorted_items) * tail_chunk;
-    return {0, static_cast<u32>(begin), static_cast<u32>(std::min(begin + tail_chunk, tail_end))};
+    const i64 first = tail_begin + (i - sorted_items) * tail_chunk;
+    WorkItem item = i < sorted_items ? items[i]
+                                     : WorkItem{0, static_cast<u32>(first),
+                                                static_cast<u32>(std::min(first + tail_chunk, tail_end))};
+    if (begin != nullptr) item.begin = static_cast<u32>(std::max<u64>(item.begin, *begin));
+    if (end != nullptr && i >= sorted_items) item.end = static_cast<u32>(std::min<u64>(item.end, *end));
+    return item;
   }
 };
 

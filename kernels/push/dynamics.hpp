@@ -13,6 +13,8 @@
 // For a sub-cycled species, dt is the interval between two pushes.
 #pragma once
 
+#include <limits>
+
 #include "core/physics/boris.hpp"
 #include "core/physics/field_table.hpp"
 #include "core/physics/leapfrog.hpp"
@@ -52,6 +54,13 @@ struct Dynamics {
   /// The set of surfaces whose sources have emitted this species so far. See SurfaceLayer.
   int emitters = 0;
 
+  /// The number of velocity components that a push can change. Those along the axes of the grid always count.
+  [[nodiscard]] int changed_components() const {
+    const bool along_z = ((electric.components >> 2) | (magnetic.components & 3)) != 0;
+    return push == Push::plain               ? variant.dimensions
+           : push == Push::boris && !along_z ? std::max(variant.dimensions, 2)
+                                             : 3;
+  }
   /// Whether the push is the plain leapfrog push, with E on the nodes.
   [[nodiscard]] bool is_plain() const { return push == Push::plain && !staggered; }
 };
@@ -83,6 +92,9 @@ struct TypedDynamics {
   Vec3<Real> counts_per_velocity;
   FieldTable electric;
   FieldTable magnetic;
+  Vec3<Word> walled;  ///< the top bit is set for an axis with walls
+  Vec3<Real>
+      longest_step;  ///< just below half the box along an axis with walls, in counts; otherwise infinite
 
   explicit TypedDynamics(const Dynamics& dynamics)
       : cells(dynamics.cells),
@@ -96,7 +108,13 @@ struct TypedDynamics {
         counts_per_velocity(
             make_vec<3>([&](int axis) { return static_cast<Real>(dynamics.counts_per_velocity[axis]); })),
         electric(dynamics.electric),
-        magnetic(dynamics.magnetic) {}
+        magnetic(dynamics.magnetic),
+        walled(make_vec<3>(
+            [&](int axis) { return period[axis] > cells[axis] ? Word{1} << (8 * sizeof(Word) - 1) : 0; })),
+        longest_step(make_vec<3>([&](int axis) {
+          return walled[axis] != 0 ? std::nextafter(kCountsPerBox<Real> / 2, Real{0})
+                                   : std::numeric_limits<Real>::infinity();
+        })) {}
 
   [[nodiscard]] TONKS_HOST_DEVICE CellPosition<V> place(const typename V::Position& position) const {
     return locate<V>(position, cells, period);
@@ -107,14 +125,15 @@ struct TypedDynamics {
   [[nodiscard]] TONKS_HOST_DEVICE bool passes_wall(const typename V::Position& from,
                                                    const typename V::Position& to,
                                                    const Vec3<Real>& velocity) const {
-    int passes = 0;
+    Word wraps = 0;
+    bool leaps = false;
     TONKS_UNROLL
     for (int axis = 0; axis < kDimensions; ++axis) {
-      const int wraps = velocity[axis] > 0 ? to[axis] < from[axis] : to[axis] > from[axis];
-      const int leaps = std::abs(velocity[axis] * counts_per_velocity[axis]) >= kCountsPerBox<Real> / 2;
-      passes |= (wraps | leaps) & int{period[axis] > cells[axis]};
+      // The displacement points away from the middle of the box, and the new position is in the other half.
+      wraps |= (from[axis] ^ (to[axis] - from[axis])) & (from[axis] ^ to[axis]) & walled[axis];
+      leaps |= std::abs(velocity[axis] * counts_per_velocity[axis]) > longest_step[axis];
     }
-    return passes != 0;
+    return leaps || wraps != 0;
   }
 
   /// Whether a push may have hit an object.
@@ -185,6 +204,19 @@ struct TypedDynamics {
       velocity = velocity + half;
       velocity = boris_rotate(velocity, divide_by_gamma(push, forces.magnetic, velocity)) + half;
     }
+  }
+
+  /// The Boris push for a B along z and an E in the x–y plane. It gives the bits of `forces` and `advance`,
+  /// and leaves vz alone.
+  TONKS_HOST_DEVICE void advance_in_plane(typename V::Position& position, Vec3<Real>& velocity,
+                                          const typename V::Field& local) const {
+    const Vec3<Real> half = impulse({local, electric.at<V, 3>(position), {}});
+    const Real turn = magnetic.at<V, 4>(position)[2];
+    const Vec<Real, 2> rotated =
+        boris_rotate_in_plane<Real>({{velocity[0] + half[0], velocity[1] + half[1]}}, turn);
+    velocity[0] = rotated[0] + half[0];
+    velocity[1] = rotated[1] + half[1];
+    position = drifted(position, velocity);
   }
 
   /// dx/dt. In a relativistic run, dx/dt = u/γ, where u is the stored velocity.

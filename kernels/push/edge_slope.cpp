@@ -31,8 +31,8 @@ struct KickByEdgeSlope {
 }  // namespace
 
 void kick_by_edge_slope(Population& population) {
-  for_each(population.run.device, population.particles.count(),
-           KickByEdgeSlope{population.particles.view(), population.dynamics, population.shapes});
+  for_each_counted(population.run.device, &population.census.counts()->at_start, population.most_slots(),
+                   KickByEdgeSlope{population.particles.view(), population.dynamics, population.shapes});
 }
 
 }  // namespace tonks

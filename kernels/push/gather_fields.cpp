@@ -51,10 +51,12 @@ ExternalTable::ExternalTable(Device& device, const Problem& problem, const Speci
       steps_(field.uses(kTime) ? species.subcycle : 1),
       steady_(!field.uses(kTime)),
       factor_(factor),
-      lattice_(species.mobile ? field_lattice(problem.grid, field) : Extent{}),
+      lattice_(species.mobile ? field.lattice : Extent{}),
       programs_(device),
       formulas_(programs_.add(field.formulas)),
-      values_(device, 3 * lattice_.count(), problem.numerics.precision) {
+      values_(device, 3 * lattice_.count() + 1, problem.numerics.precision) {
+  values_.clear();
+  for (int axis = 0; axis < 3; ++axis) components_ |= field.formulas[axis].is_zero() ? 0 : 1 << axis;
   centre_on(0);
 }
 
@@ -79,8 +81,7 @@ GatherFields::GatherFields(Device& device, const Problem& problem, const Species
 
 i64 GatherFields::bytes(const Problem& problem, const Species& species) {
   if (!species.mobile) return 0;
-  const i64 points = field_lattice(problem.grid, problem.fields.electric).count() +
-                     field_lattice(problem.grid, problem.fields.magnetic).count();
+  const i64 points = problem.fields.electric.lattice.count() + problem.fields.magnetic.lattice.count();
   return (2 * mean_field_size(problem, species) + 3 * points) * bytes_of(problem.numerics.precision);
 }
 
@@ -89,12 +90,11 @@ void GatherFields::start() {
   if (size_ > 0) device_.copy(mean_.data(), field_, mean_.bytes());
 }
 
-bool GatherFields::accumulate(i64 step) {
+void GatherFields::accumulate(i64 step) {
   const auto within = static_cast<int>(step % species_.subcycle);
   const RealView field{const_cast<void*>(field_), sum_.view().precision};  // only read
   if (size_ > 0)
     for_each(device_, size_, AddToMean{field, sum_.view(), mean_.view(), within, species_.subcycle});
-  return species_.mobile && within + 1 == species_.subcycle;
 }
 
 void GatherFields::update_external(i64 step) {

@@ -18,7 +18,7 @@ class ExternalTable {
   /// sub-cycle, centred on `step`.
   void centre_on(i64 step);
 
-  [[nodiscard]] FieldTable table() const { return {values_.data(), lattice_}; }
+  [[nodiscard]] FieldTable table() const { return {values_.data(), lattice_, components_}; }
 
  private:
   Device& device_;
@@ -27,6 +27,7 @@ class ExternalTable {
   bool steady_;
   double factor_;
   Extent lattice_;
+  int components_ = 0;  ///< see FieldTable
   DeviceFormulas programs_;
   std::array<FormulaView, 3> formulas_;
   RealBuffer values_;
@@ -60,8 +61,8 @@ class GatherFields {
 
   /// Initialises the time average with E(0), which is used until the first sub-cycle is complete.
   void start();
-  /// Adds E(step) to the time average. Returns whether the species is pushed in this step.
-  bool accumulate(i64 step);
+  /// Adds E(step) to the time average.
+  void accumulate(i64 step);
   /// Updates the external fields, after a push has advanced the species to `step`.
   void update_external(i64 step);
 

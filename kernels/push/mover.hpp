@@ -6,6 +6,7 @@
 #include "kernels/backend/device.hpp"
 #include "kernels/particles/tiling.hpp"
 #include "kernels/push/dynamics.hpp"
+#include "kernels/push/moment_sums.hpp"
 #include "kernels/push/velocity_sums.hpp"
 
 namespace tonks {
@@ -21,9 +22,10 @@ struct PushTask {
   u32* boundary_candidates;
   u64* boundary_candidate_count;
   u64* out_of_tile;             ///< counts the sorted particles that were deposited outside their window
-  bool advance;                 ///< false: take the velocity sums, and change nothing else
+  bool advance;                 ///< false: take sums, and change nothing else
   VelocitySums* velocity_sums;  ///< null if no row of the history is due
   VelocitySumRange sum_range;
+  MomentSums moments;  ///< taken only by a pass that neither advances nor takes the velocity sums
 };
 
 /// All movers give bitwise identical results. Read reference_mover.cpp first.

@@ -1,5 +1,6 @@
 #include "kernels/push/particle_push.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/problem/scales.hpp"
@@ -13,7 +14,8 @@ ParticlePush::ParticlePush(const RunContext& run, const std::vector<const void*>
                            const MaterialView& materials)
     : run_(run),
       sums_(run.device, std::ssize(run.problem.species)),
-      pending_sums_(run.problem.species.size()) {
+      pending_sums_(run.problem.species.size()),
+      slots_(run.device, std::ssize(run.problem.species)) {
   populations_.reserve(run.problem.species.size());
   for (const Species& species : run.problem.species)
     populations_.emplace_back(run, species, fields[populations_.size()], materials);
@@ -28,17 +30,23 @@ void ParticlePush::load() {
   }
 }
 
-bool ParticlePush::push(int species, i64 step) {
+void ParticlePush::begin_step(int species, i64 step) {
   Population& population = populations_[species];
   // A sub-cycled species has its time-averaged field only at the end of the sub-cycle. So its velocity sums
-  // need a separate pass.
-  const bool sloped = has_edge_slope(population.dynamics);
-  if (!population.species.mobile || population.species.subcycle > 1 || sloped) measure(species);
-  if (!population.fields.accumulate(step)) return false;
-  if (sloped) kick_by_edge_slope(population);
+  // need a separate pass. That pass reads the census and the average, which this function changes.
+  if (!population.species.mobile || population.species.subcycle > 1 || has_edge_slope(population.dynamics))
+    measure(species);
+  Branches branches(run_.device);
+  population.fields.accumulate(step);
+  branches.next();
+  population.begin_step(is_due(species, step));
+}
+
+void ParticlePush::push(int species, i64 step) {
+  Population& population = populations_[species];
+  if (has_edge_slope(population.dynamics)) kick_by_edge_slope(population);
   push_particles(population, std::exchange(pending_sums_[species], nullptr));
   population.fields.update_external(step + 1);
-  return true;
 }
 
 void ParticlePush::measure(int species) {
@@ -81,14 +89,20 @@ void ParticlePush::add_rank_sums(RankReduction& reduction, i64 step) {
 }
 
 void ParticlePush::record_history(i64 row) {
-  for (std::size_t i = 0; i < populations_.size(); ++i) {
+  Branches branches(run_.device);
+  for (std::size_t i = 0; i < populations_.size(); ++i, branches.next()) {
+    const Population& population = populations_[i];
     pending_sums_[i] = sums_.row(row) + i;
-    created_.push_back(populations_[i].created);
+    const bool has_slots = !population.census.is_settled();
+    created_.push_back({population.created - (has_slots ? population.particles.count() : 0), has_slots});
+    if (has_slots) run_.device.copy(slots_.row(row) + i, &population.census.counts()->slots, sizeof(u64));
   }
 }
 
 void ParticlePush::read_history(std::span<HistoryRow> rows) {
   std::vector<VelocitySums> all = sums_.download(std::ssize(rows));
+  const std::vector<u64> slots =
+      slots_.download(std::ranges::any_of(created_, &Created::has_slots) ? std::ssize(rows) : 0);
   sums_.clear();
   sum_over_ranks(run_.ranks, all);
   const double velocity_unit = scales_of(run_.problem).velocity;
@@ -103,7 +117,9 @@ void ParticlePush::read_history(std::span<HistoryRow> rows) {
     own.kinetic_energy = 0.5 * momentum_unit * velocity_unit * total(3);
     own.momentum = {momentum_unit * total(0), momentum_unit * total(1), momentum_unit * total(2)};
     if (own.runaway) own.momentum.fill(own.kinetic_energy = std::nan(""));
-    own.created = species.weight * static_cast<double>(created_[k]);
+    own.created =
+        species.weight *
+        static_cast<double>(created_[k].offset + (created_[k].has_slots ? static_cast<i64>(slots[k]) : 0));
   }
   created_.clear();
 }

@@ -19,10 +19,22 @@ class ParticlePush {
 
   /// Creates x(0) and v(0), and deposits ρ(0).
   void load();
+  [[nodiscard]] bool is_due(int species, i64 step) const {
+    const Species& own = run_.problem.species[species];
+    return own.mobile && own.ends_subcycle(step);
+  }
+  /// Whether a push rewrites the tables of the external fields, which sources and surfaces read too.
+  [[nodiscard]] bool updates_tables() const {
+    return run_.problem.fields.electric.uses(kTime) || run_.problem.fields.magnetic.uses(kTime);
+  }
 
-  /// Pushes a species, if its push is due in this step. Returns whether it was pushed.
-  bool push(int species, i64 step);
-  /// Replaces `push` in the last step of a run. Takes the velocity sums, if a row of the history needs them.
+  /// Call this for every species, after the output of a step has read the charge, and before any particle
+  /// changes.
+  void begin_step(int species, i64 step);
+  /// Pushes a species whose push is due.
+  void push(int species, i64 step);
+  /// Replaces `begin_step` and `push` in the last step of a run. Takes the velocity sums, if a row of the
+  /// history needs them.
   void measure(int species);
 
   [[nodiscard]] std::vector<Population>& populations() { return populations_; }
@@ -44,8 +56,15 @@ class ParticlePush {
   RunContext run_;
   std::vector<Population> populations_;
   RowBuffer<VelocitySums> sums_;
-  std::vector<VelocitySums*> pending_sums_;  ///< for each species; null if no row waits for its sums
-  std::vector<i64> created_;                 ///< Population::created, for each row and species
+  std::vector<VelocitySums*>
+      pending_sums_;  ///< for each species; null if no row waits for its sums  /// For each row and species:
+                      ///< the particles created at that time are the sum of the two values.
+  RowBuffer<u64> slots_;
+  struct Created {
+    i64 offset;
+    bool has_slots;
+  };
+  std::vector<Created> created_;
 };
 
 }  // namespace tonks

@@ -39,19 +39,34 @@ TileShape tile_shape_of(const Device& device, const Mover& mover, i64 particles)
   return device.tuning().tiles.value_or(mover.tile_shape(particles));
 }
 
-void run_mover(const Population& population, bool advance, VelocitySums* sums) {
-  if (population.particles.count() == 0) return;
+/// The task of a pass that changes nothing.
+PushTask task_of(const Population& population) {
   const TileOrder& order = population.order;
-  population.mover->run({.dynamics = population.dynamics,
-                         .particles = population.particles.view(),
-                         .tiling = order.tiling(),
-                         .work = order.work(population.particles),
-                         .boundary_candidates = order.scratch(),
-                         .boundary_candidate_count = population.boundary_candidate_count.data(),
-                         .out_of_tile = order.out_of_tile(),
-                         .advance = advance,
-                         .velocity_sums = sums,
-                         .sum_range = population.sum_range});
+  DeviceCounts* counts = population.census.counts();
+  PushTask task{.dynamics = population.dynamics,
+                .particles = population.bounded_view(),
+                .tiling = order.tiling(),
+                .work = order.work(population.most_slots()),
+                .boundary_candidates = order.scratch(),
+                .boundary_candidate_count = &counts->boundary_candidates,
+                .out_of_tile = order.out_of_tile(),
+                .sum_range = population.sum_range};
+  if (!population.census.is_settled()) task.work.end = &counts->slots;
+  return task;
+}
+
+void run_mover(const Population& population, const PushTask& task) {
+  if (task.particles.count > 0) population.mover->run(task);
+}
+
+/// The slots for the births of the steps between two waits. A surface might absorb all particles in one step,
+/// so secondaries need many slots.
+i64 spare_slots(const RunContext& run, const Species& species) {
+  if (!species.gains || !defers_counts(run)) return 0;
+  const auto emits = [&](const Emission& one) {
+    return one.emits >= 0 && run.problem.species[one.emits].name == species.name;
+  };
+  return std::ranges::any_of(run.problem.emissions, emits) ? 1 << 20 : 1 << 16;
 }
 
 Push push_of(const Problem& problem, const Species& species) {
@@ -102,6 +117,14 @@ VelocitySumRange sum_range_of(const Problem& problem, const Species& species) {
 
 }  // namespace
 
+bool defers_counts(const RunContext& run) {
+  return run.ranks.size() == 1 && run.device.tuning().defers_counts.value_or(run.device.is_gpu());
+}
+
+void throw_product_overflow() {
+  throw std::runtime_error("collisions made more particles than chance allows. Try another numerics.seed.");
+}
+
 KernelVariant variant_of(const Problem& problem) {
   return {problem.numerics.precision, problem.grid.dimensions, problem.numerics.shape};
 }
@@ -117,7 +140,8 @@ Population::Population(const RunContext& context, const Species& description, co
                        const MaterialView& materials)
     : run(context),
       species(description),
-      particles(run.device, layout_of(run.problem, species), run.ranks.partition(species.count).count),
+      particles(run.device, layout_of(run.problem, species), run.ranks.partition(species.count).count,
+                spare_slots(run, species)),
       charge(run.device, run.problem.mesh().count()),
       fields(run.device, run.problem, species, field),
       shapes{run.problem.grid, materials.shapes.level_set, materials.shapes.owner, materials.shapes.skin},
@@ -132,7 +156,7 @@ Population::Population(const RunContext& context, const Species& description, co
       sum_range(sum_range_of(run.problem, species)),
       density_per_count(species.weight / Metric(run.problem.grid).cell_volume() /
                         static_cast<double>(dynamics.unit)),
-      boundary_candidate_count(run.device, run.problem.surfaces.empty() ? 0 : 1),
+      census(run.device),
       unstable(run.device, can_fail_as_unstable(run.problem, species) ? kUnstableSteps : 0),
       extremes(run.device, 1),
       cached_sums(run.device, 1) {
@@ -161,19 +185,47 @@ i64 Population::bytes(const RunContext& run, const Species& species) {
   const Problem& problem = run.problem;
   const KernelVariant variant = variant_of(problem);
   const i64 own = run.ranks.largest_partition(species.count);
-  const i64 room = std::max(own, species.gains ? Particles::grown_capacity(own) : 0);
+  const i64 room =
+      std::max(own, species.gains ? Particles::grown_capacity(own) : 0) + spare_slots(run, species);
   const TileShape shape = tile_shape_of(run.device, *make_mover(run.device, variant), room);
   return room * layout_of(problem, species).bytes() + GatherFields::bytes(problem, species) +
          TileOrder::bytes(problem.grid, variant, shape, room, is_open(problem, species)) +
          8 * (problem.mesh().count() + kUnstableSteps);
 }
 
-i64 Population::add(i64 count) {
-  reserve(count);
-  particles.extend(count);
-  created += count;
-  cached_sums_valid = false;
-  return particles.count() - count;
+void Population::begin_step(bool is_pushed) {
+  const bool changes = species.gains || species.loses;
+  Branches branches(run.device);
+  if (is_pushed || species.has_ids || changes)
+    census.begin_step(particles.count(), particles.capacity(), is_pushed, changes);
+  cached_sums_valid = cached_sums_valid && !is_pushed && !changes;
+  if (!is_pushed) return;
+  branches.next();
+  charge.fill(0);
+  ++pushes;
+  entered_pushes += entered();
+  order.count_push(particles);
+}
+
+BirthSlots Population::make_room(i64 most, bool replaces) {
+  if (most_slots() + most > particles.capacity()) {
+    read_counts(false);
+    reserve(most);
+  }
+  unseen_slots += most;
+  unseen_gain += replaces ? 0 : most;
+  return {particles.view().part(0, particles.capacity()), &census.counts()->slots};
+}
+
+void Population::read_counts(bool settles) {
+  const Census::Changes changes = census.read(particles.count(), settles);
+  if (particles.count() + changes.slots > std::min(most_slots(), particles.capacity()))
+    throw_product_overflow();
+  particles.extend(changes.slots);
+  created += changes.slots;
+  lost += changes.lost;
+  entered_pushes += changes.extra_pushes;
+  unseen_slots = unseen_gain = 0;
 }
 
 void Population::reserve(i64 count) try {
@@ -205,6 +257,7 @@ void Population::serialize(Archive& archive, i64 step) {
   }
   tonks::serialize(archive, group, run, particles, count);
   archive.serialize(group + "created", created);
+  archive.serialize(group + "injected", injected, false);
   archive.serialize(group + "lost", lost);
   i64 emitters = dynamics.emitters;
   archive.serialize(group + "emitters", emitters, false);
@@ -225,23 +278,30 @@ void Population::serialize(Archive& archive, i64 step) {
 }
 
 void push_particles(Population& population, VelocitySums* sums) {
-  population.charge.fill(0);
-  population.boundary_candidate_count.fill(0);
-  run_mover(population, true, sums);
-  ++population.pushes;
-  population.entered_pushes += population.entered();
-  population.order.count_push(population.particles);
-  population.cached_sums_valid = false;
+  PushTask task = task_of(population);
+  task.advance = true;
+  task.velocity_sums = sums;
+  if (task.work.end != nullptr) task.work.end = &population.census.counts()->at_start;
+  run_mover(population, task);
 }
 
 void take_velocity_sums(const Population& population, VelocitySums* sums) {
   Device& device = population.run.device;
   VelocitySums* cached = population.cached_sums.data();
-  if (!std::exchange(population.cached_sums_valid, true)) {
-    device.fill(reinterpret_cast<u64*>(cached), VelocitySums::kWords, u64{0});
-    run_mover(population, false, cached);
-  }
-  device.copy(sums, cached, sizeof(VelocitySums));
+  if (population.cached_sums_valid) return device.copy(sums, cached, sizeof(VelocitySums));
+  PushTask task = task_of(population);
+  task.velocity_sums = sums;
+  run_mover(population, task);
+  population.cached_sums_valid = !population.species.gains && !population.species.loses;
+  if (population.cached_sums_valid) device.copy(cached, sums, sizeof(VelocitySums));
+}
+
+void take_moments(const Population& population, const MomentSums& moments, const u64* from) {
+  PushTask task = task_of(population);
+  task.moments = moments;
+  task.work.begin = from;
+  if (from != nullptr) task.work.sorted_items = 0;
+  run_mover(population, task);
 }
 
 }  // namespace tonks

@@ -4,7 +4,9 @@
 #include "core/physics/poisson.hpp"
 #include "core/problem/problem.hpp"
 #include "kernels/parallel/run_context.hpp"
+#include "kernels/particles/census.hpp"
 #include "kernels/particles/sort.hpp"
+#include "kernels/push/depositor.hpp"
 #include "kernels/push/gather_fields.hpp"
 #include "kernels/push/mover.hpp"
 #include "kernels/push/speed_extremes.hpp"
@@ -17,6 +19,24 @@ ParticleLayout layout_of(const Problem& problem, const Species& species);
 /// The number of steps for which Population::unstable has room.
 inline constexpr int kUnstableSteps = 500;
 
+/// Whether the host lets the census of a species stay unsettled for several steps.
+bool defers_counts(const RunContext& run);
+
+/// Where a kernel creates the particles of a species.
+struct BirthSlots {
+  ParticleView particles;  ///< its count is the capacity
+  u64* next;               ///< DeviceCounts::slots
+
+  /// Takes a slot. Returns −1 if there is none, which ends the run when the host next settles.
+  [[nodiscard]] TONKS_HOST_DEVICE i64 take() const {
+    const auto slot = static_cast<i64>(atomic_add(*next, 1));
+    return slot < particles.count ? slot : -1;
+  }
+};
+
+/// Throws. Call it if collisions have created more particles than the bound of ProductBounds.
+[[noreturn]] void throw_product_overflow();
+
 /// A species on a device: the particles of this rank, and all data that their push needs. Between two steps,
 /// the charge and the counters are totals over all ranks; see RankReduction.
 struct Population {
@@ -27,11 +47,28 @@ struct Population {
   /// The device memory that a species takes.
   static i64 bytes(const RunContext& run, const Species& species);
 
-  /// Reserves memory for `count` more particles. Throws if there is not enough memory.
+  /// Reserves memory for `count` more particles. Throws if there
+  /// is not enough memory. The census must be up to date.
   void reserve(i64 count);
-  /// Adds particles, and returns the index of the first new particle. Values that were already written into
-  /// the reserved memory are kept.
-  i64 add(i64 count);
+
+  /// Call this before a step changes the species. If it `is_pushed` in this step, its charge becomes 0.
+  void begin_step(bool is_pushed);
+  /// Returns the slots for a kernel that creates at most `most` particles. If `replaces` is true, each of
+  /// them follows the removal of another particle of this species. May wait for the device, and may move all
+  /// columns.
+  BirthSlots make_room(i64 most, bool replaces = false);
+  /// Brings `particles.count`, `created`, `lost` and `entered_pushes` up to date. Waits for the device,
+  /// unless the census is settled. For `settles`, see Census::read.
+  void read_counts(bool settles = true);
+
+  /// Upper bounds of the slots in use, and of the particles in them.
+  [[nodiscard]] i64 most_slots() const { return particles.count() + unseen_slots; }
+  [[nodiscard]] i64 most_alive() const { return particles.count() + unseen_gain; }
+  /// The particles, with `most_slots` as their count.
+  [[nodiscard]] ParticleView bounded_view() const { return particles.view().part(0, most_slots()); }
+
+  [[nodiscard]] Depositor depositor() const { return {dynamics, shapes}; }
+  [[nodiscard]] ChargeTarget charge_target() const { return {dynamics.charge, dynamics.unit}; }
 
   /// Saves or restores the state before `step`.
   void serialize(Archive& archive, i64 step);
@@ -61,11 +98,14 @@ struct Population {
   VelocitySumRange sum_range;
   double density_per_count;  ///< the density, in m⁻³, of one count of `charge` in a whole cell
 
-  i64 created = 0;  ///< the macro-particles created since t = 0
-  i64 lost = 0;     ///< the macro-particles that collisions have removed
+  i64 created = 0;   ///< the macro-particles created since t = 0
+  i64 injected = 0;  ///< those of them that sources have created. This count is always up to date
+  i64 lost = 0;      ///< the macro-particles that collisions have removed
   i64 pushes = 0;
-  i64 entered_pushes = 0;                ///< the sum of `entered` over all pushes
-  Buffer<u64> boundary_candidate_count;  ///< in the last push; TileOrder::scratch lists them
+  i64 entered_pushes = 0;  ///< the sum of `entered` over all pushes
+  Census census;
+  i64 unseen_slots = 0;  ///< upper bounds of what the device has added since the host read the counts
+  i64 unseen_gain = 0;
   /// The macro-particles on nodes where ωp·dt ≥ 2, for step n at the index n mod kUnstableSteps. The field
   /// solve counts them, and the run monitor reads and clears the counts. Empty if the run cannot fail by this
   /// test.
@@ -77,11 +117,15 @@ struct Population {
   mutable bool cached_sums_valid = false;
 };
 
-/// Gathers E(n), pushes x(n) and v(n − ½) to x(n + 1) and v(n + ½), and deposits ρ(n + 1). If `sums` is not
-/// null, the sums over v(n) are added to it, in device memory.
+/// Call Population::begin_step first. Gathers E(n), pushes x(n) and v(n − ½) to x(n + 1) and v(n + ½), and
+/// deposits ρ(n + 1). If `sums` is not null, the sums over v(n) are added to it, in device memory.
 void push_particles(Population& population, VelocitySums* sums);
 
-/// Sets `sums`, in device memory, to the sums that `push_particles` would take. No particle changes.
+/// Adds the sums that `push_particles` would take to `sums`, which must be 0. No particle changes.
 void take_velocity_sums(const Population& population, VelocitySums* sums);
+
+/// Adds the moments of the particles. If `from` is not null, it points to the first slot that counts, which
+/// must not be before the unsorted tail.
+void take_moments(const Population& population, const MomentSums& moments, const u64* from);
 
 }  // namespace tonks

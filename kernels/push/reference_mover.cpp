@@ -13,6 +13,9 @@ struct ReferencePush {
   Columns<V> particles;
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
+    if ((task.work.begin != nullptr && i < static_cast<i64>(*task.work.begin)) ||
+        (task.work.end != nullptr && i >= static_cast<i64>(*task.work.end)))
+      return;
     const Push push = task.dynamics.push;
     const auto from = particles.position(i);  // x(n)
     auto velocity = particles.velocity(i);    // v(n − ½)
@@ -21,10 +24,12 @@ struct ReferencePush {
     // Gather E(n) at x(n).
     const Forces<V> forces =
         dynamics.forces(push, from, dynamics.gather(task.dynamics.staggered, dynamics.place(from)));
-    if (task.velocity_sums != nullptr) {
-      const auto centred = dynamics.half_step(push, velocity, forces);  // v(n)
+    const auto centred = dynamics.half_step(push, velocity, forces);  // v(n)
+    if (task.velocity_sums != nullptr)
       add_particle(*task.velocity_sums, centred, dynamics.square(push, centred), task.sum_range);
-    }
+    if (task.moments.count > 0)
+      task.moments.add_particle(dynamics.place(from), widened(dynamics.rate(push, centred)), 0,
+                                task.moments.count);
     if (!task.advance) return;
 
     // Push to v(n + ½) and x(n + 1).

@@ -1,12 +1,12 @@
 #include "kernels/sources/injector.hpp"
 
 #include <stdexcept>
+#include <utility>
 
 #include "core/base/error.hpp"
 #include "core/grid/density_map.hpp"
 #include "core/problem/scales.hpp"
 #include "kernels/backend/for_each.hpp"
-#include "kernels/push/deposit.hpp"
 
 namespace tonks {
 namespace {
@@ -28,40 +28,46 @@ struct Birthplace {
       hit.point =
           facets[std::min(static_cast<int>(fraction[0] * map.lattice.points[0]), map.lattice.points[0] - 1)]
               .middle;
-      for (int axis = 0; axis < grid.dimensions; ++axis) hit.point[axis] += to_uniform(words[3 + axis]) - 0.5;
+      for_axes(grid.dimensions, [&](int axis) { hit.point[axis] += to_uniform(words[3 + axis]) - 0.5; });
       project_to_surface(hit);
       return hit;
     }
-    for (int axis = 0; axis < grid.dimensions; ++axis) hit.point[axis] = fraction[axis] * grid.cells[axis];
-    if (side < 0) return hit;
-    hit.point[side / 2] = side % 2 * grid.cells[side / 2];
-    hit.normal[side / 2] = 1 - 2 * (side % 2);
+    for_axes(grid.dimensions, [&](int axis) {
+      const bool across = side >= 0 && axis == side / 2;
+      hit.point[axis] = (across ? side % 2 : fraction[axis]) * grid.cells[axis];
+      hit.normal[axis] = across ? 1 - 2 * (side % 2) : 0;
+    });
     return hit;
   }
 
   /// Moves a point along the normal until it is just outside the object (Newton's method on the level set).
   TONKS_HOST_DEVICE void project_to_surface(Hit& hit) const {
     const Grid& grid = shapes.grid;
+    TONKS_NO_UNROLL
     for (int round = 0; round < 6; ++round) {
       hit.normal = shapes.normal(hit.point);
       const Vec3<double> way = make_vec<3>([&](int axis) { return hit.normal[axis] / grid.spacing(axis); });
+      const LevelSetView::Cell cell(shapes, hit.point);
       double slope = 0;
-      for (int axis = 0; axis < grid.dimensions; ++axis) slope += way[axis] * shapes.at(hit.point, axis);
-      if (slope > 0)
-        hit.point = into_box(grid, multiply_add((1e-4 - shapes.at(hit.point)) / slope, way, hit.point));
+      for_axes(grid.dimensions, [&](int axis) { slope += way[axis] * cell.at(axis); });
+      if (slope > 0) hit.point = into_box(grid, multiply_add((1e-4 - cell.at(-1)) / slope, way, hit.point));
     }
   }
 };
 
-struct Inject {
-  BoundaryPush boundary_push;
+struct Draw {
+  i64 count;
+  double velocity_unit;
+  double mass;
+  double inverse_c_squared;
   Birthplace birthplace;
   RandomStream places;  ///< the same for all products, so that a pair is created at one position
   RandomStream velocities;
   std::array<FormulaView, 3> temperature;
   std::array<FormulaView, 3> drift;
   Partition partition;
-  i64 first;     ///< the index of the first new particle in the arrays
+  i64 first;  ///< the first of this rank's particles that is drawn
+  Newborn* drawn;
   i64 born;      ///< the number of particles that the source has created before
   i64 numbered;  ///< the number of particles of the species that were loaded or injected before
   const i64* tracked;
@@ -81,26 +87,40 @@ struct Inject {
   }
 
   TONKS_HOST_DEVICE void operator()(i64 own) const {
-    const i64 k = partition[own];
+    if (own >= count) return;
+    const i64 k = partition[first + own];
     const Hit from = birthplace(places.words(born + k));
     const double passed = std::min((static_cast<double>(k + 1) - owed) / expected, 1.0);
     const SpacetimePoint where =
-        spacetime_point(boundary_push.shapes.grid, from.point, start + passed * duration);
+        spacetime_point(birthplace.shapes.grid, from.point, start + passed * duration);
     const std::array<u64, 6> words = velocities.words(born + k);
     const std::array<double, 4> uniform{to_uniform(words[0]), to_uniform(words[1]), to_uniform(words[2]),
                                         to_uniform(words[3])};
-    const auto mean = make_vec<3>([&](int axis) { return drift[axis](where) / boundary_push.velocity_unit; });
-    const auto spread = make_vec<3>([&](int axis) {
-      return std::sqrt(temperature[axis](where) / boundary_push.mass) / boundary_push.velocity_unit;
-    });
-    const double inverse_c_squared = boundary_push.dynamics.inverse_c_squared;
+    const auto mean = make_vec<3>([&](int axis) { return drift[axis](where) / velocity_unit; });
+    const auto spread =
+        make_vec<3>([&](int axis) { return std::sqrt(temperature[axis](where) / mass) / velocity_unit; });
     const auto thermal = [&](int axis) { return spread[axis] * maxwellian_quantile(uniform[axis]); };
     const bool in_volume = from.surface < 0;
     const Vec3<double> u = in_volume ? lorentz_boost(make_vec<3>(thermal), mean, inverse_c_squared)
                                      : emitted_velocity(from.normal, spread,
                                                         lorentz_boost({}, mean, inverse_c_squared), uniform);
-    boundary_push.start_particle(first + own, words[4], track_of(numbered + k), from, u,
-                                 in_volume ? 0 : 1 - passed);
+    drawn[own] = {from, u, in_volume ? 0 : 1 - passed, words[4], track_of(numbered + k)};
+  }
+};
+
+struct Inject {
+  BoundaryPush boundary_push;
+  Depositor depositor;
+  const Newborn* drawn;
+  i64 count;
+  u64* next_slot;
+
+  TONKS_HOST_DEVICE void operator()(i64 k) const {
+    if (k >= count) return;
+    const Newborn own = drawn[k];
+    const i64 slot = BirthSlots{boundary_push.particles, next_slot}.take();
+    if (slot >= 0 && boundary_push.start_particle(slot, own.id, own.track, own.from, own.u, own.left))
+      depositor(boundary_push.particles, slot, {boundary_push.dynamics.charge, boundary_push.dynamics.unit});
   }
 };
 
@@ -113,14 +133,18 @@ int emitter_bit(const Problem& problem, const Source& source) {
   return surface.material != Material::symmetry ? 1 << surface.side : 0;
 }
 
-Injector::Injector(const RunContext& run, const Source& source)
+Injector::Injector(const RunContext& run, const Source& source, const LevelSetView& shapes)
     : run_(run),
       source_(source),
       steps_(source.surface >= 0 ? run.problem.species[source.products.front().species].subcycle : 1),
       map_(run.problem, source),
       facets_(run.device, map_.facets()),
-      formulas_(run.device) {
+      formulas_(run.device),
+      shapes_(shapes),
+      draws_ahead_(defers_counts(run) && !source.rate.uses(kTime)) {
   for (const Source::Product& product : source.products) {
+    // The number of a tracked particle depends on the other sources.
+    draws_ahead_ = draws_ahead_ && run.problem.species[product.species].tracked.empty();
     products_.push_back({formulas_.add(product.temperature),
                          formulas_.add(product.drift),
                          {run.device, run.problem.species[product.species].tracked}});
@@ -151,11 +175,8 @@ void Injector::set_time(double time) {
   }
 }
 
-void Injector::inject(std::vector<Population>& populations, const ParticleBoundaries& boundaries, i64 step,
-                      std::vector<i64>& numbered) {
-  if ((step + 1) % steps_ != 0) return;
+Injector::Births Injector::count_births(i64 step) {
   const double start = run_.problem.time_at(step + 1 - steps_);
-  const double duration = run_.problem.time_at(steps_);
   double expected = 0;
   double last_active_time = 0;  // the last time at which the rate was positive
   for (int part = 0; part < steps_; ++part) {
@@ -165,44 +186,77 @@ void Injector::inject(std::vector<Population>& populations, const ParticleBounda
     if (map_.rate() > 0) last_active_time = time;
   }
   if (expected > 0 && map_.rate() == 0) set_time(last_active_time);
-  const double owed = owed_;
-  const auto count = static_cast<i64>(std::min(owed + expected, 1e18));
-  owed_ = owed + expected - static_cast<double>(count);
-  const Partition partition = run_.ranks.partition(count, born_);
-  for (std::size_t i = 0; count > 0 && i < products_.size(); ++i) {
+  return {static_cast<i64>(std::min(owed_ + expected, 1e18)), born_, owed_, expected, start};
+}
+
+void Injector::draw(const Births& births, int product, i64 numbered, i64 first, Buffer<Newborn>& drawn) {
+  const Problem& problem = run_.problem;
+  const Species& species = problem.species[source_.products[product].species];
+  const Product& own = products_[product];
+  const Partition partition = run_.ranks.partition(births.count, births.before);
+  const i64 count = std::min(partition.count - first, kBatch);
+  if (count > drawn.size()) drawn = Buffer<Newborn>(run_.device, std::min(2 * count, kBatch));
+  const double velocity_unit = scales_of(problem).velocity;
+  const Birthplace birthplace{shapes_,
+                              {map_.lattice(), {tables_[0].data(), tables_[1].data(), tables_[2].data()}},
+                              source_.surface,
+                              source_.surface >= 0 ? problem.surfaces[source_.surface].side : -1,
+                              facets_.data()};
+  // A step without particles has the same launches as the others, so it needs no graph of its own.
+  for_each(run_.device, std::max<i64>(count, 1),
+           Draw{count,
+                velocity_unit,
+                species.mass,
+                problem.numerics.inverse_c_squared() * velocity_unit * velocity_unit,
+                birthplace,
+                {problem.numerics.seed, source_.key(), Purpose::birth},
+                {problem.numerics.seed, source_.key() + "." + species.name, Purpose::birth},
+                own.temperature,
+                own.drift,
+                partition,
+                first,
+                drawn.data(),
+                births.before,
+                numbered,
+                own.tracked.data(),
+                own.tracked.size(),
+                births.owed,
+                births.expected,
+                births.start,
+                problem.time_at(steps_)});
+}
+
+void Injector::inject(std::vector<Population>& populations, const ParticleBoundaries& boundaries, i64 step,
+                      std::vector<i64>& numbered) {
+  if ((step + 1) % steps_ != 0) return;
+  const Births births = count_births(step);
+  if (births.expected == 0) return;
+  owed_ = births.owed + births.expected - static_cast<double>(births.count);
+  born_ += births.count;
+  const i64 count = run_.ranks.partition(births.count, births.before).count;
+  Branches branches(run_.device);
+  for (int i = 0; i < std::ssize(products_); ++i, branches.next()) {
     const int species = source_.products[i].species;
+    auto& [drawn, next] = products_[i].drawn;
     Population& population = populations[species];
-    const i64 first = population.add(partition.count);
-    const BoundaryPush boundary_push = boundaries.boundary_push(species, step);
-    const u64 seed = run_.problem.numerics.seed;
-    const Birthplace birthplace{boundary_push.shapes,
-                                {map_.lattice(), {tables_[0].data(), tables_[1].data(), tables_[2].data()}},
-                                source_.surface,
-                                source_.surface >= 0 ? run_.problem.surfaces[source_.surface].side : -1,
-                                facets_.data()};
-    const Product& product = products_[i];
-    for_each(run_.device, partition.count,
-             Inject{boundary_push,
-                    birthplace,
-                    {seed, source_.key(), Purpose::birth},
-                    {seed, source_.key() + "." + population.species.name, Purpose::birth},
-                    product.temperature,
-                    product.drift,
-                    partition,
-                    first,
-                    born_,
-                    numbered[species],
-                    product.tracked.data(),
-                    product.tracked.size(),
-                    owed,
-                    expected,
-                    start,
-                    duration});
-    deposit_from(population, first);
-    numbered[species] += count;
-    population.dynamics.emitters |= emitter_bit(run_.problem, source_);
+    const BirthSlots slots = population.make_room(count);
+    BoundaryPush boundary_push = boundaries.boundary_push(species, step);
+    boundary_push.particles = slots.particles;
+    for (i64 first = 0; first < std::max<i64>(count, 1); first += kBatch) {
+      if (first > 0 || !has_drawn_) draw(births, i, numbered[species], first, drawn);
+      const i64 size = std::min(count - first, kBatch);
+      for_each(run_.device, std::max<i64>(size, 1),
+               Inject{boundary_push, population.depositor(), drawn.data(), size, slots.next});
+    }
+    numbered[species] += births.count;
+    population.injected += births.count;
+    if (births.count > 0) population.dynamics.emitters |= emitter_bit(run_.problem, source_);
+    if (!draws_ahead_) continue;
+    branches.next();
+    draw(count_births(step + steps_), i, 0, 0, next);
+    std::swap(drawn, next);
   }
-  born_ += count;
+  has_drawn_ = draws_ahead_;
 }
 
 }  // namespace tonks

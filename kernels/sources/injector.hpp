@@ -8,6 +8,15 @@ namespace tonks {
 /// The bit of a source in Dynamics::emitters, or 0 if its particles need no surface layer.
 int emitter_bit(const Problem& problem, const Source& source);
 
+/// A particle of a source, before its first motion.
+struct Newborn {
+  Hit from;
+  Vec3<double> u;
+  double left;  ///< the fraction of the push that remains
+  u64 id;
+  int track;
+};
+
 /// Injects the particles of one source. The host computes their number, so it does not wait for the device.
 ///
 /// Let R(t) be the rate of the source, in macro-particles per second. Particle k = 0, 1, … is created at the
@@ -18,12 +27,12 @@ int emitter_bit(const Problem& problem, const Source& source);
 /// from a volume source gets its starting position as x(n + 1).
 class Injector {
  public:
-  Injector(const RunContext& run, const Source& source);
+  Injector(const RunContext& run, const Source& source, const LevelSetView& shapes);
 
   static i64 bytes(const Problem& problem, const Source& source);
 
-  /// Call this after all pushes of a step. For each species, `numbered` counts the particles that were loaded
-  /// or injected so far.
+  /// For each species, `numbered` counts the particles that were
+  /// loaded or injected so far.
   void inject(std::vector<Population>& populations, const ParticleBoundaries& boundaries, i64 step,
               std::vector<i64>& numbered);
 
@@ -34,7 +43,24 @@ class Injector {
     std::array<FormulaView, 3> temperature;
     std::array<FormulaView, 3> drift;
     Buffer<i64> tracked;
+    std::array<Buffer<Newborn>, 2> drawn;  ///< up to kBatch particles of this injection, and of the next
   };
+
+  /// The particles of one step, on all ranks.
+  struct Births {
+    i64 count = 0;
+    i64 before = 0;  ///< the particles of all earlier steps
+    double owed = 0;
+    double expected = 0;
+    double start = 0;
+  };
+
+  static constexpr i64 kBatch = 1 << 16;
+
+  /// Counts the particles of the injection in a step, after those of `born_`.
+  Births count_births(i64 step);
+  /// Draws this rank's particles of a product, from the number `first` on.
+  void draw(const Births& births, int product, i64 numbered, i64 first, Buffer<Newborn>& drawn);
 
   void set_time(double time);
 
@@ -46,6 +72,11 @@ class Injector {
   Buffer<Facet> facets_;
   DeviceFormulas formulas_;
   std::vector<Product> products_;
+  LevelSetView shapes_;
+  /// Drawing takes a GPU as long as a small push. So a steady source draws its next particles beside the
+  /// push.
+  bool draws_ahead_;
+  bool has_drawn_ = false;
   i64 born_ = 0;
   double owed_ = 0.5;  ///< the fraction of the next particle that has accumulated
 };

@@ -9,13 +9,17 @@ class Sources {
  public:
   Sources(const RunContext& run, std::vector<Population>& populations, const ParticleBoundaries& boundaries)
       : populations_(populations), boundaries_(boundaries) {
-    for (const Source& source : run.problem.sources) injectors_.emplace_back(run, source);
+    for (const Source& source : run.problem.sources)
+      injectors_.emplace_back(run, source, populations.front().shapes);
     for (const Species& species : run.problem.species) numbered_.push_back(species.count);
   }
 
-  /// Call this after all pushes of a step. It also deposits the charge of the new particles.
-  void inject(i64 step) {
-    for (Injector& injector : injectors_) injector.inject(populations_, boundaries_, step, numbered_);
+  /// Creates the particles of a step, and deposits their charge. Each source gets a new branch.
+  void inject(i64 step, Branches& branches) {
+    for (Injector& injector : injectors_) {
+      branches.next();
+      injector.inject(populations_, boundaries_, step, numbered_);
+    }
   }
 
   // The members of the concept Stage. ParticlePush and ParticleBoundaries own the counts of new particles.

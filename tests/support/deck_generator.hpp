@@ -24,6 +24,9 @@ class DeckGenerator {
         1 + below(3));
     set("output={{checkpoint.every={}, history.every={}, fields={{every=7, average={}}}}}", 11 + below(8),
         1 + below(3), 1 + below(9));
+    if (seed % 3 > 0)
+      set("output.fields.moments={}",
+          seed % 3 == 1 ? "['power_density']" : "['temperature', 'current_density']");
     if (below(4) == 0) set("numerics.relativistic=true");
     if (below(4) == 0) return;
     closed = false;

@@ -51,6 +51,16 @@ FinishedRun::FinishedRun(Device& device, Problem what, i64 batch)
   while (!simulation.finished()) simulation.advance(batch, *this);
 }
 
+void FinishedRun::snapshot(i64 /*step*/, Snapshot&& contents) {
+  const Snapshot own = std::move(contents);
+  for (std::size_t k = 0; k < own.fields.size(); ++k) {
+    const i64 points = OutputPoints(problem.grid, problem.output.fields[k]).count();
+    for (const FieldArray& array : own.fields[k]) {
+      for (i64 i = 0; i < points * array.components; ++i) arrays.push_back(array.values[i]);
+    }
+  }
+}
+
 std::vector<double> FinishedRun::numbers() const {
   std::vector<double> all;
   for (const HistoryRow& row : rows) {

@@ -21,11 +21,12 @@ std::string thermal_deck(const std::vector<int>& cells);
 
 Problem thermal_problem(const std::vector<int>& cells, const Overrides& overrides = {});
 
-/// A problem taken to its last step, with its history and no files.
+/// A problem taken to its last step, with its history and the arrays of its field files.
 struct FinishedRun final : Observer {
   FinishedRun(Device& device, Problem what, i64 batch = 7);
 
   void history(const HistoryRow& row) override { rows.push_back(row); }
+  void snapshot(i64 step, Snapshot&& contents) override;
 
   [[nodiscard]] u64 hash() const { return state_hash(simulation.populations()); }
   /// Every number of the history.
@@ -34,6 +35,7 @@ struct FinishedRun final : Observer {
   Problem problem;
   Simulation simulation;
   std::vector<HistoryRow> rows;
+  std::vector<double> arrays;  ///< every number of the field files and the maps
 };
 
 /// A species' particles on the host, in the order of the device.

@@ -1,12 +1,9 @@
-#include <thrust/execution_policy.h>
-#include <thrust/fill.h>
-
 #include <cub/device/device_scan.cuh>
 
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
-#include "kernels/backend/cuda/cuda_device.cuh"
 #include "kernels/backend/cuda/cufft_library.cuh"
+#include "kernels/backend/cuda/launch.cuh"
 #include "kernels/backend/devices.hpp"
 
 namespace tonks {
@@ -14,6 +11,34 @@ namespace cuda {
 namespace {
 
 __global__ void nothing() {}
+
+/// Each thread writes 16 bytes.
+template <class Word>
+struct Fill {
+  static constexpr int kWords = 16 / sizeof(Word);
+
+  Word* words;
+  i64 count;
+  Word value;
+
+  __device__ void operator()(i64 i) const {
+    Word* own = words + i * kWords;
+    std::array<Word, kWords> all;
+    for (Word& word : all) word = value;
+    if ((i + 1) * kWords <= count && reinterpret_cast<std::uintptr_t>(own) % 16 == 0) {
+      *reinterpret_cast<uint4*>(own) = std::bit_cast<uint4>(all);
+      return;
+    }
+    for (int k = 0; k < kWords && i * kWords + k < count; ++k) own[k] = value;
+  }
+};
+
+struct CopyWords {
+  u32* to;
+  const u32* from;
+
+  __device__ void operator()(i64 i) const { to[i] = from[i]; }
+};
 
 /// Throws if this build contains no code that the GPU can run.
 void require_kernel_image(const cudaDeviceProp& properties) {
@@ -40,6 +65,7 @@ CudaDevice::CudaDevice(int index, const Tuning& tuning) : Device(tuning) {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
   stream_.reset(stream);
+  queue_.emplace(stream, tuning.graphs);
 }
 
 u64 CudaDevice::serial() const {
@@ -68,23 +94,33 @@ void* CudaDevice::allocate_raw(std::size_t bytes, Memory memory) {
 // Freeing memory waits for the device. It fails only after an earlier error, and another call reports that
 // error.
 void CudaDevice::free_raw(void* data, Memory memory) noexcept {
+  try {
+    submit();
+  } catch (const std::exception&) {
+  }
   memory == Memory::device ? cudaFree(data) : cudaFreeHost(data);
 }
 
 void CudaDevice::fill(u32* words, i64 count, u32 value) {
-  thrust::fill_n(thrust::cuda::par_nosync.on(stream()), words, count, value);
+  for_each(*this, divide_up(count, Fill<u32>::kWords), Fill<u32>{words, count, value});
 }
 
 void CudaDevice::fill(u64* words, i64 count, u64 value) {
-  thrust::fill_n(thrust::cuda::par_nosync.on(stream()), words, count, value);
+  for_each(*this, divide_up(count, Fill<u64>::kWords), Fill<u64>{words, count, value});
 }
 
 void CudaDevice::copy(void* to, const void* from, std::size_t bytes) {
+  // A kernel can be a part of a graph.
+  const bool aligned =
+      (reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from) | bytes) % 4 == 0;
+  if (aligned && bytes <= 1 << 24)
+    return for_each(*this, static_cast<i64>(bytes / 4),
+                    CopyWords{static_cast<u32*>(to), static_cast<const u32*>(from)});
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying");
 }
 
 void CudaDevice::transfer(void* to, const void* from, std::size_t bytes) {
-  copy(to, from, bytes);
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying");
   wait();
 }
 

@@ -4,33 +4,36 @@
 
 #include <map>
 #include <memory>
-#include <stdexcept>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "kernels/backend/buffer.hpp"
+#include "kernels/backend/cuda/launch_queue.cuh"
 #include "kernels/backend/device.hpp"
 
 namespace tonks::cuda {
 
-inline void check(cudaError_t status, const char* doing) {
-  if (status == cudaSuccess) return;
-  cudaGetLastError();  // clears a non-sticky error, so that the next call does not report it again
-  throw std::runtime_error(std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(status));
-}
-
+/// What is known of a kernel, for one size of its shared memory.
+struct KernelFacts {
+  int threads = 0;         ///< the block size with the highest occupancy
+  bool can_await = false;  ///< whether it was compiled for a GPU on which `await_predecessor` has an effect
+};
 /// One GPU. All work goes through one stream, so each stage sees the results of the stage before it.
 class CudaDevice final : public Device {
  public:
   CudaDevice(int index, const Tuning& tuning);
 
-  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
+  /// For work that does not go through the queue. Submits the queue first.
+  cudaStream_t stream() {
+    submit();
+    return stream_.get();
+  }
+  LaunchQueue& queue() { return *queue_; }
   [[nodiscard]] const cudaDeviceProp& properties() const { return properties_; }
 
-  /// The cached block size that gives a kernel the highest occupancy. It is 0 until launch.cuh computes it.
-  int& block_size(const void* kernel, std::size_t shared_bytes) {
-    return block_sizes_[{kernel, shared_bytes}];
-  }
+  /// A cache, which launch.cuh fills.
+  KernelFacts& facts(const void* kernel, std::size_t shared_bytes) { return facts_[{kernel, shared_bytes}]; }
 
   /// Runs a CUB algorithm. `call(space, bytes)` is called twice: first to get the size of the work space, and
   /// then to run the algorithm.
@@ -52,6 +55,10 @@ class CudaDevice final : public Device {
   void fill(u64* words, i64 count, u64 value) override;
   void copy(void* to, const void* from, std::size_t bytes) override;
   void transfer(void* to, const void* from, std::size_t bytes) override;
+  void fork() override { queue_->fork(); }
+  void branch() override { queue_->branch(); }
+  void join() override { queue_->join(); }
+  void submit() override { queue_->submit(); }
   void wait() override;
   u64* staging(i64 count) override;
   void mark() override;
@@ -68,9 +75,10 @@ class CudaDevice final : public Device {
 
   cudaDeviceProp properties_{};
   std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};
+  std::optional<LaunchQueue> queue_;
   std::vector<std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>> events_;
   std::size_t marks_ = 0;
-  std::map<std::pair<const void*, std::size_t>, int> block_sizes_;
+  std::map<std::pair<const void*, std::size_t>, KernelFacts> facts_;
   Buffer<char> work_space_;
   Buffer<u64> staging_;
 };

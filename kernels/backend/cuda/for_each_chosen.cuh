@@ -6,17 +6,20 @@ namespace tonks::cuda {
 
 inline constexpr int kMaxTested = 16384;
 
-/// Each block tests `span` elements and lists the elements that pass. Then it distributes the list among its
-/// threads.
+/// Each block tests an equal part of the elements, and lists the elements that pass. Then it distributes the
+/// list among its threads.
 template <class Test, class Body>
 __global__ void __launch_bounds__(kElementBlock, 2)
-    each_chosen(const __grid_constant__ Test test, const __grid_constant__ Body body, i64 count, int span) {
+    each_chosen(const __grid_constant__ Test test, const __grid_constant__ Body body, const u64* counted) {
+  await_predecessor(body);
+  const auto count = static_cast<i64>(*counted);
+  const auto span = static_cast<int>(round_up(static_cast<u32>(count) / gridDim.x + 1, 32));
   __shared__ std::uint16_t chosen[kMaxTested];
   __shared__ int found;
   if (threadIdx.x == 0) found = 0;
   __syncthreads();
   const i64 first = i64{blockIdx.x} * span;
-  const auto size = static_cast<int>(std::min<i64>(span, count - first));
+  const auto size = static_cast<int>(std::clamp<i64>(count - first, 0, span));
   constexpr int kAhead = 16;  // the number of loads that a thread issues at once
   for (int start = threadIdx.x; start < size; start += kAhead * blockDim.x) {
     u32 passed = 0;
@@ -33,13 +36,14 @@ __global__ void __launch_bounds__(kElementBlock, 2)
 }
 
 template <class Test, class Body>
-void for_each_chosen(Device& any, i64 count, const Test& test, const Body& body) {
+void for_each_chosen(Device& any, const u64* counted, i64 most, const Test& test, const Body& body) {
   auto& device = static_cast<CudaDevice&>(any);
-  const i64 span =
-      std::clamp<i64>(round_up(count / (4 * device.properties().multiProcessorCount), kElementBlock),
-                      kElementBlock, kMaxTested);
-  launch_groups(device, each_chosen<Test, Body>, divide_up(count, span), 0, test, body, count,
-                static_cast<int>(span));
+  // One wave of blocks, if their lists can hold the elements.
+  const i64 blocks =
+      std::max(std::min<i64>(divide_up(most, kElementBlock), 2 * device.properties().multiProcessorCount - 8),
+               divide_up(most, kMaxTested - 32));
+  launch(device, each_chosen<Test, Body>, {.blocks = blocks, .threads = kElementBlock, .awaits = true}, test,
+         body, counted);
 }
 
 }  // namespace tonks::cuda

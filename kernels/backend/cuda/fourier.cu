@@ -51,16 +51,40 @@ class Plan {
   cufftHandle handle_ = 0;
 };
 
+/// A transform that goes through the queue of the device.
+class QueuedTransform {
+ public:
+  QueuedTransform(CudaDevice& device, std::function<void()> run) : device_(device), call_{std::move(run)} {}
+  QueuedTransform(const QueuedTransform&) = delete;
+  QueuedTransform& operator=(const QueuedTransform&) = delete;
+  ~QueuedTransform() {
+    try {
+      device_.wait();
+    } catch (const std::exception&) {  // an earlier call has reported the error
+    }
+  }
+
+  void operator()() { device_.queue().add(call_); }
+
+ private:
+  CudaDevice& device_;
+  LibraryCall call_;
+};
+
 class CudaLines final : public LineFourier {
  public:
   CudaLines(CudaDevice& device, const LineLayout& layout, Precision precision, void* values)
       : single_(precision == Precision::float32),
         values_(values),
-        work_space_(device, plan_.make(layout, single_ ? CUFFT_C2C : CUFFT_Z2Z, device.stream())) {
+        work_space_(device, plan_.make(layout, single_ ? CUFFT_C2C : CUFFT_Z2Z, device.stream())),
+        run_(device, [this] { execute(); }) {
     plan_.give(work_space_);
   }
 
-  void run() override {
+  void run() override { run_(); }
+
+ private:
+  void execute() {
     auto* narrow = static_cast<float2*>(values_);
     auto* wide = static_cast<double2*>(values_);
     check_fft(single_ ? TONKS_CUFFT(cufftExecC2C)(plan_.handle(), narrow, narrow, CUFFT_FORWARD)
@@ -68,11 +92,11 @@ class CudaLines final : public LineFourier {
               "transforming");
   }
 
- private:
   bool single_;
   void* values_;
   Plan plan_;
   Buffer<char> work_space_;
+  QueuedTransform run_;
 };
 
 class CudaFourier final : public Fourier {
@@ -81,7 +105,9 @@ class CudaFourier final : public Fourier {
       : single_(precision == Precision::float32),
         modes_{{grid.cells[0] / 2 + 1, grid.cells[1], grid.cells[2]}},
         values_(values),
-        spectrum_(device, 2 * modes_.count(), precision) {
+        spectrum_(device, 2 * modes_.count(), precision),
+        run_forward_(device, [this] { execute_forward(); }),
+        run_backward_(device, [this] { execute_backward(); }) {
     const std::size_t bytes =
         std::max(forward_.make(grid, single_ ? CUFFT_R2C : CUFFT_D2Z, device.stream()),
                  backward_.make(grid, single_ ? CUFFT_C2R : CUFFT_Z2D, device.stream()));
@@ -93,7 +119,11 @@ class CudaFourier final : public Fourier {
   [[nodiscard]] Extent modes() const override { return modes_; }
   [[nodiscard]] void* spectrum() override { return spectrum_.data(); }
 
-  void forward() override {
+  void forward() override { run_forward_(); }
+  void backward() override { run_backward_(); }
+
+ private:
+  void execute_forward() {
     const cufftHandle plan = forward_.handle();
     check_fft(single_ ? TONKS_CUFFT(cufftExecR2C)(plan, static_cast<float*>(values_),
                                                   static_cast<float2*>(spectrum()))
@@ -102,7 +132,7 @@ class CudaFourier final : public Fourier {
               "transforming");
   }
 
-  void backward() override {
+  void execute_backward() {
     const cufftHandle plan = backward_.handle();
     check_fft(single_ ? TONKS_CUFFT(cufftExecC2R)(plan, static_cast<float2*>(spectrum()),
                                                   static_cast<float*>(values_))
@@ -111,7 +141,6 @@ class CudaFourier final : public Fourier {
               "transforming back");
   }
 
- private:
   bool single_;
   Extent modes_;
   void* values_;
@@ -119,6 +148,8 @@ class CudaFourier final : public Fourier {
   Buffer<char> work_space_;
   Plan forward_;
   Plan backward_;
+  QueuedTransform run_forward_;
+  QueuedTransform run_backward_;
 };
 
 }  // namespace

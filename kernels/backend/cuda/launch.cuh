@@ -1,5 +1,4 @@
-// All kernel launches of Tonks are in this file. A caller gives the amount of work, and this file chooses the
-// sizes of the CUDA grid and block. Only `launch_cooperative` takes these sizes from the caller.
+// All kernel launches of Tonks go through this file.
 #pragma once
 
 #include <algorithm>
@@ -8,36 +7,61 @@
 
 namespace tonks::cuda {
 
-/// The block size with the highest occupancy, given the registers and the shared memory of the kernel.
-template <class Kernel>
-int block_size(CudaDevice& device, Kernel kernel, std::size_t shared_bytes) {
-  int& threads = device.block_size(reinterpret_cast<const void*>(kernel), shared_bytes);
-  if (threads == 0) {
-    cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
-    if (shared_bytes > static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes)) {
-      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                 static_cast<int>(shared_bytes)),
-            "asking for shared memory");
-    }
-    int blocks = 0;
-    check(cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, kernel, shared_bytes), "sizing a block");
-    if (threads == 0)
-      throw std::runtime_error("a kernel needs more resources than " + device.name() + " has");
-  }
-  return threads;
+/// A kernel that calls this function may start before its predecessor has ended. The function returns when
+/// the results of the predecessor are visible. Until then, it loads the `arguments` of the kernel into the
+/// constant cache.
+template <class Arguments>
+__device__ __forceinline__ void await_predecessor([[maybe_unused]] const Arguments& arguments) {
+#if __CUDA_ARCH__ >= 900
+  u32 touched = 0;
+#pragma unroll
+  for (std::size_t at = 0; at < sizeof(Arguments); at += 64)
+    touched ^= reinterpret_cast<const u32*>(&arguments)[at / 4];
+  if (touched == 0x9e3779b9U) __nanosleep(1);  // keeps the loads
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
 }
 
-/// Runs `kernel(arguments…)` with `groups` blocks. A kernel that limits the block size must declare the limit
-/// with __launch_bounds__.
-template <class... Parameters, class... Arguments>
-void launch_groups(CudaDevice& device, void (*kernel)(Parameters...), i64 groups, std::size_t shared_bytes,
-                   const Arguments&... arguments) {
-  if (groups == 0) return;
-  if (groups > device.properties().maxGridSize[0]) throw std::runtime_error("too many blocks for one launch");
-  const int threads = block_size(device, kernel, shared_bytes);
-  kernel<<<static_cast<unsigned>(groups), threads, shared_bytes, device.stream()>>>(arguments...);
-  check(cudaGetLastError(), "launching a kernel");
+template <class Kernel>
+const KernelFacts& facts_of(CudaDevice& device, Kernel kernel, std::size_t shared_bytes) {
+  KernelFacts& facts = device.facts(reinterpret_cast<const void*>(kernel), shared_bytes);
+  if (facts.threads > 0) return facts;
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
+  facts.can_await = attributes.ptxVersion >= 90;
+  if (shared_bytes > static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes)) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(shared_bytes)),
+          "asking for shared memory");
+  }
+  int blocks = 0;
+  check(cudaOccupancyMaxPotentialBlockSize(&blocks, &facts.threads, kernel, shared_bytes), "sizing a block");
+  if (facts.threads == 0)
+    throw std::runtime_error("a kernel needs more resources than " + device.name() + " has");
+  return facts;
+}
+
+struct LaunchShape {
+  i64 blocks;
+  int threads =
+      0;  ///< 0 selects the block size with the highest occupancy, within the kernel's __launch_bounds__
+  std::size_t shared_bytes = 0;
+  bool awaits = false;  ///< whether the kernel begins with `await_predecessor`
+};
+
+/// Queues `kernel(arguments…)`.
+template <class... Parameters>
+void launch(CudaDevice& device, void (*kernel)(Parameters...), const LaunchShape& shape,
+            const std::type_identity_t<Parameters>&... arguments) {
+  if (shape.blocks == 0) return;
+  if (shape.blocks > device.properties().maxGridSize[0])
+    throw std::runtime_error("too many blocks for one launch");
+  const KernelFacts& facts = facts_of(device, kernel, shape.shared_bytes);
+  device.queue().add({reinterpret_cast<const void*>(kernel), static_cast<unsigned>(shape.blocks),
+                      static_cast<unsigned>(shape.threads > 0 ? shape.threads : facts.threads),
+                      static_cast<unsigned>(shape.shared_bytes), shape.awaits && facts.can_await},
+                     {std::as_bytes(std::span(&arguments, 1))...});
 }
 
 /// A cooperative launch: all blocks run at the same time, so they can wait for each other. The caller gives
@@ -61,8 +85,10 @@ inline constexpr int kElementBlock = 256;
 template <class Body>
 __global__ void __launch_bounds__(kElementBlock)
     each_element(const __grid_constant__ Body body, i64 count, const u64* counted) {
+  await_predecessor(body);
   if (counted != nullptr) count = static_cast<i64>(*counted);
   const i64 stride = i64{gridDim.x} * blockDim.x;
+#pragma unroll 1
   for (i64 i = i64{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += stride) body(i);
 }
 
@@ -71,9 +97,12 @@ template <class Body>
 void for_each(Device& any, i64 count, const Body& body, const u64* counted = nullptr) {
   auto& device = static_cast<CudaDevice&>(any);
   const cudaDeviceProp& properties = device.properties();
-  const i64 most = counted != nullptr ? 8 * properties.multiProcessorCount : properties.maxGridSize[0];
-  launch_groups(device, each_element<Body>, std::min(divide_up(count, kElementBlock), most), 0, body, count,
-                counted);
+  const i64 most = counted != nullptr ? (count > 1 << 22 ? 8 : 1) * properties.multiProcessorCount
+                                      : properties.maxGridSize[0];
+  launch(
+      device, each_element<Body>,
+      {.blocks = std::min(divide_up(count, kElementBlock), most), .threads = kElementBlock, .awaits = true},
+      body, counted != nullptr ? 0 : count, counted);
 }
 
 }  // namespace tonks::cuda

@@ -53,7 +53,7 @@ __global__ void __launch_bounds__(512)
 }  // namespace
 
 void CudaDevice::rank_by_key(const u32* keys, i64 count, u32* ranks, u32* totals, i64 /*key_count*/) {
-  launch_groups(*this, rank_group, divide_up(count, kGroup), 0, keys, count, ranks, totals);
+  launch(*this, rank_group, {divide_up(count, kGroup)}, keys, count, ranks, totals);
 }
 
 }  // namespace tonks::cuda

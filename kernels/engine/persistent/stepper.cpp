@@ -153,12 +153,19 @@ IonizationFrames PersistentStepper::make_ionization_frames(i64 step, i64 end) {
   return {frame_ionizations_.data(), size};
 }
 
+i64 PersistentStepper::end_of_launch(i64 step, i64 end) const {
+  return std::min({end, step + kMaxStepsPerLaunch, next_single(problem_.output, step)});
+}
+
+bool PersistentStepper::can_start(i64 step, i64 end) const {
+  // If the particles did not fit, a new trial would make the host wait in every step.
+  return kernel_ != nullptr && end_of_launch(step, end) - step >= kFewestStepsPerLaunch &&
+         (fitted_ || step % RunMonitor::kCountEvery == 0);
+}
+
 bool PersistentStepper::prepare(i64 step, i64 end) {
-  if (kernel_ == nullptr) return false;
-  end = std::min({end, step + kMaxStepsPerLaunch, next_single(problem_.output, step)});
-  if (end - step < kFewestStepsPerLaunch) return false;
-  task_ = plan(step, end);
-  return kernel_->fits(task_);
+  task_ = plan(step, end_of_launch(step, end));
+  return fitted_ = kernel_->fits(task_);
 }
 
 i64 PersistentStepper::run() {

@@ -23,8 +23,10 @@ class PersistentStepper {
   /// The largest number of steps in one launch that the output of a problem allows.
   static i64 longest_launch(const Problem& problem);
 
-  /// Plans a launch that starts at `step`, and returns whether the launch is possible. The launch ends at
-  /// `end`, or at the first step whose output needs more than the fields.
+  /// Whether a launch from `step` on is worth planning.
+  [[nodiscard]] bool can_start(i64 step, i64 end) const;
+  /// Plans a launch that starts at `step`, and returns whether the particles fit. Each Census must be
+  /// settled. The launch ends at `end`, or at the first step whose output needs more than the fields.
   bool prepare(i64 step, i64 end);
   /// Runs the planned launch, and returns the step that it reached. Waits for the device.
   i64 run();
@@ -38,6 +40,7 @@ class PersistentStepper {
   }
 
  private:
+  [[nodiscard]] i64 end_of_launch(i64 step, i64 end) const;
   [[nodiscard]] PersistentTask plan(i64 step, i64 end) const;
   Frames make_frames();
   IonizationFrames make_ionization_frames(i64 step, i64 end);
@@ -59,6 +62,7 @@ class PersistentStepper {
   Buffer<u64> frame_ionizations_;
   Buffer<ChargeSource> frame_sources_;
   i64 frames_ = 0;
+  bool fitted_ = true;  ///< whether the last plan fitted the GPU
 };
 
 }  // namespace tonks

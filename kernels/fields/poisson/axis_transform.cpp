@@ -1,65 +1,8 @@
-#include <complex>
-
 #include "kernels/backend/for_each.hpp"
 #include "kernels/fields/poisson/lines.hpp"
 
 namespace tonks {
 namespace {
-
-using Term = AxisTransform::Term;
-
-Term term_of(int index, std::complex<double> factor) { return {index, factor.real(), factor.imag()}; }
-
-struct TransformTerms {
-  std::vector<Term> before;
-  std::vector<Term> after;
-};
-
-/// The discrete Hartley transform, for a periodic axis of N cells. With the FFT F of the line, it is
-/// H(k) = ((1 + i)·F(k) + (1 − i)·F(N − k))/2. It is its own inverse, except for the factor 1/N.
-TransformTerms hartley(int cells, bool backward) {
-  TransformTerms terms;
-  const double half = backward ? 0.5 / cells : 0.5;
-  for (int j = 0; j < cells; ++j) {
-    terms.before.push_back({j, 1});
-    terms.after.insert(terms.after.end(), {{j, half, half}, {(cells - j) % cells, half, -half}});
-  }
-  return terms;
-}
-
-/// The DST-I, with the basis sin(π·k·j/N), between two conductors. Or the DCT-I, with the basis cos(π·k·j/N),
-/// between two symmetry planes. N is the number of cells. The line is extended to 2N points, with odd or even
-/// symmetry. Each transform is its own inverse, except for the factor 1/2N.
-TransformTerms dst1_or_dct1(int cells, bool sines, bool backward) {
-  TransformTerms terms;
-  const auto counts = [&](int j) { return sines && j % cells == 0 ? 0.0 : 1.0; };
-  for (int m = 0; m < 2 * cells; ++m)
-    terms.before.push_back({std::min(m, 2 * cells - m), sines && m > cells ? -1 : counts(m)});
-  const std::complex<double> factor =
-      std::complex<double>(sines ? 0 : 1, sines ? 1 : 0) / (backward ? 2.0 * cells : 1.0);
-  for (int k = 0; k <= cells; ++k)
-    terms.after.insert(terms.after.end(), {term_of(k, counts(k) * factor), {}});
-  return terms;
-}
-
-/// The DCT-III, with the basis cos(π·(k + ½)·j/N), between a symmetry plane (j = 0) and a conductor (j = N).
-/// Its inverse is the DCT-II, times 1/2N. `flipped` means that the conductor is at the lower end of the axis.
-TransformTerms dct3(int cells, bool flipped, bool backward) {
-  TransformTerms terms;
-  const auto turn = [&](int m) { return std::polar(1.0, -kPi * m / (2 * cells)); };
-  const auto flip = [&](int j) { return flipped ? cells - j : j; };
-  for (int m = 0; m < 2 * cells; ++m) {
-    const double sign = m < cells ? 1 : m == cells ? 0 : -1;
-    terms.before.push_back(backward ? Term{std::min(m, 2 * cells - 1 - m), 1}
-                                    : term_of(flip(std::min(m, 2 * cells - m)), sign * turn(m)));
-  }
-  for (int node = 0; node <= cells; ++node) {
-    const int j = backward ? flip(node) : node;
-    const Term term = j == cells ? Term{} : backward ? term_of(j, turn(j) / (2.0 * cells)) : Term{j, 1};
-    terms.after.insert(terms.after.end(), {term, {}});
-  }
-  return terms;
-}
 
 LineLayout layout_of(const Grid& grid, int axis) {
   const i64 lines = grid.nodes().count() / grid.nodes().points[axis];
@@ -119,44 +62,52 @@ struct SeparateLines : PairOfLines<Real> {
   }
 };
 
+RealBuffer upload_reals(Device& device, const std::vector<double>& values, Precision precision) {
+  RealBuffer buffer(device, std::ssize(values), precision);
+  const std::vector<float> narrow(values.begin(), values.end());
+  device.transfer(buffer.data(),
+                  precision == Precision::float32 ? static_cast<const void*>(narrow.data()) : values.data(),
+                  buffer.bytes());
+  return buffer;
+}
+
 }  // namespace
+
+bool AxisTransform::uses_matrices(const Device& device, const Extent& nodes, int axis) {
+  // Measured on an H100: one launch of a small product takes less time than the three launches around an FFT.
+  return device.is_gpu() && nodes.points[axis] <= 130 && nodes.count() * nodes.points[axis] <= 20'000'000;
+}
 
 i64 AxisTransform::work_size(const Grid& grid, int axis) {
   return 2 * i64{layout_of(grid, axis).length} * layout_of(grid, axis).lines;
 }
 
-AxisTransform::AxisTransform(Device& device, const PotentialView& view, int axis, RealView work)
+AxisTransform::AxisTransform(Device& device, const PotentialView& view, const AxisModes& modes, RealView work)
     : device_(device),
-      nodes_(view.nodes.points[axis]),
-      stride_(view.nodes.stride(axis)),
-      layout_(layout_of(view.grid, axis)),
-      work_(work),
-      fourier_(device.make_line_fourier(layout_, work.precision, work.data)) {
-  std::vector<int> starts = line_starts(view.nodes, axis);
+      extent_(view.nodes),
+      nodes_(modes.nodes),
+      stride_(view.nodes.stride(modes.axis)),
+      layout_(layout_of(view.grid, modes.axis)),
+      work_(work) {
+  if (uses_matrices(device, view.nodes, modes.axis)) {
+    forward_.matrix = upload_reals(device, modes.matrix(modes.forward), work.precision);
+    backward_.matrix = upload_reals(device, modes.matrix(modes.backward), work.precision);
+    return;
+  }
+  fourier_ = device.make_line_fourier(layout_, work.precision, work.data);
+  std::vector<int> starts = line_starts(view.nodes, modes.axis);
   starts.resize(2 * static_cast<std::size_t>(layout_.lines), -1);
   starts_ = Buffer<int>(device, starts);
-
-  const int cells = view.grid.cells[axis];
-  const bool bounded = view.grid.bounded[axis];
-  const bool low = view.sides[2 * axis] == Material::conductor;
-  const bool mixed = bounded && low != (view.sides[2 * axis + 1] == Material::conductor);
-  for (const bool backward : {false, true}) {
-    const TransformTerms terms = !bounded ? hartley(cells, backward)
-                                 : mixed  ? dct3(cells, low, backward)
-                                          : dst1_or_dct1(cells, low, backward);
-    Tables& tables = backward ? backward_ : forward_;
-    tables.before = Buffer<Term>(device, terms.before);
-    tables.after = Buffer<Term>(device, terms.after);
-  }
-  // The sine mode k = 0 has the amplitude 0. It gets the eigenvalue of k = 1, because any nonzero eigenvalue
-  // keeps this amplitude 0.
-  for (int k = 0; k < nodes_; ++k) {
-    const double mode = mixed ? k + 0.5 : bounded && low ? std::max(k, 1) : k;
-    eigenvalues_.push_back(laplacian_eigenvalue(mode, layout_.length, 1 / view.inverse_spacing[axis]));
-  }
+  forward_ = {{device, modes.forward.before}, {device, modes.forward.after}};
+  backward_ = {{device, modes.backward.before}, {device, modes.backward.after}};
 }
 
 void AxisTransform::run(const Tables& tables, RealView from, RealView to) const {
+#ifdef TONKS_HAS_CUDA
+  if (is_product())
+    return cuda::multiply_lines(device_, {tables.matrix.data(), nodes_,
+                                          static_cast<int>(extent_.count() / nodes_), stride_, from, to});
+#endif
   const auto extent = [&](int along) {
     return layout_.interleaved ? Extent{{layout_.lines, along, 1}} : Extent{{along, layout_.lines, 1}};
   };

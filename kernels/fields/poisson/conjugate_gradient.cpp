@@ -48,7 +48,7 @@ struct Product {
   const double* a;
   const double* b;
 
-  TONKS_HOST_DEVICE double operator()(i64 i) const { return a[i] * b[i]; }
+  TONKS_HOST_DEVICE double operator()(int /*row*/, i64 i) const { return a[i] * b[i]; }
 };
 
 struct TurnDirection {
@@ -99,7 +99,8 @@ class IterativePoisson final : public Poisson {
         residual_(device, count_),
         direction_(device, count_),
         work_(device, count_),
-        scalars_(device, kScalars) {
+        scalars_(device, kScalars),
+        sum_(device, count_) {
     scalars_.clear();
   }
 
@@ -108,9 +109,9 @@ class IterativePoisson final : public Poisson {
     // the iteration. So recompute both, and restart until the true residual meets the tolerance.
     double first_energy = -1;
     for (int iterations = 0;;) {
-      sum(device_, count_,
-          AtPoint<TakeResidual>{view_.nodes,
-                                {view_, multigrid_.stencil().diagonal, 1e-28 / tolerance_, residual_.data()}},
+      sum_(
+          TermAtPoint<TakeResidual>{
+              view_.nodes, {view_, multigrid_.stencil().diagonal, 1e-28 / tolerance_, residual_.data()}},
           scalars_.data() + kEnergy);
       const std::vector<double> start = precondition();
       if (first_energy < 0) first_energy = std::max(start[kEnergy], start[kError]);
@@ -142,15 +143,14 @@ class IterativePoisson final : public Poisson {
   /// Computes z and r·z, and returns all scalars. Waits for the device.
   std::vector<double> precondition() {
     multigrid_.apply(residual_.data(), work_.data());
-    sum(device_, count_, Product{residual_.data(), work_.data()}, scalars_.data() + kError);
+    sum_(Product{residual_.data(), work_.data()}, scalars_.data() + kError);
     return scalars_.download();
   }
 
   void iterate(bool first) {
     for_each(device_, count_, TurnDirection{scalars_.data(), first, work_.data(), direction_.data()});
-    sum(device_, count_,
-        AtPoint<Curvature>{view_.nodes, {multigrid_.stencil(), direction_.data(), work_.data()}},
-        scalars_.data() + kCurvature);
+    sum_(TermAtPoint<Curvature>{view_.nodes, {multigrid_.stencil(), direction_.data(), work_.data()}},
+         scalars_.data() + kCurvature);
     for_each(device_, count_,
              Descend{scalars_.data(), direction_.data(), work_.data(),
                      static_cast<double*>(view_.values.data), residual_.data()});
@@ -174,6 +174,7 @@ class IterativePoisson final : public Poisson {
   Buffer<double> direction_;
   Buffer<double> work_;
   Buffer<double> scalars_;
+  Summation<double> sum_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 // works on all lines of nodes along one axis.
 #pragma once
 
+#include "kernels/fields/poisson/box_operator.hpp"
 #include "kernels/fields/poisson/poisson.hpp"
 
 namespace tonks {
@@ -15,45 +16,34 @@ inline std::vector<int> line_starts(const Extent& nodes, int axis) {
   return starts;
 }
 
-/// The real transform along one axis that diagonalises the three-point difference −d²/dx². The boundary
-/// conditions select the transform. With N cells, node j and mode k, the basis functions are:
-///   Dirichlet at both ends:   DST-I,     sin(π·k·j/N)
-///   Neumann at both ends:     DCT-I,     cos(π·k·j/N)
-///   Neumann and Dirichlet:    DCT-III,   cos(π·(k + ½)·j/N)
-///   periodic:                 Hartley,   cos(2π·k·j/N) + sin(2π·k·j/N)
-/// cuFFT has none of these transforms, so they are computed with a complex FFT. A bounded line is first
-/// extended to 2N points by its mirror image. One FFT transforms two lines, as its real and its imaginary
-/// part.
+/// The transforms of AxisModes on a device. cuFFT has none of them, so they are computed with a complex FFT.
+/// A bounded line is first extended to 2N points by its mirror image. One FFT transforms two lines, as its
+/// real and its imaginary part. On a GPU, a small grid is multiplied by the matrix of the transform instead.
 class AxisTransform {
  public:
   /// `work` must hold `work_size` numbers. Several transforms may use the same `work`.
-  AxisTransform(Device& device, const PotentialView& view, int axis, RealView work);
+  AxisTransform(Device& device, const PotentialView& view, const AxisModes& modes, RealView work);
 
   static i64 work_size(const Grid& grid, int axis);
 
-  /// `from` and `to` may be the same array.
+  static bool uses_matrices(const Device& device, const Extent& nodes, int axis);
+
+  [[nodiscard]] bool is_product() const { return fourier_ == nullptr; }
+  /// `from` and `to` may be the same array, unless `is_product` is true.
   void forward(RealView from, RealView to) const { run(forward_, from, to); }
   void backward(RealView from, RealView to) const { run(backward_, from, to); }
 
-  /// The eigenvalue of −d²/dx² for each mode: λ = (2/dx)²·sin²(κ·dx/2), where κ is the wavenumber.
-  [[nodiscard]] const std::vector<double>& eigenvalues() const { return eigenvalues_; }
-
-  /// Element `index` of an array, multiplied by the complex number re + i·im.
-  struct Term {
-    int index = 0;
-    double re = 0;
-    double im = 0;
-  };
-
  private:
   struct Tables {
-    Buffer<Term> before;  ///< one term for each input point of the FFT
-    Buffer<Term> after;   ///< two terms for each node
+    Buffer<Term> before;
+    Buffer<Term> after;
+    RealBuffer matrix;
   };
 
   void run(const Tables& tables, RealView from, RealView to) const;
 
   Device& device_;
+  Extent extent_;
   int nodes_;
   int stride_;
   LineLayout layout_;
@@ -62,25 +52,45 @@ class AxisTransform {
   std::unique_ptr<LineFourier> fourier_;
   Tables forward_;
   Tables backward_;
-  std::vector<double> eigenvalues_;
 };
 
-/// The partitioned tridiagonal solver (a Schur complement method).
-/// For each line along a bounded axis, it solves
-///   −φ(j − 1) + (2 + λ·dx²)·φ(j) − φ(j + 1) = dx²·ρ(j),
-/// where λ is the eigenvalue of the line. A conductor has φ = 0 (Dirichlet), and a symmetry plane has
-/// dφ/dx = 0 (Neumann).
+/// Solves the tridiagonal systems of all lines of a BoxOperator.
+class LineSolver {
+ public:
+  virtual ~LineSolver() = default;
+  /// `from` and `to` may be the same array.
+  virtual void solve(RealView from, RealView to) const = 0;
+};
+
+/// The product of each line of a grid with a matrix in the layout of AxisModes::matrix.
+struct LineProduct {
+  const void* matrix;
+  int nodes;
+  int lines;
+  int stride;
+  RealView from;
+  RealView to;
+};
+
+namespace cuda {
+void multiply_lines(Device& device, const LineProduct& task);
+
+/// The solver for short lines, with one warp for each line. Returns null if the lines are too long or too
+/// many for it.
+std::unique_ptr<LineSolver> warp_lines(Device& device, const PotentialView& view, const BoxOperator& box);
+}  // namespace cuda
+
+/// The partitioned tridiagonal solver (a Schur complement method), for the LineSystem of each line.
 ///
 /// To give a GPU enough parallel work, separator nodes divide a line of N cells into about √N segments:
 /// 1. Eliminate the inner nodes of all segments, in parallel.
 /// 2. Solve the small tridiagonal system of the separators, by the Thomas algorithm.
 /// 3. Solve for the inner nodes of all segments, in parallel, with the known values at the separators.
-class Tridiagonal {
+class PartitionedLines final : public LineSolver {
  public:
-  Tridiagonal(Device& device, const PotentialView& view, int axis, const std::vector<double>& eigenvalues);
+  PartitionedLines(Device& device, const PotentialView& view, const BoxOperator& box);
 
-  /// `from` and `to` may be the same array.
-  void solve(RealView from, RealView to) const;
+  void solve(RealView from, RealView to) const override;
 
   struct Separator {
     // These four values describe the segment that begins at this separator. `first` and `last` are φ on the
@@ -98,10 +108,32 @@ class Tridiagonal {
   int segments_;
   int longest_;
   double spacing_square_;
-  std::array<bool, 2> grounded_;
+  std::array<LineSystem::End, 2> ends_;
   Buffer<int> starts_;
   Buffer<double> pivots_;  ///< for each line: the diagonal element, and then the inverse pivots of a segment
   Buffer<Separator> separators_;
+};
+
+/// The three parts of a direct solve with a BoxOperator. The spectrum has the layout of the nodes.
+class BoxSolver {
+ public:
+  BoxSolver(Device& device, const PotentialView& view, const BoxOperator& box);
+
+  /// Transforms `from`. The spectrum is in `to`, or in an array of this class, or in `from` if there are no
+  /// transforms. Returns this array.
+  [[nodiscard]] RealView forward(RealView from, RealView to) const;
+  /// `from` and `to` may be the same array.
+  void solve_lines(RealView from, RealView to) const { lines_->solve(from, to); }
+  /// Transforms the `spectrum` that `forward` has returned for the same `to`, back into `to`.
+  void backward(RealView spectrum, RealView to) const;
+
+ private:
+  [[nodiscard]] RealView transform(bool is_forward, RealView from, RealView place, RealView to) const;
+
+  RealBuffer work_;
+  RealBuffer other_;
+  std::vector<AxisTransform> transforms_;
+  std::unique_ptr<LineSolver> lines_;
 };
 
 }  // namespace tonks

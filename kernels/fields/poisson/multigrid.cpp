@@ -3,6 +3,7 @@
 #include "core/grid/embedded_boundary.hpp"
 #include "core/grid/metric.hpp"
 #include "kernels/backend/for_each.hpp"
+#include "kernels/fields/poisson/modified_rows.hpp"
 
 namespace tonks {
 namespace {
@@ -58,12 +59,7 @@ TONKS_HOST_DEVICE Index3 coarse_node(const Index3& node, const Index3& shift) {
 ConductanceGrid finest_network(const Problem& problem) {
   const Grid& grid = problem.grid;
   ConductanceGrid network(grid.nodes(), {grid.spacing(0), grid.spacing(1), grid.spacing(2)}, grid.dimensions);
-  std::vector<bool> fixed(network.nodes.count());
-  for (int surface = 0; surface < std::ssize(problem.surfaces); ++surface) {
-    if (!problem.surfaces[surface].is_conductor()) continue;
-    for (const int i : nodes_of(grid, problem.surfaces, problem.embedded_boundary.get(), surface))
-      fixed[i] = true;
-  }
+  const std::vector<bool> fixed = conductor_nodes(problem);
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     const double inverse_square = std::pow(grid.smallest_spacing() / grid.spacing(axis), 2);
     for (int i = 0; i < network.nodes.count(); ++i) {

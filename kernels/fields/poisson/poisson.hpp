@@ -23,6 +23,11 @@ std::unique_ptr<Poisson> periodic_poisson(Device& device, const Problem& problem
 /// wall must be a conductor. The solver sets φ = 0 on the conductors.
 std::unique_ptr<Poisson> box_poisson(Device& device, const PotentialView& view);
 
+/// The direct solver for a box with objects. The nodes of conductors keep their values. Returns null if the
+/// surfaces of the objects have too many nodes.
+std::unique_ptr<Poisson> capacitance_poisson(Device& device, const Problem& problem,
+                                             const PotentialView& view);
+
 /// Hockney's method, for open boundaries on all sides.
 std::unique_ptr<Poisson> open_poisson(Device& device, const PotentialView& view);
 

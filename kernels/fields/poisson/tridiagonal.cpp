@@ -4,7 +4,7 @@
 namespace tonks {
 namespace {
 
-using Separator = Tridiagonal::Separator;
+using Separator = PartitionedLines::Separator;
 
 /// The equation of node j is −φ(j − 1) + diagonal·φ(j) − φ(j + 1) = dx²·ρ(j), with diagonal = 2 + λ·dx².
 struct Lines {
@@ -67,23 +67,23 @@ struct EliminateSegment {
 
 struct SolveSeparators {
   Lines lines;
-  std::array<bool, 2> grounded;
+  std::array<LineSystem::End, 2> ends;
 
   TONKS_HOST_DEVICE void operator()(const Index3& at, i64 /*index*/) const {
     const int line = at[0];
     const double full = lines.pivots_of(line)[0];
     Separator before{};
     for (int m = 0; m <= lines.segments; ++m) {
-      // A node on a symmetry plane has half the volume of a cell, and only one adjacent segment.
-      const bool end = m == 0 || m == lines.segments;
-      const double volume_fraction = end ? 0.5 : 1;
+      // An end has only one adjacent segment.
+      LineSystem::End end;
+      if (m == 0 || m == lines.segments) end = ends[m == 0 ? 0 : 1];
       Separator own = m < lines.segments ? lines.separator(line, m) : Separator{};
-      const double source = volume_fraction * lines.spacing_square *
-                            lines.from[lines.starts[line] + lines.edge(m) * lines.stride];
+      const double source =
+          end.volume * lines.spacing_square * lines.from[lines.starts[line] + lines.edge(m) * lines.stride];
       const double pivot =
-          end && grounded[m == 0 ? 0 : 1]
+          end.grounded
               ? 0
-              : 1 / (volume_fraction * full - before.near - own.near - before.far * before.ratio);
+              : 1 / (end.volume * full + end.leak - before.near - own.near - before.far * before.ratio);
       own.ratio = pivot * own.far;
       own.value = pivot * (source + before.last + own.first + before.far * before.value);
       lines.separator(line, m) = before = own;
@@ -120,20 +120,19 @@ struct FillSegment {
 
 }  // namespace
 
-Tridiagonal::Tridiagonal(Device& device, const PotentialView& view, int axis,
-                         const std::vector<double>& eigenvalues)
+PartitionedLines::PartitionedLines(Device& device, const PotentialView& view, const BoxOperator& box)
     : device_(device),
-      cells_(view.grid.cells[axis]),
-      stride_(view.nodes.stride(axis)),
+      cells_(box.lines.last),
+      stride_(view.nodes.stride(box.lines.axis)),
       segments_(static_cast<int>(std::sqrt(cells_))),
       longest_(static_cast<int>(divide_up(cells_, segments_))),
-      spacing_square_(std::pow(view.inverse_spacing[axis], -2)),
-      grounded_{view.sides[2 * axis] == Material::conductor, view.sides[2 * axis + 1] == Material::conductor},
-      starts_(device, line_starts(view.nodes, axis)),
+      spacing_square_(box.lines.spacing_square),
+      ends_(box.lines.ends),
+      starts_(device, line_starts(view.nodes, box.lines.axis)),
       separators_(device, starts_.size() * (segments_ + 1)) {
   std::vector<double> pivots;
-  pivots.reserve(eigenvalues.size() * longest_);
-  for (const double eigenvalue : eigenvalues) {
+  pivots.reserve(box.eigenvalues.size() * longest_);
+  for (const double eigenvalue : box.eigenvalues) {
     const double diagonal = 2 + eigenvalue * spacing_square_;
     pivots.push_back(diagonal);
     for (int j = 1; j < longest_; ++j) pivots.push_back(1 / (diagonal - (j > 1 ? pivots.back() : 0)));
@@ -141,13 +140,13 @@ Tridiagonal::Tridiagonal(Device& device, const PotentialView& view, int axis,
   pivots_ = Buffer<double>(device, pivots);
 }
 
-void Tridiagonal::solve(RealView from, RealView to) const {
+void PartitionedLines::solve(RealView from, RealView to) const {
   const auto count = static_cast<int>(starts_.size());
   const Lines lines{count,           cells_,         stride_,        segments_,          longest_,
                     spacing_square_, starts_.data(), pivots_.data(), separators_.data(), from};
   const Extent segments = stride_ == 1 ? Extent{{segments_, count, 1}} : Extent{{count, segments_, 1}};
   for_each_point(device_, segments, EliminateSegment{lines});
-  for_each_point(device_, Extent{{count, 1, 1}}, SolveSeparators{lines, grounded_});
+  for_each_point(device_, Extent{{count, 1, 1}}, SolveSeparators{lines, ends_});
   for_each_point(device_, segments, FillSegment{lines, to});
 }
 

@@ -5,19 +5,12 @@
 #include <algorithm>
 #include <cstring>
 
-#include "kernels/push/cpu/lanes.hpp"
+#include "kernels/push/cpu/table_reader.hpp"
 #include "kernels/push/mover.hpp"
-
-// Tells the compiler that the iterations of the next loop are independent.
-#ifdef __clang__
-#define TONKS_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define TONKS_INDEPENDENT _Pragma("GCC ivdep")
-#endif
 
 namespace tonks::cpu {
 
-template <class Real, int Dimensions>
+template <class Real, int Dimensions, class Isa>
 class BatchPusher {
   using V = Variant<Real, Dimensions, 1>;
   using Word = typename V::Word;
@@ -33,15 +26,14 @@ class BatchPusher {
 
   void set_field(i64 i, const Node& field) { std::memcpy(&field_[i * Node::kLanes], &field, sizeof field); }
 
-  /// Takes the velocity sums if they are due. Advances the particles if PushTask::advance is true.
+  /// Takes the velocity sums, or `centred` for the moments, if they are due. Advances the particles if
+  /// PushTask::advance is true.
   void operator()(i64 first, int count) {
     const Push kind = task_.dynamics.push;
     if (kind == Push::plain) return run<Push::plain>(first, count);
-    if (!looked_up_) {
-      look_up(dynamics_.electric, first, count, electric_);
-      look_up(dynamics_.magnetic, first, count, magnetic_);
-      looked_up_ = dynamics_.electric.is_uniform() && dynamics_.magnetic.is_uniform();
-    }
+    if (!looked_up_ || !dynamics_.electric.is_uniform()) look_up(dynamics_.electric, first, count, electric_);
+    if (!looked_up_ || !dynamics_.magnetic.is_uniform()) look_up(dynamics_.magnetic, first, count, magnetic_);
+    looked_up_ = true;
     if (kind == Push::boris) return run<Push::boris>(first, count);
     run<Push::relativistic>(first, count);
   }
@@ -49,6 +41,9 @@ class BatchPusher {
   /// A mask for each particle of the batch. All bits are set if the particle must be deposited. The mask is 0
   /// for a dead slot or a boundary candidate.
   [[nodiscard]] const Batch<Word>& present() const { return present_; }
+
+  /// dx/dt at time n.
+  [[nodiscard]] const BatchVectors<double>& centred() const { return centred_; }
 
   void report() {
     if (task_.velocity_sums == nullptr) return;
@@ -155,11 +150,9 @@ class BatchPusher {
       for (int axis = 0; axis < 3; ++axis) found[axis].fill(table.at<V>({})[axis]);
       return;
     }
-    const Columns<V> particles = particles_;
-    for (int i = 0; i < count; ++i) {
-      const Vec3<Real> value = table.at<V>(particles.position(first + i));
-      for (int axis = 0; axis < 3; ++axis) found[axis][i] = value[axis];
-    }
+    std::array<const Word*, 3> positions{};
+    for (int axis = 0; axis < Dimensions; ++axis) positions[axis] = particles_.positions[axis] + first;
+    read_table<Real, Isa>(table, positions, count, found);
   }
 
   [[nodiscard]] Forces<V> forces(Push push, int i) const {
@@ -173,10 +166,25 @@ class BatchPusher {
   template <Push Kind>
   void run(i64 first, int count) {
     if (task_.velocity_sums != nullptr) velocity_sums<Kind>(first, count);
+    if (task_.moments.count > 0) take_centred<Kind>(first, count);
     if (!task_.advance) return;
     if (!task_.dynamics.surfaces) return advance<Kind>(first, count);
     if (advance_among_surfaces<Kind>(first, count) || dynamics_.cell_flags != nullptr)
       list_boundary_candidates(first, count);
+  }
+
+  template <Push Kind>
+  void take_centred(i64 first, int count) {
+    const Columns<V> particles = particles_;
+    const TypedDynamics<V> dynamics = dynamics_;
+    TONKS_INDEPENDENT
+    for (int i = 0; i < count; ++i) {
+      const Vec3<Real> stored = particles.velocity(first + i);
+      const Vec3<Real> rate = dynamics.rate(Kind, dynamics.half_step(Kind, stored, forces(Kind, i)));
+      present_[i] = mask(!is_dead(stored[0]));
+      TONKS_UNROLL
+      for (int axis = 0; axis < 3; ++axis) centred_[axis][i] = rate[axis];
+    }
   }
 
   template <Push Kind>
@@ -203,13 +211,14 @@ class BatchPusher {
   const TypedDynamics<V> dynamics_;
   const Columns<V> particles_;
   VelocitySums total_{};
-  /// Whether the external fields are uniform, and are already stored for all batches.
+  /// Whether the uniform external fields are stored, which then serve all batches.
   bool looked_up_ = false;
 
   alignas(64) std::array<Real, kBatch * Node::kLanes> field_;
   alignas(64) std::array<Batch<Real>, 3> electric_;
   alignas(64) std::array<Batch<Real>, 3> magnetic_;
 
+  alignas(64) BatchVectors<double> centred_;
   alignas(64) Batch<Word> present_;
 };
 

@@ -5,6 +5,13 @@
 
 #include "core/base/vec.hpp"
 
+// Tells the compiler that the iterations of the next loop are independent.
+#ifdef __clang__
+#define TONKS_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define TONKS_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 namespace tonks::cpu {
 
 inline constexpr int kBatch = 256;

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "kernels/push/cpu/batch_pusher.hpp"
-#include "kernels/push/cpu/window_charge.hpp"
+#include "kernels/push/cpu/window_moments.hpp"
 
 namespace tonks::cpu {
 
@@ -34,12 +34,14 @@ class TileMover {
         field_(reinterpret_cast<Node*>(memory +
                                        round_up(task.tiling.window.count() * kChargeBytes, sizeof(Node)))),
         pusher_(task),
-        charge_(reinterpret_cast<u64*>(memory), task.tiling.window, dynamics_.unit) {}
+        charge_(reinterpret_cast<u64*>(memory), task.tiling.window, dynamics_.unit),
+        moments_(task.moments, task.tiling.window.count()) {}
 
   void operator()() {
     window_.for_each_node(
         [to = field_, from = dynamics_.field](int i, int node) { to[i] = Node::from(from[node]); });
     push_item();
+    if (task_.moments.count > 0) return flush_moments();
     window_.for_each_node([this, to = dynamics_.charge, alone = alone_](int i, int node) {
       if (const u64 sum = charge_[i]; sum != 0) alone ? to[node] += sum : atomic_add(to[node], sum);
     });
@@ -66,6 +68,7 @@ class TileMover {
       gather<Whole>(first, count);
       Isa::call(pusher_, first, count);
       if (task_.advance) deposit<Whole>(first, count);
+      if (task_.moments.count > 0) add_moments(first, count);
     }
   }
 
@@ -113,7 +116,8 @@ class TileMover {
         if (axis < kDimensions) __builtin_prefetch(particles.positions[axis] + next + done);
         if (axis < kDimensions || turns) __builtin_prefetch(particles.velocities[axis] + next + done);
       }
-      if constexpr (kDimensions == 1) {  // In 1D a read is so short that the loop overhead matters.
+      if constexpr (kDimensions == 1) {
+        // In 1D a read is so short that the loop overhead matters.
         TONKS_UNROLL
         for (int k = 0; k < kLine; ++k) read(done + k);
       } else {
@@ -216,6 +220,38 @@ class TileMover {
     });
   }
 
+  /// Uses the nodes and the weights of the gather.
+  void add_moments(i64 first, int count) {
+    const bool outside = any_out_of_tile_;
+    for (int i = 0; i < count; ++i) {
+      moments_.counts[i] = pusher_.present()[i] & 1;
+      moments_.nodes[i] = node_[i];
+    }
+    for_out_of_tile(count, [&](int i) { moments_.counts[i] *= -1; });
+    Isa::call(moments_, WindowMoments::Step{&pusher_.centred(), count});
+    TONKS_NO_UNROLL
+    for (int corner = 0; corner < V::kNodes; ++corner) {
+      const Index3 at = Extent{{V::kWidth, V::kWidth, V::kWidth}}.point(corner);
+      const auto along =
+          make_vec<kDimensions>([&](int axis) { return weights_[axis * V::kWidth + at[axis]].data(); });
+      for (int i = 0; i < count; ++i)
+        moments_.weights[i] =
+            MomentSums::corner_weight<V>([&](int axis, int /*j*/) { return along[axis][i]; }, 0);
+      Isa::call(moments_, WindowMoments::Step{nullptr, count, task_.tiling.window.index(at)});
+    }
+    for (int i = 0; (outside || moments_.has_large()) && i < count; ++i) {
+      if (moments_.counts[i] < 0)
+        task_.moments.add_particle(place(first + i),
+                                   make_vec<3>([&](int axis) { return pusher_.centred()[axis][i]; }), 0,
+                                   task_.moments.count);
+    }
+    if ((first - item_.begin + kBatch) % MomentSums::kMostTerms == 0) flush_moments();
+  }
+
+  [[gnu::noinline]] void flush_moments() {
+    window_.for_each_node([this](int i, int node) { moments_.flush(i, node); });
+  }
+
   const PushTask& task_;
   const WorkItem item_;
   const bool alone_;
@@ -225,8 +261,9 @@ class TileMover {
   Node* const field_;
   u64 out_of_tile_ = 0;
   bool any_out_of_tile_ = false;
-  BatchPusher<Real, kDimensions> pusher_;
+  BatchPusher<Real, kDimensions, Isa> pusher_;
   WindowCharge<V> charge_;
+  WindowMoments moments_;
 
   /// The same index type as in WindowCharge.
   using Index = std::conditional_t<kDimensions == 1, u32, std::uint16_t>;

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "kernels/particles/variant.hpp"
+#include "kernels/push/cuda/tile_moments.cuh"
 #include "kernels/push/cuda/tile_mover.cuh"
 
 namespace tonks::cuda {
@@ -14,6 +15,7 @@ class CudaMover final : public Mover {
   [[nodiscard]] TileShape tile_shape(i64 particles) const override;
 
   void run(const PushTask& task) override {
+    if (task.moments.count > 0) return launch_moments(device_, task);
     if (variant_.precision == Precision::float32) return launch_mover<float>(device_, task);
     launch_mover<double>(device_, task);
   }
@@ -26,12 +28,14 @@ class CudaMover final : public Mover {
 TileShape CudaMover::tile_shape(i64 particles) const {
   const cudaDeviceProp& properties = device_.properties();
   constexpr std::array<int, 3> kCells{1024, 32, 8};
-  constexpr std::array<int, 3> kHalo{512, 16, 4};
-  // There must be enough blocks to keep all multiprocessors busy until the end. Each block must have enough
-  // particles to justify the cost of filling its window. The upper limit also keeps the particles per thread
-  // within the capacity of a PartialVelocitySums.
-  const i64 chunk = std::clamp(particles / (16 * properties.multiProcessorCount), i64{2048}, i64{32768});
+  constexpr std::array<int, 3> kHalo{512, 16,
+                                     4};  // See WorkShare. The upper limit keeps the sums of a block within
+                                          // the capacity of PartialVelocitySums and MomentSums.
+  const i64 chunk = particles >= many_particles(properties)
+                        ? 32768
+                        : std::max<i64>(particles / (64 * properties.multiProcessorCount), 1024);
   TileShape shape{kCells[variant_.dimensions - 1], kHalo[variant_.dimensions - 1], chunk, 0.005};
+  if (particles > 256 * properties.multiProcessorCount * i64{8}) shape.window_items = 3072 / chunk;
 
   // Two blocks must fit on one multiprocessor. Then one block pushes particles while the other block fills
   // its window.

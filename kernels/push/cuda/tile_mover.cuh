@@ -7,6 +7,7 @@
 
 #include "kernels/backend/cuda/launch.cuh"
 #include "kernels/particles/variant.hpp"
+#include "kernels/push/cuda/work_share.cuh"
 #include "kernels/push/mover.hpp"
 
 namespace tonks::cuda {
@@ -31,27 +32,41 @@ struct MoverArguments {
   PushTask task;
   TypedDynamics<V> dynamics;
   Columns<V> particles;
+  WorkShare share;
+
+  MoverArguments(const PushTask& own, const WorkShare& blocks)
+      : task(own), dynamics(own.dynamics), particles(own.particles), share(blocks) {}
 };
 
-/// The plain leapfrog push has specialised kernels, which spend no branches or registers on other features.
-enum class KernelMode { plain, plain_with_sums, plain_with_walls, any };
+/// The most common pushes have specialised kernels, which spend no branches or registers on other features.
+/// `boris` is for a step without velocity sums. `boris_in_plane` is the same for a 2D grid in which nothing
+/// changes vz.
+enum class KernelMode { plain, plain_with_sums, plain_with_walls, boris, boris_in_plane, any };
 
 template <class V, KernelMode Kind>
 class TileMover {
-  static constexpr bool kPlain = Kind != KernelMode::any;
+  static constexpr bool kPlain = Kind < KernelMode::boris;
   static constexpr bool kTakesSums = Kind == KernelMode::plain_with_sums || Kind == KernelMode::any;
+  static constexpr bool kIsOpen =
+      Kind >= KernelMode::plain_with_walls;  ///< whether particles may be born or removed
   using Real = typename V::Real;
   using Word = typename V::Word;
   using Field = typename V::Field;
   static constexpr int kDimensions = V::kDimensions;
   /// The number of particles that a thread loads at once. With a higher-order shape, one particle gives
   /// enough work to hide the memory latency. The velocity sums need registers, so they halve the number.
-  static constexpr int kPack =
-      V::kOrder == 1 ? (Kind == KernelMode::plain_with_sums ? 8 : 16) / sizeof(Real) : 1;
+  static constexpr int kPack = V::kOrder == 1
+                                   ? (Kind == KernelMode::plain_with_sums || Kind == KernelMode::boris ||
+                                              (Kind == KernelMode::plain_with_walls && kDimensions == 3)
+                                          ? 8
+                                          : 16) /
+                                         sizeof(Real)
+                                   : 1;
   /// Streaming loads slow down a mover that is limited by memory bandwidth. They speed up a mover that is
   /// limited by the accesses to the nodes.
   static constexpr bool kLoadsOnce = V::kNodes > 16;
-  static constexpr int kWritten = kPlain ? kDimensions : 3;  ///< the number of velocity components
+  static constexpr int kWritten =
+      kPlain || Kind == KernelMode::boris_in_plane ? kDimensions : 3;  ///< the number of velocity components
   static constexpr int kRead = kTakesSums ? 3 : kWritten;
 
   /// Aligned, if the size allows it, so that one load reads a node.
@@ -61,7 +76,7 @@ class TileMover {
 
  public:
   /// Two blocks share a multiprocessor. So kThreads also sets the number of registers per thread: 64 or 128.
-  static constexpr int kThreads = kPlain && sizeof(Real) == 4 ? 512 : 256;
+  static constexpr int kThreads = Kind != KernelMode::any && sizeof(Real) == 4 ? 512 : 256;
   static constexpr std::size_t kBytesPerNode = sizeof(Node) + sizeof(Word);
 
   __device__ TileMover(const MoverArguments<V>& arguments, u32 tile, char* shared)
@@ -99,10 +114,10 @@ class TileMover {
 
  private:
   [[nodiscard]] __device__ bool takes_sums() const {
-    return kPlain ? kTakesSums : task_.velocity_sums != nullptr;
+    return Kind == KernelMode::any ? task_.velocity_sums != nullptr : kTakesSums;
   }
   [[nodiscard]] __device__ bool has_surfaces() const {
-    return kPlain ? Kind == KernelMode::plain_with_walls : task_.dynamics.surfaces;
+    return Kind == KernelMode::any ? task_.dynamics.surfaces : kIsOpen;
   }
   [[nodiscard]] __device__ bool advances() const { return !kTakesSums || task_.advance; }
 
@@ -139,6 +154,7 @@ class TileMover {
       }
     }
     if (!advances()) return;
+    if (kIsOpen && left < kPack) return store_some(first, left, x, v);
 #pragma unroll
     for (int axis = 0; axis < kWritten; ++axis) {
       if (axis < kDimensions) x[axis].store(particles_.positions[axis] + first);
@@ -146,10 +162,25 @@ class TileMover {
     }
   }
 
+  /// The slots after the last particle must not be written, because other kernels may create particles in
+  /// them.
+  template <class Positions, class Velocities>
+  __device__ void store_some(i64 first, u32 count, const Positions& x, const Velocities& v) const {
+#pragma unroll
+    for (int k = 0; k + 1 < kPack; ++k) {
+      if (k >= count) break;
+      particles_.template store<kWritten>(
+          first + k, make_vec<kDimensions>([&](int axis) { return x[axis].value[k]; }),
+          pad<3>(make_vec<kWritten>([&](int axis) { return v[axis].value[k]; })));
+    }
+  }
+
   __device__ void push_particle(i64 index, typename V::Position& position, Vec3<Real>& velocity) {
     if (has_surfaces() && is_dead(velocity[0])) return;
-    const Push push = kPlain ? Push::plain : task_.dynamics.push;
-    const Forces<V> forces = dynamics_.forces(push, position, gather(dynamics_.place(position)));
+    const Push push = kPlain ? Push::plain : Kind == KernelMode::any ? task_.dynamics.push : Push::boris;
+    const Field local = gather(dynamics_.place(position));
+    const Forces<V> forces =
+        dynamics_.forces(Kind == KernelMode::boris_in_plane ? Push::plain : push, position, local);
     if (takes_sums()) {
       const Vec3<Real> centred = dynamics_.half_step(push, velocity, forces);
       velocity_sums_.add(centred, dynamics_.square(push, centred), task_.sum_range);
@@ -157,9 +188,13 @@ class TileMover {
     }
     if (!advances()) return;
     const typename V::Position from = position;
-    dynamics_.advance(push, position, velocity, forces);
-    if (has_surfaces() && (dynamics_.passes_wall(from, position, velocity) ||
-                           (!kPlain && dynamics_.nears_object(position, velocity)))) {
+    if constexpr (Kind == KernelMode::boris_in_plane) {
+      dynamics_.advance_in_plane(position, velocity, local);
+    } else {
+      dynamics_.advance(push, position, velocity, forces);
+    }
+    if (has_surfaces() &&
+        (dynamics_.passes_wall(from, position, velocity) || dynamics_.nears_object(position, velocity))) {
       position = from;
       task_.boundary_candidates[atomic_add(*task_.boundary_candidate_count, 1)] = static_cast<u32>(index);
       return;
@@ -256,8 +291,11 @@ template <class V, KernelMode Kind>
 __global__ void __launch_bounds__(TileMover<V, Kind>::kThreads, 2)
     push_tiles(const __grid_constant__ MoverArguments<V> arguments) {
   extern __shared__ __align__(16) char shared[];
-  const WorkItem item = arguments.task.work[blockIdx.x];
-  if (item.begin < item.end) TileMover<V, Kind>(arguments, item.tile, shared).run(item);
+  await_predecessor(arguments);
+  // The limit keeps the particles of a thread within the capacity of a PartialVelocitySums.
+  arguments.share.for_items(arguments.task.work, blockIdx.x, 32 * kMaxTerms, [&](const WorkItem& item) {
+    TileMover<V, Kind>(arguments, item.tile, shared).run(item);
+  });
 }
 
 template <class V>
@@ -268,16 +306,28 @@ void launch_mover(CudaDevice& device, const PushTask& task) {
   with_variant_of<Real>(task.dynamics.variant, [&]<class V>(V) {
     auto kernel = push_tiles<V, KernelMode::any>;
     if constexpr (V::kOrder == 1) {
-      if (task.dynamics.is_plain() && !task.dynamics.surfaces) {
+      if (task.dynamics.is_plain() && !task.dynamics.surfaces && task.work.end == nullptr) {
         kernel = task.velocity_sums != nullptr ? push_tiles<V, KernelMode::plain_with_sums>
                                                : push_tiles<V, KernelMode::plain>;
-      } else if (task.dynamics.is_plain() && task.dynamics.cell_flags == nullptr &&
-                 task.velocity_sums == nullptr) {
+      } else if (task.dynamics.is_plain() && task.velocity_sums == nullptr) {
         kernel = push_tiles<V, KernelMode::plain_with_walls>;
       }
     }
-    launch_groups(device, kernel, task.work.count(), task.tiling.window.count() * kBytesPerNode<V>,
-                  MoverArguments<V>{task, TypedDynamics<V>(task.dynamics), Columns<V>(task.particles)});
+    if constexpr (V::kOrder == 1 && std::is_same_v<Real, float>) {
+      if (task.dynamics.push == Push::boris && task.velocity_sums == nullptr) {
+        kernel = push_tiles<V, KernelMode::boris>;
+        if constexpr (V::kDimensions == 2) {
+          if (task.dynamics.changed_components() == 2) kernel = push_tiles<V, KernelMode::boris_in_plane>;
+        }
+      }
+    }
+    const WorkShare share(device.properties(), task.work);
+    const int threads = kernel == push_tiles<V, KernelMode::any> ? TileMover<V, KernelMode::any>::kThreads
+                                                                 : TileMover<V, KernelMode::plain>::kThreads;
+    launch(
+        device, kernel,
+        {share.blocks(), V::kOrder == 1 ? threads : 0, task.tiling.window.count() * kBytesPerNode<V>, true},
+        MoverArguments<V>(task, share));
   });
 }
 

@@ -1,6 +1,7 @@
 // The real program, from outside.
 #include <gmock/gmock.h>
 
+#include "app/run/small_deck.hpp"
 #include "io/text/files.hpp"
 #include "io/text/strings.hpp"
 #include "tests/support/on_device.hpp"
@@ -150,6 +151,33 @@ TEST_P(Program, RunsEveryDeckOfInputs) {
 
 class GpuProgram : public OnDevice {};
 INSTANTIATE_TEST_SUITE_P(On, GpuProgram, testing::Values("gpu"), backend_name);
+
+TEST(CommandLine, OnlyTheGridAndTheParticlesMakeADeckSmall) {
+  const Overrides few{"species.electrons.per_cell=10"};
+  EXPECT_THAT(reason_for_cpu(thermal_problem({64}, few)),
+              testing::Optional(HasSubstr("640 particles on 64 nodes")));
+  EXPECT_TRUE(reason_for_cpu(
+      thermal_problem({64}, few + Overrides{"time.steps=100000000", "output.history.every=1"})));
+  EXPECT_FALSE(reason_for_cpu(thermal_problem({64}, {"species.electrons.per_cell=1000"})));
+  EXPECT_FALSE(reason_for_cpu(thermal_problem({64, 64}, {"species.electrons.per_cell=0.1"})));
+  EXPECT_FALSE(reason_for_cpu(
+      thermal_problem({64}, few + Overrides{"source.s={species='electrons', rate='n0 * omega_p'}"})));
+}
+
+TEST_P(GpuProgram, AutoTakesTheCpuForATinyDeckUnlessItsRunBeganOnTheGpu) {
+  const Shell tonks;
+  const auto run = [&](int per_cell, Words more) {
+    more.insert(more.begin(),
+                {"run", "plasma.toml", "--set", "species.electrons.per_cell=" + std::to_string(per_cell)});
+    return tonks(more).err;
+  };
+  EXPECT_THAT(run(5000, {}), HasSubstr("on gpu:0"));
+  EXPECT_THAT(run(4, {"--overwrite"}), AllOf(HasSubstr("on cpu"), HasSubstr("because a CPU is faster")));
+  EXPECT_THAT(run(4, {"--overwrite", "--device", "gpu", "--set", "output.checkpoint.every=10"}),
+              HasSubstr("on gpu:0"));
+  EXPECT_THAT(run(4, {"--resume", "--set", "time.steps=5000"}),
+              AllOf(HasSubstr("on gpu:0"), HasSubstr("Resuming")));
+}
 
 TEST_P(GpuProgram, WithoutAKernelImageNamesTheCardAndTheOption) {
   // Together these make the driver ignore the machine code and refuse the PTX.

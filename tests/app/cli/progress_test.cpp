@@ -4,7 +4,9 @@
 
 #include <sstream>
 
+#include "app/cli/work_estimate.hpp"
 #include "io/text/strings.hpp"
+#include "tests/support/on_device.hpp"
 
 namespace tonks {
 namespace {
@@ -13,7 +15,7 @@ namespace {
 std::string shown(int columns, double seconds_per_step) {
   std::ostringstream stream;
   {
-    Progress progress(stream, columns, 1000);
+    Progress progress(stream, columns, 1000, [](i64 step) { return static_cast<double>(step); });
     for (i64 step = 0; step <= 1000; ++step)
       progress.update(step, step * 1000000, static_cast<double>(step) * seconds_per_step);
   }
@@ -31,6 +33,25 @@ TEST(Progress, ALogGetsNothingOfAShortRunAndSomethingEveryTenMinutesOfALongOne) 
   EXPECT_EQ(shown(0, 1e-4), "");
   const std::string log = shown(0, 60);
   EXPECT_EQ(std::count(log.begin(), log.end(), '\n'), 100);
+}
+
+TEST(Progress, TheTimeLeftAllowsForAnAverageThatStartsLateAndThenFollowsItsTrueCost) {
+  const Problem problem = thermal_problem(
+      {8, 8}, {"time.steps=1000", "output.fields={every=1000, average=300, moments=['temperature']}"});
+  const auto work = [&](i64 step) { return work_before(problem, false, step); };
+  EXPECT_EQ(work(700), 700);
+  const double sampled = work(1000) - work(999);
+  EXPECT_GT(sampled, 3);
+  EXPECT_NEAR(work(1000), 700 + 300 * sampled, 1e-6);
+
+  // A plain step takes a second, and a sampled step ten.
+  std::ostringstream stream;
+  Progress progress(stream, 0, 1000, work);
+  for (i64 step = 0; step <= 1000; ++step)
+    progress.update(step, step, static_cast<double>(step + 9 * std::max<i64>(step - 700, 0)));
+  EXPECT_THAT(stream.str(), testing::HasSubstr("step 500/1000  1.00e+00 particle-steps/s  " +
+                                               duration_text(200 + 300 * sampled) + " left"));
+  EXPECT_THAT(stream.str(), testing::ContainsRegex("step 900/1000 [^\n]* 16 min 40 s left"));
 }
 
 TEST(Progress, ATerminalGetsABarThatFitsAndIsTakenAway) {

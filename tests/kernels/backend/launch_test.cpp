@@ -75,7 +75,7 @@ TEST_P(Launch, FillsWithValuesNotBytes) {
 
 struct Weighted {
   const u64* values;
-  TONKS_HOST_DEVICE u64 operator()(i64 i) const { return values[i] * i; }
+  TONKS_HOST_DEVICE u64 operator()(int /*row*/, i64 i) const { return values[i] * i; }
 };
 
 TEST_P(Launch, SumsGetIndicesNotValues) {
@@ -83,7 +83,7 @@ TEST_P(Launch, SumsGetIndicesNotValues) {
     Buffer<u64> values(device(), size);
     values.fill(6);
     const Buffer<u64> total(device(), 1);
-    sum(device(), size, Weighted{values.data()}, total.data());
+    Summation<u64>(device(), size)(Weighted{values.data()}, total.data());
     ASSERT_EQ(total.download()[0], 3 * size * (size - 1)) << size;
   }
 }
@@ -103,6 +103,34 @@ TEST_P(Launch, EachStageSeesAllThatTheOneBeforeWrote) {
     for_each(device(), kSize, Rotate{values[stage % 2].data(), values[1 - stage % 2].data(), kSize});
   }
   EXPECT_EQ(values[0].download(), std::vector<u64>(kSize, 100));
+}
+
+TEST_P(Launch, BranchesSeeWhatCameBeforeAndAreSeenAfterwardsInEveryRepetition) {
+  constexpr i64 kSize = 222222;
+  std::array<Buffer<u64>, 4> values;
+  for (Buffer<u64>& one : values) one = Buffer<u64>(device(), kSize);
+  const auto rotate = [&](int from, int to, i64 first, i64 size) {
+    for_each(device(), size, Rotate{values[from].data() + first, values[to].data() + first, size});
+  };
+  values[0].fill(0);
+  for (int round = 0; round < 50; ++round) {
+    const i64 middle = 1 + 4000 * round;  // the arguments and the grids change
+    rotate(0, 1, 0, kSize);
+    {
+      Branches branches(device());
+      branches.next();
+      rotate(1, 2, 0, middle);
+      if (round % 7 == 0) device().wait();
+      rotate(2, 3, 0, middle);
+      branches.next();
+      branches.next();
+      rotate(1, 2, middle, kSize - middle);
+      rotate(2, 3, middle, kSize - middle);
+    }
+    rotate(3, 0, 0, kSize);
+    device().submit();
+  }
+  EXPECT_EQ(values[0].download(), std::vector<u64>(kSize, 200));
 }
 
 TEST_P(Launch, ScansAndRanksAtEverySize) {
@@ -156,18 +184,16 @@ TEST_P(GpuLaunch, ShrinksTheBlockOfAKernelWithManyRegisters) {
   Buffer<u64> threads(device(), 1);
   input.fill(1);
   threads.fill(0);
-  cuda::launch_groups(static_cast<cuda::CudaDevice&>(device()), hungry, 3, 0, input.data(), output.data(), 2,
-                      threads.data());
+  cuda::launch(static_cast<cuda::CudaDevice&>(device()), hungry, {3}, input.data(), output.data(), 2,
+               threads.data());
   EXPECT_GE(threads.download()[0], 3 * 32);
   EXPECT_LT(threads.download()[0], 3 * 1024);
 }
 
 TEST_P(GpuLaunch, ALaunchBeyondTheDevicesLimitsThrows) {
   auto& gpu = static_cast<cuda::CudaDevice&>(device());
-  EXPECT_THROW(cuda::launch_groups(gpu, hungry, 1, 1 << 20, nullptr, nullptr, 0, nullptr),
-               std::runtime_error);
-  EXPECT_THROW(cuda::launch_groups(gpu, hungry, i64{1} << 32, 0, nullptr, nullptr, 0, nullptr),
-               std::runtime_error);
+  EXPECT_THROW(cuda::launch(gpu, hungry, {1, 0, 1 << 20}, nullptr, nullptr, 0, nullptr), std::runtime_error);
+  EXPECT_THROW(cuda::launch(gpu, hungry, {i64{1} << 32}, nullptr, nullptr, 0, nullptr), std::runtime_error);
 }
 #endif
 

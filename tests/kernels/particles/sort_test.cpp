@@ -39,7 +39,7 @@ TEST_P(Sort, KeepsEveryParticleGroupsThemByTileAndSplitsDenseTiles) {
     const HostParticles particles(population);
     const Tiling& tiling = population.order.tiling();
     i64 next = 0;
-    const WorkList work = population.order.work(population.particles);
+    const WorkList work = population.order.work(population.particles.count());
     std::vector<WorkItem> items(work.sorted_items);
     tuned->transfer(items.data(), work.items, items.size() * sizeof(WorkItem));
     for (const WorkItem& item : items) {

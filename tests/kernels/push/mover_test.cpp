@@ -26,6 +26,17 @@ struct Bench {
     population.order.sort(population.particles);
   }
 
+  void push(VelocitySums* sums) {
+    population.begin_step(true);
+    push_particles(population, sums);
+  }
+
+  [[nodiscard]] DeviceCounts counts() const {
+    DeviceCounts found{};
+    population.run.device.transfer(&found, population.census.counts(), sizeof found);
+    return found;
+  }
+
   void expect_plain_deposit_agrees() {
     const std::vector<u64> fused = population.charge.download();
     EXPECT_EQ(std::accumulate(fused.begin(), fused.end(), u64{0}),
@@ -51,7 +62,7 @@ TEST_P(TunedMover, DepositsExactlyWhatThePlainDepositDoesAndLosesNoCharge) {
                                         "species.electrons.drift=['900 * v_t', 0, 0]"}),
                 0.01);
     for (int step = 0; step < 8; ++step) {
-      push_particles(bench.population, nullptr);
+      bench.push(nullptr);
       bench.expect_plain_deposit_agrees();
     }
   }
@@ -68,7 +79,7 @@ TEST_P(TunedMover, DepositsExactlyWithEveryMethod) {
               std::to_string(std::accumulate(cells.begin(), cells.end(), 1, std::multiplies()))};
       Bench bench(device(), thermal_problem(cells, method + hot), 0.01);
       for (int step = 0; step < 3; ++step) {
-        push_particles(bench.population, nullptr);
+        bench.push(nullptr);
         bench.expect_plain_deposit_agrees();
       }
     }
@@ -82,7 +93,7 @@ TEST_P(TunedMover, TakesAnyNumberOfParticles) {
         device(),
         thermal_problem({97, 70}, {"species.electrons.per_cell=" + std::to_string(count) + " / 97 / 70"}), 0);
     ASSERT_EQ(bench.population.particles.count(), count);
-    push_particles(bench.population, nullptr);
+    bench.push(nullptr);
     bench.expect_plain_deposit_agrees();
   }
 }
@@ -95,7 +106,7 @@ TEST_P(TunedMover, DoesNotOverflowWithAllParticlesInOneCell) {
                 thermal_problem(cells, {"species.electrons.density=" + corner + " ? n0 : 0",
                                         "species.electrons.per_cell=40"}),
                 0);
-    push_particles(bench.population, nullptr);
+    bench.push(nullptr);
     const std::vector<u64> charge = bench.population.charge.download();
     EXPECT_GT(charge[0], u64{1} << 35);
     bench.expect_plain_deposit_agrees();
@@ -113,7 +124,7 @@ TEST_P(TunedMover, HoldsBackJustThoseThatMayPassAWallAndWrapsTheLongestPushesAlo
         0);
     const Problem& problem = bench.problem;
     const HostParticles before(bench.population);
-    push_particles(bench.population, nullptr);
+    bench.push(nullptr);
     const HostParticles after(bench.population);
     u64 boundary_candidates = 0;
     int leaps = 0;
@@ -132,7 +143,7 @@ TEST_P(TunedMover, HoldsBackJustThoseThatMayPassAWallAndWrapsTheLongestPushesAlo
     }
     EXPECT_GT(boundary_candidates, 100);
     EXPECT_GT(leaps, 100);
-    EXPECT_EQ(bench.population.boundary_candidate_count.download()[0], boundary_candidates);
+    EXPECT_EQ(bench.counts().boundary_candidates, boundary_candidates);
     const std::vector<u64> charge = bench.population.charge.download();
     EXPECT_EQ(std::accumulate(charge.begin(), charge.end(), u64{0}),
               (before.view.count - boundary_candidates) * bench.population.dynamics.unit);
@@ -149,7 +160,7 @@ TEST_P(TunedMover, FollowsTheParabolaOfAUniformField) {
                       {"species.electrons.per_cell=1 / 210", "species.electrons.loading=quiet",
                        "species.electrons.temperature=0", "species.electrons.drift=['v_t', '-2 * v_t', 0]"}),
       kField / 210);
-  for (int step = 0; step < kSteps; ++step) push_particles(bench.population, nullptr);
+  for (int step = 0; step < kSteps; ++step) bench.push(nullptr);
 
   const Problem& problem = bench.problem;
   const Scales scales = scales_of(problem);
@@ -175,7 +186,7 @@ TEST_P(TunedMover, TheVelocitySumsAloneChangeNothingAndEqualThoseOfAPush) {
   EXPECT_EQ(HostParticles(bench.population).columns, before.columns);
   EXPECT_EQ(bench.population.charge.download(), charge);
 
-  push_particles(bench.population, tallies.data() + 1);
+  bench.push(tallies.data() + 1);
   const std::vector<VelocitySums> found = tallies.download();
   const double impulse = 0.1 * bench.population.dynamics.impulse_per_field;
   std::array<double, kVelocitySums> expected{};

@@ -17,6 +17,7 @@ class ReferenceMover : public OnDevice {
     if (typeid(reference) == typeid(tuned)) GTEST_SKIP() << "this processor has no tuned mover";
     EXPECT_EQ(found.hash(), expected.hash());
     EXPECT_EQ(found.numbers(), expected.numbers());
+    EXPECT_TRUE(found.arrays == expected.arrays);
   }
 };
 TONKS_ON_BOTH_DEVICES(ReferenceMover);
@@ -36,6 +37,24 @@ TEST_P(ReferenceMover, ForEveryMethodPushAndDimension) {
         expect_same_bits(cells, overrides + walls);
       }
     }
+  }
+}
+
+TEST_P(ReferenceMover, ForFieldsThatVaryAlongAnyAxes) {
+  for (const char* field : {"[0, 0, '0.02 * cos(x / L)']", "[0, 0, '0.02 * cos(y / L)']",
+                            "['0.01 * y / L', 0, '0.02 * x * y / L^2']"}) {
+    for (const std::vector<int>& cells : {std::vector{90, 14}, {9, 7, 5}})
+      expect_same_bits(cells,
+                       {std::string("fields.external_B=") + field, "output.history.every=3", "time.steps=6"});
+  }
+}
+
+TEST_P(ReferenceMover, ForTheMomentsOfParticlesFarFasterThanAtTheStart) {
+  // The field takes the electrons from 2 eV to about 30 keV, so their terms outgrow the windows.
+  for (const std::vector<int>& cells : {std::vector{61}, {90, 70}, {9, 7, 5}}) {
+    expect_same_bits(
+        cells, {"fields.external_E=[0, 0, '50 * m_e * v_t * omega_p / q_e * (1 + x / L)']", "time.steps=20",
+                "output.fields={every=4, average=3, moments=['temperature', 'power_density']}"});
   }
 }
 

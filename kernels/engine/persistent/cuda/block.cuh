@@ -278,8 +278,10 @@ class PersistentBlock : BlockResults {
     const auto& [species, dynamics, places] = task_.all[s];
     for (int k = rank_; k < state.candidates; k += team_) {
       const int i = at<std::uint16_t>(places.candidates)[k];
-      if (!species.mcc(particles(s), i, step, state.product_buffers.data(), ionizations_of(step, last),
-                       k < species.predrawn ? at<CollisionRandoms::Predrawn>(places.predrawn) + k : nullptr))
+      if (!species
+               .mcc(particles(s), i, step, state.product_buffers.data(), ionizations_of(step, last),
+                    k < species.predrawn ? at<CollisionRandoms::Predrawn>(places.predrawn) + k : nullptr)
+               .removed)
         continue;
       atomicAdd(&state.lost, 1);
       const CellPosition<V> place = dynamics.place({{column(s, 0)[i]}});

@@ -48,7 +48,7 @@ struct PersistentArguments {
 /// The state of a species in one block. These structs are at the start of the shared memory.
 struct BlockSpecies {
   BoundaryPush boundary_push;  ///< with the particles, the field and the surface tallies of this block
-  std::array<ProductBuffer, kMaxPersistentSpecies> product_buffers;
+  std::array<BirthSlots, kMaxPersistentSpecies> product_buffers;
   std::array<SurfaceTally, 2> surface_tallies;
   u64 count;  ///< includes the dead slots and the new particles
   i64 entered;

@@ -6,6 +6,7 @@ namespace {
 
 __global__ void __launch_bounds__(kLineThreads, 1)
     solve_one_line(const double* source, double* potential, int cells, std::array<bool, 2> grounded) {
+  await_predecessor(cells);
   solve_1d(source, potential, cells, grounded, {});
 }
 
@@ -14,9 +15,11 @@ class LinePoisson final : public Poisson {
   LinePoisson(CudaDevice& device, const PotentialView& view) : device_(device), view_(view) {}
 
   void solve() override {
-    launch_cooperative(
-        device_, solve_one_line, 1, kLineThreads, 0, static_cast<const double*>(view_.source.data),
-        static_cast<double*>(view_.values.data), view_.grid.cells[0],
+    launch(
+        device_, solve_one_line,
+        {.blocks = 1, .threads = static_cast<int>(round_up(view_.grid.cells[0] / 2 + 1, 32)), .awaits = true},
+        static_cast<const double*>(view_.source.data), static_cast<double*>(view_.values.data),
+        view_.grid.cells[0],
         std::array{view_.sides[0] == Material::conductor, view_.sides[1] == Material::conductor});
   }
 

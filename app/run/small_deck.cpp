@@ -1,0 +1,28 @@
+#include "app/run/small_deck.hpp"
+
+#include <fmt/format.h>
+
+namespace tonks {
+
+std::optional<std::string> reason_for_cpu(const Problem& problem) {
+  // One core takes about these times, in ns, and a GPU needs at least kGpuStep for a step of any size.
+  constexpr double kPushPerAxis = 3;
+  constexpr double kNode = 15;
+  constexpr double kGpuStep = 12000;
+  const i64 nodes = problem.grid.nodes().count();
+  // Test particles often need only one solve.
+  double nanoseconds = (problem.fields.self_consistent ? 1 : 0.002) * kNode * static_cast<double>(nodes);
+  i64 particles = 0;
+  for (const Species& species : problem.species) {
+    if (species.gains) return std::nullopt;  // its final size is unknown
+    particles += species.count;
+    if (species.mobile)
+      nanoseconds += kPushPerAxis * problem.grid.dimensions * problem.numerics.shape *
+                     static_cast<double>(species.count) / species.subcycle;
+  }
+  if (nanoseconds >= kGpuStep) return std::nullopt;
+  return fmt::format("a CPU is faster than a GPU for {} particle{} on {} nodes", particles,
+                     particles == 1 ? "" : "s", nodes);
+}
+
+}  // namespace tonks
