@@ -11,13 +11,13 @@ tonks_unit(tonks-tests tests_particles OPTIONS -O0 FILES
     kernels/particles/sort_test.cpp kernels/push/external_test.cpp kernels/push/methods_test.cpp
     kernels/push/mover_test.cpp kernels/push/reference_mover_test.cpp
     kernels/collisions/products_test.cpp kernels/diagnostics/ionization_rate_test.cpp
-    kernels/particles/quiet_walls_test.cpp)
+    kernels/particles/quiet_walls_test.cpp kernels/sources/charge_balance_test.cpp)
 tonks_unit(tonks-tests tests_engine OPTIONS -O0 FILES
     kernels/diagnostics/averages_test.cpp kernels/diagnostics/moments_test.cpp
     kernels/engine/persistent/stepper_test.cpp kernels/engine/reactor_test.cpp kernels/engine/run_monitor_test.cpp
     kernels/engine/same_bits_test.cpp kernels/engine/stage_test.cpp kernels/fields/bounded_solve_test.cpp
     kernels/engine/scheduling_test.cpp kernels/fields/direct_solve_test.cpp kernels/fields/periodic_solve_test.cpp
-    kernels/parallel/ranks_test.cpp)
+    kernels/fields/sensed_plane_test.cpp kernels/parallel/ranks_test.cpp)
 tonks_unit(tonks-tests tests_backend CUDA FILES kernels/backend/launch_test.cpp)
 tonks_unit(tonks-tests tests_io OPTIONS -O0 FILES
     io/data/header_units_test.cpp io/data/lxcat_downloads_test.cpp io/data/lxcat_test.cpp

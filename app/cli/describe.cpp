@@ -45,6 +45,9 @@ std::string describe_surface(const Problem& problem, const Surface& surface) {
     text += " on a circuit";
   } else if (surface.circuit.drive_type == DriveType::current) {
     text += surface.drive.is_zero() ? ", floating" : " on a current source";
+  } else if (surface.circuit.drive_type == DriveType::sensed) {
+    text += fmt::format(" that sets the potential at {} = {:.4g} m", kAxisNames[surface.side / 2],
+                        surface.sensed_at);
   } else if (surface.is_conductor()) {
     text += surface.drive.is_constant() ? fmt::format(" at {:.4g} V", surface.drive({})) : ", driven";
   }
@@ -116,7 +119,7 @@ std::string describe_problem(const RunContext& run) {
   for (const Species& species : problem.species) line(species.name, describe_species(problem, species));
   for (const Source& source : problem.sources) {
     line(source.name,
-         fmt::format("a source of {:.3g} particles per step",
+         fmt::format("a source of {}{:.3g} particles per step", source.balances.empty() ? "" : "up to ",
                      source.mean_rate * problem.time_step * static_cast<double>(source.products.size())));
   }
   for (const Collisions& collisions : problem.collisions)

@@ -62,7 +62,7 @@ std::vector<Case> all_cases() {
   std::vector<Case> cases;
   for (const auto& group :
        {wave_cases(), instability_cases(), orbit_cases(), convergence_cases(), conservation_cases(),
-        electrostatic_cases(), device_cases(), swarm_cases(), discharge_cases()}) {
+        electrostatic_cases(), device_cases(), swarm_cases(), discharge_cases(), exb_benchmark_cases()}) {
     cases.insert(cases.end(), group.begin(), group.end());
   }
   return cases;
@@ -96,6 +96,16 @@ double electron_plasma_frequency(double density) {
 Signal mode_signal(const Table& history, const std::string& mode, double frequency) {
   Signal signal{history["time"], history.mode(mode)};
   for (double& time : signal.time) time *= frequency;
+  return signal;
+}
+
+Signal ring_mode(const Table& history, int probes, int number) {
+  Signal signal{history["time"], std::vector<std::complex<double>>(history["time"].size())};
+  for (int probe = 0; probe < probes; ++probe) {
+    const std::vector<double>& potential = history["p" + std::to_string(probe) + "_potential"];
+    for (std::size_t i = 0; i < potential.size(); ++i)
+      signal.value[i] += potential[i] * std::polar(1.0, -2 * kPi * number * probe / probes);
+  }
   return signal;
 }
 

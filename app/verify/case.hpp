@@ -101,6 +101,7 @@ std::vector<Case> electrostatic_cases();
 std::vector<Case> device_cases();
 std::vector<Case> swarm_cases();
 std::vector<Case> discharge_cases();
+std::vector<Case> exb_benchmark_cases();
 
 /// Compares the last run of `runner` with a case of Turner's benchmark.
 Measurements judge_turner(const CaseRunner& runner, int number);
@@ -110,6 +111,9 @@ double electron_plasma_frequency(double density);
 
 /// A Fourier mode of the potential as a function of time. The time is in units of 1/`frequency`.
 Signal mode_signal(const Table& history, const std::string& mode, double frequency);
+
+/// An azimuthal Fourier mode of the potential, from the probes p0, p1, …, which divide a circle evenly.
+Signal ring_mode(const Table& history, int probes, int number);
 
 /// The mean of a column, without the first fraction `part` of its rows.
 double mean_after(const std::vector<double>& column, double part);

@@ -95,13 +95,8 @@ Measurements coulomb_explosion(CaseRunner& runner) {
 
 Measurements diocotron(CaseRunner& runner) {
   const Table history = runner.run("diocotron", {"time.end=18 / omega_d"});
-  Signal signal{history["time"], std::vector<std::complex<double>>(history["time"].size())};
+  Signal signal = ring_mode(history, 12, 3);
   for (double& time : signal.time) time *= 1e13 * kElementaryCharge / (2 * kEpsilon0 * 5e-3);
-  for (int probe = 0; probe < 12; ++probe) {
-    const std::vector<double>& potential = history[fmt::format("p{}_potential", probe)];
-    for (std::size_t i = 0; i < potential.size(); ++i)
-      signal.value[i] += potential[i] * std::polar(1.0, -3 * probe * kPi / 6);
-  }
   const Wave wave = fit_growth(signal.between(8, 16));
   return {{"growth / ωD", wave.rate, 0.226695, 0.1}, {"frequency / ωD", wave.frequency, 0.545764, 0.1}};
 }

@@ -20,6 +20,7 @@ namespace po = boost::program_options;
 struct Options {
   std::string device = "auto";
   std::optional<std::string> json;
+  std::string keep;
   int seeds = 1;
   bool full = false;
   bool list = false;
@@ -30,6 +31,10 @@ int run_cases(const std::vector<Case>& cases, const Options& options) {
   std::vector<Trial> trials;
   try {  // report a bad path before the cases run, because they take minutes
     if (options.json) write_file(*options.json, json_report(device, trials));
+    const std::filesystem::path keep = options.keep;
+    if (!keep.empty() && !create_directories(keep) && !is_empty(keep))
+      throw std::runtime_error("--keep needs a new or an empty folder, but " + printable(options.keep) +
+                               " has files.");
   } catch (const std::runtime_error& fault) {
     throw UsageError(fault.what());
   }
@@ -40,7 +45,9 @@ int run_cases(const std::vector<Case>& cases, const Options& options) {
   int skipped = 0;
   for (const Case& reference : cases) {
     for (int seed = 0; seed < options.seeds; ++seed) {
-      const Trial& trial = trials.emplace_back(run_trial(reference, options.device, seed));
+      const std::string kept =
+          options.keep.empty() ? "" : fmt::format("{}/{}_{}.out", options.keep, reference.name, seed);
+      const Trial& trial = trials.emplace_back(run_trial(reference, options.device, seed, kept));
       skipped += trial.skipped ? 1 : 0;
       failed += trial.passed() || trial.skipped ? 0 : 1;
       std::cout << table_rows(trial) << std::flush;
@@ -67,6 +74,8 @@ int verify(const Arguments& arguments) {
     options.json = file;
   }),
                  "also write the results as JSON");
+  line.options()("keep", po::value(&options.keep)->value_name("DIR"),
+                 "keep the last run of each case, as DIR/CASE_SEED.out");
   line.options()("list", po::bool_switch(&options.list), "list the cases, and run none");
   if (!line.parse(arguments, 0, arguments.size())) return 0;
   if (options.seeds < 1) throw UsageError(fmt::format("--seeds is {}. Use 1 or more.", options.seeds));

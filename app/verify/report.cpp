@@ -36,7 +36,8 @@ bool Trial::passed() const {
          std::all_of(measurements.begin(), measurements.end(), std::mem_fn(&Measurement::passed));
 }
 
-Trial run_trial(const Case& reference, const std::string& device, u64 seed) {
+Trial run_trial(const Case& reference, const std::string& device, u64 seed,
+                const std::filesystem::path& kept) {
   const Stopwatch watch;
   Trial trial{reference.name, seed};
   CaseRunner runner(device, seed);
@@ -48,6 +49,8 @@ Trial run_trial(const Case& reference, const std::string& device, u64 seed) {
   } catch (const std::runtime_error& fault) {
     trial.error = fault.what();
   }
+  if (!kept.empty() && exists(runner.output()))
+    copy(runner.output(), kept, std::filesystem::copy_options::recursive);
   trial.runs = runner.runs();
   trial.seconds = watch.seconds();
   return trial;

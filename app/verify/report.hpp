@@ -21,8 +21,10 @@ struct Trial {
   [[nodiscard]] bool passed() const;
 };
 
-/// A case that cannot be measured has failed.
-Trial run_trial(const Case& reference, const std::string& device, u64 seed);
+/// A case that cannot be measured has failed. If `kept` is not empty, the output of the last run is copied to
+/// this folder.
+Trial run_trial(const Case& reference, const std::string& device, u64 seed,
+                const std::filesystem::path& kept = {});
 
 /// Whether at least one trial has passed, and no trial has failed.
 bool all_passed(const std::vector<Trial>& trials);

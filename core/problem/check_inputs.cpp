@@ -110,6 +110,8 @@ void check_surfaces(const Problem& problem, Findings& findings) {
     findings.require(fits, surface.key(),
                      "only an object is a dielectric, and only a wall is open or a symmetry plane.");
     findings.require(is_positive(surface.permittivity), surface.key(), "the permittivity must be above 0.");
+    findings.require(!surface.is_object() || surface.circuit.drive_type != DriveType::sensed, surface.key(),
+                     "only a wall can hold the potential of a plane.");
     if (surface.is_object()) continue;
     const bool paired = is_index(i ^ 1, surfaces) && surfaces[i ^ 1].side == (surface.side ^ 1);
     const bool ordered = i == 0 || (!surfaces[i - 1].is_object() && surfaces[i - 1].side < surface.side);
@@ -126,7 +128,8 @@ void check_references(const Problem& problem, Findings& findings) {
   const auto is_species = [&](int index) { return is_index(index, problem.species); };
   const auto is_surface_or_none = [&](int index) { return index == -1 || is_index(index, problem.surfaces); };
   for (const Source& source : problem.sources) {
-    require(is_surface_or_none(source.surface) && !source.products.empty() &&
+    require(is_surface_or_none(source.surface) && are_indices(source.balances, problem.surfaces) &&
+                !source.products.empty() &&
                 std::ranges::all_of(source.products, is_species, &Source::Product::species),
             source.key());
   }

@@ -25,6 +25,7 @@ i64 numbered_particles(const Problem& problem, int species) {
   if (!problem.species[species].mobile) return 0;
   double born = 0;
   for (const Source& source : problem.sources) {
+    if (!source.balances.empty()) continue;
     for (const Source::Product& product : source.products)
       born += product.species == species ? source.mean_rate * problem.time_at(problem.steps) : 0;
   }
@@ -35,7 +36,8 @@ i64 numbered_particles(const Problem& problem, int species) {
 bool can_have_tracks(const Problem& problem, int index) {
   const Species& species = problem.species[index];
   const auto injects = [=](const Source& source) {
-    return std::ranges::count(source.products, index, &Source::Product::species) > 0;
+    return source.balances.empty() &&
+           std::ranges::count(source.products, index, &Source::Product::species) > 0;
   };
   return species.mobile && (species.count > 0 || species.per_cell > 0 || !species.density.is_zero() ||
                             std::ranges::any_of(problem.sources, injects));

@@ -26,8 +26,9 @@ inline constexpr auto kParticleBoundaryNames =
                                             {ParticleBoundary::thermal, "thermal"}});
 
 /// What drives a conductor: a voltage source, a voltage source behind a series RLC circuit, or a current
-/// source. A floating conductor has a current source of 0.
-enum class DriveType { voltage, series, current };
+/// source. A floating conductor has a current source of 0. A `sensed` wall has a voltage source with remote
+/// sensing: it holds the mean potential of a plane in the box.
+enum class DriveType { voltage, series, current, sensed };
 
 struct Circuit {
   DriveType drive_type = DriveType::voltage;
@@ -45,6 +46,8 @@ struct Surface {
   double permittivity = 1;
   Formula drive;  ///< the voltage or the current of a conductor's source
   Circuit circuit;
+  double sensed_at =
+      0;  ///< for DriveType::sensed: the coordinate of the plane, which is parallel to the wall
   /// One for each species. If the list is empty, `prepare` chooses `default_particle_boundary`.
   std::vector<ParticleBoundary> particle_boundaries;
   double temperature = 0;  ///< for a thermal surface. If it is 0, `prepare` chooses one for each species
@@ -90,6 +93,8 @@ struct Source {
   int surface = -1;  ///< −1 for a source in the volume
   Formula rate;      ///< real particles of each product, per m² or per m³, and per second
   std::vector<Product> products;
+  /// If surfaces are listed, the source returns the net charge that they absorb, and `rate` is its limit.
+  std::vector<int> balances;
 
   double mean_rate = 0;  ///< set by `prepare`: an estimate of the macro-particles of each product per second
 

@@ -27,6 +27,25 @@ void validate_source_species(const Problem& problem, const Source& source, Findi
   }
 }
 
+void validate_balance(const Problem& problem, const Source& source, Findings& findings) {
+  if (source.balances.empty()) return;
+  const std::string key = source.key() + ".balances";
+  findings.require(source.products.size() == 1 && problem.species[source.products[0].species].charge != 0,
+                   key, "such a source returns charge, so it needs one species, which has a charge.");
+  for (const int index : source.balances) {
+    const Surface& surface = problem.surfaces[index];
+    if (std::ranges::count(source.balances, index) > 1)
+      return findings.error(key, fmt::format("'{}' is named twice. Name it once.", surface.name));
+    if (std::ranges::count(surface.particle_boundaries, ParticleBoundary::absorb) == 0)
+      findings.error(key, fmt::format("'{}' absorbs no species. Take it off the list.", surface.name));
+    for (const Source* other = problem.sources.data(); other != &source; ++other) {
+      if (std::ranges::count(other->balances, index) > 0)
+        findings.error(key, fmt::format("{} balances '{}' too, so its charge would return twice. Keep one.",
+                                        other->key(), surface.name));
+    }
+  }
+}
+
 void validate_direction(const Problem& problem, const Source& source, Findings& findings) {
   if (source.surface < 0 || problem.surfaces[source.surface].is_object()) return;
   const int side = problem.surfaces[source.surface].side;
@@ -174,6 +193,7 @@ void validate_sources(const Problem& problem, Findings& findings) {
   for (const Source& source : problem.sources) {
     validate_source_species(problem, source, findings);
     if (!findings.are_valid({source.key() + ".species", "time", "boundary", "object"})) continue;
+    validate_balance(problem, source, findings);
     validate_direction(problem, source, findings);
     validate_later_velocities(problem, source, findings);
     validate_rate(problem, source, findings);

@@ -21,8 +21,21 @@ void validate_circuits(const Problem& problem, Findings& findings) {
     findings.error(drive_key(surface), fmt::format("{}, so this cannot vary with position. Use t alone.",
                                                    surface.circuit.drive_type == DriveType::current
                                                        ? "the current goes to the whole conductor"
+                                                   : surface.circuit.drive_type == DriveType::sensed
+                                                       ? "it is the mean of a plane"
                                                        : "a conductor on a circuit has one potential"));
   }
+}
+
+void validate_sensed_plane(const Problem& problem, const Surface& wall, Findings& findings) {
+  const std::string key = wall.key() + ".potential_at";
+  if (wall.circuit.drive_type != DriveType::sensed || !findings.is_valid(key)) return;
+  const int axis = wall.side / 2;
+  const double low = problem.grid.coordinate(axis, 0);
+  const double high = problem.grid.coordinate(axis, 1);
+  if (!(wall.sensed_at > low && wall.sensed_at < high))
+    findings.error(key, fmt::format("the plane must lie between the walls, at {:.4g} m < {} < {:.4g} m.", low,
+                                    kAxisNames[axis], high));
 }
 
 void validate_open_sides(const Problem& problem, Findings& findings) {
@@ -126,6 +139,7 @@ void validate_surfaces(const Problem& problem, Findings& findings) {
   validate_open_sides(problem, findings);
   if (problem.surfaces.empty() || !findings.are_valid({"grid", "boundary", "object"})) return;
   if (problem.embedded_boundary) validate_thickness(problem, findings);
+  for (const Surface& surface : problem.surfaces) validate_sensed_plane(problem, surface, findings);
   for (int index = 0; findings.is_valid("time") && index < std::ssize(problem.surfaces); ++index)
     validate_drive(problem, index, findings);
   for (const Source& source : problem.sources) {

@@ -161,6 +161,9 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
            "z_high. A conductor has a given potential (Dirichlet). A symmetry plane has no normal field (Neumann). "
            "Either all sides are open, or no side is open. An axis without boundary tables is periodic."},
   TONKS_SURFACE_KEYS("boundary", "reflect at a symmetry plane; absorb at other sides"),
+  {.path = "boundary.NAME.potential_at", .type = Type::real, .unit = "m", .otherwise = "none: on the wall itself",
+   .help = "The coordinate of a plane that is parallel to the wall. In each step, the wall takes the potential with "
+           "which the mean potential of this plane equals `potential`."},
 
   {.path = "object.NAME.inside", .type = Type::profile,
    .help = "A condition that is true inside the object, such as \"x^2 + y^2 < r^2\"."},
@@ -181,6 +184,9 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
   {.path = "source.NAME.rate", .type = Type::field, .unit = "m^-3 s^-1", .range = kNotNegative,
    .otherwise = "required without `wall`",
    .help = "The number of real particles of each species that a volume source creates per unit of volume and time."},
+  {.path = "source.NAME.balances", .type = Type::text, .shape = Shape::list, .otherwise = "none",
+   .help = "The names of sides and objects. The source then returns the net charge that these surfaces absorb, as "
+           "the cathode of a discharge does. `rate` or `flux` gives the shape of the source and its upper limit."},
   {.path = "source.NAME.temperature", .type = Type::field, .shape = Shape::one_or_three, .unit = "eV",
    .range = kNotNegative, .fallback = "0",
    .help = "The temperature of the Maxwellian from which new particles are drawn. A source on a surface emits the "

@@ -23,6 +23,14 @@ void read_products(const Section& section, const Section& top, const Problem& pr
   }
 }
 
+void read_balanced_surfaces(const Entry& list, const Section& top, const Problem& problem, Source& source) {
+  for (const Entry& item : list.items()) {
+    if (const int surface = read_surface_name(item, top, problem); surface >= 0)
+      source.balances.push_back(surface);
+  }
+  if (list.is_list() && list.items().empty()) list.fail("the list is empty. Name a side or an object.");
+}
+
 }  // namespace
 
 void read_sources(const Section& top, Problem& problem) {
@@ -37,6 +45,7 @@ void read_sources(const Section& top, Problem& problem) {
     }
     source.rate = section[from_surface ? "flux" : "rate"].formula();
     read_products(section, top, problem, source);
+    if (section.has("balances")) read_balanced_surfaces(section["balances"], top, problem, source);
     if (section.is_valid()) problem.sources.push_back(std::move(source));
   }
 }

@@ -38,6 +38,15 @@ void read_electrical(const Section& section, const std::string& cause, const cha
                   fmt::format("{} is no conductor", what));
 }
 
+void read_sensed_plane(const Section& section, Surface& wall) {
+  if (!section.has("potential_at")) return;
+  if (!wall.is_conductor()) return section.exclude("field", {"potential_at"}, "the side is no conductor");
+  if (wall.has_circuit())
+    return section.forbid({"potential_at"}, "the wall floats, or has a circuit or a current source");
+  wall.circuit.drive_type = DriveType::sensed;
+  wall.sensed_at = section["potential_at"].real();
+}
+
 void read_walls(const Section& top, Problem& problem) {
   const Grid& grid = problem.grid;
   const std::vector<std::string> sides(kSideNames.begin(), kSideNames.end());
@@ -64,6 +73,7 @@ void read_walls(const Section& top, Problem& problem) {
     Surface wall{.name = sides[side], .material = section["field"].choice(kWallMaterialNames), .side = side};
     read_electrical(section, "field", wall.material == Material::open ? "an open side" : "a symmetry plane",
                     wall);
+    read_sensed_plane(section, wall);
     problem.surfaces.push_back(std::move(wall));
   }
 }

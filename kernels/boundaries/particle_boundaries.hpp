@@ -25,8 +25,7 @@ class ParticleBoundaries {
 
   /// Call this before the pushes of a step.
   void begin_step(i64 step);
-  /// Call this after the push of a species. It moves the boundary
-  /// candidates to x(n + 1), and deposits the
+  /// Call this after the push of a species. It moves the boundary candidates to x(n + 1), and deposits the
   /// candidates that are not absorbed.
   void push_candidates(int species, i64 step);
   /// Call this in every step, after `push_candidates` if the species was pushed. It creates the secondaries

@@ -26,7 +26,8 @@ constexpr i64 kSampleEvery = 4 * kFirstSteps;
 bool is_undriven(const Problem& problem) {
   const auto is_passive = [](const Surface& one) {
     return std::ranges::count(one.particle_boundaries, ParticleBoundary::thermal) == 0 &&
-           one.drive.is_zero() && one.material != Material::open;
+           one.drive.is_zero() && one.circuit.drive_type != DriveType::sensed &&
+           one.material != Material::open;
   };
   return problem.fields.self_consistent && problem.sources.empty() && problem.emissions.empty() &&
          problem.collisions.empty() && problem.fields.electric.is_zero() &&
@@ -73,11 +74,12 @@ SharedFailure runaway(const char* when, i64 step, const Species& species, const 
 
 RunMonitor::RunMonitor(const RunContext& run, const std::vector<Population>& populations,
                        const ParticleBoundaries& boundaries, const MonteCarloCollisions& collisions,
-                       std::function<void(const std::string&)> warn)
+                       const Sources& sources, std::function<void(const std::string&)> warn)
     : run_(run),
       populations_(populations),
       boundaries_(boundaries),
       collisions_(collisions),
+      sources_(sources),
       warn_(std::move(warn)),
       stability_(run, populations, boundaries),
       undriven_(is_undriven(run.problem)),
@@ -213,7 +215,19 @@ void RunMonitor::check(i64 step) {
         is_many(i, all[i].unresolved))
       check_cells(step, i, sample(i), 10 * growth > own.alive || step % kCheckEvery != 0 || step == 0);
   }
+  for (int i = 0; i < std::ssize(run_.problem.sources); ++i) check_backlog(step, i);
   for (int i = 0; i < std::ssize(species_); ++i) check_density(step, i, all[i]);
+}
+
+void RunMonitor::check_backlog(i64 step, int index) {
+  const Source& source = run_.problem.sources[index];
+  const auto backlog = static_cast<double>(sources_.backlog(index));
+  // The limit may bind for a few steps, as when sub-cycled ions arrive together.
+  if (backlog < 100 * std::max(source.mean_rate * run_.problem.time_step, 1.0)) return;
+  warn_once(source.rate_key(), 0, step,
+            fmt::format("this limit has held back {:.0f} macro-particles, so the source does not balance its "
+                        "surfaces. Raise it.",
+                        backlog));
 }
 
 void RunMonitor::require_valid(i64 step) {

@@ -11,6 +11,7 @@
 #include "kernels/boundaries/particle_boundaries.hpp"
 #include "kernels/collisions/monte_carlo_collisions.hpp"
 #include "kernels/diagnostics/stability.hpp"
+#include "kernels/sources/sources.hpp"
 
 namespace tonks {
 
@@ -30,7 +31,7 @@ class RunMonitor {
 
   RunMonitor(const RunContext& run, const std::vector<Population>& populations,
              const ParticleBoundaries& boundaries, const MonteCarloCollisions& collisions,
-             std::function<void(const std::string&)> warn);
+             const Sources& sources, std::function<void(const std::string&)> warn);
 
   /// Measures the state of step 0, which `validate` has judged.
   void start();
@@ -86,6 +87,7 @@ class RunMonitor {
   LocalPlasma sample(int index);
   void check_cells(i64 step, int index, const LocalPlasma& plasma, bool may_grow);
   void check_collisions(i64 step, int index, const std::vector<CollisionCounts>& counts, i64 pushed);
+  void check_backlog(i64 step, int index);
   void check_tables(i64 step, int set, const CollisionCounts& counts);
   [[nodiscard]] bool is_many(int index, u64 count) const;
   [[nodiscard]] bool has_warned(const std::string& key, int cause) const;
@@ -95,6 +97,7 @@ class RunMonitor {
   const std::vector<Population>& populations_;
   const ParticleBoundaries& boundaries_;
   const MonteCarloCollisions& collisions_;
+  const Sources& sources_;
   std::function<void(const std::string&)> warn_;
   StabilityDiagnostic stability_;
   bool undriven_;

@@ -15,6 +15,7 @@ inline constexpr int kHostDrives = 8;
 struct ElectrodeState {
   int surface;
   int host_slot;  ///< the index of the drive among those that the host evaluates, or −1
+  int plane_row;  ///< the row of CircuitTask::sums that has the potential of its SensedPlane, or −1
   Circuit circuit;
   FormulaView drive;
   double nodes;
@@ -23,6 +24,7 @@ struct ElectrodeState {
   Bdf2History charge;
   Bdf2History current;
 };
+
 struct ConductorNode {
   int node;
   int conductor;
@@ -107,6 +109,7 @@ struct CircuitTask {
 struct SolveCircuit : CircuitTask {
   [[nodiscard]] TONKS_HOST_DEVICE double residual(int conductor) const {
     const ElectrodeState electrode = electrodes[conductor];
+    if (electrode.plane_row >= 0) return drives(electrode, {}) - volts * sums[electrode.plane_row][1];
     const double charge = charge_of(conductor, electrode);
     if (sets_charge(electrode.circuit, step)) return delivered_charge(electrode) - charge;
     return drives(electrode, {}) - electrode.potential -

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/base/error.hpp"
 #include "core/grid/embedded_boundary.hpp"
 #include "core/grid/metric.hpp"
 #include "core/problem/scales.hpp"
@@ -57,8 +58,11 @@ struct ChargeAndPotential {
   PotentialView view;
   const ConductorNode* nodes;
   const int* starts;
+  int conductors;
+  const SensedPlane* planes;
 
   TONKS_HOST_DEVICE Vec<double, 2> operator()(int conductor, i64 k) const {
+    if (conductor >= conductors) return {{0, planes[conductor - conductors].term(view, k)}};
     if (k >= starts[conductor + 1] - starts[conductor]) return {};
     const int node = nodes[starts[conductor] + k].node;
     return {{view.gauss_residual(view.nodes.point(node)), view.values[node]}};
@@ -87,6 +91,15 @@ bool is_evaluated_on_host(const Problem& problem, const Formula& drive) {
   return drive.uses(kTime) && !drive.uses(0) && !drive.uses(1) && !drive.uses(2) && !simple_line;
 }
 
+/// `gain` is the change of the wall's potential for 1 V on its plane.
+void require_control(const Surface& wall, double gain) {
+  if (std::abs(gain) < 1e4) return;
+  throw UsageError(
+      wall.key() +
+      ".potential_at: the wall cannot set the potential of this plane, because a conductor shields "
+      "the plane or holds it too. Move the plane towards the wall.");
+}
+
 double coulombs_per_unit(const Problem& problem) {
   return scales_of(problem).charge_density * Metric(problem.grid).cell_volume();
 }
@@ -97,6 +110,8 @@ Electrodes::Electrodes(Device& device, const Problem& problem, const PotentialVi
     : device_(device), problem_(problem), view_(view), formulas_(device) {
   std::vector<ConductorNode> nodes;
   std::vector<int> starts{0};
+  std::vector<SensedPlane> planes;
+  const auto conductors = static_cast<int>(std::ranges::count_if(problem.surfaces, &Surface::is_conductor));
   i64 longest = 0;
   for (int i = 0; i < std::ssize(problem.surfaces); ++i) {
     const Surface& surface = problem.surfaces[i];
@@ -107,18 +122,22 @@ Electrodes::Electrodes(Device& device, const Problem& problem, const PotentialVi
     for (const int node : own) nodes.push_back({node, conductor});
     starts.push_back(static_cast<int>(nodes.size()));
     longest = std::max(longest, std::ssize(own));
+    const bool senses = surface.circuit.drive_type == DriveType::sensed;
+    if (senses) longest = std::max(longest, planes.emplace_back(problem.grid, surface).nodes.count());
     const bool on_host =
         is_evaluated_on_host(problem, surface.drive) && std::ssize(host_drives_) < kHostDrives;
-    electrodes_.push_back({i, on_host ? static_cast<int>(host_drives_.size()) : -1, surface.circuit,
+    electrodes_.push_back({i, on_host ? static_cast<int>(host_drives_.size()) : -1,
+                           senses ? conductors + static_cast<int>(planes.size()) - 1 : -1, surface.circuit,
                            formulas_.add(surface.drive), static_cast<double>(own.size())});
     if (on_host) host_drives_.push_back(i);
   }
   nodes_ = Buffer<ConductorNode>(device, nodes);
   starts_ = Buffer<int>(device, starts);
   if (!problem.embedded_boundary) wall_edges_ = Buffer<WallEdge>(device, wall_edges_of(nodes));
-  sum_ = Summation<Vec<double, 2>>(device, longest, static_cast<int>(electrodes_.size()));
+  planes_ = Buffer<SensedPlane>(device, planes);
+  sum_ = Summation<Vec<double, 2>>(device, longest, conductors + static_cast<int>(planes.size()));
   state_ = Buffer<ElectrodeState>(device, electrodes_);
-  sums_ = Buffer<Vec<double, 2>>(device, state_.size());
+  sums_ = Buffer<Vec<double, 2>>(device, conductors + planes_.size());
   readings_ = Buffer<HistoryRow::OfElectrode>(device, state_.size());
   circuits_on_device_ = Buffer<int>(device, circuits_);
   unit_potentials_ = RealBuffer(device, std::ssize(circuits_) * view.nodes.count(), view.values.precision);
@@ -186,38 +205,46 @@ void Electrodes::tabulate(i64 first, i64 steps, double* potentials) const {
 }
 
 void Electrodes::measure() const {
-  sum_(ChargeAndPotential{view_, nodes_.data(), starts_.data()}, sums_.data());
+  sum_(ChargeAndPotential{view_, nodes_.data(), starts_.data(), static_cast<int>(electrodes_.size()),
+                          planes_.data()},
+       sums_.data());
 }
 
 void Electrodes::compute_capacitances(const std::function<void(const Voltages&)>& solve) {
   const std::size_t bytes = view_.nodes.count() * bytes_of(view_.values.precision);
   std::vector<double> capacitances;
+  std::vector<std::vector<Vec<double, 2>>> unit_sums;
   for (std::size_t k = 0; k < circuits_.size(); ++k) {
     solve({.alone = circuits_[k]});
     device_.copy(static_cast<char*>(unit_potentials_.data()) + k * bytes, view_.values.data, bytes);
     measure();
-    for (const Vec<double, 2>& sums : sums_.download())
-      capacitances.push_back(coulombs_per_unit(problem_) * sums[0]);
+    unit_sums.push_back(sums_.download());
+    for (std::size_t e = 0; e < electrodes_.size(); ++e)
+      capacitances.push_back(coulombs_per_unit(problem_) * unit_sums[k][e][0]);
   }
   capacitances_ = Buffer<double>(device_, capacitances);
-  invert_circuits(capacitances);
+  invert_circuits(unit_sums);
 }
 
-void Electrodes::invert_circuits(const std::vector<double>& capacitances) {
+void Electrodes::invert_circuits(const std::vector<std::vector<Vec<double, 2>>>& unit_sums) {
   const auto size = static_cast<int>(circuits_.size());
+  const auto element = [&](int step, int k, int j) {
+    const ElectrodeState& own = electrodes_[circuits_[k]];
+    if (own.plane_row >= 0) return scales_of(problem_).potential * unit_sums[j][own.plane_row][1];
+    const double capacitance = coulombs_per_unit(problem_) * unit_sums[j][circuits_[k]][0];
+    if (sets_charge(own.circuit, step)) return capacitance;
+    return (j == k ? 1 : 0) + impedance(own.circuit, step, problem_.time_step) * capacitance;
+  };
   std::vector<double> inverses;
   for (int step = 0; step < 3; ++step) {
     std::vector<double> matrix;
+    for (int k = 0; k < size * size; ++k) matrix.push_back(element(step, k / size, k % size));
+    const std::vector<double> inverse = inverse_of(matrix, size);
     for (int k = 0; k < size; ++k) {
-      const Circuit& circuit = electrodes_[circuits_[k]].circuit;
-      for (int j = 0; j < size; ++j) {
-        const double capacitance = capacitances[j * electrodes_.size() + circuits_[k]];
-        matrix.push_back(sets_charge(circuit, step)
-                             ? capacitance
-                             : (j == k ? 1 : 0) + impedance(circuit, step, problem_.time_step) * capacitance);
-      }
+      const ElectrodeState& own = electrodes_[circuits_[k]];
+      if (own.plane_row >= 0) require_control(problem_.surfaces[own.surface], inverse[k * size + k]);
     }
-    for (const double element : inverse_of(matrix, size)) inverses.push_back(element);
+    inverses.insert(inverses.end(), inverse.begin(), inverse.end());
   }
   inverses_ = Buffer<double>(device_, inverses);
 }

@@ -7,6 +7,7 @@
 #include "kernels/backend/summation.hpp"
 #include "kernels/boundaries/particle_boundaries.hpp"
 #include "kernels/fields/line_step.hpp"
+#include "kernels/fields/sensed_plane.hpp"
 
 namespace tonks {
 
@@ -28,6 +29,7 @@ namespace tonks {
 ///    capacitance matrix.
 /// 3. Add Σ ΔV_k·φ_k to φ. The unit potential φ_k is the solution for 1 V on electrode k, without space
 ///    charge.
+/// A wall with remote sensing has the equation ⟨φ⟩ + Σ ΔV_k·⟨φ_k⟩ = U, where ⟨…⟩ is the mean on its plane.
 /// The circuits use SI units.
 class Electrodes {
  public:
@@ -49,6 +51,8 @@ class Electrodes {
   /// φ_wall/dx² to the source on the nodes next to each wall.
   void add_to_source(const Voltages& voltages) const { apply(voltages, true); }
 
+  /// Whether a wall has remote sensing.
+  [[nodiscard]] bool senses() const { return planes_.size() > 0; }
   /// Whether any potential may differ from that of the step before.
   [[nodiscard]] bool has_changed(i64 step) const;
 
@@ -89,7 +93,8 @@ class Electrodes {
   [[nodiscard]] CircuitTask circuit_task(i64 step) const;
   [[nodiscard]] bool needs_readings(i64 step, bool measure_currents) const;
   void measure() const;
-  void invert_circuits(const std::vector<double>& capacitances);
+  /// `unit_sums` has the content of `sums_` for each unit potential.
+  void invert_circuits(const std::vector<std::vector<Vec<double, 2>>>& unit_sums);
 
   Device& device_;
   const Problem& problem_;
@@ -100,11 +105,14 @@ class Electrodes {
   Buffer<ConductorNode> nodes_;
   Buffer<int> starts_;           ///< where the nodes of each conductor begin
   Buffer<WallEdge> wall_edges_;  ///< in the order of their inner nodes; empty if there are objects
+  Buffer<SensedPlane> planes_;
   Summation<Vec<double, 2>> sum_;
   bool measured_ = false;  ///< whether `sums_` belongs to the last solve
   Buffer<ElectrodeState> state_;
   Buffer<SpeciesTallies> species_tallies_;
-  Buffer<Vec<double, 2>> sums_;  ///< the sums of charge and potential over the nodes of each conductor
+  /// The sums of charge and potential over the nodes of each conductor, and then the mean potential of each
+  /// plane.
+  Buffer<Vec<double, 2>> sums_;
   Buffer<HistoryRow::OfElectrode> readings_;
   std::vector<int> circuits_;  ///< the indices of the conductors that have a circuit
   Buffer<int> circuits_on_device_;

@@ -170,7 +170,8 @@ bool FieldSolver::solve_in_one_kernel([[maybe_unused]] i64 step, [[maybe_unused]
   const Numerics& numerics = problem_.numerics;
   if (!device_.is_gpu() || !device_.tuning().graphs || !problem_.fields.self_consistent ||
       numerics.shape != 1 || numerics.smoothing > 0 || numerics.scheme != Scheme::momentum_conserving ||
-      std::ssize(emitted_fields_) >= LineStep::kMaxFields || line_solver_obstacle(problem_))
+      std::ssize(emitted_fields_) >= LineStep::kMaxFields || electrodes_.senses() ||
+      line_solver_obstacle(problem_))
     return false;
   LineStep task{
       charge_.counting_view(step), electrodes_.line_task(step, measure_currents), {{{field_.view(), 0}}}, 1};
@@ -214,6 +215,7 @@ std::optional<std::string> FieldSolver::persistent_obstacle(const Problem& probl
   if (!problem.fields.self_consistent) return "fields.self_consistent is false";
   if (problem.numerics.smoothing > 0) return "numerics.smoothing is not 0";
   for (const Surface& surface : problem.surfaces) {
+    if (surface.circuit.drive_type == DriveType::sensed) return surface.name + " has potential_at";
     if (surface.has_circuit()) return surface.name + " floats, or has a circuit or a current source";
   }
   return std::nullopt;

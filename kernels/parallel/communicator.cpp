@@ -50,8 +50,7 @@ bool Communicator::is_direct(bool gpu) const {
 }
 
 Partition Communicator::partition(i64 count, i64 dealt) const {
-  const i64 first = (rank_ + size_ - dealt % size_) % size_;
-  return {first, size_, (count + size_ - 1 - first) / size_};
+  return Partition::of_rank(rank_, size_, count, dealt);
 }
 
 int Communicator::rank_on_node() const {

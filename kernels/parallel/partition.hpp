@@ -11,6 +11,12 @@ struct Partition {
   i64 stride;
   i64 count;
 
+  /// The share of a rank of `total` items, if `dealt` items were distributed before them.
+  TONKS_HOST_DEVICE static Partition of_rank(int rank, int ranks, i64 total, i64 dealt) {
+    const i64 first = (rank + ranks - dealt % ranks) % ranks;
+    return {first, ranks, (total + ranks - 1 - first) / ranks};
+  }
+
   /// The global number of this rank's kth item.
   TONKS_HOST_DEVICE i64 operator[](i64 k) const { return first + k * stride; }
   /// The inverse of operator[]. Returns −1 for an item of another rank.

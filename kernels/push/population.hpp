@@ -47,8 +47,8 @@ struct Population {
   /// The device memory that a species takes.
   static i64 bytes(const RunContext& run, const Species& species);
 
-  /// Reserves memory for `count` more particles. Throws if there
-  /// is not enough memory. The census must be up to date.
+  /// Reserves memory for `count` more particles. Throws if there is not enough memory. The census must be up
+  /// to date.
   void reserve(i64 count);
 
   /// Call this before a step changes the species. If it `is_pushed` in this step, its charge becomes 0.
@@ -99,7 +99,7 @@ struct Population {
   double density_per_count;  ///< the density, in m⁻³, of one count of `charge` in a whole cell
 
   i64 created = 0;   ///< the macro-particles created since t = 0
-  i64 injected = 0;  ///< those of them that sources have created. This count is always up to date
+  i64 injected = 0;  ///< those that sources of a known rate have created; always up to date
   i64 lost = 0;      ///< the macro-particles that collisions have removed
   i64 pushes = 0;
   i64 entered_pushes = 0;  ///< the sum of `entered` over all pushes

@@ -56,7 +56,7 @@ struct Birthplace {
 };
 
 struct Draw {
-  i64 count;
+  Injection planned;
   double velocity_unit;
   double mass;
   double inverse_c_squared;
@@ -65,15 +65,11 @@ struct Draw {
   RandomStream velocities;
   std::array<FormulaView, 3> temperature;
   std::array<FormulaView, 3> drift;
-  Partition partition;
   i64 first;  ///< the first of this rank's particles that is drawn
   Newborn* drawn;
-  i64 born;      ///< the number of particles that the source has created before
   i64 numbered;  ///< the number of particles of the species that were loaded or injected before
   const i64* tracked;
   i64 tracks;
-  double owed;
-  double expected;
   double start;
   double duration;
 
@@ -87,13 +83,15 @@ struct Draw {
   }
 
   TONKS_HOST_DEVICE void operator()(i64 own) const {
-    if (own >= count) return;
+    const Injection injection = planned.resolved();
+    const Partition partition = injection.partition();
+    if (first + own >= partition.count) return;
     const i64 k = partition[first + own];
-    const Hit from = birthplace(places.words(born + k));
-    const double passed = std::min((static_cast<double>(k + 1) - owed) / expected, 1.0);
+    const Hit from = birthplace(places.words(injection.before + k));
+    const double passed = std::min((static_cast<double>(k + 1) - injection.owed) / injection.expected, 1.0);
     const SpacetimePoint where =
         spacetime_point(birthplace.shapes.grid, from.point, start + passed * duration);
-    const std::array<u64, 6> words = velocities.words(born + k);
+    const std::array<u64, 6> words = velocities.words(injection.before + k);
     const std::array<double, 4> uniform{to_uniform(words[0]), to_uniform(words[1]), to_uniform(words[2]),
                                         to_uniform(words[3])};
     const auto mean = make_vec<3>([&](int axis) { return drift[axis](where) / velocity_unit; });
@@ -112,11 +110,12 @@ struct Inject {
   BoundaryPush boundary_push;
   Depositor depositor;
   const Newborn* drawn;
-  i64 count;
+  Injection planned;
+  i64 first;
   u64* next_slot;
 
   TONKS_HOST_DEVICE void operator()(i64 k) const {
-    if (k >= count) return;
+    if (first + k >= planned.resolved().partition().count) return;
     const Newborn own = drawn[k];
     const i64 slot = BirthSlots{boundary_push.particles, next_slot}.take();
     if (slot >= 0 && boundary_push.start_particle(slot, own.id, own.track, own.from, own.u, own.left))
@@ -133,7 +132,8 @@ int emitter_bit(const Problem& problem, const Source& source) {
   return surface.material != Material::symmetry ? 1 << surface.side : 0;
 }
 
-Injector::Injector(const RunContext& run, const Source& source, const LevelSetView& shapes)
+Injector::Injector(const RunContext& run, const Source& source, const LevelSetView& shapes,
+                   const ParticleBoundaries& boundaries)
     : run_(run),
       source_(source),
       steps_(source.surface >= 0 ? run.problem.species[source.products.front().species].subcycle : 1),
@@ -141,13 +141,15 @@ Injector::Injector(const RunContext& run, const Source& source, const LevelSetVi
       facets_(run.device, map_.facets()),
       formulas_(run.device),
       shapes_(shapes),
-      draws_ahead_(defers_counts(run) && !source.rate.uses(kTime)) {
+      draws_ahead_(defers_counts(run) && !source.rate.uses(kTime) && source.balances.empty()) {
+  if (!source.balances.empty()) balance_.emplace(run, source, boundaries);
   for (const Source::Product& product : source.products) {
     // The number of a tracked particle depends on the other sources.
     draws_ahead_ = draws_ahead_ && run.problem.species[product.species].tracked.empty();
+    const std::vector<i64>& tracked = run.problem.species[product.species].tracked;
     products_.push_back({formulas_.add(product.temperature),
                          formulas_.add(product.drift),
-                         {run.device, run.problem.species[product.species].tracked}});
+                         {run.device, balance_ ? std::vector<i64>() : tracked}});
   }
 }
 
@@ -159,6 +161,7 @@ i64 Injector::bytes(const Problem& problem, const Source& source) {
 void Injector::serialize(Archive& archive) {
   archive.serialize(source_.key() + "/born", born_);
   archive.serialize(source_.key() + "/owed", owed_);
+  if (balance_) balance_->serialize(archive, source_.key());
 }
 
 void Injector::set_time(double time) {
@@ -189,12 +192,34 @@ Injector::Births Injector::count_births(i64 step) {
   return {static_cast<i64>(std::min(owed_ + expected, 1e18)), born_, owed_, expected, start};
 }
 
+Injection Injector::injection_of(const Births& births) const {
+  return {births.count,
+          births.before,
+          births.owed,
+          births.expected,
+          balance_ ? balance_->state().data() : nullptr,
+          run_.ranks.rank(),
+          run_.ranks.size()};
+}
+
+void Injector::begin_step(i64 step) {
+  births_ = (step + 1) % steps_ == 0 ? count_births(step) : Births{};
+  if (births_.expected == 0) return;
+  owed_ = births_.owed + births_.expected - static_cast<double>(births_.count);
+  born_ += births_.count;
+  if (!balance_) return;
+  balance_->decide(births_.count);
+  if (defers_counts(run_) && births_.count <= kMostUncounted) return;
+  const ChargeBalance::State decision = balance_->state().download()[0];
+  births_.count = decision.count;
+  births_.before = decision.before;
+}
+
 void Injector::draw(const Births& births, int product, i64 numbered, i64 first, Buffer<Newborn>& drawn) {
   const Problem& problem = run_.problem;
   const Species& species = problem.species[source_.products[product].species];
   const Product& own = products_[product];
-  const Partition partition = run_.ranks.partition(births.count, births.before);
-  const i64 count = std::min(partition.count - first, kBatch);
+  const i64 count = std::min(run_.ranks.partition(births.count, births.before).count - first, kBatch);
   if (count > drawn.size()) drawn = Buffer<Newborn>(run_.device, std::min(2 * count, kBatch));
   const double velocity_unit = scales_of(problem).velocity;
   const Birthplace birthplace{shapes_,
@@ -204,7 +229,7 @@ void Injector::draw(const Births& births, int product, i64 numbered, i64 first, 
                               facets_.data()};
   // A step without particles has the same launches as the others, so it needs no graph of its own.
   for_each(run_.device, std::max<i64>(count, 1),
-           Draw{count,
+           Draw{injection_of(births),
                 velocity_unit,
                 species.mass,
                 problem.numerics.inverse_c_squared() * velocity_unit * velocity_unit,
@@ -213,26 +238,19 @@ void Injector::draw(const Births& births, int product, i64 numbered, i64 first, 
                 {problem.numerics.seed, source_.key() + "." + species.name, Purpose::birth},
                 own.temperature,
                 own.drift,
-                partition,
                 first,
                 drawn.data(),
-                births.before,
                 numbered,
                 own.tracked.data(),
                 own.tracked.size(),
-                births.owed,
-                births.expected,
                 births.start,
                 problem.time_at(steps_)});
 }
 
 void Injector::inject(std::vector<Population>& populations, const ParticleBoundaries& boundaries, i64 step,
                       std::vector<i64>& numbered) {
-  if ((step + 1) % steps_ != 0) return;
-  const Births births = count_births(step);
+  const Births& births = births_;
   if (births.expected == 0) return;
-  owed_ = births.owed + births.expected - static_cast<double>(births.count);
-  born_ += births.count;
   const i64 count = run_.ranks.partition(births.count, births.before).count;
   Branches branches(run_.device);
   for (int i = 0; i < std::ssize(products_); ++i, branches.next()) {
@@ -246,11 +264,12 @@ void Injector::inject(std::vector<Population>& populations, const ParticleBounda
       if (first > 0 || !has_drawn_) draw(births, i, numbered[species], first, drawn);
       const i64 size = std::min(count - first, kBatch);
       for_each(run_.device, std::max<i64>(size, 1),
-               Inject{boundary_push, population.depositor(), drawn.data(), size, slots.next});
+               Inject{boundary_push, population.depositor(), drawn.data(), injection_of(births), first,
+                      slots.next});
     }
-    numbered[species] += births.count;
-    population.injected += births.count;
-    if (births.count > 0) population.dynamics.emitters |= emitter_bit(run_.problem, source_);
+    numbered[species] += balance_ ? 0 : births.count;
+    population.injected += balance_ ? 0 : births.count;
+    if (balance_ || births.count > 0) population.dynamics.emitters |= emitter_bit(run_.problem, source_);
     if (!draws_ahead_) continue;
     branches.next();
     draw(count_births(step + steps_), i, 0, 0, next);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "core/problem/source_map.hpp"
-#include "kernels/boundaries/particle_boundaries.hpp"
+#include "kernels/sources/charge_balance.hpp"
 
 namespace tonks {
 
@@ -17,7 +19,27 @@ struct Newborn {
   int track;
 };
 
+/// The particles of one injection, on all ranks.
+struct Injection {
+  i64 total;
+  i64 before;  ///< the number of particles that the source has created before
+  double owed;
+  double expected;
+  const ChargeBalance::State* decided;  ///< if it is not null, it replaces the other members
+  int rank;
+  int ranks;
+
+  [[nodiscard]] TONKS_HOST_DEVICE Injection resolved() const {
+    if (decided == nullptr) return *this;
+    return {decided->count, decided->before, 0.5, static_cast<double>(decided->count), nullptr, rank, ranks};
+  }
+  [[nodiscard]] TONKS_HOST_DEVICE Partition partition() const {
+    return ranks == 1 ? Partition{0, 1, total} : Partition::of_rank(rank, ranks, total, before);
+  }
+};
+
 /// Injects the particles of one source. The host computes their number, so it does not wait for the device.
+/// With a ChargeBalance, this number is only the limit.
 ///
 /// Let R(t) be the rate of the source, in macro-particles per second. Particle k = 0, 1, … is created at the
 /// time t at which
@@ -27,14 +49,19 @@ struct Newborn {
 /// from a volume source gets its starting position as x(n + 1).
 class Injector {
  public:
-  Injector(const RunContext& run, const Source& source, const LevelSetView& shapes);
+  Injector(const RunContext& run, const Source& source, const LevelSetView& shapes,
+           const ParticleBoundaries& boundaries);
 
   static i64 bytes(const Problem& problem, const Source& source);
 
-  /// For each species, `numbered` counts the particles that were
-  /// loaded or injected so far.
+  /// Counts the particles of a step. Call this before the step changes any tally.
+  void begin_step(i64 step);
+  /// For each species, `numbered` counts the particles that were loaded or injected so far.
   void inject(std::vector<Population>& populations, const ParticleBoundaries& boundaries, i64 step,
               std::vector<i64>& numbered);
+
+  /// The particles that the limit of a ChargeBalance has held back. Waits for the device.
+  [[nodiscard]] i64 backlog() const { return balance_ ? balance_->state().download()[0].backlog : 0; }
 
   void serialize(Archive& archive);
 
@@ -57,8 +84,12 @@ class Injector {
 
   static constexpr i64 kBatch = 1 << 16;
 
+  /// A GPU is not asked for the decision of a ChargeBalance whose limit is this number or less.
+  static constexpr i64 kMostUncounted = 1 << 14;
+
   /// Counts the particles of the injection in a step, after those of `born_`.
   Births count_births(i64 step);
+  [[nodiscard]] Injection injection_of(const Births& births) const;
   /// Draws this rank's particles of a product, from the number `first` on.
   void draw(const Births& births, int product, i64 numbered, i64 first, Buffer<Newborn>& drawn);
 
@@ -73,6 +104,8 @@ class Injector {
   DeviceFormulas formulas_;
   std::vector<Product> products_;
   LevelSetView shapes_;
+  std::optional<ChargeBalance> balance_;
+  Births births_;  ///< of the present step
   /// Drawing takes a GPU as long as a small push. So a steady source draws its next particles beside the
   /// push.
   bool draws_ahead_;

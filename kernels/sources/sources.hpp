@@ -10,10 +10,14 @@ class Sources {
   Sources(const RunContext& run, std::vector<Population>& populations, const ParticleBoundaries& boundaries)
       : populations_(populations), boundaries_(boundaries) {
     for (const Source& source : run.problem.sources)
-      injectors_.emplace_back(run, source, populations.front().shapes);
+      injectors_.emplace_back(run, source, populations.front().shapes, boundaries);
     for (const Species& species : run.problem.species) numbered_.push_back(species.count);
   }
 
+  /// Call this first in a step, while the tallies of the surfaces are totals over all ranks.
+  void begin_step(i64 step) {
+    for (Injector& injector : injectors_) injector.begin_step(step);
+  }
   /// Creates the particles of a step, and deposits their charge. Each source gets a new branch.
   void inject(i64 step, Branches& branches) {
     for (Injector& injector : injectors_) {
@@ -21,6 +25,9 @@ class Sources {
       injector.inject(populations_, boundaries_, step, numbered_);
     }
   }
+
+  /// See Injector::backlog.
+  [[nodiscard]] i64 backlog(int source) const { return injectors_[source].backlog(); }
 
   // The members of the concept Stage. ParticlePush and ParticleBoundaries own the counts of new particles.
   static constexpr const char* kName = "sources";

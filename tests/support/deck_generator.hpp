@@ -41,6 +41,12 @@ class DeckGenerator {
     if (below(2) == 0) set("fields.external_B=[0.003, '0.01 * x / L', 0]");
     if (below(2) == 0)
       set("source.s={{species=['electrons', 'ions'], rate='0.1 * n0 * omega_p', temperature='1 eV'}}");
+    // These features follow the seed, so they leave the other choices as they are.
+    if (senses_ && seed % 5 > 0) set("boundary.x_high.potential_at='{} * L'", 0.9 + 0.002 * seed);
+    if (absorbing_wall_ != nullptr && seed % 4 > 0)
+      set("source.neutralizer={{species='electrons', {}, balances='{}', temperature='3 eV'}}",
+          seed % 4 == 1 ? "wall='x_high', flux='n0 * v_t'" : "rate='0.3 * n0 * omega_p * x / L'",
+          absorbing_wall_);
     if (below(2) == 0) return;
     set("gas.argon={{mass='39.95 amu', temperature='300 K', pressure='20 Pa'}}");
     set("collisions.e={{species='electrons', gas='argon', cross_sections='builtin:argon', ions='ions'}}");
@@ -60,13 +66,20 @@ class DeckGenerator {
 
   void add_walls() {
     for (std::size_t axis = 0; axis < cells.size() && below(3) > 0; ++axis) {
-      set("boundary.{}_low={{field='conductor', {}}}", "xyz"[axis],
-          one_of({"potential='20 * sin(omega_p * t)'", "particles='thermal'", "particles='reflect'"}));
+      const std::string low =
+          one_of({"potential='20 * sin(omega_p * t)'", "particles='thermal'", "particles='reflect'"});
+      set("boundary.{}_low={{field='conductor', {}}}", "xyz"[axis], low);
       const std::string high =
           one_of({"field='symmetry'", "field='conductor'", "field='conductor', floating=true",
                   "field='conductor', potential='10 * sin(omega_p * t)', capacitance=1e-12, resistance=50"});
       set("boundary.{}_high={{{}}}", "xyz"[axis], high);
       grounded_ = true;
+      if (axis == 0) {
+        senses_ = high == "field='conductor'";
+        absorbing_wall_ = low.starts_with("potential") ? "x_low"
+                          : high != "field='symmetry'" ? "x_high"
+                                                       : nullptr;
+      }
       emitter_ = "x_low";
       absorbs_ = absorbs_ || high != "field='symmetry'";
     }
@@ -94,6 +107,8 @@ class DeckGenerator {
   std::mt19937 random_;
   bool grounded_ = false;  ///< whether a wall has a given potential
   bool absorbs_ = false;
+  bool senses_ = false;  ///< whether x_high can have potential_at
+  const char* absorbing_wall_ = nullptr;
   const char* emitter_ = nullptr;  ///< a surface that can have a source
 };
 

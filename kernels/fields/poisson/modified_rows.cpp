@@ -33,8 +33,8 @@ class RowProbe {
     plain_.materials = {};
     real_ = plain_;
     const EmbeddedBoundary& boundary = *problem.embedded_boundary;
-    real_.materials.permittivity =
-        permittivity_.data();  // Gauss's law needs only the coefficients of the edges
+    // Gauss's law needs only the coefficients of the edges.
+    real_.materials.permittivity = permittivity_.data();
     for (int axis = 0; axis < view.grid.dimensions; ++axis) {
       real_.materials.edge_coefficient[axis] = boundary.edge_coefficient[axis].data();
       if (!boundary.charge_transfer[axis].empty())
@@ -116,7 +116,11 @@ std::vector<bool> conductor_nodes(const Problem& problem) {
 }
 
 std::optional<i64> estimate_capacitance_bytes(const Problem& problem) {
-  i64 rows = 0;
+  const auto is_conducting_wall = [](const Surface& one) { return !one.is_object() && one.is_conductor(); };
+  const int changed_ends = std::ranges::any_of(problem.surfaces, is_conducting_wall) ? 0
+                           : problem.grid.is_periodic()                              ? 2
+                                                                                     : 1;
+  i64 rows = changed_ends * line_count(problem.grid);
   for (const std::uint16_t skin : problem.embedded_boundary->skin) {
     if (skin != 0) rows += problem.surfaces[skin - 1].is_conductor() ? 1 : 2;
   }

@@ -161,7 +161,8 @@ TEST(CommandLine, OnlyTheGridAndTheParticlesMakeADeckSmall) {
   EXPECT_FALSE(reason_for_cpu(thermal_problem({64}, {"species.electrons.per_cell=1000"})));
   EXPECT_FALSE(reason_for_cpu(thermal_problem({64, 64}, {"species.electrons.per_cell=0.1"})));
   EXPECT_FALSE(reason_for_cpu(
-      thermal_problem({64}, few + Overrides{"source.s={species='electrons', rate='n0 * omega_p'}"})));
+      thermal_problem({64}, few + Overrides{"fields={self_consistent=false}",
+                                            "source.s={species='electrons', rate='n0 * omega_p'}"})));
 }
 
 TEST_P(GpuProgram, AutoTakesTheCpuForATinyDeckUnlessItsRunBeganOnTheGpu) {

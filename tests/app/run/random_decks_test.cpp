@@ -39,6 +39,10 @@ TEST(DeckGenerator, UsesEachFeatureInSeveralDecks) {
         has([](const Surface& one) { return one.circuit.drive_type == DriveType::series; });
     decks["current source"] +=
         has([](const Surface& one) { return one.circuit.drive_type == DriveType::current; });
+    decks["remote sensing"] +=
+        has([](const Surface& one) { return one.circuit.drive_type == DriveType::sensed; });
+    decks["charge balance"] +=
+        std::ranges::all_of(problem.sources, [](const Source& one) { return one.balances.empty(); }) ? 0 : 1;
     decks["emission"] += problem.emissions.empty() ? 0 : 1;
     decks["sources"] += problem.sources.empty() ? 0 : 1;
     const auto emits_from = [&](bool object) {

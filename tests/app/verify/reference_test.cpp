@@ -48,7 +48,7 @@ TONKS_ON_BOTH_DEVICES(Verify);
 
 TEST_P(Verify, PrintsARowForEachQuantityAndWritesJson) {
   const Outcome outcome = run_program({beside_program("tonks-verify"), "--device", GetParam(), "--seeds", "2",
-                                       "--json", "found.json", "gyration", "exb_drift"},
+                                       "--json", "found.json", "--keep", "runs", "gyration", "exb_drift"},
                                       scratch());
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(std::count(outcome.out.begin(), outcome.out.end(), '\n'), 1 + 2 * 3);
@@ -57,6 +57,11 @@ TEST_P(Verify, PrintsARowForEachQuantityAndWritesJson) {
   const auto json = nlohmann::json::parse(contents(scratch() / "found.json"));
   EXPECT_EQ(json["passed"], true);
   EXPECT_NEAR(json["cases"][3]["measurements"][0]["measured"].get<double>(), 1e5, 500);
+  EXPECT_EQ(Table(scratch() / "runs/exb_drift_1.out/history.csv")["step"].front(), 0);
+  const Outcome again =
+      run_program({beside_program("tonks-verify"), "--keep", "runs", "gyration"}, scratch());
+  EXPECT_EQ(again.status, 2);
+  EXPECT_THAT(again.err, testing::HasSubstr("has files"));
 }
 
 TEST_P(Verify, FailsWhereThePhysicsIsWrongOrARunFails) {

@@ -93,6 +93,14 @@ TEST_P(OnRanks, ADischargeHasTheSameBitsAndFilesOnOneToFourRanks) {
   for (const int dimensions : {1, 2, 3}) expect_same_bits(Shell(busy_deck(dimensions)), {2, 3, 4});
 }
 
+TEST_P(OnRanks, SoHaveAChargeBalanceAndRemoteSensing) {
+  expect_same_bits(
+      Shell(busy_deck(2)), {3},
+      {"boundary.x_low={field='conductor', potential=30}", "boundary.x_high.potential_at=1.75 mm",
+       "source.cathode={species='electrons', rate='x > 0.0015 ? 3e26 : 0', balances='x_low'}",
+       "source.beam.balances=['x_high', 'glass']"});
+}
+
 TEST_P(OnRanks, SoHaveTheOtherMethodsAndLosses) {
   expect_same_bits(
       Shell(busy_deck(1)), {3},
