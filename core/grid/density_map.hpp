@@ -42,17 +42,26 @@ struct DensityMap {
     for (int axis = 2; axis >= 0; --axis) {
       const int parts = lattice.points[axis];
       if (parts == 1) continue;
+      // The map is interpolated between the centres of two neighbouring lines, unless the density jumps
+      // there.
+      std::array<Index3, 3> lines{part, part, part};
+      std::array<double, 3> shares{};
+      for (int outer = axis; outer < 3; ++outer) {
+        if (outer > axis && lattice.points[outer] > 1) {
+          const double offset = fraction[outer] * lattice.points[outer] - part[outer] - 0.5;
+          const int side =
+              part[outer] == 0 || (offset > 0 && part[outer] + 1 < lattice.points[outer]) ? 1 : -1;
+          lines[outer][outer] += side;
+          shares[outer] = offset * side;
+        }
+        prefetch(axis, lines[outer], uniform[axis]);
+      }
       const double own = invert(axis, part, uniform[axis]);
       double place = own;
       for (int outer = axis + 1; outer < 3; ++outer) {
         if (lattice.points[outer] == 1) continue;
-        // Interpolate the map between the centres of two neighbouring lines, unless the density jumps there.
-        const double offset = fraction[outer] * lattice.points[outer] - part[outer] - 0.5;
-        const int side = part[outer] == 0 || (offset > 0 && part[outer] + 1 < lattice.points[outer]) ? 1 : -1;
-        Index3 beside = part;
-        beside[outer] += side;
-        const double change = invert(axis, beside, uniform[axis]) - own;
-        if (std::abs(change) < 2) place += offset * side * change;
+        const double change = invert(axis, lines[outer], uniform[axis]) - own;
+        if (std::abs(change) < 2) place += shares[outer] * change;
       }
       part[axis] = static_cast<int>(own);
       fraction[axis] = std::min(std::max(place / parts, 0.0), 1.0);
@@ -61,14 +70,28 @@ struct DensityMap {
   }
 
  private:
-  /// F⁻¹(uniform) on one line along `axis`, in units of lattice parts. `through` selects the line by its
-  /// indices on the higher axes. The result is NaN if the density is 0 on the whole line.
-  [[nodiscard]] TONKS_HOST_DEVICE double invert(int axis, const Index3& through, double uniform) const {
-    const int parts = lattice.points[axis];
+  /// The table of one line along `axis`. `through` selects the line by its indices on the higher axes.
+  [[nodiscard]] TONKS_HOST_DEVICE const double* line_of(int axis, const Index3& through) const {
     const i64 line = axis == 2   ? 0
                      : axis == 1 ? through[2]
                                  : i64{through[2]} * lattice.points[1] + through[1];
-    const double* sum = tables[axis] + line * (parts + 1);
+    return tables[axis] + line * (lattice.points[axis] + 1);
+  }
+
+  /// A 3D table is larger than the caches of a CPU, which would otherwise wait for one line after another.
+  TONKS_HOST_DEVICE void prefetch([[maybe_unused]] int axis, [[maybe_unused]] const Index3& through,
+                                  [[maybe_unused]] double uniform) const {
+#ifndef __CUDA_ARCH__
+    __builtin_prefetch(line_of(axis, through) + lattice.points[axis]);
+    __builtin_prefetch(line_of(axis, through) + static_cast<int>(uniform * lattice.points[axis]));
+#endif
+  }
+
+  /// F⁻¹(uniform) on one line, in units of lattice parts. The result is NaN if the density is 0 on the whole
+  /// line.
+  [[nodiscard]] TONKS_HOST_DEVICE double invert(int axis, const Index3& through, double uniform) const {
+    const int parts = lattice.points[axis];
+    const double* sum = line_of(axis, through);
     const double turned = uniform + sum[parts];
     constexpr double kBelowOne = 1 - 0x1p-48;
     const double wanted = std::min(turned - std::floor(turned), double{kBelowOne}) * sum[parts - 1];

@@ -19,6 +19,20 @@ inline constexpr int kBatch = 256;
 template <class T>
 using Batch = std::array<T, kBatch>;
 
+/// Calls `add(i, nodes[i])` for a batch.
+template <int Ahead, class Index, class Add>
+void for_noted(const Batch<Index>& nodes, int count, const Add& add) {
+  i64 done = 0;
+  for (; done + Ahead <= count; done += Ahead) {
+    // Load the indices first. Some processors delay every load until the addresses of all earlier stores are
+    // known.
+    const auto next = make_vec<Ahead>([&](int k) { return i64{nodes[done + k]}; });
+    TONKS_UNROLL
+    for (int k = 0; k < Ahead; ++k) add(done + k, next[k]);
+  }
+  for (; Ahead > 1 && done < count; ++done) add(done, i64{nodes[done]});
+}
+
 /// Prevents the vectorisation of the enclosing loop, because extracting an index from a vector register is
 /// slow.
 inline i64 scalar(i64 index) {

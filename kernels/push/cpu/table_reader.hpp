@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "kernels/push/cpu/lanes.hpp"
@@ -44,6 +45,38 @@ class TableReader {
       }
       first_[i] = first;
     }
+    const auto* values = static_cast<const Real*>(table->values);
+    if constexpr (Axes < 3) {
+      const auto components = static_cast<unsigned>(table->components);
+      if (std::has_single_bit(components))
+        return read_component(values, strides[1], std::countr_zero(components), count, *found);
+    }
+    read_vectors(values, strides, count, found);
+  }
+
+ private:
+  /// Four numbers in a row hold one component of two neighbouring points. So the scalar loop only copies, and
+  /// the arithmetic is vectorised.
+  void read_component(const Real* values, i64 row_stride, int component, int count,
+                      BatchVectors<Real>& found) {
+    constexpr int kRow = 4 * kBatch;
+    for_noted<4>(first_, count, [&](i64 i, i64 first) {
+      TONKS_UNROLL
+      for (int row = 0; row < Axes; ++row)
+        std::memcpy(&interleaved_[row * kRow + 4 * i], values + component + row * row_stride + first,
+                    4 * sizeof(Real));
+    });
+    for (Batch<Real>& column : found) column.fill(0);
+    Batch<Real>& own = found[component];
+    TONKS_INDEPENDENT
+    for (int i = 0; i < count; ++i) {
+      own[i] = interpolate<V>([&](int axis, int j) { return weights_[2 * axis + j][i]; },
+                              [](int axis, int j) { return j * (axis == 0 ? 3 : kRow); },
+                              [&](int at) { return interleaved_[at]; }, 4 * i);
+    }
+  }
+
+  void read_vectors(const Real* values, const Index3& strides, int count, BatchVectors<Real>* found) {
     // A point is read as four numbers, so that it fills one register.
     using Vector = Lanes<Real, 3>;
     const auto read = [](const Real* point) {
@@ -52,7 +85,6 @@ class TableReader {
       return value;
     };
     const auto offset = [strides](int axis, int j) { return i64{j} * strides[axis]; };
-    const auto* values = static_cast<const Real*>(table->values);
     TONKS_NO_UNROLL
     for (i64 i = 0; i < count; ++i) {
       const Vector value = interpolate<V>([&](int axis, int j) { return weights_[2 * axis + j][i]; }, offset,
@@ -66,10 +98,9 @@ class TableReader {
     }
   }
 
- private:
   alignas(64) Batch<u32> first_;
   alignas(64) std::array<Batch<Real>, 2 * Axes> weights_;
-  alignas(64) std::array<Real, 4 * kBatch + 4> interleaved_;
+  alignas(64) std::array<Real, 8 * kBatch + 4> interleaved_;
 };
 
 /// `Isa` is one of the structs in instruction_sets.hpp.
