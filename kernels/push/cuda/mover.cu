@@ -28,9 +28,9 @@ class CudaMover final : public Mover {
 TileShape CudaMover::tile_shape(i64 particles) const {
   const cudaDeviceProp& properties = device_.properties();
   constexpr std::array<int, 3> kCells{1024, 32, 8};
-  constexpr std::array<int, 3> kHalo{512, 16,
-                                     4};  // See WorkShare. The upper limit keeps the sums of a block within
-                                          // the capacity of PartialVelocitySums and MomentSums.
+  constexpr std::array<int, 3> kHalo{512, 16, 4};
+  // See WorkShare. The upper limit keeps the sums of a block within
+  // the capacity of PartialVelocitySums and MomentSums.
   const i64 chunk = particles >= many_particles(properties)
                         ? 32768
                         : std::max<i64>(particles / (64 * properties.multiProcessorCount), 1024);
@@ -44,7 +44,9 @@ TileShape CudaMover::tile_shape(i64 particles) const {
       std::min<double>(properties.sharedMemPerMultiprocessor / 2, properties.sharedMemPerBlockOptin);
   with_variant(variant_, [&]<class V>(V) {
     const auto bytes = [&] {
-      return std::pow(shape.cells + 2 * shape.halo + V::kOrder, V::kDimensions) * kBytesPerNode<V>;
+      Extent window;
+      std::fill_n(window.points.begin(), V::kDimensions, shape.cells + 2 * shape.halo + V::kOrder);
+      return static_cast<double>(SharedWindow<V>::bytes(window));
     };
     while (bytes() + kReserved > room) {
       if (4 * shape.halo > shape.cells) {

@@ -7,6 +7,7 @@
 
 #include "kernels/backend/cuda/launch.cuh"
 #include "kernels/particles/variant.hpp"
+#include "kernels/push/cuda/shared_window.cuh"
 #include "kernels/push/cuda/work_share.cuh"
 #include "kernels/push/mover.hpp"
 
@@ -47,21 +48,18 @@ template <class V, KernelMode Kind>
 class TileMover {
   static constexpr bool kPlain = Kind < KernelMode::boris;
   static constexpr bool kTakesSums = Kind == KernelMode::plain_with_sums || Kind == KernelMode::any;
-  static constexpr bool kIsOpen =
-      Kind >= KernelMode::plain_with_walls;  ///< whether particles may be born or removed
+  /// Whether particles may be born or removed.
+  static constexpr bool kIsOpen = Kind >= KernelMode::plain_with_walls;
   using Real = typename V::Real;
   using Word = typename V::Word;
   using Field = typename V::Field;
   static constexpr int kDimensions = V::kDimensions;
+  static constexpr bool kNeedsRegisters = Kind == KernelMode::plain_with_sums || Kind == KernelMode::boris ||
+                                          (kDimensions == 3 && Kind != KernelMode::any && sizeof(Real) == 4);
   /// The number of particles that a thread loads at once. With a higher-order shape, one particle gives
-  /// enough work to hide the memory latency. The velocity sums need registers, so they halve the number.
-  static constexpr int kPack = V::kOrder == 1
-                                   ? (Kind == KernelMode::plain_with_sums || Kind == KernelMode::boris ||
-                                              (Kind == KernelMode::plain_with_walls && kDimensions == 3)
-                                          ? 8
-                                          : 16) /
-                                         sizeof(Real)
-                                   : 1;
+  /// enough work to hide the memory latency. The velocity sums, a Boris push and 3D need more registers, so
+  /// they halve the number.
+  static constexpr int kPack = V::kOrder > 1 ? 1 : (kNeedsRegisters ? 8 : 16) / sizeof(Real);
   /// Streaming loads slow down a mover that is limited by memory bandwidth. They speed up a mover that is
   /// limited by the accesses to the nodes.
   static constexpr bool kLoadsOnce = V::kNodes > 16;
@@ -69,24 +67,15 @@ class TileMover {
       kPlain || Kind == KernelMode::boris_in_plane ? kDimensions : 3;  ///< the number of velocity components
   static constexpr int kRead = kTakesSums ? 3 : kWritten;
 
-  /// Aligned, if the size allows it, so that one load reads a node.
-  struct alignas(kDimensions == 2 ? sizeof(Field) : sizeof(Real)) Node {
-    Field field;
-  };
-
  public:
   /// Two blocks share a multiprocessor. So kThreads also sets the number of registers per thread: 64 or 128.
   static constexpr int kThreads = Kind != KernelMode::any && sizeof(Real) == 4 ? 512 : 256;
-  static constexpr std::size_t kBytesPerNode = sizeof(Node) + sizeof(Word);
 
   __device__ TileMover(const MoverArguments<V>& arguments, u32 tile, char* shared)
       : task_(arguments.task),
         dynamics_(arguments.dynamics),
         particles_(arguments.particles),
-        window_(task_.tiling, tile),
-        nodes_(static_cast<int>(task_.tiling.window.count())),
-        field_(reinterpret_cast<Node*>(shared)),
-        charge_(reinterpret_cast<Word*>(field_ + nodes_)) {}
+        window_(task_.tiling, tile, dynamics_, shared) {}
 
   __device__ void run(const WorkItem& item) {
     const u32 round = blockDim.x * kPack;
@@ -94,20 +83,14 @@ class TileMover {
     const u32 count = item.end - item.begin;
     prefetch(item, 0, round);
 
-#pragma unroll 4
-    for (int i = threadIdx.x; i < nodes_; i += blockDim.x) {
-      field_[i].field = dynamics_.field[window_.grid_node(i)];
-      charge_[i] = 0;
-    }
+    window_.fill();
     __syncthreads();
     for (u32 first = threadIdx.x * kPack; first < count; first += round) {
       prefetch(item, first - threadIdx.x * kPack + round, round);
       push_pack(i64{item.begin} + first, count - first);
     }
     __syncthreads();
-    for (int i = threadIdx.x; i < nodes_; i += blockDim.x) {
-      if (charge_[i] != 0) atomic_add(dynamics_.charge[window_.grid_node(i)], charge_[i]);
-    }
+    window_.flush();
     if (item.begin >= task_.work.tail_begin) out_of_tile_ = 0;
     report();
   }
@@ -178,7 +161,7 @@ class TileMover {
   __device__ void push_particle(i64 index, typename V::Position& position, Vec3<Real>& velocity) {
     if (has_surfaces() && is_dead(velocity[0])) return;
     const Push push = kPlain ? Push::plain : Kind == KernelMode::any ? task_.dynamics.push : Push::boris;
-    const Field local = gather(dynamics_.place(position));
+    const Field local = window_.gather(!kPlain && task_.dynamics.staggered, dynamics_.place(position));
     const Forces<V> forces =
         dynamics_.forces(Kind == KernelMode::boris_in_plane ? Push::plain : push, position, local);
     if (takes_sums()) {
@@ -199,50 +182,10 @@ class TileMover {
       task_.boundary_candidates[atomic_add(*task_.boundary_candidate_count, 1)] = static_cast<u32>(index);
       return;
     }
-    deposit(dynamics_.place(position));
-  }
-
-  [[nodiscard]] __device__ Field gather(const CellPosition<V>& place) const {
-    const bool staggered = !kPlain && task_.dynamics.staggered;
-    const int node = window_.find(place);
-    if (node < 0) return dynamics_.gather(staggered, place);
-    const auto read = [this](int at) { return Node(field_[at]).field; };
-    return gather_field<V>(staggered, place, window_, read, node);
-  }
-
-  __device__ void deposit(const CellPosition<V>& place) {
-    const int node = window_.find(place);
-    if (node < 0) {
-      ++out_of_tile_;
-      return dynamics_.deposit(place);
-    }
-    add_charge(Weights<V>(place.fraction), node, charge_);
-  }
-
-  /// Native atomic additions in shared memory have 32 bits. So a 64-bit contribution is added in two halves.
-  __device__ void add_charge(const Weights<V>& weights, int node, u64* charge) const {
-    const auto add = [&](int at, u64 charge_part) {
-      u32* halves = reinterpret_cast<u32*>(charge + at);
-      const auto low = static_cast<u32>(charge_part);
-      atomicAdd(halves + 1, static_cast<u32>(charge_part >> 32) + (atomicAdd(halves, low) > ~low));
-    };
-    scatter_charge<V>(dynamics_.unit, weights, window_, add, node);
-  }
-
-  /// If a 32-bit sum overflows, which is rare, the carry is added to the global grid. The carries are handled
-  /// after all additions have been issued, so that no addition waits for the previous addition.
-  __device__ void add_charge(const Weights<V>& weights, int node, u32* charge) const {
-    std::conditional_t<(V::kNodes > 32), u64, u32> carries = 0;
-    int k = 0;
-    const auto add = [&](int at, Word charge_part) {
-      carries |= decltype(carries){atomicAdd(charge + at, charge_part) > ~charge_part} << k++;
-    };
-    scatter_charge<V>(dynamics_.unit, weights, window_, add, node);
-    for (; carries != 0; carries &= carries - 1) {
-      const Index3 j = Extent{{V::kWidth, V::kWidth, V::kWidth}}.point(__ffsll(carries) - 1);
-      const int at = node + window_(0, j[0]) + window_(1, j[1]) + window_(2, j[2]);
-      atomic_add(dynamics_.charge[window_.grid_node(at)], u64{1} << 32);
-    }
+    const CellPosition<V> place = dynamics_.place(position);
+    if (window_.deposit(place)) return;
+    ++out_of_tile_;
+    dynamics_.deposit(place);
   }
 
   /// Sums the counts of the threads within the block first, because atomic operations on one global address
@@ -279,10 +222,7 @@ class TileMover {
   const PushTask& task_;
   const TypedDynamics<V>& dynamics_;
   const Columns<V>& particles_;
-  const Window<V> window_;
-  const int nodes_;
-  Node* const field_;
-  Word* const charge_;
+  const SharedWindow<V> window_;
   u32 out_of_tile_ = 0;
   PartialVelocitySums<Real> velocity_sums_;
 };
@@ -297,9 +237,6 @@ __global__ void __launch_bounds__(TileMover<V, Kind>::kThreads, 2)
     TileMover<V, Kind>(arguments, item.tile, shared).run(item);
   });
 }
-
-template <class V>
-inline constexpr std::size_t kBytesPerNode = TileMover<V, KernelMode::any>::kBytesPerNode;
 
 template <class Real>
 void launch_mover(CudaDevice& device, const PushTask& task) {
@@ -324,10 +261,10 @@ void launch_mover(CudaDevice& device, const PushTask& task) {
     const WorkShare share(device.properties(), task.work);
     const int threads = kernel == push_tiles<V, KernelMode::any> ? TileMover<V, KernelMode::any>::kThreads
                                                                  : TileMover<V, KernelMode::plain>::kThreads;
-    launch(
-        device, kernel,
-        {share.blocks(), V::kOrder == 1 ? threads : 0, task.tiling.window.count() * kBytesPerNode<V>, true},
-        MoverArguments<V>(task, share));
+    launch(device, kernel,
+           {share.blocks(), V::kOrder == 1 ? threads : 0,
+            static_cast<std::size_t>(SharedWindow<V>::bytes(task.tiling.window)), true},
+           MoverArguments<V>(task, share));
   });
 }
 
