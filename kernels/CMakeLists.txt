@@ -19,8 +19,8 @@ tonks_unit(tonks_engine reference_mover CUDA FILES push/reference_mover.cpp)
 
 tonks_unit(tonks_engine engine_host FILES
     backend/cpu/cpu_device.cpp backend/cpu/fourier.cpp backend/cpu/machine.cpp backend/device.cpp
-    collisions/product_room.cpp diagnostics/local_plasma.cpp diagnostics/snapshots.cpp engine/persistent/stepper.cpp
-    engine/run_monitor.cpp engine/run_monitor_collisions.cpp engine/simulation.cpp engine/time_step.cpp
+    collisions/product_room.cpp diagnostics/local_plasma.cpp diagnostics/snapshots.cpp engine/persistent/history.cpp
+    engine/persistent/stepper.cpp engine/run_monitor.cpp engine/run_monitor_collisions.cpp engine/simulation.cpp engine/time_step.cpp
     fields/poisson/box.cpp fields/poisson/box_operator.cpp fields/poisson/capacitance_matrix.cpp
     fields/poisson/modified_rows.cpp parallel/communicator.cpp
     parallel/reduction.cpp particles/particles.cpp particles/serialize.cpp push/cpu/mover.cpp push/mover.cpp

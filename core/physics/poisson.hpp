@@ -68,6 +68,14 @@ struct PotentialView {
     return index_along(node, axis) == 0 ? sides[2 * axis] : sides[2 * axis + 1];
   }
 
+  /// For arrays that hold several steps, one after another: the view of a later step.
+  [[nodiscard]] TONKS_HOST_DEVICE PotentialView frame(i64 index) const {
+    PotentialView later = *this;
+    later.values = values.from(index * nodes.count());
+    later.source = source.from(index * nodes.count());
+    return later;
+  }
+
   /// Whether a node lies on a conducting wall. Walls normal to the axis `except` do not count.
   [[nodiscard]] TONKS_HOST_DEVICE bool on_conductor(const Index3& node, int except = -1) const {
     TONKS_UNROLL

@@ -118,6 +118,12 @@ struct CollisionCounts {
   std::array<u64, kCollisionKindNames.size()> events;
   u64 past_table;  ///< candidates with an energy above the table of Collisions::shortest
   u64 capped;      ///< candidates whose collision frequency was well above ν_max
+
+  void operator+=(const CollisionCounts& other) {
+    for (std::size_t kind = 0; kind < events.size(); ++kind) events[kind] += other.events[kind];
+    past_table += other.past_table;
+    capped += other.capped;
+  }
 };
 
 }  // namespace tonks

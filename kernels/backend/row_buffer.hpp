@@ -25,6 +25,11 @@ class RowBuffer {
     if (values.size() > 0) device_->copy(row(index) + first, values.data(), values.size() * sizeof(T));
   }
 
+  /// Writes whole rows from the host, starting at row `index`.
+  void upload(i64 index, const std::vector<T>& rows) const {
+    if (!rows.empty()) device_->transfer(row(index), rows.data(), rows.size() * sizeof(T));
+  }
+
   void repeat(i64 from, i64 to) const {
     if (from != to && width_ > 0) device_->copy(row(to), row(from), width_ * sizeof(T));
   }

@@ -39,7 +39,7 @@ class ParticleBoundaries {
   /// Waits for the device, if there are surfaces.
   [[nodiscard]] ParticleCounts counts(int species) const;
   /// One tally for each surface, in device memory.
-  [[nodiscard]] const SurfaceTally* tallies(int species) const { return species_[species].tallies.data(); }
+  [[nodiscard]] SurfaceTally* tallies(int species) const { return species_[species].tallies.data(); }
   /// The surface charge on dielectrics, on the distinct nodes. It is signed, and in the fixed-point units of
   /// the species. Null without dielectrics.
   [[nodiscard]] u64* surface_charge(int species) const { return species_[species].surface_charge.data(); }
@@ -47,6 +47,9 @@ class ParticleBoundaries {
   [[nodiscard]] const Buffer<u64>& impact_counts(int species, int histogram) const {
     return species_[species].impact_counts[histogram];
   }
+
+  /// Records rows of the history from the host. The list has one tally for each row, species and surface.
+  void record_rows(i64 row, const std::vector<SurfaceTally>& tallies) { history_.upload(row, tallies); }
 
   // The members of the concept Stage.
   static constexpr const char* kName = "walls and objects";

@@ -27,8 +27,8 @@ struct GasView {
   double speed_per_root;  ///< the relative speed at a collision energy of 1 eV
   double mass_fraction;   ///< m/(m + M), for the particle mass m and the atom mass M
   double table_end;
-  double peak;  ///< the part of ν_max·dt that belongs to this gas
-  CollisionCounts* counts;
+  double peak;            ///< the part of ν_max·dt that belongs to this gas
+  int set;                ///< the index of the Collisions, and of its counters
   i64 ionization_offset;  ///< see IonizationLayout::offset
 };
 

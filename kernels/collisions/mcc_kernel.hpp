@@ -44,6 +44,7 @@ struct MccKernel {
   /// ν_max·dt, corrected for the rounding of `hash_threshold`. With CollisionRule::null_collision, a
   /// candidate collides with the probability ν·dt/null_factor.
   double null_factor;
+  CollisionCounts* counts;  ///< for each Collisions
 
   [[nodiscard]] TONKS_HOST_DEVICE NullCollisionTest null_collision_test(i64 step) const {
     return {static_cast<u32>(random.word_of_step(step)), hash_threshold};
@@ -51,12 +52,18 @@ struct MccKernel {
 
   /// Collides a candidate, at x(n + 1) with v(n + ½). `product_buffers[0]` is for the species of the
   /// candidate. An ionisation is added to `ionizations`, unless that array is null; see IonizationLayout.
+  /// If `other_counts` is not null, it replaces `counts`.
   TONKS_HOST_DEVICE CollisionOutcome operator()(const ParticleView& particles, i64 i, i64 step,
                                                 const BirthSlots* product_buffers, u64* ionizations,
-                                                const CollisionRandoms::Predrawn* predrawn = nullptr) const {
+                                                const CollisionRandoms::Predrawn* predrawn = nullptr,
+                                                CollisionCounts* other_counts = nullptr) const {
     if (!particles.alive(i)) return {};
-    const Candidate candidate{
-        particles, i, {random, particles.id(i), step, predrawn}, product_buffers, velocity_of(particles, i)};
+    const Candidate candidate{particles,
+                              i,
+                              {random, particles.id(i), step, predrawn},
+                              product_buffers,
+                              velocity_of(particles, i),
+                              other_counts != nullptr ? other_counts : counts};
     const std::array<double, 4> uniform = candidate.randoms.uniforms(0);
     Encounter encountered{};
     const Choice choice = choose(candidate, uniform, true, encountered);
@@ -71,7 +78,8 @@ struct MccKernel {
                                         const BirthSlots* product_buffers) const {
     if (!particles.alive(i)) return;
     const Candidate candidate{
-        particles, i, {random, particles.id(i), step, nullptr}, product_buffers, velocity_of(particles, i)};
+        particles, i, {random, particles.id(i), step, nullptr}, product_buffers, velocity_of(particles, i),
+        nullptr};
     Encounter encountered{};
     const Choice choice = choose(candidate, candidate.randoms.uniforms(0), false, encountered);
     if (choice.gas == nullptr) return;
@@ -88,6 +96,7 @@ struct MccKernel {
     CollisionRandoms randoms;
     const BirthSlots* product_buffers;
     Vec3<double> velocity;
+    CollisionCounts* counts;
   };
 
   struct Encounter {
@@ -123,10 +132,11 @@ struct MccKernel {
       encountered = encounter(candidate, gases[k]);
       total += encountered.collisions;
       if (encountered.collisions > gases[k].peak) above_peak |= 1U << k % 32;
-      if (monitors && encountered.energy > gases[k].table_end) atomic_count(gases[k].counts->past_table);
+      if (monitors && encountered.energy > gases[k].table_end)
+        atomic_count(candidate.counts[gases[k].set].past_table);
     }
     for (int k = 0; monitors && total > 1.05 * peak && k < gas_count; ++k) {
-      if ((above_peak >> k % 32 & 1U) != 0) atomic_count(gases[k].counts->capped);
+      if ((above_peak >> k % 32 & 1U) != 0) atomic_count(candidate.counts[gases[k].set].capped);
     }
     // 1 − exp(−total) ≤ total. So the first test rejects most null collisions without computing the
     // exponential.
@@ -184,7 +194,7 @@ struct MccKernel {
   TONKS_HOST_DEVICE CollisionOutcome react(const Candidate& candidate, const GasView& gas,
                                            const ProcessView& process_view, const Encounter& encountered,
                                            const std::array<double, 4>& uniform, u64* ionizations) const {
-    atomic_count(gas.counts->events[static_cast<int>(process_view.kind)]);
+    atomic_count(candidate.counts[gas.set].events[static_cast<int>(process_view.kind)]);
     CollisionOutcome outcome{.ejected = process_view.kind == CollisionKind::ionization,
                              .product_buffer = process_view.product_buffer};
     if (process_view.product_buffer >= 0)

@@ -124,7 +124,8 @@ void MonteCarloCollisions::add_species(int species) {
               .peak = peak,
               .inverse_c_squared = run_.problem.numerics.inverse_c_squared() * velocity * velocity,
               .random = {run_.problem.numerics.seed, run_.problem.species[species].name, Purpose::collision},
-              .null_factor = (hash_threshold + 1.0) * 0x1p-32 * (peak > 0 ? peak / probability : 1)},
+              .null_factor = (hash_threshold + 1.0) * 0x1p-32 * (peak > 0 ? peak / probability : 1),
+              .counts = counts_.data()},
       .bounds = {run_.problem, species}};
   std::vector<GasView> gases;
   for (int i = 0; i < std::ssize(run_.problem.collisions); ++i) {
@@ -182,7 +183,7 @@ GasView MonteCarloCollisions::gas_view(int index, const std::vector<int>& produc
       .table_end =
           collisions.shortest() != nullptr ? collisions.shortest()->cross_section.energies.back() : kEndless,
       .peak = collisions.peak_frequency * run_.problem.push_interval(species),
-      .counts = counts_.data() + index,
+      .set = index,
       .ionization_offset = kept.ionization_offset};
 }
 

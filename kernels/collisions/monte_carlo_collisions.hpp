@@ -44,6 +44,14 @@ class MonteCarloCollisions {
   /// The counters of each set of collisions, on all ranks. Waits for the device.
   [[nodiscard]] std::vector<CollisionCounts> counts() const;
 
+  /// Records rows of the history from the host, and replaces the counters by `totals`. For one rank.
+  void record_rows(i64 row, const std::vector<CollisionCounts>& counts,
+                   const std::vector<CollisionCounts>& totals) {
+    history_.upload(row, counts);
+    if (!totals.empty())
+      run_.device.transfer(counts_.data(), totals.data(), totals.size() * sizeof(CollisionCounts));
+  }
+
   // The members of the concept Stage.
   static constexpr const char* kName = "collisions";
   static bool is_active(const Problem& problem) { return !problem.collisions.empty(); }
@@ -71,8 +79,7 @@ class MonteCarloCollisions {
   void add_species(int species);
   GasView gas_view(int index, const std::vector<int>& products);
 
-  /// An upper bound of the new particles in each product
-  /// buffer. It may wait for the device, to count them.
+  /// An upper bound of the new particles in each product buffer. It may wait for the device, to count them.
   std::vector<i64> most_products(const OfSpecies& own, i64 step);
 
   RunContext run_;

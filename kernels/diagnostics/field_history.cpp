@@ -62,6 +62,41 @@ struct ReadProbe {
   }
 };
 
+struct FieldSquareInFrames {
+  PotentialView frames;
+  int every;
+
+  TONKS_HOST_DEVICE double operator()(int row, i64 i) const {
+    return frames.frame(i64{row} * every).field_square({static_cast<int>(i), 0, 0});
+  }
+};
+
+struct ModeTermInFrames {
+  ModeTerm first;
+  int modes;
+  int every;
+
+  TONKS_HOST_DEVICE Complex operator()(int row, i64 i) const {
+    const RealView potential = first.potential.from(i64{row / modes} * every * first.nodes.count());
+    return ModeTerm{potential, first.nodes, first.phases}(row % modes, i);
+  }
+};
+
+struct ReadProbeInFrames {
+  ReadProbe first;
+  i64 probes;
+  int every;
+
+  TONKS_HOST_DEVICE void operator()(i64 k) const {
+    const i64 row = k / probes;
+    ReadProbe{first.potential.frame(row * every), first.places, first.readings + row * probes}(k % probes);
+  }
+};
+
+int most_frames(const Problem& problem) {
+  return FieldSolver::persistent_obstacle(problem) ? 1 : kRowsPerBatch;
+}
+
 std::vector<Complex> phases_of(const Problem& problem) {
   std::vector<Complex> phases;
   for (const Index3& mode : problem.output.history.modes) {
@@ -83,9 +118,9 @@ FieldHistory::FieldHistory(const RunContext& run, const FieldSolver& solver)
       solver_(solver),
       potential_(solver.potential()),
       phases_(run.device, phases_of(run.problem)),
-      sum_squares_(run.device, potential_.nodes.count()),
+      sum_squares_(run.device, potential_.nodes.count(), 1, most_frames(run.problem)),
       sum_modes_(run.device, potential_.nodes.count(),
-                 static_cast<int>(run.problem.output.history.modes.size())),
+                 static_cast<int>(run.problem.output.history.modes.size()), most_frames(run.problem)),
       field_squares_(run.device, 1),
       modes_(run.device, std::ssize(run.problem.output.history.modes)),
       probes_(run.device, std::ssize(run.problem.output.history.probes)) {
@@ -123,6 +158,16 @@ void FieldHistory::record_history(i64 row) {
   sum_modes_(ModeTerm{potential_.values, nodes, phases_.data()}, modes_.row(row));
   branches.next();
   for_each(run_.device, probe_points_.size(), ReadProbe{potential_, probe_points_.data(), probes_.row(row)});
+}
+
+void FieldHistory::record_frames(i64 row, int count, const PotentialView& frames, int every) {
+  const auto modes = static_cast<int>(run_.problem.output.history.modes.size());
+  const i64 probes = probe_points_.size();
+  sum_squares_(FieldSquareInFrames{frames, every}, field_squares_.row(row), count);
+  sum_modes_(ModeTermInFrames{{frames.values, frames.nodes, phases_.data()}, modes, every}, modes_.row(row),
+             count);
+  for_each(run_.device, count * probes,
+           ReadProbeInFrames{{frames, probe_points_.data(), probes_.row(row)}, probes, every});
 }
 
 void FieldHistory::read_history(std::span<HistoryRow> rows) {

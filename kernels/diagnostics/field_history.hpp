@@ -13,11 +13,14 @@ class FieldHistory {
     double re, im;
   };
 
+  /// Records `count` rows from `row` on, after the persistent kernel. They belong to the frames 0, `every`,
+  /// 2·`every`, … of `frames`.
+  void record_frames(i64 row, int count, const PotentialView& frames, int every);
+
   // The members of the concept Stage. This stage has no state, and every rank has the whole field.
   static constexpr const char* kName = "the history";
   static bool is_active(const Problem& /*problem*/) { return true; }
   static i64 bytes(const RunContext& run);
-  /// A step with a row of the history runs outside the persistent kernel.
   static std::optional<std::string> persistent_obstacle(const Problem& /*problem*/) { return std::nullopt; }
   void serialize(Archive& /*archive*/, i64 /*step*/) {}
   void add_rank_sums(RankReduction& /*reduction*/, i64 /*step*/) {}

@@ -31,6 +31,11 @@ struct OutputPoints {
     return static_cast<u32>(step) % static_cast<u32>(period) / (static_cast<u32>(period) / phases);
   }
 
+  /// `points.point(index)`, without a division in 1D.
+  [[nodiscard]] TONKS_HOST_DEVICE Index3 point(int index) const {
+    return index < points.points[0] ? Index3{index, 0, 0} : points.point(index);
+  }
+
   /// The distinct node that corresponds to a point.
   [[nodiscard]] TONKS_HOST_DEVICE Index3 node(Index3 point) const {
     for (int axis = 0; axis < 3; ++axis) point[axis] = wrap(start[axis] + point[axis], distinct.points[axis]);

@@ -41,9 +41,10 @@ Simulation::Simulation(Device& device, const Problem& problem, const SimulationO
                                           options.warn)),
       persistent_(run_, device.is_gpu() && !persistent_obstacle(run_), solver_, push_.populations(),
                   boundaries_, collisions_),
+      persistent_history_(run_, solver_, stages_.create<FieldHistory>(run_, solver_), push_, boundaries_,
+                          collisions_),
       reduction_(run_),
       clock_(device) {
-  stages_.create<FieldHistory>(run_, solver_);
   solver_.connect(push_.populations(), boundaries_);
   options.checkpoint != nullptr ? restore(*options.checkpoint, options) : start();
   clock_.settle();

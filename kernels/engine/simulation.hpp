@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/engine/observer.hpp"
+#include "kernels/engine/persistent/history.hpp"
 #include "kernels/engine/persistent/stepper.hpp"
 #include "kernels/engine/stage_clock.hpp"
 #include "kernels/engine/stages.hpp"
@@ -97,6 +98,7 @@ class Simulation {
   Snapshots& snapshots_;
   RunMonitor& monitor_;
   PersistentStepper persistent_;
+  PersistentHistory persistent_history_;
   RankReduction reduction_;
   StageClock clock_;
   struct PendingRow {

@@ -114,11 +114,16 @@ void Simulation::sort() {
 }
 
 bool Simulation::take_persistent_steps(i64 end) {
+  const i64 row = std::ssize(pending_rows_);
+  end = std::min(end, persistent_history_.latest_end(step_, kRowsPerBatch - row));
   if (!persistent_.can_start(step_, end)) return false;
   read_counts();
   if (!persistent_.prepare(step_, end)) return false;
   clock_.enter(Timer::persistent);
-  const i64 first = std::exchange(step_, persistent_.run());
+  const i64 first =
+      std::exchange(step_, persistent_.run(persistent_history_.begin(step_, persistent_.planned_end())));
+  for (const i64 step : persistent_history_.finish(step_, persistent_.potential_frames(), row))
+    pending_rows_.push_back({step, true, true});
   persistent_steps_ += step_ - first;
   if (const std::optional<StateView> frames = persistent_.frames()) {
     clock_.enter(Timer::output);

@@ -8,80 +8,10 @@
 #include "core/problem/scales.hpp"
 #include "kernels/backend/reduce.hpp"
 #include "kernels/fields/dense.hpp"
+#include "kernels/fields/electrode_kernels.hpp"
 
 namespace tonks {
 namespace {
-
-struct SetPotential {
-  ConductorPotential potential;
-  const ConductorNode* nodes;
-
-  TONKS_HOST_DEVICE void operator()(i64 k) const {
-    potential.view.values.set(nodes[k].node, potential(nodes[k]));
-  }
-};
-
-struct AddWallsToSource {
-  ConductorPotential potential;
-  const Electrodes::WallEdge* edges;
-  i64 count;
-
-  /// The first edge of an inner node adds all edges of this node.
-  TONKS_HOST_DEVICE void operator()(i64 k) const {
-    const int inner = edges[k].inner;
-    if (k > 0 && edges[k - 1].inner == inner) return;
-    double sum = potential.view.source[inner];
-    for (; k < count && edges[k].inner == inner; ++k)
-      sum += potential(edges[k].wall) * edges[k].inverse_square;
-    potential.view.source.set(inner, sum);
-  }
-};
-
-struct TabulateEnds {
-  Grid grid;
-  std::array<FormulaView, 2> drives;  ///< an empty formula gives 0
-  i64 first;
-  double time_step;
-  double volts;
-  double* potentials;
-
-  TONKS_HOST_DEVICE void operator()(i64 k) const {
-    const auto side = static_cast<int>(k % 2);
-    const i64 step = first + k / 2;
-    potentials[k] = drives[side](spacetime_point(grid, point_of({side * grid.cells[0], 0, 0}),
-                                                 static_cast<double>(step) * time_step)) /
-                    volts;
-  }
-};
-
-struct ChargeAndPotential {
-  PotentialView view;
-  const ConductorNode* nodes;
-  const int* starts;
-  int conductors;
-  const SensedPlane* planes;
-
-  TONKS_HOST_DEVICE Vec<double, 2> operator()(int conductor, i64 k) const {
-    if (conductor >= conductors) return {{0, planes[conductor - conductors].term(view, k)}};
-    if (k >= starts[conductor + 1] - starts[conductor]) return {};
-    const int node = nodes[starts[conductor] + k].node;
-    return {{view.gauss_residual(view.nodes.point(node)), view.values[node]}};
-  }
-};
-
-struct AddUnitFields {
-  RealView unit_fields;
-  i64 nodes;
-  int circuits;
-  const double* changes;
-  RealView potential;
-
-  TONKS_HOST_DEVICE void operator()(i64 i) const {
-    double value = potential[i];
-    for (int k = 0; k < circuits; ++k) value += changes[k] * unit_fields[k * nodes + i];
-    potential.set(i, value);
-  }
-};
 
 /// The interpreter of formulas is slow on a GPU, so the host evaluates a drive that depends only on time. The
 /// exception is a box that the persistent kernel could take, because this kernel must give the same bits.
@@ -308,6 +238,35 @@ void Electrodes::advance(i64 step, bool measure_currents) {
   if (!needs_readings(step, measure_currents)) return;
   if (!std::exchange(measured_, true)) measure();
   for_each(device_, std::ssize(electrodes_), AdvanceElectrode{circuit_task(step)});
+}
+
+std::vector<HistoryRow::OfElectrode> Electrodes::advance_frames(i64 first, i64 steps,
+                                                                const PotentialView& frames,
+                                                                const std::vector<SurfaceTally>& tallies) {
+  const i64 conductors = state_.size();
+  if (frame_sums_.size() < steps * conductors)
+    frame_sums_ = Buffer<Vec<double, 2>>(device_, steps * conductors);
+  for_each(device_, steps * conductors, MeasureFrames{frames, nodes_.data(), conductors, frame_sums_.data()});
+  std::vector<Vec<double, 2>> sums = frame_sums_.download(steps * conductors);
+  std::vector<ElectrodeState> states = state_.download();
+  std::vector<SpeciesTallies> species = species_tallies_.download();
+  std::vector<HistoryRow::OfElectrode> readings(conductors);
+  std::vector<HistoryRow::OfElectrode> rows;
+  for (i64 k = 0; k < steps; ++k) {
+    if (!needs_readings(first + k, false)) continue;
+    for (i64 s = 0; s < std::ssize(species); ++s)
+      species[s].surface_tallies = &tallies[2 * (k * std::ssize(species) + s)];
+    AdvanceElectrode on_host{circuit_task(first + k)};
+    on_host.sums = &sums[k * conductors];
+    on_host.species_tallies = species.data();
+    on_host.electrodes = states.data();
+    on_host.readings = readings.data();
+    for (i64 e = 0; e < conductors; ++e) on_host(e);
+    if (problem_.output.history.schedule.due(first + k))
+      rows.insert(rows.end(), readings.begin(), readings.end());
+  }
+  device_.transfer(state_.data(), states.data(), states.size() * sizeof(ElectrodeState));
+  return rows;
 }
 
 void Electrodes::serialize(Archive& archive) {

@@ -73,6 +73,11 @@ class Electrodes {
   /// one of the next kLookBack steps may get an unscheduled row of the history.
   void advance(i64 step, bool measure_currents);
 
+  /// Replaces `advance` for `steps` steps of the persistent kernel, and returns the readings of the rows of
+  /// the history among them. `tallies` has the totals before each step, for each species and wall.
+  std::vector<HistoryRow::OfElectrode> advance_frames(i64 first, i64 steps, const PotentialView& frames,
+                                                      const std::vector<SurfaceTally>& tallies);
+
   void serialize(Archive& archive);
 
   /// One reading for each conductor, in device memory. The readings are valid at the steps of the history.
@@ -113,6 +118,7 @@ class Electrodes {
   /// The sums of charge and potential over the nodes of each conductor, and then the mean potential of each
   /// plane.
   Buffer<Vec<double, 2>> sums_;
+  Buffer<Vec<double, 2>> frame_sums_;
   Buffer<HistoryRow::OfElectrode> readings_;
   std::vector<int> circuits_;  ///< the indices of the conductors that have a circuit
   Buffer<int> circuits_on_device_;

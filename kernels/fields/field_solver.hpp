@@ -42,6 +42,13 @@ class FieldSolver {
   /// species.
   [[nodiscard]] std::vector<const void*> fields() const;
 
+  /// Records the rows of the history from `row` on, after the persistent kernel; see
+  /// Electrodes::advance_frames.
+  void record_frames(i64 row, i64 first, i64 steps, const PotentialView& frames,
+                     const std::vector<SurfaceTally>& tallies) {
+    history_.upload(row, electrodes_.advance_frames(first, steps, frames, tallies));
+  }
+
   // The members of the concept Stage.
   static constexpr const char* kName = "the field solve";
   static bool is_active(const Problem& /*problem*/) { return true; }

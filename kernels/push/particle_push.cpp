@@ -99,6 +99,12 @@ void ParticlePush::record_history(i64 row) {
   }
 }
 
+void ParticlePush::record_rows(i64 row, const std::vector<VelocitySums>& sums,
+                               const std::vector<i64>& created) {
+  sums_.upload(row, sums);
+  for (const i64 count : created) created_.push_back({count, false});
+}
+
 void ParticlePush::read_history(std::span<HistoryRow> rows) {
   std::vector<VelocitySums> all = sums_.download(std::ssize(rows));
   const std::vector<u64> slots =

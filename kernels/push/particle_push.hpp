@@ -40,6 +40,9 @@ class ParticlePush {
   [[nodiscard]] std::vector<Population>& populations() { return populations_; }
   [[nodiscard]] const std::vector<Population>& populations() const { return populations_; }
 
+  /// Records rows of the history from the host. The lists have one value for each row and species.
+  void record_rows(i64 row, const std::vector<VelocitySums>& sums, const std::vector<i64>& created);
+
   // The members of the concept Stage.
   static constexpr const char* kName = "the particle push";
   static bool is_active(const Problem& /*problem*/) { return true; }
@@ -56,9 +59,8 @@ class ParticlePush {
   RunContext run_;
   std::vector<Population> populations_;
   RowBuffer<VelocitySums> sums_;
-  std::vector<VelocitySums*>
-      pending_sums_;  ///< for each species; null if no row waits for its sums  /// For each row and species:
-                      ///< the particles created at that time are the sum of the two values.
+  std::vector<VelocitySums*> pending_sums_;  ///< for each species; null if no row waits for its sums
+  /// For each row and species, the particles created at that time are the sum of the two values.
   RowBuffer<u64> slots_;
   struct Created {
     i64 offset;

@@ -13,6 +13,8 @@
 namespace tonks {
 
 inline constexpr int kMaxPersistentSpecies = 4;
+/// A launch is limited, because the particle counts of the blocks become unequal, and dead slots accumulate.
+inline constexpr i64 kMaxStepsPerLaunch = 512;
 
 /// The data that the surface tally needs for a particle that a wall has absorbed. The tally is slow, so it is
 /// updated at the end of the launch.
@@ -29,6 +31,7 @@ struct SpeciesState {
   MccKernel mcc;  ///< `gases` is null if the species does not collide
   int product_count;
   std::array<int, kMaxPersistentSpecies> products;
+  VelocitySumRange sum_range;
   ChargeSource charge;  ///< a block replaces `charges` by its own copy
   int subcycle;         ///< 0 if the species is not mobile
   void* sum;            ///< see GatherFields; null without sub-cycling
@@ -68,6 +71,24 @@ struct IonizationFrames {
   i64 stride;
 };
 
+/// What a launch notes about one species in one step, for the history.
+struct StepRecord {
+  VelocitySums sums;  ///< only in a step with a row
+  u64 born;           ///< the same: the particles that the launch has created before this step
+  std::array<SurfaceTally, 2> tallies;  ///< of the push from this step
+};
+
+/// Where a launch puts the values for the history. The arrays must be 0 at the launch. They then take the
+/// place of the tallies and of the collision counters.
+struct HistoryFrames {
+  StepRecord* records =
+      nullptr;  ///< for each step and species; null if the history needs no step of the launch
+  CollisionCounts* collisions = nullptr;  ///< the events of each step, for each Collisions
+  int sets = 0;                           ///< the number of Collisions
+  int first_row = -1;                     ///< the first step with a row, counted from 0 within the launch
+  int every = 0;
+};
+
 struct PersistentTask {
   std::vector<SpeciesState> species;
   int blocks;
@@ -80,6 +101,7 @@ struct PersistentTask {
   u64* reduction;  ///< the ReductionBuffer: 2 × species × (nodes + 1) words, which must be 0 at the launch
   Frames frames;
   IonizationFrames ionizations;
+  HistoryFrames history;
   PersistentResult* result;  ///< must be 0 at the launch
 };
 

@@ -7,8 +7,6 @@
 namespace tonks {
 namespace {
 
-/// A launch is limited, because the particle counts of the blocks become unequal, and dead slots accumulate.
-constexpr i64 kMaxStepsPerLaunch = 512;
 /// With fewer particles per block, the synchronization costs more time than an additional block saves.
 constexpr i64 kParticlesPerBlock = 320;
 /// A shorter launch is slower than single steps.
@@ -18,7 +16,7 @@ bool takes_frames(const FieldOutput& output) { return output.stride == 1 && outp
 
 /// The first step from `step` on that must run outside the persistent kernel, because of its output.
 i64 next_single(const Output& output, i64 step) {
-  i64 next = output.history.schedule.next(step) - Electrodes::kLookBack;
+  i64 next = output.history.schedule.last;
   if (output.tracks) next = std::min(next, output.tracks->schedule.next(step));
   if (output.particles) next = std::min(next, output.particles->schedule.next(step));
   for (const HistogramOutput& one : output.histograms)
@@ -96,6 +94,7 @@ PersistentTask PersistentStepper::plan(i64 step, i64 end) const {
     task.species.push_back({.boundary_push = boundaries_.boundary_push(i, step),
                             .layout = population.particles.layout(),
                             .mcc = {.random = {0, "", Purpose::collision}},
+                            .sum_range = population.sum_range,
                             .charge = charge_source_of(population),
                             .subcycle = species.mobile ? species.subcycle : 0,
                             .sum = population.fields.sum().data(),
@@ -159,7 +158,9 @@ i64 PersistentStepper::end_of_launch(i64 step, i64 end) const {
 
 bool PersistentStepper::can_start(i64 step, i64 end) const {
   // If the particles did not fit, a new trial would make the host wait in every step.
-  return kernel_ != nullptr && end_of_launch(step, end) - step >= kFewestStepsPerLaunch &&
+  // A step that is solved already has changed the state of the electrodes.
+  return kernel_ != nullptr && solver_.solved_step() != step &&
+         end_of_launch(step, end) - step >= kFewestStepsPerLaunch &&
          (fitted_ || step % RunMonitor::kCountEvery == 0);
 }
 
@@ -168,8 +169,9 @@ bool PersistentStepper::prepare(i64 step, i64 end) {
   return fitted_ = kernel_->fits(task_);
 }
 
-i64 PersistentStepper::run() {
+i64 PersistentStepper::run(const HistoryFrames& history) {
   PersistentTask& task = task_;
+  task.history = history;
   const i64 step = task.first;
   i64 end = task.end;
   i64 places = 0;
@@ -182,8 +184,8 @@ i64 PersistentStepper::run() {
     task.species[i].boundary_push.particles = populations_[i].particles.view();
   }
   const auto wants = [&](const FieldOutput& output) { return output.next_counted(step) < end; };
-  if (std::any_of(problem_.output.fields.begin(), problem_.output.fields.end(), wants))
-    task.frames = make_frames();
+  const bool averages = std::ranges::any_of(problem_.output.fields, wants);
+  if (averages || history.records != nullptr) task.frames = make_frames();
   solver_.electrodes().tabulate(step, end - step, potentials_.data());
   task.ionizations = make_ionization_frames(step, end);
   reduction_.clear();
@@ -209,15 +211,20 @@ i64 PersistentStepper::run() {
   }
   if (const auto [counts, stride] = task.ionizations; stride > 0)
     device_.copy(collisions_.ionizations().data(), counts + (end - step) * stride, stride * sizeof(u64));
-  frames_ = task.frames.potential != nullptr ? end - step : 0;
+  frames_ = averages ? end - step : 0;
   return end;
+}
+
+PotentialView PersistentStepper::potential_frames() const {
+  PotentialView view = solver_.potential();
+  view.values.data = frame_values_.data();
+  view.source.data = frame_values_.data() + frame_values_.size() / 2;
+  return view;
 }
 
 std::optional<StateView> PersistentStepper::frames() const {
   if (frames_ == 0) return std::nullopt;
-  StateView state{solver_.potential(), solver_.charge(), populations_, boundaries_, collisions_, frames_};
-  state.potential.values.data = frame_values_.data();
-  state.potential.source.data = frame_values_.data() + frame_values_.size() / 2;
+  StateView state{potential_frames(), solver_.charge(), populations_, boundaries_, collisions_, frames_};
   state.charge.sources = frame_sources_.data();
   return state;
 }

@@ -114,10 +114,9 @@ TEST_P(Guard, AnUnstablePlasmaThatTheWallsRemoveBetweenTwoRegularChecksFails) {
                    "* omega_p : 0', temperature='2 eV'}",
                    "species.electrons={particle='electron', weight='n0 * debye * 10'}",
                    "species.ions={charge='q_e', mass='4 * m_e', weight='n0 * debye * 10'}", "time.steps=450"};
-  EXPECT_THAT(recorded_failure(pulse),
-              AllOf(HasSubstr("by step 100 "),
-                    HasSubstr("unstable")));  // If the run may go on, the walls soon hold most of the
-                                              // electrons, and the rest is stable.
+  EXPECT_THAT(recorded_failure(pulse), AllOf(HasSubstr("by step 100 "), HasSubstr("unstable")));
+  // If the run may go on, the walls soon hold most of the
+  // electrons, and the rest is stable.
   const Table allowed(long_run(pulse + Overrides{"numerics.allow_unstable=true"}) / "history.csv");
   EXPECT_GT(allowed["electrons_absorbed_x_low"].back() + allowed["electrons_absorbed_x_high"].back(),
             0.84 * allowed["electrons_created"].back());

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/engine/persistent/cuda/block_results.cuh"
+#include "kernels/engine/persistent/cuda/block_row.cuh"
 #include "kernels/engine/persistent/cuda/reduction_buffer.cuh"
 #include "kernels/fields/field_solver.hpp"
 #include "kernels/fields/poisson/cuda/solve_1d.cuh"
@@ -26,12 +27,18 @@ class PersistentBlock : BlockResults {
     load();
     i64 end = task_.end;
     i64 step = task_.first;
-    for (;; ++step) {
+    for (int next_row = task_.history.first_row;; ++step) {
       const auto frame = static_cast<int>(step - task_.first);
       std::array<double, 2> walls{};
       if (step < end) walls = {task_.potentials[2 * frame], task_.potentials[2 * frame + 1]};
       const ReductionBuffer reduction(*this, frame);
       reduction.contribute(own_species_, rank_, team_);
+      // The velocity sums of a sub-cycled species need the mean field before this step changes it.
+      const auto measure_if = [&](bool has_mean) {
+        if (frame == next_row && step < end && (task_.all[own_species_].species.mean != nullptr) == has_mean)
+          BlockRow::measure(task_, shared_, own_species_, frame, rank_, team_);
+      };
+      measure_if(true);
       list_candidates(own_species_, step);
       if (step > task_.first) count_unstable(own_species_, step - 1);
       __syncthreads();
@@ -46,6 +53,8 @@ class PersistentBlock : BlockResults {
       __syncthreads();
       take_field(frame);
       __syncthreads();
+      measure_if(false);
+      if (frame == next_row) next_row += task_.history.every;
       const bool boundary_candidates =
           task_.all[own_species_].species.boundary_push.dynamics.push == Push::plain
               ? push_species<true>(own_species_, step)
@@ -151,6 +160,8 @@ class PersistentBlock : BlockResults {
     state.settled = count(s);
     if (!state.due) return;
     state.boundary_push.step = step;
+    if (task_.history.records != nullptr)
+      state.boundary_push.surface_tallies = record_of(s, static_cast<int>(step - task_.first)).tallies.data();
     ++state.boundary_push.pushes;
     state.entered += state.settled - state.loaded - state.lost;
   }
@@ -230,13 +241,11 @@ class PersistentBlock : BlockResults {
   template <bool Plain>
   __device__ bool push_species(int s, i64 step) const {
     BlockSpecies& state = states_[s];
-
     const int settled = state.settled;
     if (!state.due || rank_ >= settled) return false;
     const auto& [species, dynamics, places] = task_.all[s];
     const Push push = Plain ? Push::plain : species.boundary_push.dynamics.push;
     bool listed = false;
-    const auto read = [field = gather_field_of(s)](int node) { return V::Field{{field[node]}}; };
     const auto velocities = [&](int axis) { return reinterpret_cast<float*>(column(s, 1 + axis)); };
     for (int i = rank_; i < settled; i += team_) {
       auto velocity = make_vec<3>(
@@ -244,11 +253,7 @@ class PersistentBlock : BlockResults {
       if (is_dead(velocity[0])) continue;
       const V::Position from{{column(s, 0)[i]}};
       V::Position position = from;
-      const CellPosition<V> place = dynamics.place(from);
-      dynamics.advance(push, position, velocity,
-                       dynamics.forces(push, from,
-                                       gather_field<V>(
-                                           false, place, [](int, int j) { return j; }, read, place.cell[0])));
+      dynamics.advance(push, position, velocity, forces_on(s, push, from));
 #pragma unroll
       for (int axis = 0; axis < 3; ++axis) {
         if (axis == 0 || push != Push::plain) velocities(axis)[i] = velocity[axis];
@@ -278,9 +283,12 @@ class PersistentBlock : BlockResults {
     const auto& [species, dynamics, places] = task_.all[s];
     for (int k = rank_; k < state.candidates; k += team_) {
       const int i = at<std::uint16_t>(places.candidates)[k];
+      const HistoryFrames& history = task_.history;
       if (!species
                .mcc(particles(s), i, step, state.product_buffers.data(), ionizations_of(step, last),
-                    k < species.predrawn ? at<CollisionRandoms::Predrawn>(places.predrawn) + k : nullptr)
+                    k < species.predrawn ? at<CollisionRandoms::Predrawn>(places.predrawn) + k : nullptr,
+                    history.records != nullptr ? history.collisions + (step - task_.first) * history.sets
+                                               : nullptr)
                .removed)
         continue;
       atomicAdd(&state.lost, 1);

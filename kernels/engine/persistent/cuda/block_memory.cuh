@@ -39,6 +39,7 @@ struct PersistentArguments {
   u64* reduction;
   Frames frames;
   IonizationFrames ionizations;
+  HistoryFrames history;
   PersistentResult* result;
   int source;
   int potential;
@@ -120,6 +121,21 @@ class BlockMemory {
 
   [[nodiscard]] __device__ Grid grid() const {
     return {1, {task_.cells, 1, 1}, {1, 1, 1}, {}, {true, false, false}};
+  }
+
+  [[nodiscard]] __device__ StepRecord& record_of(int s, int frame) const {
+    return task_.history.records[frame * task_.species_count + s];
+  }
+
+  /// The force on a particle of this block.
+  [[nodiscard]] __device__ Forces<Variant1d> forces_on(int s, Push push,
+                                                       const Variant1d::Position& position) const {
+    const TypedDynamics<Variant1d>& dynamics = task_.all[s].dynamics;
+    const CellPosition<Variant1d> place = dynamics.place(position);
+    const auto read = [field = gather_field_of(s)](int node) { return Variant1d::Field{{field[node]}}; };
+    return dynamics.forces(push, position,
+                           gather_field<Variant1d>(
+                               false, place, [](int, int j) { return j; }, read, place.cell[0]));
   }
 
   /// The array for the ionisations of the push from `step`, or null. `last` is true for the last push.

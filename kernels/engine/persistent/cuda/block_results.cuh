@@ -23,6 +23,8 @@ class BlockResults : public BlockMemory {
       if (one.step == 0) continue;
       BoundaryPush boundary_push = states_[s].boundary_push;
       boundary_push.step = task_.first + one.step - 1;
+      if (task_.history.records != nullptr)
+        boundary_push.surface_tallies = record_of(s, one.step - 1).tallies.data();
       boundary_push.pushes = species.boundary_push.pushes + (boundary_push.step + 1) / species.subcycle -
                              task_.first / species.subcycle;
       boundary_push.dynamics.field = absorption(s, i).field.data() - (one.vx > 0 ? task_.cells - 1 : 0);

@@ -45,6 +45,7 @@ std::pair<PersistentArguments, i64> lay_out(const PersistentTask& task) {
                                       task.reduction,
                                       task.frames,
                                       task.ionizations,
+                                      task.history,
                                       task.result,
                                       place(8 * nodes),
                                       place(8 * nodes),

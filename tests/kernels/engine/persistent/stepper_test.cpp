@@ -43,7 +43,7 @@ TEST(PersistentObstacle, NamesWhatKeepsADeckFromTheKernel) {
            {"source.s={species='ions', rate=1e20, temperature='1 eV'}", "sources"},
            {"emission.e={species='ions', emits='electrons', yield=0.1}", "emission"},
            {"species.electrons.subcycle=2", "sub-cycled"},
-           {"output.history.every=5", "output"}}) {
+           {"output.tracks.every=3", "output"}}) {
     EXPECT_THAT(obstacle({change}), testing::HasSubstr(cause)) << change;
   }
 }
@@ -55,6 +55,10 @@ INSTANTIATE_TEST_SUITE_P(On, PersistentSteps, testing::Values("gpu"), backend_na
 TEST_P(PersistentSteps, GivesTheBitsOfSingleSteps) {
   for (const Overrides& overrides : std::vector<Overrides>{
            {},
+           {"output.history={every=1, modes=[[1], [3]], probes={a=[0.0131], b=[0]}}",
+            "species.ions.subcycle=3"},
+           {"output.history={every=2, modes=[[2]]}", "grid.cells=[600]", "boundary.x_high.particles=thermal"},
+           {"output.history.every=501", "time.steps=1100"},
            {"grid.cells=[2]", "time.steps=250"},
            {"grid.cells=[1150]", "species.ions.subcycle=7", "species.ions.weight=3e7"},
            {"grid.cells=[575]", "species.electrons.weight=1e10", "species.ions.weight=1e10",
@@ -62,12 +66,14 @@ TEST_P(PersistentSteps, GivesTheBitsOfSingleSteps) {
            {"boundary.x_high={field='symmetry'}", "fields.external_B=[0, '0.05 * x', 0.002]",
             "numerics.collision_rule=per_particle"},
            {"boundary.x_low={field='symmetry'}", "boundary.x_high.particles=thermal",
-            "numerics.relativistic=true", "fields.background=neutralizing"},
+            "numerics.relativistic=true", "fields.background=neutralizing", "output.history.every=7"},
            {"species.negative={charge='-q_e', mass='300 * m_e', weight=2e8}",
             "collisions.a.negative_ions=negative",
             "collisions.a.process.p={kind='attachment', formula=1e-20}",
-            "species.dust={charge='q_e', mass=1e-20, density=1e12, per_cell=3, mobile=false}"},
-           {"gas.argon.pressure=100 Pa", "species.electrons.temperature=200 eV", "time.steps=60"}}) {
+            "species.dust={charge='q_e', mass=1e-20, density=1e12, per_cell=3, mobile=false}",
+            "output.history.every=5"},
+           {"gas.argon.pressure=100 Pa", "species.electrons.temperature=200 eV", "time.steps=60",
+            "output.history.every=1"}}) {
     const Problem problem = parse_deck(kDischarge, "deck.toml", overrides).problem;
     const FinishedRun persistent(device(), problem, 500);
     const auto single = open({.persistent = false});
@@ -85,16 +91,17 @@ TEST_P(PersistentSteps, GivesTheBitsOfSingleSteps) {
 
 // Short enough for compute-sanitizer's racecheck.
 TEST_P(PersistentSteps, AlsoForAFewSteps) {
-  const Problem problem =
-      parse_deck(kDischarge, "deck.toml",
-                 {"time.steps=16", "gas.argon.pressure=100 Pa", "species.electrons.temperature=100 eV",
-                  "species.electrons.weight=2e9", "species.ions.weight=2e9"})
-          .problem;
+  const Problem problem = parse_deck(kDischarge, "deck.toml",
+                                     {"time.steps=16", "output.history.every=3", "gas.argon.pressure=100 Pa",
+                                      "species.electrons.temperature=100 eV", "species.electrons.weight=2e9",
+                                      "species.ions.weight=2e9"})
+                              .problem;
   const FinishedRun persistent(device(), problem, 500);
   const FinishedRun stepped(device(), problem, 1);
   EXPECT_GT(persistent.simulation.persistent_steps(), problem.steps / 2);
   EXPECT_EQ(stepped.simulation.persistent_steps(), 0);
   EXPECT_EQ(persistent.hash(), stepped.hash());
+  EXPECT_EQ(persistent.numbers(), stepped.numbers());
 }
 
 TEST_P(PersistentSteps, GivesTheFilesOfSingleSteps) {
@@ -104,9 +111,9 @@ TEST_P(PersistentSteps, GivesTheFilesOfSingleSteps) {
       "output.maps.n={period=2e-9, periods=11, stride=11}",
       "output.histograms.h={species='ions', surface='x_low', axes=['energy'], range=[0, '300 eV']}"};
   const auto persistent = run_deck(kDischarge, files);
-  const auto stepped = run_deck(kDischarge, files + Overrides{"output.history.every=1"});
-  for (const char* file : {"fields/fields_000400.vti", "fields/fields_000700.vti", "maps/m/m_000700.vti",
-                           "maps/n/n_000700.vti", "histograms/h/h_000700.vti"}) {
+  const auto stepped = run_deck(kDischarge, files + Overrides{"output.tracks.every=1"});
+  for (const char* file : {"history.csv", "fields/fields_000400.vti", "fields/fields_000700.vti",
+                           "maps/m/m_000700.vti", "maps/n/n_000700.vti", "histograms/h/h_000700.vti"}) {
     EXPECT_TRUE(contents(persistent / file) == contents(stepped / file)) << file;
   }
   EXPECT_GT(nlohmann::json::parse(contents(persistent / "run.json"))["stage_seconds"]["sprint"], 0);
