@@ -9,6 +9,7 @@ dependencies:
   - cmake >=3.25
   - ninja
   - pkg-config
+  - eigen >=3.4,<4
   - fftw
   - fmt
   - hdf5
