@@ -4,7 +4,7 @@ target_link_libraries(tonks_engine PUBLIC tonks_core PRIVATE Eigen3::Eigen OpenM
 # A file that launches kernels through for_each.hpp belongs to a CUDA unit.
 tonks_unit(tonks_engine particle_stages CUDA FILES
     diagnostics/histogram.cpp diagnostics/moments.cpp diagnostics/particle_sampler.cpp diagnostics/stability.cpp
-    diagnostics/state_hash.cpp diagnostics/tracks.cpp particles/census.cpp particles/load.cpp particles/sort.cpp push/deposit.cpp
+    diagnostics/state_hash.cpp diagnostics/tracks.cpp particles/slot_counter.cpp particles/load.cpp particles/sort.cpp push/deposit.cpp
     push/edge_slope.cpp push/gather_fields.cpp push/synchronize.cpp)
 tonks_unit(tonks_engine field_stages CUDA FILES
     diagnostics/field_diagnostic.cpp diagnostics/field_history.cpp diagnostics/ionization_rate.cpp

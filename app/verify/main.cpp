@@ -32,9 +32,10 @@ int run_cases(const std::vector<Case>& cases, const Options& options) {
   try {  // report a bad path before the cases run, because they take minutes
     if (options.json) write_file(*options.json, json_report(device, trials));
     const std::filesystem::path keep = options.keep;
-    if (!keep.empty() && !create_directories(keep) && !is_empty(keep))
-      throw std::runtime_error("--keep needs a new or an empty folder, but " + printable(options.keep) +
-                               " has files.");
+    if (exists(keep) && !(is_directory(keep) && is_empty(keep)))
+      throw std::runtime_error("--keep needs a new or an empty folder, which " + printable(options.keep) +
+                               " is not.");
+    if (!keep.empty()) create_directories(keep);
   } catch (const std::runtime_error& fault) {
     throw UsageError(fault.what());
   }
@@ -75,7 +76,7 @@ int verify(const Arguments& arguments) {
   }),
                  "also write the results as JSON");
   line.options()("keep", po::value(&options.keep)->value_name("DIR"),
-                 "keep the last run of each case, as DIR/CASE_SEED.out");
+                 "keep the last run of each case, as DIR/CASE_SEED.out; DIR must be new or empty");
   line.options()("list", po::bool_switch(&options.list), "list the cases, and run none");
   if (!line.parse(arguments, 0, arguments.size())) return 0;
   if (options.seeds < 1) throw UsageError(fmt::format("--seeds is {}. Use 1 or more.", options.seeds));

@@ -27,6 +27,30 @@ void apply_to_all(Operation operation, double* a, const double* b, int count) {
   }
 }
 
+/// Whether the values of a lattice are linear between each `every`th point along an axis. The error of a
+/// value is compared with the values next to it, so that a weak feature beside a strong one survives. A drift
+/// needs the gradient, so the error of each slope must also be below 100·`tolerance` of the steepest slope.
+bool is_nearly_linear(const std::vector<double>& values, const Extent& lattice, int axis, int every,
+                      double tolerance) {
+  constexpr double kRounding = 1e-14;
+  const i64 stride = lattice.stride(axis);
+  double steepest = 0;
+  double slope_error = 0;
+  for (i64 i = 0; i < std::ssize(values); ++i) {
+    const i64 along = i / stride % lattice.points[axis];
+    if (along + 1 == lattice.points[axis]) continue;
+    const i64 past = along % every;
+    const double first = values[i - past * stride];
+    const double last = values[i + (every - past) * stride];
+    const double size = std::max(std::abs(first), std::abs(last));
+    const double slope = (last - first) / every;
+    if (!(std::abs(first + static_cast<double>(past) * slope - values[i]) <= tolerance * size)) return false;
+    steepest = std::max(steepest, std::abs(slope));
+    slope_error = std::max(slope_error, std::abs(values[i + stride] - values[i] - slope) - kRounding * size);
+  }
+  return slope_error <= 100 * tolerance * steepest;
+}
+
 }  // namespace
 
 Extent refine(const Grid& grid, const std::vector<const Formula*>& formulas, i64 budget) {
@@ -63,32 +87,23 @@ Extent field_lattice(const Grid& grid, const ExternalField& field) {
 Extent coarsened_lattice(const Grid& grid, const ExternalField& field, double tolerance) {
   const Extent fine = field_lattice(grid, field);
   if (field.uses(kTime) || fine.count() > 1 << 19) return fine;
-  std::vector<double> values;
-  double largest = 0;
+  Index3 every{};  // at first, the largest power of two that divides the number of intervals
+  for (int axis = 0; axis < 3; ++axis)
+    every[axis] = std::max((fine.points[axis] - 1) & -(fine.points[axis] - 1), 1);
   for (const Formula& formula : field.formulas) {
-    for (int i = 0; !formula.is_zero() && i < fine.count(); ++i) {
+    std::vector<double> values(formula.is_constant() ? 0 : fine.count());
+    for (int i = 0; i < std::ssize(values); ++i) {
       const Index3 at = fine.point(i);
-      largest = std::max(largest, std::abs(values.emplace_back(formula(lattice_point(
-                                      grid, fine, {1.0 * at[0], 1.0 * at[1], 1.0 * at[2]}, 0)))));
+      values[i] = formula(lattice_point(grid, fine, {1.0 * at[0], 1.0 * at[1], 1.0 * at[2]}, 0));
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      int own = 1;
+      while (own < every[axis] && is_nearly_linear(values, fine, axis, 2 * own, tolerance)) own *= 2;
+      every[axis] = own;
     }
   }
-  const auto can_skip = [&](int axis, int every) {
-    const i64 stride = fine.stride(axis);
-    for (i64 i = 0; i < std::ssize(values); ++i) {
-      const i64 past = i / stride % fine.points[axis] % every;
-      if (past == 0) continue;
-      const double line = std::lerp(values[i - past * stride], values[i + (every - past) * stride],
-                                    static_cast<double>(past) / every);
-      if (!(std::abs(line - values[i]) <= tolerance * largest)) return false;
-    }
-    return true;
-  };
-  Extent lattice = fine;
-  for (int axis = 0; axis < 3; ++axis) {
-    const int parts = fine.points[axis] - 1;
-    for (int every = 2; parts > 0 && parts % every == 0 && can_skip(axis, every); every *= 2)
-      lattice.points[axis] = parts / every + 1;
-  }
+  Extent lattice;
+  for (int axis = 0; axis < 3; ++axis) lattice.points[axis] = (fine.points[axis] - 1) / every[axis] + 1;
   return lattice;
 }
 

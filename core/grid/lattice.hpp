@@ -19,8 +19,8 @@ Extent density_lattice(const Grid& grid, const Formula& density);
 /// of each axis along which the field varies.
 Extent field_lattice(const Grid& grid, const ExternalField& field);
 
-/// The `field_lattice`, without the points that linear interpolation reproduces within `tolerance`, relative
-/// to the largest component. A small table stays in the caches.
+/// The `field_lattice`, without the points that linear interpolation reproduces within the relative
+/// `tolerance`. A small table stays in the caches.
 Extent coarsened_lattice(const Grid& grid, const ExternalField& field, double tolerance);
 
 /// The coordinates of the point with the index `at` in a `field_lattice`. The index may be fractional.

@@ -119,6 +119,7 @@ struct PotentialView {
     return slope(node, axis) * materials.flux_density_factor[axis][nodes.index(node)] +
            (transferred == 0 ? 0 : transferred / Metric(grid).area_fraction(node, axis));
   }
+
   /// Σ a·c·slope² over the edges that start at a node: the node's contribution to ∫εE² dV, with dV in cells.
   [[nodiscard]] TONKS_HOST_DEVICE double field_square(const Index3& node) const {
     double square = 0;

@@ -26,9 +26,9 @@ void check_conductor_node(const Problem& problem, int index, const Index3& node,
     if (!object.has_circuit() && !wall.has_circuit()) continue;
     findings.error(
         object.key() + ".inside",
-        fmt::format(
-            "it touches the wall {}, which would short a circuit or a floating conductor. Leave a gap.",
-            wall.name));
+        fmt::format("it touches the wall {}, which would short {}. Leave a gap.", wall.name,
+                    wall.circuit.drive_type == DriveType::sensed ? "the source of its potential_at"
+                                                                 : "a circuit or a floating conductor"));
   }
 }
 

@@ -44,6 +44,7 @@ bool can_have_tracks(const Problem& problem, int index) {
 }
 
 void choose_tracked(Problem& problem, TrackOutput& tracks, Findings& findings) {
+  constexpr const char* kNumbered = "moves and was loaded, or comes from a source without 'balances'";
   if (!findings.are_valid({"output.tracks", "species", "grid"})) return;
   if (tracks.species.empty()) {
     for (int i = 0; i < std::ssize(problem.species); ++i) {
@@ -52,8 +53,10 @@ void choose_tracked(Problem& problem, TrackOutput& tracks, Findings& findings) {
     for (int i = 0; i < std::ssize(problem.species) && tracks.species.empty(); ++i) {
       if (can_have_tracks(problem, i)) tracks.species.push_back(i);
     }
-    findings.require(!tracks.species.empty(), "output.tracks",
-                     "there is no particle that moves. Remove the table.");
+    findings.require(
+        !tracks.species.empty(), "output.tracks",
+        fmt::format("there is no particle that {}. Remove the table.",
+                    std::ranges::any_of(problem.species, &Species::gains) ? kNumbered : "moves"));
   }
   for (const int index : tracks.species) {
     Species& species = problem.species[index];
@@ -65,7 +68,8 @@ void choose_tracked(Problem& problem, TrackOutput& tracks, Findings& findings) {
     }
     if (count == 0) {
       findings.error("output.tracks.species",
-                     fmt::format("'{}' has no particle that moves. Take it off the list.", species.name));
+                     fmt::format("'{}' has no particle that {}. Take it off the list.", species.name,
+                                 species.mobile && species.gains ? kNumbered : "moves"));
       continue;
     }
     for (const i64 number : tracks.particles) {

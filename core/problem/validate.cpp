@@ -78,10 +78,12 @@ void validate_formula(const Problem& problem, const ExternalField& field, const 
                                     fmt::join(place, ", ")));
   } else if (estimate.space_error > 0.02) {
     const Index3 points = field_lattice(problem.grid, field).points;
-    findings.warn(key, fmt::format("it varies too finely for its lattice of {} points, and is {:.0f} % off "
-                                   "between them. Use more cells than that.",
-                                   fmt::join(points.begin(), points.begin() + problem.grid.dimensions, " × "),
-                                   100 * estimate.space_error));
+    findings.warn(
+        key,
+        fmt::format("it varies too finely for its lattice of {} points, and is {} off between them. Use more "
+                    "cells than that.",
+                    fmt::join(points.begin(), points.begin() + problem.grid.dimensions, " × "),
+                    estimate.space_error < 1 ? fmt::format("{:.0f} %", 100 * estimate.space_error) : "far"));
   } else if (estimate.time_error > 0.05) {
     findings.warn(key, fmt::format("it varies too fast for the time step, and is {:.0f} % off between steps. "
                                    "Take 20 steps or more to a period.",

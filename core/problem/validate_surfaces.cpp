@@ -27,15 +27,42 @@ void validate_circuits(const Problem& problem, Findings& findings) {
   }
 }
 
+/// Whether most of a plane lies in conducting objects, or in cells that they cut. φ is not linear there.
+bool is_at_conductor(const Problem& problem, int axis, double coordinate) {
+  if (!problem.embedded_boundary) return false;
+  const Extent nodes = problem.grid.nodes();
+  Extent layer = nodes;
+  layer.points[axis] = 1;
+  const auto is_conductor = [&](int k, double along) {
+    const int owner = problem.embedded_boundary
+                          ->owner[nodes.index(layer.point(k)) + static_cast<int>(along) * nodes.stride(axis)];
+    return owner > 0 && problem.surfaces[owner - 1].is_conductor();
+  };
+  const double position = (coordinate - problem.grid.lower[axis]) / problem.grid.spacing(axis);
+  i64 count = 0;
+  for (int k = 0; k < layer.count(); ++k)
+    count += is_conductor(k, position + 1e-9) || is_conductor(k, std::ceil(position - 1e-9)) ? 1 : 0;
+  return 2 * count > layer.count();
+}
+
 void validate_sensed_plane(const Problem& problem, const Surface& wall, Findings& findings) {
   const std::string key = wall.key() + ".potential_at";
   if (wall.circuit.drive_type != DriveType::sensed || !findings.is_valid(key)) return;
   const int axis = wall.side / 2;
   const double low = problem.grid.coordinate(axis, 0);
   const double high = problem.grid.coordinate(axis, 1);
-  if (!(wall.sensed_at > low && wall.sensed_at < high))
+  const Surface& opposite = *std::ranges::find(problem.surfaces, wall.side ^ 1, &Surface::side);
+  if (!(wall.sensed_at > low && wall.sensed_at < high)) {
     findings.error(key, fmt::format("the plane must lie between the walls, at {:.4g} m < {} < {:.4g} m.", low,
                                     kAxisNames[axis], high));
+  } else if (is_at_conductor(problem, axis, wall.sensed_at)) {
+    findings.error(
+        key,
+        "most of the plane lies in a conductor, or in the cell next to one. Move the plane away from it.");
+  } else if (wall.side % 2 == 1 && opposite.circuit.drive_type == DriveType::sensed &&
+             opposite.sensed_at == wall.sensed_at) {
+    findings.error(key, fmt::format("{} holds the same plane. Choose another plane.", opposite.name));
+  }
 }
 
 void validate_open_sides(const Problem& problem, Findings& findings) {
@@ -124,7 +151,9 @@ void validate_corners(const Problem& problem, Findings& findings) {
     const auto meets = [&](const Surface& other) {
       return !other.is_object() && other.is_conductor() && other.side / 2 != wall.side / 2;
     };
-    if (wall.is_object() || !wall.has_circuit() || std::ranges::none_of(problem.surfaces, meets)) continue;
+    if (wall.is_object() || !wall.has_circuit() || wall.circuit.drive_type == DriveType::sensed ||
+        std::ranges::none_of(problem.surfaces, meets))
+      continue;
     findings.warn(
         wall.key(),
         "a gap of one cell separates it from the walls beside it, so its capacitance changes with the grid. "

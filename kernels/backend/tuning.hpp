@@ -25,14 +25,17 @@ struct Tuning {
   std::optional<i64> sort_interval;
   std::optional<InstructionSet> instruction_set;
   bool persistent = true;  ///< whether the persistent kernel may be used
-  bool graphs =
-      true;  ///< whether a GPU may fuse kernels, and use graphs in which Branches run at the same time
+  /// Whether a GPU may fuse kernels, and use graphs in which Branches run at the same time.
+  bool graphs = true;
+  /// A sequence of launches gets a graph when it has occurred this often. Making a graph takes as long as
+  /// about ten steps without one.
+  int repeats_for_graph = 8;
   /// Whether the host learns the number of new particles only from time to time. By default, only a GPU does
   /// this.
   std::optional<bool> defers_counts;
-  bool direct_solvers =
-      true;           ///< false: multigrid solves every problem with objects. This changes the rounding
-  bool sorts = true;  ///< without sorts, nearly all particles are outside their tile
+  /// If false, multigrid solves every problem with objects. This changes the rounding.
+  bool direct_solvers = true;
+  bool sorts = true;             ///< without sorts, nearly all particles are outside their tile
   bool reference_mover = false;  ///< whether the reference mover replaces the tuned mover
 };
 

@@ -131,7 +131,7 @@ void ParticleBoundaries::begin_step(i64 step) {
 void ParticleBoundaries::push_candidates(int species, i64 step) {
   Population& population = populations_[species];
   OfSpecies& own = species_[species];
-  u64* count = &population.census.counts()->boundary_candidates;
+  u64* count = &population.slot_counter.counts()->boundary_candidates;
   FinishPush body{boundary_push(species, step), population.depositor(), population.order.scratch()};
   if (own.births.size() > 0) {
     own.most_impacts = can_use_bound(species) ? population.most_alive() : -1;

@@ -72,7 +72,7 @@ struct MccKernel {
                  ionizations);
   }
 
-  /// Adds to ProductBuffer::next the number of particles that the collision of a candidate will create.
+  /// Adds to BirthSlots::next the number of particles that the collision of a candidate will create.
   /// Changes nothing else.
   TONKS_HOST_DEVICE void count_products(const ParticleView& particles, i64 i, i64 step,
                                         const BirthSlots* product_buffers) const {

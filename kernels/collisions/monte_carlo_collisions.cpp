@@ -220,7 +220,7 @@ std::vector<i64> MonteCarloCollisions::most_products(const OfSpecies& own, i64 s
                       .depositor = population.depositor()}};
   for (std::size_t k = 0; k < most.size(); ++k) body.product_buffers[k].next = counted_.data() + k;
   counted_.clear();
-  for_each_counted(run_.device, &population.census.counts()->at_start, population.most_slots(), body);
+  for_each_counted(run_.device, &population.slot_counter.counts()->at_start, population.most_slots(), body);
   std::ranges::copy(counted_.download(std::ssize(most)), most.begin());
   return most;
 }
@@ -230,7 +230,7 @@ void MonteCarloCollisions::collide(int species, i64 step) {
   Population& population = populations_[species];
   if (own == species_.end() || !population.species.ends_subcycle(step)) return;
   const std::vector<i64> most = most_products(*own, step);
-  DeviceCounts* counts = population.census.counts();
+  DeviceCounts* counts = population.slot_counter.counts();
   Collide body{.mcc = own->mcc,
                .step = step,
                .depositor = population.depositor(),

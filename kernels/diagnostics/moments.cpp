@@ -104,9 +104,7 @@ i64 MomentDiagnostic::bytes(const Problem& problem, const FieldOutput& output) {
 void MomentDiagnostic::take(int species, const Population& population) {
   OfSpecies& own = species_[species];
   const Species& description = population.species;
-  // Collisions change a species that is never pushed.
-  const bool keeps =
-      run_.ranks.size() == 1 && (description.mobile ? description.subcycle > 1 : !description.has_ids);
+  const bool keeps = run_.ranks.size() == 1 && (!description.mobile || description.subcycle > 1);
   const std::array version{population.pushes, population.order.reorderings()};
   const bool continues = std::exchange(own.version, version) == version && keeps;
   if (continues && !description.gains) return;
@@ -114,8 +112,8 @@ void MomentDiagnostic::take(int species, const Population& population) {
   take_moments(population, own.moments, continues ? own.covered.data() : nullptr);
   sum_over_ranks(run_, &own.sums.data()->low, 3 * own.sums.size());
   if (!keeps || !description.gains) return;
-  if (population.census.is_settled()) return own.covered.fill(population.particles.count());
-  run_.device.copy(own.covered.data(), &population.census.counts()->slots, sizeof(u64));
+  if (population.slot_counter.is_synchronized()) return own.covered.fill(population.particles.count());
+  run_.device.copy(own.covered.data(), &population.slot_counter.counts()->slots, sizeof(u64));
 }
 
 void MomentDiagnostic::add_to(int species, NodeMoments* totals, i64 step,

@@ -20,7 +20,7 @@ class Snapshots {
  public:
   explicit Snapshots(const RunContext& run);
 
-  /// Whether the output of a step needs a settled Census of each species.
+  /// Whether the output of a step needs a synchronized SlotCounter of each species.
   [[nodiscard]] bool needs_counts(i64 step) const;
   /// Adds a step to the time averages that sample it. After the persistent kernel, adds the frames from
   /// `step` on.

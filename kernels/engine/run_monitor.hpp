@@ -35,8 +35,8 @@ class RunMonitor {
 
   /// Measures the state of step 0, which `validate` has judged.
   void start();
-  /// Whether a tenth of a species is new since the last count. `is_due` then needs the settled numbers of
-  /// particles.
+  /// Whether a tenth of a species is new since the last count. `is_due` then needs the synchronized numbers
+  /// of particles.
   [[nodiscard]] bool is_renewed(i64 step) const;
   /// Whether `check` is due for the state before `step`. Call it after each step. It may wait for the device.
   bool is_due(i64 step);

@@ -149,6 +149,7 @@ void Simulation::advance(i64 steps) {
 void Simulation::require_valid(Observer& observer) {
   check(observer, [&] { monitor_.require_valid(step_); });
 }
+
 void Simulation::stop(Observer& observer) { write_last_row(observer, true); }
 
 void Simulation::write_last_row(Observer& observer, bool has_currents) {

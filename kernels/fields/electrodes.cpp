@@ -1,8 +1,8 @@
 #include "kernels/fields/electrodes.hpp"
 
+#include <stdexcept>
 #include <utility>
 
-#include "core/base/error.hpp"
 #include "core/grid/embedded_boundary.hpp"
 #include "core/grid/metric.hpp"
 #include "core/problem/scales.hpp"
@@ -24,7 +24,7 @@ bool is_evaluated_on_host(const Problem& problem, const Formula& drive) {
 /// `gain` is the change of the wall's potential for 1 V on its plane.
 void require_control(const Surface& wall, double gain) {
   if (std::abs(gain) < 1e4) return;
-  throw UsageError(
+  throw std::runtime_error(
       wall.key() +
       ".potential_at: the wall cannot set the potential of this plane, because a conductor shields "
       "the plane or holds it too. Move the plane towards the wall.");
@@ -167,8 +167,8 @@ void Electrodes::invert_circuits(const std::vector<std::vector<Vec<double, 2>>>&
   };
   std::vector<double> inverses;
   for (int step = 0; step < 3; ++step) {
-    std::vector<double> matrix;
-    for (int k = 0; k < size * size; ++k) matrix.push_back(element(step, k / size, k % size));
+    std::vector<double> matrix(i64{size} * size);
+    for (int k = 0; k < size * size; ++k) matrix[k] = element(step, k / size, k % size);
     const std::vector<double> inverse = inverse_of(matrix, size);
     for (int k = 0; k < size; ++k) {
       const ElectrodeState& own = electrodes_[circuits_[k]];

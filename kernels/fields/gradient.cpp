@@ -80,6 +80,7 @@ struct GradientAtSurfaces {
   bool staggered;
   const int* points;
   const double* node_fields;  ///< null without objects
+
   /// A particle next to an object also gathers from nodes inside the object. Such a node gets a weighted mean
   /// of the field on its neighbours outside the object.
   [[nodiscard]] TONKS_HOST_DEVICE double continued(const Index3& node, int axis) const {
@@ -108,6 +109,7 @@ struct GradientAtSurfaces {
     return sign * (potential.grid.on_wall(node, axis) ? potential.field_near_surface(node, axis)
                                                       : potential.central_field(node, axis));
   }
+
   TONKS_HOST_DEVICE void operator()(i64 k) const {
     const int dimensions = potential.grid.dimensions;
     const int point = points[static_cast<int>(k) / dimensions];

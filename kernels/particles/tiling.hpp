@@ -27,7 +27,7 @@ struct WorkList {
   i64 tail_end;
   i64 tail_chunk;
   const u32* used_items;  ///< the true number of sorted items, in device memory
-  /// If these are not null, they limit all items. They point to device memory; see Census.
+  /// If these are not null, they limit all items. They point to device memory; see SlotCounter.
   const u64* begin = nullptr;
   const u64* end = nullptr;
 

@@ -31,7 +31,8 @@ struct KickByEdgeSlope {
 }  // namespace
 
 void kick_by_edge_slope(Population& population) {
-  for_each_counted(population.run.device, &population.census.counts()->at_start, population.most_slots(),
+  for_each_counted(population.run.device, &population.slot_counter.counts()->at_start,
+                   population.most_slots(),
                    KickByEdgeSlope{population.particles.view(), population.dynamics, population.shapes});
 }
 

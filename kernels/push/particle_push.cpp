@@ -33,7 +33,7 @@ void ParticlePush::load() {
 void ParticlePush::begin_step(int species, i64 step) {
   Population& population = populations_[species];
   // A sub-cycled species has its time-averaged field only at the end of the sub-cycle. So its velocity sums
-  // need a separate pass. That pass reads the census and the average, which this function changes.
+  // need a separate pass. That pass reads the slot counter and the average, which this function changes.
   if (!population.species.mobile || population.species.subcycle > 1 || has_edge_slope(population.dynamics))
     measure(species);
   Branches branches(run_.device);
@@ -93,9 +93,10 @@ void ParticlePush::record_history(i64 row) {
   for (std::size_t i = 0; i < populations_.size(); ++i, branches.next()) {
     const Population& population = populations_[i];
     pending_sums_[i] = sums_.row(row) + i;
-    const bool has_slots = !population.census.is_settled();
+    const bool has_slots = !population.slot_counter.is_synchronized();
     created_.push_back({population.created - (has_slots ? population.particles.count() : 0), has_slots});
-    if (has_slots) run_.device.copy(slots_.row(row) + i, &population.census.counts()->slots, sizeof(u64));
+    if (has_slots)
+      run_.device.copy(slots_.row(row) + i, &population.slot_counter.counts()->slots, sizeof(u64));
   }
 }
 

@@ -60,7 +60,8 @@ class ParticlePush {
   std::vector<Population> populations_;
   RowBuffer<VelocitySums> sums_;
   std::vector<VelocitySums*> pending_sums_;  ///< for each species; null if no row waits for its sums
-  /// For each row and species, the particles created at that time are the sum of the two values.
+  /// For each row and species, the particles created so far are `offset`, plus the value in `slots_` if
+  /// `has_slots`.
   RowBuffer<u64> slots_;
   struct Created {
     i64 offset;

@@ -42,7 +42,7 @@ TileShape tile_shape_of(const Device& device, const Mover& mover, i64 particles)
 /// The task of a pass that changes nothing.
 PushTask task_of(const Population& population) {
   const TileOrder& order = population.order;
-  DeviceCounts* counts = population.census.counts();
+  DeviceCounts* counts = population.slot_counter.counts();
   PushTask task{.dynamics = population.dynamics,
                 .particles = population.bounded_view(),
                 .tiling = order.tiling(),
@@ -51,7 +51,7 @@ PushTask task_of(const Population& population) {
                 .boundary_candidate_count = &counts->boundary_candidates,
                 .out_of_tile = order.out_of_tile(),
                 .sum_range = population.sum_range};
-  if (!population.census.is_settled()) task.work.end = &counts->slots;
+  if (!population.slot_counter.is_synchronized()) task.work.end = &counts->slots;
   return task;
 }
 
@@ -156,7 +156,7 @@ Population::Population(const RunContext& context, const Species& description, co
       sum_range(sum_range_of(run.problem, species)),
       density_per_count(species.weight / Metric(run.problem.grid).cell_volume() /
                         static_cast<double>(dynamics.unit)),
-      census(run.device),
+      slot_counter(run.device),
       unstable(run.device, can_fail_as_unstable(run.problem, species) ? kUnstableSteps : 0),
       extremes(run.device, 1),
       cached_sums(run.device, 1) {
@@ -197,7 +197,7 @@ void Population::begin_step(bool is_pushed) {
   const bool changes = species.gains || species.loses;
   Branches branches(run.device);
   if (is_pushed || species.has_ids || changes)
-    census.begin_step(particles.count(), particles.capacity(), is_pushed, changes);
+    slot_counter.begin_step(particles.count(), particles.capacity(), is_pushed, changes);
   cached_sums_valid = cached_sums_valid && !is_pushed && !changes;
   if (!is_pushed) return;
   branches.next();
@@ -214,11 +214,11 @@ BirthSlots Population::make_room(i64 most, bool replaces) {
   }
   unseen_slots += most;
   unseen_gain += replaces ? 0 : most;
-  return {particles.view().part(0, particles.capacity()), &census.counts()->slots};
+  return {particles.view().part(0, particles.capacity()), &slot_counter.counts()->slots};
 }
 
-void Population::read_counts(bool settles) {
-  const Census::Changes changes = census.read(particles.count(), settles);
+void Population::read_counts(bool synchronizes) {
+  const SlotCounter::Changes changes = slot_counter.read(particles.count(), synchronizes);
   if (particles.count() + changes.slots > std::min(most_slots(), particles.capacity()))
     throw_product_overflow();
   particles.extend(changes.slots);
@@ -281,7 +281,7 @@ void push_particles(Population& population, VelocitySums* sums) {
   PushTask task = task_of(population);
   task.advance = true;
   task.velocity_sums = sums;
-  if (task.work.end != nullptr) task.work.end = &population.census.counts()->at_start;
+  if (task.work.end != nullptr) task.work.end = &population.slot_counter.counts()->at_start;
   run_mover(population, task);
 }
 

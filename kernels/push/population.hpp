@@ -4,7 +4,7 @@
 #include "core/physics/poisson.hpp"
 #include "core/problem/problem.hpp"
 #include "kernels/parallel/run_context.hpp"
-#include "kernels/particles/census.hpp"
+#include "kernels/particles/slot_counter.hpp"
 #include "kernels/particles/sort.hpp"
 #include "kernels/push/depositor.hpp"
 #include "kernels/push/gather_fields.hpp"
@@ -19,7 +19,7 @@ ParticleLayout layout_of(const Problem& problem, const Species& species);
 /// The number of steps for which Population::unstable has room.
 inline constexpr int kUnstableSteps = 500;
 
-/// Whether the host lets the census of a species stay unsettled for several steps.
+/// Whether the host lets the slot counter of a species stay unsynchronized for several steps.
 bool defers_counts(const RunContext& run);
 
 /// Where a kernel creates the particles of a species.
@@ -27,7 +27,7 @@ struct BirthSlots {
   ParticleView particles;  ///< its count is the capacity
   u64* next;               ///< DeviceCounts::slots
 
-  /// Takes a slot. Returns −1 if there is none, which ends the run when the host next settles.
+  /// Takes a slot. Returns −1 if there is none, which ends the run when the host next synchronizes.
   [[nodiscard]] TONKS_HOST_DEVICE i64 take() const {
     const auto slot = static_cast<i64>(atomic_add(*next, 1));
     return slot < particles.count ? slot : -1;
@@ -47,8 +47,8 @@ struct Population {
   /// The device memory that a species takes.
   static i64 bytes(const RunContext& run, const Species& species);
 
-  /// Reserves memory for `count` more particles. Throws if there is not enough memory. The census must be up
-  /// to date.
+  /// Reserves memory for `count` more particles. Throws if there is not enough memory. The slot counter must
+  /// be up to date.
   void reserve(i64 count);
 
   /// Call this before a step changes the species. If it `is_pushed` in this step, its charge becomes 0.
@@ -58,8 +58,8 @@ struct Population {
   /// columns.
   BirthSlots make_room(i64 most, bool replaces = false);
   /// Brings `particles.count`, `created`, `lost` and `entered_pushes` up to date. Waits for the device,
-  /// unless the census is settled. For `settles`, see Census::read.
-  void read_counts(bool settles = true);
+  /// unless the slot counter is synchronized. For `synchronizes`, see SlotCounter::read.
+  void read_counts(bool synchronizes = true);
 
   /// Upper bounds of the slots in use, and of the particles in them.
   [[nodiscard]] i64 most_slots() const { return particles.count() + unseen_slots; }
@@ -103,7 +103,7 @@ struct Population {
   i64 lost = 0;      ///< the macro-particles that collisions have removed
   i64 pushes = 0;
   i64 entered_pushes = 0;  ///< the sum of `entered` over all pushes
-  Census census;
+  SlotCounter slot_counter;
   i64 unseen_slots = 0;  ///< upper bounds of what the device has added since the host read the counts
   i64 unseen_gain = 0;
   /// The macro-particles on nodes where ωp·dt ≥ 2, for step n at the index n mod kUnstableSteps. The field

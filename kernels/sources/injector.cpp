@@ -203,13 +203,14 @@ Injection Injector::injection_of(const Births& births) const {
 }
 
 void Injector::begin_step(i64 step) {
-  births_ = (step + 1) % steps_ == 0 ? count_births(step) : Births{};
-  if (births_.expected == 0) return;
+  births_ = {};
+  if ((step + 1) % steps_ != 0) return;
+  births_ = count_births(step);
   owed_ = births_.owed + births_.expected - static_cast<double>(births_.count);
   born_ += births_.count;
   if (!balance_) return;
   balance_->decide(births_.count);
-  if (defers_counts(run_) && births_.count <= kMostUncounted) return;
+  if (defers_counts(run_) && births_.count <= kLargestUnreadLimit) return;
   const ChargeBalance::State decision = balance_->state().download()[0];
   births_.count = decision.count;
   births_.before = decision.before;

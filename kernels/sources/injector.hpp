@@ -85,7 +85,7 @@ class Injector {
   static constexpr i64 kBatch = 1 << 16;
 
   /// A GPU is not asked for the decision of a ChargeBalance whose limit is this number or less.
-  static constexpr i64 kMostUncounted = 1 << 14;
+  static constexpr i64 kLargestUnreadLimit = 1 << 14;
 
   /// Counts the particles of the injection in a step, after those of `born_`.
   Births count_births(i64 step);

@@ -65,7 +65,7 @@ CudaDevice::CudaDevice(int index, const Tuning& tuning) : Device(tuning) {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
   stream_.reset(stream);
-  queue_.emplace(stream, tuning.graphs);
+  queue_.emplace(stream, tuning);
 }
 
 u64 CudaDevice::serial() const {
@@ -94,10 +94,7 @@ void* CudaDevice::allocate_raw(std::size_t bytes, Memory memory) {
 // Freeing memory waits for the device. It fails only after an earlier error, and another call reports that
 // error.
 void CudaDevice::free_raw(void* data, Memory memory) noexcept {
-  try {
-    submit();
-  } catch (const std::exception&) {
-  }
+  queue_->try_submit();
   memory == Memory::device ? cudaFree(data) : cudaFreeHost(data);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <optional>
@@ -19,6 +20,7 @@ struct KernelFacts {
   int threads = 0;         ///< the block size with the highest occupancy
   bool can_await = false;  ///< whether it was compiled for a GPU on which `await_predecessor` has an effect
 };
+
 /// One GPU. All work goes through one stream, so each stage sees the results of the stage before it.
 class CudaDevice final : public Device {
  public:
@@ -31,6 +33,17 @@ class CudaDevice final : public Device {
   }
   LaunchQueue& queue() { return *queue_; }
   [[nodiscard]] const cudaDeviceProp& properties() const { return properties_; }
+
+  /// The number of blocks that run at the same time, if two fit on a multiprocessor. A few places stay free
+  /// for the small kernels of other branches.
+  [[nodiscard]] i64 wave() const { return std::max(2 * properties_.multiProcessorCount - 8, 1); }
+  /// The dynamic shared memory of a block with which two blocks fit on a multiprocessor.
+  [[nodiscard]] i64 shared_bytes_of_two() const {
+    constexpr i64 kReserved = 2048;
+    return static_cast<i64>(
+               std::min(properties_.sharedMemPerMultiprocessor / 2, properties_.sharedMemPerBlockOptin)) -
+           kReserved;
+  }
 
   /// A cache, which launch.cuh fills.
   KernelFacts& facts(const void* kernel, std::size_t shared_bytes) { return facts_[{kernel, shared_bytes}]; }

@@ -39,9 +39,8 @@ template <class Test, class Body>
 void for_each_chosen(Device& any, const u64* counted, i64 most, const Test& test, const Body& body) {
   auto& device = static_cast<CudaDevice&>(any);
   // One wave of blocks, if their lists can hold the elements.
-  const i64 blocks =
-      std::max(std::min<i64>(divide_up(most, kElementBlock), 2 * device.properties().multiProcessorCount - 8),
-               divide_up(most, kMaxTested - 32));
+  const i64 blocks = std::max(std::min<i64>(divide_up(most, kElementBlock), device.wave()),
+                              divide_up(most, kMaxTested - 32));
   launch(device, each_chosen<Test, Body>, {.blocks = blocks, .threads = kElementBlock, .awaits = true}, test,
          body, counted);
 }

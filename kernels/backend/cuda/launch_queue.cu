@@ -6,9 +6,6 @@
 namespace tonks::cuda {
 namespace {
 
-/// Making a graph takes as long as about ten steps without one. A sequence gets a graph when it has occurred
-/// this often.
-constexpr int kSightingsForGraph = 8;
 constexpr std::size_t kFewestNodes = 4;
 constexpr std::size_t kMaxCachedGraphs = 512;
 constexpr std::size_t kMaxNodes = 256;
@@ -66,16 +63,26 @@ void LaunchQueue::join() {
   forks_.pop_back();
 }
 
+void LaunchQueue::try_submit() noexcept {
+  try {
+    submit();
+  } catch (const std::exception&) {
+    failure_ = std::current_exception();
+  }
+}
+
 void LaunchQueue::submit() {
+  if (failure_) std::rethrow_exception(failure_);
   if (batch_.nodes.empty()) return;
   // The stream runs the next batch after all of this one.
   frontier_.clear();
   for (Fork& fork : forks_) fork = {};
   const std::unique_ptr<Batch, void (*)(Batch*)> clears(&batch_, [](Batch* batch) { batch->clear(); });
-  if (!uses_graphs_ || batch_.nodes.size() < kFewestNodes) return launch_in_order();
+  if (!tuning_.graphs || batch_.nodes.size() < kFewestNodes) return launch_in_order();
   if (cache_.size() == kMaxCachedGraphs) cache_.clear();
   CachedGraph& cached = cache_[batch_.pattern];
-  if (cached.executable == nullptr && ++cached.sightings < kSightingsForGraph) return launch_in_order();
+  if (cached.executable == nullptr && ++cached.sightings < tuning_.repeats_for_graph)
+    return launch_in_order();
   cached.executable == nullptr ? build(cached) : update(cached);
   check(cudaGraphLaunch(cached.executable.get(), stream_), "launching a graph");
   std::swap(cached.last, batch_);

@@ -8,6 +8,7 @@
 
 #include <cuda_runtime.h>
 
+#include <exception>
 #include <functional>
 #include <map>
 #include <memory>
@@ -16,7 +17,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/portable.hpp"
+#include "kernels/backend/tuning.hpp"
 
 namespace tonks::cuda {
 
@@ -45,8 +46,8 @@ struct KernelLaunch {
 
 class LaunchQueue {
  public:
-  /// Without `graphs`, all launches run one after another.
-  LaunchQueue(cudaStream_t stream, bool graphs) : stream_(stream), uses_graphs_(graphs) {}
+  /// Without Tuning::graphs, all launches run one after another.
+  LaunchQueue(cudaStream_t stream, const Tuning& tuning) : stream_(stream), tuning_(tuning) {}
 
   void add(const KernelLaunch& launch, std::initializer_list<std::span<const std::byte>> arguments);
   /// The call must exist until the next `submit`.
@@ -58,12 +59,14 @@ class LaunchQueue {
   void join();
 
   void submit();
+  /// For a caller that cannot throw. After a failure, launches are lost, so every later `submit` throws.
+  void try_submit() noexcept;
 
  private:
   struct Node {
     KernelLaunch launch;
     LibraryCall* call;
-    int first_argument;  ///< the ranges in `offsets_` and in `predecessors_`
+    int first_argument;  ///< the ranges in Batch::offsets and in Batch::predecessors
     int arguments;
     int first_predecessor;
     int predecessors;
@@ -102,7 +105,8 @@ class LaunchQueue {
   void update(CachedGraph& cached);
 
   cudaStream_t stream_;
-  bool uses_graphs_;
+  Tuning tuning_;
+  std::exception_ptr failure_;
   Batch batch_;
   std::vector<int> frontier_;  ///< the nodes for which the next launch waits
   std::vector<Fork> forks_;

@@ -157,8 +157,8 @@ i64 PersistentStepper::end_of_launch(i64 step, i64 end) const {
 }
 
 bool PersistentStepper::can_start(i64 step, i64 end) const {
-  // If the particles did not fit, a new trial would make the host wait in every step.
-  // A step that is solved already has changed the state of the electrodes.
+  // A step that is solved already has changed the state of the electrodes. If the particles did not fit, a
+  // new trial would make the host wait in every step.
   return kernel_ != nullptr && solver_.solved_step() != step &&
          end_of_launch(step, end) - step >= kFewestStepsPerLaunch &&
          (fitted_ || step % RunMonitor::kCountEvery == 0);

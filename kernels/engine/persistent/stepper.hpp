@@ -25,9 +25,9 @@ class PersistentStepper {
 
   /// Whether a launch from `step` on is worth planning.
   [[nodiscard]] bool can_start(i64 step, i64 end) const;
-  /// Plans a launch that starts at `step`, and returns whether the particles fit. Each Census must be
-  /// settled. The launch ends at `end`, or at the first step whose output needs more than the fields and the
-  /// history.
+  /// Plans a launch that starts at `step`, and returns whether the particles fit. Each SlotCounter must be
+  /// synchronized. The launch ends at `end`, or at the first step whose output needs more than the fields and
+  /// the history.
   bool prepare(i64 step, i64 end);
   [[nodiscard]] i64 planned_end() const { return task_.end; }
   /// Runs the planned launch, and returns the step that it reached. Waits for the device.

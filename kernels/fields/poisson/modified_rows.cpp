@@ -19,6 +19,17 @@ i64 most_modified_rows(const Grid& grid) {
   return static_cast<i64>(std::min({2500.0, by_assembly, by_step}));
 }
 
+/// The rounding error of the method is about 4e-18·εr·(L/dx)², for the longest side L and the shortest edge
+/// dx.
+bool is_accurate(const Problem& problem) {
+  const Grid& grid = problem.grid;
+  const double length = *std::max_element(grid.size.begin(), grid.size.begin() + grid.dimensions);
+  const double contrast =
+      std::ranges::max_element(problem.surfaces, {}, &Surface::permittivity)->permittivity - 1;
+  return contrast * std::pow(length / grid.smallest_spacing(), 2) <=
+         (problem.numerics.precision == Precision::float32 ? 1e11 : 1e9);
+}
+
 /// Finds the rows of Gauss's law by applying PotentialView::gauss_residual to unit vectors.
 class RowProbe {
  public:
@@ -124,13 +135,13 @@ std::optional<i64> estimate_capacitance_bytes(const Problem& problem) {
   for (const std::uint16_t skin : problem.embedded_boundary->skin) {
     if (skin != 0) rows += problem.surfaces[skin - 1].is_conductor() ? 1 : 2;
   }
-  if (rows > most_modified_rows(problem.grid)) return std::nullopt;
+  if (rows > most_modified_rows(problem.grid) || !is_accurate(problem)) return std::nullopt;
   return 8 * rows * (rows + (CapacitanceMatrix::kPlanes + 1) * line_count(problem.grid));
 }
 
 std::optional<ModifiedRows> find_modified_rows(const Problem& problem, const PotentialView& view,
                                                const BoxOperator& box) {
-  if (box.lines.last < 2) return std::nullopt;
+  if (box.lines.last < 2 || !is_accurate(problem)) return std::nullopt;
   const std::vector<bool> fixed = conductor_nodes(problem);
   RowProbe probe(problem, view);
   ModifiedRows rows{std::vector<double>(fixed.size())};

@@ -44,8 +44,8 @@ std::vector<bool> conductor_nodes(const Problem& problem);
 /// About the bytes of the CapacitanceMatrix, or nothing if there will probably be none.
 std::optional<i64> estimate_capacitance_bytes(const Problem& problem);
 
-/// Returns nothing if the capacitance matrix would cost more than the iterative solver. The choice depends
-/// only on the geometry.
+/// Returns nothing if the capacitance matrix would cost more than the iterative solver, or be less accurate.
+/// The choice depends only on the deck.
 std::optional<ModifiedRows> find_modified_rows(const Problem& problem, const PotentialView& view,
                                                const BoxOperator& box);
 

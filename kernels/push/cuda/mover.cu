@@ -29,7 +29,7 @@ TileShape CudaMover::tile_shape(i64 particles) const {
   const cudaDeviceProp& properties = device_.properties();
   constexpr std::array<int, 3> kCells{1024, 32, 8};
   constexpr std::array<int, 3> kHalo{512, 16, 4};
-  // See WorkShare. The upper limit keeps the sums of a block within
+  // See WorkPartition. The upper limit keeps the sums of a block within
   // the capacity of PartialVelocitySums and MomentSums.
   const i64 chunk = particles >= many_particles(properties)
                         ? 32768
@@ -39,16 +39,14 @@ TileShape CudaMover::tile_shape(i64 particles) const {
 
   // Two blocks must fit on one multiprocessor. Then one block pushes particles while the other block fills
   // its window.
-  constexpr double kReserved = 2048;
-  const double room =
-      std::min<double>(properties.sharedMemPerMultiprocessor / 2, properties.sharedMemPerBlockOptin);
+
   with_variant(variant_, [&]<class V>(V) {
     const auto bytes = [&] {
       Extent window;
       std::fill_n(window.points.begin(), V::kDimensions, shape.cells + 2 * shape.halo + V::kOrder);
-      return static_cast<double>(SharedWindow<V>::bytes(window));
+      return SharedWindow<V>::bytes(window);
     };
-    while (bytes() + kReserved > room) {
+    while (bytes() > device_.shared_bytes_of_two()) {
       if (4 * shape.halo > shape.cells) {
         --shape.halo;
       } else {

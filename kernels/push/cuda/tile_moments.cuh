@@ -73,24 +73,21 @@ __global__ void __launch_bounds__(kMomentThreads, 2)
   await_predecessor(arguments);
   const int count = arguments.task.moments.count;
   const int group = blockIdx.x % groups;
-  arguments.share.for_items(
+  arguments.partition.for_items(
       arguments.task.work, blockIdx.x / groups, MomentSums::kMostTerms, [&](const WorkItem& item) {
         sum_item(arguments, item, count * group / groups, count * (group + 1) / groups, shared);
       });
 }
 
 inline void launch_moments(CudaDevice& device, const PushTask& task) {
-  const cudaDeviceProp& properties = device.properties();
   const i64 bytes_per_sum = 8 * task.tiling.window.count();
-  const auto room = static_cast<i64>(std::min(properties.sharedMemPerMultiprocessor / 2,
-                                              properties.sharedMemPerBlockOptin)) -
-                    2048;
+  const i64 room = device.shared_bytes_of_two();
   const i64 groups = divide_up(task.moments.count, std::max<i64>(room / bytes_per_sum, 1));
   const auto bytes = static_cast<std::size_t>(divide_up(task.moments.count, groups) * bytes_per_sum);
-  const WorkShare share(properties, task.work, groups);
+  const WorkPartition partition(device, task.work, groups);
   with_variant(task.dynamics.variant, [&]<class V>(V) {
-    launch(device, sum_moments<V>, {share.blocks() * groups, kMomentThreads, bytes, true},
-           MoverArguments<V>(task, share), static_cast<int>(groups));
+    launch(device, sum_moments<V>, {partition.blocks() * groups, kMomentThreads, bytes, true},
+           MoverArguments<V>(task, partition), static_cast<int>(groups));
   });
 }
 

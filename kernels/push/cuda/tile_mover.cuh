@@ -8,7 +8,7 @@
 #include "kernels/backend/cuda/launch.cuh"
 #include "kernels/particles/variant.hpp"
 #include "kernels/push/cuda/shared_window.cuh"
-#include "kernels/push/cuda/work_share.cuh"
+#include "kernels/push/cuda/work_partition.cuh"
 #include "kernels/push/mover.hpp"
 
 namespace tonks::cuda {
@@ -33,10 +33,10 @@ struct MoverArguments {
   PushTask task;
   TypedDynamics<V> dynamics;
   Columns<V> particles;
-  WorkShare share;
+  WorkPartition partition;
 
-  MoverArguments(const PushTask& own, const WorkShare& blocks)
-      : task(own), dynamics(own.dynamics), particles(own.particles), share(blocks) {}
+  MoverArguments(const PushTask& own, const WorkPartition& blocks)
+      : task(own), dynamics(own.dynamics), particles(own.particles), partition(blocks) {}
 };
 
 /// The most common pushes have specialised kernels, which spend no branches or registers on other features.
@@ -146,7 +146,7 @@ class TileMover {
   }
 
   /// The slots after the last particle must not be written, because other kernels may create particles in
-  /// them.
+  /// them. A pack reads these slots, but ignores their values.
   template <class Positions, class Velocities>
   __device__ void store_some(i64 first, u32 count, const Positions& x, const Velocities& v) const {
 #pragma unroll
@@ -233,7 +233,7 @@ __global__ void __launch_bounds__(TileMover<V, Kind>::kThreads, 2)
   extern __shared__ __align__(16) char shared[];
   await_predecessor(arguments);
   // The limit keeps the particles of a thread within the capacity of a PartialVelocitySums.
-  arguments.share.for_items(arguments.task.work, blockIdx.x, 32 * kMaxTerms, [&](const WorkItem& item) {
+  arguments.partition.for_items(arguments.task.work, blockIdx.x, 32 * kMaxTerms, [&](const WorkItem& item) {
     TileMover<V, Kind>(arguments, item.tile, shared).run(item);
   });
 }
@@ -258,13 +258,13 @@ void launch_mover(CudaDevice& device, const PushTask& task) {
         }
       }
     }
-    const WorkShare share(device.properties(), task.work);
+    const WorkPartition partition(device, task.work);
     const int threads = kernel == push_tiles<V, KernelMode::any> ? TileMover<V, KernelMode::any>::kThreads
                                                                  : TileMover<V, KernelMode::plain>::kThreads;
     launch(device, kernel,
-           {share.blocks(), V::kOrder == 1 ? threads : 0,
+           {partition.blocks(), V::kOrder == 1 ? threads : 0,
             static_cast<std::size_t>(SharedWindow<V>::bytes(task.tiling.window)), true},
-           MoverArguments<V>(task, share));
+           MoverArguments<V>(task, partition));
   });
 }
 

@@ -61,7 +61,7 @@ TEST_P(Verify, PrintsARowForEachQuantityAndWritesJson) {
   const Outcome again =
       run_program({beside_program("tonks-verify"), "--keep", "runs", "gyration"}, scratch());
   EXPECT_EQ(again.status, 2);
-  EXPECT_THAT(again.err, testing::HasSubstr("has files"));
+  EXPECT_THAT(again.err, testing::HasSubstr("an empty folder"));
 }
 
 TEST_P(Verify, FailsWhereThePhysicsIsWrongOrARunFails) {

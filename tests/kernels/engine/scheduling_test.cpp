@@ -12,7 +12,7 @@ class Scheduling : public OnDevice {
  protected:
   static void expect_same_results(const Problem& problem) {
     const auto eager = open({.graphs = false, .defers_counts = false});
-    const auto lazy = open({.defers_counts = true});
+    const auto lazy = open({.repeats_for_graph = 1, .defers_counts = true});
     const FinishedRun expected(*eager, problem, 1);
     const FinishedRun found(*lazy, problem, 1000);
     EXPECT_EQ(found.hash(), expected.hash());

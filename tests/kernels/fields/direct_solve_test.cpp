@@ -37,6 +37,21 @@ TEST_P(DirectSolve, AgreesWithMultigridInTheRandomDecks) {
   }
 }
 
+TEST_P(DirectSolve, ALargePermittivityOnFlatCellsKeepsItsDigits) {
+  for (const double permittivity : {3.0, 1e3, 1e6}) {
+    FinishedRun run(
+        device(),
+        thermal_problem(
+            {20, 4},
+            {"grid.size=[1, 2e-4]", "fields={}", "species={}", "time.steps=0",
+             "boundary={x_low={field='conductor', potential=10}, x_high.field='conductor'}",
+             fmt::format("object.slab={{inside='x > 0.275 && x < 0.675', permittivity={}}}", permittivity)}));
+    // The layers are capacitors in series.
+    EXPECT_NEAR(run.simulation.field("potential").values[2], 10 - 1 / (0.6 + 0.4 / permittivity), 1e-4)
+        << permittivity;
+  }
+}
+
 TEST_P(DirectSolve, AgreesWithMultigridForEveryKindOfBoxAndASurfaceAnywhereInItsCell) {
   const std::vector<Overrides> boxes{
       {},

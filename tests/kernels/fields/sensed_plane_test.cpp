@@ -59,8 +59,8 @@ TEST_P(RemoteSensing, APlaneThatTheWallCannotReachIsRefused) {
   const Overrides walls{"boundary.x_low.field=conductor",
                         "boundary.x_high={field='conductor', potential_at='L / 4'}",
                         "object.screen.inside=x > 0.45 * L && x < 0.7 * L"};
-  EXPECT_THAT(usage_error_of([&] { run_deck(thermal_deck({16}), walls); }),
-              testing::HasSubstr("shields the plane"));
+  EXPECT_THAT([&] { run_deck(thermal_deck({16}), walls); },
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("shields the plane")));
 }
 
 }  // namespace

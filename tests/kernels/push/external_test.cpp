@@ -12,6 +12,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
+TEST(FieldLattice, KeepsWeakGradientsAndWeakFeatures) {
+  const auto intervals = [](const std::string& field, int axis) {
+    return thermal_problem({16, 16}, {"fields.external_B=" + field}).fields.magnetic.lattice.points[axis] - 1;
+  };
+  EXPECT_EQ(intervals("[0, 0, '0.01 * (1 + x / L)']", 0), 1);
+  // With n intervals, the slope of a parabola is wrong by up to 1/(2n) of its steepest slope.
+  EXPECT_EQ(intervals("[0, 0, '0.01 * (1 + 1e-4 * (x / L)^2)']", 0), 512);
+  EXPECT_GT(intervals("[0.01, 0, '5e-8 * exp(-(8 * y / L - 4)^2)']", 1), 100);
+  EXPECT_GT(intervals("[0, 0, '0.01 * exp(-(30 * x / L)^2) + 5e-8 * exp(-(8 * y / L - 4)^2)']", 1), 100);
+}
+
 /// Particles of 1 C and 1 kg, so that a field is an acceleration or a frequency.
 constexpr const char* kBox = R"([grid]
 cells = [2, 3, 4]

@@ -33,7 +33,7 @@ struct Bench {
 
   [[nodiscard]] DeviceCounts counts() const {
     DeviceCounts found{};
-    population.run.device.transfer(&found, population.census.counts(), sizeof found);
+    population.run.device.transfer(&found, population.slot_counter.counts(), sizeof found);
     return found;
   }
 

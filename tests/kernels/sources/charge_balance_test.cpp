@@ -90,6 +90,7 @@ TEST_P(Balance, WarnsIfItsLimitIsTooLow) {
                     "warnings");
   };
   EXPECT_THAT(warnings("0.02"), testing::HasSubstr("source.s.rate: by step 150 this limit has held back"));
+  EXPECT_THAT(warnings("(omega_p * t < 1)"), testing::HasSubstr("held back"));
   EXPECT_THAT(warnings("0.06"), testing::Not(testing::HasSubstr("held back")));
 }
 

@@ -15,19 +15,18 @@ inline i64 many_particles(const cudaDeviceProp& properties) {
   return i64{1 << 19} * properties.multiProcessorCount;
 }
 
-struct WorkShare {
+struct WorkPartition {
   u32 tail_blocks;  ///< these come first, because their particles take the slow path
   u32 sorted_blocks;
 
   /// `groups` blocks work on each part.
-  WorkShare(const cudaDeviceProp& properties, const WorkList& work, i64 groups = 1)
+  WorkPartition(const CudaDevice& device, const WorkList& work, i64 groups = 1)
       : tail_blocks(static_cast<u32>(work.count() - work.sorted_items)) {
-    // A wave leaves a few places for the tail, and for the small kernels of other branches.
-    const i64 wave = std::max(2 * properties.multiProcessorCount - 8, 1);
+    const i64 wave = device.wave();
     const i64 blocks = std::max<i64>(divide_up(work.tail_begin * groups, wave << 16) * wave / groups, 1);
-    sorted_blocks =
-        static_cast<u32>(work.tail_begin >= many_particles(properties) ? work.sorted_items
-                                                                       : std::min(blocks, work.sorted_items));
+    sorted_blocks = static_cast<u32>(work.tail_begin >= many_particles(device.properties())
+                                         ? work.sorted_items
+                                         : std::min(blocks, work.sorted_items));
   }
 
   [[nodiscard]] i64 blocks() const { return i64{tail_blocks} + sorted_blocks; }

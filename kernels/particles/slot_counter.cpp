@@ -1,4 +1,4 @@
-#include "kernels/particles/census.hpp"
+#include "kernels/particles/slot_counter.hpp"
 
 #include <utility>
 
@@ -28,18 +28,18 @@ struct BeginStep {
 
 }  // namespace
 
-void Census::begin_step(i64 count, i64 capacity, bool pushes, bool changes) {
-  if (settled_) seen_ = {};
+void SlotCounter::begin_step(i64 count, i64 capacity, bool pushes, bool changes) {
+  if (synchronized_) seen_ = {};
   for_each(*device_, 1,
            BeginStep{counts_.data(), static_cast<u64>(count), seen_.lost, static_cast<u64>(capacity),
-                     settled_, pushes});
-  settled_ = settled_ && !changes;
+                     synchronized_, pushes});
+  synchronized_ = synchronized_ && !changes;
 }
 
-Census::Changes Census::read(i64 count, bool settles) {
-  if (settled_) return {};
+SlotCounter::Changes SlotCounter::read(i64 count, bool synchronizes) {
+  if (synchronized_) return {};
   const DeviceCounts before = std::exchange(seen_, counts_.download()[0]);
-  settled_ = settles;
+  synchronized_ = synchronizes;
   return {static_cast<i64>(seen_.slots) - count, static_cast<i64>(seen_.lost - before.lost),
           static_cast<i64>(seen_.extra_pushes - before.extra_pushes)};
 }
