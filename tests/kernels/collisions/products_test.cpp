@@ -61,8 +61,9 @@ TEST_P(CollisionProducts, OfASmallWeightTakeOnlyTheMemoryThatTheyNeed) {
   const Overrides rare{"collisions.c.process.p.formula=1e-22", "time.steps=10",
                        "collisions.c.process.q={kind='elastic', formula=1e-19}"};
   const FinishedRun equal(device(), ionizing_beam(rare));
-  for (const double ratio : {1000.0, 312.5}) {
-    const auto own = open();
+  for (const auto& [ratio, defers] :
+       {std::pair{1000.0, false}, {312.5, false}, {1000.0, true}, {312.5, true}}) {
+    const auto own = open({.defers_counts = defers});
     const FinishedRun run(*own,
                           ionizing_beam(rare + Overrides{fmt::format("species.i.weight={}", 1 / ratio)}));
     ASSERT_GT(ionizations_of(run), 0);
@@ -71,21 +72,26 @@ TEST_P(CollisionProducts, OfASmallWeightTakeOnlyTheMemoryThatTheyNeed) {
     const auto events = static_cast<double>(ionizations_of(run));
     // Each event rounds the ratio up or down.
     EXPECT_NEAR(static_cast<double>(ions.count()), ratio * events, ratio == 1000 ? 0 : events / 2);
-    EXPECT_LE(ions.capacity(), Particles::grown_capacity(ions.count()));
+    // The spare slots take the births of the steps in which the host does not read the counts.
+    EXPECT_EQ(ions.spare(), defers ? 1 << 16 : 0);
+    EXPECT_LE(ions.capacity() - ions.spare(), Particles::grown_capacity(ions.count()));
   }
 }
 
 TEST_P(CollisionProducts, TheEstimateOfTheMemoryHasTheirRoom) {
   const Problem problem =
       ionizing_beam({"species.i.weight=0.01", "collisions.c.process.p.formula=energy > 150 ? 1e-19 : 0"});
-  const auto own = open();
-  const i64 estimate = product_room_bytes({problem, *own});
-  const FinishedRun run(*own, problem);
-  // An ion has a position, three velocities, and two words for the sort. The estimate also has the room for
-  // the electrons, which is about a hundredth of that for the ions.
-  const auto taken = static_cast<double>(24 * run.simulation.populations()[1].particles.capacity());
-  EXPECT_GT(taken, 24 * 100 * 1500);
-  EXPECT_NEAR(static_cast<double>(estimate) / taken, 1, 0.03);
+  for (const bool defers : {false, true}) {
+    const auto own = open({.defers_counts = defers});
+    const i64 estimate = product_room_bytes({problem, *own});
+    const FinishedRun run(*own, problem);
+    // An ion has a position, three velocities, and two words for the sort. The estimate also has the room for
+    // the electrons, which is about a hundredth of that for the ions. Population::bytes has the spare slots.
+    const Particles& ions = run.simulation.populations()[1].particles;
+    const auto taken = static_cast<double>(24 * (ions.capacity() - ions.spare()));
+    EXPECT_GT(taken, 24 * 100 * 1500);
+    EXPECT_NEAR(static_cast<double>(estimate) / taken, 1, 0.03) << defers;
+  }
 }
 
 TEST_P(CollisionProducts, AnExceededRateIsCountedAgainstTheGasThatExceedsIt) {
