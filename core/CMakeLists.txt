@@ -13,4 +13,4 @@ tonks_unit(tonks_core core_problem OPTIONS ${cold_options} FILES
     problem/check_inputs.cpp problem/field_names.cpp problem/findings.cpp problem/history.cpp problem/prepare.cpp
     problem/prepare_objects.cpp problem/prepare_output.cpp problem/prepare_particles.cpp problem/validate.cpp
     problem/validate_collisions.cpp problem/validate_output.cpp problem/validate_resolution.cpp
-    problem/validate_sources.cpp problem/validate_surfaces.cpp)
+    problem/validate_geometry.cpp problem/validate_sources.cpp problem/validate_surfaces.cpp problem/weights.cpp)

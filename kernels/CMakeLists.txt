@@ -11,10 +11,13 @@ tonks_unit(tonks_engine field_stages CUDA FILES
     fields/charge_density.cpp fields/electrodes.cpp fields/field_solver.cpp fields/gradient.cpp
     fields/poisson/axis_transform.cpp fields/poisson/capacitance.cpp
     fields/poisson/conjugate_gradient.cpp fields/poisson/multigrid.cpp
-    fields/poisson/open.cpp fields/poisson/periodic.cpp fields/poisson/tridiagonal.cpp fields/surface_layer.cpp)
+    fields/poisson/open.cpp fields/poisson/periodic.cpp fields/poisson/radial_lines.cpp
+    fields/poisson/tridiagonal.cpp fields/surface_layer.cpp)
 tonks_unit(tonks_engine event_stages CUDA FILES
     boundaries/particle_boundaries.cpp boundaries/secondaries.cpp collisions/monte_carlo_collisions.cpp
     sources/charge_balance.cpp sources/injector.cpp)
+tonks_unit(tonks_engine resampling CUDA FILES
+    resampling/merging.cpp resampling/resampling.cpp resampling/selection.cpp resampling/splitting.cpp)
 tonks_unit(tonks_engine reference_mover CUDA FILES push/reference_mover.cpp)
 
 tonks_unit(tonks_engine engine_host FILES

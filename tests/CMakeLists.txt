@@ -18,6 +18,9 @@ tonks_unit(tonks-tests tests_engine OPTIONS -O0 FILES
     kernels/engine/same_bits_test.cpp kernels/engine/stage_test.cpp kernels/fields/bounded_solve_test.cpp
     kernels/engine/scheduling_test.cpp kernels/fields/direct_solve_test.cpp kernels/fields/periodic_solve_test.cpp
     kernels/fields/sensed_plane_test.cpp kernels/parallel/ranks_test.cpp)
+tonks_unit(tonks-tests tests_round OPTIONS -O0 FILES
+    io/deck/round_deck_test.cpp kernels/boundaries/round_surfaces_test.cpp kernels/fields/round_solve_test.cpp
+    kernels/resampling/resampling_test.cpp kernels/resampling/weights_test.cpp)
 tonks_unit(tonks-tests tests_backend CUDA FILES kernels/backend/launch_test.cpp)
 tonks_unit(tonks-tests tests_io OPTIONS -O0 FILES
     io/data/header_units_test.cpp io/data/lxcat_downloads_test.cpp io/data/lxcat_test.cpp

@@ -61,12 +61,13 @@ double plain_rate(const std::string& device, const Workload& workload, int steps
   return static_cast<double>(simulation.particle_steps() - before) / watch.seconds();
 }
 
-std::optional<double> warpx_step_seconds(const fs::path& decks, const std::string& deck, int dimensions,
+std::optional<double> warpx_step_seconds(const fs::path& decks, const std::string& deck,
+                                         const std::string& geometry,
                                          const std::vector<std::string>& settings) {
   if (decks.empty()) return std::nullopt;
   const ScratchFolder scratch;
-  if (dimensions == 1) write_helium_tables(scratch.path() / "xs");
-  std::vector<std::string> command{"env", "OMP_NUM_THREADS=1", fmt::format("warpx.{}d", dimensions),
+  if (geometry == "1d") write_helium_tables(scratch.path() / "xs");
+  std::vector<std::string> command{"env", "OMP_NUM_THREADS=1", "warpx." + geometry,
                                    fs::absolute(decks / deck)};
   command.insert(command.end(), settings.begin(), settings.end());
   const Outcome outcome = run_program(command, scratch.path());

@@ -15,6 +15,7 @@ double plain_rate(const std::string& device, const Workload& workload, int steps
 /// The seconds of one WarpX step on one core, averaged over all steps except the first. Returns nothing if
 /// WarpX is not installed.
 std::optional<double> warpx_step_seconds(const std::filesystem::path& decks, const std::string& deck,
-                                         int dimensions, const std::vector<std::string>& settings);
+                                         const std::string& geometry,
+                                         const std::vector<std::string>& settings);
 
 }  // namespace tonks

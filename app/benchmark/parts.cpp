@@ -94,7 +94,7 @@ void against_warpx(Bench& bench, const std::filesystem::path& warpx, int dimensi
   const std::string label = fmt::format("one core, thermal {}D", dimensions);
   const Timing own = bench.time(workload);
   const std::optional<double> step =
-      warpx_step_seconds(warpx, workload.deck + ".in", dimensions, {"max_step=21"});
+      warpx_step_seconds(warpx, workload.deck + ".in", fmt::format("{}d", dimensions), {"max_step=21"});
   bench.report({label, own.rate, kRate});
   bench.report({label + ", double precision",
                 bench.time(workload.with({"numerics.precision=double"}), 1).rate, kRate});
@@ -104,12 +104,37 @@ void against_warpx(Bench& bench, const std::filesystem::path& warpx, int dimensi
   bench.report({label + ", over WarpX", own.rate * *step / own.particles, "times", times});
 }
 
+void report_resampling(Bench& bench, const std::string& label, const Timing& timing) {
+  double total = 0;
+  for (const auto& stage : timing.stage_seconds) total += stage.second;
+  bench.report(
+      {label + ", merging and splitting", 100 * timing.stage_seconds.at("resample") / total, "%", {}, 10});
+}
+
+/// A particle-step reads and writes r, z and three components of the velocity, and reads the weight.
+void round_on_a_gpu(Bench& bench) {
+  const Workload workload = round_workload(2048, 600);
+  against_limit("rz", "thermal r-z", workload, 44, 55).run(bench);
+  report_resampling(bench, "thermal r-z", bench.time(workload));
+}
+
+void round_on_a_core(Bench& bench, const std::filesystem::path& warpx) {
+  const std::string label = "one core, thermal r-z";
+  const Timing own = bench.time(round_workload(256, 1000).on_threads(1));
+  bench.report({label, own.rate, kRate});
+  report_resampling(bench, label, own);
+  const std::optional<double> step = warpx_step_seconds(warpx, "thermal_rz.in", "rz", {"max_step=21"});
+  if (!step) return;
+  bench.report({label + ", WarpX", own.particles / *step, kRate});
+  bench.report({label + ", over WarpX", own.rate * *step / own.particles, "times", 8});
+}
+
 void turner_on_a_core(Bench& bench, const std::filesystem::path& warpx) {
   const double seconds = bench.time(turner_workload().on_threads(1), 1).wall_seconds;
   bench.report({"one core, Turner case 1", seconds, "s"});
   // WarpX makes a short run, with the time-averaged particle count of the whole case.
   const std::optional<double> step = warpx_step_seconds(
-      warpx, "turner1.in", 1, {"e.num_particles_per_cell=144", "i.num_particles_per_cell=144"});
+      warpx, "turner1.in", "1d", {"e.num_particles_per_cell=144", "i.num_particles_per_cell=144"});
   if (!step) return;
   bench.report({"one core, Turner case 1, WarpX by extrapolation", 512000 * *step, "s"});
   bench.report({"one core, Turner case 1, over WarpX", 512000 * *step / seconds, "times", 60});
@@ -155,6 +180,7 @@ std::vector<Part> gpu_parts() {
       {"baselines", gpu_baselines},
       against_limit("2d", "thermal 2D", large_2d(), 32, 70),
       against_limit("3d", "thermal 3D", large_3d(), 48, 60),
+      {"rz", round_on_a_gpu},
       against_limit("clustered", "clustered 2D", clustered_workload(2048, 400), 32, 40),
       against_limit("beam", "beam 2D", beam_workload(2048, 400), 32, 40),
       against_limit("discharge", "2D with B, walls and collisions", discharge_workload(2048, 300), 48, 40),
@@ -180,6 +206,7 @@ std::vector<Part> cpu_parts(const std::filesystem::path& warpx) {
       {"2d", [=](Bench& bench) { against_warpx(bench, warpx, 2, plane, 15); }},
       {"3d",
        [=](Bench& bench) { against_warpx(bench, warpx, 3, thermal_workload(3, 64, 200).on_threads(1), 8); }},
+      {"rz", [=](Bench& bench) { round_on_a_core(bench, warpx); }},
       {"turner", [=](Bench& bench) { turner_on_a_core(bench, warpx); }},
       {"threads", threads},
       two_ranks("2 ranks on 2 cores, thermal 2D", thermal_workload(2, 2048, 30), 85),

@@ -67,6 +67,19 @@ Workload thermal_workload(int dimensions, int cells, int steps) {
       {dimensions == 2 ? "output.history.modes=[[0, 1]]" : "output.history.modes=[[0, 1, 0]]"});
 }
 
+Workload round_workload(int cells, int steps) {
+  const Workload workload{
+      "round_plasma", sized(cells, steps), [](const CaseRunner& /*runner*/, const Table& history) {
+        Measurements found = conservation(history);
+        found[0] = {"the change of the number", largest_change(history["electrons_number"]), 0, 0,
+                    Test::absolute};
+        found.push_back({"the merged particles", history["electrons_merged"].back(), 1, 0, Test::at_least});
+        return found;
+      }};
+  return workload.with({"grid.size=['cells * debye', 'cells * debye']", "species.electrons.loading=random",
+                        "output={history.every=100}"});
+}
+
 Workload beam_workload(int cells, int steps) {
   return thermal_workload(2, cells, steps).with({"species.electrons.drift=['5 * debye * omega_p', 0, 0]"});
 }

@@ -7,6 +7,8 @@ namespace tonks {
 
 /// The plasma of inputs/thermal2d.toml or thermal3d.toml, with `cells` cells along each axis.
 Workload thermal_workload(int dimensions, int cells, int steps);
+/// The plasma of `thermal_workload` in r-z, with radial weights.
+Workload round_workload(int cells, int steps);
 /// A 2D plasma with 90 % of the particles in 1 % of the cells, where immobile ions confine them.
 Workload clustered_workload(int cells, int steps);
 /// A 2D plasma that drifts by half a cell per step.

@@ -13,13 +13,24 @@
 namespace tonks {
 namespace {
 
+std::string describe_weights(const Species& species) {
+  if (!species.weighted) return "";
+  std::string text = species.weighting == Weighting::radial    ? "; weights grow with r"
+                     : species.weighting == Weighting::density ? "; weights follow the density"
+                                                               : "; each has its own weight";
+  if (species.min_count > 0) text += "; split below " + count_text(species.min_count);
+  if (species.max_count > 0) text += "; merged above " + count_text(species.max_count);
+  return text;
+}
+
 std::string describe_species(const Problem& problem, const Species& species) {
-  if (species.count == 0) return "empty at the start";
+  if (species.count == 0) return "empty at the start" + describe_weights(species);
   const Grid& grid = problem.grid;
   std::string text =
       fmt::format("{} particle{}, {:.4g} per cell", count_text(species.count), species.count == 1 ? "" : "s",
                   static_cast<double>(species.count) / static_cast<double>(grid.cell_count()));
   if (species.count > kMaxParticles) text += fmt::format(", for {} ranks or more", fewest_ranks(species));
+  text += describe_weights(species);
   if (!species.mobile) return text + "; immobile";
   text += fmt::format("; {:.3g} cells crossed per {}", cells_per_push(problem, species),
                       species.subcycle == 1 ? "step" : fmt::format("push of {} steps", species.subcycle));
@@ -46,8 +57,8 @@ std::string describe_surface(const Problem& problem, const Surface& surface) {
   } else if (surface.circuit.drive_type == DriveType::current) {
     text += surface.drive.is_zero() ? ", floating" : " on a current source";
   } else if (surface.circuit.drive_type == DriveType::sensed) {
-    text += fmt::format(" that sets the potential at {} = {:.4g} m", kAxisNames[surface.side / 2],
-                        surface.sensed_at);
+    text += fmt::format(" that sets the potential at {} = {:.4g} m",
+                        axis_name(problem.grid, surface.side / 2), surface.sensed_at);
   } else if (surface.is_conductor()) {
     text += surface.drive.is_constant() ? fmt::format(" at {:.4g} V", surface.drive({})) : ", driven";
   }
@@ -108,8 +119,12 @@ std::string describe_problem(const RunContext& run) {
     return fmt::join(values.begin(), values.begin() + grid.dimensions, " × ");
   };
   line("grid", fmt::format("{} cells over {:.4g} m{}", axes(grid.cells), axes(grid.size),
-                           grid.is_periodic() ? ", periodic" : ""));
-  for (const Surface& surface : problem.surfaces) line(surface.name, describe_surface(problem, surface));
+                           grid.is_round()      ? fmt::format(", {}", name_in(kGeometryNames, grid.geometry))
+                           : grid.is_periodic() ? ", periodic"
+                                                : ""));
+  for (const Surface& surface : problem.surfaces) {
+    if (surface.side != 0 || !grid.has_axis()) line(surface.name, describe_surface(problem, surface));
+  }
   const double phase = peak_plasma_frequency(grid, problem.species) * problem.time_step;
   line(
       "time",

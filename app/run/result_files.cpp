@@ -64,11 +64,12 @@ void ResultFiles::write(i64 step, const Snapshot& snapshot, const std::vector<Pa
       add(series, write_fields, problem_.grid, output.fields[i].map, snapshot.fields[i]);
   }
   for (auto& [i, series] : particles_) {
-    if (!samples.empty()) add(series, write_particles, problem_.numerics.precision, samples[i]);
+    if (!samples.empty())
+      add(series, write_particles, problem_.numerics.precision, problem_.species[i], samples[i]);
   }
   for (auto& [i, series] : histograms_) {
     if (!snapshot.histograms[i].empty())
-      add(series, write_histogram, output.histograms[i], snapshot.histograms[i]);
+      add(series, write_histogram, problem_.grid, output.histograms[i], snapshot.histograms[i]);
   }
   const std::vector<FieldArray> meshes =
       snapshot.fields.empty() || output.fields[0].map ? std::vector<FieldArray>() : snapshot.fields[0];

@@ -26,20 +26,25 @@ double fewest_real_particles(const Problem& problem, const Species& species) {
   constexpr int kSamples = 1 << 14;
   const Formula density = species.density.masked_by(problem.object_conditions());
   const Extent lattice = density_lattice(problem.grid, density);
+  const Metric metric(problem.grid);
   double mean = 0;
   double mean_square = 0;
   for (u64 sample = 0; sample < kSamples; ++sample) {
-    const double value =
-        density(midpoint(problem.grid, lattice, static_cast<int>(mix(sample) % lattice.count())));
+    const auto part = static_cast<int>(mix(sample) % lattice.count());
+    const double value = density(midpoint(problem.grid, lattice, part)) *
+                         (species.weighting == Weighting::radial
+                              ? metric.mean_jacobian()
+                              : metric.part_jacobian(part % lattice.points[0], lattice.points[0]));
     mean += value / kSamples;
     mean_square += value * value / kSamples;
   }
   const double least = mean - 5 * std::sqrt(std::max(mean_square - mean * mean, 0.0) / kSamples);
-  return least > 0 ? least * Metric(problem.grid).box_volume() : 0;
+  return least > 0 ? least * metric.reference_volume() : 0;
 }
 
 i64 fewest_macro_particles(const Problem& problem, const Species& species) {
   if (!species.listed.empty()) return std::ssize(species.listed);
+  if (species.weighting == Weighting::density) return 0;  // the density may fill only a few cells
   const double count = species.per_cell > 0
                            ? species.per_cell * static_cast<double>(problem.grid.cell_count())
                        : species.density.is_zero() ? 0

@@ -101,8 +101,12 @@ std::vector<Case> electrostatic_cases();
 std::vector<Case> device_cases();
 std::vector<Case> swarm_cases();
 std::vector<Case> discharge_cases();
+std::vector<Case> round_grid_cases();
+std::vector<Case> population_cases();
 std::vector<Case> exb_benchmark_cases();
 
+/// The published ion density of a case of Turner's benchmark, in the middle of the gap. Throws MissingData.
+double turner_central_density(int number);
 /// Compares the last run of `runner` with a case of Turner's benchmark.
 Measurements judge_turner(const CaseRunner& runner, int number);
 

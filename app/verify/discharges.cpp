@@ -101,6 +101,12 @@ Measurements exb_discharge(CaseRunner& runner) {
 
 }  // namespace
 
+double turner_central_density(int number) {
+  data_file("electron_elastic.csv");
+  const auto published = published_profile(profile_file(number));
+  return published.at(published.size() / 2).first;
+}
+
 /// Turner and others, Phys. Plasmas 20, 013507 (2013). 99 % of the runs of a correct code lie in the range.
 Measurements judge_turner(const CaseRunner& runner, int number) {
   constexpr std::array<std::pair<double, double>, 4> kRanges{{{48, 405}, {160, 548}, {382, 798}, {392, 730}}};

@@ -4,7 +4,7 @@
 
 #include "app/verify/case.hpp"
 #include "core/base/constants.hpp"
-#include "core/grid/grid.hpp"
+#include "core/grid/axis_names.hpp"
 
 namespace tonks {
 namespace {
@@ -49,7 +49,7 @@ double manufactured_error(CaseRunner& runner, const std::vector<Ends>& axes, int
   std::vector<std::string> factors;
   double square = 0;
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    factors.push_back(axes[axis].formula(kAxisNames[axis]));
+    factors.push_back(axes[axis].formula(kCartesianAxes[axis]));
     square += axes[axis].k * axes[axis].k;
   }
   const std::string shape = fmt::format("{}", fmt::join(factors, " * "));
@@ -57,7 +57,7 @@ double manufactured_error(CaseRunner& runner, const std::vector<Ends>& axes, int
   for (std::size_t side = 0; side < 2 * axes.size(); ++side) {
     const char* field = side % 2 == 0 ? axes[side / 2].low : axes[side / 2].high;
     if (field == nullptr) continue;
-    walls.push_back(fmt::format("{}={{field='{}'{}}}", kSideNames[side], field,
+    walls.push_back(fmt::format("{}={{field='{}'{}}}", side_name({}, static_cast<int>(side)), field,
                                 field[0] == 'c' ? ", potential='" + shape + "'" : ""));
   }
   Overrides overrides{

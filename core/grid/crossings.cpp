@@ -34,7 +34,7 @@ std::vector<Crossing> crossings_at(const Shapes& shapes, const EmbeddedBoundary&
     const Vec3<double> normal = boundary.view(grid).normal(at(std::clamp(distance, 1e-6, 1 - 1e-6)));
     crossings.push_back({*other, axis, -sign * distance,
                          met != 0 ? met : boundary.owner[grid.nodes().index(node)], normal,
-                         Metric(grid).face_area(*other, axis) * std::max(std::abs(normal[axis]), 1e-6)});
+                         Metric(grid).reference_area(*other, axis) * std::max(std::abs(normal[axis]), 1e-6)});
   }
   return crossings;
 }

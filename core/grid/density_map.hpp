@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "core/base/formula.hpp"
-#include "core/grid/grid.hpp"
+#include "core/grid/metric.hpp"
+#include "core/problem/species.hpp"
 
 namespace tonks {
 
@@ -20,8 +21,12 @@ namespace tonks {
 /// minus the centre of mass of this line, as a fraction of the box. Without the shift, an oblique density
 /// perturbation would displace each line as a whole. With few particles per cell, this displacement would
 /// excite waves that the deck does not specify.
+///
+/// The tables describe the macro-particles. So they leave out the factor of the density that the weights
+/// carry.
 std::array<std::vector<double>, 3> tabulate_density(const Grid& grid, const Formula& density,
-                                                    const Extent& lattice);
+                                                    const Extent& lattice,
+                                                    Weighting weighting = Weighting::equal);
 
 std::array<std::vector<double>, 3> tabulate_cdf(std::vector<double> masses, const Extent& lattice,
                                                 const std::array<bool, 3>& bounded);
@@ -67,6 +72,15 @@ struct DensityMap {
       fraction[axis] = std::min(std::max(place / parts, 0.0), 1.0);
     }
     return fraction;
+  }
+
+  /// The map fills each part evenly in r. This function moves a radial fraction of the box within its part,
+  /// so that the part is filled evenly in volume.
+  [[nodiscard]] TONKS_HOST_DEVICE double even_in_volume(const Grid& grid, double fraction) const {
+    const int parts = lattice.points[0];
+    const int part = std::min(static_cast<int>(fraction * parts), parts - 1);
+    const double size = static_cast<double>(grid.cells[0]) / parts;
+    return Metric(grid).by_volume(part * size, (part + 1) * size, fraction * parts - part) / grid.cells[0];
   }
 
  private:

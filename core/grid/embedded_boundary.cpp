@@ -224,7 +224,8 @@ std::vector<Facet> facets_of(const Grid& grid, const EmbeddedBoundary& boundary,
                                  sign * depth / (depth + boundary.level_set[nodes.index(*other)]));
       // A surface of area A with the normal n crosses A·|nₐ|/face edges along the axis a. Each crossing gets
       // the area face·|nₐ|. The total is A, because Σₐ nₐ² = 1.
-      const double face = Metric(grid).face_area(*other, axis);
+      const auto [low, high] = Facet{middle}.radial_range(grid);
+      const double face = Metric(grid).reference_area(*other, axis) * Metric(grid).mean_jacobian(low, high);
       facets.push_back({middle, face * std::abs(boundary.view(grid).normal(middle)[axis])});
     }
   }

@@ -78,7 +78,12 @@ std::vector<int> nodes_of(const Grid& grid, const std::vector<Surface>& surfaces
 /// A surface element of an object. Its centre is in cells, and its area is in m².
 struct Facet {
   Point middle;
-  double area;
+  double area = 0;
+
+  /// The radial positions that the facet covers, in cells.
+  [[nodiscard]] TONKS_HOST_DEVICE std::array<double, 2> radial_range(const Grid& grid) const {
+    return {std::max(middle[0] - 0.5, 0.0), std::min(middle[0] + 0.5, 1.0 * grid.cells[0])};
+  }
 };
 
 std::vector<Facet> facets_of(const Grid& grid, const EmbeddedBoundary& boundary, int object);

@@ -8,11 +8,10 @@
 
 namespace tonks {
 
-inline constexpr std::array<const char*, 3> kAxisNames{"x", "y", "z"};
-
-/// The index of a side is 2·axis at the lower end, and 2·axis + 1 at the upper end.
-inline constexpr std::array<const char*, 6> kSideNames{"x_low",  "x_high", "y_low",
-                                                       "y_high", "z_low",  "z_high"};
+/// On a round grid, axis 0 is r, and axis 1 is z. The components of a vector are stored in the order (r, z,
+/// θ), so that the components along the grid come first. This order is left-handed. Decks and files use (r,
+/// θ, z).
+enum class Geometry { cartesian, cylindrical, spherical };
 
 using Index3 = std::array<int, 3>;
 
@@ -59,13 +58,25 @@ TONKS_HOST_DEVICE int wrap(int index, int period) {
 }
 
 /// A uniform grid, in metres. An unused axis (axis ≥ `dimensions`) has one cell of 1 m. So extensive
-/// quantities are per m² in 1D and per m in 2D.
+/// quantities are per m² on a Cartesian 1D grid, and per m on a Cartesian 2D grid and a cylindrical 1D grid.
+/// The index of a side is 2·axis at the lower end, and 2·axis + 1 at the upper end.
 struct Grid {
   int dimensions = 1;
   Index3 cells{1, 1, 1};
   std::array<double, 3> size{1, 1, 1};
   std::array<double, 3> lower{0, 0, 0};
   std::array<bool, 3> bounded{};  ///< set by `prepare` from the walls. An axis without walls is periodic
+  Geometry geometry = Geometry::cartesian;
+  int shape =
+      1;  ///< a copy of Numerics::shape, on which the volumes of a round grid depend; set by `prepare`
+
+  [[nodiscard]] TONKS_HOST_DEVICE bool is_round() const { return geometry != Geometry::cartesian; }
+  /// Whether the grid starts at r = 0. This side is a symmetry plane that no particle can hit.
+  [[nodiscard]] TONKS_HOST_DEVICE bool has_axis() const { return is_round() && lower[0] == 0; }
+  /// Converts the index of a stored component to its index in decks and files, and back.
+  [[nodiscard]] TONKS_HOST_DEVICE int file_component(int component) const {
+    return is_round() && component > 0 ? 3 - component : component;
+  }
 
   [[nodiscard]] bool is_periodic() const { return !bounded[0] && !bounded[1] && !bounded[2]; }
   [[nodiscard]] i64 cell_count() const { return Extent{cells}.count(); }
@@ -76,9 +87,9 @@ struct Grid {
   /// The nodes that a shape function of this order can touch. A higher-order shape needs one ghost node
   /// behind each wall. The upper ghost node follows the last node. The lower ghost node is stored after the
   /// upper ghost node, so that the index −1 wraps to it.
-  [[nodiscard]] TONKS_HOST_DEVICE Extent mesh(int shape) const {
+  [[nodiscard]] TONKS_HOST_DEVICE Extent mesh(int order) const {
     Extent extent{cells};
-    for (int axis = 0; axis < 3; ++axis) extent.points[axis] += !bounded[axis] ? 0 : shape == 1 ? 1 : 3;
+    for (int axis = 0; axis < 3; ++axis) extent.points[axis] += !bounded[axis] ? 0 : order == 1 ? 1 : 3;
     return extent;
   }
 

@@ -3,7 +3,7 @@
 //   Σⱼ aᵢⱼ·cᵢⱼ·(φᵢ − φⱼ)/dxᵢⱼ² = Vᵢ·ρᵢ.
 // The sum is over the neighbours j of the node. Vᵢ and aᵢⱼ are the volume fraction and the area fraction of
 // Metric. cᵢⱼ is the edge coefficient of EmbeddedBoundary, which describes dielectrics and cut cells. In
-// vacuum and away from walls, V = a = c = 1, and this is the three-point difference along each axis.
+// a Cartesian vacuum away from walls, V = a = c = 1, and this is the three-point difference along each axis.
 #pragma once
 
 #include <cmath>
@@ -172,6 +172,26 @@ struct PotentialView {
     return field_near_surface(node, axis);
   }
 
+  /// Gauss's law for the half cell at a wall of a round grid. `inner` is εE on the edge that leaves the wall.
+  [[nodiscard]] TONKS_OUT_OF_LINE double field_on_round_wall(Index3 node, int axis, double inner,
+                                                             double permittivity) const {
+    const Metric metric(grid);
+    double charge = metric.volume_fraction(node) * source[nodes.index(node)];
+    const int across = 1 - axis;
+    if (across < grid.dimensions) {
+      const auto flux = [&](int shift) {
+        const Index3 at = shift > 0 ? node : beside(node, across, -1);
+        return has_edge(node, across, shift) ? metric.area_fraction(at, across) * slope(at, across) : 0;
+      };
+      charge += permittivity * (flux(-1) - flux(1)) * (across == 0 ? inverse_spacing[0] : inverse_spacing[1]);
+    }
+    const bool low = index_along(node, axis) == 0;
+    const double face = metric.area_fraction(low ? node : beside(node, axis, -1), axis);
+    const double wall = axis == 1 ? face : metric.jacobian(node[0]) * (grid.on_wall(node, 1) ? 0.5 : 1);
+    return (face * inner + (low ? -charge : charge) / (axis == 0 ? inverse_spacing[0] : inverse_spacing[1])) /
+           (wall * permittivity);
+  }
+
  public:
   /// `node_field` on a wall, or in a box with objects.
   [[nodiscard]] TONKS_HOST_DEVICE double field_near_surface(const Index3& node, int axis) const {
@@ -194,6 +214,7 @@ struct PotentialView {
     if (!wall || on_conductor(node, axis)) return sum / edges / permittivity;
     // Extrapolate from the middle of the edge to the wall with Gauss's law for the half cell. With x normal
     // to the wall, ∂(εEₓ)/∂x is ρ minus the tangential divergence of εE.
+    if (grid.is_round()) return field_on_round_wall(node, axis, sum / edges, permittivity);
     double divergence = source[nodes.index(node)];
     for_axes(grid.dimensions, [&](int across) {
       if (grid.on_wall(node, across)) return;

@@ -186,6 +186,25 @@ TONKS_HOST_DEVICE void scatter_charge(typename V::Word total, const Weights<V>& 
   }
 }
 
+/// Rounds a part of a particle's own weight to a fixed-point charge.
+template <class Real>
+TONKS_HOST_DEVICE u64 to_charge(Real part) {
+  return static_cast<u64>(std::llrint(part));
+}
+
+/// `scatter_charge` for a particle with its own weight. Each part is rounded by itself.
+template <class V, int Axis = V::kDimensions - 1, class Weight, class Offset, class Add>
+TONKS_HOST_DEVICE void scatter_weight(typename V::Real total, const Weight& weight, const Offset& offset,
+                                      const Add& add, int node) {
+  if constexpr (Axis < 0) {
+    add(node, to_charge(total));
+  } else {
+    for_nodes<V, Offset>([&](int j) {
+      scatter_weight<V, Axis - 1>(total * weight(Axis, j), weight, offset, add, node + offset(Axis, j));
+    });
+  }
+}
+
 /// The index offsets of the nodes of a particle in the whole mesh, with periodic wrapping.
 template <class V>
 struct GridOffsets {

@@ -73,6 +73,10 @@ void check_numbers(const Problem& problem, Findings& findings) {
     findings.require(used ? is_positive(grid.size[axis]) : grid.size[axis] == 1, "grid.size",
                      "each axis of the grid has a length above 0, and each other axis has the length 1.");
   }
+  findings.require(
+      !grid.is_round() ||
+          (grid.lower[0] >= 0 && grid.dimensions <= (grid.geometry == Geometry::spherical ? 1 : 2)),
+      "grid.geometry", "a round grid has r ≥ 0. Only a cylindrical grid can have a second axis, z.");
   findings.require(is_positive(problem.time_step), "time.step", "it must be above 0.");
   findings.require(problem.steps >= 0, "time.steps", "it must be 0 or more.");
   findings.require(problem.numerics.shape >= 1 && problem.numerics.shape <= 3, "numerics.shape",
@@ -83,6 +87,12 @@ void check_numbers(const Problem& problem, Findings& findings) {
     findings.require(species.subcycle >= 1, species.key(), "the subcycle must be 1 or more.");
     findings.require(is_positive(species.per_cell) != is_positive(species.weight), species.key(),
                      "give either 'per_cell' or 'weight'.");
+    findings.require(
+        species.listed_weights.empty() || (species.listed_weights.size() == species.listed.size() &&
+                                           std::ranges::all_of(species.listed_weights, is_positive)),
+        species.key(), "give a weight above 0 for each listed particle, or for none.");
+    findings.require(species.min_count >= 0 && species.max_count >= 0, species.key(),
+                     "a limit of the count must be 0 or more.");
   }
   for (const Gas& gas : problem.gases)
     findings.require(is_positive(gas.mass) && gas.temperature >= 0, gas.key(),
@@ -100,6 +110,10 @@ void check_names(const std::vector<T>& list, Findings& findings) {
 
 void check_surfaces(const Problem& problem, Findings& findings) {
   const std::vector<Surface>& surfaces = problem.surfaces;
+  findings.require(
+      !problem.grid.is_round() || (!surfaces.empty() && surfaces[0].side == 0 &&
+                                   (!problem.grid.has_axis() || surfaces[0].material == Material::symmetry)),
+      "boundary", "a round grid has a wall at each end of r. The wall at r = 0 is a symmetry plane.");
   for (int i = 0; i < std::ssize(surfaces); ++i) {
     const Surface& surface = surfaces[i];
     findings.require(

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <string_view>
 #include <unordered_map>
 
@@ -36,16 +37,35 @@ void note_thermal_speed(const Grid& grid, const Species& species, int axis, doub
 
 void estimate_density(const Grid& grid, const Species& species, SpeciesEstimate& result) {
   const Extent lattice = density_lattice(grid, species.density);
+  const Metric metric(grid);
   long double sum = 0;
+  long double flat_sum = 0;  // without the Jacobian
+  double fullest = 0;
+  i64 filled = 0;
   RowSampler sample(grid, lattice, species.density);
   for (int i = 0; i < lattice.count(); ++i) {
     const double density = sample(i);
     if (!std::isfinite(density) || density < 0)
       return result.faults.push_back({"density", midpoint(grid, lattice, i), density});
-    sum += density;
+    const double mass =
+        density * metric.part_jacobian(grid.is_round() ? i % lattice.points[0] : 0, lattice.points[0]);
+    sum += mass;
+    flat_sum += density;
+    fullest = std::max(fullest, mass);
+    filled += density > 0 ? 1 : 0;
     result.estimates.peak_density = std::max(result.estimates.peak_density, density);
   }
-  result.estimates.real_particles = static_cast<double>(sum / lattice.count()) * Metric(grid).box_volume();
+  InitialEstimates& estimates = result.estimates;
+  estimates.real_particles = static_cast<double>(sum / lattice.count()) * metric.reference_volume();
+  if (sum == 0) return;
+  estimates.filled = static_cast<double>(filled) / static_cast<double>(lattice.count());
+  if (species.weighting == Weighting::radial) {
+    estimates.mean_weight = static_cast<double>(sum / flat_sum) / metric.mean_jacobian();
+    estimates.largest_weight = 1 / metric.mean_jacobian();
+  } else if (species.weighting == Weighting::density) {
+    // On a round grid, J varies within a part too.
+    estimates.largest_weight = (grid.is_round() ? 3 : 1) * fullest * static_cast<double>(filled / sum);
+  }
 }
 
 void estimate_velocities(const Grid& grid, const Species& species, SpeciesEstimate& result) {
@@ -92,7 +112,13 @@ InitialEstimates estimate_listed(const Grid& grid, const Species& species) {
   const std::vector<PhasePoint>& listed = species.listed;
   const auto count = static_cast<double>(listed.size());
   InitialEstimates estimates{.real_particles = count * species.weight};
-  std::unordered_map<int, i64> in_cell;
+  const std::vector<double>& weights = species.listed_weights;
+  if (!weights.empty()) {
+    estimates.mean_weight = std::accumulate(weights.begin(), weights.end(), 0.0) / count;
+    estimates.largest_weight = std::ranges::max(weights);
+    estimates.real_particles *= estimates.mean_weight;
+  }
+  std::unordered_map<int, double> in_cell;
   std::array<double, 3> mean{};
   for (const PhasePoint& phase : listed) {
     Index3 cell{};
@@ -100,8 +126,10 @@ InitialEstimates estimate_listed(const Grid& grid, const Species& species) {
       cell[axis] = static_cast<int>((phase[axis] - grid.lower[axis]) / grid.spacing(axis)) % grid.cells[axis];
       mean[axis] += (phase[3 + axis] - listed.front()[3 + axis]) / count;
     }
-    const double density = static_cast<double>(++in_cell[Extent{grid.cells}.index(cell)]) * species.weight /
-                           Metric(grid).cell_volume();
+    double& held = in_cell[Extent{grid.cells}.index(cell)];
+    held += weights.empty() ? 1 : weights[&phase - listed.data()];
+    const double density = held * species.weight /
+                           (Metric(grid).cell_volume() * Metric(grid).mean_jacobian(cell[0], cell[0] + 1));
     estimates.peak_density = std::max(estimates.peak_density, density);
     estimates.fastest_drift = std::max(estimates.fastest_drift, std::hypot(phase[3], phase[4], phase[5]));
   }
@@ -156,7 +184,8 @@ FieldEstimate estimate_field(const Problem& problem, const ExternalField& field)
 double initial_net_charge(const Problem& problem) {
   double net = 0;
   for (const Species& species : problem.species)
-    net += species.charge * species.weight * static_cast<double>(species.count);
+    net +=
+        species.charge * species.weight * static_cast<double>(species.count) * species.estimates.mean_weight;
   return net;
 }
 

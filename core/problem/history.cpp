@@ -14,9 +14,11 @@ void add_species_columns(const Problem& problem, Columns& columns) {
         {name + "_count", key, [=](Row row) { return static_cast<double>(row.species[i].count); }});
     columns.push_back(
         {name + "_kinetic_energy", key, [=](Row row) { return row.species[i].kinetic_energy; }});
-    for (int axis = 0; axis < 3; ++axis)
-      columns.push_back({name + "_momentum_" + kAxisNames[axis], key,
+    for (int k = 0; k < 3; ++k) {
+      const int axis = problem.grid.file_component(k);
+      columns.push_back({name + "_momentum_" + axis_name(problem.grid, axis), key,
                          [=](Row row) { return row.species[i].momentum[axis]; }});
+    }
   }
 }
 
@@ -35,9 +37,11 @@ void add_field_columns(const Problem& problem, Columns& columns) {
     const Probe& probe = history.probes[i];
     columns.push_back(
         {probe.name + "_potential", probe.key(), [=](Row row) { return row.probes[i].potential; }});
-    for (int axis = 0; axis < 3; ++axis)
-      columns.push_back({probe.name + "_E_" + kAxisNames[axis], probe.key(),
+    for (int k = 0; k < 3; ++k) {
+      const int axis = problem.grid.file_component(k);
+      columns.push_back({probe.name + "_E_" + axis_name(problem.grid, axis), probe.key(),
                          [=](Row row) { return row.probes[i].field[axis]; }});
+    }
   }
 }
 
@@ -77,13 +81,10 @@ void add_electrode_columns(const Problem& problem, Columns& columns) {
 void add_collision_columns(const Problem& problem, Columns& columns) {
   for (int i = 0; i < std::ssize(problem.collisions); ++i) {
     const Collisions& collisions = problem.collisions[i];
-    const double weight = problem.species[collisions.species].weight;
     for (const Named<CollisionKind>& kind : kCollisionKindNames) {
       if (is_of_electrons(kind.value) != collisions.of_electrons) continue;
-      columns.push_back({collisions.name + "_" + kind.name, collisions.key(), [=](Row row) {
-                           return weight *
-                                  static_cast<double>(row.collisions[i].events[static_cast<int>(kind.value)]);
-                         }});
+      columns.push_back({collisions.name + "_" + kind.name, collisions.key(),
+                         [=](Row row) { return row.events[i][static_cast<int>(kind.value)]; }});
     }
   }
 }
@@ -107,6 +108,16 @@ std::vector<HistoryColumn> history_columns(const Problem& problem) {
   for (int i = 0; i < std::ssize(problem.species); ++i) add_balance_columns(problem, i, columns);
   add_electrode_columns(problem, columns);
   add_collision_columns(problem, columns);
+  for (int i = 0; i < std::ssize(problem.species); ++i) {
+    const Species& species = problem.species[i];
+    columns.push_back(
+        {species.name + "_number", species.key(), [=](Row row) { return row.species[i].number; }});
+    if (!species.is_resampled()) continue;
+    columns.push_back({species.name + "_merged", species.key(),
+                       [=](Row row) { return static_cast<double>(row.species[i].merged); }});
+    columns.push_back({species.name + "_split", species.key(),
+                       [=](Row row) { return static_cast<double>(row.species[i].split); }});
+  }
   for (std::size_t k = 2; k < columns.size(); ++k)
     columns[k].value = [value = columns[k].value](Row row) {
       return row.measured ? value(row) : std::nan("");

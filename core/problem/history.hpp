@@ -27,6 +27,9 @@ struct HistoryRow {
   };
   struct OfSpecies {
     i64 count = 0;
+    double number = 0;  ///< real particles
+    i64 merged = 0;     ///< the macro-particles that merging has removed since t = 0
+    i64 split = 0;      ///< those that splitting has added
     double kinetic_energy = 0;
     std::array<double, 3> momentum{};
     double created = 0;
@@ -47,6 +50,8 @@ struct HistoryRow {
   std::vector<AtProbe> probes;
   std::vector<OfElectrode> electrodes;  ///< one for each conductor
   std::vector<CollisionCounts> collisions;
+  /// For each Collisions, the real events of each kind since t = 0.
+  std::vector<std::array<double, kCollisionKindNames.size()>> events{};
 
   [[nodiscard]] double kinetic_energy() const;
 };

@@ -10,7 +10,7 @@
 
 #include "core/base/enum_names.hpp"
 #include "core/base/formula.hpp"
-#include "core/grid/grid.hpp"
+#include "core/grid/axis_names.hpp"
 
 namespace tonks {
 
@@ -105,14 +105,14 @@ struct ParticleOutput {
 
 /// The position and the velocity come first, in the order of a PhasePoint.
 enum class Coordinate { x, y, z, vx, vy, vz, energy, angle };
-inline constexpr auto kCoordinateNames = std::to_array<Named<Coordinate>>({{Coordinate::x, "x"},
-                                                                           {Coordinate::y, "y"},
-                                                                           {Coordinate::z, "z"},
-                                                                           {Coordinate::vx, "vx"},
-                                                                           {Coordinate::vy, "vy"},
-                                                                           {Coordinate::vz, "vz"},
-                                                                           {Coordinate::energy, "energy"},
-                                                                           {Coordinate::angle, "angle"}});
+inline constexpr int kCoordinates = static_cast<int>(Coordinate::angle) + 1;
+
+/// On a round grid, Coordinate::x is r, and so on; see Geometry.
+inline std::string coordinate_name(const Grid& grid, Coordinate coordinate) {
+  const int index = static_cast<int>(coordinate);
+  if (coordinate < Coordinate::energy) return std::string(index < 3 ? "" : "v") + axis_name(grid, index % 3);
+  return coordinate == Coordinate::energy ? "energy" : "angle";
+}
 
 struct HistogramAxis {
   Coordinate coordinate = Coordinate::x;

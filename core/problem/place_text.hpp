@@ -13,7 +13,7 @@ namespace tonks {
 inline std::string place_text(const Grid& grid, const SpacetimePoint& where) {
   std::string text;
   for (int axis = 0; axis < grid.dimensions; ++axis) {
-    text += fmt::format("{}{} = {:.4g} m", axis > 0 ? ", " : "", kAxisNames[axis], where[axis]);
+    text += fmt::format("{}{} = {:.4g} m", axis > 0 ? ", " : "", axis_name(grid, axis), where[axis]);
   }
   return text;
 }
@@ -26,7 +26,7 @@ inline std::string fault_text(const Grid& grid, const BadValue& fault) {
 }
 
 inline std::string outside_text(const Grid& grid, int axis, double coordinate) {
-  return fmt::format("{} = {:.6g} m is outside the box. Use {:.6g} to {:.6g} m.", kAxisNames[axis],
+  return fmt::format("{} = {:.6g} m is outside the box. Use {:.6g} to {:.6g} m.", axis_name(grid, axis),
                      coordinate, grid.coordinate(axis, 0), grid.coordinate(axis, 1));
 }
 

@@ -118,6 +118,7 @@ void prepare(Problem& problem, Findings& findings, const SizeCheck& check_size) 
   for (const Surface& surface : problem.surfaces) {
     if (!surface.is_object()) problem.grid.bounded[surface.side / 2] = true;
   }
+  problem.grid.shape = problem.numerics.shape;
   limit_size(problem, findings, check_size);
   prepare_objects(problem, findings);
   prepare_species(problem, findings);
@@ -125,6 +126,7 @@ void prepare(Problem& problem, Findings& findings, const SizeCheck& check_size) 
   prepare_particle_boundaries(problem, findings);
   for (Gas& gas : problem.gases) prepare_gas(problem, gas, findings);
   for (Collisions& collisions : problem.collisions) prepare_collisions(problem, collisions);
+  prepare_weights(problem, findings);
   prepare_fields(problem, findings);
   prepare_output(problem, findings);
   problem.prepared = true;

@@ -46,8 +46,9 @@ void leave_empty(const Problem& problem, Species& species, const Formula& densit
 /// Sets the particle count from the weight, or sets the count and the weight from `per_cell`.
 void count_particles(const Grid& grid, Species& species, Findings& findings) {
   const bool by_weight = species.per_cell == 0;
-  const double real = species.estimates.real_particles;
-  const auto cells = static_cast<double>(grid.cell_count());
+  const double real = species.estimates.real_particles / species.estimates.mean_weight;
+  const double cells = static_cast<double>(grid.cell_count()) *
+                       (species.weighting == Weighting::density ? species.estimates.filled : 1);
   const double count = std::round(by_weight ? real / species.weight : species.per_cell * cells);
   if (count > kMaxSharedParticles) {
     findings.error(

@@ -1,4 +1,5 @@
-// The description of a simulation, in SI units. Temperatures are energies, in joules.
+// The description of a simulation, in SI units. Temperatures are energies, in joules. On a round grid, the
+// components of every vector are in the order of Geometry: r, z, θ.
 //
 // The deck parser or a C++ program fills in a Problem. `prepare` then computes the members that are marked
 // "set by prepare", and `validate` checks the physics.
@@ -93,6 +94,7 @@ struct Problem {
 
   [[nodiscard]] bool has(Material material) const;
   [[nodiscard]] bool has(CollisionKind kind) const;
+  [[nodiscard]] bool has_weights() const { return std::ranges::any_of(species, &Species::weighted); }
   /// Whether a source or an emission on a surface creates particles of the species `which`.
   [[nodiscard]] bool emits(int surface, int which) const;
   /// For each object, the formula that is true inside it.

@@ -10,10 +10,12 @@
 
 namespace tonks {
 
+/// On a round grid, the position is (r, 0, z), and the velocity is (vr, vθ, vz).
 struct ParticleRecord {
   std::array<double, 3> position;
   std::array<double, 3> velocity;
-  u64 key;  ///< a hash of the particle. Sorting by it gives the same order in every run
+  u64 key;            ///< a hash of the particle. Sorting by it gives the same order in every run
+  double weight = 1;  ///< relative to Species::weight
 };
 
 /// The particles of one species for a file. They are fetched in pieces, to limit the memory that is needed.

@@ -37,6 +37,8 @@ Source::Product on_wall_of(const Problem& problem, const Source& source, Source:
 
 SourceMap::SourceMap(const Problem& problem, const Source& source)
     : problem_(problem),
+      side_(source.surface >= 0 ? problem.surfaces[source.surface].side : -1),
+      radial_weights_(has_radial_weights(problem, source)),
       formula_(source.rate),
       measure_(1 / problem.species[source.products.front().species].weight) {
   const Grid& grid = problem.grid;
@@ -48,15 +50,27 @@ SourceMap::SourceMap(const Problem& problem, const Source& source)
   }
   if (source.surface < 0 || meets_object(problem, problem.surfaces[source.surface].side))
     formula_ = formula_.masked_by(problem.object_conditions());
-  measure_ *= Metric(grid).box_volume();
-  if (source.surface >= 0) {
-    const int side = problem.surfaces[source.surface].side;
-    formula_ = formula_.with(side / 2, grid.coordinate(side / 2, side % 2));
-    measure_ /= Metric(grid).volume_per_wall_area(side / 2);
+  measure_ *= Metric(grid).reference_volume();
+  if (side_ >= 0) {
+    formula_ = formula_.with(side_ / 2, grid.coordinate(side_ / 2, side_ % 2));
+    measure_ /= grid.size[side_ / 2];
   }
   // A time-dependent rate is tabulated again in every step, so its lattice is smaller.
   lattice_ = formula_.uses(kTime) ? refine(grid, {&formula_}, 256) : density_lattice(grid, formula_);
   measure_ /= static_cast<double>(lattice_.count());
+}
+
+double SourceMap::factor_of(int part) const {
+  const Grid& grid = problem_.grid;
+  const Metric metric(grid);
+  if (!facets_.empty()) {
+    const auto [low, high] = facets_[part].radial_range(grid);
+    return facets_[part].area *
+           (radial_weights_ ? metric.mean_jacobian() / metric.mean_jacobian(low, high) : 1);
+  }
+  if (radial_weights_ || !grid.is_round()) return metric.mean_jacobian();
+  if (side_ == 0 || side_ == 1) return metric.jacobian(side_ * grid.cells[0]);
+  return metric.part_jacobian(part % lattice_.points[0], lattice_.points[0]);
 }
 
 bool SourceMap::set_time(double time) {
@@ -69,7 +83,7 @@ bool SourceMap::set_time(double time) {
         facets_.empty() ? sample(i) : formula_(spacetime_point(problem_.grid, facets_[i].middle, time));
     if (!std::isfinite(value) || value < 0)
       throw std::runtime_error(value < 0 ? "is negative" : "is not a finite number");
-    masses[i] = value * (facets_.empty() ? 1 : facets_[i].area);
+    masses[i] = value * factor_of(i);
   }
   tables_ = tabulate_cdf(std::move(masses), lattice_, {true, true, true});
   rate_ = measure_ * tables_[2][lattice_.points[2] - 1];

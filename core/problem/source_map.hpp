@@ -13,6 +13,13 @@ Source::Product on_wall_of(const Problem& problem, const Source& source, Source:
 /// Whether a prepared source has a rate of 0, everywhere and at all times.
 inline bool is_off(const Source& source) { return source.mean_rate == 0 && !source.rate.uses(kTime); }
 
+/// Whether the weights of a source's particles grow with r. A source that balances a charge counts whole
+/// particles, so they all have the reference weight.
+inline bool has_radial_weights(const Problem& problem, const Source& source) {
+  return problem.species[source.products.front().species].weighting == Weighting::radial &&
+         source.balances.empty();
+}
+
 class SourceMap {
  public:
   SourceMap(const Problem& problem, const Source& source);
@@ -30,7 +37,12 @@ class SourceMap {
   [[nodiscard]] const std::vector<Facet>& facets() const { return facets_; }
 
  private:
+  /// The macro-particles of a part of the lattice are proportional to its rate times this factor.
+  [[nodiscard]] double factor_of(int part) const;
+
   const Problem& problem_;
+  int side_;  ///< −1 unless the source is on a wall
+  bool radial_weights_;
   Formula formula_;
   double measure_;  ///< the area or volume of one part of the lattice, divided by the weight of the products
   std::vector<Facet> facets_;

@@ -15,6 +15,10 @@ enum class Loading { random, quiet };
 inline constexpr auto kLoadingNames =
     std::to_array<Named<Loading>>({{Loading::random, "random"}, {Loading::quiet, "quiet"}});
 
+enum class Weighting { equal, radial, density };
+inline constexpr auto kWeightingNames = std::to_array<Named<Weighting>>(
+    {{Weighting::equal, "equal"}, {Weighting::radial, "radial"}, {Weighting::density, "density"}});
+
 struct ChargeAndMass {
   double charge;
   double mass;
@@ -32,6 +36,10 @@ using PhasePoint = std::array<double, 6>;
 /// The extreme values of a species at t = 0.
 struct InitialEstimates {
   double real_particles = 0;
+  /// The mean and the largest weight of the loaded particles, divided by Species::weight.
+  double mean_weight = 1;
+  double largest_weight = 1;
+  double filled = 1;  ///< the fraction of the cells in which the density is not 0
   double peak_density = 0;
   double debye_length = 0;                ///< the minimum over the box; 0 for a cold species
   std::array<double, 3> drift{};          ///< the largest magnitude of each component
@@ -57,7 +65,13 @@ struct Species {
   Loading loading = Loading::random;
   std::vector<PhasePoint> listed;  ///< the particles at t = 0, in place of the formulas
   double per_cell = 0;             ///< the mean number of macro-particles in a cell. 0 if `weight` is given
-  double weight = 0;               ///< real particles per macro-particle. `prepare` sets it from `per_cell`
+  /// Real particles per macro-particle. `prepare` sets it from `per_cell`. If the particles have their own
+  /// weights, this is the reference weight, to which these weights are relative.
+  double weight = 0;
+  Weighting weighting = Weighting::equal;
+  std::vector<double> listed_weights{};  ///< relative weights; empty, or one for each listed particle
+  i64 max_count = 0;                     ///< 0 for no limit
+  i64 min_count = 0;
   bool mobile = true;
   int subcycle = 1;  ///< the number of steps between two pushes
 
@@ -68,13 +82,27 @@ struct Species {
   bool has_ids = false;      ///< whether each particle needs an id, as the key of its random numbers
   std::vector<i64> tracked;  ///< the numbers of the tracked particles, in the order of loading
   InitialEstimates estimates;
+  bool weighted = false;  ///< whether each particle stores its own weight
+  int weight_bits = 0;    ///< the reference weight is stored as 2^weight_bits; the same for all such species
 
+  /// Whether particles are merged and split.
+  [[nodiscard]] bool is_resampled() const {
+    return max_count > 0 || min_count > 0 || (weighting == Weighting::radial && mobile);
+  }
+  /// The real particles at t = 0. With unequal weights and random loading, this is the expected value.
+  [[nodiscard]] double loaded() const { return weight * static_cast<double>(count) * estimates.mean_weight; }
   [[nodiscard]] std::string key() const { return "species." + name; }
   /// The key that sets the number of macro-particles.
   [[nodiscard]] std::string count_key() const { return key() + (per_cell > 0 ? ".per_cell" : ".weight"); }
   /// Whether `step` is the last step of a sub-cycle. A mobile species is pushed in these steps.
   [[nodiscard]] bool ends_subcycle(i64 step) const { return (step + 1) % subcycle == 0; }
 };
+
+/// The limits of the stored weights of a species, as powers of 2. The total must fit one node of the charge.
+/// A particle stays below 2^kWeightBits, because only particles below 2^kMergedWeightBits are merged.
+inline constexpr int kTotalWeightBits = 61;
+inline constexpr int kWeightBits = 51;
+inline constexpr int kMergedWeightBits = 46;
 
 /// In m⁻³.
 inline constexpr double kLargestDensity = 1e36;

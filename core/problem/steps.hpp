@@ -12,8 +12,11 @@ bool check_inputs(Problem& problem, Findings& findings);
 void prepare_objects(Problem& problem, Findings& findings);
 void prepare_species(Problem& problem, Findings& findings);
 void prepare_sources(Problem& problem, Findings& findings);
+void prepare_weights(Problem& problem, const Findings& findings);
 void prepare_output(Problem& problem, Findings& findings);
 
+void validate_geometry(const Problem& problem, Findings& findings);
+void validate_weights(const Problem& problem, Findings& findings);
 void validate_surfaces(const Problem& problem, Findings& findings);
 void validate_sources(const Problem& problem, Findings& findings);
 void validate_emissions(const Problem& problem, Findings& findings);

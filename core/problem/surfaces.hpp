@@ -41,7 +41,7 @@ struct Circuit {
 struct Surface {
   std::string name;
   Material material = Material::conductor;
-  int side = -1;   ///< see kSideNames; −1 for an object
+  int side = -1;   ///< see Grid; −1 for an object
   Formula inside;  ///< 1 inside an object, and 0 outside
   double permittivity = 1;
   Formula drive;  ///< the voltage or the current of a conductor's source

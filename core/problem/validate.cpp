@@ -27,8 +27,7 @@ void validate_listed(const Problem& problem, const Species& species, Findings& f
 void validate_species(const Problem& problem, const Species& species, Findings& findings) {
   if (!species.listed.empty()) return validate_listed(problem, species, findings);
   if (species.count == 0) return;
-  const double error =
-      std::abs(static_cast<double>(species.count) * species.weight / species.estimates.real_particles - 1);
+  const double error = std::abs(species.loaded() / species.estimates.real_particles - 1);
   if (error > 0.01) {
     findings.warn(
         species.count_key(),
@@ -44,8 +43,7 @@ void validate_neutrality(const Problem& problem, Findings& findings) {
     return;
   double largest = 0;
   for (const Species& species : problem.species)
-    largest =
-        std::max(largest, std::abs(species.charge * species.weight * static_cast<double>(species.count)));
+    largest = std::max(largest, std::abs(species.charge * species.loaded()));
   const double net = initial_net_charge(problem);
   if (std::abs(net) <= 1e-3 * largest) return;
   findings.error(
@@ -99,8 +97,10 @@ void validate(const Problem& problem, Findings& findings) {
   for (const Surface& surface : problem.surfaces) {
     if (surface.is_object()) require_decidable(problem, surface.inside, surface.key() + ".inside", findings);
   }
+  validate_geometry(problem, findings);
   validate_surfaces(problem, findings);
   for (const Species& species : problem.species) validate_species(problem, species, findings);
+  validate_weights(problem, findings);
   validate_sources(problem, findings);
   validate_emissions(problem, findings);
   validate_collisions(problem, findings);

@@ -20,7 +20,7 @@ void validate_history(const Problem& problem, Findings& findings) {
       if (mode[axis] >= -most && mode[axis] <= most) continue;
       findings.error("output.history.modes",
                      fmt::format("{0} periods along {1} do not fit {2} cells. Use -{3} to {3}.", mode[axis],
-                                 kAxisNames[axis], grid.cells[axis], most));
+                                 axis_name(grid, axis), grid.cells[axis], most));
     }
     for (const Probe& probe : problem.output.history.probes)
       findings.require(grid.holds(axis, probe.position[axis]), probe.key(),
@@ -80,7 +80,7 @@ void validate_histogram_axis(const Grid& grid, const HistogramOutput& histogram,
   const std::string axes = histogram.key() + ".axes";
   const std::string range = histogram.key() + ".range";
   const int index = static_cast<int>(axis.coordinate);
-  const char* name = name_in(kCoordinateNames, axis.coordinate);
+  const std::string name = coordinate_name(grid, axis.coordinate);
   const bool position = axis.coordinate < Coordinate::vx;
   const bool angle = axis.coordinate == Coordinate::angle;
   findings.require(!position || index < grid.dimensions, axes,

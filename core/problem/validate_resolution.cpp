@@ -202,10 +202,17 @@ void check_gun(Findings& findings, const Problem& problem, const Source& source,
 
 void check_count(Findings& findings, const Problem& problem, const Species& species) {
   const bool noisy = species.loading == Loading::random || species.estimates.debye_length > 0;
-  const double densest = species.estimates.peak_density * Metric(problem.grid).cell_volume() / species.weight;
+  const Metric metric(problem.grid);
+  const double densest = species.weighting == Weighting::density
+                             ? species.per_cell
+                             : species.estimates.peak_density * metric.cell_volume() / species.weight *
+                                   (species.weighting == Weighting::radial ? metric.mean_jacobian() : 1);
   if (species.charge == 0 || densest > (noisy ? 10 : 1) * (1 - 1e-9)) return;
   const bool by_weight = species.per_cell == 0;
-  const double mean = static_cast<double>(species.count) / static_cast<double>(problem.grid.cell_count());
+  const double mean =
+      species.weighting == Weighting::density
+          ? species.per_cell
+          : static_cast<double>(species.count) / static_cast<double>(problem.grid.cell_count());
   findings.warn(
       species.count_key(),
       fmt::format(

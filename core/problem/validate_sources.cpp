@@ -20,6 +20,12 @@ void validate_source_species(const Problem& problem, const Source& source, Findi
           key, fmt::format(
                    "'{}' has the weight {:.6g}, and '{}' {:.6g}. Give them one 'weight', or a source each.",
                    first.name, first.weight, species.name, species.weight));
+    } else if ((species.weighting == Weighting::radial) != (first.weighting == Weighting::radial)) {
+      findings.error(
+          key,
+          fmt::format(
+              "only one of '{}' and '{}' has radial weights. Give them one 'weighting', or a source each.",
+              first.name, species.name));
     } else if (source.surface >= 0 && species.subcycle != first.subcycle) {
       findings.error(key, fmt::format("'{}' and '{}' move at different steps. Give them a source each.",
                                       first.name, species.name));
@@ -59,7 +65,7 @@ void validate_direction(const Problem& problem, const Source& source, Findings& 
       findings.error(
           source.key() + ".drift",
           fmt::format("it points out of the box at {}, so next to no particle can enter. Turn it round.",
-                      kSideNames[side]));
+                      problem.surfaces[source.surface].name));
     }
   }
 }

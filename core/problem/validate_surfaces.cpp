@@ -54,7 +54,7 @@ void validate_sensed_plane(const Problem& problem, const Surface& wall, Findings
   const Surface& opposite = *std::ranges::find(problem.surfaces, wall.side ^ 1, &Surface::side);
   if (!(wall.sensed_at > low && wall.sensed_at < high)) {
     findings.error(key, fmt::format("the plane must lie between the walls, at {:.4g} m < {} < {:.4g} m.", low,
-                                    kAxisNames[axis], high));
+                                    axis_name(problem.grid, axis), high));
   } else if (is_at_conductor(problem, axis, wall.sensed_at)) {
     findings.error(
         key,
@@ -67,7 +67,7 @@ void validate_sensed_plane(const Problem& problem, const Surface& wall, Findings
 
 void validate_open_sides(const Problem& problem, Findings& findings) {
   const auto open = std::ranges::find(problem.surfaces, Material::open, &Surface::material);
-  if (open == problem.surfaces.end() || !findings.is_valid("boundary")) return;
+  if (open == problem.surfaces.end() || problem.grid.is_round() || !findings.is_valid("boundary")) return;
   const std::string key = open->key() + ".field";
   findings.require(
       std::ranges::count(problem.surfaces, Material::open, &Surface::material) == 2 * problem.grid.dimensions,

@@ -15,13 +15,23 @@
 namespace tonks {
 namespace {
 
-constexpr int kColumns = 6;
+constexpr int kWeightColumn = 6;
+constexpr int kColumns = 7;
 
-/// The index of a column in a PhasePoint, or kColumns for an unknown name.
-int column_of(std::string_view name) {
-  return static_cast<int>(std::ranges::find(kCoordinateNames.begin(), kCoordinateNames.begin() + kColumns,
-                                            name, &Named<Coordinate>::name) -
-                          kCoordinateNames.begin());
+/// The columns are those of a PhasePoint, and then the weight.
+std::string column_name(const Grid& grid, int column) {
+  return column == kWeightColumn ? "weight" : coordinate_name(grid, static_cast<Coordinate>(column));
+}
+
+/// Returns kColumns for an unknown name.
+int column_of(const Grid& grid, std::string_view name) {
+  int column = 0;
+  while (column < kColumns && column_name(grid, column) != name) ++column;
+  return name == "theta" ? kColumns : column;
+}
+
+bool is_column_of_any_grid(std::string_view name) {
+  return column_of({}, name) < kColumns || column_of({.geometry = Geometry::cylindrical}, name) < kColumns;
 }
 
 /// A header such as "x (m), vx (m/s)" in lower case, without the units that Tonks reads.
@@ -47,14 +57,15 @@ void review_particle_units(std::string_view text, i64 line, StatedUnit& unit) {
       "this line gives the unit {}. Save the positions in m and the velocities in m/s.", unit.other));
 }
 
-std::vector<int> read_header(const Cells& cells, ParticleFile& file) {
+std::vector<int> read_header(const Cells& cells, const Grid& grid, ParticleFile& file) {
   std::vector<int> columns;
   for (const std::string_view cell : cells) {
-    const int column = columns.emplace_back(column_of(cell));
+    const int column = columns.emplace_back(column_of(grid, cell));
     if (column == kColumns) {
-      throw ValueError(
-          fmt::format("unknown column '{}'. The header names columns among x, y, z, vx, vy and vz{}.",
-                      shown(cell), cell.empty() ? ". Leave out a column of row numbers" : ""));
+      throw ValueError(fmt::format("unknown column '{}'. The header names columns among {} and weight{}.",
+                                   shown(cell),
+                                   grid.is_round() ? "r, z, vr, vtheta, vz" : "x, y, z, vx, vy, vz",
+                                   cell.empty() ? ". Leave out a column of row numbers" : ""));
     }
     if (std::exchange(file.has[column], true))
       throw ValueError(fmt::format("the column '{}' is there twice. Remove one.", cell));
@@ -66,8 +77,7 @@ bool names_columns(std::string_view header) {
   const std::string line = without_si_units(header);
   Cells cells;
   split_cells(line, separator_of(line), cells);
-  return !cells.empty() && std::all_of(cells.begin(), cells.end(),
-                                       [](std::string_view cell) { return column_of(cell) < kColumns; });
+  return !cells.empty() && std::ranges::all_of(cells, is_column_of_any_grid);
 }
 
 /// Returns whether a line is the first row of data, and updates `header`. A line that consists only of column
@@ -86,10 +96,13 @@ bool is_under_header(std::string_view line, std::string_view& header) {
   return false;
 }
 
-double read_number(std::string_view cell, int column) {
-  if (const std::optional<double> value = parse_number(cell)) return *value;
-  throw ValueError(fmt::format("{} is '{}'. Give a finite number, without a unit.",
-                               kCoordinateNames[column].name, shown(cell)));
+double read_number(std::string_view cell, const Grid& grid, int column) {
+  const std::optional<double> value = parse_number(cell);
+  if (value && (column != kWeightColumn || *value > 0)) return *value;
+  if (value)
+    throw ValueError(fmt::format("the weight is {}. Give a weight above 0, or remove the row.", *value));
+  throw ValueError(fmt::format("{} is '{}'. Give a finite number, without a unit.", column_name(grid, column),
+                               shown(cell)));
 }
 
 void check_particle(const PhasePoint& phase, const Grid& grid, bool relativistic) {
@@ -97,7 +110,7 @@ void check_particle(const PhasePoint& phase, const Grid& grid, bool relativistic
     if (axis >= grid.dimensions) {
       if (phase[axis] == 0) continue;
       throw ValueError(fmt::format("{0} = {1:.6g} m, but the grid is {2}D and has no {0}. Remove the column.",
-                                   kAxisNames[axis], phase[axis], grid.dimensions));
+                                   axis_name(grid, axis), phase[axis], grid.dimensions));
     }
     if (!grid.holds(axis, phase[axis])) throw ValueError(outside_text(grid, axis, phase[axis]));
   }
@@ -126,7 +139,7 @@ ParticleFile parse_particle_file(std::string_view text, const Grid& grid, bool r
         const std::string names = without_si_units(header);
         separator = separator_of(names);
         split_cells(names, separator, cells);
-        columns = read_header(cells, file);
+        columns = read_header(cells, grid, file);
         // In a file with one column, a comma is a decimal comma.
         if (columns.size() == 1) separator = ';';
       }
@@ -141,7 +154,9 @@ ParticleFile parse_particle_file(std::string_view text, const Grid& grid, bool r
       }
       refuse_mixed_marks(cells);
       PhasePoint& phase = file.particles.emplace_back();
-      for (std::size_t i = 0; i < cells.size(); ++i) phase[columns[i]] = read_number(cells[i], columns[i]);
+      for (std::size_t i = 0; i < cells.size(); ++i)
+        (columns[i] == kWeightColumn ? file.weights.emplace_back() : phase[columns[i]]) =
+            read_number(cells[i], grid, columns[i]);
       check_particle(phase, grid, relativistic);
     }
     if (file.particles.empty())

@@ -10,7 +10,9 @@ namespace tonks {
 
 struct ParticleFile {
   std::vector<PhasePoint> particles;
-  std::array<bool, 6> has{};  ///< which columns the file has. The missing coordinates are 0
+  std::vector<double> weights;  ///< empty if the file has no such column
+  /// Which columns the file has: those of a PhasePoint, and the weight. The missing coordinates are 0.
+  std::array<bool, 7> has{};
   StatedUnit unit;
 };
 

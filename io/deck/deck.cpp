@@ -25,15 +25,23 @@ std::string with_plain_line_ends(std::string text) {
 
 Grid read_grid(const Section& section, Reading& reading) {
   Grid grid;
+  grid.geometry = section["geometry"].choice(kGeometryNames);
+  reading.round = grid.is_round();
+  if (reading.round) reading.scope.use_round_grid();
   const Entry cells = section["cells"];
   const std::vector<Entry> counts = cells.items();
   if (counts.empty() || counts.size() > 3) {
     if (cells.is_valid()) cells.fail(fmt::format("give one, two or three entries, not {}.", counts.size()));
+  } else if (grid.is_round() && counts.size() > (grid.geometry == Geometry::spherical ? 1U : 2U)) {
+    cells.fail(grid.geometry == Geometry::spherical
+                   ? "a spherical grid has only r. Give one entry."
+                   : "a cylindrical grid has no cells along θ. Give r, or r and z.");
   } else {
     reading.axes = static_cast<int>(counts.size());
     for (int axis = 0; axis < reading.axes; ++axis)
       grid.cells[axis] = static_cast<int>(counts[axis].integer());
   }
+  if (grid.is_round()) reading.axes = std::min(reading.axes, grid.geometry == Geometry::spherical ? 1 : 2);
   grid.dimensions = reading.axes;
 
   const std::vector<Entry> size = section["size"].per_axis();
@@ -43,6 +51,11 @@ Grid read_grid(const Section& section, Reading& reading) {
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     grid.size[axis] = size[axis].real();
     grid.lower[axis] = lower[axis].real();
+  }
+  if (grid.is_round() && grid.lower[0] < 0) {
+    section.fail("lower",
+                 "a radius cannot be negative. Use 0 to include the axis: the grid covers the whole device.");
+    grid.lower[0] = 0;
   }
   return grid;
 }

@@ -152,8 +152,10 @@ VectorFormula Entry::vector_formula() const {
     const Formula all = items().front().formula();
     return {all, all, all};
   }
-  const std::vector<Entry> components = items(3, "for x, y and z");
-  return {components[0].formula(), components[1].formula(), components[2].formula()};
+  const std::vector<Entry> components = items(3, reading_->round ? "for r, θ and z" : "for x, y and z");
+  VectorFormula formulas{components[0].formula(), components[1].formula(), components[2].formula()};
+  if (reading_->round) std::swap(formulas[1], formulas[2]);  // see Geometry
+  return formulas;
 }
 
 }  // namespace tonks

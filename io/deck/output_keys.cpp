@@ -46,7 +46,7 @@ constexpr auto kOutputKeys = std::to_array<Key>({
    .help = "The number of equal phase intervals in one period. This number must divide the number of steps in the "
            "period."},
   {.path = "output.maps.NAME.stride", .type = Type::integer, .range = kCount, .fallback = "1", .help = kStride},
-  {.path = "output.maps.NAME.axis", .type = Type::choice, .choices = "x y z", .fallback = "'x'",
+  {.path = "output.maps.NAME.axis", .type = Type::choice, .choices = "x y z r", .otherwise = "x, or r on a round grid",
    .help = "The axis to which the line of the map is parallel."},
   {.path = "output.maps.NAME.through", .type = Type::real, .shape = Shape::per_axis, .unit = "m",
    .otherwise = "the centre of the box",
@@ -68,7 +68,8 @@ constexpr auto kOutputKeys = std::to_array<Key>({
   {.path = "output.histograms.NAME.surface", .type = Type::text, .otherwise = "none",
    .help = "The name of a side or an object. With this key, each file of the histogram counts the impacts on this "
            "surface since the previous file."},
-  {.path = "output.histograms.NAME.axes", .type = Type::choice, .shape = Shape::list, .choices = kChoices<kCoordinateNames>,
+  {.path = "output.histograms.NAME.axes", .type = Type::choice, .shape = Shape::list,
+   .choices = "x y z vx vy vz energy angle r vr vtheta",
    .help = "The one, two or three coordinates of the histogram. For example, [\"x\", \"vx\"] gives a phase space. "
            "The coordinate angle needs `surface`, and is the angle between the velocity at impact and the surface "
            "normal."},

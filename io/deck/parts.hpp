@@ -24,6 +24,9 @@ int read_surface_name(const Entry& entry, const Section& top, const Problem& pro
 /// The index of a gas, or −1 after an error.
 int read_gas_name(const Entry& entry, const Section& top, const Problem& problem);
 
+/// The coordinate that a key names. The name must belong to the geometry.
+Coordinate read_coordinate(const Entry& entry, const Grid& grid);
+
 /// Reports an error for each species name in the table `key` that is not in `allowed`.
 void check_species_table(const Section& section, const std::string& key,
                          const std::vector<std::string>& allowed);

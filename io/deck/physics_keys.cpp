@@ -42,13 +42,13 @@ constexpr std::array kEffectiveKind{Named<CollisionKind>{CollisionKind::elastic,
            "the charge that it absorbs."}, \
   {.path = table ".NAME.resistance", .type = Type::real, .unit = "Ohm", .range = kNotNegative, .otherwise = "none", \
    .help = "The resistance in series between the voltage source and the conductor. The value is for an electrode " \
-           "area of 1 m² in 1D, and for a depth of 1 m in 2D."}, \
+           "area of 1 m² in 1D, and for a depth of 1 m in 2D. On a round grid, it is for the whole device."}, \
   {.path = table ".NAME.inductance", .type = Type::real, .unit = "H", .range = kNotNegative, .otherwise = "none", \
    .help = "The inductance in series between the voltage source and the conductor. The value is for an electrode " \
-           "area of 1 m² in 1D, and for a depth of 1 m in 2D."}, \
+           "area of 1 m² in 1D, and for a depth of 1 m in 2D. On a round grid, it is for the whole device."}, \
   {.path = table ".NAME.capacitance", .type = Type::real, .unit = "F", .range = kPositive, .otherwise = "none", \
    .help = "The blocking capacitor in series between the voltage source and the conductor. The capacitor starts " \
-           "without charge. The value is for an electrode area of 1 m² in 1D, and for a depth of 1 m in 2D."}, \
+           "without charge. The value is for an electrode area of 1 m² in 1D, and for a depth of 1 m in 2D. On a round grid, it is for the whole device."}, \
   {.path = table ".NAME.current", .type = Type::field, .unit = "A", .otherwise = "none", \
    .help = "The current that a current source drives into the conductor. Give this key instead of `potential`. A " \
            "formula may depend only on t. The current is per m² in 1D, and per m in 2D."}, \
@@ -67,12 +67,17 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
    .help = "A named value that formulas may use. The value may have any unit except a unit of energy or "
            "temperature."},
 
+  {.path = "grid.geometry", .type = Type::choice, .choices = kChoices<kGeometryNames>, .fallback = "'cartesian'",
+   .help = "A cylindrical grid has the axis r, or the axes r and z. A spherical grid has the axis r. On these round "
+           "grids, every list of three components is along r, θ and z."},
   {.path = "grid.cells", .type = Type::integer, .shape = Shape::per_axis, .range = {2, 1 << 24},
-   .help = "The number of cells along x, y and z. One, two or three entries make the run 1D, 2D or 3D."},
+   .help = "The number of cells along x, y and z. One, two or three entries make the run 1D, 2D or 3D. On a "
+           "round grid, the entries are for r and z."},
   {.path = "grid.size", .type = Type::real, .shape = Shape::per_axis, .unit = "m", .range = kPositive,
    .help = "The length of the box along each axis."},
   {.path = "grid.lower", .type = Type::real, .shape = Shape::per_axis, .unit = "m", .otherwise = "the origin",
-   .help = "The coordinates of the lower corner of the box."},
+   .help = "The coordinates of the lower corner of the box. On a round grid, the first entry is the inner "
+           "radius. If it is 0, the grid includes the axis."},
 
   {.path = "time.step", .type = Type::real, .unit = "s", .range = kPositive,
    .help = "The time step dt."},
@@ -143,13 +148,24 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
    .help = "The number of macro-particles per cell at t = 0, averaged over the whole box."},
   {.path = "species.NAME.weight", .type = Type::real, .range = kPositive, .otherwise = "computed from `per_cell`",
    .help = "The number of real particles that one macro-particle represents. The weight is per m² in 1D, and per m "
-           "in 2D. Give this key instead of `per_cell`."},
+           "in 2D. Give this key instead of `per_cell`. On a cylindrical 1D grid, it is per m. In r-z and on a "
+           "spherical grid, it is a plain number. With radial weights, it is the mean of the weight over r."},
+  {.path = "species.NAME.weighting", .type = Type::choice, .choices = kChoices<kWeightingNames>,
+   .otherwise = "radial on a grid that includes the axis, unless the particles come from `file`; equal otherwise",
+   .help = "With equal, all particles start with the same weight. With radial, the weight is proportional to r, or "
+           "to r² on a spherical grid, and merging and splitting keep it so. With density, each cell that has a "
+           "density starts with `per_cell` particles, whose weights follow the density."},
+  {.path = "species.NAME.max_count", .type = Type::integer, .range = {100, 1e12}, .otherwise = "none",
+   .help = "Particles are merged to keep the number of macro-particles below this limit."},
+  {.path = "species.NAME.min_count", .type = Type::integer, .range = {10, 1e12}, .otherwise = "none",
+   .help = "Particles are split to keep the number of macro-particles above this limit."},
   {.path = "species.NAME.loading", .type = Type::choice, .choices = kChoices<kLoadingNames>, .fallback = "'random'",
    .help = "How the initial positions and velocities are chosen. A quiet start spreads them evenly instead of "
            "randomly. The noise is then low enough to show small waves."},
   {.path = "species.NAME.file", .type = Type::text, .otherwise = "none",
    .help = "A CSV file that lists the particles at t = 0. Give this key instead of `density`, and give `weight` "
-           "too. The header names columns among x, y, z, vx, vy and vz. The values are in m and m/s."},
+           "too, unless the file has this column. The header names columns among x, y, z, vx, vy, vz and weight. On a "
+           "round grid, the names are r, z, vr, vtheta, vz and weight. The values are in m and m/s."},
   {.path = "species.NAME.mobile", .type = Type::boolean, .fallback = "true",
    .help = "If false, the particles never move, and they take no computing time."},
   {.path = "species.NAME.subcycle", .type = Type::integer, .range = {1, 1e6}, .fallback = "1",
@@ -158,7 +174,8 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
 
   {.path = "boundary.NAME.field", .type = Type::choice, .choices = kChoices<kWallMaterialNames>,
    .help = "The boundary condition of the field on the side NAME, which is x_low, x_high, y_low, y_high, z_low or "
-           "z_high. A conductor has a given potential (Dirichlet). A symmetry plane has no normal field (Neumann). "
+           "z_high. A round grid has the sides r_low, r_high, z_low and z_high, and its axis has no table. "
+           "A conductor has a given potential (Dirichlet). A symmetry plane has no normal field (Neumann). "
            "Either all sides are open, or no side is open. An axis without boundary tables is periodic."},
   TONKS_SURFACE_KEYS("boundary", "reflect at a symmetry plane; absorb at other sides"),
   {.path = "boundary.NAME.potential_at", .type = Type::real, .unit = "m", .otherwise = "none: on the wall itself",

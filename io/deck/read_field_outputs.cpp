@@ -21,10 +21,11 @@ void read_moments(const Entry& moments, FieldOutput& output) {
 }
 
 void read_line(const Section& section, const Section& top, const Grid& grid, PhaseMap& map) {
-  map.axis = static_cast<int>(std::ranges::find(kAxisNames, section["axis"].choice()) - kAxisNames.begin());
+  map.axis = static_cast<int>(
+      read_coordinate(section.value_or("axis", fmt::format("'{}'", axis_name(grid, 0))), grid));
   if (map.axis >= grid.dimensions) {
     section.fail("axis", fmt::format("the grid is {}D and has no {}. Use another axis.", grid.dimensions,
-                                     kAxisNames[map.axis]));
+                                     axis_name(grid, map.axis)));
     map.axis = 0;
   }
   if (grid.dimensions == 1) return section.forbid({"through"}, "a 1D grid is one line");

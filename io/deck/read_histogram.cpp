@@ -33,13 +33,13 @@ std::string default_range_text(const HistogramAxis& axis) {
   return fmt::format("[{:.2e}, {:.2e}]", axis.low, axis.high);
 }
 
-std::vector<HistogramAxis> read_axes(const Section& section) {
+std::vector<HistogramAxis> read_axes(const Section& section, const Grid& grid) {
   std::vector<HistogramAxis> axes;
   const Entry names = section["axes"];
   for (const Entry& item : names.items()) {
-    const Coordinate coordinate = item.choice(kCoordinateNames);
+    const Coordinate coordinate = read_coordinate(item, grid);
     if (names.is_valid() && std::ranges::count(axes, coordinate, &HistogramAxis::coordinate) > 0)
-      names.fail(fmt::format("'{}' is named twice. Name it once.", name_in(kCoordinateNames, coordinate)));
+      names.fail(fmt::format("'{}' is named twice. Name it once.", coordinate_name(grid, coordinate)));
     axes.push_back({coordinate});
   }
   const auto count = static_cast<int>(axes.size());
@@ -69,7 +69,7 @@ HistogramOutput read_histogram(const Section& section, const Section& top, const
     static_cast<TimeAverage&>(histogram) = read_time_average(section, problem);
   }
   if (section.has("region")) histogram.region = section["region"].formula();
-  histogram.axes = read_axes(section);
+  histogram.axes = read_axes(section, problem.grid);
   return histogram;
 }
 

@@ -76,7 +76,13 @@ void read_emission(const Section& section, const Section& top, Problem& problem)
 }  // namespace
 
 void read_particle_boundaries(const Section& top, Problem& problem) {
-  for (Surface& surface : problem.surfaces) read_boundaries_of(top, problem.species, surface);
+  for (Surface& surface : problem.surfaces) {
+    if (top.has(surface.key())) {
+      read_boundaries_of(top, problem.species, surface);
+    } else {
+      surface.particle_boundaries.resize(problem.species.size(), surface.default_particle_boundary());
+    }
+  }
   for (const Section& section : top.tables_in("emission")) read_emission(section, top, problem);
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "core/base/constants.hpp"
 #include "io/data/particle_file.hpp"
@@ -38,11 +39,32 @@ void read_profiles(const Section& section, Species& species) {
   if (!key.empty()) (key == "weight" ? species.weight : species.per_cell) = section[key].real();
 }
 
+/// The reference weight is the mean of the file's weights.
+void take_listed_weights(const Section& section, std::vector<double> weights, Species& species) {
+  if (weights.empty()) {
+    species.weight = section["weight"].real();
+    return;
+  }
+  section.forbid({"weight"}, "the file has a column 'weight'");
+  species.weight = weights.front();
+  if (std::ranges::count(weights, weights.front()) == std::ssize(weights)) return;
+  species.weight = std::accumulate(weights.begin(), weights.end(), 0.0) / static_cast<double>(weights.size());
+  for (double& weight : weights) weight /= species.weight;
+  species.listed_weights = std::move(weights);
+}
+
+void read_weighting(const Section& section, const Grid& grid, Species& species) {
+  const bool radial = grid.has_axis() && !section.has("file");
+  species.weighting = section.value_or("weighting", radial ? "'radial'" : "'equal'").choice(kWeightingNames);
+  if (section.has("max_count")) species.max_count = section["max_count"].integer();
+  if (section.has("min_count")) species.min_count = section["min_count"].integer();
+}
+
 void read_file_of_particles(const Section& section, const Section& top, const Problem& problem,
                             Species& species) {
   section.exclude("file", {"density", "temperature", "drift", "per_cell", "loading"},
                   "the particles come from 'file'");
-  species.weight = section["weight"].real();
+  species.weight = section.has("weight") ? section["weight"].real() : 1;
   const NamedFile* file = section.file("file");
   if (file == nullptr || !top.is_valid("grid")) return;
   try {
@@ -52,7 +74,7 @@ void read_file_of_particles(const Section& section, const Section& top, const Pr
       section.warn(
           "file",
           fmt::format("there is no column '{0}', so every particle starts at {0} = 0. Add it to say so.",
-                      kAxisNames[axis]));
+                      axis_name(problem.grid, axis)));
     }
     if (found.unit.is_doubtful()) {
       section.warn("file",
@@ -61,6 +83,7 @@ void read_file_of_particles(const Section& section, const Section& top, const Pr
                                file->source.string(), found.unit.line, found.unit.other));
     }
     species.listed = std::move(found.particles);
+    take_listed_weights(section, std::move(found.weights), species);
   } catch (const ValueError& fault) {
     section.fail("file", fmt::format("{}:{}", file->source.string(), fault.what()));
   }
@@ -83,6 +106,7 @@ void read_species(const Section& top, Problem& problem) {
     read_particle(section, species);
     read_motion(section, species);
     section.drop_if_overridden("file", "density");
+    read_weighting(section, problem.grid, species);
     if (section.has("file")) {
       read_file_of_particles(section, top, problem, species);
     } else if (section.has("density")) {

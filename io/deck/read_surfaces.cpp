@@ -47,26 +47,57 @@ void read_sensed_plane(const Section& section, Surface& wall) {
   wall.sensed_at = section["potential_at"].real();
 }
 
+std::string advice_on_side(const Grid& grid, const std::string& name) {
+  const std::vector<std::string> sides = side_names(grid);
+  const std::string choose = fmt::format("Choose {}.", alternatives(sides));
+  if (!grid.is_round() && (name == "r_low" || name == "r_high"))
+    return fmt::format("a Cartesian grid has no radius. {} Or set grid.geometry.", choose);
+  if (grid.is_round() && std::ranges::count(side_names({}), name) > 0)
+    return fmt::format("a round grid has no {}. {}", name.front(), choose);
+  return fmt::format("there is no such side. {} A body in the box is an [object.NAME].",
+                     suggestion_or(name, sides, choose));
+}
+
+/// The radial axis is never periodic. Its side at r = 0 is a symmetry plane without a table.
+void check_radial_sides(const Section& top, const Grid& grid) {
+  if (grid.has_axis() && top.has("boundary.r_low") && top.is_valid("grid")) {
+    top.table("boundary")
+        .fail("r_low",
+              "the grid starts at r = 0, where no wall can be. Remove the table, or give grid.lower an inner "
+              "radius.");
+  }
+  for (int side = grid.has_axis() ? 1 : 0; side < 2 && top.is_valid("boundary") && top.is_valid("grid");
+       ++side) {
+    const std::string name = side_name(grid, side);
+    if (!top.has("boundary." + name))
+      top.table("boundary").fail(name, fmt::format("a round grid needs this wall. Add [boundary.{}].", name));
+  }
+}
+
 void read_walls(const Section& top, Problem& problem) {
   const Grid& grid = problem.grid;
-  const std::vector<std::string> sides(kSideNames.begin(), kSideNames.end());
+  const std::vector<std::string> sides = side_names(grid);
   const std::vector<std::string> given = top.names_in("boundary");
   for (const std::string& name : given) {
-    if (std::count(sides.begin(), sides.end(), name) > 0) continue;
-    top.table("boundary")
-        .fail(name, fmt::format("there is no such side. {} A body in the box is an [object.NAME].",
-                                suggestion_or(name, sides, fmt::format("Choose {}.", alternatives(sides)))));
+    if (std::ranges::count(sides, name) == 0) top.table("boundary").fail(name, advice_on_side(grid, name));
   }
+  if (grid.is_round()) check_radial_sides(top, grid);
   const bool all_known = top.is_valid("boundary");
-  for (int side = 0; side < 6; ++side) {
-    if (std::count(given.begin(), given.end(), sides[side]) == 0) continue;
+  for (int side = 0; side < std::ssize(sides); ++side) {
+    const bool is_given = std::ranges::count(given, sides[side]) > 0;
+    if (grid.is_round() && side < 2 && (!is_given || (side == 0 && grid.has_axis()))) {
+      problem.surfaces.push_back({.name = sides[side], .material = Material::symmetry, .side = side});
+      continue;
+    }
+    if (!is_given) continue;
     const Section section = top.table("boundary").table(sides[side]);
     if (side / 2 >= grid.dimensions) {
       section.fail("", fmt::format("the grid is {}D and has no {}. Remove the table.", grid.dimensions,
-                                   kAxisNames[side / 2]));
+                                   axis_name(grid, side / 2)));
       continue;
     }
-    if (all_known && std::count(given.begin(), given.end(), sides[side ^ 1]) == 0) {
+    if (all_known && !(grid.is_round() && side < 2) &&
+        std::count(given.begin(), given.end(), sides[side ^ 1]) == 0) {
       section.fail("", fmt::format("an axis has two walls or none. Add [boundary.{}].", sides[side ^ 1]));
     }
 
@@ -84,7 +115,7 @@ void read_surfaces(const Section& top, Problem& problem) {
   read_walls(top, problem);
   for (const Section& section : top.tables_in("object")) {
     Surface object{.name = section.name(), .inside = section["inside"].formula()};
-    if (std::count(kSideNames.begin(), kSideNames.end(), lower_case(object.name)) > 0)
+    if (std::ranges::count(side_names(problem.grid), lower_case(object.name)) > 0)
       section.fail("", "that is the name of a side. Use another name.");
     if (section.has("permittivity")) {
       object.material = Material::dielectric;

@@ -1,4 +1,4 @@
-// Reads the keys that refer to a species, a surface or a gas by its name.
+// Reads the keys that refer to a species, a surface, a gas or a coordinate by its name.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -39,8 +39,11 @@ int read_one_species(const Entry& entry, const Section& top, const Problem& prob
 
 int read_surface_name(const Entry& entry, const Section& top, const Problem& problem) {
   const std::string name = entry.text();
-  const bool side = std::count(kSideNames.begin(), kSideNames.end(), name) > 0;
-  if (side && !top.has("boundary." + name) && top.is_valid("boundary")) {
+  const bool side = std::ranges::count(side_names(problem.grid), name) > 0;
+  if (problem.grid.has_axis() && name == "r_low")
+    entry.fail(
+        "the grid starts at r = 0, where no wall can be. Name another side, or add a thin [object.NAME].");
+  if (side && !top.has("boundary." + name) && top.is_valid("boundary") && entry.is_valid()) {
     entry.fail(fmt::format("the deck has no wall there. Add [boundary.{}].", name));
   }
   if (!entry.is_valid()) return -1;
@@ -64,6 +67,20 @@ std::vector<int> read_species_list(const Entry& entry, const Section& top, const
   }
   if (entry.is_list() && entry.items().empty()) entry.fail("the list is empty. Name a species.");
   return indices;
+}
+
+Coordinate read_coordinate(const Entry& entry, const Grid& grid) {
+  const std::string name = entry.choice();
+  for (int k = 0; k < kCoordinates; ++k) {
+    if (coordinate_name(grid, static_cast<Coordinate>(k)) == name) return static_cast<Coordinate>(k);
+  }
+  if (entry.is_valid()) {
+    entry.fail(
+        grid.is_round()
+            ? fmt::format("a round grid has no '{}'. Its coordinates are r, z, vr, vtheta and vz.", name)
+            : fmt::format("a Cartesian grid has no '{}'. Use x, y or z, or set grid.geometry.", name));
+  }
+  return Coordinate::x;
 }
 
 void check_species_table(const Section& section, const std::string& key,

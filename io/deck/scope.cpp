@@ -57,6 +57,14 @@ Scope::Scope(Document& document) : document_(document) {
   for (const auto& entry : constants_) evaluate_constant(entry.first);
 }
 
+void Scope::use_round_grid() {
+  round_ = true;
+  if (constants_.contains("r"))
+    document_.error(
+        "constants.r",
+        "constants.r: on a round grid, 'r' is the radius in formulas. Use another name, such as 'r0'.");
+}
+
 std::vector<std::string> Scope::built_in_names() {
   std::vector<std::string> names;
   names.reserve(kBuiltIn.size());
@@ -101,7 +109,14 @@ double Scope::evaluate(const toml::node& node) {
 
 Instruction Scope::meaning(const std::string& name, Variables variables) {
   if (variables.energy && name == "energy") return {Operation::variable, kImpactEnergy};
-  if (const int index = variable_index(name); index >= 0) {
+  if (round_ && variables.axes > 0 && (name == "x" || name == "y"))
+    throw ValueError(
+        fmt::format("a round grid has no '{}'. Use r{}.", name, variables.axes > 1 ? " and z" : ""));
+  if (const int index = !round_       ? variable_index(name)
+                        : name == "r" ? 0
+                        : name == "z" ? 1
+                                      : variable_index(name);
+      index >= 0) {
     if (index == kTime ? variables.time : index < variables.axes) return {Operation::variable, index};
     if (index != kTime && variables.axes > 0) {
       throw ValueError(fmt::format(
@@ -128,6 +143,8 @@ Instruction Scope::meaning(const std::string& name, Variables variables) {
 void Scope::refuse_name(const std::string& name) const {
   if (is_function(name)) throw ValueError(fmt::format("'{0}' is a function. Write {0}(…).", name));
   if (name == "e") throw ValueError("unknown name 'e'. Write q_e for the elementary charge, or exp(1).");
+  if (name == "r")
+    throw ValueError("unknown name 'r'. Define it in [constants], or set grid.geometry for a round grid.");
   std::vector<std::string> names;
   for (const auto& entry : constants_) names.push_back(entry.first);
   const std::string meant = nearest(name, names);

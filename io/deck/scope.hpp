@@ -12,7 +12,7 @@ namespace tonks {
 
 /// The variables that a formula may use.
 struct Variables {
-  int axes = 0;  ///< how many of x, y and z, in this order
+  int axes = 0;  ///< how many of x, y and z, or of r and z, in this order
   bool time = false;
   bool energy = false;
 };
@@ -22,6 +22,9 @@ class Scope {
  public:
   /// Evaluates all entries of [constants], and reports the invalid entries.
   explicit Scope(Document& document);
+
+  /// From now on, the variables of position are r and z. Reports a constant with the name r.
+  void use_round_grid();
 
   /// Compiles a quantity into SI units. It must have the same dimension as `unit`. Throws a ValueError.
   Formula compile(std::string_view text, std::string_view unit, Variables variables);
@@ -47,6 +50,7 @@ class Scope {
   Document& document_;
   std::map<std::string, Constant> constants_;
   std::set<std::string> used_;
+  bool round_ = false;
   int depth_ = 0;  ///< the number of constants whose evaluation is in progress
 };
 

@@ -18,7 +18,8 @@ namespace tonks {
 struct Reading {
   Document& document;
   Scope& scope;
-  int axes = 3;  ///< the number of dimensions of the grid, once it is known
+  int axes = 3;        ///< the number of dimensions of the grid, once it is known
+  bool round = false;  ///< whether the grid is round
   std::vector<NamedFile> files{};
   std::map<const toml::node*, std::string> canonical_values{};  ///< see Deck::meanings
 };

@@ -35,6 +35,44 @@ MeshUnit mesh_unit(const FieldEntry& entry) {
   return {{2, 1, -2}, kElementaryCharge};
 }
 
+/// The shape of a mesh in the file. A cylindrical grid is the geometry "thetaMode", with the one mode m = 0.
+struct MeshLayout {
+  std::string geometry = "cartesian";
+  std::string components = "xyz";
+  std::string labels;
+  std::vector<hsize_t> sizes;
+  std::vector<double> spacing;
+  std::vector<double> offset;
+  Extent nodes;
+
+  explicit MeshLayout(const Grid& grid) : nodes(grid.closed_nodes()) {
+    const auto add = [&](int axis) {
+      sizes.push_back(nodes.points[axis]);
+      spacing.push_back(grid.spacing(axis));
+      offset.push_back(grid.lower[axis]);
+      labels += axis_name(grid, axis);
+    };
+    if (grid.geometry == Geometry::cylindrical) {
+      geometry = "thetaMode";
+      components = "rtz";
+      sizes = {1};
+      add(0);
+      add(1);
+      return;
+    }
+    if (grid.geometry == Geometry::spherical) {
+      geometry = "spherical";
+      components = "rtp";
+    }
+    for (int axis = grid.dimensions - 1; axis >= 0; --axis) add(axis);  // the x index varies fastest
+  }
+
+  /// The index of a node in the file.
+  [[nodiscard]] i64 place(i64 node) const {
+    return labels == "rz" ? node % nodes.points[0] * nodes.points[1] + node / nodes.points[0] : node;
+  }
+};
+
 class OpenPmdFile : public Hdf5File {
  public:
   OpenPmdFile(const fs::path& path, const Problem& problem, i64 step)
@@ -134,16 +172,7 @@ class OpenPmdFile : public Hdf5File {
 
   void add_mesh(hid_t meshes, const FieldArray& array, const MeshUnit& unit) const {
     const Grid& grid = problem_.grid;
-    std::vector<hsize_t> sizes;
-    std::vector<double> spacing;
-    std::vector<double> offset;
-    std::string labels;
-    for (int axis = grid.dimensions - 1; axis >= 0; --axis) {  // the x index varies fastest
-      sizes.push_back(grid.cells[axis] + 1);
-      spacing.push_back(grid.spacing(axis));
-      offset.push_back(grid.lower[axis]);
-      labels += kAxisNames[axis];
-    }
+    const MeshLayout layout(grid);
     const std::string name = array.name == "potential"        ? "phi"
                              : array.name == "charge_density" ? "rho"
                                                               : array.name;
@@ -151,23 +180,25 @@ class OpenPmdFile : public Hdf5File {
     Handle record = scalar ? nullptr : group(meshes, name);
     std::vector<double> values(grid.closed_nodes().count());
     for (int k = 0; k < array.components; ++k) {
-      for (i64 i = 0; i < std::ssize(values); ++i) values[i] = array.values[i * array.components + k];
-      const Handle made = component(scalar ? meshes : *record, scalar ? name : kAxisNames[k],
-                                    array.values.precision, sizes, values, unit.in_si);
-      numbers(*made, "position", std::vector<double>(sizes.size()));
+      for (i64 i = 0; i < std::ssize(values); ++i)
+        values[layout.place(i)] = array.values[i * array.components + k];
+      const Handle made = component(scalar ? meshes : *record, scalar ? name : layout.components.substr(k, 1),
+                                    array.values.precision, layout.sizes, values, unit.in_si);
+      numbers(*made, "position", std::vector<double>(layout.labels.size()));
       if (scalar) record = made;
     }
     describe(*record, unit.powers);
-    text(*record, "geometry", "cartesian");
+    text(*record, "geometry", layout.geometry);
+    if (grid.geometry == Geometry::cylindrical) text(*record, "geometryParameters", "m=1;imag=+");
     text(*record, "dataOrder", "C");
-    text(*record, "axisLabels", labels, true);
-    numbers(*record, "gridSpacing", spacing);
-    numbers(*record, "gridGlobalOffset", offset);
+    text(*record, "axisLabels", layout.labels, true);
+    numbers(*record, "gridSpacing", layout.spacing);
+    numbers(*record, "gridGlobalOffset", layout.offset);
     number(*record, "gridUnitSI", 1);
   }
 
   void fill_columns(const std::array<Handle, 3>& positions, const std::array<Handle, 3>& momenta,
-                    const ParticleSample& sample) const {
+                    const Handle& weights, double reference_weight, const ParticleSample& sample) const {
     for (i64 piece = 0, first = 0; piece < sample.pieces; ++piece) {
       const std::vector<ParticleRecord> records = sample.piece(piece);
       std::vector<double> values(records.size());
@@ -183,6 +214,8 @@ class OpenPmdFile : public Hdf5File {
         if (positions[axis])
           fill(positions[axis], [&](const ParticleRecord& one) { return one.position[axis]; });
       }
+      if (weights && !records.empty())
+        fill(weights, [&](const ParticleRecord& one) { return reference_weight * one.weight; });
       first += std::ssize(records);
     }
   }
@@ -204,15 +237,19 @@ class OpenPmdFile : public Hdf5File {
     std::array<Handle, 3> positions;
     for (int axis = 0; axis < 3; ++axis) {
       momenta[axis] =
-          component(*momentum, kAxisNames[axis], problem_.numerics.precision, {count}, {}, species.mass);
-      if (axis >= problem_.grid.dimensions) continue;
-      positions[axis] = component(*position, kAxisNames[axis], Precision::float64, {count}, {});
-      std::ignore = constant(*offset, kAxisNames[axis], 0, count);
+          component(*momentum, kCartesianAxes[axis], problem_.numerics.precision, {count}, {}, species.mass);
+      // On a round grid, all particles lie in the half plane y = 0, x > 0.
+      if (axis >= problem_.grid.dimensions && !problem_.grid.is_round()) continue;
+      positions[axis] = component(*position, kCartesianAxes[axis], Precision::float64, {count}, {});
+      std::ignore = constant(*offset, kCartesianAxes[axis], 0, count);
     }
-    fill_columns(positions, momenta, sample);
     const double weight =
         species.weight * static_cast<double>(sample.total) / std::max(static_cast<double>(count), 1.0);
-    of_particles(constant(parent, "weighting", weight, count), {problem_.grid.dimensions - 3.0}, 1, 1);
+    const Handle weights =
+        species.weighted ? component(parent, "weighting", Precision::float64, {count}, {}) : nullptr;
+    fill_columns(positions, momenta, weights, weight, sample);
+    of_particles(weights ? weights : constant(parent, "weighting", weight, count),
+                 {problem_.grid.is_round() ? 0 : problem_.grid.dimensions - 3.0}, 1, 1);
     of_particles(constant(parent, "charge", species.charge, count), {0, 0, 1, 1}, 1);
     of_particles(constant(parent, "mass", species.mass, count), {0, 1}, 1);
   }

@@ -14,11 +14,12 @@ namespace tonks {
 namespace {
 
 constexpr const char* kTrackHeader = "step,time,particle,x,y,z,vx,vy,vz";
+constexpr const char* kRoundTrackHeader = "step,time,particle,r,z,vr,vtheta,vz";
 
 bool wraps(const Grid& grid, const ParticleRecord& from, const ParticleRecord& to) {
   for (int axis = 0; axis < grid.dimensions; ++axis) {
-    if (!grid.bounded[axis] && std::abs(to.position[axis] - from.position[axis]) > grid.size[axis] / 2)
-      return true;
+    const int k = grid.file_component(axis);
+    if (!grid.bounded[axis] && std::abs(to.position[k] - from.position[k]) > grid.size[axis] / 2) return true;
   }
   return false;
 }
@@ -47,13 +48,15 @@ TrackFiles::TrackFiles(const std::filesystem::path& folder, const Problem& probl
       lines_(folder / names(species)[1]),
       tracks_(species.tracked.size()),
       table_(
-          in_made_folder(folder / names(species)[0]), kTrackHeader, resumed,
+          in_made_folder(folder / names(species)[0]),
+          problem.grid.is_round() ? kRoundTrackHeader : kTrackHeader, resumed,
           [this](const Cells& row) { restore_row(row); }, first_dropped(problem, species, resumed)) {}
 
 void TrackFiles::restore_row(const Cells& row) {
   std::vector<double> values;
   for (const std::string_view cell : row) values.push_back(parse_number(cell).value_or(0));
   values.resize(9);
+  if (problem_.grid.is_round()) values.insert(values.begin() + 4, 0);
   last_step_ = static_cast<i64>(values[0]);
   const auto track =
       std::lower_bound(species_.tracked.begin(), species_.tracked.end(), static_cast<i64>(values[2]));
@@ -76,7 +79,9 @@ std::array<std::string, 2> TrackFiles::names(const Species& species) {
 }
 
 bool TrackFiles::is_table(const std::filesystem::path& file) {
-  return std::filesystem::is_regular_file(file) && CsvReader(file).header() == split(kTrackHeader, ',');
+  if (!std::filesystem::is_regular_file(file)) return false;
+  const std::vector<std::string> header = CsvReader(file).header();
+  return header == split(kTrackHeader, ',') || header == split(kRoundTrackHeader, ',');
 }
 
 void TrackFiles::add(i64 step, std::span<const ParticleRecord> points) {
@@ -87,8 +92,11 @@ void TrackFiles::add(i64 step, std::span<const ParticleRecord> points) {
   for (std::size_t i = 0; i < points.size(); ++i) {
     const ParticleRecord& point = points[i];
     if (std::isnan(point.position[0])) continue;
-    table_.add(fmt::format("{},{},{},{},{}", step, time, species_.tracked[i], fmt::join(point.position, ","),
-                           fmt::join(point.velocity, ",")));
+    const auto& [x, y, z] = point.position;
+    table_.add(
+        fmt::format("{},{},{},{},{}", step, time, species_.tracked[i],
+                    problem_.grid.is_round() ? fmt::format("{},{}", x, z) : fmt::format("{},{},{}", x, y, z),
+                    fmt::join(point.velocity, ",")));
     extend(i, time, point);
   }
 }

@@ -24,11 +24,18 @@ vtkSmartPointer<vtkDataArray> borrow_array(const char* name, int components, Rea
   return array;
 }
 
-void name_axes(vtkImageData* image, const std::vector<const char*>& axes) {
+void name_axes(vtkImageData* image, const std::vector<std::string>& axes) {
   const vtkNew<vtkStringArray> names;
   names->SetName("axes");
-  for (const char* axis : axes) names->InsertNextValue(axis);
+  for (const std::string& axis : axes) names->InsertNextValue(axis);
   image->GetFieldData()->AddArray(names);
+}
+
+void name_geometry(vtkImageData* image, const Grid& grid) {
+  const vtkNew<vtkStringArray> name;
+  name->SetName("geometry");
+  name->InsertNextValue(name_in(kGeometryNames, grid.geometry));
+  image->GetFieldData()->AddArray(name);
 }
 
 /// The energy probability function (EEPF), in eV^(−3/2). In bin k, fₖ = (Nₖ/ΣN) / ∫√E dE, where the integral
@@ -85,11 +92,17 @@ void write_fields(const std::filesystem::path& file, double time, const Grid& gr
     // Each phase interval is placed at the mean time of its steps.
     image->SetOrigin(grid.lower[map->axis], 0.5 / map->phases - 0.5 / static_cast<double>(map->period), 0);
     image->SetSpacing(spacing(map->axis), 1.0 / map->phases, 1);
-    name_axes(image, {kAxisNames[map->axis], "phase"});
+    name_axes(image, {axis_name(grid, map->axis), "phase"});
+  } else if (grid.is_round()) {
+    // The image lies in the x–z plane, so that it can be revolved about z.
+    nodes = {{nodes.points[0], 1, nodes.points[1]}};
+    image->SetOrigin(grid.lower[0], 0, grid.lower[1]);
+    image->SetSpacing(spacing(0), spacing(0), spacing(1));
   } else {
     image->SetOrigin(grid.lower.data());
     image->SetSpacing(spacing(0), spacing(1), spacing(2));
   }
+  if (grid.is_round()) name_geometry(image, grid);
   image->SetDimensions(nodes.points.data());
   for (const FieldArray& array : arrays) {
     image->GetPointData()->AddArray(
@@ -107,18 +120,18 @@ HistogramAxis as_written(HistogramAxis axis) {
   return {axis.coordinate, axis.bins, axis.low / unit, axis.high / unit};
 }
 
-void write_histogram(const std::filesystem::path& file, double time, const HistogramOutput& histogram,
-                     const std::vector<double>& counts) {
+void write_histogram(const std::filesystem::path& file, double time, const Grid& grid,
+                     const HistogramOutput& histogram, const std::vector<double>& counts) {
   Index3 edges{1, 1, 1};
   std::array<double, 3> origin{0, 0, 0};
   std::array<double, 3> spacing{1, 1, 1};
-  std::vector<const char*> names;
+  std::vector<std::string> names;
   for (std::size_t i = 0; i < histogram.axes.size(); ++i) {
     const HistogramAxis axis = as_written(histogram.axes[i]);
     edges[i] = axis.bins + 1;
     origin[i] = axis.low;
     spacing[i] = (axis.high - axis.low) / axis.bins;
-    names.push_back(name_in(kCoordinateNames, axis.coordinate));
+    names.push_back(coordinate_name(grid, axis.coordinate));
   }
   const vtkNew<vtkImageData> image;
   image->SetDimensions(edges.data());

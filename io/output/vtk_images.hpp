@@ -19,8 +19,8 @@ void write_fields(const std::filesystem::path& file, double time, const Grid& gr
                   const std::optional<PhaseMap>& map, const std::vector<FieldArray>& arrays);
 
 /// Writes cell data on an image that has the axes of the histogram.
-void write_histogram(const std::filesystem::path& file, double time, const HistogramOutput& histogram,
-                     const std::vector<double>& counts);
+void write_histogram(const std::filesystem::path& file, double time, const Grid& grid,
+                     const HistogramOutput& histogram, const std::vector<double>& counts);
 
 /// A histogram axis in the units of the file: energies in eV, angles in degrees, and all other values in SI
 /// units.

@@ -44,6 +44,12 @@ void fill_cloud(vtkPolyData* cloud, Precision precision, const std::vector<Parti
       copy_vectors("velocity", precision, particles, &ParticleRecord::velocity));
 }
 
+void add_weights(vtkPolyData* cloud, double reference, const std::vector<ParticleRecord>& particles) {
+  const auto weights = make_array("weight", 1, Precision::float64);
+  for (const ParticleRecord& one : particles) weights->InsertNextTuple1(reference * one.weight);
+  cloud->GetPointData()->AddArray(weights);
+}
+
 /// Produces each piece of the particles when the writer requests it.
 class PieceSource final : public vtkPolyDataAlgorithm {
  public:
@@ -79,10 +85,12 @@ class PieceSource final : public vtkPolyDataAlgorithm {
 }  // namespace
 
 void write_particles(const std::filesystem::path& file, double time, Precision precision,
-                     const ParticleSample& sample) {
+                     const Species& species, const ParticleSample& sample) {
   const vtkNew<PieceSource> source;
   source->fill = [&](vtkPolyData* cloud, int piece) {
-    fill_cloud(cloud, precision, sample.piece(piece));
+    const std::vector<ParticleRecord> particles = sample.piece(piece);
+    fill_cloud(cloud, precision, particles);
+    if (species.weighted) add_weights(cloud, species.weight, particles);
     stamp(cloud, time);
   };
   silence(source);

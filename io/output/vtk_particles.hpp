@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "core/problem/snapshot.hpp"
+#include "core/problem/species.hpp"
 
 namespace tonks {
 
 /// One vertex for each particle, with its velocity.
 void write_particles(const std::filesystem::path& file, double time, Precision precision,
-                     const ParticleSample& sample);
+                     const Species& species, const ParticleSample& sample);
 
 /// A continuous piece of the track of a particle.
 struct TrackLine {

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "core/problem/output.hpp"
-#include "kernels/backend/atomic.hpp"
+#include "core/problem/species.hpp"
+#include "kernels/particles/weight_sum.hpp"
 
 namespace tonks {
 
-/// A histogram's counts in device memory.
+/// A histogram's counts in device memory. For a species with its own weights, each bin is a WeightSum.
 struct Bins {
   std::array<HistogramAxis, 3> axes{};
   int axis_count;
@@ -18,9 +19,14 @@ struct Bins {
   }
   Bins() = default;
 
-  /// Counts a particle whose coordinates are `value(coordinate)`, in SI units.
+  static i64 words(const HistogramOutput& histogram, const Species& species) {
+    return histogram.bins().count() * (species.weighted ? 2 : 1);
+  }
+
+  /// Counts a particle whose coordinates are `value(coordinate)`, in SI units. `weight` is its stored weight,
+  /// or 0 if the weights are equal.
   template <class Value>
-  TONKS_HOST_DEVICE void count(const Value& value) const {
+  TONKS_HOST_DEVICE void count(const Value& value, u64 weight) const {
     i64 bin = 0;
     for (int k = axis_count - 1; k >= 0; --k) {
       const HistogramAxis& axis = axes[k];
@@ -29,7 +35,9 @@ struct Bins {
       if (!inside) return;
       bin = bin * axis.bins + std::min(static_cast<int>(fraction * axis.bins), axis.bins - 1);
     }
-    atomic_add(counts[bin], 1);
+    const WeightSum term = WeightSum::of(weight);
+    atomic_add(counts[weight == 0 ? bin : 2 * bin], weight == 0 ? 1 : term.low);
+    if (term.high != 0) atomic_add(counts[2 * bin + 1], term.high);
   }
 };
 

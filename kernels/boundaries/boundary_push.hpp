@@ -14,6 +14,7 @@
 #include "core/physics/emission.hpp"
 #include "core/problem/surfaces.hpp"
 #include "kernels/boundaries/bins.hpp"
+#include "kernels/boundaries/hit.hpp"
 #include "kernels/boundaries/surface_tally.hpp"
 #include "kernels/push/edge_slope.hpp"
 #include "kernels/push/speed_extremes.hpp"
@@ -32,12 +33,6 @@ struct SurfaceModel {
   double weight_ratio = 0;  ///< the weight of the species divided by the weight of its secondaries
 };
 
-struct Hit {
-  int surface = -1;
-  Point point{};
-  Vec3<double> normal{};
-};
-
 /// An absorption that creates secondaries.
 struct Impact {
   Hit hit;
@@ -45,6 +40,7 @@ struct Impact {
   u64 seed;
   int emission;
   i64 count;
+  u64 weight;  ///< of the absorbed particle, or 0 if its species has equal weights
 };
 
 struct BoundaryPush {
@@ -67,12 +63,16 @@ struct BoundaryPush {
   i64 pushes;
   Impact* impacts;  ///< null if absorptions create no secondaries
   u64* births;      ///< the number of impacts, and then the number of secondaries of each emission
+  WeightTally* weight_tallies;  ///< these two are null if the weights are equal
+  WeightSum* created;
 
   /// Moves a boundary candidate, which already has v(n + ½), from x(n) to x(n + 1). Returns false if it is
-  /// absorbed.
+  /// absorbed. Without `General`, the code knows neither round grids nor particles with their own weights.
+  template <bool General = true>
   TONKS_HOST_DEVICE bool finish_push(i64 i) const {
-    return trace_path(i, point_of(particles, shapes.grid, i),
-                      make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; }), 1, {}, true);
+    return trace_path<General>(i, point_of(particles, shapes.grid, i),
+                               make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; }), 1, {},
+                               true);
   }
 
   /// Initialises a particle that is created with velocity u, when the fraction `left` of the push remains.
@@ -81,19 +81,24 @@ struct BoundaryPush {
   ///   x(n + 1) = x + left·dt·(u + ½·left·dt·a),
   ///   v(n + ½) = u + (left − ½)·dt·a.
   /// A magnetic field also rotates u, for the same time intervals. Returns false if the particle is absorbed
-  /// at once.
+  /// at once. A `weight` of 0 stands for Species::weight.
   TONKS_HOST_DEVICE bool start_particle(i64 i, u64 id, int track, const Hit& from, const Vec3<double>& u,
-                                        double left) const {
+                                        double left, u64 weight) const {
     particles.initialize(i, id);
+    weight = !particles.has_weights() ? 0 : weight == 0 ? dynamics.unit : weight;
+    if (weight != 0) {
+      particles.set_weight(i, weight);
+      created->add(weight);
+    }
     if (track > 0) particles.real(Attribute::track).set(i, track);
-    if (from.surface >= 0) tally_charge(from, surface_tallies[from.surface].emitted, -1);
+    if (from.surface >= 0) tally_charge(from, -1, weight);
     Vec3<double> change = acceleration(from.point);
     if (has_edge_slope(dynamics)) change = change + edge_slope_kick(dynamics, shapes, from.point);
     const Vec3<double> turn =
         (1 / lorentz_factor(u, dynamics.inverse_c_squared)) * look_up(dynamics.magnetic, from.point);
     const auto after = [&](double part) { return multiply_add(part, change, boris_rotate(u, part * turn)); };
     const Vec3<double> mean = after(left / 2);
-    return trace_path(i, from.point, mean, left, multiply_add(-1.0, mean, after(left - 0.5)), false);
+    return trace_path<true>(i, from.point, mean, left, multiply_add(-1.0, mean, after(left - 0.5)), false);
   }
 
  private:
@@ -137,6 +142,7 @@ struct BoundaryPush {
     return 2.0 * half;
   }
 
+  template <bool General>
   TONKS_HOST_DEVICE bool trace_path(i64 i, Point point, Vec3<double> u, double left,
                                     const Vec3<double>& after, bool centred) const {
     const Grid& grid = shapes.grid;
@@ -145,12 +151,23 @@ struct BoundaryPush {
           (left / lorentz_factor(u, dynamics.inverse_c_squared)) * (cells_per_velocity * u);
       if (!std::isfinite(dot(path, path))) break;  // the history reports the invalid velocity
       Hit hit;
-      const double part = first_hit(point, path, hit);
-      point = into_box(grid, multiply_add(part, path, point));
+      double part = 1;
+      if (General && grid.is_round()) {
+        const double per_u = left / lorentz_factor(u, dynamics.inverse_c_squared) * cells_per_velocity[0];
+        const RoundFlight flight = RoundPath(shapes, walls, per_u).fly(point, u);
+        hit = flight.hit;
+        point = hit.point;
+        u = flight.u;
+        part = flight.part;
+      } else {
+        part = first_hit(shapes, walls, point, path, hit);
+        point = into_box(grid, multiply_add(part, path, point));
+      }
       if (hit.surface < 0) break;
       hit.point = point;
       left *= 1 - part;
-      if (!apply_surface_model(mix(particles.id(i)) + hits, hit, left, centred, u)) {
+      const u64 weight = General && particles.has_weights() ? particles.weight(i) : 0;
+      if (!apply_surface_model(mix(particles.id(i)) + hits, hit, left, centred, weight, u)) {
         particles.remove(i);
         return false;
       }
@@ -164,33 +181,9 @@ struct BoundaryPush {
     return true;
   }
 
-  /// Finds the first surface on the path, and writes it to `hit`. Returns the fraction of the path before the
-  /// hit, or 1 if there is no hit.
-  TONKS_HOST_DEVICE double first_hit(const Point& point, const Vec3<double>& path, Hit& hit) const {
-    const Grid& grid = shapes.grid;
-    double first = 1;
-    for_axes(grid.dimensions, [&](int axis) {
-      if (!grid.bounded[axis] || path[axis] == 0) return;
-      const int high = path[axis] > 0 ? 1 : 0;
-      const double part = (high * grid.cells[axis] - point[axis]) / path[axis];
-      if (part >= first) return;
-      first = part;
-      hit = {walls[2 * axis + high]};
-      hit.normal[axis] = 1 - 2 * high;
-    });
-    const double part = shapes.level_set != nullptr ? shapes.free_fraction(point, path, first) : 2;
-    if (part > first) return first;
-    // A point just inside the object identifies the object.
-    const Point at = multiply_add(part, path, point);
-    hit = {shapes.surface_at(multiply_add(1e-6, path, at)), at, shapes.normal(at)};
-    const Vec3<double> way = make_vec<3>([&](int axis) { return path[axis] * grid.spacing(axis); });
-    if (dot(hit.normal, way) >= 0) hit.normal = (-1 / std::sqrt(dot(way, way))) * way;
-    return part;
-  }
-
   /// Applies the surface model. Returns true, and sets a new `u`, if the particle is reflected or re-emitted.
-  /// Returns false if it is absorbed.
-  TONKS_HOST_DEVICE bool apply_surface_model(u64 seed, const Hit& hit, double left, bool centred,
+  /// Returns false if it is absorbed. `weight` is 0 if the weights are equal.
+  TONKS_HOST_DEVICE bool apply_surface_model(u64 seed, const Hit& hit, double left, bool centred, u64 weight,
                                              Vec3<double>& u) const {
     const SurfaceModel& model = models[hit.surface];
     std::array<u64, 6> words{};
@@ -212,7 +205,7 @@ struct BoundaryPush {
       angle = std::acos(std::min(std::max(-dot(u, hit.normal) / std::sqrt(dot(u, u)), 0.0), 1.0));
     if (histogram_count > 0)
       count_impact(hit, (velocity_unit / lorentz_factor(arriving, dynamics.inverse_c_squared)) * arriving,
-                   energy, angle);
+                   energy, angle, weight);
     const bool thermal = model.particle_boundary == ParticleBoundary::thermal;
     if (thermal) {
       u = emitted_velocity(hit.normal, {{model.thermal_speed, model.thermal_speed, model.thermal_speed}}, {},
@@ -221,7 +214,7 @@ struct BoundaryPush {
     }
     SurfaceTally& surface_tally = surface_tallies[hit.surface];
     PartialSum<2> sum;
-    sum.add(square, square_range);
+    sum.add(weight != 0 ? static_cast<double>(static_cast<i64>(weight)) * square : square, square_range);
     TONKS_UNROLL
     for (int k = 0; k < 4; k += 2) {
       u64 low = sum.digit(k);
@@ -229,12 +222,12 @@ struct BoundaryPush {
       if (combine_in_warp(&surface_tally, low, high)) surface_tally.add_digits(k, low, high);
     }
     if (thermal) return true;
-    tally_charge(hit, surface_tally.absorbed, 1);
+    tally_charge(hit, 1, weight);
     if (u64 when = pushes; combine_in_warp(&surface_tally, when))
       atomic_add(surface_tally.absorbed_when, when);
     if (model.emission >= 0 && impacts != nullptr)
-      record_impact(model, {hit, left, words[0], model.emission}, energy / kElementaryCharge, angle,
-                    uniform(5));
+      record_impact(model, {hit, left, words[0], model.emission, 0, weight}, energy / kElementaryCharge,
+                    angle, uniform(5));
     return false;
   }
 
@@ -251,37 +244,42 @@ struct BoundaryPush {
   }
 
   TONKS_HOST_DEVICE void count_impact(const Hit& hit, const Vec3<double>& velocity, double energy,
-                                      double angle) const {
+                                      double angle, u64 weight) const {
     for (int k = 0; k < histogram_count; ++k) {
       if (histograms[k].surface != hit.surface) continue;
-      histograms[k].count([&](Coordinate coordinate) {
-        const auto index = static_cast<int>(coordinate);
-        if (coordinate < Coordinate::vx) return spacetime_point(shapes.grid, hit.point, 0)[index];
-        return coordinate < Coordinate::energy    ? velocity[index - 3]
-               : coordinate == Coordinate::energy ? energy
-                                                  : angle;
-      });
+      histograms[k].count(
+          [&](Coordinate coordinate) {
+            const auto index = static_cast<int>(coordinate);
+            if (coordinate < Coordinate::vx) return spacetime_point(shapes.grid, hit.point, 0)[index];
+            return coordinate < Coordinate::energy    ? velocity[index - 3]
+                   : coordinate == Coordinate::energy ? energy
+                                                      : angle;
+          },
+          weight);
     }
   }
 
   /// Counts a particle that a surface absorbs (sign = 1) or emits (sign = −1). A dielectric stores the
   /// surface charge on the nodes just inside it. The field solver treats the charge of these nodes as lying
   /// on the surface.
-  TONKS_HOST_DEVICE void tally_charge(const Hit& hit, u64& counter, int sign) const {
-    atomic_count(counter);
+  TONKS_HOST_DEVICE void tally_charge(const Hit& hit, int sign, u64 weight) const {
+    atomic_count(sign > 0 ? surface_tallies[hit.surface].absorbed : surface_tallies[hit.surface].emitted);
+    if (weight != 0)
+      (sign > 0 ? weight_tallies[hit.surface].absorbed : weight_tallies[hit.surface].emitted).add(weight);
     if (!models[hit.surface].keeps_charge) return;
     const Grid& grid = shapes.grid;
     const Corners corners(grid, multiply_add(-3e-4, hit.normal, hit.point));
-    const auto weight = [&](int k) {
+    const auto share = [&](int k) {
       const int at = grid.nodes().index(corners.node(k));
       // A cell without skin is deep inside the object, where only a particle that was loaded there can be.
       return shapes.skin[at] == hit.surface + 1    ? corners.weight(k) + 1e-12
              : shapes.owner[at] == hit.surface + 1 ? 1e-30
                                                    : 0;
     };
-    scatter_to_corners(corners, dynamics.unit, weight, [&](const Index3& node, u64 charge_part) {
-      atomic_add(surface_charge[grid.nodes().index(node)], sign * charge_part);
-    });
+    scatter_to_corners(corners, weight != 0 ? weight : dynamics.unit, share,
+                       [&](const Index3& node, u64 charge_part) {
+                         atomic_add(surface_charge[grid.nodes().index(node)], sign * charge_part);
+                       });
   }
 };
 

@@ -24,10 +24,14 @@ i64 surface_charge_size(const Problem& problem) {
   return problem.has(Material::dielectric) ? problem.grid.nodes().count() : 0;
 }
 
-i64 impact_bins(const HistogramOutput& histogram, int species) {
+i64 weight_words(const Problem& problem, int species) {
+  return problem.species[species].weighted ? std::ssize(problem.surfaces) * i64{sizeof(WeightTally) / 8} : 0;
+}
+
+i64 impact_bins(const Problem& problem, const HistogramOutput& histogram, int species) {
   const bool counts =
       histogram.surface >= 0 && std::count(histogram.species.begin(), histogram.species.end(), species) > 0;
-  return counts ? histogram.bins().count() : 0;
+  return counts ? Bins::words(histogram, problem.species[species]) : 0;
 }
 
 }  // namespace
@@ -51,13 +55,16 @@ ParticleBoundaries::OfSpecies ParticleBoundaries::make_species(int species) {
                                  [](const SurfaceModel& model) { return model.emission >= 0; });
   OfSpecies own{.models = {device, models},
                 .tallies = {device, std::ssize(models)},
+                .weights = {device, weight_words(problem, species)},
+                .weight_history = {device, weight_words(problem, species)},
                 .surface_charge = {device, surface_charge_size(problem)},
                 .births = {device, emits ? 1 + std::ssize(problem.emissions) : 0}};
   own.tallies.clear();
+  own.weights.clear();
   own.surface_charge.clear();
   std::vector<Bins> histograms;
   for (const HistogramOutput& histogram : problem.output.histograms) {
-    Buffer<u64>& counts = own.impact_counts.emplace_back(device, impact_bins(histogram, species));
+    Buffer<u64>& counts = own.impact_counts.emplace_back(device, impact_bins(problem, histogram, species));
     counts.clear();
     if (counts.size() > 0) histograms.emplace_back(histogram, counts.data());
   }
@@ -111,7 +118,9 @@ BoundaryPush ParticleBoundaries::boundary_push(int species, i64 step) const {
           .step = step,
           .pushes = population.pushes,
           .impacts = nullptr,
-          .births = own.births.data()};
+          .births = own.births.data(),
+          .weight_tallies = weight_tallies(species),
+          .created = as_weight_sums(population.created_weight.data())};
 }
 
 bool ParticleBoundaries::can_use_bound(int species) const {
@@ -179,9 +188,9 @@ i64 ParticleBoundaries::bytes(const RunContext& run) {
   const Problem& problem = run.problem;
   i64 total = RowBuffer<SurfaceTally>::bytes(std::ssize(problem.species) * std::ssize(problem.surfaces));
   for (int species = 0; species < std::ssize(problem.species); ++species) {
-    total += 8 * surface_charge_size(problem);
+    total += 8 * surface_charge_size(problem) + RowBuffer<u64>::bytes(weight_words(problem, species));
     for (const HistogramOutput& histogram : problem.output.histograms)
-      total += 8 * impact_bins(histogram, species);
+      total += 8 * impact_bins(problem, histogram, species);
   }
   return total;
 }
@@ -197,6 +206,7 @@ void ParticleBoundaries::serialize(Archive& archive, i64 /*step*/) {
     const Species& species = problem.species[i];
     const OfSpecies& own = species_[i];
     serialize_tallies(archive, i);
+    tonks::serialize(archive, species.key() + "/surface_weights", run_.device, own.weights);
     tonks::serialize(archive, species.key() + "/surface_charge", run_.device, own.surface_charge);
     for (std::size_t k = 0; k < own.impact_counts.size(); ++k)
       serialize_sum(archive, problem.output.histograms[k].key() + "/impacts/" + species.name, run_,
@@ -235,14 +245,17 @@ void ParticleBoundaries::add_rank_sums(RankReduction& reduction, i64 step) {
   for (std::size_t i = 0; i < species_.size(); ++i) {
     if (!populations_[i].changes_in(step)) continue;
     reduction.add(species_[i].surface_charge);
+    reduction.add(species_[i].weights);
     reduction.add_tallies(species_[i].tallies);
   }
 }
 
 void ParticleBoundaries::record_history(i64 row) {
   Branches branches(run_.device);
-  for (i64 i = 0; i < std::ssize(species_); ++i, branches.next())
+  for (i64 i = 0; i < std::ssize(species_); ++i, branches.next()) {
     history_.store(row, species_[i].tallies, i * species_[i].tallies.size());
+    species_[i].weight_history.store(row, species_[i].weights);
+  }
 }
 
 void ParticleBoundaries::read_history(std::span<HistoryRow> rows) {
@@ -252,7 +265,8 @@ void ParticleBoundaries::read_history(std::span<HistoryRow> rows) {
   for (HistoryRow& row : rows) {
     for (std::size_t i = 0; i < populations_.size(); ++i) {
       const Species& species = populations_[i].species;
-      const double energy_unit = 0.5 * (species.mass * species.weight * velocity_unit) * velocity_unit;
+      const double energy_unit = std::ldexp(
+          0.5 * (species.mass * species.weight * velocity_unit) * velocity_unit, -species.weight_bits);
       for (std::size_t k = 0; k < run_.problem.surfaces.size(); ++k, ++tally) {
         const double particles = species.weight * static_cast<double>(tally->absorbed);
         row.species[i].at_surfaces.push_back(
@@ -261,6 +275,22 @@ void ParticleBoundaries::read_history(std::span<HistoryRow> rows) {
              .energy = energy_unit * tally->square.value(populations_[i].sum_range.of(3)),
              .emitted = species.weight * static_cast<double>(tally->emitted)});
       }
+    }
+  }
+  for (int i = 0; i < std::ssize(species_); ++i) read_weight_history(i, rows);
+}
+
+void ParticleBoundaries::read_weight_history(int species, std::span<HistoryRow> rows) const {
+  if (species_[species].weights.size() == 0) return;
+  const Population& population = populations_[species];
+  const std::vector<u64> words = species_[species].weight_history.download(std::ssize(rows));
+  const u64* word = words.data();
+  for (HistoryRow& row : rows) {
+    for (HistoryRow::AtSurface& own : row.species[species].at_surfaces) {
+      own.particles = population.real_particles({word[0], word[1]});
+      own.charge = own.particles * population.species.charge;
+      own.emitted = population.real_particles({word[2], word[3]});
+      word += sizeof(WeightTally) / 8;
     }
   }
 }

@@ -40,6 +40,10 @@ class ParticleBoundaries {
   [[nodiscard]] ParticleCounts counts(int species) const;
   /// One tally for each surface, in device memory.
   [[nodiscard]] SurfaceTally* tallies(int species) const { return species_[species].tallies.data(); }
+  [[nodiscard]] NetAbsorption net_absorption(int species) const {
+    return {tallies(species), weight_tallies(species),
+            std::ldexp(1, -run_.problem.species[species].weight_bits)};
+  }
   /// The surface charge on dielectrics, on the distinct nodes. It is signed, and in the fixed-point units of
   /// the species. Null without dielectrics.
   [[nodiscard]] u64* surface_charge(int species) const { return species_[species].surface_charge.data(); }
@@ -65,6 +69,8 @@ class ParticleBoundaries {
   struct OfSpecies {
     Buffer<SurfaceModel> models;  ///< for each surface
     Buffer<SurfaceTally> tallies;
+    Buffer<u64> weights;  ///< the words of a WeightTally for each surface; empty if the weights are equal
+    RowBuffer<u64> weight_history;
     Buffer<u64> surface_charge;
     std::vector<Buffer<u64>>
         impact_counts;  ///< for each histogram; empty unless it counts this species' impacts
@@ -77,6 +83,10 @@ class ParticleBoundaries {
     i64 most_impacts = -1;
   };
 
+  [[nodiscard]] WeightTally* weight_tallies(int species) const {
+    return reinterpret_cast<WeightTally*>(species_[species].weights.data());
+  }
+  void read_weight_history(int species, std::span<HistoryRow> rows) const;
   [[nodiscard]] bool can_use_bound(int species) const;
   OfSpecies make_species(int species);
   SurfaceModel model_of(int species, int surface);

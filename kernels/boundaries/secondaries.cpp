@@ -26,14 +26,16 @@ struct EmitSecondaries {
           impact.hit.normal, {{thermal_speed, thermal_speed, thermal_speed}}, {},
           {to_uniform(words[0]), to_uniform(words[1]), to_uniform(words[2]), to_uniform(words[3])});
       const i64 slot = BirthSlots{boundary_push.particles, next_slot}.take();
-      if (slot >= 0 && boundary_push.start_particle(slot, words[4], 0, impact.hit, u, impact.left))
+      if (slot >= 0 &&
+          boundary_push.start_particle(slot, words[4], 0, impact.hit, u, impact.left, impact.weight))
         depositor(boundary_push.particles, slot,
                   {boundary_push.dynamics.charge, boundary_push.dynamics.unit});
     }
   }
 };
 
-/// In a checkpoint, an impact is its surface, point, normal, `left`, seed and count.
+/// In a checkpoint, an impact is its surface, point, normal, `left`, seed and count. If the absorbed species
+/// has its own weights, the weight follows.
 constexpr std::size_t kImpactWords = 10;
 
 void append_words(const Impact& impact, std::vector<u64>& words) {
@@ -42,15 +44,17 @@ void append_words(const Impact& impact, std::vector<u64>& words) {
     for (const double component : vector.component) words.push_back(std::bit_cast<u64>(component));
   }
   words.insert(words.end(), {std::bit_cast<u64>(impact.left), impact.seed, static_cast<u64>(impact.count)});
+  if (impact.weight != 0) words.push_back(impact.weight);
 }
 
-Impact impact_of(const u64* words, int emission) {
+Impact impact_of(const u64* words, int emission, bool weighted) {
   const auto real = [&](int k) { return std::bit_cast<double>(words[k]); };
   return {.hit = {static_cast<int>(words[0]), {{real(1), real(2), real(3)}}, {{real(4), real(5), real(6)}}},
           .left = real(7),
           .seed = words[8],
           .emission = emission,
-          .count = static_cast<i64>(words[9])};
+          .count = static_cast<i64>(words[9]),
+          .weight = weighted ? words[kImpactWords] : 0};
 }
 
 double most_per_impact(const Problem& problem, const Emission& emission) {
@@ -133,9 +137,10 @@ void Secondaries::serialize(Archive& archive) {
   for (const Impact& impact : waiting_) append_words(impact, words);
   if (!archive.restores()) words = run_.ranks.gather<u64>(words);
   if (archive.restores() || !words.empty()) archive.serialize_list(emission_.key() + "/waiting", words);
-  for (std::size_t k = 0; archive.restores() && run_.ranks.is_first() && k + kImpactWords <= words.size();
-       k += kImpactWords)
-    waiting_.push_back(impact_of(&words[k], index_));
+  const bool weighted = run_.problem.species[emission_.species].weighted;
+  const std::size_t each = kImpactWords + (weighted ? 1 : 0);
+  for (std::size_t k = 0; archive.restores() && run_.ranks.is_first() && k + each <= words.size(); k += each)
+    waiting_.push_back(impact_of(&words[k], index_, weighted));
 }
 
 }  // namespace tonks

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/exact_sum.hpp"
-#include "kernels/backend/atomic.hpp"
+#include "kernels/particles/weight_sum.hpp"
 
 namespace tonks {
 
@@ -28,6 +28,25 @@ struct SurfaceTally {
 
   /// Propagates the carries, so that a sum over the ranks cannot overflow.
   void carry() { square.carry(); }
+};
+
+/// The stored weights of the particles that a SurfaceTally counts, for a species with its own weights.
+struct WeightTally {
+  WeightSum absorbed;
+  WeightSum emitted;
+};
+
+/// What the surfaces have absorbed of one species, minus what they have emitted, in units of Species::weight.
+struct NetAbsorption {
+  const SurfaceTally* tallies;
+  const WeightTally* weights;  ///< null if the weights are equal
+  double weight_unit;
+
+  TONKS_HOST_DEVICE double operator()(int surface) const {
+    if (weights != nullptr)
+      return weight_unit * (weights[surface].absorbed - weights[surface].emitted).value();
+    return static_cast<double>(static_cast<i64>(tallies[surface].absorbed - tallies[surface].emitted));
+  }
 };
 
 }  // namespace tonks

@@ -32,7 +32,7 @@ struct GasView {
   i64 ionization_offset;  ///< see IonizationLayout::offset
 };
 
-/// One ionisation adds this number to the nodes of its cell.
+/// One ionisation adds this number to the nodes of its cell. A particle with its own weight adds this weight.
 inline constexpr u64 kEventUnit = u64{1} << 20;
 
 /// What a collision has done to the numbers of particles.

@@ -32,6 +32,8 @@ struct NullCollisionTest {
 };
 
 struct MccKernel {
+  static constexpr int kKinds = kCollisionKindNames.size();
+
   Grid grid;
   const GasView* gases;
   int gas_count;
@@ -44,7 +46,8 @@ struct MccKernel {
   /// ν_max·dt, corrected for the rounding of `hash_threshold`. With CollisionRule::null_collision, a
   /// candidate collides with the probability ν·dt/null_factor.
   double null_factor;
-  CollisionCounts* counts;  ///< for each Collisions
+  CollisionCounts* counts;   ///< for each Collisions
+  WeightSum* event_weights;  ///< for each Collisions and each kind; used if the species has its own weights
 
   [[nodiscard]] TONKS_HOST_DEVICE NullCollisionTest null_collision_test(i64 step) const {
     return {static_cast<u32>(random.word_of_step(step)), hash_threshold};
@@ -52,7 +55,9 @@ struct MccKernel {
 
   /// Collides a candidate, at x(n + 1) with v(n + ½). `product_buffers[0]` is for the species of the
   /// candidate. An ionisation is added to `ionizations`, unless that array is null; see IonizationLayout.
-  /// If `other_counts` is not null, it replaces `counts`.
+  /// If `other_counts` is not null, it replaces `counts`. Without `General`, no species may have its own
+  /// weights.
+  template <bool General = true>
   TONKS_HOST_DEVICE CollisionOutcome operator()(const ParticleView& particles, i64 i, i64 step,
                                                 const BirthSlots* product_buffers, u64* ionizations,
                                                 const CollisionRandoms::Predrawn* predrawn = nullptr,
@@ -63,7 +68,8 @@ struct MccKernel {
                               {random, particles.id(i), step, predrawn},
                               product_buffers,
                               velocity_of(particles, i),
-                              other_counts != nullptr ? other_counts : counts};
+                              other_counts != nullptr ? other_counts : counts,
+                              General};
     const std::array<double, 4> uniform = candidate.randoms.uniforms(0);
     Encounter encountered{};
     const Choice choice = choose(candidate, uniform, true, encountered);
@@ -78,8 +84,8 @@ struct MccKernel {
                                         const BirthSlots* product_buffers) const {
     if (!particles.alive(i)) return;
     const Candidate candidate{
-        particles, i, {random, particles.id(i), step, nullptr}, product_buffers, velocity_of(particles, i),
-        nullptr};
+        particles, i,    {random, particles.id(i), step, nullptr}, product_buffers, velocity_of(particles, i),
+        nullptr,   false};
     Encounter encountered{};
     const Choice choice = choose(candidate, candidate.randoms.uniforms(0), false, encountered);
     if (choice.gas == nullptr) return;
@@ -97,6 +103,12 @@ struct MccKernel {
     const BirthSlots* product_buffers;
     Vec3<double> velocity;
     CollisionCounts* counts;
+    bool may_have_weights;
+
+    /// The stored weight, or `otherwise` if the weights are equal.
+    [[nodiscard]] TONKS_HOST_DEVICE u64 weight_or(u64 otherwise) const {
+      return may_have_weights && particles.has_weights() ? particles.weight(index) : otherwise;
+    }
   };
 
   struct Encounter {
@@ -195,6 +207,8 @@ struct MccKernel {
                                            const ProcessView& process_view, const Encounter& encountered,
                                            const std::array<double, 4>& uniform, u64* ionizations) const {
     atomic_count(candidate.counts[gas.set].events[static_cast<int>(process_view.kind)]);
+    if (const u64 weight = candidate.weight_or(0); weight != 0)
+      event_weights[gas.set * kKinds + static_cast<int>(process_view.kind)].add(weight);
     CollisionOutcome outcome{.ejected = process_view.kind == CollisionKind::ionization,
                              .product_buffer = process_view.product_buffer};
     if (process_view.product_buffer >= 0)
@@ -217,7 +231,7 @@ struct MccKernel {
     if (ionizations != nullptr && process_view.kind == CollisionKind::ionization) {
       const Corners corners(grid, point_of(candidate.particles, grid, candidate.index));
       scatter_to_corners(
-          corners, kEventUnit, [&](int k) { return corners.weight(k); },
+          corners, candidate.weight_or(kEventUnit), [&](int k) { return corners.weight(k); },
           [&](const Index3& node, u64 charge_part) {
             atomic_add(ionizations[gas.ionization_offset + grid.nodes().index(node)], charge_part);
           });
@@ -295,6 +309,10 @@ struct MccKernel {
       born.velocity(axis).set(i, velocity[axis]);
     }
     born.initialize(i, mix(mix(mix(parent.randoms.id) + parent.randoms.step) + ordinal));
+    if (!parent.may_have_weights || !born.has_weights()) return;
+    const u64 weight = parent.weight_or(product_buffer.reference_weight);
+    born.set_weight(i, weight);
+    product_buffer.created->add(weight);
   }
 };
 

@@ -64,6 +64,10 @@ void for_each_candidate(Device& device, const u64* count, const Collide& body) {
   for_each_chosen(device, count, particles.count, IsCandidate<u64>{static_cast<const u64*>(ids), test}, body);
 }
 
+i64 event_words(const Problem& problem) {
+  return problem.has_weights() ? std::ssize(problem.collisions) * MccKernel::kKinds * 2 : 0;
+}
+
 void serialize_counts(Archive& archive, const std::string& group, CollisionCounts& counts) {
   std::vector<std::pair<std::string, u64*>> counters;
   counters.reserve(kCollisionKindNames.size() + 2);
@@ -94,10 +98,13 @@ MonteCarloCollisions::MonteCarloCollisions(const RunContext& run, std::vector<Po
       formulas_(run.device),
       counts_(run.device, std::ssize(run.problem.collisions)),
       history_(run.device, counts_.size()),
+      event_weights_(run.device, event_words(run.problem)),
+      weight_history_(run.device, event_weights_.size()),
       counted_(run.device, kMaxProducts),
       ionizations_(run.device, IonizationLayout(run.problem).size()),
       tables_(run.problem.collisions.size()) {
   ionizations_.clear();
+  event_weights_.clear();
   counts_.clear();
   for (int species = 0; species < std::ssize(populations); ++species) add_species(species);
 }
@@ -105,7 +112,8 @@ MonteCarloCollisions::MonteCarloCollisions(const RunContext& run, std::vector<Po
 i64 MonteCarloCollisions::bytes(const RunContext& run) {
   const Problem& problem = run.problem;
   i64 total = RowBuffer<CollisionCounts>::bytes(std::ssize(problem.collisions)) +
-              8 * IonizationLayout(problem).size() + product_room_bytes(run);
+              RowBuffer<u64>::bytes(event_words(problem)) + 8 * IonizationLayout(problem).size() +
+              product_room_bytes(run);
   for (const Collisions& one : problem.collisions)
     total += std::ssize(CrossSectionTable::edges_of(one.processes)) * (8 + 16 * std::ssize(one.processes));
   return total;
@@ -125,7 +133,8 @@ void MonteCarloCollisions::add_species(int species) {
               .inverse_c_squared = run_.problem.numerics.inverse_c_squared() * velocity * velocity,
               .random = {run_.problem.numerics.seed, run_.problem.species[species].name, Purpose::collision},
               .null_factor = (hash_threshold + 1.0) * 0x1p-32 * (peak > 0 ? peak / probability : 1),
-              .counts = counts_.data()},
+              .counts = counts_.data(),
+              .event_weights = as_weight_sums(event_weights_.data())},
       .bounds = {run_.problem, species}};
   std::vector<GasView> gases;
   for (int i = 0; i < std::ssize(run_.problem.collisions); ++i) {
@@ -258,14 +267,26 @@ void MonteCarloCollisions::serialize(Archive& archive, i64 /*step*/) {
   sum_ionizations();
   std::vector<CollisionCounts> counts = counts_.download();
   run_.ranks.sum(counts);
+  std::vector<WeightSum> weights(event_weights_.size() / 2);
+  if (!weights.empty())
+    run_.device.transfer(weights.data(), event_weights_.data(), 8 * event_weights_.size());
+  run_.ranks.sum(weights);
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const std::string group = run_.problem.collisions[i].key() + "/";
     serialize_counts(archive, group, counts[i]);
+    for (const auto& [kind, name] : kCollisionKindNames) {
+      if (!weights.empty())
+        archive.serialize(group + "weights/" + name, weights[i * MccKernel::kKinds + static_cast<int>(kind)],
+                          false);
+    }
     tonks::serialize(archive, group + "ionizations", run_.device, Element::bits64,
                      ionizations_.data() + tables_[i].ionization_offset, tables_[i].ionization_size, false);
   }
   // The first rank keeps the totals, and the other ranks continue from 0.
   counts_.clear();
+  event_weights_.clear();
+  if (run_.ranks.is_first() && !weights.empty())
+    run_.device.transfer(event_weights_.data(), weights.data(), 8 * event_weights_.size());
   if (run_.ranks.is_first() && !counts.empty())
     run_.device.transfer(counts_.data(), counts.data(), counts.size() * sizeof(CollisionCounts));
 }
@@ -280,8 +301,19 @@ void MonteCarloCollisions::read_history(std::span<HistoryRow> rows) {
   std::vector<CollisionCounts> counts = history_.download(std::ssize(rows));
   run_.ranks.sum(counts);
   const i64 sets = counts_.size();
-  for (i64 i = 0; i < std::ssize(rows); ++i)
-    rows[i].collisions.assign(counts.begin() + i * sets, counts.begin() + (i + 1) * sets);
+  std::vector<u64> words = weight_history_.download(std::ssize(rows));
+  run_.ranks.sum(words);
+  for (i64 k = 0; k < std::ssize(counts); ++k) {
+    const Population& population = populations_[run_.problem.collisions[k % sets].species];
+    rows[k / sets].collisions.push_back(counts[k]);
+    auto& events = rows[k / sets].events.emplace_back();
+    for (int kind = 0; kind < MccKernel::kKinds; ++kind) {
+      const i64 word = 2 * (k * MccKernel::kKinds + kind);
+      events[kind] = population.species.weighted
+                         ? population.real_particles({words[word], words[word + 1]})
+                         : population.species.weight * static_cast<double>(counts[k].events[kind]);
+    }
+  }
 }
 
 }  // namespace tonks

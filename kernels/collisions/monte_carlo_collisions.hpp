@@ -61,7 +61,10 @@ class MonteCarloCollisions {
   /// The counts of events do not affect the run. So the ranks sum them only for a row of the history, a file
   /// or a checkpoint.
   void add_rank_sums(RankReduction& /*reduction*/, i64 /*step*/) {}
-  void record_history(i64 row) { history_.store(row, counts_); }
+  void record_history(i64 row) {
+    history_.store(row, counts_);
+    weight_history_.store(row, event_weights_);
+  }
   void read_history(std::span<HistoryRow> rows);
 
  private:
@@ -87,6 +90,9 @@ class MonteCarloCollisions {
   DeviceFormulas formulas_;
   Buffer<CollisionCounts> counts_;  ///< this rank's part, for each Collisions
   RowBuffer<CollisionCounts> history_;
+  Buffer<u64>
+      event_weights_;  ///< this rank's part of MccKernel::event_weights; empty if all weights are equal
+  RowBuffer<u64> weight_history_;
   Buffer<u64> counted_;  ///< the result of MccKernel::count_products
   Buffer<u64> ionizations_;
   std::vector<Tables> tables_;

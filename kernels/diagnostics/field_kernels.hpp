@@ -60,8 +60,9 @@ struct FormArrays {
                             ? first_phase
                             : output_points.phase_within(step + frame);
       const i64 first = components * (index + phase * output_points.points.count());
-      const double before = add ? values[first + axis] : 0;
-      values.set(first + axis, value(target, node, axis, frame) + before);
+      const i64 place = first + potential.grid.file_component(axis);
+      const double before = add ? values[place] : 0;
+      values.set(place, value(target, node, axis, frame) + before);
     }
   }
 };
@@ -108,8 +109,10 @@ struct FormMoment {
     const Vec3<double> vector = moment == Moment::velocity          ? mean
                                 : moment == Moment::current_density ? charge * sum.velocity
                                                                     : temperature;
-    for (int axis = 0; axis < 3; ++axis)
-      values.set(3 * index + axis, vector[axis] + (add ? values[3 * index + axis] : 0));
+    for (int axis = 0; axis < 3; ++axis) {
+      const i64 place = 3 * index + grid.file_component(axis);
+      values.set(place, vector[axis] + (add ? values[place] : 0));
+    }
   }
 };
 

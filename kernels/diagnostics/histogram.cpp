@@ -27,7 +27,9 @@ struct CountInBins {
     if (!particles.alive(i)) return;
     const SpacetimePoint where{value(Coordinate::x, i), value(Coordinate::y, i), value(Coordinate::z, i), 0};
     // A NaN is not true.
-    if (std::abs(region(where)) > 0) bins.count([&](Coordinate coordinate) { return value(coordinate, i); });
+    if (std::abs(region(where)) > 0)
+      bins.count([&](Coordinate coordinate) { return value(coordinate, i); },
+                 particles.has_weights() ? particles.weight(i) : 0);
   }
 };
 
@@ -40,11 +42,13 @@ HistogramDiagnostic::HistogramDiagnostic(const RunContext& run, int histogram)
       region_(formulas_.add(run.problem.output.histograms[histogram].region)) {
   const HistogramOutput& output = run.problem.output.histograms[histogram];
   for (std::size_t k = 0; output.surface < 0 && k < output.species.size(); ++k)
-    counts_.emplace_back(run.device, output.bins().count()).clear();
+    counts_.emplace_back(run.device, Bins::words(output, run.problem.species[output.species[k]])).clear();
 }
 
-i64 HistogramDiagnostic::bytes(const HistogramOutput& histogram) {
-  return histogram.surface >= 0 ? 0 : 8 * histogram.bins().count() * std::ssize(histogram.species);
+i64 HistogramDiagnostic::bytes(const Problem& problem, const HistogramOutput& histogram) {
+  i64 words = 0;
+  for (const int species : histogram.species) words += Bins::words(histogram, problem.species[species]);
+  return histogram.surface >= 0 ? 0 : 8 * words;
 }
 
 void HistogramDiagnostic::add(const std::vector<Population>& populations, const Synchronizer& synchronizer) {
@@ -72,7 +76,10 @@ std::vector<double> HistogramDiagnostic::take(const StateView& state) {
     run_.ranks.sum(found);
     run_.device.fill(counts.data(), counts.size(), u64{0});
     for (std::size_t bin = 0; bin < totals.size(); ++bin)
-      totals[bin] += population.species.weight * static_cast<double>(found[bin]) / steps;
+      totals[bin] +=
+          (population.species.weighted ? population.real_particles({found[2 * bin], found[2 * bin + 1]})
+                                       : population.species.weight * static_cast<double>(found[bin])) /
+          steps;
   }
   return totals;
 }

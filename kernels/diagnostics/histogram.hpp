@@ -14,7 +14,7 @@ class HistogramDiagnostic {
  public:
   HistogramDiagnostic(const RunContext& run, int histogram);
 
-  static i64 bytes(const HistogramOutput& histogram);
+  static i64 bytes(const Problem& problem, const HistogramOutput& histogram);
 
   /// Call this for each step that the histogram samples. ParticleBoundaries counts the impacts on surfaces.
   void add(const std::vector<Population>& populations, const Synchronizer& synchronizer);

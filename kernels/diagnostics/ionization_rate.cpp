@@ -51,16 +51,20 @@ void add_ionization_rate(const RunContext& run, const FieldOutput& output, int i
   const IonizationLayout layout(problem);
   const OutputPoints output_points(problem.grid, output);
   const double duration = problem.time_at(species.subcycle / every);
+  // The events are counted with the linear shape, whatever the shape of the run is.
+  Grid linear = problem.grid;
+  linear.shape = 1;
+  const double event = species.weighted ? std::ldexp(1, species.weight_bits) : kEventUnit;
   for_each_point(
       run.device, output_points.points,
       AddIonizationRate{
-          .grid = problem.grid,
+          .grid = linear,
           .output_points = output_points,
           .ionizations = {ionizations.counts + layout.offset(index), ionizations.first, ionizations.end},
           .words_per_step = layout.size(),
           .from = round_up(from, every),
           .every = every,
-          .per_count = species.weight / (Metric(problem.grid).cell_volume() * duration * kEventUnit),
+          .per_count = species.weight / (Metric(problem.grid).cell_volume() * duration * event),
           .sums = sums});
 }
 

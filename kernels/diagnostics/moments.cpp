@@ -105,11 +105,15 @@ void MomentDiagnostic::take(int species, const Population& population) {
   OfSpecies& own = species_[species];
   const Species& description = population.species;
   const bool keeps = run_.ranks.size() == 1 && (!description.mobile || description.subcycle > 1);
-  const std::array version{population.pushes, population.order.reorderings()};
+  own.exponent = std::ilogb(population.mean_weight);
+  const std::array version{population.pushes, population.order.reorderings(), population.resamplings,
+                           i64{own.exponent}};
   const bool continues = std::exchange(own.version, version) == version && keeps;
   if (continues && !description.gains) return;
   if (!continues) own.sums.clear();
-  take_moments(population, own.moments, continues ? own.covered.data() : nullptr);
+  MomentSums moments = own.moments;
+  for (double& factor : moments.factors) factor = std::ldexp(factor, -own.exponent - description.weight_bits);
+  take_moments(population, moments, continues ? own.covered.data() : nullptr);
   sum_over_ranks(run_, &own.sums.data()->low, 3 * own.sums.size());
   if (!keeps || !description.gains) return;
   if (population.slot_counter.is_synchronized()) return own.covered.fill(population.particles.count());
@@ -133,7 +137,8 @@ void MomentDiagnostic::add_to(int species, NodeMoments* totals, i64 step,
   for (int k = 0; k < moments.count; ++k) {
     const int kind = moments.kinds[k];
     body.places[kind] = k;
-    body.units[kind] = std::pow(scales.velocity, (kind + 2) / 3) / moments.factors[k];
+    body.units[kind] = std::ldexp(std::pow(scales.velocity, (kind + 2) / 3) / moments.factors[k],
+                                  species_[species].exponent);
   }
   for_each_point(run_.device, output_points_.points, body);
 }

@@ -44,8 +44,10 @@ class MomentDiagnostic {
   struct OfSpecies {
     MomentSums moments;
     Buffer<WideSum> sums;
-    Buffer<u64> covered;                 ///< the number of slots in the sums
-    std::array<i64, 2> version{-1, -1};  ///< the pushes and the reorderings of the species at that time
+    Buffer<u64> covered;  ///< the number of slots in the sums
+    /// The pushes, reorderings and resamplings of the species at that time, and `exponent`.
+    std::array<i64, 4> version{-1, -1, -1, 0};
+    int exponent = 0;  ///< the units of the sums are 2^exponent times larger, to follow the mean weight
   };
 
   RunContext run_;

@@ -57,7 +57,8 @@ Snapshot Snapshots::take(i64 step, const StateView& state) {
 i64 Snapshots::bytes(const RunContext& run) {
   const Output& output = run.problem.output;
   i64 total = output.particles ? Synchronizer::count(run) * i64{sizeof(ParticleRecord)} : 0;
-  for (const HistogramOutput& histogram : output.histograms) total += HistogramDiagnostic::bytes(histogram);
+  for (const HistogramOutput& histogram : output.histograms)
+    total += HistogramDiagnostic::bytes(run.problem, histogram);
   for (const FieldOutput& fields : output.fields) total += FieldDiagnostic::bytes(run, fields);
   return total + (needs_velocities(output) ? Synchronizer::bytes(run) : 0);
 }

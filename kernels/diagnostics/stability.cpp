@@ -45,9 +45,15 @@ struct CountDenseNodes {
   i64 unresolved_from;
   i64 unstable_from;
   StabilityCounts* stability;
+  Grid grid;
+  int row;  ///< the points of the mesh along x
 
   TONKS_HOST_DEVICE void operator()(i64 node) const {
-    const auto charge = static_cast<i64>(charges[node]);
+    auto charge = static_cast<i64>(charges[node]);
+    if (grid.is_round()) {
+      const double volume = Metric(grid).node_jacobian(grid.mirror(0, static_cast<int>(node % row)));
+      charge = static_cast<i64>(std::min(static_cast<double>(charge) / volume, 0x1p62));
+    }
     if (charge >= unresolved_from) atomic_add(stability->unresolved, charges[node] / unit);
     if (charge >= unstable_from) atomic_add(stability->unstable, charges[node] / unit);
   }
@@ -81,7 +87,7 @@ struct TakeSample {
     own.per_cell = static_cast<float>(
         std::max(static_cast<double>(static_cast<i64>(dynamics.charge[Extent{dynamics.period}.index(node)])),
                  0.0) /
-        static_cast<double>(dynamics.unit));
+        (static_cast<double>(dynamics.unit) * (grid.is_round() ? Metric(grid).node_jacobian(node[0]) : 1)));
     if (const u64 place = atomic_add(*size, 1); place < room) sample[place] = own;
   }
 };
@@ -122,10 +128,16 @@ std::vector<StabilityCounts> StabilityDiagnostic::count(Part part) {
     if (density)
       for_each(run_.device, population.charge.size(),
                CountDenseNodes{population.charge.data(), population.dynamics.unit,
-                               population.charge_at_phase(1), population.charge_at_phase(2), own});
+                               population.charge_at_phase(1), population.charge_at_phase(2), own,
+                               run_.problem.grid, run_.problem.mesh().points[0]});
   }
   // Every rank has the whole charge, but only its own particles.
   std::vector<StabilityCounts> all = counts_.download();
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (!populations_[i].species.weighted) continue;
+    for (u64* count : {&all[i].unresolved, &all[i].unstable, &all[i].most_unstable})
+      *count = static_cast<u64>(static_cast<double>(*count) / populations_[i].mean_weight);
+  }
   for (StabilityCounts& counts : all) {
     if (!speeds) break;
     for (const SpeedExtremes& of_rank : run_.ranks.all(counts.fastest)) counts.fastest.include(of_rank);
@@ -148,6 +160,9 @@ LocalPlasma StabilityDiagnostic::local_plasma(int species, i64 alive) {
   const std::vector<SampledParticle> sample = run_.ranks.gather<SampledParticle>(sample_.download(own));
   LocalPlasma plasma = estimate_local_plasma(grid, population.phase_per_particle(), sample);
   run_.ranks.broadcast(plasma);
+  // The sample has the density, in particles of Species::weight per reference cell.
+  plasma.per_cell /= population.mean_weight;
+  if (population.species.weighting == Weighting::radial) plasma.per_cell *= Metric(grid).mean_jacobian();
   return plasma;
 }
 

@@ -30,7 +30,7 @@ struct RecordPoint {
   ParticleRecord* points;
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
-    ParticleRecord point{};
+    ParticleRecord point{{}, {}, 0, 0};
     if (particles.alive(i)) {
       point = kinematics.record(particles, i);
       point.key = 1;

@@ -35,6 +35,7 @@ Simulation::Simulation(Device& device, const Problem& problem, const SimulationO
       boundaries_(stages_.create<ParticleBoundaries>(run_, push_.populations())),
       collisions_(stages_.create<MonteCarloCollisions>(run_, push_.populations())),
       sources_(stages_.create<Sources>(run_, push_.populations(), boundaries_)),
+      resampling_(stages_.create<Resampling>(run_, push_.populations(), boundaries_)),
       tracks_(stages_.create<TrackDiagnostic>(run_, push_.populations())),
       snapshots_(stages_.create<Snapshots>(run_)),
       monitor_(stages_.create<RunMonitor>(run_, push_.populations(), boundaries_, collisions_, sources_,
@@ -52,6 +53,7 @@ Simulation::Simulation(Device& device, const Problem& problem, const SimulationO
 
 void Simulation::start() {
   push_.load();
+  resample();
   solver_.solve(0);
   monitor_.start();
   for (Population& population : push_.populations()) start_leapfrog(population);  // v(0) → v(−½)

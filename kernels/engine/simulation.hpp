@@ -82,6 +82,7 @@ class Simulation {
   void advance_particles();
   void push_species(int species);
   void read_counts();
+  void resample();
   void sort();
   void collect(Observer& observer);
   void collect_history(Observer& observer);
@@ -94,6 +95,7 @@ class Simulation {
   ParticleBoundaries& boundaries_;
   MonteCarloCollisions& collisions_;
   Sources& sources_;
+  Resampling& resampling_;
   TrackDiagnostic& tracks_;
   Snapshots& snapshots_;
   RunMonitor& monitor_;

@@ -10,13 +10,14 @@
 namespace tonks {
 
 /// The parts of a run whose time is reported, with their names in run.json.
-enum class Timer { solve, push, surfaces, collide, exchange, persistent, sort, output };
+enum class Timer { solve, push, surfaces, collide, exchange, persistent, resample, sort, output };
 inline constexpr auto kTimerNames = std::to_array<Named<Timer>>({{Timer::solve, "solve"},
                                                                  {Timer::push, "move"},
                                                                  {Timer::surfaces, "surfaces"},
                                                                  {Timer::collide, "collide"},
                                                                  {Timer::exchange, "exchange"},
                                                                  {Timer::persistent, "sprint"},
+                                                                 {Timer::resample, "resample"},
                                                                  {Timer::sort, "sort"},
                                                                  {Timer::output, "output"}});
 

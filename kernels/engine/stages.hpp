@@ -9,12 +9,13 @@
 #include "kernels/engine/stage.hpp"
 #include "kernels/fields/field_solver.hpp"
 #include "kernels/push/particle_push.hpp"
+#include "kernels/resampling/resampling.hpp"
 #include "kernels/sources/sources.hpp"
 
 namespace tonks {
 
 /// The one list of the stages.
 using Stages = StageSet<FieldSolver, ParticlePush, ParticleBoundaries, MonteCarloCollisions, Sources,
-                        FieldHistory, TrackDiagnostic, Snapshots, RunMonitor>;
+                        Resampling, FieldHistory, TrackDiagnostic, Snapshots, RunMonitor>;
 
 }  // namespace tonks

@@ -35,6 +35,7 @@ void Simulation::take_step(bool measure_currents, Observer& observer) {
     clock_.enter(Timer::exchange);
     reduction_.sum();  // ρ(n + 1) of all ranks
   }
+  resample();
   sort();  // only for speed: no result depends on the order of the particles
 }
 
@@ -102,6 +103,13 @@ void Simulation::push_species(int species) {
 
 void Simulation::read_counts() {
   for (Population& population : push_.populations()) population.read_counts();
+}
+
+void Simulation::resample() {
+  if (!resampling_.is_due(step_)) return;
+  read_counts();
+  clock_.enter(Timer::resample);
+  resampling_.resample(step_);
 }
 
 void Simulation::sort() {

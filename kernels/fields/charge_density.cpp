@@ -86,7 +86,12 @@ struct Smooth {
       const bool at_emitter =
           (walls >> (2 * axis + high) & 1) != 0 &&
           (view.grid.on_wall(node, axis) || node[axis] + shift == high * view.grid.cells[axis]);
-      return from[blocked || at_emitter ? index : other];
+      const double value = from[blocked || at_emitter ? index : other];
+      if (axis != 0 || !view.grid.is_round()) return value;
+      // Two nodes exchange equal volumes, so the filter keeps both the charge and a uniform density.
+      const Metric metric(view.grid);
+      const double part = metric.node_jacobian(other % view.nodes.points[0]) / metric.node_jacobian(node[0]);
+      return from[index] + std::min(part, 1.0) * (value - from[index]);
     };
     to.set(index, 0.5 * from[index] + 0.25 * (side(-1) + side(1)));
   }
@@ -157,8 +162,9 @@ ChargeView ChargeDensity::view() const {
 }
 
 void ChargeDensity::fold(i64 step) {
-  // In single precision, a node would need 2⁴⁰ particles between two carries to overflow.
-  if (carried_.size() > 0 && (problem_.numerics.precision == Precision::float64 || step % 64 == 0))
+  // In single precision, a node would need 2⁴⁰ particles of equal weight between two carries to overflow.
+  if (carried_.size() > 0 &&
+      (problem_.numerics.precision == Precision::float64 || problem_.has_weights() || step % 64 == 0))
     for_each(device_, carried_.size(),
              CarrySurfaceCharge{sources_.data(), static_cast<int>(sources_.size()), carried_.data()});
   // One launch serves neighbouring species that have the same emitters.

@@ -16,10 +16,16 @@ struct ChargeSource {
   double per_count;
   u64* unstable = nullptr;                              ///< Population::unstable
   i64 unstable_from = std::numeric_limits<i64>::max();  ///< the fixed-point charge at which ωp·dt = 2
-  int unit_bits = 0;                                    ///< one particle has the charge 2^unit_bits
+  int unit_bits = 0;  ///< a particle of Species::weight has the charge 2^unit_bits
 
   TONKS_HOST_DEVICE void count_unstable(i64 node, int row) const {
     if (static_cast<i64>(charges[node]) >= unstable_from)
+      atomic_add(unstable[row], charges[node] >> unit_bits);
+  }
+  /// For a node of a round grid, which has the fraction `volume` of the reference cell.
+  TONKS_HOST_DEVICE void count_unstable(i64 node, int row, double volume) const {
+    if (unstable != nullptr &&
+        static_cast<double>(static_cast<i64>(charges[node])) >= volume * static_cast<double>(unstable_from))
       atomic_add(unstable[row], charges[node] >> unit_bits);
   }
 };
@@ -46,7 +52,9 @@ struct ChargeView {
     double charge = carried != nullptr ? carried[index] : 0;
     for (int i = 0; i < count; ++i) {
       const ChargeSource& source = sources[i];
-      if (unstable_row >= 0) source.count_unstable(at, unstable_row);
+      if (unstable_row >= 0)
+        grid.is_round() ? source.count_unstable(at, unstable_row, Metric(grid).node_jacobian(node[0]))
+                        : source.count_unstable(at, unstable_row);
       charge +=
           source.per_count *
           static_cast<double>(static_cast<i64>(

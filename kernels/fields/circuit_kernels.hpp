@@ -31,7 +31,7 @@ struct ConductorNode {
 };
 
 struct SpeciesTallies {
-  const SurfaceTally* surface_tallies;
+  NetAbsorption absorbed;
   double charge;
 };
 
@@ -91,11 +91,8 @@ struct CircuitTask {
   /// Q*: the charge on a conductor, minus the charge that particles have brought.
   [[nodiscard]] TONKS_HOST_DEVICE double charge_of(int conductor, const ElectrodeState& electrode) const {
     double charge = coulombs * sums[conductor][0];
-    for (int s = 0; s < species; ++s) {
-      const SurfaceTally& tally = species_tallies[s].surface_tallies[electrode.surface];
-      charge -=
-          species_tallies[s].charge * static_cast<double>(static_cast<i64>(tally.absorbed - tally.emitted));
-    }
+    for (int s = 0; s < species; ++s)
+      charge -= species_tallies[s].charge * species_tallies[s].absorbed(electrode.surface);
     return charge;
   }
 

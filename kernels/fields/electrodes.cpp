@@ -16,7 +16,8 @@ namespace {
 /// The interpreter of formulas is slow on a GPU, so the host evaluates a drive that depends only on time. The
 /// exception is a box that the persistent kernel could take, because this kernel must give the same bits.
 bool is_evaluated_on_host(const Problem& problem, const Formula& drive) {
-  const bool simple_line = problem.grid.dimensions == 1 && !problem.embedded_boundary &&
+  const bool simple_line = problem.grid.dimensions == 1 && !problem.grid.is_round() &&
+                           !problem.embedded_boundary &&
                            std::ranges::none_of(problem.surfaces, &Surface::has_circuit);
   return drive.uses(kTime) && !drive.uses(0) && !drive.uses(1) && !drive.uses(2) && !simple_line;
 }
@@ -81,8 +82,11 @@ std::vector<Electrodes::WallEdge> Electrodes::wall_edges_of(const std::vector<Co
     const int axis = wall.side / 2;
     const Index3 inner = view_.beside(view_.nodes.point(own.node), axis, wall.side % 2 == 0 ? 1 : -1);
     if (view_.on_conductor(inner) || (!wall.has_circuit() && wall.drive.is_zero())) continue;
+    const Metric metric(problem_.grid);
+    const double face = metric.area_fraction(wall.side % 2 == 0 ? view_.nodes.point(own.node) : inner, axis) /
+                        metric.volume_fraction(inner);
     edges.push_back(
-        {own, view_.nodes.index(inner), view_.inverse_spacing[axis] * view_.inverse_spacing[axis]});
+        {own, view_.nodes.index(inner), face * view_.inverse_spacing[axis] * view_.inverse_spacing[axis]});
   }
   std::ranges::stable_sort(edges, {}, &WallEdge::inner);
   return edges;
@@ -183,7 +187,7 @@ void Electrodes::connect(const ParticleBoundaries& boundaries) {
   std::vector<SpeciesTallies> species_tallies;
   for (int i = 0; problem_.fields.self_consistent && i < std::ssize(problem_.species); ++i)
     species_tallies.push_back(
-        {boundaries.tallies(i), problem_.species[i].charge * problem_.species[i].weight});
+        {boundaries.net_absorption(i), problem_.species[i].charge * problem_.species[i].weight});
   species_tallies_ = Buffer<SpeciesTallies>(device_, species_tallies);
 }
 
@@ -255,7 +259,7 @@ std::vector<HistoryRow::OfElectrode> Electrodes::advance_frames(i64 first, i64 s
   for (i64 k = 0; k < steps; ++k) {
     if (!needs_readings(first + k, false)) continue;
     for (i64 s = 0; s < std::ssize(species); ++s)
-      species[s].surface_tallies = &tallies[2 * (k * std::ssize(species) + s)];
+      species[s].absorbed.tallies = &tallies[2 * (k * std::ssize(species) + s)];
     AdvanceElectrode on_host{circuit_task(first + k)};
     on_host.sums = &sums[k * conductors];
     on_host.species_tallies = species.data();

@@ -65,6 +65,7 @@ PotentialView view_of(const Problem& problem, RealView values, RealView source,
 /// The reason why a GPU cannot use `poisson_1d`, or nothing if it can.
 std::optional<std::string> line_solver_obstacle(const Problem& problem) {
   if (problem.grid.dimensions != 1) return "the grid is not 1D";
+  if (problem.grid.is_round()) return "the grid is round";
   if (problem.grid.cells[0] > kMaxCells1d)
     return "the grid has more than " + std::to_string(kMaxCells1d) + " cells";
   if (problem.embedded_boundary) return "the deck has an object";
@@ -131,6 +132,7 @@ i64 FieldSolver::bytes(const RunContext& run) {
   const std::optional<i64> matrices =
       tries_direct_solver(run.device, problem) ? estimate_capacitance_bytes(problem) : std::nullopt;
   if (problem.embedded_boundary) arrays += matrices ? 4.75 + dimensions : 6.25 + 1.6 * dimensions;
+  if (problem.grid.is_round()) arrays += 8.0 / bytes_of(solver_precision(problem));  // the pivots
   if (problem.has(Material::dielectric)) arrays += 0.5 * dimensions;
   i64 fields = problem.mesh().count() * dimensions;
   for (int i = 0; i < std::ssize(problem.species); ++i) fields += emitted_field_size(problem, i);

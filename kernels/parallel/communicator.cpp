@@ -63,7 +63,7 @@ void Communicator::check_for_errors(Collective collective, i64 size, void* paylo
   const u64 tag = mix(mix(static_cast<u64>(collective)) + size);
   std::array<u64, 2 + kPayloadWords> message_words{0, tag};  // word 0 counts the ranks that have failed
   if (bytes > 0) std::memcpy(&message_words[2], payload, bytes);
-  transport_->sum(message_words.data(), message_words.size());
+  transport_->reduce(message_words.data(), message_words.size(), Reduction::sum);
   if (message_words[0] > 0) {
     agree_on_failure(std::nullopt);
   } else if (message_words[1] != tag * size_) {
@@ -79,7 +79,7 @@ void Communicator::fail(const std::exception& error) {
   if (size_ == 1) own.raise();
   if (!failure_) {
     std::array<u64, 2 + kPayloadWords> message_words{1};
-    transport_->sum(message_words.data(), message_words.size());
+    transport_->reduce(message_words.data(), message_words.size(), Reduction::sum);
     agree_on_failure(own);
   }
   failure_->raise();
@@ -90,7 +90,7 @@ void Communicator::agree_on_failure(const std::optional<Failure>& own) {
   if (own && !is_first()) message = "rank " + std::to_string(rank_) + " on " + host_name() + ": " + message;
   std::vector<u64> news(size_);
   if (own) news[rank_] = 4 * message.size() + (own->usage ? 3 : 1);
-  transport_->sum(news.data(), size_);
+  transport_->reduce(news.data(), size_, Reduction::sum);
   const auto lowest = std::find_if(news.begin(), news.end(), [](u64 word) { return word > 0; });
   message.resize(*lowest / 4);
   transport_->broadcast(message.data(), static_cast<int>(message.size()),
@@ -103,16 +103,16 @@ void Communicator::Failure::raise() const {
   throw std::runtime_error(message);
 }
 
-void Communicator::sum_directly(u64* words, i64 count) {
+void Communicator::reduce_directly(u64* words, i64 count, Reduction kind) {
   check_for_errors(Collective::sum, count);
-  if (size_ > 1) transport_->sum(words, static_cast<int>(count));
+  if (size_ > 1) transport_->reduce(words, static_cast<int>(count), kind);
 }
 
 void Communicator::sum_bytes(void* data, i64 bytes) {
   if (size_ == 1 || bytes == 0) return;
   if (bytes <= 8 * kPayloadWords) return check_for_errors(Collective::barrier, bytes, data, bytes);
   for (i64 first = 0; first < bytes / 8; first += kPart)
-    sum_directly(static_cast<u64*>(data) + first, std::min(kPart, bytes / 8 - first));
+    reduce_directly(static_cast<u64*>(data) + first, std::min(kPart, bytes / 8 - first), Reduction::sum);
 }
 
 void Communicator::broadcast(void* data, i64 bytes) {

@@ -41,8 +41,8 @@ class Communicator {
   [[nodiscard]] Partition partition(i64 count, i64 dealt = 0) const;
   [[nodiscard]] i64 largest_partition(i64 count) const { return divide_up(count, size_); }
 
-  /// The largest count for one call of `sum_directly`. With four times as many words, Open MPI sums at less
-  /// than half the speed.
+  /// The largest count for one call of `reduce_directly`. With four times as many words, Open MPI sums at
+  /// less than half the speed.
   static constexpr i64 kPart = 1 << 20;
 
   void barrier() { check_for_errors(Collective::barrier, 0); }
@@ -59,8 +59,8 @@ class Communicator {
     sum_bytes(&value, 8);
     return value;
   }
-  /// Sums over all ranks, in place. The words may be in any memory that MPI can read.
-  void sum_directly(u64* words, i64 count);
+  /// Combines the words of all ranks, in place. The words may be in any memory that MPI can read.
+  void reduce_directly(u64* words, i64 count, Reduction kind);
 
   /// Returns the values of all ranks, in the order of the ranks.
   template <class T>

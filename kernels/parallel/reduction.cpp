@@ -2,17 +2,17 @@
 
 namespace tonks {
 
-void sum_over_ranks(const RunContext& run, u64* words, i64 count) {
+void reduce_over_ranks(const RunContext& run, u64* words, i64 count, Reduction kind) {
   Device& device = run.device;
   for (i64 first = 0; run.ranks.size() > 1 && first < count; first += Communicator::kPart) {
     const i64 size = std::min(Communicator::kPart, count - first);
     if (run.ranks.is_direct(device.is_gpu())) {
       device.wait();
-      run.ranks.sum_directly(words + first, size);
+      run.ranks.reduce_directly(words + first, size, kind);
     } else {
       u64* staged = device.staging(size);
       device.transfer(staged, words + first, 8 * size);
-      run.ranks.sum_directly(staged, size);
+      run.ranks.reduce_directly(staged, size, kind);
       device.transfer(words + first, staged, 8 * size);
     }
   }

@@ -9,8 +9,11 @@
 
 namespace tonks {
 
-/// Sums words of device memory in place. With several ranks, this waits for the device.
-void sum_over_ranks(const RunContext& run, u64* words, i64 count);
+/// Combines words of device memory in place. With several ranks, this waits for the device.
+void reduce_over_ranks(const RunContext& run, u64* words, i64 count, Reduction kind);
+inline void sum_over_ranks(const RunContext& run, u64* words, i64 count) {
+  reduce_over_ranks(run, words, count, Reduction::sum);
+}
 inline void sum_over_ranks(const RunContext& run, const Buffer<u64>& words) {
   sum_over_ranks(run, words.data(), words.size());
 }

@@ -7,6 +7,8 @@
 
 namespace tonks {
 
+enum class Reduction { sum, maximum };
+
 /// Every rank must make each call. An MPI error aborts all ranks at once, because the ranks then cannot
 /// exchange an error flag.
 class Transport {
@@ -19,8 +21,8 @@ class Transport {
   [[nodiscard]] virtual int node() const = 0;
   [[nodiscard]] virtual bool reads_gpu_memory() const = 0;
 
-  /// Sums over all ranks, in place and modulo 2⁶⁴.
-  virtual void sum(u64* words, int count) = 0;
+  /// Combines the words of all ranks, in place. A sum is modulo 2⁶⁴.
+  virtual void reduce(u64* words, int count, Reduction kind) = 0;
   virtual void broadcast(void* bytes, int count, int from) = 0;
   /// Concatenates the bytes of all ranks into `all` on rank 0. `counts` has the number of bytes of each rank.
   virtual void gather(const void* own, const std::vector<int>& counts, void* all) = 0;

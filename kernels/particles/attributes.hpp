@@ -10,8 +10,8 @@ namespace tonks {
 
 /// Each attribute is one column. Its elements have 32 bits in single precision, and 64 bits in double
 /// precision.
-enum class Attribute { x, y, z, vx, vy, vz, id, id_high, track };
-inline constexpr int kAttributeCount = static_cast<int>(Attribute::track) + 1;
+enum class Attribute { x, y, z, vx, vy, vz, id, id_high, track, weight, weight_rest };
+inline constexpr int kAttributeCount = static_cast<int>(Attribute::weight_rest) + 1;
 
 constexpr Attribute position_attribute(int axis) { return static_cast<Attribute>(axis); }
 constexpr Attribute velocity_attribute(int axis) {
@@ -21,7 +21,16 @@ constexpr Attribute velocity_attribute(int axis) {
 struct AttributeInfo {
   enum class Type { integer, real };
   /// The species that carry the attribute.
-  enum class Carrier { all, with_y_axis, with_z_axis, with_ids, with_split_ids, with_tracks };
+  enum class Carrier {
+    all,
+    with_y_axis,
+    with_z_axis,
+    with_ids,
+    with_split_ids,
+    with_tracks,
+    with_weights,
+    with_split_weights
+  };
   /// `given`: the code that creates the particle sets the value.
   enum class AtBirth { given, zero };
 
@@ -52,6 +61,12 @@ constexpr std::array<AttributeInfo, kAttributeCount> attribute_table() {
       {Attribute::id_high, "id_high", Type::integer, Carrier::with_split_ids, AtBirth::given, true},
       // The number of the particle's track, counted from 1. It is 0 for a particle without a track.
       {Attribute::track, "track", Type::real, Carrier::with_tracks, AtBirth::zero, true},
+      // The fixed-point charge of the particle, which is an integer; see Species::weight_bits. The movers
+      // read only
+      // `weight`. In single precision, this value is rounded, and `weight_rest` has the signed difference.
+      {Attribute::weight, "weight", Type::real, Carrier::with_weights, AtBirth::given, true},
+      {Attribute::weight_rest, "weight_rest", Type::integer, Carrier::with_split_weights, AtBirth::given,
+       true},
   }};
 }
 
@@ -72,6 +87,7 @@ struct ParticleLayout {
   int dimensions = 1;
   bool ids = false;
   bool tracks = false;
+  bool weights = false;
 
   [[nodiscard]] constexpr bool has(const AttributeInfo& info) const {
     switch (info.carrier) {
@@ -81,6 +97,8 @@ struct ParticleLayout {
       case AttributeInfo::Carrier::with_ids: return ids;
       case AttributeInfo::Carrier::with_split_ids: return ids && precision == Precision::float32;
       case AttributeInfo::Carrier::with_tracks: return tracks;
+      case AttributeInfo::Carrier::with_weights: return weights;
+      case AttributeInfo::Carrier::with_split_weights: return weights && precision == Precision::float32;
     }
     return false;
   }

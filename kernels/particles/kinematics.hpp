@@ -13,7 +13,11 @@ class Kinematics {
   explicit Kinematics(const Problem& problem)
       : grid_(problem.grid),
         velocity_unit_(scales_of(problem).velocity),
-        inverse_light_square_(problem.numerics.inverse_c_squared()) {}
+        inverse_light_square_(problem.numerics.inverse_c_squared()) {
+    for (const Species& species : problem.species) {
+      if (species.weighted) weight_unit_ = std::ldexp(1, -species.weight_bits);
+    }
+  }
 
   /// Returns 0 for an axis that the grid does not have.
   [[nodiscard]] TONKS_HOST_DEVICE double position(const ParticleView& particles, int axis, i64 i) const {
@@ -30,8 +34,10 @@ class Kinematics {
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE ParticleRecord record(const ParticleView& particles, i64 i) const {
-    return {make_vec<3>([&](int axis) { return position(particles, axis, i); }).component,
-            velocity(particles, i).component, particles.hash(i)};
+    const Vec3<double> v = velocity(particles, i);
+    return {make_vec<3>([&](int k) { return position(particles, grid_.file_component(k), i); }).component,
+            (grid_.is_round() ? Vec3<double>{{v[0], v[2], v[1]}} : v).component, particles.hash(i),
+            particles.has_weights() ? weight_unit_ * static_cast<double>(particles.weight(i)) : 1};
   }
 
  private:
@@ -42,6 +48,7 @@ class Kinematics {
   Grid grid_;
   double velocity_unit_;
   double inverse_light_square_;
+  double weight_unit_ = 1;
 };
 
 }  // namespace tonks

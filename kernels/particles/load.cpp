@@ -24,9 +24,11 @@ struct Store {
   double velocity_unit;
   double inverse_c_squared;
   u32* fault;
+  double reference;  ///< the stored value of Species::weight
 
   TONKS_HOST_DEVICE void operator()(i64 i, const std::array<double, 3>& fraction, const Vec3<double>& drift,
-                                    const Vec3<double>& thermal) const {
+                                    const Vec3<double>& thermal, double weight) const {
+    if (particles.has_weights()) particles.set_weight(i, stored_weight(reference * weight));
     // NullCollisionTest reads only the low 32 bits of an id. Particles whose numbers differ by 2³² are often
     // on the same rank. The hash of the high bits prevents them from all being collision candidates in the
     // same step.
@@ -44,13 +46,15 @@ struct CopyParticle {
   Store store;
   Grid grid;
   const PhasePoint* listed;
+  const double* weights;  ///< may be null
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
     const PhasePoint& phase = listed[i];
     const auto fraction = [&](int axis) {
       return std::min(std::max((phase[axis] - grid.lower[axis]) / grid.size[axis], 0.0), 1.0);
     };
-    store(i, make_vec<3>(fraction).component, {{phase[3], phase[4], phase[5]}}, {});
+    store(i, make_vec<3>(fraction).component, {{phase[3], phase[4], phase[5]}}, {},
+          weights != nullptr ? weights[i] : 1);
   }
 };
 
@@ -75,18 +79,43 @@ struct CreateParticle {
   std::array<FormulaView, 3> temperature;
   std::array<FormulaView, 3> drift;
   double mass;
+  Weighting weighting;
+  FormulaView number_density;
+  double mean_mass;  ///< the mean of n·J over the parts of the lattice in which n is not 0
+  i64 stratified;    ///< this many particles are dealt to the cells in turn
 
   [[nodiscard]] TONKS_HOST_DEVICE std::array<double, 6> draw(i64 i) const {
     if (loading == Loading::quiet) return quiet(i);
     const std::array<u64, 6> words = random.words(i);
     std::array<double, 6> uniform{};
     for (int k = 0; k < 6; ++k) uniform[k] = to_uniform(words[k]);
+    const Index3 cell = Extent{grid.cells}.point(static_cast<int>(i % Extent{grid.cells}.count()));
+    for_axes(i < stratified ? grid.dimensions : 0,
+             [&](int axis) { uniform[axis] = (cell[axis] + uniform[axis]) / grid.cells[axis]; });
     return uniform;
+  }
+
+  /// The weight at a position, relative to Species::weight.
+  [[nodiscard]] TONKS_HOST_DEVICE double weight_at(const std::array<double, 3>& fraction) const {
+    const Metric metric(grid);
+    const double jacobian = metric.jacobian(fraction[0] * grid.cells[0]);
+    if (weighting != Weighting::density)
+      return weighting == Weighting::radial ? jacobian / metric.mean_jacobian() : 1;
+    // The density is constant in each part of the lattice.
+    SpacetimePoint middle{0, 0, 0, 0};
+    for_axes(grid.dimensions, [&](int axis) {
+      const int parts = density.lattice.points[axis];
+      middle[axis] = grid.coordinate(
+          axis, (std::min(static_cast<int>(fraction[axis] * parts), parts - 1) + 0.5) / parts);
+    });
+    return number_density(middle) * jacobian / mean_mass;
   }
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
     const std::array<double, 6> uniform = draw(store.partition[i]);
-    const std::array<double, 3> fraction = density(uniform);
+    std::array<double, 3> fraction = density(uniform);
+    if (grid.is_round() && weighting == Weighting::equal)
+      fraction[0] = density.even_in_volume(grid, fraction[0]);
     SpacetimePoint where{};
     for (int axis = 0; axis < grid.dimensions; ++axis) where[axis] = grid.coordinate(axis, fraction[axis]);
     Vec3<double> mean{};
@@ -96,7 +125,7 @@ struct CreateParticle {
       const double energy = temperature[axis](where);
       if (energy != 0) thermal[axis] = std::sqrt(energy / mass) * maxwellian_quantile(uniform[3 + axis]);
     }
-    store(i, fraction, mean, thermal);
+    store(i, fraction, mean, thermal, weight_at(fraction));
   }
 };
 
@@ -121,11 +150,12 @@ std::array<bool, 3> mirrored_axes(const Grid& grid, const Species& species, cons
 void create(Device& device, const Problem& problem, const Species& species, const Store& store) {
   const Extent lattice = density_lattice(problem.grid, species.density);
   std::vector<Buffer<double>> sums;
-  for (const auto& along_axis : tabulate_density(problem.grid, species.density, lattice)) {
+  for (const auto& along_axis : tabulate_density(problem.grid, species.density, lattice, species.weighting)) {
     sums.emplace_back(device, along_axis);
   }
   DeviceFormulas formulas(device);
   const u64 seed = problem.numerics.seed;
+  const bool by_density = species.weighting == Weighting::density;
   for_each(device, store.partition.count,
            CreateParticle{store,
                           problem.grid,
@@ -136,7 +166,12 @@ void create(Device& device, const Problem& problem, const Species& species, cons
                           {lattice, {sums[0].data(), sums[1].data(), sums[2].data()}},
                           formulas.add(species.temperature),
                           formulas.add(species.drift),
-                          species.mass});
+                          species.mass,
+                          species.weighting,
+                          by_density ? formulas.add(species.density) : FormulaView{},
+                          species.estimates.real_particles /
+                              (Metric(problem.grid).reference_volume() * species.estimates.filled),
+                          by_density ? species.count - species.count % problem.grid.cell_count() : 0});
 }
 
 void copy_listed(Device& device, const Problem& problem, const Species& species, const Store& store) {
@@ -147,7 +182,10 @@ void copy_listed(Device& device, const Problem& problem, const Species& species,
     for (i64 i = 0; i < std::ssize(part); ++i) part[i] = species.listed[store.partition[first + i]];
     device.transfer(listed.data() + first, part.data(), part.size() * sizeof(PhasePoint));
   }
-  for_each(device, listed.size(), CopyParticle{store, problem.grid, listed.data()});
+  std::vector<double> own(species.listed_weights.empty() ? 0 : listed.size());
+  for (i64 i = 0; i < std::ssize(own); ++i) own[i] = species.listed_weights[store.partition[i]];
+  const Buffer<double> weights(device, own);
+  for_each(device, listed.size(), CopyParticle{store, problem.grid, listed.data(), weights.data()});
 }
 
 }  // namespace
@@ -175,7 +213,8 @@ void load(const RunContext& run, const Species& species, const Particles& storag
                     problem.grid.bounded,
                     scales_of(problem).velocity,
                     problem.numerics.inverse_c_squared(),
-                    fault.data()};
+                    fault.data(),
+                    std::ldexp(1, species.weight_bits)};
   if (species.listed.empty()) {
     create(device, problem, species, store);
   } else {

@@ -92,6 +92,22 @@ struct ParticleView {
     return word(Attribute::id_high, i) << 32 | word(Attribute::id, i);
   }
 
+  [[nodiscard]] TONKS_HOST_DEVICE bool has_weights() const { return has(Attribute::weight); }
+
+  /// The exact weight of a particle of a species that has weights.
+  [[nodiscard]] TONKS_HOST_DEVICE u64 weight(i64 i) const {
+    const auto rounded = static_cast<i64>(real(Attribute::weight)[i]);
+    if (precision == Precision::float64) return rounded;
+    return rounded + static_cast<const std::int32_t*>(column(Attribute::weight_rest))[i];
+  }
+
+  TONKS_HOST_DEVICE void set_weight(i64 i, u64 weight) const {
+    const auto exact = static_cast<double>(static_cast<i64>(weight));
+    real(Attribute::weight).set(i, exact);
+    if (precision == Precision::float32)
+      set_word(Attribute::weight_rest, i, weight - static_cast<i64>(static_cast<float>(exact)));
+  }
+
   /// The position in units of 2⁻⁶⁴ of the box.
   [[nodiscard]] TONKS_HOST_DEVICE u64 position(int axis, i64 i) const {
     const u64 stored = word(position_attribute(axis), i);
@@ -135,16 +151,19 @@ struct ParticleView {
     }
   }
 
-  /// A hash of all bits of a particle's position and velocity. +0 and −0 give the same hash.
+  /// A hash of all bits of a particle's position, velocity and weight. +0 and −0 give the same hash.
   [[nodiscard]] TONKS_HOST_DEVICE u64 hash(i64 i) const {
     u64 result = 0;
     for (int axis = 0; axis < 3; ++axis) {
       if (axis < dimensions) result = mix(result ^ position(axis, i));
       result = mix(result ^ std::bit_cast<u64>(velocity(axis)[i] + 0.0));
     }
-    return result;
+    return has_weights() ? mix(result ^ weight(i)) : result;
   }
 };
+
+/// Rounds a weight to the integer that a particle stores.
+TONKS_HOST_DEVICE u64 stored_weight(double weight) { return static_cast<i64>(std::max(weight + 0.5, 1.0)); }
 
 TONKS_HOST_DEVICE Point point_of(const ParticleView& particles, const Grid& grid, i64 i) {
   return make_vec<3>(

@@ -11,6 +11,7 @@ struct KernelVariant {
   Precision precision = Precision::float32;
   int dimensions = 1;
   int shape = 1;
+  bool general = false;  ///< whether the grid is round, or the particles have their own weights
 };
 
 template <class Real, int Dimensions, class Use>

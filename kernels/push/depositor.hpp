@@ -12,6 +12,7 @@ namespace tonks {
 struct ChargeTarget {
   u64* charge;
   u64 unit;
+  bool weighted = false;  ///< it need not be set if the deposited particle belongs to this species
 };
 
 struct Depositor {
@@ -26,20 +27,72 @@ struct Depositor {
         shape(dynamics.variant.shape),
         cell_flags(dynamics.cell_flags) {}
 
-  /// Adds `count` particles at the position of particle i. A negative count subtracts them.
+  /// Adds `count` particles at the position of particle i. A negative count subtracts them. If particle i
+  /// has its own weight, they have this weight too.
   TONKS_HOST_DEVICE void operator()(const ParticleView& particles, i64 i, const ChargeTarget& target,
                                     i64 count = 1) const {
     const Index3& cells = shapes.grid.cells;
     if (cell_flags != nullptr && cell_flags[Extent{cells}.index(particles.cell(cells, i))] == kCutCell)
-      return in_cut_cell(point_of(particles, shapes.grid, i), target, count);
+      return in_cut_cell(point_of(particles, shapes.grid, i),
+                         {target.charge, charge_of(particles, i, target)}, count);
     const auto position = make_vec<3>([&](int axis) {
       return axis < particles.dimensions ? particles.word(position_attribute(axis), i) : 0;
     });
+    if (target.weighted || particles.has_weights()) {
+      const ChargeTarget own{target.charge, charge_of(particles, i, target)};
+      return particles.precision == Precision::float32 ? by_weight<float>(position, own, count)
+                                                       : by_weight<double>(position, own, count);
+    }
     particles.precision == Precision::float32 ? by_shape<float>(position, target, count)
                                               : by_shape<double>(position, target, count);
   }
 
  private:
+  TONKS_HOST_DEVICE static u64 charge_of(const ParticleView& particles, i64 i, const ChargeTarget& target) {
+    return particles.has_weights() ? static_cast<i64>(particles.real(Attribute::weight)[i]) : target.unit;
+  }
+
+  template <class Real>
+  struct AxisWeights {
+    int first = 0;
+    Vec<Real, 4> weights;
+  };
+
+  template <class Real, int Order>
+  [[nodiscard]] TONKS_HOST_DEVICE AxisWeights<Real> weigh(int axis, u64 position) const {
+    using V = Variant<Real, 1, Order>;
+    const CellPosition<V> at = locate<V>({{static_cast<Fraction<Real>>(position)}},
+                                         {shapes.grid.cells[axis], 1, 1}, {mesh.points[axis], 1, 1});
+    return {at.cell[0] - V::kReach, pad<4>(Weights<V>(at.fraction).along[0])};
+  }
+
+  /// Gives the integers of `scatter_weight`.
+  template <class Real>
+  TONKS_OUT_OF_LINE void by_weight(Vec3<u64> position, ChargeTarget target, i64 count) const {
+    const int dimensions = shapes.grid.dimensions;
+    std::array<AxisWeights<Real>, 3> along;
+    TONKS_NO_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      along[axis] = axis >= dimensions ? AxisWeights<Real>{0, {{1, 0, 0, 0}}}
+                    : shape == 1       ? weigh<Real, 1>(axis, position[axis])
+                    : shape == 2       ? weigh<Real, 2>(axis, position[axis])
+                                       : weigh<Real, 3>(axis, position[axis]);
+    }
+    const auto offset = [&](int axis, int j) {
+      return mesh.stride(axis) * wrap(along[axis].first + j, mesh.points[axis]);
+    };
+    const auto total = static_cast<Real>(static_cast<i64>(target.unit));
+    for (int k = 0; k <= (dimensions > 2 ? shape : 0); ++k) {
+      for (int j = 0; j <= (dimensions > 1 ? shape : 0); ++j) {
+        const Real row = total * along[2].weights[k] * along[1].weights[j];
+        u64* charge = target.charge + offset(2, k) + offset(1, j);
+        TONKS_NO_UNROLL
+        for (int i = 0; i <= shape; ++i)
+          atomic_add(charge[offset(0, i)], static_cast<u64>(count) * to_charge(row * along[0].weights[i]));
+      }
+    }
+  }
+
   /// The parts of a charge on the nodes along one axis.
   template <class Real>
   struct AxisParts {

@@ -10,7 +10,8 @@
 //   v⁺ = v⁻ + 2·(v⁻ + v⁻ × t) × t/(1 + t²), with t = q·B(n)·dt/(2·m·γ),
 //   v(n + ½) = v⁺ + (q·dt/2m)·E(n).
 // In a relativistic run, the stored velocity is u = γ·v, and the γ in t is computed from u⁻. Otherwise γ = 1.
-// For a sub-cycled species, dt is the interval between two pushes.
+// For a sub-cycled species, dt is the interval between two pushes. On a round grid, RadialDrift moves the
+// particle, and v(n + ½) is stored in the directions r and θ of x(n + 1).
 #pragma once
 
 #include <limits>
@@ -18,6 +19,7 @@
 #include "core/physics/boris.hpp"
 #include "core/physics/field_table.hpp"
 #include "core/physics/leapfrog.hpp"
+#include "core/physics/radial_drift.hpp"
 #include "core/physics/relativity.hpp"
 #include "core/physics/shape.hpp"
 #include "kernels/backend/atomic.hpp"
@@ -44,7 +46,7 @@ struct Dynamics {
   const void* field = nullptr;               ///< E(n); the components of a node are adjacent
   bool staggered = false;  ///< whether E is on the edges (energy-conserving scheme) and not on the nodes
   u64* charge = nullptr;   ///< the fixed-point charge of the species on each node
-  u64 unit = 0;            ///< the fixed-point charge of one particle
+  u64 unit = 0;            ///< the fixed-point charge of a particle of Species::weight
   Push push = Push::plain;
   FieldTable electric;  ///< q·E·dt/2m of the external E
   FieldTable magnetic;  ///< q·B·dt/2m
@@ -53,6 +55,10 @@ struct Dynamics {
   std::array<double, 3> counts_per_velocity{};
   /// The set of surfaces whose sources have emitted this species so far. See SurfaceLayer.
   int emitters = 0;
+  Geometry geometry = Geometry::cartesian;
+  double inner_radius = 0;  ///< divided by the distance that a unit of velocity covers in one push
+
+  [[nodiscard]] TONKS_HOST_DEVICE bool is_round() const { return geometry != Geometry::cartesian; }
 
   /// The number of velocity components that a push can change. Those along the axes of the grid always count.
   [[nodiscard]] int changed_components() const {
@@ -63,6 +69,15 @@ struct Dynamics {
   }
   /// Whether the push is the plain leapfrog push, with E on the nodes.
   [[nodiscard]] bool is_plain() const { return push == Push::plain && !staggered; }
+};
+
+/// The result of a drift on a round grid.
+template <class V>
+struct RoundStep {
+  Vec3<typename V::Real> rate;      ///< the changes of r and z in one push, as velocities
+  Vec3<typename V::Real> velocity;  ///< in the directions of the new position
+  typename V::Real reach;           ///< the path stays within this radial distance of its end
+  bool dips;                        ///< whether the path may come closer to the axis than the inner wall
 };
 
 /// The fields at a particle. The plain push reads only `field`, the E of the field solver.
@@ -95,6 +110,9 @@ struct TypedDynamics {
   Vec3<Word> walled;  ///< the top bit is set for an axis with walls
   Vec3<Real>
       longest_step;  ///< just below half the box along an axis with walls, in counts; otherwise infinite
+  Real spherical;    ///< see RadialDrift
+  Real inner_radius;
+  Real radius_per_count;
 
   explicit TypedDynamics(const Dynamics& dynamics)
       : cells(dynamics.cells),
@@ -114,7 +132,10 @@ struct TypedDynamics {
         longest_step(make_vec<3>([&](int axis) {
           return walled[axis] != 0 ? std::nextafter(kCountsPerBox<Real> / 2, Real{0})
                                    : std::numeric_limits<Real>::infinity();
-        })) {}
+        })),
+        spherical(dynamics.geometry == Geometry::spherical ? 1 : 0),
+        inner_radius(static_cast<Real>(dynamics.inner_radius)),
+        radius_per_count(static_cast<Real>(1 / dynamics.counts_per_velocity[0])) {}
 
   [[nodiscard]] TONKS_HOST_DEVICE CellPosition<V> place(const typename V::Position& position) const {
     return locate<V>(position, cells, period);
@@ -161,6 +182,12 @@ struct TypedDynamics {
   TONKS_HOST_DEVICE void deposit(const CellPosition<V>& place, u64 sign = 1) const {
     const auto add = [&](int node, Word charge_part) { atomic_add(charge[node], sign * charge_part); };
     scatter_charge<V>(unit, Weights<V>(place.fraction), GridOffsets<V>{place.cell, period}, add, 0);
+  }
+
+  /// `deposit` for a particle with its own weight.
+  TONKS_HOST_DEVICE void deposit_weight(const CellPosition<V>& place, Real weight) const {
+    const auto add = [&](int node, u64 charge_part) { atomic_add(charge[node], charge_part); };
+    scatter_weight<V>(weight, Weights<V>(place.fraction), GridOffsets<V>{place.cell, period}, add, 0);
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE Forces<V> forces(Push push, const typename V::Position& position,
@@ -233,6 +260,40 @@ struct TypedDynamics {
     return position;
   }
 
+  /// The drift from x(n) with v(n + ½) on a round grid.
+  [[nodiscard]] TONKS_HOST_DEVICE RoundStep<V> round_step(Push push, const typename V::Position& position,
+                                                          const Vec3<Real>& velocity) const {
+    const Vec3<Real> path = rate(push, velocity);
+    const Real height = static_cast<Real>(position[0]) * radius_per_count;
+    const RadialDrift<Real> flight(height + inner_radius, path, spherical);
+    return {{{flight.shift, path[1], 0}},
+            flight.rotated(velocity),
+            std::max(std::abs(flight.shift), flight.bend),
+            height + path[0] < 0};
+  }
+
+  /// Moves a particle that has v(n + ½) from x(n) to x(n + 1). Returns false, and changes nothing, if the
+  /// particle is a boundary candidate.
+  TONKS_HOST_DEVICE bool try_drift(Push push, bool round, typename V::Position& position,
+                                   Vec3<Real>& velocity) const {
+    if constexpr (kDimensions < 3) {
+      if (round) {
+        const RoundStep<V> step = round_step(push, position, velocity);
+        const typename V::Position to = drifted(position, step.rate);
+        if (step.dips || passes_wall(position, to, step.rate) ||
+            nears_object(to, {{step.reach, step.rate[1], 0}}))
+          return false;
+        position = to;
+        velocity = step.velocity;
+        return true;
+      }
+    }
+    const typename V::Position to = drifted(position, rate(push, velocity));
+    if (passes_wall(position, to, velocity) || nears_object(to, velocity)) return false;
+    position = to;
+    return true;
+  }
+
   /// 2·(kinetic energy)/m. This is v², or 2·(γ − 1)·c² in a relativistic run.
   [[nodiscard]] TONKS_HOST_DEVICE Real square(Push push, const Vec3<Real>& velocity) const {
     return push == Push::relativistic ? energy_square(velocity, inverse_c_squared) : dot(velocity, velocity);
@@ -266,12 +327,16 @@ struct Columns {
   using Real = typename V::Real;
   Vec<typename V::Word*, V::kDimensions> positions;
   Vec3<Real*> velocities;
+  const Real* weights;  ///< null if all particles have the same weight
 
   explicit Columns(const ParticleView& view)
       : positions(make_vec<V::kDimensions>(
             [&](int axis) { return static_cast<typename V::Word*>(view.column(position_attribute(axis))); })),
-        velocities(make_vec<3>(
-            [&](int axis) { return static_cast<Real*>(view.column(velocity_attribute(axis))); })) {}
+        velocities(
+            make_vec<3>([&](int axis) { return static_cast<Real*>(view.column(velocity_attribute(axis))); })),
+        weights(static_cast<const Real*>(view.column(Attribute::weight))) {}
+
+  [[nodiscard]] TONKS_HOST_DEVICE Real weight(i64 i) const { return weights != nullptr ? weights[i] : 1; }
 
   [[nodiscard]] TONKS_HOST_DEVICE typename V::Position position(i64 i) const {
     return make_vec<V::kDimensions>([&](int axis) { return positions[axis][i]; });

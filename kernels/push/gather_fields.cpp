@@ -77,7 +77,8 @@ GatherFields::GatherFields(Device& device, const Problem& problem, const Species
       electric_(device, problem, species, problem.fields.electric,
                 charge_to_mass_per_half_push(problem, species) / scales_of(problem).velocity),
       magnetic_(device, problem, species, problem.fields.magnetic,
-                charge_to_mass_per_half_push(problem, species)) {}
+                // The stored components of a round grid are left-handed, which reverses v × B.
+                (problem.grid.is_round() ? -1 : 1) * charge_to_mass_per_half_push(problem, species)) {}
 
 i64 GatherFields::bytes(const Problem& problem, const Species& species) {
   if (!species.mobile) return 0;

@@ -1,5 +1,6 @@
 // The sums over the particles at each node, from which the moments are computed: ΣS, ΣS·v and ΣS·v², for each
-// component of v(n). S is the shape function.
+// component of v(n). S is the shape function, times the stored weight if the particles have their own
+// weights.
 //
 // Each term is rounded to an integer number of units, and the integers are added exactly. So a sum does not
 // depend on the order of the particles, or on the threads or ranks. The units are fixed for a run.
@@ -52,10 +53,11 @@ struct MomentSums {
   WideSum* sums = nullptr;  ///< on the distinct nodes, one sum after another
 
   /// The value of a particle for sum k, in units of this sum.
-  [[nodiscard]] TONKS_HOST_DEVICE double value(int k, const Vec3<double>& v) const {
+  [[nodiscard]] TONKS_HOST_DEVICE double value(int k, const Vec3<double>& v, double weight) const {
     const int kind = kinds[k];
     const double component = kind % 3 == 1 ? v[0] : kind % 3 == 2 ? v[1] : v[2];
-    return kind == 0 ? factors[k] : kind < 4 ? factors[k] * component : factors[k] * component * component;
+    const double factor = factors[k] * weight;
+    return kind == 0 ? factor : kind < 4 ? factor * component : factor * component * component;
   }
 
   /// Rounds a term that is below kSmallTerm.
@@ -83,7 +85,8 @@ struct MomentSums {
   /// Adds the sums from `first` to `end` − 1 of one particle, with atomics. The tuned movers add most
   /// particles in their windows instead.
   template <class V>
-  TONKS_OUT_OF_LINE void add_particle(CellPosition<V> place, Vec3<double> v, int first, int end) const {
+  TONKS_OUT_OF_LINE void add_particle(CellPosition<V> place, Vec3<double> v, double weight, int first,
+                                      int end) const {
     const Weights<V> weights(place.fraction);
     const GridOffsets<V> offsets{place.cell, mesh.points};
     TONKS_NO_UNROLL
@@ -91,7 +94,8 @@ struct MomentSums {
       int point = 0;
       for (int axis = 0, rest = corner; axis < V::kDimensions; ++axis, rest /= V::kWidth)
         point += offsets(axis, rest % V::kWidth);
-      for (int k = first; k < end; ++k) add_term(k, point, corner_weight<V>(weights, corner) * value(k, v));
+      for (int k = first; k < end; ++k)
+        add_term(k, point, corner_weight<V>(weights, corner) * value(k, v, weight));
     }
   }
 

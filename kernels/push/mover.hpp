@@ -38,6 +38,10 @@ class Mover {
   virtual void run(const PushTask& task) = 0;
 };
 
+/// The GPU kernels for weights with a higher-order shape in 3D would take long to compile, for a rare case.
+/// The reference mover takes their place.
+constexpr bool has_general_gpu_mover(int dimensions, int shape) { return dimensions < 3 || shape == 1; }
+
 /// Returns the tuned mover of the device, or the reference mover if the Tuning of the device requests it.
 std::unique_ptr<Mover> make_mover(Device& device, const KernelVariant& variant);
 

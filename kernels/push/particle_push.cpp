@@ -117,10 +117,12 @@ void ParticlePush::read_history(std::span<HistoryRow> rows) {
     const Population& population = populations_[k % populations_.size()];
     const Species& species = population.species;
     const auto total = [&](int sum) { return all[k].sums[sum].value(population.sum_range.of(sum)); };
-    const double momentum_unit = species.mass * species.weight * velocity_unit;
+    const double momentum_unit =
+        std::ldexp(species.mass * species.weight * velocity_unit, -species.weight_bits);
     HistoryRow::OfSpecies& own = rows[k / populations_.size()].species[k % populations_.size()];
     own.runaway = all[k].faults != 0;
     own.count = static_cast<i64>(all[k].count);
+    own.number = species.weight * static_cast<double>(own.count);
     own.kinetic_energy = 0.5 * momentum_unit * velocity_unit * total(3);
     own.momentum = {momentum_unit * total(0), momentum_unit * total(1), momentum_unit * total(2)};
     if (own.runaway) own.momentum.fill(own.kinetic_energy = std::nan(""));

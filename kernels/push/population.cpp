@@ -10,6 +10,7 @@
 #include "core/problem/estimates.hpp"
 #include "core/problem/scales.hpp"
 #include "kernels/backend/serialize.hpp"
+#include "kernels/parallel/reduction.hpp"
 #include "kernels/particles/serialize.hpp"
 #include "kernels/push/deposit.hpp"
 
@@ -21,6 +22,7 @@ namespace {
 /// node can hold all particles. For a species that gains particles, one node must hold at least 2³²
 /// particles.
 u64 unit_of(const Problem& problem, const Species& species) {
+  if (species.weighted) return u64{1} << species.weight_bits;
   if (problem.numerics.precision == Precision::float32) return u64{1} << 22;
   return u64{1} << std::min<int>(51, 63 - std::bit_width(static_cast<u64>(
                                               std::max(species.gains ? kMaxParticles : 0, species.count))));
@@ -32,7 +34,8 @@ bool can_fail_as_unstable(const Problem& problem, const Species& species) {
 }
 
 bool is_open(const Problem& problem, const Species& species) {
-  return species.gains || species.loses || (species.mobile && !problem.surfaces.empty());
+  return species.gains || species.loses || species.is_resampled() ||
+         (species.mobile && !problem.surfaces.empty());
 }
 
 TileShape tile_shape_of(const Device& device, const Mover& mover, i64 particles) {
@@ -80,10 +83,10 @@ Dynamics dynamics_of(const Problem& problem, const Species& species, const Gathe
   const Scales scales = scales_of(problem);
   const double acceleration = species.mobile ? species.charge / species.mass * scales.field : 0;
   Dynamics dynamics{
-      .variant = variant_of(problem),
+      .variant = variant_of(problem, species),
       .cells = problem.grid.cells,
       .period = problem.mesh().points,
-      .surfaces = !problem.surfaces.empty() || species.loses,
+      .surfaces = !problem.surfaces.empty() || species.loses || species.is_resampled(),
       .cell_flags = cell_flags,
       .field = fields.field(),
       .staggered = problem.numerics.scheme == Scheme::energy_conserving,
@@ -93,7 +96,10 @@ Dynamics dynamics_of(const Problem& problem, const Species& species, const Gathe
       .electric = fields.electric(),
       .magnetic = fields.magnetic(),
       .impulse_per_field = 0.5 * acceleration * problem.push_interval(species) / scales.velocity,
-      .inverse_c_squared = problem.numerics.inverse_c_squared() * scales.velocity * scales.velocity};
+      .inverse_c_squared = problem.numerics.inverse_c_squared() * scales.velocity * scales.velocity,
+      .geometry = problem.grid.geometry,
+      .inner_radius =
+          problem.grid.is_round() ? problem.grid.lower[0] / (species.subcycle * scales.length) : 0};
   for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
     const double boxes = species.subcycle * scales.length / problem.grid.size[axis];
     dynamics.counts_per_velocity[axis] = std::ldexp(boxes, 8 * bytes_of(problem.numerics.precision));
@@ -112,7 +118,8 @@ VelocitySumRange sum_range_of(const Problem& problem, const Species& species) {
     const double factor = 1 / std::sqrt(1 - std::pow(estimates.fastest_drift / kSpeedOfLight, 2));
     speed = std::max(speed, kSpeedOfLight * std::max(factor, 16.0));
   }
-  return VelocitySumRange(std::ilogb(speed / scales_of(problem).velocity) + 11);
+  return VelocitySumRange(std::ilogb(speed / scales_of(problem).velocity) + 11,
+                          species.weighted ? kWeightBits : 0);
 }
 
 }  // namespace
@@ -125,15 +132,17 @@ void throw_product_overflow() {
   throw std::runtime_error("collisions made more particles than chance allows. Try another numerics.seed.");
 }
 
-KernelVariant variant_of(const Problem& problem) {
-  return {problem.numerics.precision, problem.grid.dimensions, problem.numerics.shape};
+KernelVariant variant_of(const Problem& problem, const Species& species) {
+  return {problem.numerics.precision, problem.grid.dimensions, problem.numerics.shape,
+          problem.grid.is_round() || species.weighted};
 }
 
 ParticleLayout layout_of(const Problem& problem, const Species& species) {
   return {.precision = problem.numerics.precision,
           .dimensions = problem.grid.dimensions,
           .ids = species.has_ids,
-          .tracks = !species.tracked.empty()};
+          .tracks = !species.tracked.empty(),
+          .weights = species.weighted};
 }
 
 Population::Population(const RunContext& context, const Species& description, const void* field,
@@ -159,7 +168,10 @@ Population::Population(const RunContext& context, const Species& description, co
       slot_counter(run.device),
       unstable(run.device, can_fail_as_unstable(run.problem, species) ? kUnstableSteps : 0),
       extremes(run.device, 1),
+      created_weight(run.device, species.weighted ? 2 : 0),
+      mean_weight(species.estimates.mean_weight),
       cached_sums(run.device, 1) {
+  created_weight.clear();
   unstable.clear();
   extremes.clear();
 }
@@ -183,7 +195,7 @@ Vec3<double> Population::cells_per_velocity() const {
 
 i64 Population::bytes(const RunContext& run, const Species& species) {
   const Problem& problem = run.problem;
-  const KernelVariant variant = variant_of(problem);
+  const KernelVariant variant = variant_of(problem, species);
   const i64 own = run.ranks.largest_partition(species.count);
   const i64 room =
       std::max(own, species.gains ? Particles::grown_capacity(own) : 0) + spare_slots(run, species);
@@ -214,7 +226,8 @@ BirthSlots Population::make_room(i64 most, bool replaces) {
   }
   unseen_slots += most;
   unseen_gain += replaces ? 0 : most;
-  return {particles.view().part(0, particles.capacity()), &slot_counter.counts()->slots};
+  return {particles.view().part(0, particles.capacity()), &slot_counter.counts()->slots,
+          as_weight_sums(created_weight.data()), dynamics.unit};
 }
 
 void Population::read_counts(bool synchronizes) {
@@ -246,7 +259,7 @@ void Population::serialize(Archive& archive, i64 step) {
   if (!agrees(0) || !agrees(2) || !std::isnormal(units[1]))
     throw std::runtime_error("the checkpoint has '" + species.name + "' in other units");
   // The range is only an estimate. The saved sums need the range with which they were taken.
-  sum_range = VelocitySumRange(std::ilogb(units[1]) / 2);
+  sum_range = VelocitySumRange(std::ilogb(units[1]) / 2, species.weighted ? kWeightBits : 0);
   i64 count = run.ranks.total(particles.count());
   archive.serialize(group + "count", count);
   if (count < 0) throw std::runtime_error("the checkpoint's count of '" + species.name + "' is negative");
@@ -259,6 +272,10 @@ void Population::serialize(Archive& archive, i64 step) {
   archive.serialize(group + "created", created);
   archive.serialize(group + "injected", injected, false);
   archive.serialize(group + "lost", lost);
+  if (species.weighted) {
+    serialize_sum(archive, group + "created_weight", run, created_weight, true);
+    archive.serialize(group + "mean_weight", mean_weight);
+  }
   i64 emitters = dynamics.emitters;
   archive.serialize(group + "emitters", emitters, false);
   dynamics.emitters = static_cast<int>(emitters);

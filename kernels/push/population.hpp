@@ -6,6 +6,7 @@
 #include "kernels/parallel/run_context.hpp"
 #include "kernels/particles/slot_counter.hpp"
 #include "kernels/particles/sort.hpp"
+#include "kernels/particles/weight_sum.hpp"
 #include "kernels/push/depositor.hpp"
 #include "kernels/push/gather_fields.hpp"
 #include "kernels/push/mover.hpp"
@@ -13,7 +14,7 @@
 
 namespace tonks {
 
-KernelVariant variant_of(const Problem& problem);
+KernelVariant variant_of(const Problem& problem, const Species& species);
 ParticleLayout layout_of(const Problem& problem, const Species& species);
 
 /// The number of steps for which Population::unstable has room.
@@ -24,8 +25,10 @@ bool defers_counts(const RunContext& run);
 
 /// Where a kernel creates the particles of a species.
 struct BirthSlots {
-  ParticleView particles;  ///< its count is the capacity
-  u64* next;               ///< DeviceCounts::slots
+  ParticleView particles;        ///< its count is the capacity
+  u64* next;                     ///< DeviceCounts::slots
+  WeightSum* created = nullptr;  ///< Population::created_weight
+  u64 reference_weight = 0;      ///< the stored value of Species::weight
 
   /// Takes a slot. Returns −1 if there is none, which ends the run when the host next synchronizes.
   [[nodiscard]] TONKS_HOST_DEVICE i64 take() const {
@@ -68,12 +71,18 @@ struct Population {
   [[nodiscard]] ParticleView bounded_view() const { return particles.view().part(0, most_slots()); }
 
   [[nodiscard]] Depositor depositor() const { return {dynamics, shapes}; }
-  [[nodiscard]] ChargeTarget charge_target() const { return {dynamics.charge, dynamics.unit}; }
+  [[nodiscard]] ChargeTarget charge_target() const {
+    return {dynamics.charge, dynamics.unit, species.weighted};
+  }
+  /// The real particles in a sum of stored weights.
+  [[nodiscard]] double real_particles(const WeightSum& sum) const {
+    return species.weight * (sum.value() / static_cast<double>(dynamics.unit));
+  }
 
   /// Saves or restores the state before `step`.
   void serialize(Archive& archive, i64 step);
 
-  /// The macro-particles that were loaded or created, and that no collision has removed.
+  /// The macro-particles that were loaded or created, and that no collision or merger has removed.
   [[nodiscard]] i64 entered() const { return species.count + created - lost; }
   /// The cells that a unit of velocity crosses in one push. It is 0 along an unused axis.
   [[nodiscard]] Vec3<double> cells_per_velocity() const;
@@ -100,7 +109,7 @@ struct Population {
 
   i64 created = 0;   ///< the macro-particles created since t = 0
   i64 injected = 0;  ///< those that sources of a known rate have created; always up to date
-  i64 lost = 0;      ///< the macro-particles that collisions have removed
+  i64 lost = 0;      ///< the macro-particles that collisions and mergers have removed
   i64 pushes = 0;
   i64 entered_pushes = 0;  ///< the sum of `entered` over all pushes
   SlotCounter slot_counter;
@@ -111,6 +120,11 @@ struct Population {
   /// test.
   Buffer<u64> unstable;
   Buffer<SpeedExtremes> extremes;  ///< of this rank's particles that surfaces have absorbed or re-emitted
+
+  /// These are for a species with its own weights. The stage Resampling updates `mean_weight`.
+  Buffer<u64> created_weight;  ///< this rank's part of a WeightSum; splitting does not count
+  double mean_weight = 1;      ///< relative to Species::weight
+  i64 resamplings = 0;
 
   /// The last sums that were taken without a push. They are valid until the particles change.
   Buffer<VelocitySums> cached_sums;

@@ -26,22 +26,26 @@ struct ReferencePush {
         dynamics.forces(push, from, dynamics.gather(task.dynamics.staggered, dynamics.place(from)));
     const auto centred = dynamics.half_step(push, velocity, forces);  // v(n)
     if (task.velocity_sums != nullptr)
-      add_particle(*task.velocity_sums, centred, dynamics.square(push, centred), task.sum_range);
+      add_particle(*task.velocity_sums, centred, dynamics.square(push, centred), particles.weight(i),
+                   task.sum_range);
     if (task.moments.count > 0)
-      task.moments.add_particle(dynamics.place(from), widened(dynamics.rate(push, centred)), 0,
-                                task.moments.count);
+      task.moments.add_particle(dynamics.place(from), widened(dynamics.rate(push, centred)),
+                                particles.weight(i), 0, task.moments.count);
     if (!task.advance) return;
 
     // Push to v(n + ½) and x(n + 1).
     auto to = from;
-    dynamics.advance(push, to, velocity, forces);
-    if (dynamics.passes_wall(from, to, velocity) || dynamics.nears_object(to, velocity)) {
-      task.boundary_candidates[atomic_add(*task.boundary_candidate_count, 1)] = static_cast<u32>(i);
-      return particles.store(i, from, velocity);
-    }
+    dynamics.accelerate(push, velocity, forces);
+    const bool is_clear = dynamics.try_drift(push, task.dynamics.is_round(), to, velocity);
     particles.store(i, to, velocity);
+    if (!is_clear) {
+      task.boundary_candidates[atomic_add(*task.boundary_candidate_count, 1)] = static_cast<u32>(i);
+      return;
+    }
 
     // Deposit ρ(n + 1).
+    if (particles.weights != nullptr)
+      return dynamics.deposit_weight(dynamics.place(to), particles.weights[i]);
     dynamics.deposit(dynamics.place(to));
   }
 };

@@ -43,7 +43,8 @@ void half_step(const Population& population, const ParticleView& from, i64 first
 i64 Synchronizer::count(const RunContext& run) {
   i64 most = 0;
   for (const Species& species : run.problem.species)
-    most = std::max({most, run.ranks.largest_partition(species.count), species.gains ? i64{1} << 18 : 0});
+    most = std::max({most, run.ranks.largest_partition(species.count),
+                     species.gains || species.is_resampled() ? i64{1} << 18 : 0});
   return std::min(most, std::clamp(most / 32, i64{1} << 16, i64{1} << 22));
 }
 
@@ -69,7 +70,11 @@ void Synchronizer::visit(const Population& population,
   for (i64 first = 0; first < population.particles.count(); first += copies_.count()) {
     view.count = std::min(copies_.count(), population.particles.count() - first);
     half_step(population, population.particles.view(), first, view, false);
-    use(view);
+    const ParticleView originals = population.particles.view().part(first, view.count);
+    ParticleView whole = view;
+    for (const Attribute shared : {Attribute::weight, Attribute::weight_rest})
+      whole.columns[static_cast<int>(shared)] = originals.column(shared);
+    use(whole);
   }
 }
 

@@ -13,7 +13,8 @@
 namespace tonks {
 
 /// Σvx, Σvy, Σvz and Σv², in this order, of v(n) in the units of Scales. In a relativistic run, the sums are
-/// Σγv and Σ2(γ − 1)c².
+/// Σγv and Σ2(γ − 1)c². If the particles have their own weights, each term is multiplied by the stored
+/// weight.
 inline constexpr int kVelocitySums = 4;
 
 struct VelocitySums {
@@ -36,9 +37,10 @@ struct VelocitySumRange {
   double largest_square = 0;
 
   VelocitySumRange() = default;
-  /// For speeds below 2^exponent.
-  explicit VelocitySumRange(int exponent)
-      : ranges{SumRange(exponent), SumRange(2 * exponent)}, largest_square(std::ldexp(1, 2 * exponent)) {}
+  /// For speeds below 2^exponent, and weights below 2^weight_bits.
+  VelocitySumRange(int exponent, int weight_bits)
+      : ranges{SumRange(exponent + weight_bits), SumRange(2 * exponent + weight_bits)},
+        largest_square(std::ldexp(1, 2 * exponent)) {}
 
   [[nodiscard]] TONKS_HOST_DEVICE const SumRange& of(int sum) const { return ranges[sum / 3]; }
 };
@@ -53,20 +55,21 @@ struct PartialVelocitySums {
   int faults = 0;
 
   /// The caller must increase `count`.
-  TONKS_HOST_DEVICE void add(const Vec3<Real>& velocity, Real square, const VelocitySumRange& range) {
+  TONKS_HOST_DEVICE void add(const Vec3<Real>& velocity, Real square, const VelocitySumRange& range,
+                             double weight = 1) {
     TONKS_UNROLL
     for (int sum = 0; sum < kVelocitySums; ++sum)
-      sums[sum].add(sum < 3 ? velocity[sum] : square, range.of(sum));
+      sums[sum].add(weight * (sum < 3 ? velocity[sum] : square), range.of(sum));
     faults |= dot(velocity, velocity) < static_cast<Real>(range.largest_square) ? 0 : 1;
   }
 };
 
 /// Adds one particle, with atomics. The tuned movers add whole PartialVelocitySums instead.
 template <class Real>
-TONKS_OUT_OF_LINE void add_particle(VelocitySums& total, Vec3<Real> velocity, Real square,
+TONKS_OUT_OF_LINE void add_particle(VelocitySums& total, Vec3<Real> velocity, Real square, Real weight,
                                     VelocitySumRange range) {
   PartialVelocitySums<Real> one;
-  one.add(velocity, square, range);
+  one.add(velocity, square, range, weight);
   for (int sum = 0; sum < kVelocitySums; ++sum) {
     for (int k = 0; k < 2 * one.kLimbs; ++k) atomic_add(total.sums[sum].digits[k], one.sums[sum].digit(k));
   }

@@ -14,10 +14,7 @@ struct DecideBalance {
 
   TONKS_HOST_DEVICE void operator()(i64 /*once*/) const {
     double absorbed = 0;
-    for (i64 k = 0; k < term_count; ++k) {
-      const SurfaceTally& tally = *terms[k].tally;
-      absorbed += terms[k].charge * static_cast<double>(static_cast<i64>(tally.absorbed - tally.emitted));
-    }
+    for (i64 k = 0; k < term_count; ++k) absorbed += terms[k].charge * terms[k].absorbed(terms[k].surface);
     const i64 before = state->before + state->count;
     const auto rounded = static_cast<i64>(std::floor(std::clamp(absorbed, -1e18, 1e18) + 0.5));
     const i64 due = std::max<i64>(rounded - (is_in_tallies ? 0 : before), 0);
@@ -39,7 +36,7 @@ ChargeBalance::ChargeBalance(const RunContext& run, const Source& source,
   for (int i = 0; i < std::ssize(all); ++i) {
     for (const int surface : source.balances)
       terms.push_back(
-          {boundaries.tallies(i) + surface, all[i].charge / own.charge * (all[i].weight / own.weight)});
+          {boundaries.net_absorption(i), surface, all[i].charge / own.charge * (all[i].weight / own.weight)});
   }
   terms_ = Buffer<Term>(run.device, terms);
   state_.clear();

@@ -29,7 +29,8 @@ class ChargeBalance {
 
   /// The net absorption of one species at one surface, and its charge in units of q.
   struct Term {
-    const SurfaceTally* tally;
+    NetAbsorption absorbed;
+    int surface;
     double charge;
   };
 

@@ -18,20 +18,27 @@ struct Birthplace {
   int surface;
   int side;             ///< −1 unless the source is on a wall
   const Facet* facets;  ///< null unless the source is on an object
+  bool radial_weights;
 
   TONKS_HOST_DEVICE Hit operator()(const std::array<u64, 6>& words) const {
     const Grid& grid = shapes.grid;
-    const std::array<double, 3> fraction =
-        map({to_uniform(words[0]), to_uniform(words[1]), to_uniform(words[2])});
+    std::array<double, 3> fraction = map({to_uniform(words[0]), to_uniform(words[1]), to_uniform(words[2])});
     Hit hit{surface};
     if (facets != nullptr) {
-      hit.point =
-          facets[std::min(static_cast<int>(fraction[0] * map.lattice.points[0]), map.lattice.points[0] - 1)]
-              .middle;
+      const Facet facet =
+          facets[std::min(static_cast<int>(fraction[0] * map.lattice.points[0]), map.lattice.points[0] - 1)];
+      hit.point = facet.middle;
       for_axes(grid.dimensions, [&](int axis) { hit.point[axis] += to_uniform(words[3 + axis]) - 0.5; });
+      if (grid.is_round()) {
+        const auto [low, high] = facet.radial_range(grid);
+        const double uniform = to_uniform(words[3]);
+        hit.point[0] =
+            radial_weights ? low + (high - low) * uniform : Metric(grid).by_volume(low, high, uniform);
+      }
       project_to_surface(hit);
       return hit;
     }
+    if (grid.is_round() && !radial_weights) fraction[0] = map.even_in_volume(grid, fraction[0]);
     for_axes(grid.dimensions, [&](int axis) {
       const bool across = side >= 0 && axis == side / 2;
       hit.point[axis] = (across ? side % 2 : fraction[axis]) * grid.cells[axis];
@@ -72,6 +79,7 @@ struct Draw {
   i64 tracks;
   double start;
   double duration;
+  double weight_per_jacobian;  ///< 0 unless the weights grow with r
 
   [[nodiscard]] TONKS_HOST_DEVICE int track_of(i64 number) const {
     i64 low = 0;
@@ -102,7 +110,11 @@ struct Draw {
     const Vec3<double> u = in_volume ? lorentz_boost(make_vec<3>(thermal), mean, inverse_c_squared)
                                      : emitted_velocity(from.normal, spread,
                                                         lorentz_boost({}, mean, inverse_c_squared), uniform);
-    drawn[own] = {from, u, in_volume ? 0 : 1 - passed, words[4], track_of(numbered + k)};
+    const u64 weight =
+        weight_per_jacobian > 0
+            ? stored_weight(weight_per_jacobian * Metric(birthplace.shapes.grid).jacobian(from.point[0]))
+            : 0;
+    drawn[own] = {from, u, in_volume ? 0 : 1 - passed, words[4], track_of(numbered + k), weight};
   }
 };
 
@@ -118,7 +130,8 @@ struct Inject {
     if (first + k >= planned.resolved().partition().count) return;
     const Newborn own = drawn[k];
     const i64 slot = BirthSlots{boundary_push.particles, next_slot}.take();
-    if (slot >= 0 && boundary_push.start_particle(slot, own.id, own.track, own.from, own.u, own.left))
+    if (slot >= 0 &&
+        boundary_push.start_particle(slot, own.id, own.track, own.from, own.u, own.left, own.weight))
       depositor(boundary_push.particles, slot, {boundary_push.dynamics.charge, boundary_push.dynamics.unit});
   }
 };
@@ -223,11 +236,10 @@ void Injector::draw(const Births& births, int product, i64 numbered, i64 first, 
   const i64 count = std::min(run_.ranks.partition(births.count, births.before).count - first, kBatch);
   if (count > drawn.size()) drawn = Buffer<Newborn>(run_.device, std::min(2 * count, kBatch));
   const double velocity_unit = scales_of(problem).velocity;
-  const Birthplace birthplace{shapes_,
-                              {map_.lattice(), {tables_[0].data(), tables_[1].data(), tables_[2].data()}},
-                              source_.surface,
-                              source_.surface >= 0 ? problem.surfaces[source_.surface].side : -1,
-                              facets_.data()};
+  const Birthplace birthplace{
+      shapes_,         {map_.lattice(), {tables_[0].data(), tables_[1].data(), tables_[2].data()}},
+      source_.surface, source_.surface >= 0 ? problem.surfaces[source_.surface].side : -1,
+      facets_.data(),  has_radial_weights(problem, source_)};
   // A step without particles has the same launches as the others, so it needs no graph of its own.
   for_each(run_.device, std::max<i64>(count, 1),
            Draw{injection_of(births),
@@ -245,7 +257,10 @@ void Injector::draw(const Births& births, int product, i64 numbered, i64 first, 
                 own.tracked.data(),
                 own.tracked.size(),
                 births.start,
-                problem.time_at(steps_)});
+                problem.time_at(steps_),
+                birthplace.radial_weights
+                    ? std::ldexp(1, species.weight_bits) / Metric(problem.grid).mean_jacobian()
+                    : 0});
 }
 
 void Injector::inject(std::vector<Population>& populations, const ParticleBoundaries& boundaries, i64 step,

@@ -17,6 +17,7 @@ struct Newborn {
   double left;  ///< the fraction of the push that remains
   u64 id;
   int track;
+  u64 weight;  ///< 0 for Species::weight
 };
 
 /// The particles of one injection, on all ranks.

@@ -20,6 +20,8 @@ CASES = {
     "1d": ["landau", "species.electrons.per_cell=64", *ALL],
     "2d": ["thermal2d", "constants.cells=24", "grid.lower=['L / 9', 0]", ROD, *ALL],
     "3d": ["thermal3d", "constants.cells=12", ROD, *ALL],
+    "rz": ["round_plasma", "constants.cells=24", "output.fields={}", *ALL[:-1], ALL[-1].replace("x'", "r'"),
+           "object.ball={inside='r^2 + (z - 6 * debye)^2 < 9 * debye^2', potential=3}"],
 }
 
 

@@ -43,6 +43,37 @@ def test_the_files_hold_what_vtks_do(run, dimensions):
         assert energy == pytest.approx(Run(folder).history["electrons_kinetic_energy"][-1], rel=0.4, abs=0)
 
 
+ROUND_VIEWER = """
+import sys, numpy, openpmd_viewer
+series = openpmd_viewer.OpenPMDTimeSeries(sys.argv[1], backend="h5py")
+values, info = series.get_field("E", "r", iteration=4)
+x, z, w = series.get_particle(["x", "z", "w"], "electrons", iteration=4)
+numpy.savez(sys.argv[2], E=values, r=info.r, along_z=info.z, x=x, z=z, w=w)
+"""
+
+
+def test_r_z_is_the_geometry_theta_mode_and_has_the_weights(run, tmp_path):
+    folder = run("round_plasma", "grid.cells=[6, 9]", "grid.size=[1e-3, 1e-3]", *BOTH, "output.particles={every=2}")
+    results, path = Run(folder), folder / "openpmd/openpmd_000004.h5"
+    fields, electrons = results.fields[-1], results.particles["electrons"][-1]
+    with h5py.File(path) as file:
+        step = file["data/4"]
+        assert step["meshes/E"].attrs["geometry"] == b"thetaMode"
+        assert np.array_equal(step["meshes/E/z"][0], fields["E"][..., 2])
+        assert np.array_equal(step["particles/electrons/weighting"], electrons.weight)
+    assert electrons.weight.sum() == pytest.approx(results.history["electrons_number"][-1], rel=1e-12)
+    if "TONKS_OPENPMD_TOOLS" in os.environ:
+        tools = Path(os.environ["TONKS_OPENPMD_TOOLS"])
+        verdict = subprocess.run([tools / "openPMD_check_h5", "-i", path], capture_output=True, text=True).stdout
+        assert "Result: 0 Errors" in verdict, verdict
+        subprocess.run([tools / "python", "-c", ROUND_VIEWER, path.parent, tmp_path / "seen.npz"], check=True)
+        seen = np.load(tmp_path / "seen.npz")
+        # The viewer adds the mirror image below the axis.
+        assert np.array_equal(seen["E"][7:], fields["E"][..., 0])
+        assert np.allclose(seen["along_z"], fields.coordinates["z"])
+        assert np.array_equal(seen["z"], electrons.position[:, 2]) and np.array_equal(seen["w"], electrons.weight)
+
+
 def test_alone_it_writes_no_vtk_fields(run):
     folder = run(*CASES[1], "output.formats='openpmd'", "time.steps=1")
     assert {file.name for file in folder.iterdir()} == {"deck.toml", "history.csv", "openpmd", "run.json"}

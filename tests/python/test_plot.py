@@ -28,6 +28,9 @@ def test_the_report_stands_alone_and_keeps_a_users_text_as_text(run, build):
     ("argon_discharge", ["time.steps=0"], {"histogram_eepf.png", "histogram_ions_at_ground.png"}),
     ("thermal3d", ["constants.cells=4", "output.history.probes.p=[0, 0, 0]"], {"fields.png", "probes.png"}),
     ("coaxial", [], {"fields.png"}),
+    ("round_plasma", ["time.steps=2", "output={particles.sample=300, tracks.count=3, history.probes.p=[0, 0]}"],
+     {"fields.png", "probes.png", "particles_electrons.png", "tracks_electrons.png"}),
+    ("langmuir_blodgett", ["time.steps=16", "output.fields.every=2"], {"potential_in_time.png"}),
 ])
 def test_it_draws_whatever_a_run_has(run, deck, overrides, expected):
     folder = run(deck, *overrides)

@@ -19,6 +19,17 @@ def test_arrays_are_indexed_by_x_y_z_and_have_their_coordinates(run):
     assert np.allclose(fields["E"][1, 2, 2], [-1, -10, -100], rtol=1e-3)
 
 
+def test_a_round_grid_is_indexed_by_r_z_and_its_vectors_by_r_theta_z(run):
+    walls = [f"boundary.{side}={{field='conductor', potential='r^2 - 2 * z^2'}}"
+             for side in ("r_high", "z_low", "z_high")]
+    results = Run(run("manufactured_round", "grid.cells=[3, 5]", "grid.lower=[0, 2]", "species={}", *walls))
+    fields = results.fields[-1]
+    r, z = np.meshgrid(fields.coordinates["r"], fields.coordinates["z"], indexing="ij")
+    assert (results.geometry, results.dimensions, z[0, 0]) == ("cylindrical", 2, 2)
+    assert np.allclose(fields["potential"], r**2 - 2 * z**2)
+    assert np.allclose(fields["E"][:-1, 1:-1], np.stack([-2 * r, 0 * r, 4 * z], axis=2)[:-1, 1:-1])
+
+
 def test_histograms_particles_and_the_history_agree(run):
     results = Run(run("two_stream", "time.steps=0", "output.particles={}", "output.tracks.count=2"))
     bins, right = results.histograms["phase_space"].at(0), results.particles["right"][0]

@@ -12,10 +12,13 @@ namespace tonks {
 class DeckGenerator {
  public:
   /// The tests use the seeds below this number.
-  static constexpr unsigned kDecks = 40;
+  static constexpr unsigned kDecks = 72;
+  /// The decks from this seed on have a round grid, or particles with their own weights.
+  static constexpr unsigned kFirstGeneral = 40;
 
   explicit DeckGenerator(unsigned seed) : random_(seed) {
     for (int axis = below(3); axis >= 0; --axis) cells.push_back(6 + below(7));
+    if (seed >= kFirstGeneral && seed % 4 > 0) make_round(seed % 4 == 3, seed / 4 % 3 == 0);
     set("numerics={{seed={}, shape={}, smoothing={}, precision='{}', scheme='{}'}}", below(99), 1 + below(3),
         below(2), one_of({"single", "double"}), one_of({"momentum_conserving", "energy_conserving"}));
     set("species.electrons.temperature=15 eV");
@@ -28,7 +31,8 @@ class DeckGenerator {
       set("output.fields.moments={}",
           seed % 3 == 1 ? "['power_density']" : "['temperature', 'current_density']");
     if (below(4) == 0) set("numerics.relativistic=true");
-    if (below(4) == 0) return;
+    if (seed >= kFirstGeneral) add_weights();
+    if (below(4) == 0 && !round_) return;
     closed = false;
     add_walls();
     if (below(2) == 0) add_object();
@@ -38,14 +42,17 @@ class DeckGenerator {
     if (emitter_ != nullptr && below(2) == 0)
       set("source.cathode={{species='{}', wall='{}', flux='0.2 * n0 * v_t', temperature='0.1 eV'}}",
           one_of({"electrons", "ions"}), emitter_);
-    if (below(2) == 0) set("fields.external_B=[0.003, '0.01 * x / L', 0]");
+    if (below(2) == 0 && !spherical_)
+      set("fields.external_B=[0.003, '0.01 * {} / L', {}]", name(0), round_ ? 0.01 : 0);
     if (below(2) == 0)
       set("source.s={{species=['electrons', 'ions'], rate='0.1 * n0 * omega_p', temperature='1 eV'}}");
     // These features follow the seed, so they leave the other choices as they are.
-    if (senses_ && seed % 5 > 0) set("boundary.x_high.potential_at='{} * L'", 0.9 + 0.002 * seed);
+    if (senses_ && seed % 5 > 0)
+      set("boundary.{}_high.potential_at='{} * L'", name(0), inner_ + 0.9 + 0.002 * (seed % kFirstGeneral));
     if (absorbing_wall_ != nullptr && seed % 4 > 0)
       set("source.neutralizer={{species='electrons', {}, balances='{}', temperature='3 eV'}}",
-          seed % 4 == 1 ? "wall='x_high', flux='n0 * v_t'" : "rate='0.3 * n0 * omega_p * x / L'",
+          seed % 4 == 1 ? fmt::format("wall='{}_high', flux='n0 * v_t'", name(0))
+                        : fmt::format("rate='0.3 * n0 * omega_p * {} / L'", name(0)),
           absorbing_wall_);
     if (below(2) == 0) return;
     set("gas.argon={{mass='39.95 amu', temperature='300 K', pressure='20 Pa'}}");
@@ -64,23 +71,57 @@ class DeckGenerator {
     overrides.push_back(fmt::format(text, std::forward<Values>(values)...));
   }
 
+  [[nodiscard]] char name(std::size_t axis) const { return (round_ ? "rz" : "xyz")[axis]; }
+
+  void make_round(bool spherical, bool hollow) {
+    round_ = true;
+    spherical_ = spherical;
+    inner_ = hollow ? 0.3 : 0;
+    cells.resize(std::min<std::size_t>(cells.size(), spherical ? 1 : 2));
+    set("grid.geometry={}", spherical ? "spherical" : "cylindrical");
+    set("grid.lower=['{} * L'{}]", inner_, cells.size() > 1 ? ", 0" : "");
+  }
+
+  /// The limits of the count act at the start, and again when particles come and go.
+  void add_weights() {
+    set("time.steps=55");
+    const char* weighting =
+        one_of({"equal", "density", round_ ? "radial" : "density", round_ ? "radial" : "equal"});
+    int count = 40;
+    for (const int along : cells) count *= along;
+    for (const char* species : {"electrons", "ions"}) {
+      set("species.{}.weighting={}", species, weighting);
+      set("species.{}.per_cell=40", species);
+      if (below(3) == 0 && round_) continue;
+      const int limit = count * (6 + below(7)) / 10;
+      set("species.{}.min_count={}", species, limit);
+      set("species.{}.max_count={}", species, limit + limit / 10);
+    }
+  }
+
   void add_walls() {
-    for (std::size_t axis = 0; axis < cells.size() && below(3) > 0; ++axis) {
+    for (std::size_t axis = 0; axis < cells.size() && (below(3) > 0 || (round_ && axis == 0)); ++axis) {
+      if (round_ && axis == 0 && inner_ == 0) {
+        set("boundary.r_high={{field='conductor', potential='20 * sin(omega_p * t)'}}");
+        grounded_ = absorbs_ = true;
+        absorbing_wall_ = emitter_ = "r_high";
+        continue;
+      }
       const std::string low =
           one_of({"potential='20 * sin(omega_p * t)'", "particles='thermal'", "particles='reflect'"});
-      set("boundary.{}_low={{field='conductor', {}}}", "xyz"[axis], low);
+      set("boundary.{}_low={{field='conductor', {}}}", name(axis), low);
       const std::string high =
           one_of({"field='symmetry'", "field='conductor'", "field='conductor', floating=true",
                   "field='conductor', potential='10 * sin(omega_p * t)', capacitance=1e-12, resistance=50"});
-      set("boundary.{}_high={{{}}}", "xyz"[axis], high);
+      set("boundary.{}_high={{{}}}", name(axis), high);
       grounded_ = true;
       if (axis == 0) {
         senses_ = high == "field='conductor'";
-        absorbing_wall_ = low.starts_with("potential") ? "x_low"
-                          : high != "field='symmetry'" ? "x_high"
+        absorbing_wall_ = low.starts_with("potential") ? (round_ ? "r_low" : "x_low")
+                          : high != "field='symmetry'" ? (round_ ? "r_high" : "x_high")
                                                        : nullptr;
       }
-      emitter_ = "x_low";
+      emitter_ = !round_ ? "x_low" : axis == 0 ? "r_low" : "z_low";
       absorbs_ = absorbs_ || high != "field='symmetry'";
     }
   }
@@ -90,7 +131,8 @@ class DeckGenerator {
     std::string square = "0";
     for (std::size_t axis = 0; axis < cells.size(); ++axis) {
       const double size = cells[axis] * (1 + 0.125 * static_cast<double>(axis));
-      square += fmt::format(" + ({} / debye / {} - {})^2", "xyz"[axis], size, 0.48 + 0.001 * below(40));
+      square += fmt::format(" + ({} / debye / {} - {})^2", name(axis), size,
+                            (axis == 0 ? inner_ : 0) + 0.48 + 0.001 * below(40));
     }
     const char* kind = grounded_ ? one_of({"potential=-5", "permittivity=3", "floating=true",
                                            "potential='8 * sin(omega_p * t)', capacitance=1e-12"})
@@ -105,6 +147,9 @@ class DeckGenerator {
   }
 
   std::mt19937 random_;
+  bool round_ = false;
+  bool spherical_ = false;
+  double inner_ = 0;       ///< the inner radius, in units of L
   bool grounded_ = false;  ///< whether a wall has a given potential
   bool absorbs_ = false;
   bool senses_ = false;  ///< whether x_high can have potential_at

@@ -66,7 +66,8 @@ std::vector<double> FinishedRun::numbers() const {
   for (const HistoryRow& row : rows) {
     all.push_back(row.field_energy);
     for (const auto& one : row.species)
-      all.insert(all.end(), {one.kinetic_energy, one.momentum[0], one.momentum[1], one.momentum[2]});
+      all.insert(all.end(), {one.number, one.created, one.kinetic_energy, one.momentum[0], one.momentum[1],
+                             one.momentum[2]});
     for (const auto& one : row.species) {
       for (const auto& at_surfaces : one.at_surfaces)
         all.insert(all.end(), {at_surfaces.particles, at_surfaces.energy});

@@ -11,7 +11,7 @@ from paraview import servermanager, simple
 
 INK = [0.1, 0.1, 0.1]
 COLOURS = [[0.85, 0.33, 0.1], [0.1, 0.6, 0.3], [0.5, 0.2, 0.7], [0.2, 0.2, 0.2]]
-UNITS = {"energy": "eV", "angle": "deg", "phase": "periods", "vx": "m/s", "vy": "m/s", "vz": "m/s"}
+UNITS = {"energy": "eV", "angle": "deg", "phase": "periods", **dict.fromkeys("vx vy vz vr vtheta".split(), "m/s")}
 
 
 def open_file(file: Path, name: str) -> Any:
@@ -40,10 +40,21 @@ def sizes_of(source: Any) -> list[float]:
     return [max(high - low, 0.0) for low, high in zip(bounds[::2], bounds[1::2])]
 
 
+def is_round(source: Any) -> bool:
+    return servermanager.Fetch(source).GetFieldData().GetAbstractArray("geometry") is not None
+
+
+def revolved(source: Any, name: str) -> Any:
+    """Three quarters of a turn about z. The open quarter shows the r-z plane."""
+    solid = simple.RotationalExtrusion(Input=simple.ExtractSurface(Input=source), Angle=270, Resolution=54)
+    simple.RenameSource(name, solid)
+    return solid
+
+
 def axes_of(source: Any) -> list[str]:
     names = servermanager.Fetch(source).GetFieldData().GetAbstractArray("axes")
     if names is None:
-        return [axis for axis, size in zip("xyz", sizes_of(source)) if size > 0]
+        return [axis for axis, size in zip("r_z" if is_round(source) else "xyz", sizes_of(source)) if size > 0]
     return [names.GetValue(i) for i in range(names.GetNumberOfValues())]
 
 
@@ -91,13 +102,16 @@ def image_view(source: Any, where: str, array: str, title: str, stretched: bool)
     axes = axes_of(source)
     if len(axes) == 1:
         return chart(source, where, axes[0], array, title)
-    view = space_view(axes)
+    turns = axes == ["r", "z"] and not stretched
+    view = space_view(list("xyz") if turns else axes)
+    if turns:
+        source = revolved(source, "fields, revolved")
     if len(axes) == 3:
         simple.Show(source, view).DiffuseColor = INK  # its outline
         source = simple.Slice(Input=source)
         source.SliceType.Normal = [0, 0, 1]
     shown = simple.Show(source, view)
-    shown.Representation, shown.Ambient, shown.Diffuse = "Surface", 1, 0
+    shown.Representation, shown.Ambient, shown.Diffuse = "Surface", 1 - 0.4 * turns, 0.4 * turns
     if stretched:
         shown.Scale = view.AxesGrid.DataScale = [1 / size if size > 0 else 1 for size in sizes_of(source)]
     colour(shown, view, where, array, title)
@@ -109,10 +123,14 @@ def add_matter(view: Any, fields: Any, clouds: list[Any], tracks: list[Any]) -> 
     if fields is not None and "object" in fields.PointData.keys():
         solid = simple.Clip(Input=fields, ClipType="Scalar", Scalars=["POINTS", "object"], Value=0.5, Invert=0)
         simple.RenameSource("objects", solid)
+        lift = 1e-3 * max(sizes_of(fields))  # so that the field does not hide the objects
+        position = [lift, -lift, lift] if is_round(fields) else [0, 0, lift * (sizes_of(fields)[2] == 0)]
+        if is_round(fields):
+            solid = revolved(solid, "objects, revolved")
         shown = simple.Show(solid, view)
         simple.ColorBy(shown, ("POINTS", None))
         shown.DiffuseColor = [0.7, 0.7, 0.7]
-        shown.Position = [0, 0, 1e-3 * max(sizes_of(fields)) * (sizes_of(fields)[2] == 0)]
+        shown.Position = position
     for number, source in enumerate(clouds + tracks):
         shown = simple.Show(source, view)
         simple.ColorBy(shown, ("POINTS", None))

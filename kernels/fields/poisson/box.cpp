@@ -37,6 +37,7 @@ BoxSolver::BoxSolver(Device& device, const PotentialView& view, const BoxOperato
 #ifdef TONKS_HAS_CUDA
   if (device.is_gpu()) lines_ = cuda::warp_lines(device, view, box);
 #endif
+  if (lines_ == nullptr && box.lines.is_round()) lines_ = radial_lines(device, box);
   if (lines_ == nullptr) lines_ = std::make_unique<PartitionedLines>(device, view, box);
 }
 

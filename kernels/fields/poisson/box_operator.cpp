@@ -54,6 +54,19 @@ TransformTerms dct3(int cells, bool flipped, bool backward) {
   return terms;
 }
 
+void add_radial_metric(Grid grid, LineSystem& lines) {
+  grid.bounded[1] = false;  // the transform along z accounts for the half cells at its walls
+  lines.areas = {0};
+  for (int j = 0; j <= lines.last; ++j) {
+    lines.volumes.push_back(Metric(grid).volume_fraction({j, 0, 0}));
+    lines.areas.push_back(j < lines.last ? Metric(grid).area_fraction({j, 0, 0}, 0) : 0);
+  }
+  lines.ends[0].volume = lines.volumes.front();
+  lines.ends[1].volume = lines.volumes.back();
+  // A leak on the axis would hardly act on the box.
+  std::swap(lines.ends[0].leak, lines.ends[1].leak);
+}
+
 }  // namespace
 
 AxisModes::AxisModes(const PotentialView& view, int along) : axis(along), nodes(view.nodes.points[axis]) {
@@ -97,13 +110,16 @@ std::vector<double> LineSystem::inverse_pivots(double eigenvalue) const {
   double before = 0;
   for (int j = 0; j <= last; ++j) {
     const End own = at(j);
-    pivots[j] = before =
-        own.grounded ? 0 : 1 / (own.volume * (2 + eigenvalue * spacing_square) + own.leak - before);
+    const double area = area_before(j);
+    const double diagonal = is_round() ? area + areas[j + 1] + own.volume * eigenvalue * spacing_square
+                                       : own.volume * (2 + eigenvalue * spacing_square);
+    pivots[j] = before = own.grounded ? 0 : 1 / (diagonal + own.leak - area * area * before);
   }
   return pivots;
 }
 
 int direct_axis(const Grid& grid) {
+  if (grid.is_round()) return 0;
   int direct = static_cast<int>(std::ranges::max_element(grid.cells) - grid.cells.begin());
   for (int axis = 0; axis < grid.dimensions; ++axis) direct = grid.bounded[axis] ? axis : direct;
   return direct;
@@ -121,6 +137,7 @@ BoxOperator::BoxOperator(const PotentialView& view) : eigenvalues{0} {
   if (grid.bounded[direct])
     lines.ends = {
         {{is_grounded(2 * direct), 0.5, singular ? 1.0 : 0.0}, {is_grounded(2 * direct + 1), 0.5, 0}}};
+  if (grid.is_round()) add_radial_metric(grid, lines);
 
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     if (axis == direct) continue;

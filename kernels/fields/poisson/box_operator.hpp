@@ -46,6 +46,10 @@ struct AxisModes {
 /// The equations along the direct axis. For node j of a line with the eigenvalue λ:
 ///   −φ(j − 1) + [V(j)·(2 + λ·dx²) + leak(j)]·φ(j) − φ(j + 1) = V(j)·dx²·ρ(j).
 /// V is 1 and the leak is 0, except at the two ends. An end has only one neighbour.
+///
+/// On a round grid, the direct axis is r. V is then the volume of Metric, and each difference of potentials
+/// has the area A of its face:
+///   A(j − ½)·(φ(j) − φ(j − 1)) + A(j + ½)·(φ(j) − φ(j + 1)) + [V(j)·λ·dx² + leak(j)]·φ(j) = V(j)·dx²·ρ(j).
 struct LineSystem {
   struct End {
     bool grounded = false;  ///< φ = 0
@@ -53,18 +57,25 @@ struct LineSystem {
     double leak = 0;
   };
 
-  [[nodiscard]] End at(int j) const { return j == 0 ? ends[0] : j == last ? ends[1] : End{}; }
+  [[nodiscard]] End at(int j) const {
+    return j == 0 ? ends[0] : j == last ? ends[1] : End{.volume = is_round() ? volumes[j] : 1};
+  }
+  [[nodiscard]] bool is_round() const { return !areas.empty(); }
+  /// A(j − ½), for j from 0 to `last` + 1.
+  [[nodiscard]] double area_before(int j) const { return is_round() ? areas[j] : 1; }
   /// The inverse pivots p of the Thomas algorithm, which is
-  ///   y(j) = p(j)·(V(j)·dx²·ρ(j) + y(j − 1)),   and then   φ(j) = y(j) + p(j)·φ(j + 1).
+  ///   y(j) = p(j)·(V(j)·dx²·ρ(j) + A(j − ½)·y(j − 1)),   and then   φ(j) = y(j) + p(j)·A(j + ½)·φ(j + 1).
   [[nodiscard]] std::vector<double> inverse_pivots(double eigenvalue) const;
 
   int axis = 0;
   int last = 0;  ///< the index of the last node
   double spacing_square = 1;
   std::array<End, 2> ends;
+  std::vector<double> volumes{};  ///< these two are empty on a Cartesian grid
+  std::vector<double> areas{};
 };
 
-/// The last bounded axis, or else the longest axis.
+/// The radial axis, or else the last bounded axis, or else the longest axis.
 int direct_axis(const Grid& grid);
 
 /// If no wall is a conductor, the Laplacian is singular, and the operator differs from it at the ends of the

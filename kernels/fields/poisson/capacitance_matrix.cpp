@@ -67,10 +67,16 @@ class LineResponses {
       response_[i] = pivots_[i] * lines_.at(plane).volume * lines_.spacing_square;
     // High modes decay fast, and arithmetic on subnormal numbers is slow.
     const auto kept = [](double value) { return value < 1e-100 ? 0 : value; };
-    for (i64 i = start + size_; i < std::ssize(response_); ++i)
-      response_[i] = kept(pivots_[i] * response_[i - size_]);
-    for (i64 i = std::ssize(response_) - size_ - 1; i >= 0; --i)
-      response_[i] = kept(response_[i] + pivots_[i] * response_[i + size_]);
+    for (int j = plane + 1; j <= lines_.last; ++j) {
+      const double area = lines_.area_before(j);
+      for (i64 i = j * size_; i < (j + 1) * size_; ++i)
+        response_[i] = kept(pivots_[i] * area * response_[i - size_]);
+    }
+    for (int j = lines_.last - 1; j >= 0; --j) {
+      const double area = lines_.area_before(j + 1);
+      for (i64 i = j * size_; i < (j + 1) * size_; ++i)
+        response_[i] = kept(response_[i] + pivots_[i] * area * response_[i + size_]);
+    }
   }
   [[nodiscard]] const double* on(int plane) const { return &response_[plane * size_]; }
 

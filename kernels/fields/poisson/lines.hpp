@@ -62,6 +62,9 @@ class LineSolver {
   virtual void solve(RealView from, RealView to) const = 0;
 };
 
+/// The solver for the lines of a round grid.
+std::unique_ptr<LineSolver> radial_lines(Device& device, const BoxOperator& box);
+
 /// The product of each line of a grid with a matrix in the layout of AxisModes::matrix.
 struct LineProduct {
   const void* matrix;
@@ -80,7 +83,7 @@ void multiply_lines(Device& device, const LineProduct& task);
 std::unique_ptr<LineSolver> warp_lines(Device& device, const PotentialView& view, const BoxOperator& box);
 }  // namespace cuda
 
-/// The partitioned tridiagonal solver (a Schur complement method), for the LineSystem of each line.
+/// The partitioned tridiagonal solver (a Schur complement method), for the lines of a Cartesian grid.
 ///
 /// To give a GPU enough parallel work, separator nodes divide a line of N cells into about √N segments:
 /// 1. Eliminate the inner nodes of all segments, in parallel.

@@ -63,8 +63,10 @@ class MpiTransport final : public Transport {
 #endif
   }
 
-  void sum(u64* words, int count) override {
-    check(MPI_Allreduce(MPI_IN_PLACE, words, count, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD), "summing");
+  void reduce(u64* words, int count, Reduction kind) override {
+    check(MPI_Allreduce(MPI_IN_PLACE, words, count, MPI_UINT64_T, kind == Reduction::sum ? MPI_SUM : MPI_MAX,
+                        MPI_COMM_WORLD),
+          "summing");
   }
 
   void broadcast(void* bytes, int count, int from) override {

@@ -54,6 +54,12 @@ class BatchPusher {
  private:
   static constexpr Word kUnsure = 1;  ///< in `present_`: `list_boundary_candidates` must complete the push
 
+  static constexpr Batch<Real> kOnes = [] {
+    Batch<Real> ones{};
+    ones.fill(1);
+    return ones;
+  }();
+
   static Word mask(bool all) { return all ? ~Word{0} : 0; }
 
   // Each loop uses local copies of the members. No store can alias a local copy, so the loop can vectorise.
@@ -114,6 +120,51 @@ class BatchPusher {
     return any != 0;
   }
 
+  /// `advance_among_surfaces` for a round grid.
+  template <Push Kind>
+  bool advance_round(i64 first, int count) {
+    const Columns<V> particles = particles_;
+    const TypedDynamics<V> dynamics = dynamics_;
+    const bool has_objects = dynamics.cell_flags != nullptr;
+    const auto longest = make_vec<Dimensions>([&](int axis) {
+      return Real{0.49} * kCountsPerBox<Real> *
+             (has_objects ? 2 / static_cast<Real>(dynamics.cells[axis]) : 1);
+    });
+    Word any = 0;
+    TONKS_INDEPENDENT
+    for (int i = 0; i < count; ++i) {
+      auto position = particles.position(first + i);
+      auto velocity = particles.velocity(first + i);
+      const Word empty = mask(is_dead(velocity[0]));
+      dynamics.accelerate(Kind, velocity, forces(Kind, i));
+      const RoundStep<V> round = dynamics.round_step(Kind, position, velocity);
+      Word held = mask(round.dips);
+      const auto steps = make_vec<Dimensions>([&](int axis) {
+        const Real per_velocity = dynamics.counts_per_velocity[axis];
+        const Word is_short =
+            mask(std::abs((axis == 0 ? round.reach : round.rate[axis]) * per_velocity) < longest[axis]);
+        const Word step = static_cast<Signed>(
+            std::rint(std::bit_cast<Real>(std::bit_cast<Word>(round.rate[axis] * per_velocity) & is_short)));
+        const Word from = before_[axis][i] = position[axis];
+        held |= ~is_short | ((from ^ step) & (from ^ (from + step)) & dynamics.walled[axis]);
+        return step;
+      });
+      held = (static_cast<Signed>(held) >> (8 * sizeof(Word) - 1)) | empty;
+      const Word unsure = held & ~empty & kUnsure;
+      any |= unsure;
+      present_[i] = ~held | unsure;
+      TONKS_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        unrotated_[axis][i] = velocity[axis];
+        velocity[axis] =
+            std::bit_cast<Real>(std::bit_cast<Word>(round.velocity[axis]) | (axis == 0 ? empty : 0));
+        if (axis < Dimensions) position[axis] += steps[axis] & ~held;
+      }
+      particles.store(first + i, position, velocity);
+    }
+    return any != 0;
+  }
+
   /// The first particle from `i` on that may have hit a surface, or `count` if there is none.
   [[nodiscard]] int next_in_doubt(int i, int count) const {
     if (dynamics_.cell_flags != nullptr) return i;
@@ -130,14 +181,19 @@ class BatchPusher {
     for (int i = next_in_doubt(0, count); i < count; i = next_in_doubt(i + 1, count)) {
       if (present_[i] == 0) continue;
       const bool moved = present_[i] != kUnsure;
-      const auto position = particles_.position(first + i);
-      const Vec3<Real> velocity = particles_.velocity(first + i);
-      if (moved && !dynamics_.nears_object(position, velocity)) continue;
-      const Vec3<Real> rate = dynamics_.rate(task_.dynamics.push, velocity);
-      const auto from = moved ? dynamics_.drifted(position, Real{-1} * rate) : position;
-      const auto to = dynamics_.drifted(from, rate);
-      const bool leaves = dynamics_.passes_wall(from, to, velocity) || dynamics_.nears_object(to, velocity);
-      particles_.template store<0>(first + i, leaves ? from : to, velocity);
+      auto position = particles_.position(first + i);
+      Vec3<Real> velocity = particles_.velocity(first + i);
+      const bool round = task_.dynamics.is_round();
+      // On a round grid, a particle that has moved has not leapt over a cell.
+      if (moved && !dynamics_.nears_object(position, round ? Vec3<Real>{} : velocity)) continue;
+      if (round) {
+        position = make_vec<Dimensions>([&](int axis) { return before_[axis][i]; });
+        velocity = make_vec<3>([&](int axis) { return unrotated_[axis][i]; });
+      } else if (moved) {
+        position = dynamics_.drifted(position, Real{-1} * dynamics_.rate(task_.dynamics.push, velocity));
+      }
+      const bool leaves = !dynamics_.try_drift(task_.dynamics.push, round, position, velocity);
+      particles_.store(first + i, position, velocity);
       present_[i] = mask(!leaves);
       if (leaves)
         task_.boundary_candidates[atomic_add(*task_.boundary_candidate_count, 1)] =
@@ -169,8 +225,12 @@ class BatchPusher {
     if (task_.moments.count > 0) take_centred<Kind>(first, count);
     if (!task_.advance) return;
     if (!task_.dynamics.surfaces) return advance<Kind>(first, count);
-    if (advance_among_surfaces<Kind>(first, count) || dynamics_.cell_flags != nullptr)
-      list_boundary_candidates(first, count);
+    bool has_unsure = false;
+    if constexpr (Dimensions < 3) {
+      if (task_.dynamics.is_round()) has_unsure = advance_round<Kind>(first, count);
+    }
+    if (!task_.dynamics.is_round()) has_unsure = advance_among_surfaces<Kind>(first, count);
+    if (has_unsure || dynamics_.cell_flags != nullptr) list_boundary_candidates(first, count);
   }
 
   template <Push Kind>
@@ -192,13 +252,14 @@ class BatchPusher {
     static_assert(kBatch <= kMaxTerms);
     const VelocitySumRange range = task_.sum_range;
     PartialVelocitySums<Real> partial;
+    const Real* weights = particles_.weights != nullptr ? particles_.weights + first : kOnes.data();
     for (int i = 0; i < count; ++i) {
       const Vec3<Real> stored = particles_.velocity(first + i);
       const Vec3<Real> centred = dynamics_.half_step(Kind, stored, forces(Kind, i));
       const Vec3<Real> velocity =
           make_vec<3>([&](int axis) { return is_dead(stored[0]) ? Real{0} : centred[axis]; });
       partial.count += is_dead(stored[0]) ? 0 : 1;
-      partial.add(velocity, dynamics_.square(Kind, velocity), range);
+      partial.add(velocity, dynamics_.square(Kind, velocity), range, weights[i]);
     }
     for (int sum = 0; sum < kVelocitySums; ++sum) {
       for (int k = 0; k < 2 * partial.kLimbs; ++k) total_.sums[sum].digits[k] += partial.sums[sum].digit(k);
@@ -220,6 +281,9 @@ class BatchPusher {
 
   alignas(64) BatchVectors<double> centred_;
   alignas(64) Batch<Word> present_;
+  /// x(n) and v(n + ½) before the drift on a round grid, which cannot be undone exactly.
+  alignas(64) std::array<Batch<Word>, Dimensions> before_;
+  alignas(64) BatchVectors<Real> unrotated_;
 };
 
 }  // namespace tonks::cpu

@@ -33,8 +33,9 @@ class TileMover {
         window_(task.tiling, item.tile),
         field_(reinterpret_cast<Node*>(memory +
                                        round_up(task.tiling.window.count() * kChargeBytes, sizeof(Node)))),
+        sums_(reinterpret_cast<u64*>(memory)),
         pusher_(task),
-        charge_(reinterpret_cast<u64*>(memory), task.tiling.window, dynamics_.unit),
+        charge_(sums_, task.tiling.window, dynamics_.unit),
         moments_(task.moments, task.tiling.window.count()) {}
 
   void operator()() {
@@ -42,8 +43,10 @@ class TileMover {
         [to = field_, from = dynamics_.field](int i, int node) { to[i] = Node::from(from[node]); });
     push_item();
     if (task_.moments.count > 0) return flush_moments();
-    window_.for_each_node([this, to = dynamics_.charge, alone = alone_](int i, int node) {
-      if (const u64 sum = charge_[i]; sum != 0) alone ? to[node] += sum : atomic_add(to[node], sum);
+    const u64* own = particles_.weights != nullptr ? sums_ : nullptr;
+    window_.for_each_node([this, own, to = dynamics_.charge, alone = alone_](int i, int node) {
+      if (const u64 sum = own != nullptr ? own[i] : charge_[i]; sum != 0)
+        alone ? to[node] += sum : atomic_add(to[node], sum);
     });
     if (out_of_tile_ != 0 && item_.begin < task_.work.tail_begin)
       atomic_add(*task_.out_of_tile, out_of_tile_);
@@ -67,7 +70,8 @@ class TileMover {
       const auto count = static_cast<int>(std::min<i64>(kBatch, item_.end - first));
       gather<Whole>(first, count);
       Isa::call(pusher_, first, count);
-      if (task_.advance) deposit<Whole>(first, count);
+      if (task_.advance)
+        particles_.weights != nullptr ? deposit_weights<Whole>(first, count) : deposit<Whole>(first, count);
       if (task_.moments.count > 0) add_moments(first, count);
     }
   }
@@ -108,7 +112,7 @@ class TileMover {
     constexpr int kLine = 64 / sizeof(Word);
     const Columns<V> particles = particles_;
     const i64 next = std::min(first + kBatch, task_.particles.count - count);
-    const bool turns = task_.dynamics.push != Push::plain;
+    const bool turns = task_.dynamics.push != Push::plain || task_.dynamics.is_round();
     i64 done = 0;
     for (; done + kLine <= count; done += kLine) {
       TONKS_UNROLL
@@ -116,6 +120,7 @@ class TileMover {
         if (axis < kDimensions) __builtin_prefetch(particles.positions[axis] + next + done);
         if (axis < kDimensions || turns) __builtin_prefetch(particles.velocities[axis] + next + done);
       }
+      if (particles.weights != nullptr) __builtin_prefetch(particles.weights + next + done);
       if constexpr (kDimensions == 1) {
         // In 1D a read is so short that the loop overhead matters.
         TONKS_UNROLL
@@ -220,12 +225,36 @@ class TileMover {
     });
   }
 
+  template <bool Whole>
+  void deposit_weights(i64 first, int count) {
+    weigh<false, Whole>(first, count);
+    const Real* stored = particles_.weights + first;
+    alignas(64) Batch<Real> totals;
+    for (int i = 0; i < count; ++i) {
+      const Word counts = pusher_.present()[i] & (Whole ? ~Word{0} : static_cast<Word>(~(found_[i] >> 31)));
+      totals[i] = std::bit_cast<Real>(std::bit_cast<Word>(stored[i]) & counts);
+    }
+    const auto offset = [window = task_.tiling.window](int axis, int j) { return j * window.stride(axis); };
+    TONKS_NO_UNROLL
+    for (int i = 0; i < count; ++i) {
+      scatter_weight<V>(
+          totals[i], [&](int axis, int j) { return weights_[axis * V::kWidth + j][i]; }, offset,
+          [sums = sums_ + node_[i]](int node, u64 part) { sums[node] += part; }, 0);
+    }
+    for_out_of_tile(count, [&](int i) {
+      if (pusher_.present()[i] == 0) return;
+      dynamics_.deposit_weight(place(first + i), stored[i]);
+      ++out_of_tile_;
+    });
+  }
+
   /// Uses the nodes and the weights of the gather.
   void add_moments(i64 first, int count) {
     const bool outside = any_out_of_tile_;
     for (int i = 0; i < count; ++i) {
       moments_.counts[i] = pusher_.present()[i] & 1;
       moments_.nodes[i] = node_[i];
+      moments_.particle_weights[i] = particles_.weight(first + i);
     }
     for_out_of_tile(count, [&](int i) { moments_.counts[i] *= -1; });
     Isa::call(moments_, WindowMoments::Step{&pusher_.centred(), count});
@@ -242,8 +271,8 @@ class TileMover {
     for (int i = 0; (outside || moments_.has_large()) && i < count; ++i) {
       if (moments_.counts[i] < 0)
         task_.moments.add_particle(place(first + i),
-                                   make_vec<3>([&](int axis) { return pusher_.centred()[axis][i]; }), 0,
-                                   task_.moments.count);
+                                   make_vec<3>([&](int axis) { return pusher_.centred()[axis][i]; }),
+                                   moments_.particle_weights[i], 0, task_.moments.count);
     }
     if ((first - item_.begin + kBatch) % MomentSums::kMostTerms == 0) flush_moments();
   }
@@ -259,6 +288,8 @@ class TileMover {
   const Columns<V> particles_;
   const Window<V> window_;
   Node* const field_;
+  u64* const
+      sums_;  ///< the memory of `charge_`. Particles with their own weights use it with one sum for each node
   u64 out_of_tile_ = 0;
   bool any_out_of_tile_ = false;
   BatchPusher<Real, kDimensions, Isa> pusher_;

@@ -48,7 +48,8 @@ class WindowMoments {
 
   alignas(64) Batch<i64> counts;
   alignas(64) Batch<u32> nodes;
-  alignas(64) Batch<double> weights;
+  alignas(64) Batch<double> weights;  ///< of the shape function
+  alignas(64) Batch<double> particle_weights;
 
  private:
   using Doubles [[gnu::vector_size(32)]] = double;
@@ -61,7 +62,7 @@ class WindowMoments {
       const double factor = moments_.factors[k];
       const Batch<double>& v = velocities[(kind + 2) % 3];
       for (int i = 0; i < count; ++i) {
-        planes_[k][i] = factor * (kind > 0 ? v[i] : 1) * (kind > 3 ? v[i] : 1);
+        planes_[k][i] = factor * particle_weights[i] * (kind > 0 ? v[i] : 1) * (kind > 3 ? v[i] : 1);
         const i64 too_large = std::abs(planes_[k][i]) < MomentSums::kSmallTerm ? 0 : -(counts[i] & 1);
         counts[i] |= too_large;
         large |= too_large;

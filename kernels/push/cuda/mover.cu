@@ -44,7 +44,7 @@ TileShape CudaMover::tile_shape(i64 particles) const {
     const auto bytes = [&] {
       Extent window;
       std::fill_n(window.points.begin(), V::kDimensions, shape.cells + 2 * shape.halo + V::kOrder);
-      return SharedWindow<V>::bytes(window);
+      return window_bytes<V>(window, variant_.general);
     };
     while (bytes() > device_.shared_bytes_of_two()) {
       if (4 * shape.halo > shape.cells) {

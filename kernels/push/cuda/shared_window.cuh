@@ -6,7 +6,8 @@
 namespace tonks::cuda {
 
 /// The field and the charge of one window, in the shared memory of a block. The nodes are stored row by row.
-template <class V>
+/// `Sum` is the type of the charge of a node.
+template <class V, class Sum = typename V::Word>
 class SharedWindow {
   using Word = typename V::Word;
   using Field = typename V::Field;
@@ -17,14 +18,14 @@ class SharedWindow {
   };
 
  public:
-  static i64 bytes(const Extent& nodes) { return nodes.count() * (sizeof(Node) + sizeof(Word)); }
+  static i64 bytes(const Extent& nodes) { return nodes.count() * (sizeof(Node) + sizeof(Sum)); }
 
   __device__ SharedWindow(const Tiling& tiling, u32 tile, const TypedDynamics<V>& dynamics, char* shared)
       : dynamics_(dynamics),
         window_(tiling, tile),
         nodes_(static_cast<int>(tiling.window.count())),
         field_(reinterpret_cast<Node*>(shared)),
-        charge_(reinterpret_cast<Word*>(field_ + nodes_)) {}
+        charge_(reinterpret_cast<Sum*>(field_ + nodes_)) {}
 
   /// Reads the field, and sets the charge to 0. All threads of the block call this function, and `flush`.
   __device__ void fill() const {
@@ -57,13 +58,29 @@ class SharedWindow {
     return true;
   }
 
+  /// `deposit` for a particle with its own weight. It needs sums of 64 bits.
+  __device__ bool deposit_weight(const CellPosition<V>& place, typename V::Real weight) const {
+    const int node = window_.find(place);
+    if (node < 0) return false;
+    const auto add = [this](int at, u64 charge_part) { add_halves<true>(charge_ + at, charge_part); };
+    scatter_weight<V>(weight, Weights<V>(place.fraction), window_, add, node);
+    return true;
+  }
+
  private:
   /// Native atomic additions in shared memory have 32 bits. So a 64-bit contribution is added in two halves.
+  /// `Small` means that the high half is mostly 0.
+  template <bool Small>
+  __device__ static void add_halves(u64* sum, u64 charge_part) {
+    u32* halves = reinterpret_cast<u32*>(sum);
+    const auto low = static_cast<u32>(charge_part);
+    const u32 high = static_cast<u32>(charge_part >> 32) + (atomicAdd(halves, low) > ~low);
+    if (!Small || high != 0) atomicAdd(halves + 1, high);
+  }
+
   __device__ void add_charge(const Weights<V>& weights, int node, u64* charge) const {
     const auto add = [&](int at, u64 charge_part) {
-      u32* halves = reinterpret_cast<u32*>(charge + at);
-      const auto low = static_cast<u32>(charge_part);
-      atomicAdd(halves + 1, static_cast<u32>(charge_part >> 32) + (atomicAdd(halves, low) > ~low));
+      add_halves<sizeof(Word) == 4>(charge + at, charge_part);
     };
     scatter_charge<V>(dynamics_.unit, weights, window_, add, node);
   }
@@ -88,7 +105,7 @@ class SharedWindow {
   const Window<V> window_;
   const int nodes_;
   Node* const field_;
-  Word* const charge_;
+  Sum* const charge_;
 };
 
 }  // namespace tonks::cuda

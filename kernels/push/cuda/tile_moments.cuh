@@ -33,10 +33,11 @@ __device__ void sum_item(const MoverArguments<V>& arguments, const WorkItem& ite
     const Vec3<double> v = widened(dynamics.rate(push, dynamics.half_step(push, stored, forces)));
     const Weights<V> weights(place.fraction);
     const int node = window.find(place);
+    const double weight = particles.weight(i);
     u32 slow = 0;
 #pragma unroll 1
     for (int k = first; k < end; ++k) {
-      const double value = moments.value(k, v);
+      const double value = moments.value(k, v, weight);
       if (node < 0 || !(std::abs(value) < MomentSums::kSmallTerm)) {
         slow |= 1U << k;
         continue;
@@ -52,7 +53,7 @@ __device__ void sum_item(const MoverArguments<V>& arguments, const WorkItem& ite
         if (high != 0) atomicAdd(own + nodes, high);
       }
     }
-    for (; slow != 0; slow &= slow - 1) moments.add_particle(place, v, __ffs(slow) - 1, __ffs(slow));
+    for (; slow != 0; slow &= slow - 1) moments.add_particle(place, v, weight, __ffs(slow) - 1, __ffs(slow));
   }
   __syncthreads();
   for (int i = threadIdx.x; i < nodes; i += blockDim.x) {

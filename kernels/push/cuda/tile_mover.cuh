@@ -41,13 +41,29 @@ struct MoverArguments {
 
 /// The most common pushes have specialised kernels, which spend no branches or registers on other features.
 /// `boris` is for a step without velocity sums. `boris_in_plane` is the same for a 2D grid in which nothing
-/// changes vz.
-enum class KernelMode { plain, plain_with_sums, plain_with_walls, boris, boris_in_plane, any };
+/// changes vz. Only `general` and `general_plain` know round grids and particles with their own weights.
+enum class KernelMode {
+  plain,
+  plain_with_sums,
+  plain_with_walls,
+  general_plain,
+  boris,
+  boris_in_plane,
+  any,
+  general
+};
+
+template <class V>
+i64 window_bytes(const Extent& window, bool general) {
+  return general ? SharedWindow<V, u64>::bytes(window) : SharedWindow<V>::bytes(window);
+}
 
 template <class V, KernelMode Kind>
 class TileMover {
   static constexpr bool kPlain = Kind < KernelMode::boris;
-  static constexpr bool kTakesSums = Kind == KernelMode::plain_with_sums || Kind == KernelMode::any;
+  static constexpr bool kAny = Kind >= KernelMode::any;
+  static constexpr bool kGeneral = Kind == KernelMode::general || Kind == KernelMode::general_plain;
+  static constexpr bool kTakesSums = Kind == KernelMode::plain_with_sums || kAny;
   /// Whether particles may be born or removed.
   static constexpr bool kIsOpen = Kind >= KernelMode::plain_with_walls;
   using Real = typename V::Real;
@@ -55,7 +71,7 @@ class TileMover {
   using Field = typename V::Field;
   static constexpr int kDimensions = V::kDimensions;
   static constexpr bool kNeedsRegisters = Kind == KernelMode::plain_with_sums || Kind == KernelMode::boris ||
-                                          (kDimensions == 3 && Kind != KernelMode::any && sizeof(Real) == 4);
+                                          kGeneral || (kDimensions == 3 && !kAny && sizeof(Real) == 4);
   /// The number of particles that a thread loads at once. With a higher-order shape, one particle gives
   /// enough work to hide the memory latency. The velocity sums, a Boris push and 3D need more registers, so
   /// they halve the number.
@@ -63,13 +79,14 @@ class TileMover {
   /// Streaming loads slow down a mover that is limited by memory bandwidth. They speed up a mover that is
   /// limited by the accesses to the nodes.
   static constexpr bool kLoadsOnce = V::kNodes > 16;
-  static constexpr int kWritten =
-      kPlain || Kind == KernelMode::boris_in_plane ? kDimensions : 3;  ///< the number of velocity components
+  static constexpr int kWritten = (kPlain && !kGeneral) || Kind == KernelMode::boris_in_plane
+                                      ? kDimensions
+                                      : 3;  ///< the number of velocity components
   static constexpr int kRead = kTakesSums ? 3 : kWritten;
 
  public:
   /// Two blocks share a multiprocessor. So kThreads also sets the number of registers per thread: 64 or 128.
-  static constexpr int kThreads = Kind != KernelMode::any && sizeof(Real) == 4 ? 512 : 256;
+  static constexpr int kThreads = !kAny && sizeof(Real) == 4 ? 512 : 256;
 
   __device__ TileMover(const MoverArguments<V>& arguments, u32 tile, char* shared)
       : task_(arguments.task),
@@ -97,11 +114,10 @@ class TileMover {
 
  private:
   [[nodiscard]] __device__ bool takes_sums() const {
-    return Kind == KernelMode::any ? task_.velocity_sums != nullptr : kTakesSums;
+    return kAny ? task_.velocity_sums != nullptr : kTakesSums;
   }
-  [[nodiscard]] __device__ bool has_surfaces() const {
-    return Kind == KernelMode::any ? task_.dynamics.surfaces : kIsOpen;
-  }
+  [[nodiscard]] __device__ bool has_surfaces() const { return kAny ? task_.dynamics.surfaces : kIsOpen; }
+  [[nodiscard]] __device__ bool has_weights() const { return kGeneral && particles_.weights != nullptr; }
   [[nodiscard]] __device__ bool advances() const { return !kTakesSums || task_.advance; }
 
   /// Prefetches the particles of the next round into the L2 cache, which needs no registers. Each thread
@@ -117,6 +133,7 @@ class TileMover {
       if (axis < kDimensions) ask(particles_.positions[axis]);
       ask(particles_.velocities[axis]);
     }
+    if (has_weights()) ask(particles_.weights);
   }
 
   __device__ void push_pack(i64 first, u32 left) {
@@ -124,12 +141,14 @@ class TileMover {
         [&](int axis) { return Pack<Word, kPack>::load(particles_.positions[axis] + first, kLoadsOnce); });
     auto v = make_vec<kRead>(
         [&](int axis) { return Pack<Real, kPack>::load(particles_.velocities[axis] + first, kLoadsOnce); });
+    Pack<Real, kPack> weights{};
+    if (has_weights()) weights = Pack<Real, kPack>::load(particles_.weights + first, kLoadsOnce);
 #pragma unroll
     for (int k = 0; k < kPack; ++k) {
       if (k >= left) break;
       auto position = make_vec<kDimensions>([&](int axis) { return x[axis].value[k]; });
       auto velocity = pad<3>(make_vec<kRead>([&](int axis) { return v[axis].value[k]; }));
-      push_particle(first + k, position, velocity);
+      push_particle(first + k, position, velocity, has_weights() ? weights.value[k] : 1);
 #pragma unroll
       for (int axis = 0; axis < kWritten; ++axis) {
         if (axis < kDimensions) x[axis].value[k] = position[axis];
@@ -158,34 +177,54 @@ class TileMover {
     }
   }
 
-  __device__ void push_particle(i64 index, typename V::Position& position, Vec3<Real>& velocity) {
+  __device__ void push_particle(i64 index, typename V::Position& position, Vec3<Real>& velocity,
+                                Real weight) {
     if (has_surfaces() && is_dead(velocity[0])) return;
-    const Push push = kPlain ? Push::plain : Kind == KernelMode::any ? task_.dynamics.push : Push::boris;
+    const Push push = kPlain ? Push::plain : kAny ? task_.dynamics.push : Push::boris;
     const Field local = window_.gather(!kPlain && task_.dynamics.staggered, dynamics_.place(position));
     const Forces<V> forces =
         dynamics_.forces(Kind == KernelMode::boris_in_plane ? Push::plain : push, position, local);
     if (takes_sums()) {
       const Vec3<Real> centred = dynamics_.half_step(push, velocity, forces);
-      velocity_sums_.add(centred, dynamics_.square(push, centred), task_.sum_range);
+      velocity_sums_.add(centred, dynamics_.square(push, centred), task_.sum_range, weight);
       ++velocity_sums_.count;
     }
     if (!advances()) return;
-    const typename V::Position from = position;
-    if constexpr (Kind == KernelMode::boris_in_plane) {
-      dynamics_.advance_in_plane(position, velocity, local);
-    } else {
-      dynamics_.advance(push, position, velocity, forces);
-    }
-    if (has_surfaces() &&
-        (dynamics_.passes_wall(from, position, velocity) || dynamics_.nears_object(position, velocity))) {
-      position = from;
+    if (!advance(push, position, velocity, forces)) {
       task_.boundary_candidates[atomic_add(*task_.boundary_candidate_count, 1)] = static_cast<u32>(index);
       return;
     }
     const CellPosition<V> place = dynamics_.place(position);
+    if constexpr (kGeneral) {
+      if (has_weights()) {
+        if (window_.deposit_weight(place, weight)) return;
+        ++out_of_tile_;
+        return dynamics_.deposit_weight(place, weight);
+      }
+    }
     if (window_.deposit(place)) return;
     ++out_of_tile_;
     dynamics_.deposit(place);
+  }
+
+  /// Returns false for a boundary candidate, which keeps its position.
+  __device__ bool advance(Push push, typename V::Position& position, Vec3<Real>& velocity,
+                          const Forces<V>& forces) const {
+    if constexpr (kGeneral) {
+      dynamics_.accelerate(push, velocity, forces);
+      return dynamics_.try_drift(push, task_.dynamics.is_round(), position, velocity);
+    } else {
+      const typename V::Position from = position;
+      if constexpr (Kind == KernelMode::boris_in_plane) {
+        dynamics_.advance_in_plane(position, velocity, forces.field);
+      } else {
+        dynamics_.advance(push, position, velocity, forces);
+      }
+      const bool is_candidate = has_surfaces() && (dynamics_.passes_wall(from, position, velocity) ||
+                                                   dynamics_.nears_object(position, velocity));
+      if (is_candidate) position = from;
+      return !is_candidate;
+    }
   }
 
   /// Sums the counts of the threads within the block first, because atomic operations on one global address
@@ -222,7 +261,7 @@ class TileMover {
   const PushTask& task_;
   const TypedDynamics<V>& dynamics_;
   const Columns<V>& particles_;
-  const SharedWindow<V> window_;
+  const SharedWindow<V, std::conditional_t<kGeneral, u64, Word>> window_;
   u32 out_of_tile_ = 0;
   PartialVelocitySums<Real> velocity_sums_;
 };
@@ -258,12 +297,25 @@ void launch_mover(CudaDevice& device, const PushTask& task) {
         }
       }
     }
+    int threads = kernel == push_tiles<V, KernelMode::any> ? TileMover<V, KernelMode::any>::kThreads
+                                                           : TileMover<V, KernelMode::plain>::kThreads;
+    const bool general = task.dynamics.variant.general;
+    if constexpr (has_general_gpu_mover(V::kDimensions, V::kOrder)) {
+      if (general) {
+        kernel = push_tiles<V, KernelMode::general>;
+        threads = TileMover<V, KernelMode::general>::kThreads;
+      }
+    }
+    if constexpr (V::kOrder == 1 && std::is_same_v<Real, float>) {
+      if (general && task.dynamics.is_plain() && task.velocity_sums == nullptr) {
+        kernel = push_tiles<V, KernelMode::general_plain>;
+        threads = TileMover<V, KernelMode::general_plain>::kThreads;
+      }
+    }
     const WorkPartition partition(device, task.work);
-    const int threads = kernel == push_tiles<V, KernelMode::any> ? TileMover<V, KernelMode::any>::kThreads
-                                                                 : TileMover<V, KernelMode::plain>::kThreads;
     launch(device, kernel,
            {partition.blocks(), V::kOrder == 1 ? threads : 0,
-            static_cast<std::size_t>(SharedWindow<V>::bytes(task.tiling.window)), true},
+            static_cast<std::size_t>(window_bytes<V>(task.tiling.window, general)), true},
            MoverArguments<V>(task, partition));
   });
 }

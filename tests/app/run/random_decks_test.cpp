@@ -12,14 +12,13 @@ namespace {
 /// The largest change of a species' real particles that no column accounts for, as a fraction of their first
 /// number.
 double unaccounted(const Table& history, const Problem& problem, const Species& species) {
-  std::vector<double> balance = history[species.name + "_count"];
+  std::vector<double> balance = history[species.name + "_number"];
   for (const std::string& name : history.names()) {
     const bool absorbed = std::ranges::any_of(problem.surfaces, [&](const Surface& surface) {
       return name == species.name + "_absorbed_" + surface.name;
     });
     const double sign = absorbed ? 1 : name == species.name + "_created" ? -1 : 0;
-    for (std::size_t row = 0; row < balance.size(); ++row)
-      balance[row] += sign * history[name][row] / species.weight;
+    for (std::size_t row = 0; row < balance.size(); ++row) balance[row] += sign * history[name][row];
   }
   return largest_change(balance) / balance[0];
 }
@@ -56,6 +55,18 @@ TEST(DeckGenerator, UsesEachFeatureInSeveralDecks) {
         !problem.emissions.empty() && problem.species[problem.emissions[0].emits].subcycle > 1 ? 1 : 0;
     decks["collisions"] += problem.collisions.empty() ? 0 : 1;
     decks["relativity"] += problem.numerics.relativistic ? 1 : 0;
+    const auto any = [&](const auto& test) { return std::ranges::any_of(problem.species, test) ? 1 : 0; };
+    decks["r-z"] += problem.grid.is_round() && problem.grid.dimensions == 2 ? 1 : 0;
+    decks["r-z with an object"] +=
+        problem.grid.is_round() && problem.grid.dimensions == 2 && problem.embedded_boundary ? 1 : 0;
+    decks["spherical"] += problem.grid.geometry == Geometry::spherical ? 1 : 0;
+    decks["hollow"] += problem.grid.is_round() && !problem.grid.has_axis() ? 1 : 0;
+    decks["radial weights"] += any([](const Species& one) { return one.weighting == Weighting::radial; });
+    decks["weights by density"] +=
+        any([](const Species& one) { return one.weighting == Weighting::density; });
+    decks["limits of the count"] += any([](const Species& one) { return one.max_count > 0; });
+    decks["collisions with weights"] += problem.has_weights() && !problem.collisions.empty() ? 1 : 0;
+    decks["emission with weights"] += problem.has_weights() && !problem.emissions.empty() ? 1 : 0;
     decks["closed"] += deck.closed ? 1 : 0;
   }
   EXPECT_THAT(decks, testing::Each(testing::Pair(testing::_, testing::Ge(3))));

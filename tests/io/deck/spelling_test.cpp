@@ -26,7 +26,7 @@ TEST(Spelling, WhatTonksLacksGetsTheKnownNamesAndNoSuggestion) {
         "collisions.c.process.p.kind=anisotropic", "collisions.c.process.p.kind=deexcitation",
         "collisions.c.detachment=true", "species.electrons.particle=photon", "species.electrons.mobility=1",
         "fields.external_H=[0, 0, 1]", "numerics.collision_rate=1", "numerics.implicit=true",
-        "object.o.permeability=2", "laser.power=1", "grid.geometry=cylindrical",
+        "object.o.permeability=2", "laser.power=1", "grid.geometry=toroidal",
         "boundary.r_high.field=conductor", "collisions.c.species=neutrals", "time.step=besselj(1)"}) {
     EXPECT_THAT(error_of_override(assignment),
                 testing::AllOf(testing::Not(testing::HasSubstr("Did you mean")),

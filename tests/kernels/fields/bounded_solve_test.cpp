@@ -21,8 +21,9 @@ std::string empty_deck(const std::vector<int>& cells) {
 }
 
 Overrides gap(int axis, const std::string& high = "potential=100") {
-  return {fmt::format("boundary.{}.field=conductor", kSideNames[2 * axis]),
-          fmt::format("boundary.{}={{field='conductor', {}}}", kSideNames[2 * axis + 1], high)};
+  return {fmt::format("boundary.{}.field=conductor", side_name({}, static_cast<int>(2 * axis))),
+          fmt::format("boundary.{}={{field='conductor', {}}}", side_name({}, static_cast<int>(2 * axis + 1)),
+                      high)};
 }
 
 VtkFile first_fields(const fs::path& folder) { return VtkFile(folder / "fields/fields_000000.vti"); }
@@ -50,7 +51,7 @@ TEST_P(BoundedSolve, RandomChargeObeysTheDiscreteEquationForEveryMixOfSides) {
       for (int side = 2 * axis; rest % 5 < 4 && side < 2 * axis + 2; ++side) {
         kinds[side] = 1 + (rest % 5 >> side % 2 & 1);
         overrides.push_back(fmt::format(
-            "boundary.{}={}", kSideNames[side],
+            "boundary.{}={}", side_name({}, static_cast<int>(side)),
             kinds[side] == 1 ? "{field='conductor', potential='3 + x / L'}" : "{field='symmetry'}"));
       }
     }
@@ -94,8 +95,9 @@ TEST_P(BoundedSolve, AnEmptyGapHasItsFieldOnEveryNodeAlongEachAxis) {
     }
     const Table table(folder / "history.csv");
     EXPECT_NEAR(table["field_energy"][0] / (0.5 * kEpsilon0 * 1e8 * 1e-6), 1, 1e-5);
-    EXPECT_NEAR(table[fmt::format("{}_charge", kSideNames[2 * axis + 1])][0] / (kEpsilon0 * 1e4 * 1e-4), 1,
-                1e-5);
+    EXPECT_NEAR(table[fmt::format("{}_charge", side_name({}, static_cast<int>(2 * axis + 1)))][0] /
+                    (kEpsilon0 * 1e4 * 1e-4),
+                1, 1e-5);
   }
 }
 
@@ -137,7 +139,7 @@ TEST_P(BoundedSolve, OpenSpaceGivesCoulombsFieldInEveryDimension) {
             std::to_string(1e10 * std::pow(0.01, dimensions)) + "}",
         fmt::format("output.history.probes.p=[{}]", fmt::join(std::vector(cells.size(), 0.0005), ","))};
     for (int side = 0; side < 2 * dimensions; ++side)
-      overrides.push_back(fmt::format("boundary.{}.field=open", kSideNames[side]));
+      overrides.push_back(fmt::format("boundary.{}.field=open", side_name({}, static_cast<int>(side))));
     const double distance = 0.0045 * std::sqrt(dimensions);
     const double sphere = dimensions == 1   ? 2
                           : dimensions == 2 ? 2 * kPi * distance
@@ -173,7 +175,7 @@ TEST_P(BoundedSolve, ASphereAndADielectricCylinderMatchTheirClosedForms) {
       overrides.push_back(
           fmt::format("boundary.{}={{field='conductor', potential='(0.005 - x) * (1 - {} / ((x - 0.005)^2 + "
                       "(y - 0.005)^2))'}}",
-                      kSideNames[side], dipole));
+                      side_name({}, static_cast<int>(side)), dipole));
     }
     EXPECT_NEAR(history(empty_deck({101, 87}), overrides)["p_E_x"][0] * (permittivity + 1) / 2, 1, 0.03);
   }

@@ -12,6 +12,7 @@
 #include "io/text/files.hpp"
 #include "kernels/diagnostics/particle_sampler.hpp"
 #include "tests/support/busy_run.hpp"
+#include "tests/support/deck_generator.hpp"
 #include "tests/support/shell.hpp"
 #include "tests/support/vtk_reading.hpp"
 
@@ -115,6 +116,17 @@ TEST_P(OnRanks, SoHaveTheOtherMethodsAndLosses) {
                     "fields.background=none",
                     "species.ions={charge='q_e', mass='1 amu', density='n0', per_cell=3, mobile=false}",
                     "output.fields={every=10, moments=['velocity', 'temperature']}"});
+}
+
+TEST_P(OnRanks, SoHaveRoundGridsAndMerging) {
+  for (unsigned seed = DeckGenerator::kFirstGeneral; seed < DeckGenerator::kDecks; seed += 3) {
+    const DeckGenerator deck(seed);
+    SCOPED_TRACE(testing::PrintToString(deck.cells) + testing::PrintToString(deck.overrides));
+    expect_same_bits(
+        Shell(thermal_deck(deck.cells)), {3},
+        deck.overrides + Overrides{"output.particles.every=30",
+                                   "output.histograms.h={species='electrons', axes='energy', average=5}"});
+  }
 }
 
 TEST_P(OnRanks, ThereMayBeMoreRanksThanParticles) {

@@ -14,7 +14,8 @@ class ReferenceMover : public OnDevice {
     const FinishedRun found(device(), problem);
     const Mover& reference = *expected.simulation.populations()[0].mover;
     const Mover& tuned = *found.simulation.populations()[0].mover;
-    if (typeid(reference) == typeid(tuned)) GTEST_SKIP() << "this processor has no tuned mover";
+    if (GetParam() == "cpu" && typeid(reference) == typeid(tuned))
+      GTEST_SKIP() << "this processor has no tuned mover";
     EXPECT_EQ(found.hash(), expected.hash());
     EXPECT_EQ(found.numbers(), expected.numbers());
     EXPECT_TRUE(found.arrays == expected.arrays);
@@ -37,6 +38,25 @@ TEST_P(ReferenceMover, ForEveryMethodPushAndDimension) {
         expect_same_bits(cells, overrides + walls);
       }
     }
+  }
+}
+
+TEST_P(ReferenceMover, ForRoundGridsAndWeightsWithEveryMethod) {
+  const Overrides round{"grid.geometry=cylindrical", "boundary.r_high.field=conductor"};
+  for (const Overrides& method : all_methods()) {
+    const Overrides common =
+        method + Overrides{"species.electrons.temperature=200 eV", "time.steps=4", "output.history.every=2",
+                           "output.fields.moments=['temperature']"};
+    for (const std::vector<int>& cells : {std::vector{61}, {70, 14}}) {
+      expect_same_bits(cells, common + round);
+      expect_same_bits(cells, common + round +
+                                  Overrides{"species.electrons.weighting=equal",
+                                            "fields.external_B=[0, '0.02 * r / L', 0.01]"});
+    }
+    expect_same_bits({61},
+                     common + round + Overrides{"grid.geometry=spherical", "numerics.relativistic=true"});
+    expect_same_bits({9, 7, 5}, common + Overrides{"species.electrons.weighting=density",
+                                                   "species.electrons.density=n0 * exp(-5 * x / L)"});
   }
 }
 

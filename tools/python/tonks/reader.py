@@ -20,6 +20,9 @@ Array = NDArray[Any]
 Table = dict[str, Array]
 Item = TypeVar("Item")
 
+CARTESIAN = ("x", "y", "z")
+ROUND = ("r", "theta", "z")
+
 
 class ReadError(Exception):
     """A folder is no run's, or a file in it is missing or damaged."""
@@ -32,6 +35,7 @@ class Image:
     time: float
     coordinates: dict[str, Array]  # by axis: the nodes, or the middles of a histogram's bins
     arrays: dict[str, Array]
+    components: tuple[str, ...] = CARTESIAN  # of a vector
 
     def __getitem__(self, name: str) -> Array:
         if name not in self.arrays:
@@ -41,11 +45,12 @@ class Image:
 
 @dataclass
 class Particles:
-    """A row of three numbers for each particle."""
+    """A row of three numbers for each particle. On a round grid, the rows are (r, 0, z) and (vr, vtheta, vz)."""
 
     time: float
     position: Array
     velocity: Array
+    weight: Array | None = None  # the real particles of each; None if the species has equal weights
 
 
 def _read_vtk(reader: Any, file: Path) -> Any:
@@ -62,30 +67,32 @@ def _read_vtk(reader: Any, file: Path) -> Any:
 def read_image(file: Path, time: float) -> Image:
     data = _read_vtk(vtkXMLImageDataReader(), file)
     names = data.GetFieldData().GetAbstractArray("axes")
+    components = CARTESIAN if data.GetFieldData().GetAbstractArray("geometry") is None else ROUND
     if names is None:
-        axes = [axis for axis, nodes in zip("xyz", data.GetDimensions()) if nodes > 1]
+        axes = {k: components[k] for k in range(3) if data.GetDimensions()[k] > 1}
     else:
-        axes = [names.GetValue(i) for i in range(names.GetNumberOfValues())]
+        axes = {k: names.GetValue(k) for k in range(names.GetNumberOfValues())}
     binned = data.GetCellData().GetNumberOfArrays() > 0
-    shape = [nodes - binned for nodes in data.GetDimensions()[: len(axes)]]
+    shape = [data.GetDimensions()[k] - binned for k in axes]
     coordinates = {
-        axis: origin + spacing * (np.arange(count) + 0.5 * binned)
-        for axis, origin, spacing, count in zip(axes, data.GetOrigin(), data.GetSpacing(), shape)
+        axis: data.GetOrigin()[k] + data.GetSpacing()[k] * (np.arange(count) + 0.5 * binned)
+        for (k, axis), count in zip(axes.items(), shape)
     }
     holder = data.GetCellData() if binned else data.GetPointData()
     arrays = {}
     for i in range(holder.GetNumberOfArrays()):
         values = vtk_to_numpy(holder.GetArray(i))
         arrays[holder.GetArrayName(i)] = values.reshape(shape + list(values.shape[1:]), order="F").copy()
-    return Image(time, coordinates, arrays)
+    return Image(time, coordinates, arrays, components)
 
 
 def read_particles(file: Path, time: float) -> Particles:
     data = _read_vtk(vtkXMLPolyDataReader(), file)
     if data.GetNumberOfPoints() == 0:
         return Particles(time, np.zeros((0, 3)), np.zeros((0, 3)))
-    velocity = data.GetPointData().GetArray("velocity")
-    return Particles(time, vtk_to_numpy(data.GetPoints().GetData()).copy(), vtk_to_numpy(velocity).copy())
+    velocity, weight = (data.GetPointData().GetArray(name) for name in ("velocity", "weight"))
+    return Particles(time, vtk_to_numpy(data.GetPoints().GetData()).copy(), vtk_to_numpy(velocity).copy(),
+                     None if weight is None else vtk_to_numpy(weight).copy())
 
 
 def read_table(file: Path) -> Table:
@@ -148,7 +155,19 @@ class Run:
 
     @cached_property
     def species(self) -> list[str]:
-        return [name.removesuffix("_momentum_x") for name in self.history if name.endswith("_momentum_x")]
+        return [name.removesuffix("_momentum_z") for name in self.history if name.endswith("_momentum_z")]
+
+    @cached_property
+    def geometry(self) -> str:
+        """The value of grid.geometry."""
+        deck = (self.folder / "deck.toml").read_text(encoding="utf-8")
+        found = re.search(r'^\[grid\]\ngeometry = "(\w+)"', deck, re.MULTILINE)
+        return found[1].lower() if found else "cartesian"
+
+    @property
+    def components(self) -> tuple[str, ...]:
+        """The names of the three components of a vector."""
+        return CARTESIAN if self.geometry == "cartesian" else ROUND
 
     @cached_property
     def dimensions(self) -> int:

@@ -284,11 +284,12 @@ class PersistentBlock : BlockResults {
     for (int k = rank_; k < state.candidates; k += team_) {
       const int i = at<std::uint16_t>(places.candidates)[k];
       const HistoryFrames& history = task_.history;
-      if (!species
-               .mcc(particles(s), i, step, state.product_buffers.data(), ionizations_of(step, last),
-                    k < species.predrawn ? at<CollisionRandoms::Predrawn>(places.predrawn) + k : nullptr,
-                    history.records != nullptr ? history.collisions + (step - task_.first) * history.sets
-                                               : nullptr)
+      if (!species.mcc
+               .template operator()<false>(
+                   particles(s), i, step, state.product_buffers.data(), ionizations_of(step, last),
+                   k < species.predrawn ? at<CollisionRandoms::Predrawn>(places.predrawn) + k : nullptr,
+                   history.records != nullptr ? history.collisions + (step - task_.first) * history.sets
+                                              : nullptr)
                .removed)
         continue;
       atomicAdd(&state.lost, 1);

@@ -13,7 +13,7 @@ class BlockResults : public BlockMemory {
 
   /// Not inlined, so that the code of a step stays compact.
   __device__ __noinline__ static void finish_push(const BoundaryPush& boundary_push, int i) {
-    boundary_push.finish_push(i);
+    boundary_push.finish_push<false>(i);
   }
 
   __device__ void tally_absorptions(int s) const {

@@ -19,6 +19,8 @@ struct WarpLinesTask {
   const double* pivots;  ///< for each line and each node of a thread, the 32 threads are adjacent
   RealView from;
   RealView to;
+  const double* volumes;  ///< these two are null on a Cartesian grid
+  const double* areas;
 };
 
 /// Replaces a(k) by y(k) = a(k) + p(k)·y(k − 1), over the nodes of all threads in turn, or in the reverse
@@ -51,7 +53,7 @@ __device__ void sweep(double (&a)[Size], const double (&p)[Size]) {
     a[Up ? k : Size - 1 - k] = value = fma(p[Up ? k : Size - 1 - k], value, a[Up ? k : Size - 1 - k]);
 }
 
-template <int Size>
+template <int Size, bool Round>
 __global__ void __launch_bounds__(32 * kLinesPerBlock)
     solve_lines(const __grid_constant__ WarpLinesTask task) {
   const int line = min(blockIdx.x * kLinesPerBlock + threadIdx.x / 32, task.lines - 1);
@@ -67,15 +69,34 @@ __global__ void __launch_bounds__(32 * kLinesPerBlock)
 #pragma unroll
   for (int k = 0; k < Size; ++k) {
     const int j = min(first + k, task.nodes - 1);
-    const double volume = j == 0 ? task.end_volumes[0] : j + 1 == task.nodes ? task.end_volumes[1] : 1;
+    const double volume = Round                 ? task.volumes[j]
+                          : j == 0              ? task.end_volumes[0]
+                          : j + 1 == task.nodes ? task.end_volumes[1]
+                                                : 1;
     y[k] = p[k] * volume * task.spacing_square * task.from[start + j * task.stride];
   }
-  sweep<true>(y, p);
+  if constexpr (Round) {
+    double factors[Size];
+#pragma unroll
+    for (int k = 0; k < Size; ++k) factors[k] = p[k] * task.areas[min(first + k, task.nodes)];
+    sweep<true>(y, factors);
+#pragma unroll
+    for (int k = 0; k < Size; ++k) p[k] *= task.areas[min(first + k + 1, task.nodes)];
+  } else {
+    sweep<true>(y, p);
+  }
   sweep<false>(y, p);
 #pragma unroll
   for (int k = 0; k < Size; ++k) {
     if (first + k < task.nodes) task.to.set(start + (first + k) * task.stride, y[k]);
   }
+}
+
+template <bool Round>
+auto kernel_for(int size) {
+  return size == 3   ? solve_lines<3, Round>
+         : size == 9 ? solve_lines<9, Round>
+                     : solve_lines<kMaxPerThread, Round>;
 }
 
 class WarpLines final : public LineSolver {
@@ -84,7 +105,9 @@ class WarpLines final : public LineSolver {
     const LineSystem& system = box.lines;
     const int nodes = system.last + 1;
     const int size = nodes <= 32 * 3 ? 3 : nodes <= 32 * 9 ? 9 : kMaxPerThread;
-    kernel_ = size == 3 ? solve_lines<3> : size == 9 ? solve_lines<9> : solve_lines<kMaxPerThread>;
+    kernel_ = system.is_round() ? kernel_for<true>(size) : kernel_for<false>(size);
+    volumes_ = Buffer<double>(device, system.volumes);
+    areas_ = Buffer<double>(device, system.areas);
     std::vector<double> all(box.eigenvalues.size() * size * 32);
     for (std::size_t line = 0; line < box.eigenvalues.size(); ++line) {
       const std::vector<double> own = system.inverse_pivots(box.eigenvalues[line]);
@@ -96,7 +119,11 @@ class WarpLines final : public LineSolver {
              view.nodes.stride(system.axis),
              system.spacing_square,
              {system.ends[0].volume, system.ends[1].volume},
-             pivots_.data()};
+             pivots_.data(),
+             {},
+             {},
+             volumes_.data(),
+             areas_.data()};
   }
 
   void solve(RealView from, RealView to) const override {
@@ -112,6 +139,8 @@ class WarpLines final : public LineSolver {
   CudaDevice& device_;
   void (*kernel_)(WarpLinesTask);
   Buffer<double> pivots_;
+  Buffer<double> volumes_;
+  Buffer<double> areas_;
   WarpLinesTask task_{};
 };
 

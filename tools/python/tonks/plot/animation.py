@@ -26,7 +26,7 @@ def animate(run: Run, wanted: str) -> bytes:
     for key, series in run.histograms.items():
         known[f"histograms/{key}"] = series, lambda image: histogram_panel(run, image)
     for key, clouds in run.particles.items():
-        known[f"particles/{key}"] = clouds, phase_space
+        known[f"particles/{key}"] = clouds, lambda particles: phase_space(particles, run.components[0])
     known = {key: entry for key, entry in known.items() if entry[0]}
     name = name.removesuffix(".pvd")
     if name not in known:

@@ -15,8 +15,9 @@ TIME = Quantity("time", "s")
 
 
 def extensive(unit: str, run: Run) -> str:
-    """A unit for each m² in 1D, and for each m in 2D."""
-    return [f"{unit or 1}/m²", f"{unit or 1}/m", unit][run.dimensions - 1]
+    """A unit for each m of the directions that the grid leaves out."""
+    covered = run.dimensions + ["cartesian", "cylindrical", "spherical"].index(run.geometry)
+    return [f"{unit or 1}/m²", f"{unit or 1}/m", unit][covered - 1]
 
 
 def _graph(run: Run, quantity: Quantity, pattern: str, logarithmic: bool = False) -> list[Panel]:
@@ -56,7 +57,7 @@ def history_pictures(run: Run) -> Iterator[Picture]:
     def among(suffix: str) -> str:
         return "|".join(re.escape(name.removesuffix(suffix)) for name in run.history if name.endswith(suffix))
 
-    species, probes, conductors = among("_momentum_x"), among("_E_x"), among("_current")
+    species, probes, conductors = among("_momentum_z"), among("_E_z"), among("_current")
     yield Picture(
         "energies", "Energies",
         each("energy", "J", "(field|kinetic|total)_energy")
@@ -67,6 +68,7 @@ def history_pictures(run: Run) -> Iterator[Picture]:
     yield Picture(
         "counts", "Particles",
         _graph(run, Quantity("macro-particles"), f"({species})_count")
+        + (each("real particles", "", f"({species})_number", logarithmic=True) if among("_merged") else [])
         + each("absorbed so far", "", f"({species})_absorbed_(?!charge_|energy_)(.*)")
         + each("collisions so far", "", "(.*)_(elastic|excitation|ionization|attachment|isotropic|backward"
                "|charge_exchange)", logarithmic=True),
@@ -79,5 +81,5 @@ def history_pictures(run: Run) -> Iterator[Picture]:
     yield Picture(
         "probes", "Probes",
         _graph(run, Quantity("potential", "V"), f"({probes})_potential")
-        + _graph(run, Quantity("field", "V/m"), f"({probes})_(E_[xyz])"),
+        + _graph(run, Quantity("field", "V/m"), f"({probes})_(E_[xyzr])"),
     )

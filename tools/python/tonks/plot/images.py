@@ -18,7 +18,7 @@ UNITS = {
     "ionization_rate": "m⁻³ s⁻¹", "directional_temperature": "eV", "temperature": "eV", "velocity": "m/s",
     "potential": "V", "E": "V/m", "object": "",
 }
-AXIS_UNITS = {"energy": "eV", "angle": "°", "phase": "periods", "vx": "m/s", "vy": "m/s", "vz": "m/s"}
+AXIS_UNITS = {"energy": "eV", "angle": "°", "phase": "periods", **dict.fromkeys("vx vy vz vr vtheta".split(), "m/s")}
 
 
 def axis_quantity(axis: str) -> Quantity:
@@ -35,7 +35,7 @@ def scalars(image: Image) -> dict[str, tuple[Quantity, str, Array]]:
         if values.ndim == len(image.coordinates):
             found[name] = quantity, owner, values
         else:
-            for number, axis in enumerate("xyz"):
+            for number, axis in enumerate(image.components):
                 found[f"{name}_{axis}"] = quantity, f"{owner} {axis}".strip(), values[..., number]
     return found
 
@@ -83,13 +83,13 @@ def histogram_panel(run: Run, image: Image) -> Panel:
     return Map(axes[0], axes[1], colour, places[0], places[1], counts, "root", title)
 
 
-def _along_x(series: Series[Image], name: str, files: range) -> tuple[Quantity, Array, Array]:
-    """An array by x and by time, as the mean over any other axes."""
+def _along(axis: str, series: Series[Image], name: str, files: range) -> tuple[Quantity, Array, Array]:
+    """An array by one axis and by time, as the mean over any other axes."""
     first = series[0]
     field_panel(first, name)
-    rows = [scalars(series[number])[name][2] for number in files]
+    rows = [np.moveaxis(scalars(series[number])[name][2], list(first.coordinates).index(axis), 0) for number in files]
     values = np.array([row.reshape(len(row), -1).mean(axis=1) for row in rows], dtype=float).T
-    return scalars(first)[name][0], first.coordinates["x"], values
+    return scalars(first)[name][0], first.coordinates[axis], values
 
 
 def spectrum_picture(run: Run, name: str) -> Picture:
@@ -97,12 +97,15 @@ def spectrum_picture(run: Run, name: str) -> Picture:
     if count < 16:
         raise ReadError(f"a spectrum needs 16 evenly spaced field files or more, and '{run.folder}' has {count}. "
                         "Lower output.fields.every.")
-    _, places, values = _along_x(run.fields, name, range(count))
+    axis = "x" if run.geometry == "cartesian" else "z"
+    if axis not in run.fields[0].coordinates:
+        raise ReadError("a spectrum needs the axis x or z, and this grid has only r.")
+    _, places, values = _along(axis, run.fields, name, range(count))
     k, omega, power = spectrum(run.fields.times[:count], places[:-1], values[:-1])
     colour = Quantity(f"power of {name}, over its peak")
     power /= power.max() or 1
     panel = Map(Quantity("k", "rad/m"), Quantity("ω", "rad/s"), colour, k, omega, power, "logarithmic")
-    return Picture("spectrum", "Spectrum along x", [panel])
+    return Picture("spectrum", f"Spectrum along {axis}", [panel])
 
 
 def image_pictures(run: Run) -> Iterator[Picture]:
@@ -112,8 +115,8 @@ def image_pictures(run: Run) -> Iterator[Picture]:
         count = evenly_spaced(run.fields.times)
         if len(last.coordinates) == 1 and count >= 8:
             files = range(0, count, count // 400 + 1)
-            quantity, places, values = _along_x(run.fields, "potential", files)
-            panel = Map(axis_quantity("x"), TIME, quantity, places, run.fields.times[files], values)
+            quantity, places, values = _along(run.components[0], run.fields, "potential", files)
+            panel = Map(axis_quantity(run.components[0]), TIME, quantity, places, run.fields.times[files], values)
             yield Picture("potential_in_time", "The potential in time", [panel])
     for name, series in run.maps.items():
         if series:

@@ -16,21 +16,28 @@ MOST_POINTS = 20000
 MOST_TRACKS = 30
 
 
-def phase_space(particles: Particles) -> Graph:
+def phase_space(particles: Particles, axis: str = "x") -> Graph:
     # A file has its particles in a random order.
     dots = Line("", particles.position[:MOST_POINTS, 0], particles.velocity[:MOST_POINTS, 0], ".")
-    return Graph(axis_quantity("x"), axis_quantity("vx"), [dots], title=time_text(particles.time))
+    return Graph(axis_quantity(axis), axis_quantity("v" + axis), [dots], title=time_text(particles.time))
+
+
+def _plane(run: Run) -> tuple[str, str]:
+    return ("x", "y") if run.geometry == "cartesian" else ("r", "z")
 
 
 def _particle_panels(run: Run, particles: Particles) -> list[Panel]:
-    panels: list[Panel] = [phase_space(particles)]
+    panels: list[Panel] = [phase_space(particles, run.components[0])]
     if run.dimensions > 1:
-        dots = Line("", particles.position[:MOST_POINTS, 0], particles.position[:MOST_POINTS, 1], ".")
-        panels.append(Graph(axis_quantity("x"), axis_quantity("y"), [dots]))
+        first, second = _plane(run)
+        places = particles.position[:MOST_POINTS]
+        dots = Line("", places[:, 0], places[:, run.components.index(second)], ".")
+        panels.append(Graph(axis_quantity(first), axis_quantity(second), [dots]))
     lines = []
-    for axis, values in zip("xyz", particles.velocity.T.astype(float)):
+    for axis, values in zip(run.components, particles.velocity.T.astype(float)):
         if len(values) > 100 and np.ptp(values) > 1e-5 * np.abs(values).max():
-            heights, edges = np.histogram(values, min(int(len(values) ** 0.4), 200), density=True)
+            bins = min(int(len(values) ** 0.4), 200)
+            heights, edges = np.histogram(values, bins, weights=particles.weight, density=True)
             lines.append(Line(f"v{axis}", (edges[1:] + edges[:-1]) / 2, heights))
     if lines:
         panels.append(Graph(Quantity("velocity", "m/s"), Quantity("distribution", "s/m"), lines))
@@ -51,7 +58,8 @@ def _track_panels(run: Run, table: Table) -> list[Panel]:
             lines.append(Line("", np.insert(x, breaks, np.nan), np.insert(y, breaks, np.nan)))
         return Graph(TIME if across == "time" else axis_quantity(across), axis_quantity(up), lines)
 
-    return [graph(*pair) for pair in [("time", "x"), ("x", "vx"), ("x", "y")][: 1 + min(run.dimensions, 2)]]
+    first, second = _plane(run)
+    return [graph(*pair) for pair in [("time", first), (first, "v" + first), (first, second)][: 1 + min(run.dimensions, 2)]]
 
 
 def particle_pictures(run: Run) -> Iterator[Picture]:
