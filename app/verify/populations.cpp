@@ -20,15 +20,15 @@ double rate_of(const Table& history, const std::string& name, double from, doubl
   return (history[name][row(to)] - history[name][row(from)]) / (time[row(to)] - time[row(from)]);
 }
 
-/// The growth rate of the electrons, after the first two nanoseconds in which their energies relax.
+/// The growth rate of the electrons, after the first 1.5 ns, in which their energies relax.
 double growth_rate(const Table& history) {
   const std::vector<double>& number = history["electrons_number"];
-  return fit_growth(Signal{history["time"], {number.begin(), number.end()}}.between(2e-9, 1)).rate;
+  return fit_growth(Signal{history["time"], {number.begin(), number.end()}}.between(1.5e-9, 1)).rate;
 }
 
 Measurements avalanche(CaseRunner& runner) {
   const double unmerged =
-      growth_rate(runner.run("avalanche", {"species.electrons.max_count=1e9", "time.end=5 ns"}));
+      growth_rate(runner.run("avalanche", {"species.electrons.max_count=1e9", "time.end=4 ns"}));
   const Table history = runner.run("avalanche");
   return {
       {"growth", history["electrons_number"].back() / history["electrons_number"][0], 1e9, 0, Test::at_least},

@@ -33,7 +33,8 @@ Measurements uniform_at_the_start(CaseRunner& runner) {
   return measurements;
 }
 
-/// The time average over about ten thermal crossings of the cylinder.
+/// The time average over about ten thermal crossings of the cylinder. The density on the axis scatters by 1.6
+/// % among seeds.
 Measurements uniform_in_time(CaseRunner& runner) {
   Measurements measurements;
   for (const int shape : {1, 2, 3}) {
@@ -43,7 +44,7 @@ Measurements uniform_in_time(CaseRunner& runner) {
                     fmt::format("numerics.shape={}", shape), "species.electrons.per_cell=256",
                     "time.steps=1500", "output.fields={average=1250, stride=2}"},
                    true);
-    measurements.push_back({fmt::format("n(0) / n0, shape {}", shape), density_at(runner, 0, 16), 1, 0.03});
+    measurements.push_back({fmt::format("n(0) / n0, shape {}", shape), density_at(runner, 0, 16), 1, 0.05});
     measurements.push_back({fmt::format("change of the energy, shape {}", shape),
                             largest_change(history["total_energy"]) / history["total_energy"][0], 0, 0.002,
                             Test::absolute});

@@ -59,6 +59,7 @@ Scope::Scope(Document& document) : document_(document) {
 
 void Scope::use_round_grid() {
   round_ = true;
+  used_.insert("r");
   if (constants_.contains("r"))
     document_.error(
         "constants.r",

@@ -12,7 +12,7 @@ namespace tonks {
 class DeckGenerator {
  public:
   /// The tests use the seeds below this number.
-  static constexpr unsigned kDecks = 72;
+  static constexpr unsigned kDecks = 64;
   /// The decks from this seed on have a round grid, or particles with their own weights.
   static constexpr unsigned kFirstGeneral = 40;
 

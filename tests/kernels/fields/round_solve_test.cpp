@@ -30,9 +30,10 @@ TEST_P(RoundSolve, AUniformChargeHasTheExactFieldWithEveryShapeAndFilter) {
       FinishedRun run(device(), thermal_problem({12}, overrides));
       const std::vector<double> field = run.simulation.field("E").values;
       const double slope = -1e16 * kElementaryCharge / (dimensions * kEpsilon0) * run.problem.grid.spacing(0);
-      // The last face of a higher-order shape is exact only to 1e-4.
+      // The last face of a higher-order shape is exact only to 1e-3, because of the mirror image in the wall.
       for (std::size_t node = 0; node <= 12; ++node)
-        EXPECT_NEAR(field[3 * node] / slope, node, 0.004) << testing::PrintToString(overrides);
+        EXPECT_NEAR(field[3 * node] / slope, node, node < 11 ? 0.0002 : 0.01)
+            << testing::PrintToString(overrides);
     }
   }
 }
@@ -102,19 +103,20 @@ TEST_P(RoundSolve, TheWallsHoldTheOppositeOfTheChargeInTheBox) {
 }
 
 TEST_P(RoundSolve, TheEnergyConservingSchemeHasAnErrorOfSecondOrderInTime) {
+  // A column expands. It does not reach the wall, where a reflection has an error of first order.
   const auto drift = [&](int refinement) {
     const FinishedRun run(
         device(),
         thermal_problem(
-            {8, 8},
-            {"grid.geometry=cylindrical", "boundary.r_high={field='conductor', particles='reflect'}",
+            {12, 8},
+            {"grid.geometry=cylindrical", "boundary.r_high.field=conductor", "fields={}",
              "numerics={scheme='energy_conserving', shape=2, precision='double'}",
-             "species.electrons.weighting=density", "species.electrons.density=n0 * exp(-9 * (r / L)^2)",
-             fmt::format("time={{step='{} / omega_p', steps={}}}", 0.2 / refinement, 10 * refinement)}));
+             "species.electrons.weighting=density", "species.electrons.density=r < L / 4 ? n0 : 0",
+             fmt::format("time={{step='{} / omega_p', steps={}}}", 0.2 / refinement, 3 * refinement)}));
     const auto energy = [](const HistoryRow& row) { return row.field_energy + row.kinetic_energy(); };
     return std::abs(energy(run.rows.back()) / energy(run.rows[0]) - 1);
   };
-  EXPECT_LT(drift(16), drift(1) / 50);
+  EXPECT_LT(drift(16), drift(1) / 150);
 }
 
 }  // namespace
