@@ -12,9 +12,12 @@ std::array<std::vector<double>, 3> tabulate_density(const Grid& grid, const Form
   RowSampler sample(grid, lattice, density);
   for (int i = 0; i < lattice.count(); ++i) {
     masses[i] = sample(i);
-    if (weighting == Weighting::density) masses[i] = masses[i] > 0 ? 1 : 0;
     if (weighting == Weighting::equal && grid.is_round())
       masses[i] *= Metric(grid).part_jacobian(i % lattice.points[0], lattice.points[0]);
+  }
+  if (weighting == Weighting::density) {
+    const double faintest = kFaintestDensity * std::ranges::max(masses);
+    for (double& mass : masses) mass = mass > faintest ? 1 : 0;
   }
   return tabulate_cdf(std::move(masses), lattice, grid.bounded);
 }

@@ -225,8 +225,10 @@ std::vector<Facet> facets_of(const Grid& grid, const EmbeddedBoundary& boundary,
       // A surface of area A with the normal n crosses A·|nₐ|/face edges along the axis a. Each crossing gets
       // the area face·|nₐ|. The total is A, because Σₐ nₐ² = 1.
       const auto [low, high] = Facet{middle}.radial_range(grid);
-      const double face = Metric(grid).reference_area(*other, axis) * Metric(grid).mean_jacobian(low, high);
-      facets.push_back({middle, face * std::abs(boundary.view(grid).normal(middle)[axis])});
+      const Metric metric(grid);
+      const double jacobian = axis == 0 ? metric.jacobian(middle[0]) : metric.mean_jacobian(low, high);
+      const double face = metric.reference_area(*other, axis) * jacobian;
+      facets.push_back({middle, face * std::abs(boundary.view(grid).normal(middle)[axis]), jacobian});
     }
   }
   return facets;

@@ -79,6 +79,7 @@ std::vector<int> nodes_of(const Grid& grid, const std::vector<Surface>& surfaces
 struct Facet {
   Point middle;
   double area = 0;
+  double jacobian = 1;  ///< the factor of `area` that comes from the radius
 
   /// The radial positions that the facet covers, in cells.
   [[nodiscard]] TONKS_HOST_DEVICE std::array<double, 2> radial_range(const Grid& grid) const {

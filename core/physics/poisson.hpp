@@ -173,7 +173,7 @@ struct PotentialView {
   }
 
   /// Gauss's law for the half cell at a wall of a round grid. `inner` is εE on the edge that leaves the wall.
-  [[nodiscard]] TONKS_OUT_OF_LINE double field_on_round_wall(Index3 node, int axis, double inner,
+  [[nodiscard]] TONKS_HOST_DEVICE double field_on_round_wall(Index3 node, int axis, double inner,
                                                              double permittivity) const {
     const Metric metric(grid);
     double charge = metric.volume_fraction(node) * source[nodes.index(node)];

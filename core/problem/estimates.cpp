@@ -41,7 +41,6 @@ void estimate_density(const Grid& grid, const Species& species, SpeciesEstimate&
   long double sum = 0;
   long double flat_sum = 0;  // without the Jacobian
   double fullest = 0;
-  i64 filled = 0;
   RowSampler sample(grid, lattice, species.density);
   for (int i = 0; i < lattice.count(); ++i) {
     const double density = sample(i);
@@ -52,19 +51,27 @@ void estimate_density(const Grid& grid, const Species& species, SpeciesEstimate&
     sum += mass;
     flat_sum += density;
     fullest = std::max(fullest, mass);
-    filled += density > 0 ? 1 : 0;
     result.estimates.peak_density = std::max(result.estimates.peak_density, density);
   }
   InitialEstimates& estimates = result.estimates;
   estimates.real_particles = static_cast<double>(sum / lattice.count()) * metric.reference_volume();
   if (sum == 0) return;
-  estimates.filled = static_cast<double>(filled) / static_cast<double>(lattice.count());
   if (species.weighting == Weighting::radial) {
     estimates.mean_weight = static_cast<double>(sum / flat_sum) / metric.mean_jacobian();
     estimates.largest_weight = 1 / metric.mean_jacobian();
   } else if (species.weighting == Weighting::density) {
+    i64 filled = 0;
+    double faintest = estimates.peak_density;
+    for (int i = 0; i < lattice.count(); ++i) {
+      const double density = sample(i);
+      if (density <= kFaintestDensity * estimates.peak_density) continue;
+      ++filled;
+      faintest = std::min(faintest, density);
+    }
+    estimates.filled = static_cast<double>(filled) / static_cast<double>(lattice.count());
     // On a round grid, J varies within a part too.
     estimates.largest_weight = (grid.is_round() ? 3 : 1) * fullest * static_cast<double>(filled / sum);
+    estimates.smallest_weight = faintest * estimates.largest_weight / estimates.peak_density;
   }
 }
 
@@ -115,6 +122,7 @@ InitialEstimates estimate_listed(const Grid& grid, const Species& species) {
   const std::vector<double>& weights = species.listed_weights;
   if (!weights.empty()) {
     estimates.mean_weight = std::accumulate(weights.begin(), weights.end(), 0.0) / count;
+    estimates.smallest_weight = std::ranges::min(weights);
     estimates.largest_weight = std::ranges::max(weights);
     estimates.real_particles *= estimates.mean_weight;
   }

@@ -64,9 +64,8 @@ double SourceMap::factor_of(int part) const {
   const Grid& grid = problem_.grid;
   const Metric metric(grid);
   if (!facets_.empty()) {
-    const auto [low, high] = facets_[part].radial_range(grid);
-    return facets_[part].area *
-           (radial_weights_ ? metric.mean_jacobian() / metric.mean_jacobian(low, high) : 1);
+    const Facet& facet = facets_[part];
+    return facet.area * (radial_weights_ && facet.area > 0 ? metric.mean_jacobian() / facet.jacobian : 1);
   }
   if (radial_weights_ || !grid.is_round()) return metric.mean_jacobian();
   if (side_ == 0 || side_ == 1) return metric.jacobian(side_ * grid.cells[0]);

@@ -36,10 +36,11 @@ using PhasePoint = std::array<double, 6>;
 /// The extreme values of a species at t = 0.
 struct InitialEstimates {
   double real_particles = 0;
-  /// The mean and the largest weight of the loaded particles, divided by Species::weight.
+  /// The mean, the smallest and the largest weight of the loaded particles, divided by Species::weight.
   double mean_weight = 1;
+  double smallest_weight = 1;
   double largest_weight = 1;
-  double filled = 1;  ///< the fraction of the cells in which the density is not 0
+  double filled = 1;  ///< the fraction of the box that Weighting::density fills
   double peak_density = 0;
   double debye_length = 0;                ///< the minimum over the box; 0 for a cold species
   std::array<double, 3> drift{};          ///< the largest magnitude of each component
@@ -98,11 +99,20 @@ struct Species {
   [[nodiscard]] bool ends_subcycle(i64 step) const { return (step + 1) % subcycle == 0; }
 };
 
+/// With Weighting::density, a density below this fraction of its peak counts as 0. The weights could not
+/// resolve it.
+inline constexpr double kFaintestDensity = 1e-7;
+
 /// The limits of the stored weights of a species, as powers of 2. The total must fit one node of the charge.
 /// A particle stays below 2^kWeightBits, because only particles below 2^kMergedWeightBits are merged.
 inline constexpr int kTotalWeightBits = 61;
 inline constexpr int kWeightBits = 51;
 inline constexpr int kMergedWeightBits = 46;
+/// A lighter particle is not split. The deposit resolves this stored weight to about 1 %.
+inline constexpr double kLightestSplit = 256;
+
+/// The steps between two looks at the counts and the weights.
+inline constexpr i64 kResampleEvery = 25;
 
 /// In m⁻³.
 inline constexpr double kLargestDensity = 1e36;

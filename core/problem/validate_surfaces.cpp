@@ -90,8 +90,7 @@ void validate_thickness(const Problem& problem, Findings& findings) {
 
 /// A node cannot have the fields of both sides of a sheet, and a cathode needs the field of its own side.
 void validate_cathode(const Problem& problem, const Source& source, Findings& findings) {
-  if (source.surface < 0 || !problem.surfaces[source.surface].is_object() || !problem.fields.self_consistent)
-    return;
+  if (source.surface < 0 || !problem.surfaces[source.surface].is_object()) return;
   const EmbeddedBoundary& boundary = *problem.embedded_boundary;
   i64 nodes = 0;
   i64 thin = 0;
@@ -100,7 +99,14 @@ void validate_cathode(const Problem& problem, const Source& source, Findings& fi
     ++nodes;
     thin += is_on_sheet(problem.grid, boundary, problem.grid.nodes().point(i)) ? 1 : 0;
   }
-  if (2 * thin <= nodes) return;
+  if (nodes == 1 && problem.grid.is_round() && problem.grid.dimensions == 2) {
+    return findings.warn(
+        source.key() + ".wall",
+        fmt::format("'{}' covers only one node, so its area and its current can be wrong by a "
+                    "large factor. Use more cells.",
+                    problem.surfaces[source.surface].name));
+  }
+  if (2 * thin <= nodes || !problem.fields.self_consistent) return;
   findings.warn(
       source.key() + ".wall",
       fmt::format("'{}' is only one node thick, so a current that space charge limits comes out too low. "
@@ -141,7 +147,7 @@ void validate_reference(const Problem& problem, Findings& findings) {
         !nodes_of(problem.grid, problem.surfaces, problem.embedded_boundary.get(), index).empty())
       return;
   }
-  findings.error(problem.surfaces.front().key(),
+  findings.error(problem.surfaces[problem.grid.has_axis() ? 1 : 0].key(),
                  "the potential has no reference, as no conductor is held at one. Make a side or an object a "
                  "conductor with a 'potential' and no circuit.");
 }

@@ -35,22 +35,48 @@ double largest_total(const Problem& problem, const Species& species) {
          species.weight;
 }
 
-/// The resolution of the weights is 2⁻²⁸ of the reference weight, unless a species needs the room to grow.
-int weight_bits_of(const Problem& problem) {
-  double bits = 28;
-  const auto fit = [&](int limit, double weight) { bits = std::min(bits, limit - 1 - std::log2(weight)); };
-  for (const Species& species : problem.species) {
-    if (!species.weighted) continue;
-    fit(kTotalWeightBits - 4, static_cast<double>(species.count) * species.estimates.mean_weight);
-    fit(kMergedWeightBits - 1, species.estimates.largest_weight);
-    if (species.max_count == 0 || !species.gains) continue;
-    fit(kTotalWeightBits, largest_total(problem, species));
-    fit(kMergedWeightBits - 1, largest_total(problem, species) / static_cast<double>(species.max_count));
-  }
-  return static_cast<int>(std::max(bits, 10.0));
+/// The smallest weight that matters, in reference weights. On the axis, this is the weight half a cell from
+/// it.
+double smallest_weight(const Grid& grid, const Species& species) {
+  const Metric metric(grid);
+  const bool follows_radius = grid.has_axis() && species.weighting != Weighting::equal;
+  return species.estimates.smallest_weight *
+         (follows_radius ? metric.jacobian(0.5) / metric.mean_jacobian() : 1);
 }
 
-void validate_counts(const Species& species, Findings& findings) {
+/// The unit of the weights is 2⁻²⁸ of the reference weight. It is larger if a species needs the room to grow,
+/// but it stays 1/32 of the smallest weight, or 2⁻²⁴ of the reference weight.
+int weight_bits_of(const Problem& problem) {
+  const auto fitting = [](int limit, double weight) { return limit - 1 - std::log2(weight); };
+  double at_start = 28;
+  double after_growth = 28;
+  double needed = 10;
+  for (const Species& species : problem.species) {
+    if (!species.weighted) continue;
+    at_start = std::min(
+        {at_start, fitting(kMergedWeightBits - 1, species.estimates.largest_weight),
+         fitting(kTotalWeightBits - 4, static_cast<double>(species.count) * species.estimates.mean_weight)});
+    needed =
+        std::max(needed, std::min(std::ceil(std::log2(32 / smallest_weight(problem.grid, species))), 24.0));
+    if (species.max_count == 0 || !species.gains) continue;
+    const double total = largest_total(problem, species);
+    after_growth = std::min({after_growth, fitting(kTotalWeightBits, total),
+                             fitting(kMergedWeightBits - 1, total / static_cast<double>(species.max_count))});
+  }
+  return static_cast<int>(std::max(std::min(at_start, std::max(after_growth, needed)), 10.0));
+}
+
+/// The macro-particles that the sources give a species between two looks at its count.
+double burst_of(const Problem& problem, const Species& species) {
+  double rate = 0;
+  for (const Source& source : problem.sources) {
+    for (const Source::Product& product : source.products)
+      rate += &problem.species[product.species] == &species && source.balances.empty() ? source.mean_rate : 0;
+  }
+  return rate * problem.time_at(kResampleEvery);
+}
+
+void validate_counts(const Problem& problem, const Species& species, Findings& findings) {
   const std::string key = species.key() + (species.max_count > 0 ? ".max_count" : ".min_count");
   if (species.max_count == 0 && species.min_count == 0) return;
   findings.require(species.mobile, key, "this has no effect, because 'mobile' is false. Remove it.");
@@ -62,6 +88,12 @@ void validate_counts(const Species& species, Findings& findings) {
                   fmt::format("the species starts with {} macro-particles, so some are merged at once, which "
                               "adds noise. Load fewer, or raise the limit.",
                               species.count));
+  }
+  if (species.max_count > 0 && 2 * burst_of(problem, species) > static_cast<double>(species.max_count)) {
+    findings.warn(
+        key, fmt::format("the sources add {:.3g} macro-particles in the {} steps between two mergings, so "
+                         "the count varies widely and can exceed this limit. Raise it, or raise the weight.",
+                         burst_of(problem, species), kResampleEvery));
   }
 }
 
@@ -87,7 +119,16 @@ void validate_weights(const Problem& problem, Findings& findings) {
     findings.require(
         species.weighting != Weighting::density || species.per_cell > 0 || !findings.is_valid(species.key()),
         key, "\"density\" gives each cell 'per_cell' particles. Give 'density' and 'per_cell'.");
-    validate_counts(species, findings);
+    validate_counts(problem, species, findings);
+    if (!species.listed_weights.empty() && species.weight_bits > 0 &&
+        std::ldexp(species.estimates.smallest_weight, species.weight_bits) < 16) {
+      findings.warn(
+          species.key() + ".file",
+          fmt::format("its weights are rounded to multiples of {:.3g}, but the smallest is {:.3g}. Give the "
+                      "lightest particles a species of their own.",
+                      std::ldexp(species.weight, -species.weight_bits),
+                      species.estimates.smallest_weight * species.weight));
+    }
   }
 }
 

@@ -51,7 +51,7 @@ constexpr std::array kEffectiveKind{Named<CollisionKind>{CollisionKind::elastic,
            "without charge. The value is for an electrode area of 1 m² in 1D, and for a depth of 1 m in 2D. On a round grid, it is for the whole device."}, \
   {.path = table ".NAME.current", .type = Type::field, .unit = "A", .otherwise = "none", \
    .help = "The current that a current source drives into the conductor. Give this key instead of `potential`. A " \
-           "formula may depend only on t. The current is per m² in 1D, and per m in 2D."}, \
+           "formula may depend only on t. The current is per m² in 1D, and per m in 2D. On a round grid, it is for the whole device."}, \
   {.path = table ".NAME.particles", .type = Type::choice, .choices = kChoices<kParticleBoundaryNames>, .otherwise = (fallback_text), \
    .help = "What the surface does to a particle that hits it. The surface absorbs the particle, reflects it " \
            "specularly, or (thermal) re-emits it from a Maxwellian flux."}, \
@@ -140,12 +140,12 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
    .help = "The number density of the species at t = 0."},
   {.path = "species.NAME.temperature", .type = Type::profile, .shape = Shape::one_or_three, .unit = "eV",
    .range = kNotNegative, .fallback = "0",
-   .help = "The temperature of the Maxwellian at t = 0. Three entries give separate temperatures along x, y and z. "
+   .help = "The temperature of the Maxwellian at t = 0. Three entries give separate temperatures along x, y and z, or r, θ and z. "
            "A temperature must have a unit, such as eV or K."},
   {.path = "species.NAME.drift", .type = Type::profile, .shape = Shape::three, .unit = "m/s", .fallback = "[0, 0, 0]",
-   .help = "The mean velocity of the species at t = 0, along x, y and z."},
+   .help = "The mean velocity of the species at t = 0, along x, y and z, or r, θ and z."},
   {.path = "species.NAME.per_cell", .type = Type::real, .range = kPositive, .otherwise = "computed from `weight`",
-   .help = "The number of macro-particles per cell at t = 0, averaged over the whole box."},
+   .help = "The number of macro-particles per cell at t = 0, averaged over the whole box. With weighting = \"density\", it is averaged over the filled cells."},
   {.path = "species.NAME.weight", .type = Type::real, .range = kPositive, .otherwise = "computed from `per_cell`",
    .help = "The number of real particles that one macro-particle represents. The weight is per m² in 1D, and per m "
            "in 2D. Give this key instead of `per_cell`. On a cylindrical 1D grid, it is per m. In r-z and on a "
@@ -183,7 +183,7 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
            "which the mean potential of this plane equals `potential`."},
 
   {.path = "object.NAME.inside", .type = Type::profile,
-   .help = "A condition that is true inside the object, such as \"x^2 + y^2 < r^2\"."},
+   .help = "A condition that is true inside the object, such as \"x^2 + y^2 < radius^2\"."},
   {.path = "object.NAME.permittivity", .type = Type::real, .range = {1, 1e6},
    .otherwise = "none: the object is a conductor",
    .help = "The relative permittivity. This key makes the object a dielectric. A dielectric keeps the charge that "
@@ -209,14 +209,14 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
    .help = "The temperature of the Maxwellian from which new particles are drawn. A source on a surface emits the "
            "flux of this Maxwellian through the surface."},
   {.path = "source.NAME.drift", .type = Type::field, .shape = Shape::three, .unit = "m/s", .fallback = "[0, 0, 0]",
-   .help = "The mean velocity, along x, y and z, of the Maxwellian from which new particles are drawn."},
+   .help = "The mean velocity of the Maxwellian from which new particles are drawn. It has the components of the species' `drift`."},
   {.path = "source.NAME.temperature.NAME", .type = Type::field, .shape = Shape::one_or_three, .unit = "eV",
    .range = kNotNegative, .fallback = "0",
    .help = "The temperature of the source for one species. An example is temperature = {electrons = \"3 eV\", ions "
            "= \"300 K\"}."},
   {.path = "source.NAME.drift.NAME", .type = Type::field, .shape = Shape::three, .unit = "m/s",
    .fallback = "[0, 0, 0]",
-   .help = "The drift velocity of the source for one species, along x, y and z."},
+   .help = "The drift velocity of the source for one species."},
 
   {.path = "emission.NAME.species", .type = Type::text,
    .help = "The incident species, whose impacts cause the emission."},

@@ -15,7 +15,7 @@ namespace tonks {
 namespace {
 
 /// The causes of the warnings about a species. Checkpoints store these numbers.
-enum SpeciesCause { kNearLight, kDense, kFast, kCoarse, kFewParticles };
+enum SpeciesCause { kNearLight, kDense, kFast, kCoarse, kFewParticles, kLight };
 
 /// A sample of the particles costs about as much as ten steps of a small run. It is taken at every check of
 /// the first steps. Later it is taken seldom, or if the number of particles has changed.
@@ -209,6 +209,11 @@ void RunMonitor::check(i64 step) {
   for (int i = 0; i < std::ssize(species_); ++i) {
     const OfSpecies& own = species_[i];
     check_speed(step, i, all[i].fastest);
+    if (const Population& one = populations_[i];
+        one.species.min_count > 0 &&
+        one.mean_weight * static_cast<double>(one.dynamics.unit) < kLightestSplit)
+      warn_once(one.species.key(), kLight, step,
+                "the particles have become too light to be split, so their count can fall below min_count.");
     if (!collisions.empty()) check_collisions(step, i, collisions, boundaries_.counts(i).pushed);
     const i64 growth = own.alive - own.sampled;
     if (step <= kFirstSteps || step % kSampleEvery == 0 || irregular || 4 * std::abs(growth) > own.alive ||

@@ -61,9 +61,8 @@ constexpr std::array<AttributeInfo, kAttributeCount> attribute_table() {
       {Attribute::id_high, "id_high", Type::integer, Carrier::with_split_ids, AtBirth::given, true},
       // The number of the particle's track, counted from 1. It is 0 for a particle without a track.
       {Attribute::track, "track", Type::real, Carrier::with_tracks, AtBirth::zero, true},
-      // The fixed-point charge of the particle, which is an integer; see Species::weight_bits. The movers
-      // read only
-      // `weight`. In single precision, this value is rounded, and `weight_rest` has the signed difference.
+      // The fixed-point charge of the particle, which is an integer; see Species::weight_bits. In single
+      // precision, `weight` is rounded, and `weight_rest` has the difference. The movers read only `weight`.
       {Attribute::weight, "weight", Type::real, Carrier::with_weights, AtBirth::given, true},
       {Attribute::weight_rest, "weight_rest", Type::integer, Carrier::with_split_weights, AtBirth::given,
        true},

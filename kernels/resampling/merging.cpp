@@ -68,6 +68,21 @@ struct SelectCrowded {
   }
 };
 
+struct SumSpeeds {
+  ParticleView particles;
+  const u32* selected;
+  TypicalSpeeds speeds;
+
+  TONKS_HOST_DEVICE void operator()(i64 k) const {
+    u64* sums = speeds.sums + 2 * speeds.blocks.of(particles, selected[k]);
+    u64 one = 1;
+    u64 logarithm = TypicalSpeeds::logarithm(particles, selected[k]);
+    if (!combine_in_warp(sums, one, logarithm)) return;
+    atomic_add(sums[0], one);
+    atomic_add(sums[1], logarithm);
+  }
+};
+
 struct CountSelected {
   ParticleView particles;
   const u32* selected;
@@ -101,7 +116,6 @@ struct Lottery {
   ParticleView particles;
   const u32* selected;
   MergeBins bins;
-  CellBins block_bins;
   const u32* starts;
   u64* weights;
   u64* tickets;
@@ -142,7 +156,7 @@ struct DrawTickets : Lottery {
     atomic_add(weights[group], weight);
     atomic_max(tickets[group], ticket_of(i, weight));
     atomic_max(*fastest, std::bit_cast<u64>(dot(velocity_of(i), velocity_of(i))));
-    u64& total = blocks[block_bins.of(particles, i)].weight;
+    u64& total = blocks[bins.speeds.blocks.of(particles, i)].weight;
     if (combine_in_warp(&total, weight)) atomic_add(total, weight);
   }
 };
@@ -154,8 +168,8 @@ struct SumBlocks : Lottery {
     const i64 i = selected[k];
     const i64 group = group_of(i);
     const u64 weight = particles.weight(i);
-    if (group < 0 || weights[group] == weight) return;
-    const int index = block_bins.of(particles, i);
+    if (group < 0 || weights[group] == weight || bins.speeds.side_of(particles, i) != 0) return;
+    const int index = bins.speeds.blocks.of(particles, i);
     MergedBlock& block = blocks[index];
     const Vec3<double> v = (1 / speed_unit()) * velocity_of(i);
     const auto add = [&](std::array<u64, 4>& sums, u64 own) {
@@ -190,7 +204,7 @@ struct ApplyLottery : Lottery {
     }
     particles.set_weight(i, weights[group]);
     depositor(particles, i, target);
-    correct_velocity(i, block_bins.of(particles, i));
+    if (bins.speeds.side_of(particles, i) == 0) correct_velocity(i, bins.speeds.blocks.of(particles, i));
   }
 
   TONKS_HOST_DEVICE void correct_velocity(i64 i, int index) const {
@@ -199,11 +213,13 @@ struct ApplyLottery : Lottery {
     const double unit =
         0x1p-61 * static_cast<double>(totals[index].weight) / static_cast<double>(block.merged_weight);
     const auto mean = [&](u64 sum) { return unit * static_cast<double>(static_cast<i64>(sum)); };
-    const auto before = make_vec<3>([&](int axis) { return mean(block.before[axis]); });
-    const auto after = make_vec<3>([&](int axis) { return mean(block.after[axis]); });
+    const auto before =
+        make_vec<3>([&](int axis) { return bins.may_shift(axis) ? mean(block.before[axis]) : 0; });
+    const auto after =
+        make_vec<3>([&](int axis) { return bins.may_shift(axis) ? mean(block.after[axis]) : 0; });
     const double ratio =
         (mean(block.before[3]) - dot(before, before)) / (mean(block.after[3]) - dot(after, after));
-    // In a cold block the variances are rounding errors. A single very fast particle can dominate them too.
+    // In a cold block the variances are rounding errors.
     const double scale = ratio > 0.25 && ratio < 4 ? std::sqrt(ratio) : 1;
     const Vec3<double> v = velocity_of(i);
     for (int axis = 0; axis < 3; ++axis)
@@ -224,10 +240,10 @@ bool Merger::select_crowded(const Population& population, int level, i64 alive, 
 
   // Bisection finds the largest count per bin with which the species is small enough.
   const Summation<u64> sum(run.device, bins.bins.count());
-  const Buffer<u64> total(run.device, 1);
+  u64* total = zeros(run.device, kept_, 1);
   const auto kept = [&](i64 cap) {
-    sum(CappedCount{sums, static_cast<u64>(cap)}, total.data());
-    return static_cast<i64>(total.download()[0]);
+    sum(CappedCount{sums, static_cast<u64>(cap)}, total);
+    return static_cast<i64>(kept_.download()[0]);
   };
   i64 cap = 4;
   if (kept(cap) > alive - excess) return false;
@@ -249,8 +265,15 @@ i64 Merger::merge(Population& population, const Selection& selection, int level,
   const ParticleView particles = population.particles.view();
   const Grid& grid = run.problem.grid;
   const bool by_orbit = grid.has_axis() && level == 0 && population.species.weighting == Weighting::radial;
+  CellBins blocks(grid, level);
+  while (blocks.bins.count() > std::max<i64>(selected / kSelectedPerBlock, 1))
+    blocks = CellBins(grid, blocks.level + 1);
+  const TypicalSpeeds speeds{blocks, zeros(device, speeds_, 2 * i64{blocks.bins.count()})};
+  for_each(device, selection.size(), SumSpeeds{particles, selection.indices(), speeds});
+  sum_over_ranks(run, speeds.sums, 2 * i64{blocks.bins.count()});
+
   const MergeBins bins{
-      {grid, level}, by_orbit ? MergeBins::kOrbitClasses : 1, grid.geometry == Geometry::spherical};
+      {grid, level}, by_orbit ? MergeBins::kOrbitClasses : 1, grid.geometry == Geometry::spherical, speeds};
   const i64 bin_count = bins.count();
   u64* counts = zeros(device, bins_, bin_count);
   for_each(device, selection.size(), CountSelected{particles, selection.indices(), bins, counts});
@@ -262,16 +285,13 @@ i64 Merger::merge(Population& population, const Selection& selection, int level,
   device.transfer(&groups, starts + bin_count, sizeof groups);
   if (groups == 0) return 0;
 
-  CellBins blocks = bins.boxes;
-  while (blocks.bins.count() > std::max<i64>(selected / kSelectedPerBlock, 1))
-    blocks = CellBins(grid, blocks.level + 1);
   const i64 block_words = blocks.bins.count() * i64{sizeof(MergedBlock) / 8};
   u64* weights = zeros(device, groups_, 2 * i64{groups} + 1);
   u64* block_weights = zeros(device, blocks_, 2 * block_words + 1);
   u64* block_sums = block_weights + block_words;
   u64* removed = block_sums + block_words;
   auto* totals = reinterpret_cast<MergedBlock*>(block_weights);
-  Lottery lottery{particles,        selection.indices(),       bins,   blocks, starts, weights,
+  Lottery lottery{particles,        selection.indices(),       bins,   starts, weights,
                   weights + groups, weights + 2 * i64{groups}, totals, randoms};
   for_each(device, selection.size(), DrawTickets{lottery});
   sum_over_ranks(run, weights, groups);

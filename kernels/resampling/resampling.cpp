@@ -12,7 +12,7 @@ namespace tonks {
 namespace {
 
 /// The steps between two sums of the weights, if no limit of a count acts.
-constexpr i64 kWeighEvery = 20 * Resampling::kEvery;
+constexpr i64 kWeighEvery = 20 * kResampleEvery;
 /// A pass changes the count by a factor of about 2 at most.
 constexpr int kMostPasses = 48;
 
@@ -66,7 +66,9 @@ Resampling::Resampling(const RunContext& run, std::vector<Population>& populatio
   for (int i = 0; i < std::ssize(populations); ++i) {
     if (populations[i].species.weighted) species_.push_back({i, {run.device, 2}});
   }
-  if (!species_.empty()) selection_.emplace(run.device);
+  if (species_.empty()) return;
+  selection_.emplace(run.device);
+  total_ = Buffer<WeightSum>(run.device, 1);
 }
 
 i64 Resampling::bytes(const RunContext& run) {
@@ -106,12 +108,19 @@ bool Resampling::resample(OfSpecies& own, i64 step) {
   const auto is_high = [&] { return static_cast<double>(look.alive) * rise > range.upper; };
   const auto is_low = [&] { return look.alive > 0 && static_cast<double>(look.alive) * fall < range.lower; };
   own.previous = look.alive;
-  const bool follows = species.weighting == Weighting::radial && step % (kEvery * species.subcycle) == 0;
+  const bool follows =
+      species.weighting == Weighting::radial && step % (kResampleEvery * species.subcycle) == 0;
   if (!follows && !is_high() && !is_low()) return false;
 
   // Each rank corrects the charge for its own particles.
   if (!run_.ranks.is_first()) population.charge.fill(0);
-  if (follows) follow_profile(look);
+  if (follows) {
+    // The profile returns to the deck's weight as far as the limits allow.
+    const auto alive = static_cast<double>(look.alive);
+    if (own.scale < 1) own.scale = std::min(own.scale * std::max(alive / (2 * range.lower_goal), 1.0), 1.0);
+    if (own.scale > 1) own.scale = std::max(own.scale * std::min(2 * alive / range.upper_goal, 1.0), 1.0);
+    follow_profile(look);
+  }
   const bool merges = is_high();
   if (merges) merge_down(look, std::llround(std::max(range.upper_goal / rise, range.lower)));
   const bool splits = is_low();
@@ -128,20 +137,20 @@ bool Resampling::resample(OfSpecies& own, i64 step) {
 /// taken one cell further out, so that it is not 0 on the axis.
 void Resampling::follow_profile(Look& look) {
   Population& population = look.population;
-  const double level = look.own.level;
+  const double scale = look.own.scale;
   const PassRandoms randoms = look.next_randoms();
-  selection_->select(population, Selection::Side::lighter, WeightProfile::of(population, level / 2, 0), 1,
+  selection_->select(population, Selection::Side::lighter, WeightProfile::of(population, scale / 2, 0), 1,
                      randoms);
   look.count_merged(merger_.merge(population, *selection_, 0, randoms));
-  look.count_split(split_particles(population, *selection_, WeightProfile::of(population, 2 * level, 1),
-                                   WeightProfile::of(population, level, 1), 1, look.next_randoms()));
+  look.count_split(split_particles(population, *selection_, WeightProfile::of(population, 2 * scale, 1),
+                                   WeightProfile::of(population, scale, 1), 1, look.next_randoms()));
 }
 
 void Resampling::merge_down(Look& look, i64 goal) {
   Population& population = look.population;
   const bool radial = population.species.weighting == Weighting::radial;
   if (radial)
-    look.own.level =
+    look.own.scale =
         total_weight(population, WeightProfile::of(population, 1, 1)) / static_cast<double>(goal);
   // Where the cells hold too few particles, the bins become larger than a cell.
   const int coarsest = std::bit_width(static_cast<u32>(std::ranges::max(run_.problem.grid.cells) - 1));
@@ -152,7 +161,7 @@ void Resampling::merge_down(Look& look, i64 goal) {
         static_cast<double>(excess) / (Merger::kRemoved * static_cast<double>(look.alive));
     if (radial)
       selection_->select(population, Selection::Side::lighter,
-                         WeightProfile::of(population, look.own.level, 1), probability, randoms);
+                         WeightProfile::of(population, look.own.scale, 1), probability, randoms);
     const bool selects =
         radial || merger_.select_crowded(population, level, look.alive, excess, randoms, *selection_);
     const i64 removed = selects ? merger_.merge(population, *selection_, level, randoms) : 0;
@@ -164,13 +173,13 @@ void Resampling::merge_down(Look& look, i64 goal) {
 /// Halves the particles that are heavier than the weight with which the species would have `goal` particles.
 void Resampling::split_up(Look& look, i64 goal) {
   Population& population = look.population;
-  const double level =
+  const double scale =
       total_weight(population, WeightProfile::of(population, 1, 1)) / static_cast<double>(goal);
-  look.own.level = level;
+  look.own.scale = scale;
   const WeightProfile heaviest = WeightProfile::of(population, 1e30, 1);
   for (int pass = 0; pass < kMostPasses && look.alive < goal - look.tolerance; ++pass) {
     const PassRandoms randoms = look.next_randoms();
-    const WeightProfile limit = WeightProfile::of(population, level, 1);
+    const WeightProfile limit = WeightProfile::of(population, scale, 1);
     selection_->select(population, Selection::Side::heavier, limit, 1, randoms);
     const i64 heavy = run_.ranks.total(selection_->size());
     if (heavy == 0) return;
@@ -181,14 +190,13 @@ void Resampling::split_up(Look& look, i64 goal) {
 }
 
 double Resampling::total_weight(const Population& population, const WeightProfile& profile) const {
-  const Buffer<WeightSum> total(run_.device, 1);
   // The terms keep the resolution of the stored weights.
   const auto unit = static_cast<double>(population.dynamics.unit);
   WeightProfile relative = profile;
   relative.scale /= unit;
   Summation<WeightSum>(run_.device, population.particles.count())(
-      RelativeWeightTerm{population.particles.view(), relative}, total.data());
-  std::vector<WeightSum> sum = total.download();
+      RelativeWeightTerm{population.particles.view(), relative}, total_.data());
+  std::vector<WeightSum> sum = total_.download();
   run_.ranks.sum(sum);
   return sum[0].value() / unit;
 }
@@ -203,15 +211,16 @@ void Resampling::update_mean_weight(int species) {
   if (total * unit < std::ldexp(1, kTotalWeightBits) &&
       population.mean_weight * unit < std::ldexp(0.5, kMergedWeightBits))
     return;
-  throw SharedFailure("'" + population.species.name +
-                      "' have grown beyond the range of their weights. Start with a larger " +
-                      population.species.key() + ".weight.");
+  throw SharedFailure(
+      "'" + population.species.name +
+      "' have grown beyond the range of their weights. Start with fewer or heavier macro-particles: change " +
+      population.species.count_key() + ".");
 }
 
 void Resampling::serialize(Archive& archive, i64 /*step*/) {
   for (OfSpecies& own : species_) {
     const std::string group = run_.problem.species[own.index].key() + "/resampling/";
-    archive.serialize(group + "level", own.level);
+    archive.serialize(group + "scale", own.scale);
     archive.serialize(group + "previous", own.previous);
     archive.serialize(group + "merged", own.changes[0]);
     archive.serialize(group + "split", own.changes[1]);

@@ -16,13 +16,10 @@ namespace tonks {
 /// methods.
 class Resampling {
  public:
-  /// The steps between two looks at the counts and the weights.
-  static constexpr i64 kEvery = 25;
-
   Resampling(const RunContext& run, std::vector<Population>& populations,
              const ParticleBoundaries& boundaries);
 
-  [[nodiscard]] bool is_due(i64 step) const { return !species_.empty() && step % kEvery == 0; }
+  [[nodiscard]] bool is_due(i64 step) const { return !species_.empty() && step % kResampleEvery == 0; }
   /// Call this between two steps, while the slot counters are synchronized and the charge is the sum over all
   /// ranks. Throws if the weights have outgrown their integers.
   void resample(i64 step);
@@ -42,7 +39,7 @@ class Resampling {
     RowBuffer<WeightSum> history;  ///< the weight of this rank's particles, and Population::created_weight
     Summation<WeightSum> sum{};
     i64 summed_slots = -1;  ///< the capacity for which `sum` was made
-    double level = 1;       ///< the factor by which the limits of the count have changed the radial profile
+    double scale = 1;       ///< the factor by which the limits of the count have changed the radial profile
     i64 previous = 0;       ///< the count at the last look
     std::array<i64, 2> changes{};  ///< the particles that merging has removed, and that splitting has added
     std::vector<std::array<i64, 2>> recorded_changes{};  ///< for each row of the history
@@ -82,6 +79,7 @@ class Resampling {
   std::vector<OfSpecies> species_;
   std::optional<Selection> selection_;
   Merger merger_;
+  Buffer<WeightSum> total_;
 };
 
 }  // namespace tonks

@@ -5,9 +5,6 @@
 namespace tonks {
 namespace {
 
-/// The deposit resolves a particle of this stored weight to about 1 %.
-constexpr u64 kLightestSplit = 256;
-
 template <class Real>
 struct IsBeyondLimit {
   const Fraction<Real>* radii;

@@ -17,15 +17,20 @@ class SharedWindow {
     Field field;
   };
 
+  /// The charge follows the field, and must be aligned.
+  TONKS_HOST_DEVICE static int field_bytes(int nodes) {
+    return (nodes * sizeof(Node) + sizeof(Sum) - 1) / sizeof(Sum) * sizeof(Sum);
+  }
+
  public:
-  static i64 bytes(const Extent& nodes) { return nodes.count() * (sizeof(Node) + sizeof(Sum)); }
+  static i64 bytes(const Extent& nodes) { return field_bytes(nodes.count()) + nodes.count() * sizeof(Sum); }
 
   __device__ SharedWindow(const Tiling& tiling, u32 tile, const TypedDynamics<V>& dynamics, char* shared)
       : dynamics_(dynamics),
         window_(tiling, tile),
         nodes_(static_cast<int>(tiling.window.count())),
         field_(reinterpret_cast<Node*>(shared)),
-        charge_(reinterpret_cast<Sum*>(field_ + nodes_)) {}
+        charge_(reinterpret_cast<Sum*>(shared + field_bytes(nodes_))) {}
 
   /// Reads the field, and sets the charge to 0. All threads of the block call this function, and `flush`.
   __device__ void fill() const {

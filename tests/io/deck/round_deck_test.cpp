@@ -2,6 +2,8 @@
 #include <gmock/gmock.h>
 
 #include "io/data/particle_file.hpp"
+#include "io/deck/deck.hpp"
+#include "io/text/files.hpp"
 #include "io/text/value_error.hpp"
 #include "tests/support/on_device.hpp"
 
@@ -30,6 +32,7 @@ TEST(RoundDeck, EachMistakeGetsOneErrorWithItsFix) {
            {{"grid.lower=['L', 0]"}, "Add [boundary.r_low]"},
            {{"boundary={}"}, "Add [boundary.r_high]"},
            {{"boundary.r_high.field=open"}, "open space needs a Cartesian grid"},
+           {{"boundary.r_high.field=symmetry"}, "boundary.r_high: the potential has no reference"},
            {{"constants.r=1"}, "'r' is the radius"},
            {{"output.history.modes=[[1, 0]]"}, "no Fourier modes along r"},
            {{"grid={geometry='spherical', cells=[8], size=['L']}", "fields.external_B=[0, 0, 0.01]"},
@@ -51,6 +54,26 @@ TEST(RoundDeck, ACartesianDeckKeepsTheNameRAndRefusesRoundKeys) {
   EXPECT_THAT(error({"species.electrons.density=n0 * r"}), HasSubstr("set grid.geometry"));
   EXPECT_THAT(error({"species.electrons.weighting=radial"}), HasSubstr("a Cartesian grid has no radius"));
   EXPECT_THAT(error({"boundary.r_high.field=conductor"}), HasSubstr("set grid.geometry"));
+}
+
+TEST(RoundDeck, WarnsOfLimitsThatCannotHold) {
+  const ScratchFolder scratch;
+  write_file(scratch.path() / "wide.csv", "r,z,weight\n1e-4,1e-4,1e-6\n1e-4,1e-4,1e6\n");
+  for (const auto& [overrides, message] : std::vector<std::pair<Overrides, const char*>>{
+           {{"species.electrons.max_count=3000", "source.s={species='electrons', rate='n0 * omega_p'}"},
+            "can exceed this limit"},
+           {{"species.electrons={particle='electron', file='" + (scratch.path() / "wide.csv").string() +
+             "'}"},
+            "the smallest is 1e-06"},
+           {{"object.tip.inside=r^2 + (z - L / 2)^2 < (L / 20)^2",
+             "source.s={species='electrons', wall='tip', flux=1e20}"},
+            "covers only one node"}}) {
+    EXPECT_THAT(
+        parse_deck(thermal_deck({8, 8}), "deck.toml",
+                   Overrides{"grid.geometry=cylindrical", "boundary.r_high.field=conductor"} + overrides)
+            .warnings,
+        testing::Contains(HasSubstr(message)));
+  }
 }
 
 TEST(RoundDeck, AParticleFileHasTheNamesOfItsGrid) {

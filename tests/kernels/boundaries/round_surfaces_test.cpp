@@ -124,6 +124,26 @@ TEST_P(RoundSurfaces, SourcesGiveTheirRateTimesTheirAreaOrVolume) {
   }
 }
 
+TEST_P(RoundSurfaces, AnEmitterOnTheAxisHasItsAreaHoweverThinItIs) {
+  for (const char* weighting : {"equal", "radial"}) {
+    for (const double radius : {0.004, 0.03, 0.2}) {
+      for (const auto& [grid, area] :
+           {std::pair{"'cylindrical', cells=[16, 4], size=[1, 1]", 2 * kPi * radius},
+            {"'spherical', cells=[16], size=[1]", 4 * kPi * radius * radius}}) {
+        const FinishedRun run(
+            device(),
+            problem_of(
+                std::string("geometry=") + grid,
+                {fmt::format("object.wire.inside=r < {}", radius), "time={step=1, steps=1}",
+                 fmt::format("species.electrons={{particle='electron', weight={}, weighting='{}'}}",
+                             weighting[0] == 'e' ? area * 1e3 : 1e3, weighting),
+                 "source.s={species='electrons', temperature='1e-12 * m_e J', wall='wire', flux=1e6}"}));
+        EXPECT_NEAR(run.rows.back().species[0].number / (1e6 * area), 1, 0.01) << weighting << radius << grid;
+      }
+    }
+  }
+}
+
 TEST_P(RoundSurfaces, TheComponentsAreRThetaAndZ) {
   // E along r and B along z give a drift along −θ. E along z accelerates the electrons along −z.
   const FinishedRun run(

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "io/text/files.hpp"
 #include "tests/support/on_device.hpp"
 
 namespace tonks {
@@ -44,10 +45,11 @@ TEST_P(Resampled, MergingKeepsTheChargeOfEachCellAndTheMomentumAndTheEnergy) {
       EXPECT_THAT(after.count, testing::AllOf(testing::Le(10000), testing::Ge(6000)));
       EXPECT_EQ(after.count + after.merged, before.count);
       EXPECT_EQ(cell_weights(merged), cell_weights(plain));
-      // Without the correction of the velocities, these would change by about 1e-2.
-      EXPECT_NEAR(after.kinetic_energy / before.kinetic_energy, 1, 1e-6);
+      // Without the correction of the velocities, these would change by about 1e-2. Only the slowest
+      // particles are left out of it.
+      EXPECT_NEAR(after.kinetic_energy / before.kinetic_energy, 1, 1e-4);
       for (const int axis : {0, 1, 2})
-        EXPECT_NEAR(after.momentum[axis], before.momentum[axis], 1e-6 * before.momentum[2]);
+        EXPECT_NEAR(after.momentum[axis], before.momentum[axis], 1e-4 * before.momentum[2]);
     }
   }
 }
@@ -67,6 +69,29 @@ TEST_P(Resampled, MergingKeepsTheTailOfAMaxwellian) {
   }
   // P(χ² > 10) for three degrees of freedom. The tolerance is three standard deviations.
   EXPECT_NEAR(tail / total / 0.018566, 1, 0.11);
+}
+
+TEST_P(Resampled, AFewFastParticlesKeepTheirEnergyAndDoNotHeatTheOthers) {
+  // One particle in 200 has 40 times the thermal speed, and together they have most of the energy.
+  const FinishedRun run =
+      at_start({20}, {"species.electrons.drift=[0, 'sin(2000 * pi * x / L) > 0.99988 ? 40 * v_t : 0', 0]",
+                      "fields={self_consistent=false}", "species.electrons.per_cell=2000",
+                      "species.electrons.max_count=10000"});
+  const HostParticles host(run.simulation.populations()[0]);
+  std::array<double, 2> weights{};
+  double bulk = 0;
+  for (i64 i = 0; i < host.view.count; ++i) {
+    const auto v = make_vec<3>([&](int axis) { return 10 * host.view.velocity(axis)[i]; });
+    const auto weight = static_cast<double>(host.view.weight(i));
+    const bool is_fast = v[1] > 10;
+    weights.at(is_fast ? 1 : 0) += weight;
+    bulk += is_fast ? 0 : weight * dot(v, v);
+    if (is_fast) {
+      ASSERT_NEAR(v[1], 40, 4.5);
+    }
+  }
+  EXPECT_NEAR(weights[1] / weights[0], 0.005, 0.0015);
+  EXPECT_NEAR(bulk / weights[0], 3, 0.06);
 }
 
 TEST_P(Resampled, SparseParticlesAreMergedAcrossCells) {
@@ -134,6 +159,40 @@ TEST_P(Resampled, RadialWeightsStayNearTheirProfile) {
   EXPECT_GT(run.rows.back().species[0].merged, 5000);
 }
 
+TEST_P(Resampled, MinCountLeavesRadialWeightsAloneOnceThereAreEnoughParticles) {
+  const FinishedRun run(
+      device(), thermal_problem(
+                    {16}, {"grid.geometry=cylindrical", "fields={self_consistent=false}", "time.steps=1000",
+                           "boundary.r_high={field='conductor', particles='reflect'}",
+                           "species.electrons={particle='electron', weight='n0 * pi * L^2', min_count=1000}",
+                           "source.s={species='electrons', temperature='2 eV', rate='3 * n0 * omega_p'}"}));
+  // The source has made 300 particles.
+  EXPECT_THAT(run.rows.back().species[0].count, testing::AllOf(testing::Ge(1000), testing::Le(4000)));
+}
+
+TEST_P(Resampled, TheRoomForGrowthLeavesTheCentreOfASphereResolved) {
+  FinishedRun run(
+      device(), thermal_problem({128}, {"grid.geometry=spherical", "boundary.r_high.field=conductor",
+                                        "fields={}", "time.steps=0", "source.s={species='electrons', rate=1}",
+                                        "species.electrons={particle='electron', density=1e9, per_cell=200, "
+                                        "loading='quiet', max_count=1e5}"}));
+  EXPECT_NEAR(run.simulation.field("electrons_density").values[0] / 1e9, 1, 0.005);
+}
+
+TEST_P(Resampled, ParticlesThatBecomeTooLightToSplitDrawAWarning) {
+  const auto warns = [&](const char* steps) {
+    const std::filesystem::path folder =
+        run_deck(thermal_deck({2}), {"fields={self_consistent=false}", "species.electrons.min_count=500",
+                                     steps, "boundary={x_low.field='conductor', x_high.field='conductor'}",
+                                     "gas.g={mass='40 amu', temperature='300 K', density=1e22}",
+                                     "collisions.e={species='electrons', gas='g', max_energy='1 keV', "
+                                     "process.p={kind='elastic', formula='2e-19'}}"});
+    return read_file(folder / "run.json", 1 << 20).find("too light to be split") != std::string::npos;
+  };
+  EXPECT_FALSE(warns("time.steps=100"));
+  EXPECT_TRUE(warns("time.steps=6000"));
+}
+
 TEST_P(Resampled, WeightsThatOutgrowTheirRangeEndTheRunWithTheFix) {
   const Problem problem = thermal_problem(
       {2}, {"fields={self_consistent=false, external_E=[-1e6, 0, 0]}", "time={step='2 ps', steps=20000}",
@@ -142,7 +201,7 @@ TEST_P(Resampled, WeightsThatOutgrowTheirRangeEndTheRunWithTheFix) {
             "collisions.e={species='electrons', gas='argon', cross_sections='builtin:argon'}"});
   EXPECT_THAT([&] { const FinishedRun run(device(), problem, 500); },
               testing::ThrowsMessage<std::exception>(
-                  testing::HasSubstr("Start with a larger species.electrons.weight")));
+                  testing::HasSubstr("heavier macro-particles: change species.electrons.per_cell")));
 }
 
 }  // namespace

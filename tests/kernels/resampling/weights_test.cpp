@@ -98,6 +98,15 @@ TEST_P(OwnWeights, WeightsByDensityResolveTheTailOfAGaussian) {
     EXPECT_NEAR(density[node] / (1e16 * std::exp(-0.01 * node * node)), 1, 0.2);
 }
 
+TEST_P(OwnWeights, ATailBelowTheResolutionOfTheWeightsIsEmpty) {
+  FinishedRun run(device(), thermal_problem({40}, {"species.electrons.weighting=density", "time.steps=0",
+                                                   "species.electrons.per_cell=64",
+                                                   "species.electrons.density=n0 * exp(-(8 * x / L)^2)"}));
+  const std::vector<double> density = run.simulation.field("electrons_density").values;
+  EXPECT_NEAR(density[18] / (1e16 * std::exp(-0.04 * 18 * 18)), 1.17, 0.25);
+  EXPECT_EQ(density[25], 0);
+}
+
 TEST(EqualWeights, TakeNoColumn) {
   const auto columns = [](const Overrides& overrides) {
     const Problem problem = thermal_problem(
