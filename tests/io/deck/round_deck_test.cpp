@@ -65,7 +65,7 @@ TEST(RoundDeck, WarnsOfLimitsThatCannotHold) {
            {{"species.electrons={particle='electron', file='" + (scratch.path() / "wide.csv").string() +
              "'}"},
             "the smallest is 1e-06"},
-           {{"object.tip.inside=r^2 + (z - L / 2)^2 < (L / 20)^2",
+           {{"object.tip.inside=r^2 + (z - 4.5 * debye)^2 < (L / 20)^2",
              "source.s={species='electrons', wall='tip', flux=1e20}"},
             "covers only one node"}}) {
     EXPECT_THAT(
