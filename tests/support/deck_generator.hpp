@@ -87,11 +87,12 @@ class DeckGenerator {
     set("time.steps=55");
     const char* weighting =
         one_of({"equal", "density", round_ ? "radial" : "density", round_ ? "radial" : "equal"});
-    int count = 40;
+    const int per_cell = cells.size() == 3 ? 12 : 40;
+    int count = per_cell;
     for (const int along : cells) count *= along;
     for (const char* species : {"electrons", "ions"}) {
       set("species.{}.weighting={}", species, weighting);
-      set("species.{}.per_cell=40", species);
+      set("species.{}.per_cell={}", species, per_cell);
       if (below(3) == 0 && round_) continue;
       const int limit = count * (6 + below(7)) / 10;
       set("species.{}.min_count={}", species, limit);

@@ -135,10 +135,14 @@ TEST_P(Program, RunsEveryDeckOfInputs) {
   int decks = 0;
   for (const fs::directory_entry& entry : fs::directory_iterator(beside_program("inputs"))) {
     if (entry.path().extension() != ".toml") continue;
+    // A CPU needs many seconds only to load the particles of these decks.
+    const std::string name = entry.path().stem();
+    const bool is_large =
+        GetParam() == "cpu" && (name == "landau2d" || name == "landau3d" || name == "charoy2019");
     const Outcome outcome =
-        Shell()({"run", entry.path(), "--device", GetParam(), "--set", "time.steps=2", "--quiet"});
-    if (outcome.err.find("there is no file") != std::string::npos &&
-        entry.path().stem().string().starts_with("turner")) {
+        is_large ? Shell()({"check", entry.path()})
+                 : Shell()({"run", entry.path(), "--device", GetParam(), "--set", "time.steps=2", "--quiet"});
+    if (outcome.err.find("there is no file") != std::string::npos && name.starts_with("turner")) {
       std::cout << "skipped for lack of its tables: " << entry.path() << '\n';
       continue;
     }

@@ -2,7 +2,9 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "io/text/files.hpp"
 #include "tests/support/on_device.hpp"
@@ -13,12 +15,19 @@ void PrintTo(const Case& reference, std::ostream* stream) { *stream << reference
 
 namespace {
 
+/// Each of these takes over 15 s, and a shorter case covers the same code.
+const std::set<std::string, std::less<>> kSlowOnACpu{
+    "turner_case1", "child_langmuir_faces", "child_langmuir_object", "lucas_saelee_f1", "landau_2d", "reid_1",
+    "reid_24",      "coarse_cells_2d",      "manufactured_3d"};
+
 class Reference : public testing::TestWithParam<std::tuple<Case, std::string>> {
   void SetUp() override { require_backend(std::get<1>(GetParam())); }
 };
 
 TEST_P(Reference, AgreesWithTheory) {
   const auto& [reference, backend] = GetParam();
+  if (backend == "cpu" && kSlowOnACpu.contains(reference.name) && std::getenv("TONKS_FULL_TESTS") == nullptr)
+    GTEST_SKIP() << "tools/test --full runs this case on the CPU";
   CaseRunner runner(backend, 0);
   Measurements measurements;
   try {
