@@ -11,10 +11,21 @@ std::string history_header(const std::vector<HistoryColumn>& columns) {
   return header;
 }
 
+/// The history of an earlier release lacks NAME_number.
+std::vector<DerivedColumn> numbers_from_counts(const Problem& problem) {
+  std::vector<DerivedColumn> columns;
+  for (const Species& species : problem.species) {
+    if (!species.weighted)
+      columns.push_back({species.name + "_number", species.name + "_count", species.weight});
+  }
+  return columns;
+}
+
 }  // namespace
 
 HistoryFile::HistoryFile(std::filesystem::path file, const Problem& problem, std::optional<i64> resumed)
-    : columns_(history_columns(problem)), table_(std::move(file), history_header(columns_), resumed) {}
+    : columns_(history_columns(problem)),
+      table_(std::move(file), history_header(columns_), resumed, {}, {}, numbers_from_counts(problem)) {}
 
 void HistoryFile::add(const HistoryRow& row) {
   std::string line;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <fstream>
 
 #include "io/text/files.hpp"
@@ -21,6 +22,41 @@ Cells rearranged(const Cells& row, const std::vector<std::size_t>& places) {
   for (const std::size_t place : places) cells.push_back(place < row.size() ? row[place] : "nan");
   return cells;
 }
+
+/// Appends the derived columns that an old table lacks to its header and its rows.
+class Completion {
+ public:
+  Completion(std::vector<std::string> header, const std::vector<DerivedColumn>& derived)
+      : header_(std::move(header)), width_(header_.size()) {
+    for (const DerivedColumn& column : derived) {
+      const std::size_t from = std::ranges::find(header_, column.from) - header_.begin();
+      if (from == header_.size() || std::ranges::count(header_, column.name) > 0) continue;
+      added_.push_back({from, column.factor});
+      header_.push_back(column.name);
+    }
+  }
+
+  [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
+
+  /// The new cells are valid until the next call.
+  void complete(Cells& row) {
+    if (!added_.empty()) row.resize(width_, "nan");
+    for (Added& column : added_) {
+      column.text = fmt::format("{}", parse_number(row[column.from]).value_or(NAN) * column.factor);
+      row.emplace_back(column.text);
+    }
+  }
+
+ private:
+  struct Added {
+    std::size_t from;
+    double factor;
+    std::string text{};
+  };
+  std::vector<std::string> header_;
+  std::size_t width_;
+  std::vector<Added> added_;
+};
 
 std::optional<i64> step_of(const Cells& row) {
   i64 step = 0;
@@ -44,14 +80,17 @@ fs::path TableFile::backup_path(const fs::path& file, i64 step) {
 }
 
 TableFile::TableFile(fs::path file, const std::string& header, std::optional<i64> resumed,
-                     const std::function<void(const Cells&)>& use, std::optional<i64> first_dropped)
+                     const std::function<void(const Cells&)>& use, std::optional<i64> first_dropped,
+                     const std::vector<DerivedColumn>& derived)
     : file_(std::move(file)) {
   CsvReader old(resumed ? file_ : fs::path());
   const std::vector<std::string> names = split(header, ',');
+  Completion completion(old.header(), derived);
+  const std::vector<std::string>& old_names = completion.header();
   std::vector<std::size_t> places;
-  if (!old.header().empty() && old.header() != names) {
+  if (!old_names.empty() && old_names != names) {
     for (const std::string& name : names)
-      places.push_back(std::ranges::find(old.header(), name) - old.header().begin());
+      places.push_back(std::ranges::find(old_names, name) - old_names.begin());
     keep_former(file_, resumed.value_or(0));
   }
   replace_file(file_, [&](const fs::path& partial) {
@@ -62,6 +101,7 @@ TableFile::TableFile(fs::path file, const std::string& header, std::optional<i64
       if (!step) {
         keep_former(file_, resumed.value_or(0));  // the file has been edited
       } else if (step < (first_dropped ? first_dropped : resumed)) {
+        completion.complete(row);
         copy << fmt::format("{}\n", fmt::join(places.empty() ? row : rearranged(row, places), ","));
         ++rows_;
         if (use) use(row);

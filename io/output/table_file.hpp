@@ -6,10 +6,18 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "io/text/csv.hpp"
 
 namespace tonks {
+
+/// A column that an older file may lack, and that is a multiple of another column.
+struct DerivedColumn {
+  std::string name;
+  std::string from;
+  double factor;
+};
 
 /// A CSV file whose first column is the step. Only complete rows are appended.
 class TableFile {
@@ -17,9 +25,11 @@ class TableFile {
   /// A run that is `resumed` at a step keeps the rows before this step, and passes each row to `use`. If the
   /// columns have changed, the new columns are nan in these rows. A copy of the old file is kept under the
   /// name from `backup_path` if the columns have changed, or if the file has lines that are not rows.
-  /// `first_dropped` is an earlier step from which the rows are discarded.
+  /// `first_dropped` is an earlier step from which the rows are discarded. A missing `derived` column is
+  /// computed, and does not count as a change.
   TableFile(std::filesystem::path file, const std::string& header, std::optional<i64> resumed,
-            const std::function<void(const Cells&)>& use = {}, std::optional<i64> first_dropped = {});
+            const std::function<void(const Cells&)>& use = {}, std::optional<i64> first_dropped = {},
+            const std::vector<DerivedColumn>& derived = {});
 
   static std::filesystem::path backup_path(const std::filesystem::path& file, i64 step);
 

@@ -58,7 +58,7 @@ TEST_P(Files, TheHistoryHasItsColumnsAndRows) {
               ElementsAre("step", "time", "field_energy", "kinetic_energy", "total_energy", "electrons_count",
                           "electrons_kinetic_energy", "electrons_momentum_x", "electrons_momentum_y",
                           "electrons_momentum_z", "phi_1_m2_re", "phi_1_m2_im", "phi_1_2_re", "phi_1_2_im",
-                          "p_potential", "p_E_x", "p_E_y", "p_E_z"));
+                          "p_potential", "p_E_x", "p_E_y", "p_E_z", "electrons_number"));
   EXPECT_THAT(history["step"], ElementsAre(0, 10, 20, 25));
   EXPECT_NEAR(history["time"][3] * kOmegaP, 2.5, 1e-14);
   EXPECT_EQ(history["electrons_count"][3], 50 * 96 * 4);

@@ -197,11 +197,14 @@ TEST_P(Resume, OpensTheStoredCheckpointsOfEachFormat) {
     const fs::path fresh = run_deck(contents(folder / "deck.toml"));
     EXPECT_TRUE(resume(folder));
     EXPECT_EQ(recorded(folder, "warnings"), "[]");
-    EXPECT_THAT(contents(folder / "history.csv"),
-                testing::StartsWith(contents(stored.path() / "history.csv")));
+    const std::vector<std::string> lines = split(contents(folder / "history.csv"), '\n');
+    std::size_t number = 0;
+    for (const std::string& line : split(contents(stored.path() / "history.csv"), '\n'))
+      EXPECT_THAT(lines.at(number++), testing::StartsWith(line));
     // Another machine or release may round in another way, and so let a particle more or less collide.
     const Table expected(fresh / "history.csv");
     const Table found(folder / "history.csv");
+    EXPECT_EQ(found["ions_number"].front(), expected["ions_number"].front());
     for (const char* column : {"electrons_count", "ions_count", "total_energy", "x_low_charge", "e_elastic",
                                "electrons_absorbed_energy_x_low"})
       EXPECT_NEAR(found[column].back() / expected[column].back(), 1, 0.01) << column;

@@ -97,7 +97,7 @@ TEST(VerifyUsage, AnUnknownCaseOrABadPathIsStatus2) {
   EXPECT_THAT(unknown.err, testing::HasSubstr("Did you mean 'buneman'?"));
   EXPECT_EQ(run_program({beside_program("tonks-verify"), "--json", "absent/a.json"}, scratch.path()).status,
             2);
-  EXPECT_EQ(choose_cases({"turner"}, true).size(), 1);
+  EXPECT_EQ(choose_cases({"turner_case"}, true).size(), 1);
   EXPECT_EQ(choose_cases({"turner_case4"}, false).size(), 1);
   EXPECT_EQ(choose_cases({"landau"}, true).size(), choose_cases({"landau"}, false).size() + 1);
   EXPECT_EQ(choose_cases({"landau_3d", "two_stream"}, false).size(), 2);
