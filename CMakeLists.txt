@@ -42,7 +42,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
-find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel CommonExecutionModel CommonMisc IOXML IOXMLParser)
+find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel CommonExecutionModel CommonMisc FiltersCore IOGeometry
+             IOXML IOXMLParser)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h HINTS ${PROJECT_SOURCE_DIR}/random123/include REQUIRED)
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
 

@@ -14,6 +14,7 @@ tonks_unit(tonks_cli app_cli OPTIONS ${cold_options} FILES
 add_executable(tonks)
 tonks_unit(tonks app_main OPTIONS ${cold_options} FILES cli/main.cpp)
 target_link_libraries(tonks PRIVATE tonks_cli)
+add_dependencies(tonks tonks-meshes)
 if(TONKS_MPI)
   add_dependencies(tonks tonks-mpi)
 endif()

@@ -9,7 +9,8 @@ tonks_unit(tonks_core core_sampling FILES
     problem/collisions.cpp problem/cross_sections.cpp
     problem/estimates.cpp problem/output.cpp problem/problem.cpp problem/source_map.cpp)
 tonks_unit(tonks_core core_problem OPTIONS ${cold_options} FILES
-    problem/cadence.cpp problem/sample_search.cpp
+    problem/cadence.cpp problem/check_table_uses.cpp problem/listed_sources.cpp problem/sample_search.cpp
+    problem/table_faults.cpp
     problem/check_inputs.cpp problem/field_names.cpp problem/findings.cpp problem/history.cpp problem/prepare.cpp
     problem/prepare_objects.cpp problem/prepare_output.cpp problem/prepare_particles.cpp problem/validate.cpp
     problem/validate_collisions.cpp problem/validate_output.cpp problem/validate_resolution.cpp

@@ -2,7 +2,7 @@ add_library(tonks_io STATIC)
 target_link_libraries(tonks_io
     PUBLIC tonks_core
     PRIVATE Boost::locale HDF5::HDF5 muparser::muparser nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
-            VTK::CommonCore VTK::CommonDataModel VTK::CommonExecutionModel VTK::CommonMisc VTK::IOXML)
+            VTK::CommonCore VTK::CommonDataModel VTK::CommonExecutionModel VTK::CommonMisc VTK::IOXML ${CMAKE_DL_LIBS})
 target_compile_definitions(tonks_io PUBLIC TONKS_VERSION="${PROJECT_VERSION}")
 
 tonks_unit(tonks_io io_text FILES text/csv.cpp text/encoding.cpp text/files.cpp text/strings.cpp)
@@ -17,9 +17,21 @@ tonks_unit(tonks_io io_deck OPTIONS ${cold_options} FILES
     deck/read_sources.cpp deck/read_species.cpp deck/read_surfaces.cpp deck/reference.cpp deck/references.cpp
     deck/resolved.cpp deck/schema.cpp deck/scope.cpp deck/section.cpp deck/section_file.cpp deck/spelling.cpp
     deck/units.cpp)
+tonks_unit(tonks_io io_user_data OPTIONS ${cold_options} FILES
+    deck/data_keys.cpp deck/read_particle_file.cpp deck/read_table_file.cpp deck/table_units.cpp deck/tables.cpp)
+tonks_unit(tonks_io io_tables FILES
+    data/meshes/load_library.cpp data/openpmd_input.cpp data/openpmd_particles.cpp data/stl_solid.cpp
+    data/tables/arrange_rows.cpp data/tables/column_label.cpp data/tables/openpmd_table.cpp
+    data/tables/resample_rows.cpp data/tables/text_table.cpp data/tables/vtk_table.cpp)
 tonks_unit(tonks_io io_arrays FILES
-    output/history_file.cpp output/openpmd.cpp output/table_file.cpp output/track_files.cpp output/vtk_images.cpp
+    output/history_file.cpp output/impact_file.cpp output/openpmd.cpp output/table_file.cpp output/track_files.cpp output/vtk_images.cpp
     output/vtk_particles.cpp output/vtk_writing.cpp)
 tonks_unit(tonks_io io_folder OPTIONS ${cold_options} FILES
     output/checkpoint.cpp output/folder.cpp output/hdf5_file.cpp output/numbered_files.cpp output/run_record.cpp
     output/series.cpp)
+
+add_library(tonks-meshes MODULE)
+tonks_unit(tonks-meshes io_meshes FILES data/meshes/mesh_library.cpp data/meshes/stl_surface.cpp)
+target_include_directories(tonks-meshes PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(tonks-meshes PRIVATE fmt::fmt VTK::CommonCore VTK::CommonDataModel VTK::FiltersCore VTK::IOGeometry)
+set_target_properties(tonks-meshes PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

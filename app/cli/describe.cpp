@@ -132,7 +132,17 @@ std::string describe_problem(const RunContext& run) {
                   problem.fields.self_consistent && phase > 0 ? fmt::format("; ωp·dt = {:.3g}", phase) : ""));
   line("numerics", describe_numerics(problem));
   for (const Species& species : problem.species) line(species.name, describe_species(problem, species));
+  for (const TableSummary& table : problem.tables) {
+    for (const std::string& one : table.lines)
+      line(&one == table.lines.data() ? table.name : "", printable(one));
+  }
   for (const Source& source : problem.sources) {
+    if (!source.listed.empty()) {
+      line(source.name, fmt::format("a source of {} listed particles, from {:.4g} s to {:.4g} s",
+                                    count_text(std::ssize(source.listed)), source.listed.front().time,
+                                    source.listed.back().time));
+      continue;
+    }
     line(source.name,
          fmt::format("a source of {}{:.3g} particles per step", source.balances.empty() ? "" : "up to ",
                      source.mean_rate * problem.time_step * static_cast<double>(source.products.size())));

@@ -5,9 +5,9 @@
 #include <map>
 
 #include "app/cli/commands.hpp"
-#include "app/cli/installed.hpp"
 #include "core/base/error.hpp"
 #include "io/text/files.hpp"
+#include "io/text/installed.hpp"
 #include "io/text/strings.hpp"
 
 namespace tonks {

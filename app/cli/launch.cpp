@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "app/cli/exit_status.hpp"
-#include "app/cli/installed.hpp"
+#include "io/text/installed.hpp"
 #include "io/text/strings.hpp"
 
 namespace tonks {

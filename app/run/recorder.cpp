@@ -76,6 +76,11 @@ std::vector<std::string> Recorder::serialize(Archive& archive, i64 step) {
     for (const std::string& fault : files_->track_faults(i, step, known ? std::optional(rows) : std::nullopt))
       faults.push_back(fault);
   }
+  for (int i = 0; i < std::ssize(problem_.output.impacts); ++i) {
+    rows = files_ ? files_->impacts(i).table().rows() : 0;
+    if (!archive.serialize(problem_.output.impacts[i].key() + "/rows", rows, false) || !files_) continue;
+    for (const std::string& fault : files_->impact_faults(i, step, rows)) faults.push_back(fault);
+  }
   return faults;
 }
 

@@ -28,13 +28,16 @@ class Recorder final : public Observer {
   void tracks(int species, i64 step, std::span<const ParticleRecord> points) override {
     if (files_) files_->tracks(species).add(step, points);
   }
+  void impacts(int species, std::span<const ImpactRecord> records) override {
+    if (files_) files_->add_impacts(species, records);
+  }
   void before_snapshot() override;
   void snapshot(i64 step, Snapshot&& contents) override;
 
   /// Flushes the rows of the history, so that readers can see them. Throws if writing a file has failed.
   void flush();
-  /// Saves or restores the numbers of rows of the history and of the tracks. Returns warnings about missing
-  /// rows.
+  /// Saves or restores the numbers of rows of the history, the tracks and the impacts. Returns warnings about
+  /// missing rows.
   std::vector<std::string> serialize(Archive& archive, i64 step);
   /// Waits until all output so far is on the disk.
   void sync();

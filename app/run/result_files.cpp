@@ -37,6 +37,8 @@ ResultFiles::ResultFiles(const Problem& problem, const fs::path& folder, std::op
     if (!problem.species[i].tracked.empty())
       tracks_.try_emplace(i, folder, problem, problem.species[i], resumed);
   }
+  for (int i = 0; i < std::ssize(output.impacts); ++i)
+    impacts_.try_emplace(i, folder, problem, output.impacts[i], resumed);
 }
 
 std::vector<std::string> ResultFiles::planned(const Problem& problem) {
@@ -50,7 +52,12 @@ std::vector<std::string> ResultFiles::planned(const Problem& problem) {
     if (species.tracked.empty()) continue;
     for (const std::string& name : TrackFiles::names(species)) names.push_back(name);
   }
+  for (const ImpactOutput& impacts : problem.output.impacts) names.push_back(ImpactFile::name(impacts));
   return names;
+}
+
+void ResultFiles::add_impacts(int species, std::span<const ImpactRecord> records) {
+  for (auto& entry : impacts_) entry.second.add(species, records);
 }
 
 void ResultFiles::write(i64 step, const Snapshot& snapshot, const std::vector<ParticleSample>& samples) {
@@ -101,16 +108,27 @@ std::vector<std::string> ResultFiles::track_faults(int species, i64 step, std::o
   return table_faults(name, step, rows.value_or(0) - found);
 }
 
+std::vector<std::string> ResultFiles::impact_faults(int index, i64 step, i64 rows) {
+  return table_faults(ImpactFile::name(problem_.output.impacts[index]), step,
+                      rows - impacts(index).table().rows());
+}
+
+std::vector<TableFile*> ResultFiles::tables() {
+  std::vector<TableFile*> all{&history_.table()};
+  for (auto& entry : tracks_) all.push_back(&entry.second.table());
+  for (auto& entry : impacts_) all.push_back(&entry.second.table());
+  return all;
+}
+
 void ResultFiles::flush() {
-  history_.table().flush();
-  for (auto& entry : tracks_) entry.second.table().flush();
+  for (TableFile* table : tables()) table->flush();
 }
 
 void ResultFiles::sync() {
-  history_.table().sync();
-  for (auto& entry : tracks_) entry.second.table().sync();
+  for (TableFile* table : tables()) table->sync();
   std::set<fs::path> folders{folder_};
   if (!tracks_.empty()) folders.insert(folder_ / kTrackFolder);
+  if (!impacts_.empty()) folders.insert(folder_ / kImpactFolder);
   for (const fs::path& file : std::exchange(unsynced_, {})) {
     if (!fs::exists(file)) continue;  // the user has removed the file
     sync_file(file);
@@ -134,8 +152,7 @@ void ResultFiles::write_indexes() {
 void ResultFiles::close() {
   write_indexes();
   sync();
-  history_.table().close();
-  for (auto& entry : tracks_) entry.second.table().close();
+  for (TableFile* table : tables()) table->close();
 }
 
 }  // namespace tonks

@@ -41,8 +41,11 @@ class EarlierDeck {
     std::set<std::string> keys;
     for (const auto& entry : differing) keys.insert(entry.first);
     for (const std::string& key : keys) {
-      if (key.starts_with("output.history.probes.") && one.canonical_values.contains(key) &&
-          other.canonical_values.contains(key))
+      if (!one.canonical_values.contains(key) || !other.canonical_values.contains(key)) continue;
+      if (key.starts_with("output.impacts."))
+        throw UsageError(key +
+                         " has changed, so its file would mix two lists. Give the new list another name.");
+      if (key.starts_with("output.history.probes."))
         throw UsageError(key +
                          " has moved, so its columns would mix two places. Give the new place another name.");
     }

@@ -44,7 +44,7 @@ void require_alike(Communicator& ranks, const Device& device, const Deck& deck, 
 void list_files(RunRecord& record, const Deck& deck, const std::vector<const NamedFile*>& copies) {
   for (const NamedFile* file : copies) record.add_file(file->copy);
   for (const std::string& name : ResultFiles::planned(deck.problem)) {
-    if (name.starts_with(kTrackFolder)) record.add_file(name);
+    if (name.starts_with(kTrackFolder) || name.starts_with(kImpactFolder)) record.add_file(name);
   }
 }
 

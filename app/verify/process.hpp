@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "app/cli/installed.hpp"
+#include "io/text/installed.hpp"
 
 namespace tonks {
 

@@ -1,11 +1,12 @@
 // A formula of the deck, compiled into a program for a stack machine. It runs on the host and on a GPU.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <vector>
 
-#include "core/base/portable.hpp"
+#include "core/base/table_column.hpp"
 
 namespace tonks {
 
@@ -25,13 +26,16 @@ enum class Operation : int {
   add, subtract, multiply, divide, power, mod, atan2, min, max,
   less, less_equal, greater, greater_equal, equal, not_equal, both, either,
   // Three operands.
-  select
+  select,
+  // A column of a table, with one to four operands.
+  table_1, table_2, table_3, table_4
 };
 // clang-format on
 
 constexpr int operand_count(Operation operation) {
   if (operation < Operation::negate) return 0;
   if (operation < Operation::add) return 1;
+  if (operation > Operation::select) return static_cast<int>(operation) - static_cast<int>(Operation::select);
   return operation < Operation::select ? 2 : 3;
 }
 
@@ -39,6 +43,11 @@ struct Instruction {
   Operation operation = Operation::constant;
   int variable = 0;  ///< an index into a SpacetimePoint
   double value = 0;
+  const TableView* table = nullptr;
+
+  static Instruction of(const TableColumn& column) {
+    return {static_cast<Operation>(static_cast<int>(Operation::select) + column.arguments), 0, 0, &column};
+  }
 };
 
 inline constexpr int kFormulaStackSize = 32;
@@ -104,8 +113,8 @@ TONKS_HOST_DEVICE double apply(Operation operation, double a, double b) {
 }
 
 TONKS_OUT_OF_LINE double evaluate(const Instruction* program, int length, SpacetimePoint point) {
-  // The stack without its top. `masked_by` needs the 2 extra entries.
-  std::array<double, kFormulaStackSize + 2> below;
+  // The stack without its top. `masked_by` needs 2 extra entries, and a table needs 1.
+  std::array<double, kFormulaStackSize + 3> below;
   int depth = 0;
   double top = 0;
   for (int i = 0; i < length; ++i) {
@@ -114,6 +123,10 @@ TONKS_OUT_OF_LINE double evaluate(const Instruction* program, int length, Spacet
     if (operands == 0) {
       below[depth++] = top;
       top = next.operation == Operation::constant ? next.value : point[next.variable];
+    } else if (next.operation > Operation::select) {
+      below[depth] = top;
+      depth -= operands - 1;
+      top = interpolate_table(*next.table, &below[depth]);
     } else if (operands == 1) {
       top = apply(next.operation, top);
     } else if (operands == 2) {
@@ -142,9 +155,27 @@ class Formula {
  public:
   Formula() = default;
   explicit Formula(double constant) : program_{{Operation::constant, 0, constant}} {}
-  explicit Formula(std::vector<Instruction> program) : program_(std::move(program)) {}
+  explicit Formula(std::vector<Instruction> program) : program_(std::move(program)) {
+    for (const Instruction& one : program_) {
+      if (one.table != nullptr) tables_.push_back(TableColumn::of(one.table).shared_from_this());
+    }
+  }
 
   [[nodiscard]] const std::vector<Instruction>& program() const { return program_; }
+  [[nodiscard]] const std::vector<std::shared_ptr<const TableColumn>>& tables() const { return tables_; }
+
+  /// The subexpression that ends before the instruction `end`.
+  [[nodiscard]] FormulaView operand(int end) const {
+    int start = end;
+    for (int missing = 1; missing > 0;) missing += operand_count(program_[--start].operation) - 1;
+    return {&program_[start], end - start};
+  }
+  /// The `end` of each operand of an instruction.
+  [[nodiscard]] std::vector<int> operand_ends(int instruction) const {
+    std::vector<int> ends(operand_count(program_[instruction].operation), instruction);
+    for (auto k = std::ssize(ends) - 1; k > 0; --k) ends[k - 1] = ends[k] - operand(ends[k]).length;
+    return ends;
+  }
 
   double operator()(const SpacetimePoint& point) const {
     return FormulaView{program_.data(), static_cast<int>(program_.size())}(point);
@@ -186,6 +217,7 @@ class Formula {
 
  private:
   std::vector<Instruction> program_{Instruction{}};
+  std::vector<std::shared_ptr<const TableColumn>> tables_;
 };
 
 using VectorFormula = std::array<Formula, 3>;

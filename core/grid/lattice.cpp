@@ -146,7 +146,13 @@ void RowSampler::evaluate_from(int index) {
     const bool uniform = std::all_of(runs, runs + operands, [](const Run& run) { return run.uniform; });
     for (int k = 0; k < operands && !uniform; ++k) spread(runs[k]);
     const int count = uniform ? 1 : length_;
-    if (operands == 1) {
+    if (next.table != nullptr) {
+      for (int i = 0; i < count; ++i) {
+        std::array<double, kTableArguments> arguments{};
+        for (int k = 0; k < operands; ++k) arguments[k] = runs[k].values[i];
+        values[i] = interpolate_table(*next.table, arguments.data());
+      }
+    } else if (operands == 1) {
       for (int i = 0; i < count; ++i) values[i] = apply(next.operation, values[i]);
     } else if (operands == 2) {
       apply_to_all(next.operation, values, runs[1].values.data(), count);

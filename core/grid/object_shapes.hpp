@@ -40,7 +40,7 @@ struct Shapes {
     const SpacetimePoint where = spacetime_point(grid, into_box(grid, point), 0);
     for (auto i = static_cast<int>(surfaces.size()); i > 0; --i) {
       const Surface& surface = surfaces[i - 1];
-      if (surface.is_object() && surface.material == material && surface.inside(where) != 0) return i;
+      if (surface.is_object() && surface.material == material && surface.shape_at(where) != 0) return i;
     }
     return 0;
   }

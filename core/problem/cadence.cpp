@@ -10,12 +10,6 @@
 namespace tonks {
 namespace {
 
-/// The first instruction of the operand that ends before the instruction `end`.
-int operand_start(const std::vector<Instruction>& program, int end) {
-  for (int missing = 1; missing > 0;) missing += operand_count(program[--end].operation) - 1;
-  return end;
-}
-
 /// Appends the frequency, in cycles per step, of each periodic function in a formula. The frequency follows
 /// from the change of the function's argument in the first step.
 void add_formula_frequencies(const Formula& formula, const SpacetimePoint& where, double time_step,
@@ -23,8 +17,7 @@ void add_formula_frequencies(const Formula& formula, const SpacetimePoint& where
   if (!formula.uses(kTime)) return;
   const std::vector<Instruction>& program = formula.program();
   const auto operand = [&](int end, double time) {
-    const int start = operand_start(program, end);
-    return FormulaView{&program[start], end - start}({where[0], where[1], where[2], time});
+    return formula.operand(end)({where[0], where[1], where[2], time});
   };
   const auto change = [&](int end) { return operand(end, time_step) - operand(end, 0); };
   for (int i = 0; i < std::ssize(program); ++i) {
@@ -35,7 +28,8 @@ void add_formula_frequencies(const Formula& formula, const SpacetimePoint& where
       case Operation::floor:
       case Operation::ceil:
       case Operation::round: frequencies.push_back(change(i)); break;
-      case Operation::mod: frequencies.push_back(change(operand_start(program, i)) / operand(i, 0)); break;
+      case Operation::mod: frequencies.push_back(change(formula.operand_ends(i)[0]) / operand(i, 0)); break;
+      case Operation::table_1: frequencies.push_back(change(i) / program[i].table->period); break;
       default: break;
     }
   }

@@ -170,6 +170,8 @@ void check_references(const Problem& problem, Findings& findings) {
     require(!histogram.species.empty() && are_indices(histogram.species, problem.species) &&
                 is_surface_or_none(histogram.surface),
             histogram.key());
+  for (const ImpactOutput& impacts : problem.output.impacts)
+    require(is_species(impacts.species) && is_index(impacts.surface, problem.surfaces), impacts.key());
   if (problem.output.tracks)
     require(are_indices(problem.output.tracks->species, problem.species), "output.tracks");
 }

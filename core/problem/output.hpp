@@ -137,6 +137,15 @@ struct HistogramOutput : TimeAverage {
   }
 };
 
+/// A list of the particles of one species that one surface absorbs.
+struct ImpactOutput {
+  std::string name;
+  int species = 0;
+  int surface = 0;
+
+  [[nodiscard]] std::string key() const { return "output.impacts." + name; }
+};
+
 /// From these keys `prepare` sets Species::tracked.
 struct TrackOutput {
   Schedule schedule;
@@ -159,6 +168,7 @@ struct Output {
   std::optional<ParticleOutput> particles;
   std::vector<HistogramOutput> histograms;
   std::optional<TrackOutput> tracks;
+  std::vector<ImpactOutput> impacts;
 
   /// Whether a field file, a map, a particle file or a histogram is written at this step.
   [[nodiscard]] bool files_due(i64 step) const;

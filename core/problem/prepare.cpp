@@ -120,7 +120,9 @@ void prepare(Problem& problem, Findings& findings, const SizeCheck& check_size) 
   }
   problem.grid.shape = problem.numerics.shape;
   limit_size(problem, findings, check_size);
+  check_tables_of_objects(problem, findings);
   prepare_objects(problem, findings);
+  check_table_uses(problem, findings);
   prepare_species(problem, findings);
   prepare_sources(problem, findings);
   prepare_particle_boundaries(problem, findings);

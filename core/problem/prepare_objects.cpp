@@ -42,7 +42,7 @@ void check_object(const Problem& problem, int index, const std::vector<std::uint
     if (owner[i] == 0) continue;
     const Index3 node = grid.nodes().point(i);
     const SpacetimePoint where = spacetime_point(grid, point_of(node), 0);
-    const double value = object.inside(where);
+    const double value = object.shape_at(where);
     if (value != 0 && value != 1) {
       findings.error(key,
                      fmt::format("this is {:.3g} at {}, and not true or false. Write a comparison, such as "
@@ -54,9 +54,34 @@ void check_object(const Problem& problem, int index, const std::vector<std::uint
       check_conductor_node(problem, index, node, owner[i] - 1, findings);
     if (!findings.is_valid(key)) return;
   }
+  if (object.solid && (!covers || std::ranges::count(owner, index + 1) == std::ssize(owner)))
+    findings.error(
+        key, (covers ? "it fills the whole box. " : "it covers no node of the grid. ") + object.solid->hint);
   findings.require(
       covers, key,
       "it covers no node of the grid, or other objects cover them all. Make it larger, or use more cells.");
+}
+
+/// The condition ψ < 0 on the level set of all objects. A device can evaluate it.
+Formula inside_level_set(const Grid& grid, const EmbeddedBoundary& boundary) {
+  const Extent closed = grid.closed_nodes();
+  std::vector<TableArray> axes(grid.dimensions);
+  std::vector<Instruction> program;
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    for (int node = 0; node < closed.points[axis]; ++node)
+      axes[axis].numbers.push_back(grid.coordinate(axis, 1.0 * node / grid.cells[axis]));
+    program.push_back({Operation::variable, axis});
+  }
+  std::vector<double> values(closed.count());
+  for (int i = 0; i < closed.count(); ++i) {
+    Index3 node = closed.point(i);
+    for (int axis = 0; axis < 3; ++axis) node[axis] %= grid.nodes().points[axis];
+    values[i] = boundary.level_set[grid.nodes().index(node)];
+  }
+  const auto level_set =
+      std::make_shared<TableColumn>("", axes, TableArray{"", std::move(values)}, Outside::hold);
+  program.insert(program.end(), {Instruction::of(*level_set), {}, {Operation::less}});
+  return Formula(program);
 }
 
 }  // namespace
@@ -73,6 +98,12 @@ void prepare_objects(Problem& problem, Findings& findings) {
   }
   problem.embedded_boundary = std::make_shared<EmbeddedBoundary>(
       make_embedded_boundary(problem.grid, problem.surfaces, std::move(owner), problem.numerics.shape));
+  Formula inside;
+  for (Surface& surface : problem.surfaces) {
+    if (!surface.solid) continue;
+    if (inside.is_constant()) inside = inside_level_set(problem.grid, *problem.embedded_boundary);
+    surface.inside = inside;
+  }
 }
 
 }  // namespace tonks

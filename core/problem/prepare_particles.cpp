@@ -172,6 +172,10 @@ void prepare_sources(Problem& problem, Findings& findings) {
   for (Source& source : problem.sources) {
     for (const Source::Product& product : source.products) problem.species[product.species].gains = true;
     if (!findings.are_valid({"grid", "time", "species", "boundary", "object"})) continue;
+    if (!source.listed.empty()) {
+      prepare_listed_source(problem, source, findings);
+      continue;
+    }
     for (const Source::Product& product : source.products)
       estimate_product(problem, source, product, findings);
     estimate_rate(problem, source, findings);

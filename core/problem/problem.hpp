@@ -67,6 +67,13 @@ struct Fields {
   double background_charge_density = 0;  ///< set by `prepare`
 };
 
+/// Describes a table that the formulas may use.
+struct TableSummary {
+  std::string name;
+  std::vector<std::string> lines;
+  i64 bytes = 0;  ///< of the columns that are used
+};
+
 struct EmbeddedBoundary;
 
 struct Problem {
@@ -82,6 +89,7 @@ struct Problem {
   std::vector<Gas> gases;
   std::vector<Collisions> collisions;
   Output output;
+  std::vector<TableSummary> tables;
 
   // Set by `prepare`.
   std::shared_ptr<const EmbeddedBoundary> embedded_boundary;  ///< null without objects

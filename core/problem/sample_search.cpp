@@ -4,13 +4,17 @@
 
 namespace tonks {
 
+double kronecker_fraction(int sample, int axis) {
+  // The fractional parts of the golden ratio, √2, √3 and √7.
+  constexpr std::array kSteps{0.6180339887498949, 0.4142135623730950, 0.7320508075688773, 0.6457513110645906};
+  return sample * kSteps[axis] - std::floor(sample * kSteps[axis]);
+}
+
 std::optional<SpacetimePoint> find_sample(const Problem& problem,
                                           const std::function<bool(const SpacetimePoint&)>& condition) {
   constexpr int kSamples = 1 << 15;
-  // A Kronecker sequence, with the fractional parts of the golden ratio, √2, √3 and √7.
-  constexpr std::array kSteps{0.6180339887498949, 0.4142135623730950, 0.7320508075688773, 0.6457513110645906};
   for (int sample = 1; sample <= kSamples; ++sample) {
-    const auto fraction = [&](int axis) { return sample * kSteps[axis] - std::floor(sample * kSteps[axis]); };
+    const auto fraction = [&](int axis) { return kronecker_fraction(sample, axis); };
     SpacetimePoint where{0, 0, 0, fraction(kTime) * problem.time_at(problem.steps)};
     for (int axis = 0; axis < problem.grid.dimensions; ++axis)
       where[axis] = problem.grid.coordinate(axis, fraction(axis));

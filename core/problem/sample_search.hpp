@@ -8,6 +8,9 @@
 
 namespace tonks {
 
+/// A coordinate in [0, 1) of a point of a Kronecker sequence, which fills four dimensions evenly.
+double kronecker_fraction(int sample, int axis);
+
 /// Tests a condition at a fixed number of evenly spread positions in the box and times of the run. Returns
 /// the first sample at which the condition holds. No sample lies on a wall or a node, so an isolated point
 /// such as x = 0 in sin(x)/x is not found.

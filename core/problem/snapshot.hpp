@@ -18,6 +18,15 @@ struct ParticleRecord {
   double weight = 1;  ///< relative to Species::weight
 };
 
+/// A particle that a surface has absorbed.
+struct ImpactRecord {
+  i64 step;
+  double left;  ///< the fraction of the push that remains after the impact
+  i64 surface;
+  std::array<double, 6> phase;  ///< in the order of a PhasePoint
+  u64 weight;                   ///< as it is stored, or 0 if the weights are equal
+};
+
 /// The particles of one species for a file. They are fetched in pieces, to limit the memory that is needed.
 struct ParticleSample {
   i64 count;

@@ -9,9 +9,14 @@ namespace tonks {
 /// run.
 bool check_inputs(Problem& problem, Findings& findings);
 
+/// These two report the formulas that need a table where it has no value. The second needs prepared objects.
+void check_tables_of_objects(Problem& problem, Findings& findings);
+void check_table_uses(Problem& problem, Findings& findings);
+
 void prepare_objects(Problem& problem, Findings& findings);
 void prepare_species(Problem& problem, Findings& findings);
 void prepare_sources(Problem& problem, Findings& findings);
+void prepare_listed_source(Problem& problem, Source& source, Findings& findings);
 void prepare_weights(Problem& problem, const Findings& findings);
 void prepare_output(Problem& problem, Findings& findings);
 
@@ -21,6 +26,7 @@ void validate_surfaces(const Problem& problem, Findings& findings);
 void validate_sources(const Problem& problem, Findings& findings);
 void validate_emissions(const Problem& problem, Findings& findings);
 void validate_collisions(const Problem& problem, Findings& findings);
+void validate_divergence(const Problem& problem, Findings& findings);
 void validate_output(const Problem& problem, Findings& findings);
 void validate_resolution(const Problem& problem, Findings& findings);
 

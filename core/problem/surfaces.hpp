@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "core/base/enum_names.hpp"
 #include "core/base/formula.hpp"
 #include "core/physics/emission.hpp"
+#include "core/problem/species.hpp"
 
 namespace tonks {
 
@@ -37,12 +39,20 @@ struct Circuit {
   double elastance = 0;  ///< 1/C, where C is the series capacitance; 0 without a capacitor
 };
 
+/// A shape that no formula describes, such as a part from CAD.
+struct Solid {
+  std::function<bool(const SpacetimePoint&)> contains;  ///< not thread-safe
+  std::string hint;                                     ///< for a solid that misses the box, or fills it
+};
+
 /// A side of the box, or an object in the box.
 struct Surface {
   std::string name;
   Material material = Material::conductor;
   int side = -1;   ///< see Grid; −1 for an object
   Formula inside;  ///< 1 inside an object, and 0 outside
+  /// If it is given, it has the exact shape. `prepare` then sets `inside` from the level set of all objects.
+  std::optional<Solid> solid{};
   double permittivity = 1;
   Formula drive;  ///< the voltage or the current of a conductor's source
   Circuit circuit;
@@ -58,6 +68,13 @@ struct Surface {
   [[nodiscard]] bool is_conductor() const { return material == Material::conductor; }
   [[nodiscard]] bool has_circuit() const { return circuit.drive_type != DriveType::voltage; }
   [[nodiscard]] std::string key() const { return (is_object() ? "object." : "boundary.") + name; }
+  [[nodiscard]] std::string drive_key() const {
+    return key() + (circuit.drive_type == DriveType::current ? ".current" : ".potential");
+  }
+  /// The exact value of `inside`.
+  [[nodiscard]] double shape_at(const SpacetimePoint& where) const {
+    return !solid ? inside(where) : solid->contains(where) ? 1 : 0;
+  }
   [[nodiscard]] ParticleBoundary default_particle_boundary() const {
     return material == Material::symmetry ? ParticleBoundary::reflect : ParticleBoundary::absorb;
   }
@@ -82,6 +99,12 @@ struct Emission {
   [[nodiscard]] std::string key() const { return "emission." + name; }
 };
 
+struct TimedParticle {
+  PhasePoint phase;
+  double time;
+  double weight;  ///< real particles, or 0 for Species::weight
+};
+
 struct Source {
   struct Product {
     int species = 0;
@@ -95,11 +118,16 @@ struct Source {
   std::vector<Product> products;
   /// If surfaces are listed, the source returns the net charge that they absorb, and `rate` is its limit.
   std::vector<int> balances;
+  /// The particles of the only product, in place of the formulas. `prepare` sorts them by time.
+  std::vector<TimedParticle> listed{};
 
+  bool has_own_weights = false;  ///< set by `prepare`: whether a listed weight is not Species::weight
   double mean_rate = 0;  ///< set by `prepare`: an estimate of the macro-particles of each product per second
 
   [[nodiscard]] std::string key() const { return "source." + name; }
-  [[nodiscard]] std::string rate_key() const { return key() + (surface >= 0 ? ".flux" : ".rate"); }
+  [[nodiscard]] std::string rate_key() const {
+    return key() + (!listed.empty() ? ".file" : surface >= 0 ? ".flux" : ".rate");
+  }
 };
 
 }  // namespace tonks

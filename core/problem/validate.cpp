@@ -6,6 +6,7 @@
 #include "core/problem/place_text.hpp"
 #include "core/problem/sample_search.hpp"
 #include "core/problem/steps.hpp"
+#include "core/problem/table_faults.hpp"
 
 namespace tonks {
 namespace {
@@ -68,6 +69,10 @@ void validate_formula(const Problem& problem, const ExternalField& field, const 
                       Findings& findings) {
   const FieldEstimate& estimate = field.estimate;
   if (estimate.fault) {
+    for (const Formula& formula : field.formulas) {
+      if (const std::string cause = table_fault(formula, *estimate.fault); !cause.empty())
+        return findings.error(key, cause);
+    }
     std::vector<std::string> place;
     if (field.uses(0) || field.uses(1) || field.uses(2))
       place.push_back(place_text(problem.grid, *estimate.fault));
@@ -107,6 +112,7 @@ void validate(const Problem& problem, Findings& findings) {
   validate_neutrality(problem, findings);
   validate_external(problem, problem.fields.electric, "fields.external_E", findings);
   validate_external(problem, problem.fields.magnetic, "fields.external_B", findings);
+  validate_divergence(problem, findings);
   validate_output(problem, findings);
   validate_resolution(problem, findings);
 }

@@ -165,6 +165,10 @@ void validate_names(const Problem& problem, Findings& findings) {
   for (const HistogramOutput& histogram : output.histograms)
     histograms.push_back({histogram.name + ".pvd", histogram.key()});
   refuse_clashes(histograms, "file", findings);
+  std::vector<FileName> lists;
+  lists.reserve(output.impacts.size());
+  for (const ImpactOutput& impacts : output.impacts) lists.push_back({impacts.name + ".csv", impacts.key()});
+  refuse_clashes(lists, "file", findings);
 }
 
 }  // namespace
@@ -177,6 +181,15 @@ void validate_output(const Problem& problem, Findings& findings) {
   }
   for (const HistogramOutput& histogram : problem.output.histograms)
     validate_histogram(problem, histogram, findings);
+  for (const ImpactOutput& impacts : problem.output.impacts) {
+    const Surface& surface = problem.surfaces[impacts.surface];
+    const Species& species = problem.species[impacts.species];
+    findings.require(
+        (surface.particle_boundaries[impacts.species] == ParticleBoundary::absorb && species.mobile) ||
+            !findings.are_valid({surface.key(), species.key()}),
+        impacts.key() + ".surface",
+        fmt::format("it does not absorb '{}', so the list would stay empty. Name another.", species.name));
+  }
   validate_names(problem, findings);
 }
 

@@ -4,6 +4,7 @@
 #include "core/problem/sample_search.hpp"
 #include "core/problem/source_map.hpp"
 #include "core/problem/steps.hpp"
+#include "core/problem/table_faults.hpp"
 
 namespace tonks {
 namespace {
@@ -121,7 +122,7 @@ bool is_covered(const Problem& problem, const Source& source) {
 
 void validate_rate(const Problem& problem, const Source& source, Findings& findings) {
   const std::string key = source.rate_key();
-  if (!findings.is_valid(key)) return;
+  if (!findings.is_valid(key) || !source.listed.empty()) return;
   const double each_step = source.mean_rate * problem.time_step;
   const bool steady = !source.rate.uses(kTime);
   if (each_step > kMaxSharedParticles) {
@@ -156,15 +157,29 @@ void validate_yield(const Emission& emission, Findings& findings) {
     findings.require(emission.vaughan->peak_energy > emission.vaughan->threshold, table + ".peak_energy",
                      "it is not above the threshold. Raise it, or lower 'threshold'.");
   }
+  double untabulated = 0;
   for (int k = -60; k <= 120 && findings.is_valid(table + ".yield"); ++k) {
     const double energy = std::pow(10, k / 20.0);
     const double yield = emission.yield({0, 0, 0, energy});
     if (std::isfinite(yield) && yield >= 0) continue;
+    if (!table_fault(emission.yield, {0, 0, 0, energy}).empty()) {
+      untabulated = energy;
+      continue;
+    }
     findings.error(
         table + ".yield",
         fmt::format(
             "the formula is {:.3g} at {:.3g} eV. Cut it off with max(0, …), or guard it with a ? b : c.",
             yield, energy));
+  }
+  if (untabulated > 0) {
+    const TableColumn& column = *emission.yield.tables().front();
+    const TableArray& axis = column.axis_arrays().front();
+    findings.warn(
+        table + ".yield",
+        fmt::format("the table has only {}, so an impact with another energy ends the run. To avoid "
+                    "that, set table.{}.outside to \"hold\" or \"zero\".",
+                    range_text(axis, axis.numbers.front(), axis.numbers.back()), column.table()));
   }
   if (emission.elastic == 1 && findings.is_valid(table))
     findings.error(table + ".elastic",

@@ -9,21 +9,17 @@
 namespace tonks {
 namespace {
 
-std::string drive_key(const Surface& surface) {
-  return surface.key() + (surface.circuit.drive_type == DriveType::current ? ".current" : ".potential");
-}
-
 bool varies_in_space(const Formula& formula) { return formula.uses(0) || formula.uses(1) || formula.uses(2); }
 
 void validate_circuits(const Problem& problem, Findings& findings) {
   for (const Surface& surface : problem.surfaces) {
     if (!surface.has_circuit() || !varies_in_space(surface.drive)) continue;
-    findings.error(drive_key(surface), fmt::format("{}, so this cannot vary with position. Use t alone.",
-                                                   surface.circuit.drive_type == DriveType::current
-                                                       ? "the current goes to the whole conductor"
-                                                   : surface.circuit.drive_type == DriveType::sensed
-                                                       ? "it is the mean of a plane"
-                                                       : "a conductor on a circuit has one potential"));
+    findings.error(surface.drive_key(), fmt::format("{}, so this cannot vary with position. Use t alone.",
+                                                    surface.circuit.drive_type == DriveType::current
+                                                        ? "the current goes to the whole conductor"
+                                                    : surface.circuit.drive_type == DriveType::sensed
+                                                        ? "it is the mean of a plane"
+                                                        : "a conductor on a circuit has one potential"));
   }
 }
 
@@ -128,13 +124,13 @@ void validate_drive(const Problem& problem, int index, Findings& findings) {
   // The time dependence is checked on one node. A node with an invalid value is chosen, if there is any.
   const SpacetimePoint where = place(bad != nodes.end() ? *bad : nodes[nodes.size() / 3]);
   if (bad != nodes.end() && varies_in_space(surface.drive)) {
-    return findings.error(drive_key(surface),
+    return findings.error(surface.drive_key(),
                           fmt::format("the formula is not a finite number at {}. Guard it with a ? b : c.",
                                       place_text(problem.grid, where)));
   }
   ExternalField waveform{{surface.drive.with(0, where[0]).with(1, where[1]).with(2, where[2])}};
   waveform.estimate = estimate_field(problem, waveform);
-  validate_formula(problem, waveform, drive_key(surface), findings);
+  validate_formula(problem, waveform, surface.drive_key(), findings);
 }
 
 /// Without a Dirichlet node, the potential is known only up to a constant.

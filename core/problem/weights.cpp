@@ -58,6 +58,12 @@ int weight_bits_of(const Problem& problem) {
          fitting(kTotalWeightBits - 4, static_cast<double>(species.count) * species.estimates.mean_weight)});
     needed =
         std::max(needed, std::min(std::ceil(std::log2(32 / smallest_weight(problem.grid, species))), 24.0));
+    for (const Source& source : problem.sources) {
+      if (source.has_own_weights && &problem.species[source.products.front().species] == &species)
+        at_start =
+            std::min(at_start, fitting(kTotalWeightBits - 4, static_cast<double>(source.listed.size()) *
+                                                                 species.estimates.largest_weight));
+    }
     if (species.max_count == 0 || !species.gains) continue;
     const double total = largest_total(problem, species);
     after_growth = std::min({after_growth, fitting(kTotalWeightBits, total),
@@ -104,6 +110,9 @@ void prepare_weights(Problem& problem, const Findings& findings) {
     species.weighted =
         species.weighting != Weighting::equal || species.is_resampled() || !species.listed_weights.empty();
     species.has_ids = species.has_ids || species.is_resampled();
+  }
+  for (const Source& source : problem.sources) {
+    if (source.has_own_weights) problem.species[source.products.front().species].weighted = true;
   }
   pass_on_weights(problem);
   const int bits = findings.has_errors() ? 0 : weight_bits_of(problem);

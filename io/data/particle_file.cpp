@@ -16,11 +16,13 @@ namespace tonks {
 namespace {
 
 constexpr int kWeightColumn = 6;
-constexpr int kColumns = 7;
+constexpr int kTimeColumn = 7;
+constexpr int kStepColumn = 8;  ///< a list of impacts has it; it is ignored
+constexpr int kColumns = 9;
 
-/// The columns are those of a PhasePoint, and then the weight.
 std::string column_name(const Grid& grid, int column) {
-  return column == kWeightColumn ? "weight" : coordinate_name(grid, static_cast<Coordinate>(column));
+  return column >= kWeightColumn ? std::array{"weight", "time", "step"}[column - kWeightColumn]
+                                 : coordinate_name(grid, static_cast<Coordinate>(column));
 }
 
 /// Returns kColumns for an unknown name.
@@ -37,8 +39,8 @@ bool is_column_of_any_grid(std::string_view name) {
 /// A header such as "x (m), vx (m/s)" in lower case, without the units that Tonks reads.
 std::string without_si_units(std::string_view header) {
   const std::string uniform = replaced(lower_case(header), {"m s^-1", "m s-1", "m.s-1", "m s⁻¹"}, "m/s");
-  const std::string bare = replaced(uniform, {" (m/s)", " [m/s]", " (m)", " [m]"}, "");
-  return replaced(bare, {"(m/s)", "[m/s]", "(m)", "[m]"}, "");
+  const std::string bare = replaced(uniform, {" (m/s)", " [m/s]", " (m)", " [m]", " (s)", " [s]"}, "");
+  return replaced(bare, {"(m/s)", "[m/s]", "(m)", "[m]", "(s)", "[s]"}, "");
 }
 
 bool is_row_of_si_units(std::string_view line) {
@@ -57,19 +59,24 @@ void review_particle_units(std::string_view text, i64 line, StatedUnit& unit) {
       "this line gives the unit {}. Save the positions in m and the velocities in m/s.", unit.other));
 }
 
-std::vector<int> read_header(const Cells& cells, const Grid& grid, ParticleFile& file) {
+std::vector<int> read_header(const Cells& cells, const Grid& grid, bool timed, ParticleFile& file) {
   std::vector<int> columns;
   for (const std::string_view cell : cells) {
     const int column = columns.emplace_back(column_of(grid, cell));
     if (column == kColumns) {
-      throw ValueError(fmt::format("unknown column '{}'. The header names columns among {} and weight{}.",
-                                   shown(cell),
-                                   grid.is_round() ? "r, z, vr, vtheta, vz" : "x, y, z, vx, vy, vz",
-                                   cell.empty() ? ". Leave out a column of row numbers" : ""));
+      throw ValueError(
+          fmt::format("unknown column '{}'. The header names columns among {}{} and weight{}.", shown(cell),
+                      grid.is_round() ? "r, z, vr, vtheta, vz" : "x, y, z, vx, vy, vz", timed ? ", time" : "",
+                      cell.empty() ? ". Leave out a column of row numbers" : ""));
     }
     if (std::exchange(file.has[column], true))
       throw ValueError(fmt::format("the column '{}' is there twice. Remove one.", cell));
   }
+  if (timed && !file.has[kTimeColumn]) throw ValueError("a source needs the column 'time', in s. Add it.");
+  if (!timed && (file.has[kTimeColumn] || file.has[kStepColumn]))
+    throw ValueError(
+        "the particles of a species all start at t = 0. Remove the columns 'time' and 'step', or give the "
+        "file to a [source.NAME].");
   return columns;
 }
 
@@ -105,13 +112,19 @@ double read_number(std::string_view cell, const Grid& grid, int column) {
                                shown(cell)));
 }
 
-void check_particle(const PhasePoint& phase, const Grid& grid, bool relativistic) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (axis >= grid.dimensions) {
-      if (phase[axis] == 0) continue;
-      throw ValueError(fmt::format("{0} = {1:.6g} m, but the grid is {2}D and has no {0}. Remove the column.",
-                                   axis_name(grid, axis), phase[axis], grid.dimensions));
-    }
+void add_particle(const Cells& cells, const std::vector<int>& columns, const Grid& grid, ParticleFile& file) {
+  PhasePoint& phase = file.particles.emplace_back();
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const double value = read_number(cells[i], grid, columns[i]);
+    if (columns[i] < kWeightColumn) phase[columns[i]] = value;
+    if (columns[i] == kWeightColumn) file.weights.push_back(value);
+    if (columns[i] == kTimeColumn) file.times.push_back(value);
+  }
+}
+
+void check_particle(const PhasePoint& phase, const Grid& grid, bool relativistic, bool timed) {
+  require_on_grid(phase, grid, "Remove the column.");
+  for (int axis = 0; axis < grid.dimensions && !timed; ++axis) {
     if (!grid.holds(axis, phase[axis])) throw ValueError(outside_text(grid, axis, phase[axis]));
   }
   const double speed = std::hypot(phase[3], phase[4], phase[5]);
@@ -122,7 +135,15 @@ void check_particle(const PhasePoint& phase, const Grid& grid, bool relativistic
 
 }  // namespace
 
-ParticleFile parse_particle_file(std::string_view text, const Grid& grid, bool relativistic) {
+void require_on_grid(const PhasePoint& phase, const Grid& grid, const char* advice) {
+  for (int axis = grid.dimensions; axis < 3; ++axis) {
+    if (phase[axis] == 0) continue;
+    throw ValueError(fmt::format("{0} = {1:.6g} m, but the grid is {2}D and has no {0}. {3}",
+                                 axis_name(grid, axis), phase[axis], grid.dimensions, advice));
+  }
+}
+
+ParticleFile parse_particle_file(std::string_view text, const Grid& grid, bool relativistic, bool timed) {
   Lines lines(text);
   ParticleFile file;
   std::vector<int> columns;
@@ -139,7 +160,7 @@ ParticleFile parse_particle_file(std::string_view text, const Grid& grid, bool r
         const std::string names = without_si_units(header);
         separator = separator_of(names);
         split_cells(names, separator, cells);
-        columns = read_header(cells, grid, file);
+        columns = read_header(cells, grid, timed, file);
         // In a file with one column, a comma is a decimal comma.
         if (columns.size() == 1) separator = ';';
       }
@@ -153,11 +174,8 @@ ParticleFile parse_particle_file(std::string_view text, const Grid& grid, bool r
                                      cells.size(), columns.size()));
       }
       refuse_mixed_marks(cells);
-      PhasePoint& phase = file.particles.emplace_back();
-      for (std::size_t i = 0; i < cells.size(); ++i)
-        (columns[i] == kWeightColumn ? file.weights.emplace_back() : phase[columns[i]]) =
-            read_number(cells[i], grid, columns[i]);
-      check_particle(phase, grid, relativistic);
+      add_particle(cells, columns, grid, file);
+      check_particle(file.particles.back(), grid, relativistic, timed);
     }
     if (file.particles.empty())
       throw ValueError("the file has no particles. Give a header such as x,vx, and a row for each.");

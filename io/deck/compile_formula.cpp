@@ -12,6 +12,7 @@ namespace {
 struct Function {
   const char* name;
   Operation operation;
+  const TableColumn* column = nullptr;
 };
 
 constexpr auto kFunctions = std::to_array<Function>({
@@ -58,15 +59,18 @@ class Assembler {
     program_.push_back(operand);
   }
 
-  /// Appends an operation. If all operands are constants, the operation is replaced by its result.
-  void apply(Operation operation) {
+  /// Appends an operation. If all operands are constants, the operation is replaced by its result. A table
+  /// that has no value there stays, so that the error can name it.
+  void apply(Operation operation, const TableView* table = nullptr) {
     const int operands = operand_count(operation);
     depth_ -= operands - 1;
-    program_.push_back({operation});
+    program_.push_back({operation, 0, 0, table});
     const auto first = program_.end() - 1 - operands;
     const auto is_constant = [](const Instruction& one) { return one.operation == Operation::constant; };
     if (!std::all_of(first, program_.end() - 1, is_constant)) return;
-    first->value = FormulaView{&*first, operands + 1}({});
+    const double value = FormulaView{&*first, operands + 1}({});
+    if (table != nullptr && std::isnan(value)) return;
+    first->value = value;
     program_.erase(first + 1, program_.end());
   }
 
@@ -80,10 +84,11 @@ class Assembler {
     const int wanted = operand_count(function->operation);
     const bool any_number = function->operation == Operation::min || function->operation == Operation::max;
     if (any_number ? given < wanted : given != wanted) {
-      throw ValueError(fmt::format("{}() takes {} argument{}, not {}.", function->name, wanted,
-                                   wanted > 1 ? "s" : "", given));
+      throw ValueError(fmt::format("{}() takes {} argument{}, not {}.",
+                                   function->column != nullptr ? function->column->name() : function->name,
+                                   wanted, wanted > 1 ? "s" : "", given));
     }
-    for (int left = given; left >= wanted; --left) apply(function->operation);
+    for (int left = given; left >= wanted; --left) apply(function->operation, function->column);
   }
 
   Formula finish() { return Formula(std::move(program_)); }
@@ -103,13 +108,19 @@ std::vector<std::string> function_names() {
 }
 
 Formula compile_formula(const QuantityText& text,
-                        const std::function<Instruction(const std::string&)>& meaning, double factor) try {
+                        const std::function<Instruction(const std::string&)>& meaning,
+                        const std::vector<const TableColumn*>& columns, double factor) try {
   mu::Parser parser;
   parser.EnableOptimizer(false);
   parser.ClearConst();
   parser.ClearFun();
   auto functions = kFunctions;
   for (Function& function : functions) parser.DefineFunUserData(function.name, placeholder, &function);
+  std::vector<Function> lookups(columns.size());
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    lookups[k] = {"", Instruction::of(*columns[k]).operation, columns[k]};
+    parser.DefineFunUserData(fmt::format("_{}", k), placeholder, &lookups[k]);
+  }
   std::map<std::string, double> slots;
   std::map<const double*, Instruction> operands;
   for (const std::string& name : text.names) {

@@ -9,6 +9,7 @@
 #include "core/base/error.hpp"
 #include "core/problem/prepare.hpp"
 #include "io/deck/parts.hpp"
+#include "io/deck/tables.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/files.hpp"
 #include "io/text/strings.hpp"
@@ -102,6 +103,9 @@ void read_fields(const Section& top, Problem& problem) {
 
 Problem parse(const Section& top, Reading& reading) {
   Problem problem;
+  Tables tables(top);
+  reading.scope.evaluate_constants(
+      [&](const std::string& name) -> const TableColumn& { return tables.column(name); });
   problem.grid = read_grid(top.table("grid"), reading);
   read_time(top.table("time"), problem);
   read_numerics(top.table("numerics"), problem.numerics);
@@ -112,6 +116,7 @@ Problem parse(const Section& top, Reading& reading) {
   read_particle_boundaries(top, problem);
   read_collisions(top, problem);
   read_output(top, problem);
+  problem.tables = tables.summaries();
   reading.scope.report_idle_overrides();
   return problem;
 }

@@ -95,7 +95,8 @@ std::optional<Formula> Entry::quantity() const {
         : formula.is_constant()                            ? fmt::format("{}", formula({}))
                                                            : "";
     for (const Instruction& one : meaning.empty() ? formula.program() : std::vector<Instruction>())
-      meaning += fmt::format("{} {} {};", static_cast<int>(one.operation), one.variable, one.value);
+      meaning += fmt::format("{} {} {}{};", static_cast<int>(one.operation), one.variable, one.value,
+                             one.table != nullptr ? TableColumn::of(one.table).name() : "");
     if (!formula.is_constant() || in_range(formula({}))) return formula;
   } catch (const ValueError& fault) {
     fail(fault.what());

@@ -1,4 +1,4 @@
-// The two tables that declare the deck keys, and the definitions that both tables use.
+// The tables that declare the deck keys, and the definitions that they share.
 #pragma once
 
 #include <array>
@@ -9,6 +9,7 @@
 namespace tonks {
 
 std::span<const Key> physics_keys();
+std::span<const Key> data_keys();
 std::span<const Key> output_keys();
 
 inline constexpr Range kPositive{.low = 0, .above_low = true};

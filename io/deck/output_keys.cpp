@@ -90,6 +90,10 @@ constexpr auto kOutputKeys = std::to_array<Key>({
   {.path = "output.histograms.NAME.stride", .type = Type::integer, .range = kCount, .otherwise = "1", .help = kStride},
   {.path = "output.histograms.NAME.region", .type = Type::profile, .otherwise = "the whole box",
    .help = "A condition that is true where particles are counted, such as \"abs(x - L / 2) < L / 20\"."},
+  {.path = "output.impacts.NAME.species", .type = Type::text,
+   .help = "The species whose impacts are listed in impacts/NAME.csv. A source can inject this file."},
+  {.path = "output.impacts.NAME.surface", .type = Type::text,
+   .help = "The side or the object that absorbs these particles."},
   {.path = "output.checkpoint.every", .type = Type::integer, .range = kCount, .otherwise = "only the last step",
    .help = "The number of steps between two checkpoints. The last step gets a checkpoint only if the deck has the "
            "table [output.checkpoint]."},

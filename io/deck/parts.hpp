@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/problem/problem.hpp"
+#include "io/data/particle_file.hpp"
 #include "io/deck/section.hpp"
 
 namespace tonks {
@@ -14,6 +15,14 @@ void read_sources(const Section& top, Problem& problem);
 void read_particle_boundaries(const Section& top, Problem& problem);
 void read_collisions(const Section& top, Problem& problem);
 void read_output(const Section& top, Problem& problem);
+
+/// Reads the file that the key `file` names, or returns nothing after an error. If it is `timed`, a CSV file
+/// must have times. It need not have the coordinate `ignored_axis`.
+std::optional<ParticleFile> read_particle_file(const Section& section, const Section& top,
+                                               const Problem& problem, const Species& species,
+                                               bool timed = false, int ignored_axis = -1);
+/// The value of Species::weight for the weights of a file: their mean.
+double reference_weight(const std::vector<double>& weights);
 
 /// The indices of the species that a key names.
 std::vector<int> read_species_list(const Entry& entry, const Section& top, const Problem& problem);

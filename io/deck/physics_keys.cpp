@@ -1,4 +1,4 @@
-// The keys of all tables except [output].
+// The keys of all tables except [table] and [output].
 #include "io/deck/key_tables.hpp"
 
 namespace tonks {
@@ -8,6 +8,13 @@ namespace {
 constexpr std::array kEffectiveKind{Named<CollisionKind>{CollisionKind::elastic, "effective"}};
 
 // clang-format off
+// The keys that choose the particles of an openPMD file.
+#define TONKS_OPENPMD_KEYS(table) \
+  {.path = table ".file_species", .type = Type::text, .otherwise = "the only species, or the one with the same name", \
+   .help = "The name of the species in an openPMD file."}, \
+  {.path = table ".iteration", .type = Type::integer, .range = kNotNegative, .otherwise = "the last", \
+   .help = "The iteration of an openPMD file."}
+
 // The keys that a process inherits from its [collisions.NAME] table, unless it sets them itself.
 #define TONKS_PROCESS_KEYS(table, or_else) \
   {.path = table ".ions", .type = Type::text, .otherwise = or_else("required for ionization, except with test particles"), \
@@ -163,9 +170,10 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
    .help = "How the initial positions and velocities are chosen. A quiet start spreads them evenly instead of "
            "randomly. The noise is then low enough to show small waves."},
   {.path = "species.NAME.file", .type = Type::text, .otherwise = "none",
-   .help = "A CSV file that lists the particles at t = 0. Give this key instead of `density`, and give `weight` "
-           "too, unless the file has this column. The header names columns among x, y, z, vx, vy, vz and weight. On a "
+   .help = "A CSV or openPMD file that lists the particles at t = 0. Give this key instead of `density`, and give `weight` "
+           "too, unless the file has weights. The header of a CSV file names columns among x, y, z, vx, vy, vz and weight. On a "
            "round grid, the names are r, z, vr, vtheta, vz and weight. The values are in m and m/s."},
+  TONKS_OPENPMD_KEYS("species.NAME"),
   {.path = "species.NAME.mobile", .type = Type::boolean, .fallback = "true",
    .help = "If false, the particles never move, and they take no computing time."},
   {.path = "species.NAME.subcycle", .type = Type::integer, .range = {1, 1e6}, .fallback = "1",
@@ -182,8 +190,15 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
    .help = "The coordinate of a plane that is parallel to the wall. In each step, the wall takes the potential with "
            "which the mean potential of this plane equals `potential`."},
 
-  {.path = "object.NAME.inside", .type = Type::profile,
+  {.path = "object.NAME.inside", .type = Type::profile, .otherwise = "required without `file`",
    .help = "A condition that is true inside the object, such as \"x^2 + y^2 < radius^2\"."},
+  {.path = "object.NAME.file", .type = Type::text, .otherwise = "none",
+   .help = "An STL file with the closed surface of the object. Give this key instead of `inside`. A 2D grid takes the "
+           "section at z = 0. An r-z grid takes the section at y = 0, with r along x."},
+  {.path = "object.NAME.scale", .type = Type::real, .unit = "m", .range = kPositive, .fallback = "'1 m'",
+   .help = "The length of one unit of the STL file, such as \"1 mm\"."},
+  {.path = "object.NAME.shift", .type = Type::real, .shape = Shape::three, .unit = "m", .fallback = "[0, 0, 0]",
+   .help = "The position that the origin of the STL file gets. Its components are x, y and z on every grid."},
   {.path = "object.NAME.permittivity", .type = Type::real, .range = {1, 1e6},
    .otherwise = "none: the object is a conductor",
    .help = "The relative permittivity. This key makes the object a dielectric. A dielectric keeps the charge that "
@@ -196,11 +211,17 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
   {.path = "source.NAME.wall", .type = Type::text, .otherwise = "none: the source is a volume source",
    .help = "The name of the side or the object that emits the particles."},
   {.path = "source.NAME.flux", .type = Type::field, .unit = "m^-2 s^-1", .range = kNotNegative,
-   .otherwise = "required with `wall`",
+   .otherwise = "required with `wall`, unless there is a `file`",
    .help = "The flux of real particles of each species that leave the surface."},
   {.path = "source.NAME.rate", .type = Type::field, .unit = "m^-3 s^-1", .range = kNotNegative,
-   .otherwise = "required without `wall`",
+   .otherwise = "required without `wall` and `file`",
    .help = "The number of real particles of each species that a volume source creates per unit of volume and time."},
+  {.path = "source.NAME.file", .type = Type::text, .otherwise = "none",
+   .help = "A CSV or openPMD file of particles, each of which is injected at its own time. A CSV file has the columns "
+           "of `species.NAME.file`, and `time` in s. With `wall`, the particles enter through that side of the box."},
+  TONKS_OPENPMD_KEYS("source.NAME"),
+  {.path = "source.NAME.delay", .type = Type::real, .unit = "s", .fallback = "0",
+   .help = "This time is added to the times in `file`. It may be negative."},
   {.path = "source.NAME.balances", .type = Type::text, .shape = Shape::list, .otherwise = "none",
    .help = "The names of sides and objects. The source then returns the net charge that these surfaces absorb, as "
            "the cathode of a discharge does. `rate` or `flux` gives the shape of the source and its upper limit."},

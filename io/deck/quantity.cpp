@@ -7,6 +7,7 @@
 
 #include "io/deck/spelling.hpp"
 #include "io/text/encoding.hpp"
+#include "io/text/strings.hpp"
 
 namespace tonks {
 namespace {
@@ -22,8 +23,11 @@ std::size_t token_length(std::string_view text) {
     while (at < text.size() && belongs(text[at])) ++at;
     return at;
   };
-  if (starts_name(text[0]))
-    return skip(0, [](char letter) { return starts_name(letter) || is_digit(letter); });
+  if (starts_name(text[0])) {
+    const std::size_t end = skip(0, [](char letter) { return starts_name(letter) || is_digit(letter); });
+    const bool dotted = end + 1 < text.size() && text[end] == '.' && starts_name(text[end + 1]);
+    return dotted ? end + 1 + token_length(text.substr(end + 1)) : end;
+  }
   if (is_foreign(text[0])) return skip(0, is_foreign);
   if (const std::size_t end = skip(0, [](char letter) { return is_digit(letter) || letter == '.'; });
       end > 0) {
@@ -35,6 +39,10 @@ std::size_t token_length(std::string_view text) {
     if (text.starts_with(pair)) return 2;
   }
   return 1;
+}
+
+bool is_column(std::string_view token) {
+  return starts_name(token[0]) && token.find('.') != std::string_view::npos;
 }
 
 bool is_one_of(std::string_view token, std::initializer_list<std::string_view> tokens) {
@@ -87,6 +95,18 @@ void require_function(const std::string& name) {
                                suggestion_or(name, functions, "`tonks keys` lists the functions.")));
 }
 
+/// Replaces TABLE.COLUMN by a name that muParser accepts. `rest` is the text after it.
+std::string column_symbol(std::string_view token, std::string_view rest, QuantityText& result) {
+  if (!trim(rest, " \t\r\n").starts_with('(')) {
+    throw ValueError(
+        fmt::format("'{0}' is not a value. A column of a table needs its arguments, as in {0}(x). To use a "
+                    "file, name it as 'file' under [table.NAME].",
+                    token));
+  }
+  result.columns.emplace_back(token);
+  return fmt::format("_{}", result.columns.size() - 1);
+}
+
 }  // namespace
 
 QuantityText split_quantity(std::string_view written) {
@@ -114,15 +134,16 @@ QuantityText split_quantity(std::string_view written) {
       break;
     }
     const bool after_name = !before.empty() && starts_name(before[0]);
-    if (starts_name(token[0])) result.names.emplace_back(token);
-    if (token == "(" && after_name) {
+    if (starts_name(token[0]) && !is_column(token)) result.names.emplace_back(token);
+    if (token == "(" && after_name && !is_column(before)) {
       require_function(result.names.back());
       result.names.pop_back();
-    } else if (token == "(" && after_operand) {
+    } else if (token == "(" && after_operand && !after_name) {
       throw ValueError("an operator is missing before '('. To multiply, write '* ('.");
     }
     if (!operand) punctuation.take(token, after_name);
-    result.formula += token;
+    result.formula +=
+        is_column(token) ? column_symbol(token, text.substr(at + length), result) : std::string(token);
     after_operand = operand || token == ")";
     before = token;
     at = text.find_first_not_of(kBlank, at + length);

@@ -15,18 +15,20 @@ inline constexpr std::size_t kLongestFormula = 10000;
 
 struct QuantityText {
   std::string formula;
-  std::string unit;                ///< empty if there is none
-  std::vector<std::string> names;  ///< the names of the constants and variables in the formula
+  std::string unit;                  ///< empty if there is none
+  std::vector<std::string> names;    ///< the names of the constants and variables in the formula
+  std::vector<std::string> columns;  ///< each TABLE.COLUMN, which is _0, _1 and so on in `formula`
 };
 
 /// Separates the formula from the unit. Throws a ValueError for syntax that muParser would silently misread.
 QuantityText split_quantity(std::string_view written);
 
 /// Parses a formula with muParser, and converts the bytecode into a Formula. Constant subexpressions are
-/// evaluated. `meaning` maps a name to a constant or a variable. Both `meaning` and this function may throw a
-/// ValueError.
+/// evaluated. `meaning` maps a name to a constant or a variable. `columns` has the meanings of
+/// QuantityText::columns. Both `meaning` and this function may throw a ValueError.
 Formula compile_formula(const QuantityText& text,
-                        const std::function<Instruction(const std::string&)>& meaning, double factor);
+                        const std::function<Instruction(const std::string&)>& meaning,
+                        const std::vector<const TableColumn*>& columns, double factor);
 
 std::vector<std::string> function_names();
 

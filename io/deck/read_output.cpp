@@ -95,6 +95,11 @@ void read_output(const Section& top, Problem& problem) {
   if (section.has("tracks")) output.tracks = read_tracks(section.table("tracks"), top, problem);
   for (const Section& histogram : section.tables_in("histograms"))
     output.histograms.push_back(read_histogram(histogram, top, problem));
+  for (const Section& list : section.tables_in("impacts")) {
+    const ImpactOutput impacts{list.name(), read_one_species(list["species"], top, problem),
+                               read_surface_name(list["surface"], top, problem)};
+    if (impacts.species >= 0 && impacts.surface >= 0) output.impacts.push_back(impacts);
+  }
 }
 
 void record_prepared_defaults(const Section& top, const Problem& problem) {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/problem/cross_sections.hpp"
+#include "core/problem/table_faults.hpp"
 #include "io/data/curve_file.hpp"
 #include "io/data/three_body.hpp"
 #include "io/deck/process_defaults.hpp"
@@ -76,7 +77,8 @@ Curve read_formula(const Section& own, double threshold, double highest) {
   const auto bad = std::find_if(curve.values.begin(), curve.values.end(),
                                 [](double value) { return !std::isfinite(value) || value < 0; });
   if (bad != curve.values.end()) {
-    own.fail("formula",
+    const std::string fault = table_fault(formula, {0, 0, 0, curve.energies[bad - curve.values.begin()]});
+    own.fail("formula", !fault.empty() ? fault :
              fmt::format("it is {} at {:.4g} eV. Cut it off with max(0, …), or guard it with a ? b : c.",
                          *bad < 0 ? "negative" : "not a finite number",
                          std::max(curve.energies[bad - curve.values.begin()], 1e-4)));

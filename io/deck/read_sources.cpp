@@ -31,22 +31,52 @@ void read_balanced_surfaces(const Entry& list, const Section& top, const Problem
   if (list.is_list() && list.items().empty()) list.fail("the list is empty. Name a side or an object.");
 }
 
+/// A species that has no `weight` takes that of the file.
+void read_listed_source(const Section& section, const Section& top, Problem& problem, Source& source) {
+  section.exclude("file", {"flux", "rate", "balances", "temperature", "drift"},
+                  "the particles come from 'file'");
+  if (section.has("wall")) source.surface = read_surface_name(section["wall"], top, problem);
+  const double delay = section["delay"].real();
+  const int index = read_one_species(section["species"], top, problem);
+  if (index < 0) return;
+  source.products.push_back({index});
+  Species& species = problem.species[index];
+  const int side = source.surface >= 0 ? problem.surfaces[source.surface].side : -1;
+  const std::optional<ParticleFile> file =
+      read_particle_file(section, top, problem, species, true, side >= 0 ? side / 2 : -1);
+  if (species.weight == 0 && species.per_cell == 0) {
+    species.weight = !file                   ? 1
+                     : file->weights.empty() ? top.table("species").table(species.name)["weight"].real()
+                                             : reference_weight(file->weights);
+  }
+  for (std::size_t i = 0; file && i < file->particles.size(); ++i)
+    source.listed.push_back(
+        {file->particles[i], file->times[i] + delay, file->weights.empty() ? 0 : file->weights[i]});
+}
+
+void read_formula_source(const Section& section, const Section& top, const Problem& problem, Source& source) {
+  section.forbid({"delay", "iteration", "file_species"}, "there is no 'file'");
+  const bool from_surface = section.has("wall") || !section.has("rate");
+  if (from_surface) {
+    source.surface = read_surface_name(section["wall"], top, problem);
+    section.exclude("wall", {"rate"}, "a source on a surface has a 'flux'");
+  } else {
+    section.exclude("rate", {"flux"}, "a source without 'wall' fills the volume at its 'rate'");
+  }
+  source.rate = section[from_surface ? "flux" : "rate"].formula();
+  read_products(section, top, problem, source);
+  if (section.has("balances")) read_balanced_surfaces(section["balances"], top, problem, source);
+}
+
 }  // namespace
 
 void read_sources(const Section& top, Problem& problem) {
   for (const Section& section : top.tables_in("source")) {
     Source source{.name = section.name()};
-    const bool from_surface = section.has("wall") || !section.has("rate");
-    if (from_surface) {
-      source.surface = read_surface_name(section["wall"], top, problem);
-      section.exclude("wall", {"rate"}, "a source on a surface has a 'flux'");
-    } else {
-      section.exclude("rate", {"flux"}, "a source without 'wall' fills the volume at its 'rate'");
-    }
-    source.rate = section[from_surface ? "flux" : "rate"].formula();
-    read_products(section, top, problem, source);
-    if (section.has("balances")) read_balanced_surfaces(section["balances"], top, problem, source);
-    if (section.is_valid()) problem.sources.push_back(std::move(source));
+    section.has("file") ? read_listed_source(section, top, problem, source)
+                        : read_formula_source(section, top, problem, source);
+    if (section.is_valid() && (!section.has("file") || !source.listed.empty()))
+      problem.sources.push_back(std::move(source));
   }
 }
 

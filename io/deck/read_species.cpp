@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/base/constants.hpp"
-#include "io/data/particle_file.hpp"
+#include "core/physics/radial_drift.hpp"
 #include "io/deck/parts.hpp"
 #include "io/text/strings.hpp"
 
@@ -39,25 +39,58 @@ void read_profiles(const Section& section, Species& species) {
   if (!key.empty()) (key == "weight" ? species.weight : species.per_cell) = section[key].real();
 }
 
-/// The reference weight is the mean of the file's weights.
 void take_listed_weights(const Section& section, std::vector<double> weights, Species& species) {
   if (weights.empty()) {
     species.weight = section["weight"].real();
     return;
   }
-  section.forbid({"weight"}, "the file has a column 'weight'");
-  species.weight = weights.front();
+  section.forbid({"weight"}, "the file has weights");
+  species.weight = reference_weight(weights);
   if (std::ranges::count(weights, weights.front()) == std::ssize(weights)) return;
-  species.weight = std::accumulate(weights.begin(), weights.end(), 0.0) / static_cast<double>(weights.size());
   for (double& weight : weights) weight /= species.weight;
   species.listed_weights = std::move(weights);
 }
 
-void read_weighting(const Section& section, const Grid& grid, Species& species) {
-  const bool radial = grid.has_axis() && !section.has("file");
+/// Whether a source takes the particles of a species from a file, which may then give the weight.
+bool has_source_file(const Section& top, const std::string& name) {
+  return std::ranges::any_of(top.tables_in("source"), [&](const Section& source) {
+    const std::vector<Entry> names =
+        source.has("file") && source.has("species") ? source["species"].items() : std::vector<Entry>();
+    return names.size() == 1 && names[0].is_text(name);
+  });
+}
+
+void read_weighting(const Section& section, const Section& top, const Grid& grid, Species& species) {
+  const bool radial = grid.has_axis() && !section.has("file") &&
+                      (section.has("density") || !has_source_file(top, species.name));
   species.weighting = section.value_or("weighting", radial ? "'radial'" : "'equal'").choice(kWeightingNames);
   if (section.has("max_count")) species.max_count = section["max_count"].integer();
   if (section.has("min_count")) species.min_count = section["min_count"].integer();
+}
+
+/// A beam code may record each particle when it passes a screen. The particles then fly freely to their mean
+/// time.
+void drift_to_one_time(const Section& section, const Grid& grid, ParticleFile& file) {
+  if (file.times.empty()) return;
+  const auto [first, last] = std::ranges::minmax(file.times);
+  if (first == last) return;
+  const double mean =
+      std::accumulate(file.times.begin(), file.times.end(), 0.0) / static_cast<double>(file.times.size());
+  for (std::size_t i = 0; i < file.times.size(); ++i) {
+    PhasePoint& phase = file.particles[i];
+    const Vec3<double> velocity{{phase[3], phase[4], phase[5]}};
+    Vec3<double> path = (mean - file.times[i]) * velocity;
+    if (grid.is_round()) {
+      const RadialDrift<double> flight(phase[0], path, grid.geometry == Geometry::spherical ? 1 : 0);
+      path[0] = flight.shift;
+      std::ranges::copy(flight.rotated(velocity).component, phase.begin() + 3);
+    }
+    for (int axis = 0; axis < grid.dimensions; ++axis) phase[axis] += path[axis];
+  }
+  section.warn("file",
+               fmt::format("its times span {:.3g} s, so the particles are moved on straight lines to their "
+                           "mean time. To inject each at its own time, give the file to a [source.NAME].",
+                           last - first));
 }
 
 void read_file_of_particles(const Section& section, const Section& top, const Problem& problem,
@@ -65,28 +98,11 @@ void read_file_of_particles(const Section& section, const Section& top, const Pr
   section.exclude("file", {"density", "temperature", "drift", "per_cell", "loading"},
                   "the particles come from 'file'");
   species.weight = section.has("weight") ? section["weight"].real() : 1;
-  const NamedFile* file = section.file("file");
-  if (file == nullptr || !top.is_valid("grid")) return;
-  try {
-    ParticleFile found = parse_particle_file(file->text, problem.grid, problem.numerics.relativistic);
-    for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
-      if (found.has[axis]) continue;
-      section.warn(
-          "file",
-          fmt::format("there is no column '{0}', so every particle starts at {0} = 0. Add it to say so.",
-                      axis_name(problem.grid, axis)));
-    }
-    if (found.unit.is_doubtful()) {
-      section.warn("file",
-                   fmt::format("{}:{}: this line mentions {}, but Tonks reads the values in m and m/s. If "
-                               "that is right, say so in the header, as in x (m).",
-                               file->source.string(), found.unit.line, found.unit.other));
-    }
-    species.listed = std::move(found.particles);
-    take_listed_weights(section, std::move(found.weights), species);
-  } catch (const ValueError& fault) {
-    section.fail("file", fmt::format("{}:{}", file->source.string(), fault.what()));
-  }
+  std::optional<ParticleFile> found = read_particle_file(section, top, problem, species);
+  if (!found) return;
+  drift_to_one_time(section, problem.grid, *found);
+  species.listed = std::move(found->particles);
+  take_listed_weights(section, std::move(found->weights), species);
 }
 
 void read_motion(const Section& section, Species& species) {
@@ -106,7 +122,7 @@ void read_species(const Section& top, Problem& problem) {
     read_particle(section, species);
     read_motion(section, species);
     section.drop_if_overridden("file", "density");
-    read_weighting(section, problem.grid, species);
+    read_weighting(section, top, problem.grid, species);
     if (section.has("file")) {
       read_file_of_particles(section, top, problem, species);
     } else if (section.has("density")) {
@@ -114,8 +130,10 @@ void read_species(const Section& top, Problem& problem) {
     } else {
       section.forbid({"per_cell", "temperature", "drift", "loading"},
                      "a species without 'density' starts empty");
-      species.weight = section["weight"].real();
+      if (section.has("weight") || !has_source_file(top, species.name))
+        species.weight = section["weight"].real();
     }
+    if (!section.has("file")) section.exclude("density", {"iteration", "file_species"}, "there is no 'file'");
     problem.species.push_back(std::move(species));
   }
 }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "io/data/stl_solid.hpp"
 #include "io/deck/parts.hpp"
 #include "io/deck/spelling.hpp"
 #include "io/text/strings.hpp"
@@ -109,12 +110,32 @@ void read_walls(const Section& top, Problem& problem) {
   }
 }
 
+void read_shape(const Section& section, const Section& top, const Grid& grid, Surface& object) {
+  if (section.either("inside", "file") != "file") {
+    if (section.has("inside")) object.inside = section["inside"].formula();
+    if (!section.has("file")) section.exclude("inside", {"scale", "shift"}, "there is no 'file'");
+    return;
+  }
+  section.alias("inside", "file");
+  const double scale = section["scale"].real();
+  MeshPoint shift{};
+  std::ranges::transform(section["shift"].items(3, "for x, y and z"), shift.begin(), &Entry::real);
+  const NamedFile* file = section.file("file");
+  if (file == nullptr || !section.is_valid() || !top.is_valid("grid")) return;
+  try {
+    object.solid = read_solid(file->source, grid, scale, shift);
+  } catch (const ValueError& fault) {
+    section.fail("file", fmt::format("{}: {}", file->source.string(), fault.what()));
+  }
+}
+
 }  // namespace
 
 void read_surfaces(const Section& top, Problem& problem) {
   read_walls(top, problem);
   for (const Section& section : top.tables_in("object")) {
-    Surface object{.name = section.name(), .inside = section["inside"].formula()};
+    Surface object{.name = section.name()};
+    read_shape(section, top, problem.grid, object);
     if (std::ranges::count(side_names(problem.grid), lower_case(object.name)) > 0)
       section.fail("", "that is the name of a side. Use another name.");
     if (section.has("permittivity")) {

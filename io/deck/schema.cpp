@@ -19,6 +19,7 @@ std::string Range::describe() const {
 std::span<const Key> all_keys() {
   static const std::vector<Key> keys = [] {
     std::vector<Key> all(physics_keys().begin(), physics_keys().end());
+    all.insert(all.end(), data_keys().begin(), data_keys().end());
     all.insert(all.end(), output_keys().begin(), output_keys().end());
     return all;
   }();

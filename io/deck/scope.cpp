@@ -6,6 +6,7 @@
 
 #include "core/base/constants.hpp"
 #include "io/deck/spelling.hpp"
+#include "io/deck/table_units.hpp"
 #include "io/text/strings.hpp"
 
 namespace tonks {
@@ -54,7 +55,18 @@ Scope::Scope(Document& document) : document_(document) {
       constants_[name] = {};
     }
   }
+}
+
+void Scope::evaluate_constants(ColumnFinder find_column) {
+  find_column_ = std::move(find_column);
   for (const auto& entry : constants_) evaluate_constant(entry.first);
+}
+
+std::vector<const TableColumn*> Scope::columns_of(const QuantityText& text) {
+  std::vector<const TableColumn*> columns;
+  columns.reserve(text.columns.size());
+  for (const std::string& name : text.columns) columns.push_back(&find_column_(name));
+  return columns;
 }
 
 void Scope::use_round_grid() {
@@ -104,8 +116,17 @@ double Scope::evaluate(const toml::node& node) {
                     "put the unit where it is used: temperature = \"Te {}\".",
                     text.unit));
   }
-  return compile_formula(
-      text, [this](const std::string& name) { return meaning(name, {}); }, unit.factor)({});
+  const std::vector<const TableColumn*> columns = columns_of(text);
+  for (const TableColumn* column : columns) {
+    if (holds_energy(*column) && text.formula.find('/') == std::string::npos)
+      throw ValueError(
+          fmt::format("{} is in joules, and a constant cannot be an energy. Divide it by q_e to get eV.",
+                      column->name()));
+  }
+  const Formula formula = compile_formula(
+      text, [this](const std::string& name) { return meaning(name, {}); }, columns, unit.factor);
+  check_table_units(formula, text, columns, "", false);
+  return formula({});
 }
 
 Instruction Scope::meaning(const std::string& name, Variables variables) {
@@ -160,8 +181,10 @@ void Scope::refuse_name(const std::string& name) const {
 Formula Scope::compile(std::string_view text, std::string_view unit, Variables variables) {
   const QuantityText parts = split_quantity(text);
   const double factor = parts.unit.empty() ? 1 : conversion(parts.unit, unit);
+  const std::vector<const TableColumn*> columns = columns_of(parts);
   Formula formula = compile_formula(
-      parts, [&](const std::string& name) { return meaning(name, variables); }, factor);
+      parts, [&](const std::string& name) { return meaning(name, variables); }, columns, factor);
+  check_table_units(formula, parts, columns, unit, variables.energy);
   // A constant with a unit is already in SI units, so the unit of the formula would scale it a second time.
   // This is an error, unless a ratio, a function or a comparison may cancel the unit of the constant.
   const bool bare = factor != 1 && parts.formula.find_first_of("/(<>") == std::string::npos;
@@ -174,7 +197,9 @@ Formula Scope::compile(std::string_view text, std::string_view unit, Variables v
                     "formula in SI, without a unit.",
                     name, parts.unit));
   }
-  if (parts.unit.empty() && parse_unit(unit).is_energy() && !formula.is_zero()) {
+  const bool in_joules =
+      std::ranges::any_of(columns, [](const TableColumn* one) { return holds_energy(*one); });
+  if (parts.unit.empty() && parse_unit(unit).is_energy() && !in_joules && !formula.is_zero()) {
     throw ValueError(fmt::format(
         "this needs a unit, since a bare number could be in eV or in K. Write \"{0} eV\" or \"{0} K\".",
         text));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -17,11 +18,17 @@ struct Variables {
   bool energy = false;
 };
 
-/// The names that the formulas of a deck may use: the built-in constants and the table [constants].
+/// The names that the formulas of a deck may use: the built-in constants, the table [constants], and the
+/// columns of tables.
 class Scope {
  public:
-  /// Evaluates all entries of [constants], and reports the invalid entries.
+  /// Finds TABLE.COLUMN, or throws a ValueError.
+  using ColumnFinder = std::function<const TableColumn&(const std::string&)>;
+
   explicit Scope(Document& document);
+
+  /// Evaluates all entries of [constants], and reports the invalid entries. Call this first.
+  void evaluate_constants(ColumnFinder find_column);
 
   /// From now on, the variables of position are r and z. Reports a constant with the name r.
   void use_round_grid();
@@ -43,12 +50,14 @@ class Scope {
   };
 
   Instruction meaning(const std::string& name, Variables variables);
+  std::vector<const TableColumn*> columns_of(const QuantityText& text);
   void evaluate_constant(const std::string& name);
   double evaluate(const toml::node& node);
   [[noreturn]] void refuse_name(const std::string& name) const;
 
   Document& document_;
   std::map<std::string, Constant> constants_;
+  ColumnFinder find_column_;
   std::set<std::string> used_;
   bool round_ = false;
   int depth_ = 0;  ///< the number of constants whose evaluation is in progress

@@ -43,6 +43,9 @@ class Entry {
   }
   [[nodiscard]] std::string text() const;
 
+  [[nodiscard]] bool is_text(const std::string& text) const {
+    return node_ != nullptr && node_->value<std::string>() == text;
+  }
   [[nodiscard]] bool is_list() const { return node_ != nullptr && node_->is_array(); }
   /// A single value counts as a list with one entry.
   [[nodiscard]] std::vector<Entry> items() const;

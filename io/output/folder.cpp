@@ -10,6 +10,7 @@
 
 #include "core/base/error.hpp"
 #include "io/output/checkpoint.hpp"
+#include "io/output/impact_file.hpp"
 #include "io/output/openpmd.hpp"
 #include "io/output/run_record.hpp"
 #include "io/output/series.hpp"
@@ -159,6 +160,7 @@ std::vector<const NamedFile*> claim(const fs::path& folder, const std::vector<st
   for (const char* name : kFolders) require_no_file_at(folder / name);
   if (access(folder.c_str(), W_OK | X_OK) != 0) throw_file_error("write into", folder);
   for (const fs::path name : planned) {
+    if (name.parent_path() == kImpactFolder) require_no_file_at(folder / kImpactFolder);
     if (name.extension() == ".pvd") require_no_file_at((folder / name).replace_extension());
   }
   const std::vector<fs::path> results = find_results(folder, planned, found == Results::keep);
@@ -177,6 +179,7 @@ std::vector<const NamedFile*> claim(const fs::path& folder, const std::vector<st
     if (file.extension() == ".pvd") remove_if_empty(file.parent_path() / file.stem());
   }
   for (const char* name : kFolders) remove_if_empty(folder / name);
+  remove_if_empty(folder / kImpactFolder);
   return copies;
 }
 

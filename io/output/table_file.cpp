@@ -83,6 +83,7 @@ TableFile::TableFile(fs::path file, const std::string& header, std::optional<i64
                      const std::function<void(const Cells&)>& use, std::optional<i64> first_dropped,
                      const std::vector<DerivedColumn>& derived)
     : file_(std::move(file)) {
+  if (file_.has_parent_path()) fs::create_directories(file_.parent_path());
   CsvReader old(resumed ? file_ : fs::path());
   const std::vector<std::string> names = split(header, ',');
   Completion completion(old.header(), derived);

@@ -24,11 +24,6 @@ bool wraps(const Grid& grid, const ParticleRecord& from, const ParticleRecord& t
   return false;
 }
 
-std::filesystem::path in_made_folder(const std::filesystem::path& file) {
-  std::filesystem::create_directories(file.parent_path());
-  return file;
-}
-
 /// The first step whose rows a resumed run discards. The row of a sub-cycled species is labelled with the
 /// step of its last push. This row is discarded too if it was written only because the earlier run ended
 /// there.
@@ -48,8 +43,7 @@ TrackFiles::TrackFiles(const std::filesystem::path& folder, const Problem& probl
       lines_(folder / names(species)[1]),
       tracks_(species.tracked.size()),
       table_(
-          in_made_folder(folder / names(species)[0]),
-          problem.grid.is_round() ? kRoundTrackHeader : kTrackHeader, resumed,
+          folder / names(species)[0], problem.grid.is_round() ? kRoundTrackHeader : kTrackHeader, resumed,
           [this](const Cells& row) { restore_row(row); }, first_dropped(problem, species, resumed)) {}
 
 void TrackFiles::restore_row(const Cells& row) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -73,6 +74,9 @@ class Device {
   void* allocate(std::size_t bytes, Memory memory);
   void release(void* data, std::size_t bytes, Memory memory) noexcept;
 
+  /// Remembers the copy of an object of the host, so that all who need it share one copy.
+  std::weak_ptr<void>& shared_copy(const void* original) { return shared_copies_[original]; }
+
   virtual void fill(u32* words, i64 count, u32 value) = 0;
   virtual void fill(u64* words, i64 count, u64 value) = 0;
   /// Copies within the device.
@@ -116,6 +120,7 @@ class Device {
   [[nodiscard]] bool is_own(Memory memory) const { return memory == Memory::device || !is_gpu(); }
 
   Tuning tuning_;
+  std::map<const void*, std::weak_ptr<void>> shared_copies_;
 
   std::size_t bytes_ = 0;
   std::size_t peak_bytes_ = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "core/base/formula.hpp"
@@ -14,7 +15,11 @@ class DeviceFormulas {
 
   FormulaView add(const Formula& formula) {
     if (formula.is_constant()) return {.constant = formula({})};
-    const Buffer<Instruction>& program = programs_.emplace_back(*device_, formula.program());
+    std::vector<Instruction> own = formula.program();
+    for (Instruction& one : own) {
+      if (one.table != nullptr) one.table = add_table(TableColumn::of(one.table));
+    }
+    const Buffer<Instruction>& program = programs_.emplace_back(*device_, own);
     return {program.data(), static_cast<int>(program.size())};
   }
 
@@ -23,8 +28,32 @@ class DeviceFormulas {
   }
 
  private:
+  struct DeviceTable {
+    std::shared_ptr<const TableColumn> original;
+    std::vector<Buffer<double>> arrays{};
+    Buffer<TableView> view{};
+  };
+
+  /// A table can be large. So a CPU reads the original, and a GPU has one copy for all formulas.
+  const TableView* add_table(const TableColumn& column) {
+    std::weak_ptr<void>& known = device_->shared_copy(&column);
+    auto table = std::static_pointer_cast<DeviceTable>(known.lock());
+    if (!table) known = table = std::make_shared<DeviceTable>(DeviceTable{column.shared_from_this()});
+    tables_.push_back(table);
+    if (!device_->is_gpu()) return &column;
+    if (table->view.size() == 0) {
+      TableView view = column;
+      view.values = table->arrays.emplace_back(*device_, column.value_array().numbers).data();
+      for (int k = 0; k < view.arguments; ++k)
+        view.axes[k] = table->arrays.emplace_back(*device_, column.axis_arrays()[k].numbers).data();
+      table->view = Buffer<TableView>(*device_, std::vector{view});
+    }
+    return table->view.data();
+  }
+
   Device* device_;
   std::vector<Buffer<Instruction>> programs_;
+  std::vector<std::shared_ptr<DeviceTable>> tables_;
 };
 
 }  // namespace tonks

@@ -17,6 +17,7 @@
 #include "kernels/boundaries/hit.hpp"
 #include "kernels/boundaries/surface_tally.hpp"
 #include "kernels/push/edge_slope.hpp"
+#include "kernels/push/impact_log.hpp"
 #include "kernels/push/speed_extremes.hpp"
 
 namespace tonks {
@@ -31,6 +32,7 @@ struct SurfaceModel {
   FormulaView yield;
   Vaughan vaughan;
   double weight_ratio = 0;  ///< the weight of the species divided by the weight of its secondaries
+  bool logs_impacts = false;
 };
 
 /// An absorption that creates secondaries.
@@ -63,6 +65,8 @@ struct BoundaryPush {
   i64 pushes;
   Impact* impacts;  ///< null if absorptions create no secondaries
   u64* births;      ///< the number of impacts, and then the number of secondaries of each emission
+  u64* undefined;   ///< for each emission, 1 + the bits of the largest energy at which the yield was NaN
+  ImpactLog::List* impact_log;
   WeightTally* weight_tallies;  ///< these two are null if the weights are equal
   WeightSum* created;
 
@@ -167,7 +171,7 @@ struct BoundaryPush {
       hit.point = point;
       left *= 1 - part;
       const u64 weight = General && particles.has_weights() ? particles.weight(i) : 0;
-      if (!apply_surface_model(mix(particles.id(i)) + hits, hit, left, centred, weight, u)) {
+      if (!apply_surface_model<General>(mix(particles.id(i)) + hits, hit, left, centred, weight, u)) {
         particles.remove(i);
         return false;
       }
@@ -183,6 +187,7 @@ struct BoundaryPush {
 
   /// Applies the surface model. Returns true, and sets a new `u`, if the particle is reflected or re-emitted.
   /// Returns false if it is absorbed. `weight` is 0 if the weights are equal.
+  template <bool General>
   TONKS_HOST_DEVICE bool apply_surface_model(u64 seed, const Hit& hit, double left, bool centred, u64 weight,
                                              Vec3<double>& u) const {
     const SurfaceModel& model = models[hit.surface];
@@ -206,6 +211,7 @@ struct BoundaryPush {
     if (histogram_count > 0)
       count_impact(hit, (velocity_unit / lorentz_factor(arriving, dynamics.inverse_c_squared)) * arriving,
                    energy, angle, weight);
+    if (General && model.logs_impacts) log_impact(hit, left, arriving, weight);
     const bool thermal = model.particle_boundary == ParticleBoundary::thermal;
     if (thermal) {
       u = emitted_velocity(hit.normal, {{model.thermal_speed, model.thermal_speed, model.thermal_speed}}, {},
@@ -237,10 +243,17 @@ struct BoundaryPush {
                                                       : model.yield({0, 0, 0, electronvolts});
     // The formula of the yield was checked only on a finite range of energies. Outside this range it may be
     // negative, very large or NaN.
+    if (std::isnan(yield)) atomic_max(undefined[impact.emission], std::bit_cast<u64>(electronvolts) + 1);
     impact.count = yield > 0 ? static_cast<i64>(std::min(yield * model.weight_ratio + uniform, 1e9)) : 0;
     if (impact.count == 0) return;
     atomic_add(births[1 + impact.emission], impact.count);
     impacts[atomic_add(births[0], 1)] = impact;
+  }
+
+  TONKS_HOST_DEVICE void log_impact(const Hit& hit, double left, const Vec3<double>& u, u64 weight) const {
+    const SpacetimePoint at = spacetime_point(shapes.grid, hit.point, 0);
+    const Vec3<double> v = (velocity_unit / lorentz_factor(u, dynamics.inverse_c_squared)) * u;
+    impact_log->add({step, left, hit.surface, {at[0], at[1], at[2], v[0], v[1], v[2]}, weight});
   }
 
   TONKS_HOST_DEVICE void count_impact(const Hit& hit, const Vec3<double>& velocity, double energy,

@@ -1,8 +1,11 @@
 #include "kernels/boundaries/particle_boundaries.hpp"
 
+#include <stdexcept>
+#include <tuple>
 #include <utility>
 
 #include "core/problem/scales.hpp"
+#include "core/problem/table_faults.hpp"
 #include "kernels/backend/for_each.hpp"
 
 namespace tonks {
@@ -34,6 +37,11 @@ i64 impact_bins(const Problem& problem, const HistogramOutput& histogram, int sp
   return counts ? Bins::words(histogram, problem.species[species]) : 0;
 }
 
+void require_tabulated(const Emission& emission, double electronvolts) {
+  const std::string fault = table_fault(emission.yield, {0, 0, 0, electronvolts});
+  if (!fault.empty()) throw std::runtime_error("in " + emission.key() + ".yield, " + fault);
+}
+
 }  // namespace
 
 ParticleBoundaries::ParticleBoundaries(const RunContext& run, std::vector<Population>& populations)
@@ -58,7 +66,7 @@ ParticleBoundaries::OfSpecies ParticleBoundaries::make_species(int species) {
                 .weights = {device, weight_words(problem, species)},
                 .weight_history = {device, weight_words(problem, species)},
                 .surface_charge = {device, surface_charge_size(problem)},
-                .births = {device, emits ? 1 + std::ssize(problem.emissions) : 0}};
+                .births = {device, emits ? 1 + 2 * std::ssize(problem.emissions) : 0}};
   own.tallies.clear();
   own.weights.clear();
   own.surface_charge.clear();
@@ -77,6 +85,8 @@ SurfaceModel ParticleBoundaries::model_of(int species, int surface) {
   SurfaceModel model{own.particle_boundaries[species],
                      thermal_speed_of(run_.problem, species, own.temperatures[species]),
                      own.material == Material::dielectric};
+  for (const ImpactOutput& impacts : run_.problem.output.impacts)
+    model.logs_impacts = model.logs_impacts || (impacts.species == species && impacts.surface == surface);
   for (int i = 0; i < std::ssize(run_.problem.emissions); ++i) {
     const Emission& emission = run_.problem.emissions[i];
     if (emission.species != species ||
@@ -119,6 +129,8 @@ BoundaryPush ParticleBoundaries::boundary_push(int species, i64 step) const {
           .pushes = population.pushes,
           .impacts = nullptr,
           .births = own.births.data(),
+          .undefined = own.births.data() + (own.births.size() > 0 ? 1 + secondaries_.size() : 0),
+          .impact_log = population.impact_log.list(),
           .weight_tallies = weight_tallies(species),
           .created = as_weight_sums(population.created_weight.data())};
 }
@@ -159,10 +171,12 @@ void ParticleBoundaries::emit_secondaries(int species, i64 step) {
   const bool pending = std::exchange(own.pending, false);
   const bool bounded = pending && own.most_impacts >= 0;
   const std::vector<u64> births =
-      pending && !bounded ? own.births.download() : std::vector<u64>(1 + secondaries_.size());
+      pending && !bounded ? own.births.download() : std::vector<u64>(1 + 2 * secondaries_.size());
   for (int i = 0; i < std::ssize(secondaries_); ++i) {
     const Emission& emission = run_.problem.emissions[i];
     if (emission.species != species || emission.emits < 0) continue;
+    if (const u64 word = births[1 + secondaries_.size() + i]; word != 0)
+      require_tabulated(emission, std::bit_cast<double>(word - 1));
     const BoundaryPush push = boundary_push(emission.emits, step);
     Population& target = populations_[emission.emits];
     if (bounded) {
@@ -172,6 +186,16 @@ void ParticleBoundaries::emit_secondaries(int species, i64 step) {
                            push, target);
     }
   }
+}
+
+std::vector<ImpactRecord> ParticleBoundaries::take_impacts(int species) {
+  ImpactLog& log = populations_[species].impact_log;
+  if (log.list() == nullptr) return {};
+  std::vector<ImpactRecord> records = run_.ranks.gather<ImpactRecord>(log.take());
+  std::sort(records.begin(), records.end(), [](const ImpactRecord& a, const ImpactRecord& b) {
+    return std::tie(a.step, b.left, a.phase, a.weight) < std::tie(b.step, a.left, b.phase, b.weight);
+  });
+  return records;
 }
 
 ParticleCounts ParticleBoundaries::counts(int species) const {
@@ -197,6 +221,7 @@ i64 ParticleBoundaries::bytes(const RunContext& run) {
 
 std::optional<std::string> ParticleBoundaries::persistent_obstacle(const Problem& problem) {
   if (!problem.emissions.empty()) return "the deck has emission";
+  if (!problem.output.impacts.empty()) return "the deck lists impacts";
   return std::nullopt;
 }
 

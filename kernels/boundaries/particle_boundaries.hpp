@@ -36,6 +36,9 @@ class ParticleBoundaries {
   /// push.
   [[nodiscard]] BoundaryPush boundary_push(int species, i64 step) const;
 
+  /// The logged impacts of all ranks since the last call, in the order of time. Only the first rank gets
+  /// them.
+  std::vector<ImpactRecord> take_impacts(int species);
   /// Waits for the device, if there are surfaces.
   [[nodiscard]] ParticleCounts counts(int species) const;
   /// One tally for each surface, in device memory.

@@ -15,6 +15,7 @@ class Observer {
   /// Rows and track points arrive in batches, some steps after they were measured.
   virtual void history(const HistoryRow& /*row*/) {}
   virtual void tracks(int /*species*/, i64 /*step*/, std::span<const ParticleRecord> /*points*/) {}
+  virtual void impacts(int /*species*/, std::span<const ImpactRecord> /*records*/) {}
 
   /// The field arrays of the last snapshot are overwritten after this returns.
   virtual void before_snapshot() {}

@@ -21,7 +21,11 @@ const Problem& require_prepared(const Problem& problem) {
 
 }  // namespace
 
-i64 memory_bytes(const RunContext& run) { return Stages::bytes(run); }
+i64 memory_bytes(const RunContext& run) {
+  i64 total = Stages::bytes(run);
+  for (const TableSummary& table : run.problem.tables) total += run.device.is_gpu() ? table.bytes : 0;
+  return total;
+}
 
 std::optional<std::string> persistent_obstacle(const RunContext& run) {
   if (std::optional<std::string> obstacle = Stages::persistent_obstacle(run.problem)) return obstacle;
@@ -184,6 +188,7 @@ void Simulation::collect(Observer& observer) {
   clock_.enter(Timer::output);
   read_counts();
   tracks_.collect([&](int species, i64 step, auto points) { observer.tracks(species, step, points); });
+  for (int i = 0; i < std::ssize(populations()); ++i) observer.impacts(i, boundaries_.take_impacts(i));
   collect_history(observer);
   particle_steps_ = 0;
   for (int i = 0; i < std::ssize(populations()); ++i) {

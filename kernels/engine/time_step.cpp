@@ -117,7 +117,7 @@ void Simulation::sort() {
     if (!population.order.sort_due(population.particles)) continue;
     population.read_counts();
     clock_.enter(Timer::sort);
-    population.order.sort(population.particles);
+    population.sort();
   }
 }
 

@@ -38,6 +38,12 @@ bool is_open(const Problem& problem, const Species& species) {
          (species.mobile && !problem.surfaces.empty());
 }
 
+bool logs_impacts(const Problem& problem, const Species& species) {
+  return std::ranges::any_of(problem.output.impacts, [&](const ImpactOutput& one) {
+    return problem.species[one.species].name == species.name;
+  });
+}
+
 TileShape tile_shape_of(const Device& device, const Mover& mover, i64 particles) {
   return device.tuning().tiles.value_or(mover.tile_shape(particles));
 }
@@ -168,12 +174,14 @@ Population::Population(const RunContext& context, const Species& description, co
       slot_counter(run.device),
       unstable(run.device, can_fail_as_unstable(run.problem, species) ? kUnstableSteps : 0),
       extremes(run.device, 1),
+      impact_log(run.device, logs_impacts(run.problem, species)),
       created_weight(run.device, species.weighted ? 2 : 0),
       mean_weight(species.estimates.mean_weight),
       cached_sums(run.device, 1) {
   created_weight.clear();
   unstable.clear();
   extremes.clear();
+  impact_log.match_capacity(particles.capacity());
 }
 
 double Population::phase_per_particle() const {
@@ -200,9 +208,15 @@ i64 Population::bytes(const RunContext& run, const Species& species) {
   const i64 room =
       std::max(own, species.gains ? Particles::grown_capacity(own) : 0) + spare_slots(run, species);
   const TileShape shape = tile_shape_of(run.device, *make_mover(run.device, variant), room);
-  return room * layout_of(problem, species).bytes() + GatherFields::bytes(problem, species) +
+  const i64 logged = logs_impacts(problem, species) ? sizeof(ImpactRecord) : 0;
+  return room * (layout_of(problem, species).bytes() + logged) + GatherFields::bytes(problem, species) +
          TileOrder::bytes(problem.grid, variant, shape, room, is_open(problem, species)) +
          8 * (problem.mesh().count() + kUnstableSteps);
+}
+
+void Population::sort() {
+  impact_log.drain();
+  order.sort(particles);
 }
 
 void Population::begin_step(bool is_pushed) {
@@ -244,6 +258,7 @@ void Population::read_counts(bool synchronizes) {
 void Population::reserve(i64 count) try {
   particles.reserve(particles.count() + count);
   order.match_capacity(particles);
+  impact_log.match_capacity(particles.capacity());
 } catch (const std::runtime_error& fault) {
   throw std::runtime_error("'" + species.name +
                            "' cannot grow any further, so raise its weight: " + fault.what());

@@ -9,6 +9,7 @@
 #include "kernels/particles/weight_sum.hpp"
 #include "kernels/push/depositor.hpp"
 #include "kernels/push/gather_fields.hpp"
+#include "kernels/push/impact_log.hpp"
 #include "kernels/push/mover.hpp"
 #include "kernels/push/speed_extremes.hpp"
 
@@ -53,6 +54,9 @@ struct Population {
   /// Reserves memory for `count` more particles. Throws if there is not enough memory. The slot counter must
   /// be up to date.
   void reserve(i64 count);
+
+  /// Sorts the particles by tile, and frees the slots of those that were removed.
+  void sort();
 
   /// Call this before a step changes the species. If it `is_pushed` in this step, its charge becomes 0.
   void begin_step(bool is_pushed);
@@ -120,6 +124,7 @@ struct Population {
   /// test.
   Buffer<u64> unstable;
   Buffer<SpeedExtremes> extremes;  ///< of this rank's particles that surfaces have absorbed or re-emitted
+  ImpactLog impact_log;
 
   /// These are for a species with its own weights. The stage Resampling updates `mean_weight`.
   Buffer<u64> created_weight;  ///< this rank's part of a WeightSum; splitting does not count

@@ -129,7 +129,7 @@ bool Resampling::resample(OfSpecies& own, i64 step) {
   own.previous = look.alive;
   population.cached_sums_valid = false;
   ++population.resamplings;
-  if (merges || splits) population.order.sort(population.particles);
+  if (merges || splits) population.sort();
   return merges || splits;
 }
 

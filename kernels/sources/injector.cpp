@@ -80,6 +80,7 @@ struct Draw {
   double start;
   double duration;
   double weight_per_jacobian;  ///< 0 unless the weights grow with r
+  const Newborn* listed;  ///< this rank's part of the source's list, which replaces the formulas; or null
 
   [[nodiscard]] TONKS_HOST_DEVICE int track_of(i64 number) const {
     i64 low = 0;
@@ -95,6 +96,11 @@ struct Draw {
     const Partition partition = injection.partition();
     if (first + own >= partition.count) return;
     const i64 k = partition[first + own];
+    if (listed != nullptr) {
+      drawn[own] = listed[(injection.before + k) / injection.ranks];
+      drawn[own].track = track_of(numbered + k);
+      return;
+    }
     const Hit from = birthplace(places.words(injection.before + k));
     const double passed = std::min((static_cast<double>(k + 1) - injection.owed) / injection.expected, 1.0);
     const SpacetimePoint where =
@@ -149,12 +155,16 @@ Injector::Injector(const RunContext& run, const Source& source, const LevelSetVi
                    const ParticleBoundaries& boundaries)
     : run_(run),
       source_(source),
-      steps_(source.surface >= 0 ? run.problem.species[source.products.front().species].subcycle : 1),
+      steps_(source.surface >= 0 || !source.listed.empty()
+                 ? run.problem.species[source.products.front().species].subcycle
+                 : 1),
       map_(run.problem, source),
       facets_(run.device, map_.facets()),
+      listed_(run.device, listed_newborns(run, source)),
       formulas_(run.device),
       shapes_(shapes),
-      draws_ahead_(defers_counts(run) && !source.rate.uses(kTime) && source.balances.empty()) {
+      draws_ahead_(defers_counts(run) && !source.rate.uses(kTime) && source.balances.empty() &&
+                   source.listed.empty()) {
   if (!source.balances.empty()) balance_.emplace(run, source, boundaries);
   for (const Source::Product& product : source.products) {
     // The number of a tracked particle depends on the other sources.
@@ -168,7 +178,8 @@ Injector::Injector(const RunContext& run, const Source& source, const LevelSetVi
 
 i64 Injector::bytes(const Problem& problem, const Source& source) {
   const SourceMap map(problem, source);
-  return density_map_bytes(map.lattice()) + std::ssize(map.facets()) * i64{sizeof(Facet)};
+  return density_map_bytes(map.lattice()) + std::ssize(map.facets()) * i64{sizeof(Facet)} +
+         std::ssize(source.listed) * i64{sizeof(Newborn)};
 }
 
 void Injector::serialize(Archive& archive) {
@@ -193,6 +204,10 @@ void Injector::set_time(double time) {
 
 Injector::Births Injector::count_births(i64 step) {
   const double start = run_.problem.time_at(step + 1 - steps_);
+  if (!source_.listed.empty()) {
+    const i64 count = born_within(run_.problem, source_, (step + 1) / steps_) - born_;
+    return {count, born_, owed_, static_cast<double>(count), start};
+  }
   double expected = 0;
   double last_active_time = 0;  // the last time at which the rate was positive
   for (int part = 0; part < steps_; ++part) {
@@ -260,7 +275,8 @@ void Injector::draw(const Births& births, int product, i64 numbered, i64 first, 
                 problem.time_at(steps_),
                 birthplace.radial_weights
                     ? std::ldexp(1, species.weight_bits) / Metric(problem.grid).mean_jacobian()
-                    : 0});
+                    : 0,
+                listed_.data()});
 }
 
 void Injector::inject(std::vector<Population>& populations, const ParticleBoundaries& boundaries, i64 step,

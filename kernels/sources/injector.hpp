@@ -4,21 +4,12 @@
 
 #include "core/problem/source_map.hpp"
 #include "kernels/sources/charge_balance.hpp"
+#include "kernels/sources/listed_births.hpp"
 
 namespace tonks {
 
 /// The bit of a source in Dynamics::emitters, or 0 if its particles need no surface layer.
 int emitter_bit(const Problem& problem, const Source& source);
-
-/// A particle of a source, before its first motion.
-struct Newborn {
-  Hit from;
-  Vec3<double> u;
-  double left;  ///< the fraction of the push that remains
-  u64 id;
-  int track;
-  u64 weight;  ///< 0 for Species::weight
-};
 
 /// The particles of one injection, on all ranks.
 struct Injection {
@@ -47,7 +38,8 @@ struct Injection {
 ///   ∫₀ᵗ R(t′) dt′ = k + ½.
 /// The integral uses the midpoint rule in each step. So no fraction of a particle is lost, and a constant
 /// rate gives evenly spaced particles. A particle from a surface moves for the rest of the push. A particle
-/// from a volume source gets its starting position as x(n + 1).
+/// from a volume source gets its starting position as x(n + 1). A listed particle is created at its own time,
+/// and moves for the rest of the push.
 class Injector {
  public:
   Injector(const RunContext& run, const Source& source, const LevelSetView& shapes,
@@ -98,10 +90,12 @@ class Injector {
 
   RunContext run_;
   const Source& source_;
-  int steps_;  ///< the steps between two injections; for a surface source, the sub-cycle of its species
+  int steps_;  ///< the steps between two injections; for a surface source or a list, the sub-cycle of its
+               ///< species
   SourceMap map_;
   std::array<Buffer<double>, 3> tables_;
   Buffer<Facet> facets_;
+  Buffer<Newborn> listed_;  ///< this rank's part
   DeviceFormulas formulas_;
   std::vector<Product> products_;
   LevelSetView shapes_;

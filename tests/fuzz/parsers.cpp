@@ -7,6 +7,7 @@
 #include "io/data/curve_file.hpp"
 #include "io/data/lxcat.hpp"
 #include "io/data/particle_file.hpp"
+#include "io/data/tables/text_table.hpp"
 #include "io/deck/quantity.hpp"
 #include "io/deck/spelling.hpp"
 
@@ -27,11 +28,15 @@ void quantities(std::string_view text) {
   const auto meaning = [](const std::string& name) {
     return name == "x" ? Instruction{Operation::variable, 0, 1} : Instruction{Operation::constant, 0, 2};
   };
-  static_cast<void>(compile_formula(parts, meaning, parse_unit(parts.unit).factor)({0.5, 0, 0, 0}));
+  static_cast<void>(compile_formula(parts, meaning, {}, parse_unit(parts.unit).factor)({0.5, 0, 0, 0}));
 }
 
 void tables(std::string_view text) {
-  if (text.size() % 2 == 0) return require_usable(parse_curve_file(text).curve);
+  if (text.size() % 3 == 1) {
+    const TextTable table = parse_text_table(text, 0);
+    return require(table.columns.front().size() == table.columns.back().size());
+  }
+  if (text.size() % 3 == 0) return require_usable(parse_curve_file(text).curve);
   Grid grid;
   grid.dimensions = 2;
   for (const PhasePoint& particle : parse_particle_file(text, grid, false).particles)

@@ -2,6 +2,7 @@
 
 set(shared share/tonks)
 install(TARGETS tonks tonks-verify tonks-benchmark DESTINATION bin COMPONENT program)
+install(TARGETS tonks-meshes DESTINATION lib/tonks COMPONENT program)
 if(TONKS_MPI)
   # It uses the machine's own MPI, which the archive must not bring.
   install(TARGETS tonks-mpi DESTINATION lib/tonks COMPONENT program)
@@ -22,11 +23,12 @@ install(FILES tools/packaging/completion.bash DESTINATION share/bash-completion/
 
 # Libraries from modules or conda stay where the build found them, unless the archive brings its own. An old-style
 # path also serves the libraries' own libraries, and goes before a cluster's LD_LIBRARY_PATH.
-set_target_properties(tonks tonks-verify tonks-benchmark PROPERTIES
-                      INSTALL_RPATH "$ORIGIN/../lib/tonks" INSTALL_RPATH_USE_LINK_PATH ON
+set_target_properties(tonks tonks-verify tonks-benchmark tonks-meshes PROPERTIES
+                      INSTALL_RPATH "$ORIGIN/../lib/tonks;$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON
                       LINK_OPTIONS "LINKER:--disable-new-dtags;LINKER:--as-needed")
 install(CODE [[
-  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES $<TARGET_FILE:tonks> $<TARGET_FILE:tonks-verify> RESOLVED_DEPENDENCIES_VAR found
+  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES $<TARGET_FILE:tonks> $<TARGET_FILE:tonks-verify>
+       MODULES $<TARGET_FILE:tonks-meshes> RESOLVED_DEPENDENCIES_VAR found
        PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|pthread|resolv|rt)\\.so")
   file(INSTALL ${found} DESTINATION "${CMAKE_INSTALL_PREFIX}/lib/tonks" FOLLOW_SYMLINK_CHAIN)
 ]] COMPONENT libraries EXCLUDE_FROM_ALL)

@@ -1,0 +1,96 @@
+#include "io/data/stl_solid.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <unordered_map>
+
+#include "core/base/hash.hpp"
+#include "core/grid/axis_names.hpp"
+
+namespace tonks {
+namespace {
+
+/// Decides whether a point is inside, with few evaluations of the signed distance, which is slow. A point is
+/// on the same side as a nearby point of a coarse lattice, if the surface is farther from that point.
+class InsideTest {
+ public:
+  InsideTest(std::shared_ptr<ClosedSurface> surface, const Grid& grid, double scale, const MeshPoint& shift)
+      : surface_(std::move(surface)), grid_(grid), scale_(scale), shift_(shift) {
+    // STL has single precision. A face that is meant to lie on a node or on a wall must include it.
+    for (int axis = 0; axis < 3; ++axis)
+      tolerance_ = std::max({tolerance_, 0x1p-22 * scale * std::abs(surface_->low[axis]),
+                             0x1p-22 * scale * std::abs(surface_->high[axis])});
+    tolerance_ = std::min(tolerance_, 1e-3 * grid.smallest_spacing());
+  }
+
+  bool operator()(const SpacetimePoint& where) {
+    for (int level = kFineBits + 6;; level = level > kFineBits ? level - 2 : 0) {
+      Site site{};
+      double square = 0;
+      for (int axis = 0; axis < grid_.dimensions; ++axis) {
+        const double fine = std::ldexp((where[axis] - grid_.lower[axis]) / grid_.spacing(axis), kFineBits);
+        site[axis] = std::llround(std::ldexp(fine, -level)) * (i64{1} << level);
+        square += std::pow(coordinate(site, axis) - where[axis], 2);
+      }
+      const double distance = distance_at(site);
+      if (level == 0 || distance * distance > square) return distance <= 0;
+    }
+  }
+
+ private:
+  /// The surface is located to 2^−kFineBits cells.
+  static constexpr int kFineBits = 14;
+  using Site = std::array<i64, 3>;
+  struct SiteHash {
+    std::size_t operator()(const Site& site) const { return mix(mix(mix(site[0]) + site[1]) + site[2]); }
+  };
+
+  [[nodiscard]] double coordinate(const Site& site, int axis) const {
+    return grid_.lower[axis] + std::ldexp(static_cast<double>(site[axis]), -kFineBits) * grid_.spacing(axis);
+  }
+
+  double distance_at(const Site& site) {
+    const auto [entry, fresh] = distances_.try_emplace(site);
+    if (!fresh) return entry->second;
+    MeshPoint point{};
+    for (int axis = 0; axis < grid_.dimensions; ++axis)
+      point[grid_.file_component(axis)] = coordinate(site, axis);
+    for (int axis = 0; axis < 3; ++axis) point[axis] = (point[axis] - shift_[axis]) / scale_;
+    return entry->second = scale_ * surface_->signed_distance(point) - tolerance_;
+  }
+
+  std::shared_ptr<ClosedSurface> surface_;
+  Grid grid_;
+  double scale_;
+  MeshPoint shift_;
+  double tolerance_ = 0;
+  std::unordered_map<Site, double, SiteHash> distances_;
+};
+
+std::string hint_of(const ClosedSurface& surface, const Grid& grid, double scale, const MeshPoint& shift) {
+  std::string part;
+  std::string box;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int own = grid.file_component(axis);
+    part += fmt::format("{} = {:.4g} to {:.4g} m, ", kCartesianAxes[axis],
+                        scale * surface.low[axis] + shift[axis], scale * surface.high[axis] + shift[axis]);
+    box += fmt::format("{}{} = {:.4g}", axis > 0 ? ", " : "", kCartesianAxes[axis], grid.coordinate(own, 0));
+    if (own < grid.dimensions) box += fmt::format(" to {:.4g} m", grid.coordinate(own, 1));
+  }
+  return fmt::format(
+      "The part has {}and the box has {}. STL has no unit: if the file is in millimetres, set scale = \"1 "
+      "mm\". Also check 'shift'.",
+      part, box);
+}
+
+}  // namespace
+
+Solid read_solid(const std::filesystem::path& file, const Grid& grid, double scale, const MeshPoint& shift) {
+  const std::shared_ptr<ClosedSurface> surface = mesh_library().read_stl(file);
+  const auto test = std::make_shared<InsideTest>(surface, grid, scale, shift);
+  return {[test](const SpacetimePoint& where) { return (*test)(where); },
+          hint_of(*surface, grid, scale, shift)};
+}
+
+}  // namespace tonks
