@@ -24,8 +24,8 @@ target_link_libraries(tonks_verify PUBLIC tonks_cli PRIVATE Boost::filesystem nl
 tonks_unit(tonks_verify app_verify OPTIONS ${cold_options} FILES
     verify/case.cpp verify/conservation.cpp verify/convergence.cpp verify/devices.cpp verify/discharges.cpp
     verify/electrostatics.cpp verify/exb_benchmarks.cpp verify/fit.cpp verify/instabilities.cpp verify/orbits.cpp
-    verify/populations.cpp verify/process.cpp verify/report.cpp verify/round_grids.cpp verify/swarms.cpp
-    verify/table.cpp verify/waves.cpp)
+    verify/populations.cpp verify/process.cpp verify/report.cpp verify/round_grids.cpp verify/sample_files.cpp
+    verify/swarms.cpp verify/table.cpp verify/user_data.cpp verify/waves.cpp)
 
 add_executable(tonks-verify)
 tonks_unit(tonks-verify app_verify_main OPTIONS ${cold_options} FILES verify/main.cpp)

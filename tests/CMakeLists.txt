@@ -21,6 +21,8 @@ tonks_unit(tonks-tests tests_engine OPTIONS -O0 FILES
 tonks_unit(tonks-tests tests_round OPTIONS -O0 FILES
     io/deck/round_deck_test.cpp kernels/boundaries/round_surfaces_test.cpp kernels/fields/round_solve_test.cpp
     kernels/resampling/resampling_test.cpp kernels/resampling/weights_test.cpp)
+tonks_unit(tonks-tests tests_user_data OPTIONS -O0 FILES
+    app/run/user_data_test.cpp io/data/stl_test.cpp io/data/table_files_test.cpp)
 tonks_unit(tonks-tests tests_backend CUDA FILES kernels/backend/launch_test.cpp)
 tonks_unit(tonks-tests tests_io OPTIONS -O0 FILES
     io/data/header_units_test.cpp io/data/lxcat_downloads_test.cpp io/data/lxcat_test.cpp

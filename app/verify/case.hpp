@@ -103,6 +103,7 @@ std::vector<Case> swarm_cases();
 std::vector<Case> discharge_cases();
 std::vector<Case> round_grid_cases();
 std::vector<Case> population_cases();
+std::vector<Case> user_data_cases();
 std::vector<Case> exb_benchmark_cases();
 
 /// The published ion density of a case of Turner's benchmark, in the middle of the gap. Throws MissingData.

@@ -4,7 +4,8 @@
 
 #include <random>
 
-#include "tests/support/on_device.hpp"
+#include "app/verify/sample_files.hpp"
+#include "tests/support/data_files.hpp"
 
 namespace tonks {
 
@@ -54,6 +55,7 @@ class DeckGenerator {
           seed % 4 == 1 ? fmt::format("wall='{}_high', flux='n0 * v_t'", name(0))
                         : fmt::format("rate='0.3 * n0 * omega_p * {} / L'", name(0)),
           absorbing_wall_);
+    if (seed % 3 == 1) add_user_data();
     if (below(2) == 0) return;
     set("gas.argon={{mass='39.95 amu', temperature='300 K', pressure='20 Pa'}}");
     set("collisions.e={{species='electrons', gas='argon', cross_sections='builtin:argon', ions='ions'}}");
@@ -145,14 +147,54 @@ class DeckGenerator {
       emitter_ = "coat";
     }
     absorbs_ = true;
+    has_object_ = true;
   }
 
+  /// Tables, a part from CAD in place of the object's formula, a source with a list, and a list of impacts.
+  void add_user_data() {
+    const auto file = [&](const char* name, const std::string& text) {
+      files_.add(name, text);
+      return (files_.path() / name).string();
+    };
+    set("table.wave={{file='{}', of='phase', period=1}}",
+        file("wave.csv", "phase (1),f (1)\n0,0\n0.3,1\n0.45,0.8\n0.9,0.1\n"));
+    set("fields.external_E=['2e3 * wave.f({} / L + omega_p * t)', 0, 0]", name(0));
+    set("species.ions.temperature=4 + wave.f({} / L) eV", name(0));
+    if (has_object_) {
+      const auto across = [&](std::size_t axis) {
+        return axis < cells.size()
+                   ? fmt::format("'0.5 * {} * debye'", cells[axis] * (1 + 0.125 * static_cast<double>(axis)))
+                   : "0";
+      };
+      const auto object = std::ranges::find_if(
+          overrides, [](const std::string& one) { return one.starts_with("object.o="); });
+      *object = fmt::format("object.o={{file='{}', scale='debye', shift=['{} * L', {}, {}]{}",
+                            file("ball.stl", binary_stl(sphere_triangles(1.4, 6))), inner_ + 0.5,
+                            round_ ? "0" : across(1), across(round_ ? 1 : 2),
+                            object->substr(object->find("',") + 1));
+    }
+    if (absorbing_wall_ == nullptr) return;
+    set("output.impacts.lost={{species='electrons', surface='{}'}}", absorbing_wall_);
+    std::string list = fmt::format("time,v{}{}\n", name(0),
+                                   cells.size() == 1   ? ""
+                                   : round_            ? ",z"
+                                   : cells.size() == 2 ? ",y"
+                                                       : ",y,z");
+    for (int k = 0; k < 40; ++k)
+      list += fmt::format("{},{}{}\n", k * 37 % 40 * 8e-12, -1e5 * (k + 1),
+                          std::string(",1e-5,2e-5").substr(0, 5 * (cells.size() - 1)));
+    set("source.list={{species='{}', file='{}', wall='{}_high'}}", one_of({"electrons", "ions"}),
+        file("list.csv", list), name(0));
+  }
+
+  DeckFolder files_;
   std::mt19937 random_;
   bool round_ = false;
   bool spherical_ = false;
   double inner_ = 0;       ///< the inner radius, in units of L
   bool grounded_ = false;  ///< whether a wall has a given potential
   bool absorbs_ = false;
+  bool has_object_ = false;
   bool senses_ = false;  ///< whether x_high can have potential_at
   const char* absorbing_wall_ = nullptr;
   const char* emitter_ = nullptr;  ///< a surface that can have a source

@@ -67,6 +67,9 @@ TEST(DeckGenerator, UsesEachFeatureInSeveralDecks) {
     decks["limits of the count"] += any([](const Species& one) { return one.max_count > 0; });
     decks["collisions with weights"] += problem.has_weights() && !problem.collisions.empty() ? 1 : 0;
     decks["emission with weights"] += problem.has_weights() && !problem.emissions.empty() ? 1 : 0;
+    decks["tables"] += problem.tables.empty() ? 0 : 1;
+    decks["a part from CAD"] += has([](const Surface& one) { return one.solid.has_value(); });
+    decks["lists of particles"] += problem.output.impacts.empty() ? 0 : 1;
     decks["closed"] += deck.closed ? 1 : 0;
   }
   EXPECT_THAT(decks, testing::Each(testing::Pair(testing::_, testing::Ge(3))));

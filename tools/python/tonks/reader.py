@@ -202,3 +202,7 @@ class Run:
     @cached_property
     def tracks(self) -> dict[str, Table]:
         return {file.stem: read_table(file) for file in sorted((self.folder / "tracks").glob("*.csv"))}
+
+    @cached_property
+    def impacts(self) -> dict[str, Table]:
+        return {file.stem: read_table(file) for file in sorted((self.folder / "impacts").glob("*.csv"))}
