@@ -159,7 +159,7 @@ class DeckGenerator {
     set("table.wave={{file='{}', of='phase', period=1}}",
         file("wave.csv", "phase (1),f (1)\n0,0\n0.3,1\n0.45,0.8\n0.9,0.1\n"));
     set("fields.external_E=['2e3 * wave.f({} / L + omega_p * t)', 0, 0]", name(0));
-    set("species.ions.temperature=4 + wave.f({} / L) eV", name(0));
+    set("species.ions.drift=['1e3 * wave.f({} / L)', 0, 0]", name(0));
     if (has_object_) {
       const auto across = [&](std::size_t axis) {
         return axis < cells.size()

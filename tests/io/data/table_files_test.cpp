@@ -36,7 +36,7 @@ class TableFiles : public testing::Test {
     folder.add("a.txt", text);
     return folder.parse(empty_box(dimensions),
                         {"table.a={file='a.txt', " + keys + "}",
-                         "species.n={charge=0, mass=1e-26, weight=1e3, density='" + formula + "'}"});
+                         "species.n={charge=0, mass=1e-26, per_cell=1, density='" + formula + "'}"});
   }
 
   DeckFolder folder;
