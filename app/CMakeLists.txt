@@ -34,7 +34,7 @@ add_dependencies(tonks-verify tonks)
 
 add_executable(tonks-benchmark)
 tonks_unit(tonks-benchmark app_benchmark OPTIONS ${cold_options} FILES
-    benchmark/baselines.cpp benchmark/bench.cpp benchmark/device_parts.cpp benchmark/main.cpp benchmark/parts.cpp
-    benchmark/workloads.cpp)
+    benchmark/baselines.cpp benchmark/bench.cpp benchmark/data_parts.cpp benchmark/device_parts.cpp benchmark/main.cpp
+    benchmark/parts.cpp benchmark/workloads.cpp)
 target_link_libraries(tonks-benchmark PRIVATE tonks_verify nlohmann_json::nlohmann_json)
 add_dependencies(tonks-benchmark tonks)

@@ -81,6 +81,9 @@ struct Part {
 std::vector<Part> gpu_device_parts();
 std::vector<Part> cpu_device_parts();
 
+/// Large data files, on either device.
+Part data_file_part();
+
 std::vector<Part> gpu_parts();
 /// `warpx` is the folder of the WarpX input files, or empty.
 std::vector<Part> cpu_parts(const std::filesystem::path& warpx);

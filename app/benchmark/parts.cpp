@@ -181,6 +181,7 @@ std::vector<Part> gpu_parts() {
       against_limit("2d", "thermal 2D", large_2d(), 32, 70),
       against_limit("3d", "thermal 3D", large_3d(), 48, 60),
       {"rz", round_on_a_gpu},
+      data_file_part(),
       against_limit("clustered", "clustered 2D", clustered_workload(2048, 400), 32, 40),
       against_limit("beam", "beam 2D", beam_workload(2048, 400), 32, 40),
       against_limit("discharge", "2D with B, walls and collisions", discharge_workload(2048, 300), 48, 40),
@@ -209,6 +210,7 @@ std::vector<Part> cpu_parts(const std::filesystem::path& warpx) {
       {"rz", [=](Bench& bench) { round_on_a_core(bench, warpx); }},
       {"turner", [=](Bench& bench) { turner_on_a_core(bench, warpx); }},
       {"threads", threads},
+      data_file_part(),
       two_ranks("2 ranks on 2 cores, thermal 2D", thermal_workload(2, 2048, 30), 85),
       {"methods", [=](Bench& bench) {
          methods(bench, plane.with({"species.electrons.per_cell=16"}), "one core, thermal 2D × 16");

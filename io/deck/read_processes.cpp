@@ -78,10 +78,13 @@ Curve read_formula(const Section& own, double threshold, double highest) {
                                 [](double value) { return !std::isfinite(value) || value < 0; });
   if (bad != curve.values.end()) {
     const std::string fault = table_fault(formula, {0, 0, 0, curve.energies[bad - curve.values.begin()]});
-    own.fail("formula", !fault.empty() ? fault :
-             fmt::format("it is {} at {:.4g} eV. Cut it off with max(0, …), or guard it with a ? b : c.",
-                         *bad < 0 ? "negative" : "not a finite number",
-                         std::max(curve.energies[bad - curve.values.begin()], 1e-4)));
+    own.fail(
+        "formula",
+        !fault.empty()
+            ? fault
+            : fmt::format("it is {} at {:.4g} eV. Cut it off with max(0, …), or guard it with a ? b : c.",
+                          *bad < 0 ? "negative" : "not a finite number",
+                          std::max(curve.energies[bad - curve.values.begin()], 1e-4)));
   }
   return curve;
 }

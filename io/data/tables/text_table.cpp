@@ -38,12 +38,7 @@ void refuse_damaged_row(std::string_view line, std::size_t columns) {
   Cells cells;
   line = before_comment(line);
   split_cells(line, separator_of(line), cells);
-  const auto starts_like_number = [](std::string_view cell) {
-    return cell.find_first_of("+-.0123456789") == 0;
-  };
-  if (cells.size() != columns || !std::ranges::all_of(cells, starts_like_number) ||
-      !std::ranges::any_of(cells, is_number_cell))
-    return;
+  if (cells.size() != columns || 2 * std::ranges::count_if(cells, is_number_cell) < std::ssize(cells)) return;
   throw ValueError(fmt::format(
       "the line above, '{}', looks like a row with an error. Correct it, or pass over it with 'skip'.",
       shown(line)));
@@ -100,7 +95,10 @@ TextTable parse_text_table(std::string_view text, i64 skipped) {
       if (cells.size() != table.columns.size()) split_cells(row, separator_of(row), cells);
       if (!cells.empty()) add_table_row(cells, separator, table);
     }
-    if (table.columns.empty()) throw ValueError("the file has no row of two or more numbers.");
+    if (table.columns.empty())
+      throw ValueError(
+          "the file has no row that consists only of two or more numbers. Remove any columns of text, and "
+          "any units from the cells.");
   } catch (const ValueError& fault) {
     throw ValueError(fmt::format("{}: {}", lines.number(), fault.what()));
   }

@@ -71,7 +71,7 @@ TEST_F(TableFiles, AFaultNamesItsPlace) {
   EXPECT_THAT(refusal(kTrace + "0.25,7\n"), HasSubstr("the point time = 0.25 ns is there twice"));
   EXPECT_THAT(refusal(kTrace + "3\n"), HasSubstr("a.txt:5: the row '3' has 1 value"));
   EXPECT_THAT(refusal(kTrace + "3,#N/A\n"), HasSubstr("a.txt:5: column 2 has '#N/A'"));
-  EXPECT_THAT(refusal(replaced(kTrace, {"0.5"}, "0.5O"), "of='time', columns=['time ns', 'U V']"),
+  EXPECT_THAT(refusal(replaced(kTrace, {"0.5"}, "N/A"), "of='time', columns=['time ns', 'U V']"),
               HasSubstr("looks like a row with an error"));
   EXPECT_THAT(refusal(kTrace, "of='tine'"), HasSubstr("Did you mean 'time'?"));
   EXPECT_THAT(refusal(kTrace, "of='time'", "a.V(t)"), HasSubstr("no column of values 'V'. Choose U."));

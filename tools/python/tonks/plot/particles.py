@@ -59,7 +59,8 @@ def _track_panels(run: Run, table: Table) -> list[Panel]:
         return Graph(TIME if across == "time" else axis_quantity(across), axis_quantity(up), lines)
 
     first, second = _plane(run)
-    return [graph(*pair) for pair in [("time", first), (first, "v" + first), (first, second)][: 1 + min(run.dimensions, 2)]]
+    pairs = [("time", first), (first, "v" + first), (first, second)]
+    return [graph(*pair) for pair in pairs[: 1 + min(run.dimensions, 2)]]
 
 
 def particle_pictures(run: Run) -> Iterator[Picture]:
