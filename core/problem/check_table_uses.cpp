@@ -35,11 +35,22 @@ SpacetimePoint sample_of(const Grid& grid, const Domain& domain, int sample) {
           time};
 }
 
+/// A table with a NaN needs enough samples to meet each of its cells.
+int samples_for(const Formula& formula) {
+  i64 samples = formula.tables().empty() ? 0 : formula.uses(kTime) ? 1 << 19 : 1 << 16;
+  for (const auto& column : formula.tables()) {
+    const std::vector<double>& values = column->value_array().numbers;
+    if (std::ranges::any_of(values, [](double value) { return std::isnan(value); }))
+      samples = std::clamp<i64>(8 * std::ssize(values), samples, 1 << 24);
+  }
+  return static_cast<int>(samples);
+}
+
 /// A formula with a fault becomes 0, so that it causes no second error.
 void check_use(const Grid& grid, std::span<Formula> formulas, const std::string& key, const Domain& domain,
                Findings& findings) {
   for (Formula& formula : formulas) {
-    const int samples = formula.tables().empty() ? 0 : formula.uses(kTime) ? 1 << 19 : 1 << 16;
+    const int samples = samples_for(formula);
     for (int sample = 0; sample < samples; ++sample) {
       const SpacetimePoint where = sample_of(grid, domain, sample);
       const std::string fault = table_fault(formula, where);

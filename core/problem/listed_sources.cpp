@@ -1,6 +1,7 @@
 // Prepares and checks a source that injects a list of particles.
 #include <fmt/format.h>
 
+#include "core/problem/free_flight.hpp"
 #include "core/problem/place_text.hpp"
 #include "core/problem/steps.hpp"
 
@@ -22,12 +23,15 @@ void move_to_wall(const Problem& problem, Source& source, Findings& findings) {
     const double velocity = particle.phase[3 + axis];
     const double distance = particle.phase[axis] - first - offset;
     if (velocity * (1 - 2 * (wall.side % 2)) < 0 || (velocity == 0 && distance != 0)) {
-      return findings.error(
-          source.key() + ".wall",
-          fmt::format("a particle of the file has v{} = {:.4g} m/s, so it cannot enter at {}.",
-                      axis_name(problem.grid, axis), velocity, wall.name));
+      return findings.error(source.key() + ".wall",
+                            fmt::format("a particle of the file has v{} = {:.4g} m/s, so it cannot enter at "
+                                        "{}. Name the opposite side, or remove such particles.",
+                                        axis_name(problem.grid, axis), velocity, wall.name));
     }
-    if (std::abs(distance) > 1e-9 * problem.grid.size[axis]) particle.time -= distance / velocity;
+    if (std::abs(distance) > 1e-9 * problem.grid.size[axis]) {
+      particle.time -= distance / velocity;
+      fly_freely(problem.grid, -distance / velocity, particle.phase);
+    }
     particle.phase[axis] = problem.grid.coordinate(axis, wall.side % 2);
   }
 }

@@ -57,6 +57,7 @@ void check_object(const Problem& problem, int index, const std::vector<std::uint
   if (object.solid && (!covers || std::ranges::count(owner, index + 1) == std::ssize(owner)))
     findings.error(
         key, (covers ? "it fills the whole box. " : "it covers no node of the grid. ") + object.solid->hint);
+  if (object.solid && !object.solid->warning.empty()) findings.warn(key, object.solid->warning);
   findings.require(
       covers, key,
       "it covers no node of the grid, or other objects cover them all. Make it larger, or use more cells.");

@@ -43,6 +43,7 @@ struct Circuit {
 struct Solid {
   std::function<bool(const SpacetimePoint&)> contains;  ///< not thread-safe
   std::string hint;                                     ///< for a solid that misses the box, or fills it
+  std::string warning{};
 };
 
 /// A side of the box, or an object in the box.

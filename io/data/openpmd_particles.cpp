@@ -1,9 +1,11 @@
 #include "io/data/openpmd_particles.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/base/vec.hpp"
 #include "io/data/openpmd_input.hpp"
@@ -112,14 +114,54 @@ PhasePoint on_round_grid(const Grid& grid, const Vec3<double>& x, Vec3<double> v
   return {radius, sphere ? 0 : x[2], 0, v[0], v[2], v[1]};
 }
 
+/// The coordinates of the file's grid. WarpX and Tonks write a constant for an axis that their grid lacks.
+std::string axes_in_file(const OpenPmdInput& input, const std::string& group) {
+  const std::string software = input.text("/", "software");
+  std::string axes;
+  for (const std::string& axis : input.members(group + "/position")) {
+    const bool used = input.is_array(fmt::format("{}/position/{}", group, axis)) ||
+                      (software != "WarpX" && software != "Tonks");
+    if (used && (axis == "x" || axis == "y" || axis == "z")) axes += axis;
+  }
+  if (software != "Tonks" || !input.exists(group + "/position/y") || axes.find('y') != std::string::npos)
+    return axes;
+  return axes == "xz" ? "rz" : input.number(group + "/weighting", "unitDimension", 0) == 0 ? "R" : "r";
+}
+
+/// A weight is per m² in 1D and per m in 2D, so the particles fit only a grid of their own kind.
+void require_same_kind(const std::string& axes, const Grid& grid) {
+  const std::vector<std::string> fitting =
+      split(grid.geometry == Geometry::spherical ? "R xyz"
+            : grid.is_round()                    ? std::array{"r xy", "rz xyz"}[grid.dimensions - 1]
+                                                 : std::array{"x z", "xy xz", "xyz"}[grid.dimensions - 1],
+            ' ');
+  if (std::ranges::count(fitting, axes) > 0) return;
+  throw ValueError(fmt::format(
+      "its particles come from {}, and their weights do not fit this grid. Use a grid of the same kind.",
+      axes == "R" ? "a spherical grid" : fmt::format("a grid with the axes {}", fmt::join(axes, ", "))));
+}
+
+/// Some converters give each particle both its distance from the reference particle, and the time in which it
+/// covers this distance. A flight to one time would then shrink the bunch to nothing.
+bool times_repeat_positions(const Triples& positions, const Triples& momenta,
+                            const std::vector<double>& times, double mass) {
+  const auto count = static_cast<double>(times.size());
+  std::array<double, 2> sums{};
+  std::array<double, 2> squares{};
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    const double momentum = std::hypot(momenta[0][i], momenta[1][i], momenta[2][i]);
+    const double velocity = momenta[2][i] / std::hypot(mass, momentum / kSpeedOfLight);
+    for (int k = 0; k < 2; ++k) {
+      const double z = positions[2][i] - positions[2][0] - k * velocity * (times[i] - times[0]);
+      sums[k] += z;
+      squares[k] += z * z;
+    }
+  }
+  return squares[1] - sums[1] * sums[1] / count < 0.1 * (squares[0] - sums[0] * sums[0] / count);
+}
+
 /// WarpX has the axes x and z in 2D, and z in 1D. The frame stays right-handed.
-void rename_axes(const ParticleRecords& records, const Grid& grid, Triples& positions, Triples& momenta) {
-  const auto is_used = [&](int axis) {
-    return std::ranges::any_of(positions[axis], [](double one) { return one != 0; });
-  };
-  if (grid.is_round() || grid.dimensions == 3 || !records.has("position/z") || !is_used(2) || is_used(1))
-    return;
-  if (grid.dimensions == 1 && is_used(0)) return;
+void rename_axes(const Grid& grid, Triples& positions, Triples& momenta) {
   for (Triples* vectors : {&positions, &momenta}) {
     if (grid.dimensions == 1) {
       std::rotate(vectors->begin(), vectors->begin() + 2, vectors->end());
@@ -141,13 +183,15 @@ ParticleFile read_openpmd_particles(const std::filesystem::path& file, const Ope
   if (!records.has("momentum")) throw ValueError("its particles have no momenta.");
   Triples positions = records.read_vector("position");
   Triples momenta = records.read_vector("momentum");
-  rename_axes(records, problem.grid, positions, momenta);
+  const std::string axes = axes_in_file(input, group);
+  require_same_kind(axes, problem.grid);
+  if (axes == "z" || axes == "xz") rename_axes(problem.grid, positions, momenta);
   std::vector<double> weights = records.weights();
   if (weights.empty() && records.has("weight")) {  // BeamPhysics gives the charge of a macro-particle
     weights = records.read("weight");
     for (double& weight : weights) weight = std::abs(weight / species.charge);
   }
-  const std::vector<double> times = records.read("time");
+  std::vector<double> times = records.read("time");
   const double start = records.has("time") ? 0
                                            : input.number(input.base(), "time", 0) *
                                                  input.number(input.base(), "timeUnitSI", 1);
@@ -156,6 +200,13 @@ ParticleFile read_openpmd_particles(const std::filesystem::path& file, const Ope
 
   ParticleFile found;
   found.has.fill(true);
+  if (records.has("time") && times_repeat_positions(positions, momenta, times, species.mass)) {
+    std::ranges::fill(times,
+                      std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(times.size()));
+    found.warning =
+        "the times of its particles only repeat their positions along z. Tonks keeps these positions, and "
+        "gives all particles their mean time.";
+  }
   for (i64 i = 0; i < records.count(); ++i) {
     if ((!status.empty() && status[i] != 1) || (!weights.empty() && weights[i] == 0)) continue;
     const auto x = make_vec<3>([&](int axis) { return positions[axis][i]; });

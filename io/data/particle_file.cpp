@@ -64,10 +64,12 @@ std::vector<int> read_header(const Cells& cells, const Grid& grid, bool timed, P
   for (const std::string_view cell : cells) {
     const int column = columns.emplace_back(column_of(grid, cell));
     if (column == kColumns) {
-      throw ValueError(
-          fmt::format("unknown column '{}'. The header names columns among {}{} and weight{}.", shown(cell),
-                      grid.is_round() ? "r, z, vr, vtheta, vz" : "x, y, z, vx, vy, vz", timed ? ", time" : "",
-                      cell.empty() ? ". Leave out a column of row numbers" : ""));
+      throw ValueError(fmt::format(
+          "unknown column '{}'. The header names columns among {}{} and weight{}.", shown(cell),
+          grid.is_round() ? "r, z, vr, vtheta, vz" : "x, y, z, vx, vy, vz", timed ? ", time" : "",
+          cell.empty()                                         ? ". Leave out a column of row numbers"
+          : cell.find_first_of("([") != std::string_view::npos ? ". The units must be m, m/s and s"
+                                                               : ""));
     }
     if (std::exchange(file.has[column], true))
       throw ValueError(fmt::format("the column '{}' is there twice. Remove one.", cell));
@@ -177,6 +179,8 @@ ParticleFile parse_particle_file(std::string_view text, const Grid& grid, bool r
       add_particle(cells, columns, grid, file);
       check_particle(file.particles.back(), grid, relativistic, timed);
     }
+    if (file.particles.empty() && timed)
+      throw ValueError("the list has no particles. If a run has written it, none has reached the surface.");
     if (file.particles.empty())
       throw ValueError("the file has no particles. Give a header such as x,vx, and a row for each.");
   } catch (const ValueError& fault) {

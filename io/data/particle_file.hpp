@@ -16,6 +16,7 @@ struct ParticleFile {
   /// coordinates are 0.
   std::array<bool, 9> has{};
   StatedUnit unit;
+  std::string warning;
 };
 
 /// Throws a ValueError that ends with `advice` if a particle has a coordinate that the grid lacks.

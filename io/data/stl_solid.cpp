@@ -1,12 +1,14 @@
 #include "io/data/stl_solid.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <unordered_map>
 
 #include "core/base/hash.hpp"
 #include "core/grid/axis_names.hpp"
+#include "core/problem/sample_search.hpp"
 
 namespace tonks {
 namespace {
@@ -84,13 +86,50 @@ std::string hint_of(const ClosedSurface& surface, const Grid& grid, double scale
       part, box);
 }
 
+/// A place where the part differs from its section, if that is revolved about z. Differences of less than
+/// half a cell do not count.
+std::optional<MeshPoint> find_asymmetry(ClosedSurface& surface, const Grid& grid, double scale,
+                                        const MeshPoint& shift) {
+  const auto distance = [&](const MeshPoint& at) {
+    return scale * surface.signed_distance(
+                       {(at[0] - shift[0]) / scale, (at[1] - shift[1]) / scale, (at[2] - shift[2]) / scale});
+  };
+  const double low = std::max(scale * surface.low[2] + shift[2], grid.coordinate(1, 0));
+  const double high = std::min(scale * surface.high[2] + shift[2], grid.coordinate(1, 1));
+  for (int sample = 1; sample <= 300 && low < high; ++sample) {
+    const double r = grid.coordinate(0, kronecker_fraction(sample, 0));
+    const double z = std::lerp(low, high, kronecker_fraction(sample, 1));
+    const double angle = 2 * kPi * kronecker_fraction(sample, 2);
+    const MeshPoint turned{r * std::cos(angle), r * std::sin(angle), z};
+    const double own = distance({r, 0, z});
+    const double other = distance(turned);
+    if ((own > 0) != (other > 0) && std::abs(own - other) > grid.spacing(0) / 2) return turned;
+  }
+  return std::nullopt;
+}
+
+std::string warning_of(ClosedSurface& surface, const Grid& grid, double scale, const MeshPoint& shift) {
+  double smallest = std::numeric_limits<double>::infinity();
+  for (int axis = 0; axis < 3; ++axis)
+    smallest = std::min(smallest, scale * (surface.high[axis] - surface.low[axis]));
+  if (smallest > 20 * *std::max_element(grid.size.begin(), grid.size.begin() + grid.dimensions))
+    return "the part is far larger than the box. " + hint_of(surface, grid, scale, shift);
+  const auto place =
+      grid.is_round() && grid.dimensions == 2 ? find_asymmetry(surface, grid, scale, shift) : std::nullopt;
+  if (!place) return "";
+  return fmt::format(
+      "the part is not round about the z axis, for example at ({:.4g}) m. Tonks revolves its section at y = "
+      "0, x > 0. Check 'shift', and export the part with its axis along z.",
+      fmt::join(*place, ", "));
+}
+
 }  // namespace
 
 Solid read_solid(const std::filesystem::path& file, const Grid& grid, double scale, const MeshPoint& shift) {
   const std::shared_ptr<ClosedSurface> surface = mesh_library().read_stl(file);
   const auto test = std::make_shared<InsideTest>(surface, grid, scale, shift);
   return {[test](const SpacetimePoint& where) { return (*test)(where); },
-          hint_of(*surface, grid, scale, shift)};
+          hint_of(*surface, grid, scale, shift), warning_of(*surface, grid, scale, shift)};
 }
 
 }  // namespace tonks

@@ -23,9 +23,9 @@ constexpr auto kDataKeys = std::to_array<Key>({
   {.path = "table.NAME.skip", .type = Type::integer, .range = kNotNegative, .otherwise = "0",
    .help = "The number of lines at the top of a text file that are not rows. It is needed only if one of these lines "
            "has nothing but numbers."},
-  {.path = "table.NAME.resample", .type = Type::integer, .shape = Shape::list, .range = {2, 1e5},
+  {.path = "table.NAME.resample", .type = Type::integer, .shape = Shape::list, .range = {3, 1e5},
    .otherwise = "chosen from the number of rows, if they form no grid",
-   .help = "The number of lattice points along each argument, on which scattered points are resampled."},
+   .help = "The largest number of lattice points along each argument, on which scattered points are resampled."},
   {.path = "table.NAME.iteration", .type = Type::integer, .range = kNotNegative, .otherwise = "the last",
    .help = "The iteration of an openPMD file."},
 });

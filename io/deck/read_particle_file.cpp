@@ -42,7 +42,9 @@ std::optional<ParticleFile> read_particle_file(const Section& section, const Sec
     if (hdf5) {
       const Section own = top.table("species").table(species.name);
       if (!own.is_valid("particle") || !own.is_valid("charge") || !own.is_valid("mass")) return std::nullopt;
-      return read_openpmd_particles(file->source, choice, problem, species);
+      ParticleFile found = read_openpmd_particles(file->source, choice, problem, species);
+      if (!found.warning.empty()) section.warn("file", found.warning);
+      return found;
     }
     section.forbid({"iteration", "file_species"}, "the file is not openPMD");
     ParticleFile found = parse_particle_file(file->text, problem.grid, problem.numerics.relativistic, timed);

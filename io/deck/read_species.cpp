@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/base/constants.hpp"
-#include "core/physics/radial_drift.hpp"
+#include "core/problem/free_flight.hpp"
 #include "io/deck/parts.hpp"
 #include "io/text/strings.hpp"
 
@@ -76,17 +76,8 @@ void drift_to_one_time(const Section& section, const Grid& grid, ParticleFile& f
   if (first == last) return;
   const double mean =
       std::accumulate(file.times.begin(), file.times.end(), 0.0) / static_cast<double>(file.times.size());
-  for (std::size_t i = 0; i < file.times.size(); ++i) {
-    PhasePoint& phase = file.particles[i];
-    const Vec3<double> velocity{{phase[3], phase[4], phase[5]}};
-    Vec3<double> path = (mean - file.times[i]) * velocity;
-    if (grid.is_round()) {
-      const RadialDrift<double> flight(phase[0], path, grid.geometry == Geometry::spherical ? 1 : 0);
-      path[0] = flight.shift;
-      std::ranges::copy(flight.rotated(velocity).component, phase.begin() + 3);
-    }
-    for (int axis = 0; axis < grid.dimensions; ++axis) phase[axis] += path[axis];
-  }
+  for (std::size_t i = 0; i < file.times.size(); ++i)
+    fly_freely(grid, mean - file.times[i], file.particles[i]);
   section.warn("file",
                fmt::format("its times span {:.3g} s, so the particles are moved on straight lines to their "
                            "mean time. To inject each at its own time, give the file to a [source.NAME].",

@@ -91,6 +91,15 @@ GriddedTable from_text(const Section& section, TextTable text, const std::vector
                                    : fmt::format("'columns' has {} entries", labels.size())));
   }
   text.labels.resize(count);
+  for (std::size_t k = 0; k < labels.size(); ++k) {
+    if (text.labels[k].name == labels[k].name ||
+        std::ranges::count(text.labels, labels[k].name, &ColumnLabel::name) == 0)
+      continue;
+    section.warn("columns", fmt::format("the header names column {} '{}', but Tonks calls it '{}', as the "
+                                        "deck says. List the columns in the order of the file.",
+                                        k + 1, text.labels[k].name, labels[k].name));
+    break;
+  }
   std::vector<LabelledArray> values;
   for (std::size_t k = 0; k < count; ++k) {
     if (!labels.empty()) relabel(section, labels[k], text.labels[k]);

@@ -118,14 +118,14 @@ double Scope::evaluate(const toml::node& node) {
   }
   const std::vector<const TableColumn*> columns = columns_of(text);
   for (const TableColumn* column : columns) {
-    if (holds_energy(*column) && text.formula.find('/') == std::string::npos)
+    if (holds_energy(*column) && std::ranges::count(text.names, "q_e") == 0 && columns.size() == 1)
       throw ValueError(
           fmt::format("{} is in joules, and a constant cannot be an energy. Divide it by q_e to get eV.",
                       column->name()));
   }
   const Formula formula = compile_formula(
       text, [this](const std::string& name) { return meaning(name, {}); }, columns, unit.factor);
-  check_table_units(formula, text, columns, "", false);
+  check_table_units(formula, text, columns, "", {});
   return formula({});
 }
 
@@ -184,7 +184,8 @@ Formula Scope::compile(std::string_view text, std::string_view unit, Variables v
   const std::vector<const TableColumn*> columns = columns_of(parts);
   Formula formula = compile_formula(
       parts, [&](const std::string& name) { return meaning(name, variables); }, columns, factor);
-  check_table_units(formula, parts, columns, unit, variables.energy);
+  check_table_units(formula, parts, columns, unit,
+                    {round_ ? "r" : "x", round_ ? "z" : "y", "z", variables.energy ? "energy" : "t"});
   // A constant with a unit is already in SI units, so the unit of the formula would scale it a second time.
   // This is an error, unless a ratio, a function or a comparison may cancel the unit of the constant.
   const bool bare = factor != 1 && parts.formula.find_first_of("/(<>") == std::string::npos;

@@ -6,11 +6,15 @@
 
 namespace tonks {
 
+/// The names of the coordinates of a SpacetimePoint.
+using VariableNames = std::array<std::string_view, 4>;
+
 /// Whether a column holds energies, which formulas get in joules.
 bool holds_energy(const TableColumn& column);
 
 /// `formula` is compiled from `text`, and uses `columns`. `unit` is that of its key. Throws a ValueError.
 void check_table_units(const Formula& formula, const QuantityText& text,
-                       const std::vector<const TableColumn*>& columns, std::string_view unit, bool of_energy);
+                       const std::vector<const TableColumn*>& columns, std::string_view unit,
+                       const VariableNames& variables);
 
 }  // namespace tonks

@@ -73,6 +73,11 @@ struct MeshLayout {
   }
 };
 
+/// The power of the metre in the unit of a weight.
+double weight_power(const Grid& grid) {
+  return grid.geometry == Geometry::spherical ? 0 : grid.dimensions - (grid.is_round() ? 2 : 3);
+}
+
 class OpenPmdFile : public Hdf5File {
  public:
   OpenPmdFile(const fs::path& path, const Problem& problem, i64 step)
@@ -240,7 +245,11 @@ class OpenPmdFile : public Hdf5File {
           component(*momentum, kCartesianAxes[axis], problem_.numerics.precision, {count}, {}, species.mass);
       // On a round grid, all particles lie in the half plane y = 0, x > 0.
       if (axis >= problem_.grid.dimensions && !problem_.grid.is_round()) continue;
-      positions[axis] = component(*position, kCartesianAxes[axis], Precision::float64, {count}, {});
+      if (problem_.grid.file_component(axis) < problem_.grid.dimensions) {
+        positions[axis] = component(*position, kCartesianAxes[axis], Precision::float64, {count}, {});
+      } else {
+        std::ignore = constant(*position, kCartesianAxes[axis], 0, count);
+      }
       std::ignore = constant(*offset, kCartesianAxes[axis], 0, count);
     }
     const double weight =
@@ -249,7 +258,7 @@ class OpenPmdFile : public Hdf5File {
         species.weighted ? component(parent, "weighting", Precision::float64, {count}, {}) : nullptr;
     fill_columns(positions, momenta, weights, weight, sample);
     of_particles(weights ? weights : constant(parent, "weighting", weight, count),
-                 {problem_.grid.is_round() ? 0 : problem_.grid.dimensions - 3.0}, 1, 1);
+                 {weight_power(problem_.grid)}, 1, 1);
     of_particles(constant(parent, "charge", species.charge, count), {0, 0, 1, 1}, 1);
     of_particles(constant(parent, "mass", species.mass, count), {0, 1}, 1);
   }

@@ -250,7 +250,9 @@ struct BoundaryPush {
     impacts[atomic_add(births[0], 1)] = impact;
   }
 
-  TONKS_HOST_DEVICE void log_impact(const Hit& hit, double left, const Vec3<double>& u, u64 weight) const {
+  TONKS_HOST_DEVICE void log_impact(const Hit& hit, double left, Vec3<double> u, u64 weight) const {
+    // A field that repels a slow particle can reverse the velocity that was corrected to the time of the hit.
+    if (const double outward = dot(u, hit.normal); outward > 0) u = multiply_add(-2 * outward, hit.normal, u);
     const SpacetimePoint at = spacetime_point(shapes.grid, hit.point, 0);
     const Vec3<double> v = (velocity_unit / lorentz_factor(u, dynamics.inverse_c_squared)) * u;
     impact_log->add({step, left, hit.surface, {at[0], at[1], at[2], v[0], v[1], v[2]}, weight});

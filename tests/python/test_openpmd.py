@@ -96,3 +96,49 @@ def test_the_standards_own_tools_accept_and_read_them(run, tmp_path, dimensions)
         assert np.allclose(seen["along_" + axis], places, rtol=0, atol=1e-9 * np.ptp(places))
     assert np.array_equal(seen["x"], electrons.position[:, 0])
     assert np.allclose(seen["ux"] * 299792458, electrons.velocity[:, 0], rtol=1e-5)
+
+
+def write_as_warpx(path, axes):
+    """Two electrons and a staggered field. A missing axis is a constant, and the momenta are of macro-particles."""
+    with h5py.File(path, "w") as file:
+        file.attrs.update(openPMD="1.1.0", basePath="/data/%T/", particlesPath="particles/", meshesPath="fields/",
+                          software="WarpX")
+
+        def record(name, values, unit=1.0):
+            if np.ndim(values) == 0:
+                file.create_group("data/7/" + name).attrs.update(value=values, shape=[2], unitSI=unit)
+            else:
+                file.create_dataset("data/7/" + name, data=values).attrs["unitSI"] = unit
+
+        weights = np.array([1e3, 3e3])
+        record("particles/e/weighting", weights)
+        for axis, place, speed in zip("xyz", [[1, 2], 0, [3, 4]], [1e3, 2e3, 3e3]):
+            record(f"particles/e/position/{axis}", place if axis in axes else 0.0, 1e-3)
+            record(f"particles/e/momentum/{axis}", speed * weights, 9.1093837015e-31)
+        file["data/7/particles/e/momentum"].attrs.update(macroWeighted=1, weightingPower=1.0)
+        record("fields/phi", np.arange(4.0))
+        file["data/7/fields/phi"].attrs.update(
+            axisLabels=["z"], gridSpacing=[2.0], gridGlobalOffset=[-2.0], gridUnitSI=1e-3, position=[0.5],
+            unitDimension=[2, 1, -3, -1, 0, 0, 0])
+
+
+@pytest.mark.parametrize("axes, position, velocity", [("z", [3, 0], [3, 1, 2]), ("xz", [1, 3], [1, 3, -2])])
+def test_the_axes_of_warpx_become_those_of_tonks(build, tmp_path, axes, position, velocity):
+    write_as_warpx(tmp_path / "warpx.h5", axes)
+    (tmp_path / "deck.toml").write_text(f"""
+        grid = {{cells = {[4] * len(axes)}, size = {[0.01] * len(axes)}}}
+        time = {{step = 1e-12, steps = 0}}
+        table.earlier = {{file = "warpx.h5", of = "z"}}
+        fields.self_consistent = false
+        boundary.x_low = {{field = "conductor", potential = "earlier.phi(0.002)"}}
+        boundary.x_high.field = "symmetry"
+        species.electrons = {{particle = "electron", file = "warpx.h5"}}
+        output.particles = {{}}""")
+    subprocess.run([build / "tonks", "run", "deck.toml", "--quiet"], cwd=tmp_path, check=True)
+    results = Run(tmp_path / "deck.out")
+    electrons = results.particles["electrons"][0]
+    light = np.argmin(electrons.weight)
+    assert electrons.weight[light] == pytest.approx(1e3)
+    assert electrons.position[light, :2] * 1e3 == pytest.approx(position, abs=1e-5)
+    assert electrons.velocity[light] / 1e3 == pytest.approx(velocity, rel=1e-5)
+    assert results.history["x_low_potential"][0] == pytest.approx(1.5)

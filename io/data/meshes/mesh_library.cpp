@@ -2,15 +2,10 @@
 
 #include <vtkDelaunay2D.h>
 #include <vtkDelaunay3D.h>
-#include <vtkDoubleArray.h>
-#include <vtkImageData.h>
+#include <vtkIdList.h>
 #include <vtkNew.h>
-#include <vtkPointData.h>
 #include <vtkPolyData.h>
-#include <vtkProbeFilter.h>
 #include <vtkUnstructuredGrid.h>
-
-#include <cmath>
 
 #include "core/base/hash.hpp"
 #include "io/data/meshes/stl_surface.hpp"
@@ -35,13 +30,19 @@ vtkSmartPointer<vtkPolyData> point_cloud(const std::vector<MeshPoint>& points, c
 }
 
 template <class Delaunay>
-vtkSmartPointer<vtkDataSet> triangulate(vtkPolyData* cloud) {
+std::vector<i64> corners_of(vtkPolyData* cloud) {
   const vtkNew<Delaunay> filter;
   filter->SetInputData(cloud);
   filter->SetTolerance(1e-9);
   filter->SetOffset(100);  // the distance of the starting simplex; a small one cuts notches into the hull
   filter->Update();
-  return filter->GetOutput();
+  std::vector<i64> corners;
+  const vtkNew<vtkIdList> cell;
+  for (vtkIdType i = 0; i < filter->GetOutput()->GetNumberOfCells(); ++i) {
+    filter->GetOutput()->GetCellPoints(i, cell);
+    corners.insert(corners.end(), cell->begin(), cell->end());
+  }
+  return corners;
 }
 
 class VtkMeshLibrary final : public MeshLibrary {
@@ -50,40 +51,10 @@ class VtkMeshLibrary final : public MeshLibrary {
     return read_stl_surface(file);
   }
 
-  [[nodiscard]] std::vector<std::vector<double>> resample(const std::vector<MeshPoint>& points,
-                                                          const std::vector<std::vector<double>>& columns,
-                                                          const std::array<int, 3>& counts,
-                                                          const MeshPoint& size) const override {
+  [[nodiscard]] std::vector<i64> triangulate(const std::vector<MeshPoint>& points,
+                                             const MeshPoint& size) const override {
     const vtkSmartPointer<vtkPolyData> cloud = point_cloud(points, size);
-    const vtkNew<vtkDoubleArray> given;
-    given->SetName("values");
-    given->SetNumberOfComponents(static_cast<int>(columns.size()));
-    given->SetNumberOfTuples(cloud->GetNumberOfPoints());
-    for (int k = 0; k < std::ssize(columns); ++k) {
-      for (vtkIdType i = 0; i < cloud->GetNumberOfPoints(); ++i)
-        given->SetTypedComponent(i, k, columns[k][i]);
-    }
-    cloud->GetPointData()->AddArray(given);
-
-    const vtkNew<vtkImageData> lattice;
-    lattice->SetDimensions(counts.data());
-    lattice->SetSpacing(size[0] / (counts[0] - 1), size[1] / (counts[1] - 1),
-                        counts[2] > 1 ? size[2] / (counts[2] - 1) : 1);
-    const vtkNew<vtkProbeFilter> probe;
-    probe->SetInputData(lattice);
-    probe->SetSourceData(counts[2] > 1 ? triangulate<vtkDelaunay3D>(cloud)
-                                       : triangulate<vtkDelaunay2D>(cloud));
-    probe->Update();
-
-    vtkDataArray* values = probe->GetOutput()->GetPointData()->GetArray("values");
-    vtkDataArray* valid = probe->GetOutput()->GetPointData()->GetArray(probe->GetValidPointMaskArrayName());
-    std::vector<std::vector<double>> results(columns.size(),
-                                             std::vector<double>(lattice->GetNumberOfPoints(), NAN));
-    for (vtkIdType i = 0; values != nullptr && valid != nullptr && i < lattice->GetNumberOfPoints(); ++i) {
-      for (int k = 0; k < std::ssize(columns) && valid->GetComponent(i, 0) != 0; ++k)
-        results[k][i] = values->GetComponent(i, k);
-    }
-    return results;
+    return size[2] > 0 ? corners_of<vtkDelaunay3D>(cloud) : corners_of<vtkDelaunay2D>(cloud);
   }
 };
 

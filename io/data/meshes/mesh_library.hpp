@@ -32,11 +32,10 @@ class MeshLibrary {
   /// Throws a ValueError if the file is not STL, or if its surface is not closed.
   [[nodiscard]] virtual std::shared_ptr<ClosedSurface> read_stl(const std::filesystem::path& file) const = 0;
 
-  /// Interpolates each column linearly in the Delaunay triangulation of the points. The result is on a
-  /// lattice of `counts` points from the origin to `size`. It is NaN outside the triangulation.
-  [[nodiscard]] virtual std::vector<std::vector<double>> resample(
-      const std::vector<MeshPoint>& points, const std::vector<std::vector<double>>& columns,
-      const std::array<int, 3>& counts, const MeshPoint& size) const = 0;
+  /// The Delaunay triangulation of points between the origin and `size`: the indices of three or four corners
+  /// for each simplex. For points in a plane, the last component of `size` is 0.
+  [[nodiscard]] virtual std::vector<i64> triangulate(const std::vector<MeshPoint>& points,
+                                                     const MeshPoint& size) const = 0;
 };
 
 /// Loads the module. Throws a ValueError if that fails.

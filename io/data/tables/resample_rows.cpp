@@ -1,13 +1,16 @@
-// Puts scattered points on an even lattice.
+// Puts scattered points on a rectilinear lattice.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "core/base/table_lookup.hpp"
+#include "core/grid/grid.hpp"
 #include "io/data/meshes/mesh_library.hpp"
 #include "io/data/tables/gridded.hpp"
+#include "io/data/tables/simplex.hpp"
 #include "io/data/tables/text_table.hpp"
 #include "io/text/strings.hpp"
 #include "io/text/value_error.hpp"
@@ -64,6 +67,75 @@ std::vector<MeshPoint> normalized_points(const std::vector<LabelledArray>& argum
   return points;
 }
 
+/// Half of the points are evenly spaced. The others are quantiles of the given points, so they follow the
+/// refinement of a mesh.
+std::vector<double> graded_axis(std::vector<double> given, int count) {
+  std::sort(given.begin(), given.end());
+  const int intervals = count / 2;
+  std::vector<double> axis;
+  for (int i = 0; i <= intervals; ++i)
+    axis.push_back(std::lerp(given.front(), given.back(), 1.0 * i / intervals));
+  for (int i = 1; i + 1 < intervals; ++i) axis.push_back(given[given.size() * i / (intervals - 1)]);
+  std::sort(axis.begin(), axis.end());
+  const double least = 1e-9 * (given.back() - given.front());
+  axis.erase(std::unique(axis.begin(), axis.end(), [=](double a, double b) { return b - a <= least; }),
+             axis.end());
+  return axis;
+}
+
+/// Interpolates columns linearly in each simplex, at the points of a lattice.
+struct Rasterizer {
+  static constexpr double kTolerance = 1e-6;
+
+  const std::vector<MeshPoint>& points;
+  const std::vector<LabelledArray>& given;
+  std::array<std::vector<double>, 3> axes;  ///< in the coordinates of `points`
+  std::vector<std::vector<double>> columns{};
+  std::vector<float> depths{};  ///< a point on a face belongs to the simplex in which it lies deepest
+
+  void add(std::span<const i64> corners) {
+    const int dimensions = static_cast<int>(corners.size()) - 1;
+    std::array<Vec3<double>, 4> own{};
+    for (int k = 0; k <= dimensions; ++k) own[k] = {points[corners[k]]};
+    const Simplex simplex(own, dimensions);
+    if (simplex.is_flat(1e-3 * kTolerance)) return;
+    Index3 first{};
+    Extent box;
+    for (int axis = 0; axis < dimensions; ++axis) {
+      const auto along = [&](i64 corner) { return points[corner][axis]; };
+      const auto [low, high] = std::ranges::minmax(corners, {}, along);
+      const auto begin = std::ranges::lower_bound(axes[axis], along(low) - kTolerance);
+      first[axis] = static_cast<int>(begin - axes[axis].begin());
+      box.points[axis] =
+          static_cast<int>(std::ranges::upper_bound(axes[axis], along(high) + kTolerance) - begin);
+    }
+    for (int i = 0; i < box.count(); ++i) {
+      const Index3 at = box.point(i);
+      const auto point = make_vec<3>([&](int axis) { return axes[axis][first[axis] + at[axis]]; });
+      const std::size_t index =
+          first[0] + at[0] + axes[0].size() * (first[1] + at[1] + axes[1].size() * (first[2] + at[2]));
+      const double depth = simplex.depth(point);
+      if (depth <= depths[index]) continue;
+      depths[index] = static_cast<float>(depth);
+      for (std::size_t column = 0; column < given.size(); ++column)
+        columns[column][index] = value_in(simplex, corners, given[column].numbers, point);
+    }
+  }
+
+  static double value_in(const Simplex& simplex, std::span<const i64> corners,
+                         const std::vector<double>& values, const Vec3<double>& point) {
+    double sum = 0;
+    double total = 0;
+    for (int k = 0; k < std::ssize(corners); ++k) {
+      const double weight = simplex.weight(k, point);
+      if (weight < 1e-9) continue;
+      sum += weight * values[corners[k]];
+      total += weight;
+    }
+    return sum / total;
+  }
+};
+
 }  // namespace
 
 GriddedTable resample_rows(const std::vector<LabelledArray>& arguments, std::vector<LabelledArray> values,
@@ -82,22 +154,34 @@ GriddedTable resample_rows(const std::vector<LabelledArray>& arguments, std::vec
                                  count_text(kLargestTable)));
 
   std::vector<LabelledArray> axes;
+  Rasterizer raster{points, values, {{{}, {}, {0.0}}}};
+  std::size_t total = 1;
   for (int axis = 0; axis < dimensions; ++axis) {
-    const auto [low, high] = std::ranges::minmax(arguments[axis].numbers);
-    LabelledArray& own = axes.emplace_back(LabelledArray{arguments[axis].label, {}});
-    for (int i = 0; i < counts[axis]; ++i)
-      own.numbers.push_back(std::lerp(low, high, i / (counts[axis] - 1.0)));
+    const std::vector<double>& own =
+        axes.emplace_back(
+                LabelledArray{arguments[axis].label, graded_axis(arguments[axis].numbers, counts[axis])})
+            .numbers;
+    raster.axes[axis].resize(own.size());
+    std::ranges::transform(own, raster.axes[axis].begin(), [&](double x) {
+      return size[axis] * (x - own.front()) / (own.back() - own.front());
+    });
+    total *= own.size();
   }
-  std::vector<std::vector<double>> given(values.size());
-  for (std::size_t k = 0; k < values.size(); ++k) given[k] = std::move(values[k].numbers);
-  std::vector<std::vector<double>> found = mesh_library().resample(points, given, counts, size);
+  raster.columns.assign(values.size(), std::vector<double>(total, NAN));
+  raster.depths.assign(total, -Rasterizer::kTolerance);
+  const std::vector<i64> corners = mesh_library().triangulate(points, size);
+  if (corners.empty())
+    throw ValueError("its points lie on one line or in one plane. Take an argument out of 'of'.");
+  for (std::size_t first = 0; first < corners.size(); first += dimensions + 1)
+    raster.add(std::span(corners).subspan(first, dimensions + 1));
 
   GriddedTable table;
   for (std::size_t k = 0; k < values.size(); ++k) {
     GriddedColumn& column =
-        table.columns.emplace_back(GriddedColumn{axes, {values[k].label, std::move(found[k])}});
-    spread_into_nan(column, dimensions);  // the cells that the hull cuts need all their corners
-    table.misfit = std::max(table.misfit, misfit_of(column, arguments, given[k]));
+        table.columns.emplace_back(GriddedColumn{axes, {values[k].label, std::move(raster.columns[k])}});
+    // The cells that the hull cuts need all their corners, and VTK may leave out thin triangles at the hull.
+    spread_into_nan(column, dimensions * static_cast<int>(divide_up(std::ranges::max(counts), 256)));
+    table.misfit = std::max(table.misfit, misfit_of(column, arguments, values[k].numbers));
   }
   table.method = fmt::format(
       "{} scattered points, interpolated linearly in their Delaunay triangulation; the lattice differs from "

@@ -44,7 +44,8 @@ void refuse_damaged_row(std::string_view line, std::size_t columns) {
       shown(line)));
 }
 
-void add_table_row(const Cells& cells, char separator, TextTable& table) {
+/// `marks` has the decimal point and the decimal comma, once they have occurred.
+void add_table_row(const Cells& cells, Cells& marks, TextTable& table) {
   if (cells.size() != table.columns.size()) {
     throw ValueError(
         fmt::format("the row '{}' has {} value{}, and the first row has {}. Give one for each column. If the "
@@ -52,9 +53,14 @@ void add_table_row(const Cells& cells, char separator, TextTable& table) {
                     shown({cells.front().begin(), cells.back().end()}), cells.size(),
                     cells.size() == 1 ? "" : "s", table.columns.size()));
   }
-  if (separator != ',' &&
-      std::string_view(cells.front().begin(), cells.back().end()).find(',') != std::string_view::npos)
-    refuse_mixed_marks(cells);
+  // One of two marks may stand between thousands.
+  const std::string_view row(cells.front().begin(), cells.back().end());
+  if (row.find('.') != std::string_view::npos) marks[0] = ".";
+  if (row.find_first_of(" \t;\"") != std::string_view::npos && row.find(',') != std::string_view::npos) {
+    for (const std::string_view cell : cells)
+      marks[1] = cell.find(',') != std::string_view::npos ? "," : marks[1];
+  }
+  refuse_mixed_marks(marks);
   for (std::size_t k = 0; k < cells.size(); ++k) {
     const std::optional<double> number = number_or_nan(cells[k]);
     if (!number) {
@@ -62,11 +68,28 @@ void add_table_row(const Cells& cells, char separator, TextTable& table) {
           "column {} has '{}'. Give a number without a unit, or NaN. If the rows begin later, set 'skip'.",
           k + 1, shown(cells[k])));
     }
+    if (std::abs(*number) == 9.9e37 || *number == 9.91e37)
+      throw ValueError(
+          fmt::format("column {} has {}, with which an oscilloscope marks a value beyond its range.", k + 1,
+                      shown(cells[k])));
     table.columns[k].push_back(*number);
   }
   if (std::ssize(table.columns) * std::ssize(table.columns[0]) > kLargestTable)
     throw ValueError(fmt::format("a table has {} numbers at most. Export fewer points or columns.",
                                  count_text(kLargestTable)));
+}
+
+/// COMSOL states the number of rows, which reveals a file that was cut off.
+void require_stated_rows(const std::vector<std::string_view>& header, std::size_t rows) {
+  constexpr std::string_view kTitle = "% Nodes";
+  for (const std::string_view line : header) {
+    const std::optional<double> stated =
+        line.starts_with(kTitle) ? parse_number(trim(line.substr(kTitle.size()), ":,; \t")) : std::nullopt;
+    if (stated && *stated > static_cast<double>(rows))
+      throw ValueError(fmt::format(
+          "the file ends after {} rows, but its header states {}. Export it again, or correct the header.",
+          rows, *stated));
+  }
 }
 
 }  // namespace
@@ -76,6 +99,7 @@ TextTable parse_text_table(std::string_view text, i64 skipped) {
   TextTable table;
   std::vector<std::string_view> header;
   Cells cells;
+  Cells marks(2);
   char separator = 0;
   try {
     while (const std::optional<std::string_view> line = lines.next()) {
@@ -93,12 +117,13 @@ TextTable parse_text_table(std::string_view text, i64 skipped) {
         table.labels = labels_in_header(header, cells.size());
       }
       if (cells.size() != table.columns.size()) split_cells(row, separator_of(row), cells);
-      if (!cells.empty()) add_table_row(cells, separator, table);
+      if (!cells.empty()) add_table_row(cells, marks, table);
     }
     if (table.columns.empty())
       throw ValueError(
           "the file has no row that consists only of two or more numbers. Remove any columns of text, and "
           "any units from the cells.");
+    require_stated_rows(header, table.columns[0].size());
   } catch (const ValueError& fault) {
     throw ValueError(fmt::format("{}: {}", lines.number(), fault.what()));
   }

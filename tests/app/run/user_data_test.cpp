@@ -151,6 +151,10 @@ TEST_P(UserData, ParticlesThatAreWrittenAndReadHaveTheSameMoments) {
       EXPECT_NEAR(read[column].front() / written[column].back(), 1, 1e-7)
           << column << testing::PrintToString(own);
     }
+    const std::string file = "species.electrons={particle='electron', file='" +
+                             (first / "openpmd/openpmd_000020.h5").string() + "'}";
+    EXPECT_THAT(usage_error_of([&] { thermal_problem(std::vector(cells.size() == 3 ? 2 : 3, 6), {file}); }),
+                HasSubstr("their weights do not fit this grid"));
   }
 }
 
@@ -168,6 +172,8 @@ TEST_P(UserData, ABunchOfABeamCodeEntersThroughAWallAtItsOwnTimes) try {
   EXPECT_NEAR(history["beam_emitted_z_low"].back() * kElementaryCharge, 9.92992e-11, 1e-17);
   EXPECT_NEAR(history["beam_momentum_z"].back() * kSpeedOfLight / 9.92992e-11, 872110, 2000);
   EXPECT_EQ(history["beam_count"][10], 0);
+  // The bunch has an rms length of 2.25 mm, which is 8.7 ps. So 68 % of it enter within 9 steps.
+  EXPECT_NEAR(history["beam_count"][36] - history["beam_count"][27], 0.65 * 992, 100);
   EXPECT_THAT(usage_error_of([&] { run_deck(deck, {"species.beam={particle='proton', " + file + "}"}); }),
               HasSubstr("its particles have -1.6022e-19 C"));
 } catch (const MissingData& lack) {
@@ -205,14 +211,42 @@ TEST_P(UserData, TheImpactsOfOneRunContinueInTheNext) {
   }
 }
 
-/// More particles pass through the box than it ever has slots.
+/// The arrays grow while impacts wait on the device.
 TEST_P(UserData, AListOfImpactsMissesNoneInAPlasmaThatGrows) {
-  const fs::path folder =
-      run_deck(empty_box(1), {"time.steps=400", "species.n={charge=0, mass=1e-30, weight=1}",
-                              "output.impacts.out={species='n', surface='x_high'}",
-                              "source.s={species='n', rate='1.5e22 * t', drift=[3e7, 0, 0]}"});
+  const fs::path folder = run_deck(
+      empty_box(1), {"time.steps=100", "time.step=4e-10", "species.n={charge=0, mass=1e-30, weight=1}",
+                     "output.impacts.out={species='n', surface='x_high'}",
+                     "source.s={species='n', rate='1e24 * t', drift=[3e6, 0, 0]}"});
   EXPECT_EQ(Table(folder / "impacts/out.csv")["time"].size(),
             Table(folder / "history.csv")["n_absorbed_x_high"].back());
+}
+
+TEST_P(UserData, TheSlowestElectronsOfASheathCanBeInjectedAgain) {
+  const Overrides walls{"boundary={x_low.field='conductor', x_high.field='conductor'}", "time.steps=300"};
+  const fs::path list =
+      run_deck(thermal_deck({20}),
+               walls + Overrides{"species.electrons.per_cell=10000",
+                                 "output.impacts.out={species='electrons', surface='x_high'}"}) /
+      "impacts/out.csv";
+  const Table history(
+      run_deck(thermal_deck({20}),
+               walls + Overrides{"source.s={species='electrons', wall='x_low', file='" + list.string() + "'}",
+                                 "species.electrons={particle='electron'}", "fields={}"}) /
+      "history.csv");
+  EXPECT_NEAR(history["electrons_emitted_x_low"].back() / sum_of(Table(list)["weight"]), 1, 1e-9);
+}
+
+TEST(ListedSource, TwoParticlesOnOneLineEnterAtOnePlace) {
+  const DeckFolder folder;
+  folder.add("list.csv", "time,x,y,vx,vy\n1e-9,7.001,0.006,2e6,2e6\n1e-9,6.999,0.004,2e6,2e6\n");
+  const Problem problem = folder
+                              .parse(empty_box(2), {"species.n={charge=0, mass=1e-30, weight=1}",
+                                                    "source.s={species='n', file='list.csv', wall='x_low'}"})
+                              .problem;
+  for (const int k : {0, 1}) {
+    EXPECT_NEAR(problem.sources[0].listed[k].phase[1], 0.005, 1e-12);
+    EXPECT_NEAR(problem.sources[0].listed[k].time, (0.5 + k) * 1e-9, 1e-18);
+  }
 }
 
 TEST(ListedSource, ASlipIsRefusedWithItsFix) {
@@ -224,7 +258,7 @@ TEST(ListedSource, ASlipIsRefusedWithItsFix) {
   };
   EXPECT_EQ(refusal("time (s),x (m),vx (m/s)\n1e-10,0.001,5\n"), "accepted");
   EXPECT_THAT(refusal("x,vx\n0.001,5\n"), HasSubstr("needs the column 'time'"));
-  EXPECT_THAT(refusal("time (ns),x\n1,0.001\n"), HasSubstr("ns"));
+  EXPECT_THAT(refusal("time (ns),x\n1,0.001\n"), HasSubstr("The units must be m, m/s and s"));
   EXPECT_THAT(refusal("time,x\n-1e-9,0.001\n"), HasSubstr("'delay'"));
   EXPECT_THAT(refusal("time,x\n0,0.02\n"), HasSubstr("x = 0.02 m is outside the box"));
   EXPECT_THAT(refusal("time,vx\n0,5\n", ", wall='x_high'"), HasSubstr("cannot enter at x_high"));

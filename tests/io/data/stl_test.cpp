@@ -88,6 +88,20 @@ TEST_F(Stl, APlaneGridTakesTheSectionEvenAlongAFace) {
   expect_shape(1, binary_stl(kBrick), "x > 3.2 * mm && x < 8.1 * mm", "['1 mm', '-4 mm', '-2 mm']");
 }
 
+TEST_F(Stl, OnlyAPartThatIsNotRoundDrawsAWarningInRZ) {
+  folder.add("ball.stl", binary_stl(sphere_triangles(3, 16)));
+  const auto warnings = [&](const std::string& shift) {
+    return folder
+        .parse(
+            "grid = {geometry = 'cylindrical', cells = [16, 16], size = [0.01, 0.01]}\ntime = {step = 1, "
+            "steps = 0}\nboundary.r_high.field = 'conductor'",
+            {"object.o={file='ball.stl', scale='1 mm', shift=" + shift + "}"})
+        .warnings;
+  };
+  EXPECT_THAT(warnings("[0, 0, 0.005]"), testing::IsEmpty());
+  EXPECT_THAT(warnings("[0.002, 0, 0.005]"), testing::Contains(HasSubstr("not round about the z axis")));
+}
+
 TEST_F(Stl, AFaultNamesItsCause) {
   Triangles open = kBrick;
   open.pop_back();

@@ -69,6 +69,9 @@ TEST_F(TableFiles, AFaultNamesItsPlace) {
   EXPECT_THAT(refusal("time (ns),U (dBV)\n0,1\n1,2\n"), HasSubstr("does not know 'dBV'"));
   EXPECT_THAT(refusal("0,1\n1,2\n"), HasSubstr("Give 'columns'"));
   EXPECT_THAT(refusal(kTrace + "0.25,7\n"), HasSubstr("the point time = 0.25 ns is there twice"));
+  EXPECT_THAT(refusal(kTrace + "3,\"1,500\"\n"), HasSubstr("both commas and points"));
+  EXPECT_THAT(refusal("% Nodes: 4\n" + kTrace), HasSubstr("ends after 3 rows"));
+  EXPECT_THAT(refusal(kTrace + "3,9.9E+37\n"), HasSubstr("beyond its range"));
   EXPECT_THAT(refusal(kTrace + "3\n"), HasSubstr("a.txt:5: the row '3' has 1 value"));
   EXPECT_THAT(refusal(kTrace + "3,#N/A\n"), HasSubstr("a.txt:5: column 2 has '#N/A'"));
   EXPECT_THAT(refusal(replaced(kTrace, {"0.5"}, "N/A"), "of='time', columns=['time ns', 'U V']"),
@@ -109,6 +112,12 @@ TEST_F(TableFiles, AWrongUnitIsRefused) {
       folder.parse(empty_box(1), temperature("a.Ti(x) K")).problem.species[0].temperature[0]({0.005}),
       300 * kBoltzmann);
   EXPECT_THAT(folder.error(empty_box(1), temperature("a.Te(x) eV")), HasSubstr("would scale it again"));
+  EXPECT_THAT(folder.error(empty_box(1), temperature("a.Te(x) / 2 eV")), HasSubstr("would scale it again"));
+  EXPECT_THAT(folder.error(empty_box(1), temperature("a.Ti(x) eV")), HasSubstr("is in kelvin"));
+  folder.add("b.txt", "T (eV),f (1)\n0,1\n9,2\n");
+  EXPECT_THAT(folder.error(empty_box(1), temperature("b.f(a.Te(x)) * a.Te(x)") +
+                                             Overrides{"table.b={file='b.txt', of='T'}"}),
+              HasSubstr("Divide it by q_e"));
   EXPECT_THAT(folder.error(empty_box(1), temperature("a.Ti(x)")), HasSubstr("needs a unit"));
 }
 
@@ -166,9 +175,24 @@ TEST_F(TableFiles, ScatteredPointsGiveALinearFunctionUpToTheirCorners) {
     EXPECT_THAT(deck.problem.tables[0].lines[1], HasSubstr("500 scattered points"));
     const Formula& density = deck.problem.species[0].density;
     EXPECT_NEAR(density({0.003, 0.004, 0.005}), dimensions == 2 ? 12e6 : 27e6, 100);
-    EXPECT_NEAR(density({0.01, 0.01, 0.01}), dimensions == 2 ? 31e6 : 61e6, 6e5);
-    EXPECT_NEAR(density({0, 0.004, 0}), 9e6, 6e5);
+    EXPECT_NEAR(density({0.01, 0.01, 0.01}), dimensions == 2 ? 31e6 : 61e6, 100);
+    EXPECT_NEAR(density({0, 0.004, 0}), 9e6, 100);
   }
+}
+
+TEST_F(TableFiles, TheRefinedPartOfAMeshSurvivesResampling) {
+  const auto bump = [](double x, double y) { return 1 + std::exp(-(x - 5) * (x - 5) - (y - 5) * (y - 5)); };
+  std::string text = "x (mm),y (mm),n (m^-3)\n";
+  for (int i = 0; i < 8000; ++i) {
+    const double radius = 0.02 * std::pow(35000, i / 8000.0);
+    const double x = 5 + radius * std::cos(2.39996 * i);
+    const double y = 5 + radius * std::sin(2.39996 * i);
+    text += fmt::format("{},{},{}\n", x, y, bump(x, y));
+  }
+  const Formula density = gas(2, text, "of=['x', 'y']", "a.n(x, y)").problem.species[0].density;
+  for (const double y : {5.0, 5.6, 6.44}) EXPECT_NEAR(density({0.005, y / 1000}), bump(5, y), 0.01);
+  EXPECT_THAT(usage_error_of([&] { gas(2, text, "of=['y', 'x']", "a.n(x, y)"); }),
+              HasSubstr("is given x as its argument 'y'"));
 }
 
 TEST_F(TableFiles, SwappedComponentsOfAMagnetDrawAWarning) {
