@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "core/base/hash.hpp"
+#include "core/base/portable.hpp"
 
 namespace tonks {
 
@@ -12,7 +12,7 @@ struct NamedFile {
   std::filesystem::path source;
   std::string copy;  ///< the name of the copy
   std::string text;
-  u64 fingerprint = fingerprint_of(text);
+  u64 fingerprint;
 };
 
 }  // namespace tonks

@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
+#include "core/base/hash.hpp"
 #include "io/deck/section.hpp"
 #include "io/output/folder.hpp"
 #include "io/text/files.hpp"
@@ -21,6 +23,17 @@ std::string name_of_copy(const fs::path& source, const std::vector<NamedFile>& o
     const auto same = [&](const NamedFile& other) { return lower_case(other.copy) == lower_case(name); };
     if (!is_output_name(name) && std::none_of(others.begin(), others.end(), same)) return name;
   }
+}
+
+/// Like `fingerprint_of`, but eight times as fast. It serves the files of tables, which can have gigabytes.
+/// Checkpoints store this hash, so it must be the same in every release.
+u64 fingerprint_of_words(std::string_view text) {
+  u64 hash = fingerprint_of(text.substr(text.size() / 8 * 8));
+  for (u64 word = 0; text.size() >= 8; text.remove_prefix(8)) {
+    std::memcpy(&word, text.data(), 8);
+    hash = mix(hash ^ word);
+  }
+  return hash;
 }
 
 }  // namespace
@@ -47,8 +60,11 @@ const NamedFile* Section::file(const std::string& key) const {
       std::find_if(files.begin(), files.end(), [&](const NamedFile& one) { return one.source == *found; });
   try {
     constexpr std::size_t kLargest = 8000000000;
-    if (file == files.end())
-      file = files.insert(file, {*found, name_of_copy(*found, files), read_file(*found, kLargest)});
+    if (file == files.end()) {
+      std::string text = read_file(*found, kLargest);
+      const u64 fingerprint = path_.starts_with("table.") ? fingerprint_of_words(text) : fingerprint_of(text);
+      file = files.insert(file, {*found, name_of_copy(*found, files), std::move(text), fingerprint});
+    }
   } catch (const std::runtime_error& fault) {
     entry.fail(fault.what());
     return nullptr;

@@ -112,10 +112,10 @@ GriddedTable arrange_rows(const std::vector<LabelledArray>& arguments, std::vect
   const std::vector<u64> indices = grid_indices(arguments, axes);
   require_complete(arguments, axes, indices, static_cast<std::size_t>(points));
   GriddedTable table;
+  std::vector<double> arranged(indices.size());
   for (LabelledArray& column : values) {
-    std::vector<double> arranged(indices.size());
     for (std::size_t row = 0; row < indices.size(); ++row) arranged[indices[row]] = column.numbers[row];
-    column.numbers = std::move(arranged);
+    std::swap(column.numbers, arranged);
     table.columns.push_back({axes, std::move(column)});
   }
   return table;

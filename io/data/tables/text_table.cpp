@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "io/text/csv.hpp"
@@ -74,9 +75,31 @@ void add_table_row(const Cells& cells, Cells& marks, TextTable& table) {
                       shown(cells[k])));
     table.columns[k].push_back(*number);
   }
-  if (std::ssize(table.columns) * std::ssize(table.columns[0]) > kLargestTable)
-    throw ValueError(fmt::format("a table has {} numbers at most. Export fewer points or columns.",
-                                 count_text(kLargestTable)));
+}
+
+/// A fast path for the rows of a large map. Returns false, and adds nothing, unless the line has only plain
+/// numbers.
+bool add_plain_row(std::string_view line, char separator, TextTable& table) {
+  std::array<double, 16> numbers{};
+  const char* at = line.begin();
+  const auto skip_blanks = [&] {
+    at = std::find_if(at, line.end(), [](char letter) { return letter != ' ' && letter != '\t'; });
+  };
+  const std::size_t count = table.columns.size();
+  if (count == 0 || count > numbers.size()) return false;
+  for (std::size_t k = 0; k < count; ++k) {
+    const auto [end, error] = std::from_chars(at, line.end(), numbers[k]);
+    if (error != std::errc() || std::abs(numbers[k]) > 1e37) return false;
+    at = end;
+    skip_blanks();
+    if (k + 1 == count) break;
+    const bool blanks = separator == ' ' || separator == '\t';
+    if (at == line.end() || (blanks ? at == end : *at++ != separator)) return false;
+    skip_blanks();
+  }
+  if (at != line.end()) return false;
+  for (std::size_t k = 0; k < count; ++k) table.columns[k].push_back(numbers[k]);
+  return true;
 }
 
 /// COMSOL states the number of rows, which reveals a file that was cut off.
@@ -103,6 +126,10 @@ TextTable parse_text_table(std::string_view text, i64 skipped) {
   char separator = 0;
   try {
     while (const std::optional<std::string_view> line = lines.next()) {
+      if (!table.columns.empty() && std::ssize(table.columns) * std::ssize(table.columns[0]) >= kLargestTable)
+        throw ValueError(fmt::format("a table has {} numbers at most. Export fewer points or columns.",
+                                     count_text(kLargestTable)));
+      if (marks[0] == "." && add_plain_row(*line, separator, table)) continue;
       if (trim(*line, ",; \t-=\"#%!").empty()) continue;
       const std::string_view row = before_comment(*line);
       if (table.columns.empty()) separator = separator_of(row);
@@ -114,6 +141,8 @@ TextTable parse_text_table(std::string_view text, i64 skipped) {
         }
         if (!header.empty() && lines.number() > skipped + 1) refuse_damaged_row(header.back(), cells.size());
         table.columns.resize(cells.size());
+        for (std::vector<double>& column : table.columns)
+          column.reserve(std::min<std::size_t>(text.size() / row.size(), kLargestTable / cells.size()));
         table.labels = labels_in_header(header, cells.size());
       }
       if (cells.size() != table.columns.size()) split_cells(row, separator_of(row), cells);
