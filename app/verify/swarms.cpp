@@ -57,6 +57,33 @@ Measurements ion_relaxation(CaseRunner& runner) {
            300, 0.01}};
 }
 
+/// The expected values are from an independent Monte Carlo program with the same cross sections, and have a
+/// statistical error of up to 0.7 %. The error of the time step is smaller at the higher pressures.
+Measurements argon_multiplication(CaseRunner& runner) {
+  struct Gap {
+    double torr;
+    int volts;
+    double multiplication;
+    double step;  ///< times the gas density
+    int nanoseconds;
+  };
+  Measurements measurements;
+  for (const Gap& gap : {Gap{0.3, 200, 12.17, 1e10, 60},
+                         {0.5, 150, 11.57, 1e10, 90},
+                         {1, 150, 12.12, 5e10, 130},
+                         {2, 180, 15.21, 5e10, 180}}) {
+    const Table history = runner.run(
+        "argon_multiplication",
+        {fmt::format("constants.p={} Torr", gap.torr), fmt::format("constants.V={}", gap.volts),
+         fmt::format("time.step={} / N", gap.step), fmt::format("time.end={} ns", gap.nanoseconds)});
+    measurements.push_back(
+        {fmt::format("M at {} Torr cm", gap.torr),
+         history["electrons_in_argon_ionization"].back() / history["electrons_emitted_x_low"].back(),
+         gap.multiplication, 0.02});
+  }
+  return measurements;
+}
+
 }  // namespace
 
 std::vector<Case> swarm_cases() {
@@ -69,7 +96,9 @@ std::vector<Case> swarm_cases() {
           lucas_saelee("p0.5", attaching(5e-4, 0.5, 60000), -1620, 5.44, full),
           lucas_saelee("p-0.5", attaching(2e-3, -0.5, 60000), -1190, 5.56, full),
           lucas_saelee("p-1", attaching(8e-3, -1, 60000), -2600, 5.73, full),
-          {"ion_relaxation", "ions take on the temperature of their gas", ion_relaxation}};
+          {"ion_relaxation", "ions take on the temperature of their gas", ion_relaxation},
+          {"argon_multiplication", "the multiplication of electrons across a gap of argon",
+           argon_multiplication, full}};
 }
 
 }  // namespace tonks

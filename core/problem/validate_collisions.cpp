@@ -107,11 +107,30 @@ void validate_probability(const Problem& problem, int index, Findings& findings)
                   species.subcycle > 1 ? ", a smaller 'subcycle'" : ""));
 }
 
+/// The potential of a plasma is above that of its walls, so it traps cold negative ions.
+void validate_sink(const Problem& problem, const Collisions& collisions, Findings& findings) {
+  const auto is_positive = [](const Species& one) { return one.charge > 0; };
+  if (!problem.fields.self_consistent || std::ranges::none_of(problem.species, is_positive)) return;
+  for (const Process& process : collisions.processes) {
+    if (process.kind != CollisionKind::attachment || process.product < 0) continue;
+    const Species& ions = problem.species[process.product];
+    if (ions.loses) continue;
+    return findings.warn(
+        collisions.key(),
+        fmt::format(
+            "attachment creates '{}', and no process removes them. A plasma traps negative ions, so their "
+            "number keeps rising, and a discharge does not settle. Tonks has no detachment and no mutual "
+            "neutralization.",
+            ions.name));
+  }
+}
+
 }  // namespace
 
 void validate_collisions(const Problem& problem, Findings& findings) {
   for (const Collisions& collisions : problem.collisions) validate_set(problem, collisions, findings);
   if (!findings.are_valid({"collisions", "species", "gas", "grid"})) return;
+  for (const Collisions& collisions : problem.collisions) validate_sink(problem, collisions, findings);
   for (int gas = 0; gas < std::ssize(problem.gases); ++gas) {
     findings.require(
         std::ranges::count(problem.collisions, gas, &Collisions::gas) > 0, problem.gases[gas].key(),

@@ -29,6 +29,18 @@ u64 ionizations_of(const FinishedRun& run) {
   return run.rows.back().collisions[0].events[static_cast<int>(CollisionKind::ionization)];
 }
 
+TEST(NegativeIons, WithoutASinkDrawAWarningOnlyInAPlasma) {
+  const auto warnings = [](const Overrides& more) {
+    const Overrides attaching{"species.n={charge='-q_e', mass='1e4 amu', weight=1}",
+                              "collisions.c.process.a={kind='attachment', formula=1e-21, negative_ions='n'}"};
+    return parse_deck(kIonizingBeam, "beam.toml", attaching + more).warnings;
+  };
+  const auto has_warning =
+      testing::Contains(testing::HasSubstr("attachment creates 'n', and no process removes them"));
+  EXPECT_THAT(warnings({"fields={background='neutralizing'}"}), has_warning);
+  EXPECT_THAT(warnings({}), testing::Not(has_warning));
+}
+
 class CollisionProducts : public OnDevice {};
 TONKS_ON_BOTH_DEVICES(CollisionProducts);
 
