@@ -103,8 +103,8 @@ Measurements turner_resampled(CaseRunner& runner) {
   return measurements;
 }
 
-/// Hargis and others, Rev. Sci. Instrum. 65, 140 (1994), measured −67 V to −72 V. The range is widened by 15
-/// %.
+/// Hargis and others, Rev. Sci. Instrum. 65, 140 (1994), measured −67 V to −72 V. The case widens
+/// this range by 15 %.
 Measurements gec_cell(CaseRunner& runner) {
   constexpr int kNodes = 209;
   constexpr int kMiddleRow = 88;
