@@ -153,7 +153,8 @@ TEST_P(UserData, ParticlesThatAreWrittenAndReadHaveTheSameMoments) {
     }
     const std::string file = "species.electrons={particle='electron', file='" +
                              (first / "openpmd/openpmd_000020.h5").string() + "'}";
-    EXPECT_THAT(usage_error_of([&] { thermal_problem(std::vector(cells.size() == 3 ? 2 : 3, 6), {file}); }),
+    const std::vector<int> other_cells(cells.size() == 3 ? 2 : 3, 6);
+    EXPECT_THAT(usage_error_of([&] { thermal_problem(other_cells, {file}); }),
                 HasSubstr("their weights do not fit this grid"));
   }
 }
