@@ -7,8 +7,8 @@ tonks_unit(tonks_run app_run OPTIONS ${cold_options} FILES
 add_library(tonks_cli STATIC)
 target_link_libraries(tonks_cli PUBLIC tonks_run Boost::program_options ${CMAKE_DL_LIBS})
 tonks_unit(tonks_cli app_cli OPTIONS ${cold_options} FILES
-    cli/check_command.cpp cli/describe.cpp cli/devices_command.cpp cli/examples_command.cpp cli/launch.cpp
-    cli/options.cpp cli/progress.cpp cli/run_command.cpp cli/stop_request.cpp cli/summary.cpp
+    cli/check_command.cpp cli/describe.cpp cli/describe_collisions.cpp cli/devices_command.cpp cli/examples_command.cpp
+    cli/launch.cpp cli/options.cpp cli/progress.cpp cli/run_command.cpp cli/stop_request.cpp cli/summary.cpp
     cli/work_estimate.cpp)
 
 add_executable(tonks)
@@ -22,7 +22,8 @@ endif()
 add_library(tonks_verify STATIC)
 target_link_libraries(tonks_verify PUBLIC tonks_cli PRIVATE Boost::filesystem nlohmann_json::nlohmann_json)
 tonks_unit(tonks_verify app_verify OPTIONS ${cold_options} FILES
-    verify/case.cpp verify/conservation.cpp verify/convergence.cpp verify/devices.cpp verify/discharges.cpp
+    verify/case.cpp verify/chemistry.cpp verify/conservation.cpp verify/convergence.cpp verify/coulomb.cpp
+    verify/devices.cpp verify/discharges.cpp
     verify/electrostatics.cpp verify/exb_benchmarks.cpp verify/fit.cpp verify/instabilities.cpp verify/orbits.cpp
     verify/populations.cpp verify/process.cpp verify/report.cpp verify/round_grids.cpp verify/sample_files.cpp
     verify/swarms.cpp verify/table.cpp verify/user_data.cpp verify/waves.cpp)

@@ -6,7 +6,7 @@ target_link_libraries(tonks_core PUBLIC fmt::fmt)
 # These sample formulas on the whole grid, or run in every step.
 tonks_unit(tonks_core core_sampling FILES
     grid/crossings.cpp grid/density_map.cpp grid/embedded_boundary.cpp grid/lattice.cpp
-    problem/collisions.cpp problem/cross_sections.cpp
+    problem/collisions.cpp problem/cross_sections.cpp problem/diffusion.cpp
     problem/estimates.cpp problem/output.cpp problem/problem.cpp problem/source_map.cpp)
 tonks_unit(tonks_core core_problem OPTIONS ${cold_options} FILES
     problem/cadence.cpp problem/check_table_uses.cpp problem/listed_sources.cpp problem/sample_search.cpp
@@ -14,4 +14,6 @@ tonks_unit(tonks_core core_problem OPTIONS ${cold_options} FILES
     problem/check_inputs.cpp problem/field_names.cpp problem/findings.cpp problem/history.cpp problem/prepare.cpp
     problem/prepare_objects.cpp problem/prepare_output.cpp problem/prepare_particles.cpp problem/validate.cpp
     problem/validate_collisions.cpp problem/validate_output.cpp problem/validate_resolution.cpp
-    problem/validate_geometry.cpp problem/validate_sources.cpp problem/validate_surfaces.cpp problem/weights.cpp)
+    problem/validate_geometry.cpp problem/validate_sources.cpp problem/validate_surfaces.cpp problem/weights.cpp
+    problem/prepare_collisions.cpp problem/prepare_reactions.cpp problem/validate_divergence.cpp
+    problem/validate_emissions.cpp problem/validate_gases.cpp problem/validate_reactions.cpp)

@@ -17,6 +17,8 @@ tonks_unit(tonks_io io_deck OPTIONS ${cold_options} FILES
     deck/read_sources.cpp deck/read_species.cpp deck/read_surfaces.cpp deck/reference.cpp deck/references.cpp
     deck/resolved.cpp deck/schema.cpp deck/scope.cpp deck/section.cpp deck/section_file.cpp deck/spelling.cpp
     deck/units.cpp)
+tonks_unit(tonks_io io_collisions OPTIONS ${cold_options} FILES
+    deck/collision_keys.cpp deck/read_curve.cpp deck/read_gases.cpp deck/read_reactions.cpp)
 tonks_unit(tonks_io io_user_data OPTIONS ${cold_options} FILES
     deck/data_keys.cpp deck/read_particle_file.cpp deck/read_table_file.cpp deck/table_units.cpp deck/tables.cpp)
 tonks_unit(tonks_io io_tables FILES

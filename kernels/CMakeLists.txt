@@ -7,7 +7,7 @@ tonks_unit(tonks_engine particle_stages CUDA FILES
     diagnostics/state_hash.cpp diagnostics/tracks.cpp particles/slot_counter.cpp particles/load.cpp particles/sort.cpp push/deposit.cpp
     push/edge_slope.cpp push/gather_fields.cpp push/synchronize.cpp)
 tonks_unit(tonks_engine field_stages CUDA FILES
-    diagnostics/field_diagnostic.cpp diagnostics/field_history.cpp diagnostics/ionization_rate.cpp
+    diagnostics/field_diagnostic.cpp diagnostics/field_history.cpp diagnostics/event_rate.cpp
     fields/charge_density.cpp fields/electrodes.cpp fields/field_solver.cpp fields/gradient.cpp
     fields/poisson/axis_transform.cpp fields/poisson/capacitance.cpp
     fields/poisson/conjugate_gradient.cpp fields/poisson/multigrid.cpp
@@ -16,12 +16,17 @@ tonks_unit(tonks_engine field_stages CUDA FILES
 tonks_unit(tonks_engine event_stages CUDA FILES
     boundaries/particle_boundaries.cpp boundaries/secondaries.cpp collisions/monte_carlo_collisions.cpp
     sources/charge_balance.cpp sources/injector.cpp)
+tonks_unit(tonks_engine chemistry CUDA FILES
+    collisions/extended_mcc.cpp collisions/gases/gas_densities.cpp collisions/gases/gas_diffusion.cpp
+    collisions/pairs/pair_reaction.cpp)
+tonks_unit(tonks_engine coulomb CUDA FILES collisions/pairs/cell_list.cpp collisions/pairs/coulomb_operator.cpp)
 tonks_unit(tonks_engine resampling CUDA FILES
     resampling/merging.cpp resampling/resampling.cpp resampling/selection.cpp resampling/splitting.cpp)
 tonks_unit(tonks_engine reference_mover CUDA FILES push/reference_mover.cpp)
 
 tonks_unit(tonks_engine engine_host FILES
     backend/cpu/cpu_device.cpp backend/cpu/fourier.cpp backend/cpu/machine.cpp backend/device.cpp
+    collisions/event_grid.cpp collisions/pairs/pair_collisions.cpp collisions/process_tallies.cpp
     collisions/product_room.cpp diagnostics/local_plasma.cpp diagnostics/snapshots.cpp engine/persistent/history.cpp
     engine/persistent/stepper.cpp engine/run_monitor.cpp engine/run_monitor_collisions.cpp engine/simulation.cpp engine/time_step.cpp
     fields/poisson/box.cpp fields/poisson/box_operator.cpp fields/poisson/capacitance_matrix.cpp

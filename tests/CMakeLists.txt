@@ -23,6 +23,9 @@ tonks_unit(tonks-tests tests_round OPTIONS -O0 FILES
     kernels/resampling/resampling_test.cpp kernels/resampling/weights_test.cpp)
 tonks_unit(tonks-tests tests_user_data OPTIONS -O0 FILES
     app/run/user_data_test.cpp io/data/stl_test.cpp io/data/table_files_test.cpp)
+tonks_unit(tonks-tests tests_chemistry OPTIONS -O0 FILES
+    io/deck/chemistry_deck_test.cpp kernels/boundaries/sputtering_test.cpp kernels/collisions/coulomb_test.cpp
+    kernels/collisions/gases_test.cpp kernels/collisions/processes_test.cpp kernels/collisions/reactions_test.cpp)
 tonks_unit(tonks-tests tests_backend CUDA FILES kernels/backend/launch_test.cpp)
 tonks_unit(tonks-tests tests_io OPTIONS -O0 FILES
     io/data/header_units_test.cpp io/data/lxcat_downloads_test.cpp io/data/lxcat_test.cpp
@@ -36,6 +39,8 @@ tonks_unit(tonks-tests tests_cluster OPTIONS -O0 FILES
     app/cli/file_system_test.cpp app/cli/launcher_test.cpp app/run/lost_files_test.cpp app/run/size_check_test.cpp)
 target_link_libraries(tonks-tests PRIVATE tonks_verify GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json
                                           VTK::CommonCore VTK::CommonDataModel VTK::IOXML VTK::IOXMLParser)
+# The linker keeps the first copy of an inline function. It must be the optimized copy of the library.
+target_link_options(tonks-tests PRIVATE LINKER:--whole-archive,$<TARGET_FILE:tonks_core>,--no-whole-archive)
 
 # It links the engine alone: no reader of decks, and no library of file formats.
 add_executable(plasma-oscillation)

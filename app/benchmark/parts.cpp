@@ -129,6 +129,27 @@ void round_on_a_core(Bench& bench, const std::filesystem::path& warpx) {
   bench.report({label + ", over WarpX", own.rate * *step / own.particles, "times", 8});
 }
 
+void coulomb_on_a_gpu(Bench& bench) {
+  const double step = bench.time(coulomb_workload(2048, 200)).step_seconds;
+  bench.report({"thermal 2D, a step with Coulomb collisions over one without",
+                step / bench.time(thermal_workload(2, 2048, 200)).step_seconds,
+                "times",
+                {},
+                4});
+}
+
+void coulomb_on_a_core(Bench& bench, const std::filesystem::path& warpx) {
+  const std::string label = "one core, thermal 2D with Coulomb collisions";
+  const Timing own = bench.time(coulomb_workload(256, 50).on_threads(1));
+  bench.report({label, own.rate, kRate});
+  const std::optional<double> step = warpx_step_seconds(
+      warpx, "thermal2d.in", "2d",
+      {"max_step=11", "collisions.collision_names=ee", "ee.species=e e", "ee.type=pairwisecoulomb"});
+  if (!step) return;
+  bench.report({label + ", WarpX", own.particles / *step, kRate});
+  bench.report({label + ", over WarpX", own.rate * *step / own.particles, "times", 5});
+}
+
 void turner_on_a_core(Bench& bench, const std::filesystem::path& warpx) {
   const double seconds = bench.time(turner_workload().on_threads(1), 1).wall_seconds;
   bench.report({"one core, Turner case 1", seconds, "s"});
@@ -181,6 +202,7 @@ std::vector<Part> gpu_parts() {
       against_limit("2d", "thermal 2D", large_2d(), 32, 70),
       against_limit("3d", "thermal 3D", large_3d(), 48, 60),
       {"rz", round_on_a_gpu},
+      {"coulomb", coulomb_on_a_gpu},
       data_file_part(),
       against_limit("clustered", "clustered 2D", clustered_workload(2048, 400), 32, 40),
       against_limit("beam", "beam 2D", beam_workload(2048, 400), 32, 40),
@@ -208,6 +230,7 @@ std::vector<Part> cpu_parts(const std::filesystem::path& warpx) {
       {"3d",
        [=](Bench& bench) { against_warpx(bench, warpx, 3, thermal_workload(3, 64, 200).on_threads(1), 8); }},
       {"rz", [=](Bench& bench) { round_on_a_core(bench, warpx); }},
+      {"coulomb", [=](Bench& bench) { coulomb_on_a_core(bench, warpx); }},
       {"turner", [=](Bench& bench) { turner_on_a_core(bench, warpx); }},
       {"threads", threads},
       data_file_part(),

@@ -125,6 +125,12 @@ Workload discharge_workload(int cells, int steps) {
        "collisions.gas={species='electrons', gas='argon', cross_sections='builtin:argon', ions='ions'}"});
 }
 
+/// Collisions are rare in this plasma. So the check is that they keep the energy and the momentum, and leave
+/// the plasma oscillation alone. tonks-verify checks their rates.
+Workload coulomb_workload(int cells, int steps) {
+  return thermal_workload(2, cells, steps).with({"coulomb.ee.species=electrons"});
+}
+
 Workload turner_workload() {
   data_file("electron_elastic.csv");
   data_file("case1_density.dat");

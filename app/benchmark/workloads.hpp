@@ -15,6 +15,8 @@ Workload clustered_workload(int cells, int steps);
 Workload beam_workload(int cells, int steps);
 /// A 2D plasma with a magnetic field, two walls, and collisions with argon.
 Workload discharge_workload(int cells, int steps);
+/// The 2D plasma of `thermal_workload`, with Coulomb collisions in every step and the local logarithm.
+Workload coulomb_workload(int cells, int steps);
 /// Case 1 of Turner's benchmark. Throws MissingData if its data files are not found.
 Workload turner_workload();
 

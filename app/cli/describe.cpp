@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "app/cli/describe_collisions.hpp"
 #include "app/run/recorder.hpp"
 #include "app/run/room.hpp"
 #include "core/grid/embedded_boundary.hpp"
@@ -76,24 +77,6 @@ std::string describe_surface(const Problem& problem, const Surface& surface) {
   return text;
 }
 
-std::string describe_collisions(const Problem& problem, const Collisions& collisions) {
-  const Species& species = problem.species[collisions.species];
-  const Gas& gas = problem.gases[collisions.gas];
-  std::string text = fmt::format("{} in {} of {}{:.4g} m^-3; collision probability per {} up to {:.3g}",
-                                 species.name, gas.name, gas.density.is_constant() ? "" : "up to ",
-                                 gas.peak_density, species.subcycle == 1 ? "step" : "push",
-                                 -std::expm1(-collisions.peak_frequency * problem.push_interval(species)));
-  for (const Process& process : collisions.processes) {
-    const bool inelastic =
-        process.kind == CollisionKind::excitation || process.kind == CollisionKind::ionization;
-    text += fmt::format("\n{:16}{:15} {:>9}  {}{}", "", name_in(kCollisionKindNames, process.kind),
-                        inelastic ? fmt::format("{:.6g} eV", process.loss) : "", printable(process.label),
-                        process.product >= 0 ? ", creates " + problem.species[process.product].name : "");
-  }
-  for (const std::string& note : collisions.notes) text += fmt::format("\n{:16}{}", "", printable(note));
-  return text;
-}
-
 std::string describe_numerics(const Problem& problem) {
   constexpr std::array<const char*, 3> kShapes{"linear", "quadratic", "cubic"};
   const Numerics& numerics = problem.numerics;
@@ -147,8 +130,7 @@ std::string describe_problem(const RunContext& run) {
          fmt::format("a source of {}{:.3g} particles per step", source.balances.empty() ? "" : "up to ",
                      source.mean_rate * problem.time_step * static_cast<double>(source.products.size())));
   }
-  for (const Collisions& collisions : problem.collisions)
-    line(collisions.name, describe_collisions(problem, collisions));
+  for (const auto& [label, value] : describe_collisions(problem)) line(label, value);
   const bool grows =
       std::any_of(problem.species.begin(), problem.species.end(), std::mem_fn(&Species::gains));
   const double files = Recorder::host_bytes(run);

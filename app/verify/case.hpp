@@ -100,6 +100,8 @@ std::vector<Case> conservation_cases();
 std::vector<Case> electrostatic_cases();
 std::vector<Case> device_cases();
 std::vector<Case> swarm_cases();
+std::vector<Case> coulomb_cases();
+std::vector<Case> chemistry_cases();
 std::vector<Case> discharge_cases();
 std::vector<Case> round_grid_cases();
 std::vector<Case> population_cases();

@@ -26,6 +26,14 @@ Case reid(int townsends, double energy, double drift) {
           }};
 }
 
+/// Two-term theory knows only the cross section for momentum transfer. So the drift hardly depends on ξ.
+Measurements reid_anisotropic(CaseRunner& runner) {
+  const Table history = runner.run(
+      "reid_ramp", {"collisions.swarm.scattering=okhrimovskyy", "collisions.swarm.anisotropy=0.6"});
+  return {{"drift in m/s", per_particle(history, "electrons", "_momentum_x", 0.2) / kElectronMass, 6.833e4,
+           0.015}};
+}
+
 Case lucas_saelee(const std::string& name, const Overrides& gas, double rate, double energy,
                   Case::Length length) {
   return {
@@ -91,6 +99,7 @@ std::vector<Case> swarm_cases() {
   return {reid(1, 0.1015, 1.271e4),
           reid(12, 0.2693, 6.833e4),
           reid(24, 0.4085, 8.878e4),
+          {"reid_anisotropic", "the same at 12 Td, with forward scattering", reid_anisotropic, full},
           lucas_saelee("f1", {}, 2420, 4.97, usual),
           lucas_saelee("f0.5", {"constants.F=0.5", "species.electrons.density=15000"}, 1330, 5.22, full),
           lucas_saelee("p0.5", attaching(5e-4, 0.5, 60000), -1620, 5.44, full),

@@ -15,6 +15,7 @@ inline constexpr double kAlphaMass = 6.6446573357e-27;
 inline constexpr double kAtomicMass = 1.66053906660e-27;
 inline constexpr double kEpsilon0 = 8.8541878128e-12;
 inline constexpr double kMu0 = 1.25663706212e-6;
+inline constexpr double kReducedPlanck = 1.054571817e-34;
 inline constexpr double kBoltzmann = 1.380649e-23;
 
 }  // namespace tonks

@@ -15,6 +15,8 @@ using SpacetimePoint = std::array<double, 4>;
 inline constexpr int kTime = 3;
 /// In the formula of a yield, the impact energy in eV takes the place of the time.
 inline constexpr int kImpactEnergy = 3;
+/// The angle between the path of a particle and the surface normal, in radians, takes the place of x.
+inline constexpr int kImpactAngle = 0;
 
 // clang-format off
 enum class Operation : int {
@@ -221,5 +223,9 @@ class Formula {
 };
 
 using VectorFormula = std::array<Formula, 3>;
+
+inline bool uses_tables(const VectorFormula& formulas) {
+  return std::ranges::any_of(formulas, [](const Formula& one) { return !one.tables().empty(); });
+}
 
 }  // namespace tonks

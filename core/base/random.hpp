@@ -18,7 +18,17 @@
 namespace tonks {
 
 /// The purpose is part of the key of a stream, so these values must never change.
-enum class Purpose : u64 { load = 1, quiet_shift = 2, impact = 3, birth = 4, collision = 5, resample = 6 };
+enum class Purpose : u64 {
+  load = 1,
+  quiet_shift = 2,
+  impact = 3,
+  birth = 4,
+  collision = 5,
+  resample = 6,
+  shuffle = 7,
+  coulomb = 8,
+  reaction = 9
+};
 
 class RandomStream {
  public:

@@ -7,6 +7,7 @@
 #include "core/base/constants.hpp"
 #include "core/base/vec.hpp"
 #include "core/physics/maxwellian.hpp"
+#include "core/physics/scattering.hpp"
 
 namespace tonks {
 
@@ -74,5 +75,27 @@ struct Vaughan {
     return peak_yield * oblique * shape;
   }
 };
+
+/// A unit vector that follows the cosine law about the unit `normal`.
+TONKS_HOST_DEVICE Vec3<double> diffuse_direction(const Vec3<double>& normal, double polar, double azimuth) {
+  return about(normal, direction(std::sqrt(polar), sine_and_cosine(azimuth)));
+}
+
+/// Inverse transform sampling of Thompson's spectrum of sputtered atoms (Philos. Mag. 18, 377):
+///   f(E) ∝ E/(E + U)³·(1 − √((E + U)/T)),   0 ≤ E ≤ T − U.
+/// U is the surface binding energy, and T is the largest energy that the projectile can give to an atom. With
+/// y = √(U/(E + U)) and c = √(U/T), the integral of f is a polynomial in y. If T is below 1.01·U, this value
+/// takes its place.
+TONKS_OUT_OF_LINE double thompson_energy(double binding, double transfer, double uniform) {
+  const double c = std::sqrt(binding / std::max(transfer, 1.01 * binding));
+  const auto integral = [c](double y) { return y * (2 * c + y * (-1 + y * (-2 * c / 3 + y / 2))); };
+  const double wanted = integral(1) + uniform * (integral(c) - integral(1));
+  double low = c;
+  double high = 1;
+  TONKS_NO_UNROLL
+  for (int round = 0; round < 32; ++round)
+    (integral((low + high) / 2) > wanted ? low : high) = (low + high) / 2;
+  return binding * (1 / (low * high) - 1);
+}
 
 }  // namespace tonks

@@ -50,6 +50,18 @@ TONKS_HOST_DEVICE double binary_cosine(double part, double k) {
   return std::sqrt(std::min(part * (1 + k) / (1 + part * k), 1.0));
 }
 
+/// cos χ in the model of Okhrimovskyy, Bogaerts and Gijbels (Phys. Rev. E 65, 037402), whose differential
+/// cross section is proportional to 1/(1 − ξ·cos χ)², with −1 < ξ < 1.
+TONKS_HOST_DEVICE double okhrimovskyy_cosine(double xi, double uniform) {
+  return std::max(1 - 2 * uniform * (1 - xi) / (1 + xi * (1 - 2 * uniform)), -1.0);
+}
+
+/// The mean of 1 − cos χ in this model, which is σ_m/σ.
+inline double okhrimovskyy_transfer(double xi) {
+  if (std::abs(xi) < 1e-3) return 1 - 2 * xi / 3;
+  return (1 - xi) * ((1 + xi) * std::atanh(xi) - xi) / (xi * xi);
+}
+
 /// The Box–Muller method: √(−2·ln u₁)·(cos 2πu₂, sin 2πu₂) are two independent normal numbers. Returns a
 /// velocity from a Maxwellian, in thermal speeds. Single precision is sufficient for a random sample.
 TONKS_HOST_DEVICE Vec3<float> maxwellian_velocity(const std::array<double, 4>& uniform) {

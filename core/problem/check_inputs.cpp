@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <set>
+#include <span>
 
 #include "core/problem/steps.hpp"
 
@@ -19,6 +20,17 @@ bool is_index(int index, const std::vector<T>& list) {
 template <class T>
 bool are_indices(const std::vector<int>& indices, const std::vector<T>& list) {
   return std::ranges::all_of(indices, [&](int index) { return is_index(index, list); });
+}
+
+bool are_substances(std::span<const Substance> list, const Problem& problem) {
+  return std::ranges::all_of(list, [&](const Substance& one) {
+    return one.is_gas ? is_index(one.index, problem.gases) : is_index(one.index, problem.species);
+  });
+}
+
+bool is_curve(const Curve& curve) {
+  return !curve.values.empty() && curve.values.size() == curve.energies.size() &&
+         std::ranges::is_sorted(curve.energies);
 }
 
 /// The number of points of the largest array that an int indexes. The mesh has ghost nodes behind the walls.
@@ -94,9 +106,14 @@ void check_numbers(const Problem& problem, Findings& findings) {
     findings.require(species.min_count >= 0 && species.max_count >= 0, species.key(),
                      "a limit of the count must be 0 or more.");
   }
-  for (const Gas& gas : problem.gases)
-    findings.require(is_positive(gas.mass) && gas.temperature >= 0, gas.key(),
-                     "give a mass above 0, and a temperature of 0 or more.");
+  for (const Gas& gas : problem.gases) {
+    findings.require(is_positive(gas.mass) && (!gas.temperature.is_constant() || gas.temperature({}) >= 0),
+                     gas.key(), "give a mass above 0, and a temperature of 0 or more.");
+    const GasEvolution evolution = gas.evolution.value_or(GasEvolution{});
+    findings.require(evolution.diffusion >= 0 && evolution.lifetime >= 0 && evolution.acceleration >= 1,
+                     gas.key(),
+                     "give a diffusion and a lifetime of 0 or more, and an acceleration of 1 or more.");
+  }
 }
 
 /// A name is the key of a stream of random numbers, and of the columns and arrays of the output.
@@ -156,13 +173,11 @@ void check_references(const Problem& problem, Findings& findings) {
     require(is_species(collisions.species) && is_index(collisions.gas, problem.gases), collisions.key());
     findings.require(!collisions.processes.empty(), collisions.key(), "there is no process.");
     for (const Process& process : collisions.processes) {
-      require(process.product == -1 || is_species(process.product), collisions.key());
+      require(are_indices(process.created(), problem.species) && are_substances(process.feeds, problem),
+              collisions.key());
       findings.require(process.sharing.rule != EnergySharing::Rule::opal || process.sharing.opal_energy > 0,
                        collisions.key(), "Opal's rule needs an energy above 0.");
-      const Curve& curve = process.cross_section;
-      findings.require(!curve.values.empty() && curve.values.size() == curve.energies.size() &&
-                           std::ranges::is_sorted(curve.energies),
-                       collisions.key(),
+      findings.require(is_curve(process.cross_section), collisions.key(),
                        "a cross section needs one value for each energy, in rising order of energy.");
     }
   }
@@ -174,6 +189,23 @@ void check_references(const Problem& problem, Findings& findings) {
     require(is_species(impacts.species) && is_index(impacts.surface, problem.surfaces), impacts.key());
   if (problem.output.tracks)
     require(are_indices(problem.output.tracks->species, problem.species), "output.tracks");
+}
+
+void check_pairs(const Problem& problem, Findings& findings) {
+  for (const Reaction& one : problem.reactions) {
+    findings.require(are_substances(one.reactants, problem) && are_substances(one.products, problem) &&
+                         one.reactants[0].is_gas == one.reactants[1].is_gas && one.every >= 0,
+                     one.key(), "name two species or two gases of the problem, and products that it has.");
+    findings.require(is_positive(one.rate) ? one.cross_section.values.empty()
+                                           : !one.is_of_gases() && is_curve(one.cross_section),
+                     one.key(), "give either a rate coefficient, or a cross section for two species.");
+  }
+  for (const CoulombCollisions& one : problem.coulomb) {
+    findings.require(are_indices({one.species[0], one.species[1]}, problem.species) && one.every >= 1 &&
+                         one.logarithm >= 0,
+                     one.key(),
+                     "name species of the problem, an interval of 1 or more, and a logarithm of 0 or more.");
+  }
 }
 
 void check_schedules(const Output& output, Findings& findings) {
@@ -212,8 +244,12 @@ bool check_inputs(Problem& problem, Findings& findings) {
   check_names(problem.sources, findings);
   check_names(problem.emissions, findings);
   check_names(problem.collisions, findings);
+  check_names(problem.gases, findings);
+  check_names(problem.reactions, findings);
+  check_names(problem.coulomb, findings);
   check_surfaces(problem, findings);
   check_references(problem, findings);
+  check_pairs(problem, findings);
   check_schedules(problem.output, findings);
   if (findings.all().size() > known) return false;
   check_grid_limits(problem, findings);

@@ -1,6 +1,4 @@
 // Finds the places where a run would need a table beyond its ends, or on a NaN.
-#include <fmt/format.h>
-
 #include <span>
 
 #include "core/base/hash.hpp"
@@ -53,17 +51,14 @@ void check_use(const Grid& grid, std::span<Formula> formulas, const std::string&
     const int samples = samples_for(formula);
     for (int sample = 0; sample < samples; ++sample) {
       const SpacetimePoint where = sample_of(grid, domain, sample);
-      const std::string fault = table_fault(formula, where);
-      if (fault.empty() || !(domain.matters(where) > 0)) continue;
+      const std::string fault =
+          std::isnan(formula(where)) && domain.matters(where) > 0 ? table_fault(formula, where) : "";
+      if (fault.empty()) continue;
       findings.require(false, key, fault);
       formula = {};
       break;
     }
   }
-}
-
-bool uses_tables(std::span<const Formula> formulas) {
-  return std::ranges::any_of(formulas, [](const Formula& one) { return !one.tables().empty(); });
 }
 
 void check_drives(Problem& problem, Findings& findings) {
@@ -78,6 +73,10 @@ void check_drives(Problem& problem, Findings& findings) {
 }
 
 void check_source_tables(const Problem& problem, Source& source, Findings& findings) {
+  const auto is_tabulated = [](const Source::Product& one) {
+    return uses_tables(one.temperature) || uses_tables(one.drift);
+  };
+  if (source.rate.tables().empty() && std::ranges::none_of(source.products, is_tabulated)) return;
   Domain domain{.side = source.surface >= 0 ? problem.surfaces[source.surface].side : -1,
                 .end = problem.time_at(problem.steps)};
   const bool on_object = source.surface >= 0 && domain.side < 0;
@@ -116,7 +115,11 @@ void check_table_uses(Problem& problem, Findings& findings) {
     check_use(grid, species.temperature, species.key() + ".temperature", filled, findings);
     check_use(grid, species.drift, species.key() + ".drift", filled, findings);
   }
-  for (Gas& gas : problem.gases) check_use(grid, {&gas.density, 1}, gas.key() + ".density", {}, findings);
+  for (Gas& gas : problem.gases) {
+    const Domain always{.end = problem.time_at(problem.steps)};
+    check_use(grid, {&gas.temperature, 1}, gas.key() + ".temperature", always, findings);
+    check_use(grid, {&gas.density, 1}, gas.key() + ".density", always, findings);
+  }
   for (HistogramOutput& histogram : problem.output.histograms)
     check_use(grid, {&histogram.region, 1}, histogram.key() + ".region", open, findings);
   for (Source& source : problem.sources) check_source_tables(problem, source, findings);
@@ -125,45 +128,6 @@ void check_table_uses(Problem& problem, Findings& findings) {
   const Domain everywhere{.end = problem.time_at(problem.steps) + problem.time_at(subcycle - 1) / 2};
   check_use(grid, problem.fields.electric.formulas, "fields.external_E", everywhere, findings);
   check_use(grid, problem.fields.magnetic.formulas, "fields.external_B", everywhere, findings);
-}
-
-/// Compares ∇·B with the sum of the magnitudes of its terms and of the other derivatives in the plane of the
-/// grid. The ratio is about 0.5 for columns that are swapped.
-void validate_divergence(const Problem& problem, Findings& findings) {
-  const Grid& grid = problem.grid;
-  const VectorFormula& field = problem.fields.magnetic.formulas;
-  if (!uses_tables(field) || grid.dimensions == 1 || !findings.are_valid({"grid", "fields.external_B"}))
-    return;
-  const Formula open = Formula(1).masked_by(problem.object_conditions());
-  double sum = 0;
-  int count = 0;
-  find_sample(problem, [&](const SpacetimePoint& where) {
-    double divergence = grid.is_round() ? field[0](where) / where[0] : 0;
-    double scale = std::abs(divergence);
-    for (int axis = 0; axis < grid.dimensions; ++axis) {
-      const double step = 1e-5 * grid.size[axis];
-      SpacetimePoint next = where;
-      next[axis] += step;
-      for (int component = 0; component < grid.dimensions; ++component) {
-        const double here = field[component](where);
-        const double slope = (field[component](next) - here) / step;
-        divergence += component == axis ? slope : 0;
-        scale += std::abs(slope) + 0.01 * std::abs(here) / grid.size[axis];
-      }
-    }
-    if (scale > 0 && open(where) > 0) {
-      sum += std::abs(divergence) / scale;
-      ++count;
-    }
-    return false;
-  });
-  if (sum <= 0.15 * count) return;
-  findings.warn(
-      "fields.external_B",
-      fmt::format(
-          "this field is far from free of divergence: |div B| is {:.0f} % of the size of its "
-          "derivatives. Check whether columns or arguments are swapped, and check their signs and units.",
-          100 * sum / count));
 }
 
 }  // namespace tonks

@@ -30,6 +30,17 @@ void Curve::add(double energy, double value) {
   values.push_back(value);
 }
 
+std::vector<int> Process::created() const {
+  std::vector<int> species;
+  for (const int one : {product, electrons}) {
+    if (one >= 0) species.push_back(one);
+  }
+  for (const Substance& one : feeds) {
+    if (!one.is_gas) species.push_back(one.index);
+  }
+  return species;
+}
+
 bool Collisions::has(CollisionKind kind) const {
   return std::any_of(processes.begin(), processes.end(),
                      [=](const Process& one) { return one.kind == kind; });

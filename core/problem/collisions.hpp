@@ -1,4 +1,4 @@
-// Background gases and the collisions with them. Collision energies are in eV. All other values are in SI
+// Collisions with background gases. Collision energies are in eV. All other values are in SI
 // units.
 #pragma once
 
@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "core/base/enum_names.hpp"
-#include "core/base/formula.hpp"
 #include "core/physics/energy_sharing.hpp"
+#include "core/problem/gas.hpp"
 
 namespace tonks {
 
-/// The processes of electrons come first, and then the processes of ions.
+/// A superelastic collision is an excitation with a negative loss.
 enum class CollisionKind {
   elastic,
   excitation,
@@ -20,7 +20,8 @@ enum class CollisionKind {
   attachment,
   isotropic,
   backward,
-  charge_exchange
+  charge_exchange,
+  detachment
 };
 inline constexpr auto kCollisionKindNames =
     std::to_array<Named<CollisionKind>>({{CollisionKind::elastic, "elastic"},
@@ -29,9 +30,25 @@ inline constexpr auto kCollisionKindNames =
                                          {CollisionKind::attachment, "attachment"},
                                          {CollisionKind::isotropic, "isotropic"},
                                          {CollisionKind::backward, "backward"},
-                                         {CollisionKind::charge_exchange, "charge_exchange"}});
+                                         {CollisionKind::charge_exchange, "charge_exchange"},
+                                         {CollisionKind::detachment, "detachment"}});
 
+constexpr bool has_threshold(CollisionKind kind) {
+  return kind == CollisionKind::excitation || kind == CollisionKind::ionization ||
+         kind == CollisionKind::detachment;
+}
+/// Whether electrons can have this kind of process.
 constexpr bool is_of_electrons(CollisionKind kind) { return kind < CollisionKind::isotropic; }
+constexpr bool is_of_ions(CollisionKind kind) { return !is_of_electrons(kind) || has_threshold(kind); }
+/// Whether the process creates a particle of Process::electrons.
+constexpr bool frees_electron(CollisionKind kind, bool of_electrons) {
+  return !of_electrons && (kind == CollisionKind::ionization || kind == CollisionKind::detachment);
+}
+/// Whether the atom is no longer an atom of its gas after the collision.
+constexpr bool consumes_atom(CollisionKind kind) {
+  return kind != CollisionKind::elastic && kind != CollisionKind::isotropic &&
+         kind != CollisionKind::backward;
+}
 
 /// A particle with the collision frequency ν collides in one push with the probability
 ///   null_collision: P = (1 − exp(−ν_max·dt))·ν/ν_max,
@@ -58,17 +75,6 @@ struct Curve {
   void add(double energy, double value);
 };
 
-struct Gas {
-  std::string name;
-  double mass = 0;
-  double temperature = 0;
-  Formula density;
-
-  double peak_density = 0;  ///< set by `prepare`
-
-  [[nodiscard]] std::string key() const { return "gas." + name; }
-};
-
 struct Process {
   std::string label;
   CollisionKind kind = CollisionKind::elastic;
@@ -78,6 +84,22 @@ struct Process {
   EnergySharing sharing{};
   /// The deck table that names the product, if it differs from the table of the Collisions.
   std::string product_table{};
+  std::string table{};         ///< the deck table that defines or changes the process, if any
+  int electrons = -1;          ///< the species of the electron that the collision of an ion frees, or −1
+  double electron_energy = 0;  ///< of that electron
+  std::vector<Substance> feeds{};
+  double feed_fraction = 1;  ///< the fraction of the events that feed
+  /// Whether the scattering follows Collisions::anisotropy. `prepare` then converts an elastic cross section
+  /// for momentum transfer into the integral cross section.
+  bool anisotropic = false;
+  std::string name{};  ///< in the output. If it is empty, `prepare` numbers the processes of each kind
+
+  /// The species of which one event creates a particle, apart from the electron that an electron ejects.
+  [[nodiscard]] std::vector<int> created() const;
+  [[nodiscard]] bool removes_projectile() const {
+    return kind == CollisionKind::attachment || kind == CollisionKind::detachment ||
+           (kind == CollisionKind::charge_exchange && product >= 0);
+  }
 };
 
 /// The key that names the product of a kind of process, or null if the kind creates no ion.
@@ -94,19 +116,30 @@ struct Collisions {
   Frame frame = Frame::center_of_mass;  ///< for ions
   std::vector<Process> processes;
   std::vector<std::string> notes;  ///< remarks for the user on how the cross sections were read
+  /// Okhrimovskyy's ξ as a function of kImpactEnergy. If it is not given, `prepare` chooses it.
+  std::optional<Formula> anisotropy{};
 
   // Set by `prepare`.
   bool of_electrons = true;
   double energy_mass = 1;  ///< the energy of a collision is ½·energy_mass·g², with the relative speed g
   /// ν_max of all processes together, in 1/s, within their tables and at the peak density of the gas.
   double peak_frequency = 0;
+  double peak_rate = 0;  ///< the largest σ·g of all processes together, within their tables
 
   [[nodiscard]] std::string key() const { return "collisions." + name; }
+  /// The start of the names of the columns and arrays of a process.
+  [[nodiscard]] std::string stem(const Process& process) const { return name + "_" + process.name; }
   [[nodiscard]] bool has(CollisionKind kind) const;
   /// The process whose table ends at the lowest energy, among the processes whose last cross section is above
   /// 0. Null if there is no such process.
   [[nodiscard]] const Process* shortest() const;
 };
+
+/// The value of Collisions::energy_mass.
+inline double energy_mass_of(double projectile_mass, double atom_mass, const Collisions& collisions) {
+  const bool reduced = !collisions.of_electrons && collisions.frame == Frame::center_of_mass;
+  return reduced ? projectile_mass / (1 + projectile_mass / atom_mass) : projectile_mass;
+}
 
 /// Above this probability for one push, more than 5 % of the collisions are missed.
 inline constexpr double kHighCollisionProbability = 0.1;

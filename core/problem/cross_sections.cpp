@@ -65,7 +65,7 @@ Curve tabulate(const std::function<double(double)>& cross_section, double thresh
 }
 
 Curve completed(const Curve& curve, CollisionKind kind, double threshold) {
-  const bool inelastic = is_of_electrons(kind) && kind != CollisionKind::elastic;
+  const bool inelastic = has_threshold(kind) || kind == CollisionKind::attachment;
   Curve whole;
   if (!inelastic && curve.energies.front() > 0) whole.add(0, curve.values.front());
   if (threshold > curve.energies.front()) whole.add(threshold, curve.at(threshold));

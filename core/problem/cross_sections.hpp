@@ -86,7 +86,7 @@ struct CrossSectionTable {
 /// ends.
 Curve tabulate(const std::function<double(double)>& cross_section, double threshold, double highest);
 
-/// Defines a curve at low energies. An inelastic process of electrons has σ = 0 below its threshold and below
+/// Defines a curve at low energies. An inelastic process has σ = 0 below its threshold and below
 /// its first row. For any other process, the first value extends down to E = 0.
 Curve completed(const Curve& curve, CollisionKind kind, double threshold);
 

@@ -12,6 +12,7 @@
 #include "core/base/vec.hpp"
 #include "core/grid/lattice.hpp"
 #include "core/grid/metric.hpp"
+#include "core/physics/coulomb.hpp"
 
 namespace tonks {
 namespace {
@@ -246,6 +247,29 @@ double gyration_per_push(const Problem& problem, const Species& species) {
       std::pow(std::hypot(drift[0], drift[1], drift[2]), 2) * problem.numerics.inverse_c_squared();
   return std::abs(species.charge) / species.mass * problem.fields.magnetic.estimate.peak *
          problem.push_interval(species) * (square < 1 ? std::sqrt(1 - square) : 1);
+}
+
+double coulomb_deflection(const Problem& problem, const CoulombCollisions& collisions) {
+  const Species& first = problem.species[collisions.species[0]];
+  const Species& second = problem.species[collisions.species[1]];
+  double square = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    square += std::pow(first.estimates.thermal_speed[axis], 2) +
+              std::pow(second.estimates.thermal_speed[axis], 2) +
+              std::pow(first.estimates.drift[axis] - second.estimates.drift[axis], 2);
+  }
+  if (square == 0 || first.count == 0 || second.count == 0) return 0;
+  const auto screening = [](const Species& one) {
+    return one.mobile ? std::pow(plasma_frequency(one, one.estimates.peak_density), 2) : 0;
+  };
+  const double coupling = coulomb_coupling(first.charge, second.charge);
+  const double mass = problem.reduced_mass(collisions.species[0], collisions.species[1]);
+  const double logarithm = collisions.logarithm > 0 ? collisions.logarithm
+                                                    : coulomb_logarithm(coupling, mass, square,
+                                                                        screening(first) + screening(second));
+  return 4 * kPi * std::pow(coupling / mass, 2) * logarithm *
+         std::max(first.estimates.peak_density, second.estimates.peak_density) *
+         problem.time_at(collisions.every) / std::pow(square, 1.5);
 }
 
 bool has_electron_mass(const Species& species) {

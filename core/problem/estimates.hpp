@@ -45,6 +45,10 @@ double cells_per_push(const Problem& problem, const Species& species);
 /// The gyration angle in one push, ωc·dt·subcycle/γ in radians, where the magnetic field is strongest.
 double gyration_per_push(const Problem& problem, const Species& species);
 
+/// The parameter s of core/physics/coulomb.hpp for one pass, at the peak densities and the mean square of the
+/// relative speed. It is 0 if a species starts empty, or if both are at rest.
+double coulomb_deflection(const Problem& problem, const CoulombCollisions& collisions);
+
 /// Whether a species is charged, and has less than twice the mass of an electron.
 bool has_electron_mass(const Species& species);
 

@@ -11,11 +11,15 @@ std::vector<FieldEntry> field_entries(const Problem& problem, const FieldOutput&
     entries.push_back({species.name + "_density", species.key(), FieldQuantity::density, 1, i});
   }
   if (problem.embedded_boundary) entries.push_back({"object", "", FieldQuantity::object});
-  for (int i = 0; output.has(Moment::ionization_rate) && i < std::ssize(problem.collisions); ++i) {
-    const Collisions& collisions = problem.collisions[i];
-    if (collisions.has(CollisionKind::ionization))
-      entries.push_back(
-          {collisions.name + "_ionization_rate", collisions.key(), FieldQuantity::ionization_rate, 1, i});
+  for (int i = 0; i < std::ssize(problem.gases); ++i) {
+    const Gas& gas = problem.gases[i];
+    if (gas.evolution)
+      entries.push_back({gas.name + "_density", gas.key(), FieldQuantity::gas_density, 1, i});
+  }
+  for (int i = 0; i < std::ssize(problem.output.rate_channels); ++i) {
+    const RateChannel& channel = problem.output.rate_channels[i];
+    if (channel.is_in(output))
+      entries.push_back({channel.name + "_rate", channel.owner, FieldQuantity::rate, 1, i});
   }
   for (const Moment moment : output.moments) {
     if (moment == Moment::ionization_rate) continue;

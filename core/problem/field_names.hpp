@@ -15,7 +15,8 @@ enum class FieldQuantity {
   density,
   moment,
   object,
-  ionization_rate
+  rate,
+  gas_density
 };
 
 struct FieldEntry {
@@ -23,7 +24,7 @@ struct FieldEntry {
   std::string owner;  ///< the deck key that the array is named after, if any
   FieldQuantity quantity;
   int components = 1;
-  int index = -1;  ///< the index of its species or its Collisions; −1 if the array belongs to none or to all
+  int index = -1;  ///< of its species, gas or RateChannel; −1 if the array belongs to none or to all
   Moment moment{};
 };
 

@@ -82,10 +82,36 @@ void add_collision_columns(const Problem& problem, Columns& columns) {
   for (int i = 0; i < std::ssize(problem.collisions); ++i) {
     const Collisions& collisions = problem.collisions[i];
     for (const Named<CollisionKind>& kind : kCollisionKindNames) {
-      if (is_of_electrons(kind.value) != collisions.of_electrons) continue;
+      const bool is_usual =
+          is_of_electrons(kind.value) == collisions.of_electrons && kind.value != CollisionKind::detachment;
+      if (!is_usual && !collisions.has(kind.value)) continue;
       columns.push_back({collisions.name + "_" + kind.name, collisions.key(),
                          [=](Row row) { return row.events[i][static_cast<int>(kind.value)]; }});
     }
+  }
+}
+
+void add_chemistry_columns(const Problem& problem, Columns& columns) {
+  const bool details = problem.output.history.processes;
+  const auto add = [&](const std::string& stem, const std::string& owner, auto list, int i, bool has_energy) {
+    columns.push_back({stem + "_events", owner, [=](Row row) { return (row.*list)[i].events; }});
+    if (has_energy)
+      columns.push_back({stem + "_energy_loss", owner, [=](Row row) { return (row.*list)[i].energy_loss; }});
+  };
+  for (int i = 0; i < std::ssize(problem.gases); ++i) {
+    const Gas& gas = problem.gases[i];
+    if (gas.evolution)
+      columns.push_back({gas.name + "_number", gas.key(), [=](Row row) { return row.gas_numbers[i]; }});
+  }
+  for (int i = 0; i < std::ssize(problem.reactions); ++i) {
+    const Reaction& reaction = problem.reactions[i];
+    add(reaction.name, reaction.key(), &HistoryRow::reactions, i, details && !reaction.is_of_gases());
+  }
+  if (!details) return;
+  int next = 0;
+  for (const Collisions& collisions : problem.collisions) {
+    for (const Process& process : collisions.processes)
+      add(collisions.stem(process), collisions.key(), &HistoryRow::processes, next++, true);
   }
 }
 
@@ -118,6 +144,7 @@ std::vector<HistoryColumn> history_columns(const Problem& problem) {
     columns.push_back({species.name + "_split", species.key(),
                        [=](Row row) { return static_cast<double>(row.species[i].split); }});
   }
+  add_chemistry_columns(problem, columns);
   for (std::size_t k = 2; k < columns.size(); ++k)
     columns[k].value = [value = columns[k].value](Row row) {
       return row.measured ? value(row) : std::nan("");

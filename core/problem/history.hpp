@@ -36,6 +36,11 @@ struct HistoryRow {
     bool runaway = false;  ///< a speed was out of range or NaN, so the sums have no meaning
     std::vector<AtSurface> at_surfaces{};
   };
+  /// The totals of a process or a reaction since t = 0.
+  struct OfProcess {
+    double events = 0;
+    double energy_loss = 0;
+  };
   struct AtProbe {
     double potential = 0;
     std::array<double, 3> field{};
@@ -52,6 +57,10 @@ struct HistoryRow {
   std::vector<CollisionCounts> collisions;
   /// For each Collisions, the real events of each kind since t = 0.
   std::vector<std::array<double, kCollisionKindNames.size()>> events{};
+  /// With HistoryOutput::processes, the processes of all Collisions, one after another.
+  std::vector<OfProcess> processes{};
+  std::vector<OfProcess> reactions{};
+  std::vector<double> gas_numbers{};  ///< the atoms of each gas that evolves, and 0 for each other gas
 
   [[nodiscard]] double kinetic_energy() const;
 };

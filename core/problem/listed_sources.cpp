@@ -40,14 +40,7 @@ void check_birthplaces(const Problem& problem, const Source& source, Findings& f
   const std::string key = source.rate_key();
   const Formula open = Formula(1).masked_by(problem.object_conditions());
   for (const TimedParticle& particle : source.listed) {
-    const SpacetimePoint where{particle.phase[0], particle.phase[1], particle.phase[2], 0};
-    for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
-      if (!problem.grid.holds(axis, where[axis]))
-        return findings.error(key, outside_text(problem.grid, axis, where[axis]));
-    }
-    if (open(where) == 0)
-      return findings.error(key, fmt::format("the particle at {} is inside an object. Remove it.",
-                                             place_text(problem.grid, where)));
+    if (!require_open_place(problem.grid, open, particle.phase, key, findings)) return;
   }
 }
 
@@ -93,6 +86,20 @@ void estimate_timed(Source& source, Species& species, Findings& findings) {
 }
 
 }  // namespace
+
+bool require_open_place(const Grid& grid, const Formula& open, const PhasePoint& particle,
+                        const std::string& key, Findings& findings) {
+  const SpacetimePoint where{particle[0], particle[1], particle[2], 0};
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    if (grid.holds(axis, where[axis])) continue;
+    findings.error(key, outside_text(grid, axis, where[axis]));
+    return false;
+  }
+  if (open(where) != 0) return true;
+  findings.error(key,
+                 fmt::format("the particle at {} is inside an object. Remove it.", place_text(grid, where)));
+  return false;
+}
 
 void prepare_listed_source(Problem& problem, Source& source, Findings& findings) {
   if (source.products.size() > 1)

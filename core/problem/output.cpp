@@ -14,13 +14,9 @@ bool Output::counts(i64 step) const {
          std::any_of(histograms.begin(), histograms.end(), counted);
 }
 
-bool Output::counts_ionizations(i64 first, i64 end) const {
+bool Output::counts_events(i64 first, i64 end) const {
   return std::any_of(fields.begin(), fields.end(),
-                     [=](const FieldOutput& one) { return one.counts_ionizations(first, end); });
-}
-
-bool Output::has(Moment moment) const {
-  return std::any_of(fields.begin(), fields.end(), [=](const FieldOutput& one) { return one.has(moment); });
+                     [=](const FieldOutput& one) { return one.counts_events(first, end); });
 }
 
 }  // namespace tonks

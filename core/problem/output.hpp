@@ -55,6 +55,7 @@ struct HistoryOutput {
   Schedule schedule;
   std::vector<Index3> modes;
   std::vector<Probe> probes;
+  bool processes = false;  ///< whether each process has columns for its events and its loss of energy
 };
 
 enum class Moment {
@@ -86,15 +87,32 @@ struct FieldOutput : TimeAverage {
   std::string name = "fields";
   std::vector<Moment> moments{};
   std::optional<PhaseMap> map{};
+  std::vector<std::string>
+      rates{};  ///< the processes and reactions whose rates are written; see RateChannel::name
 
   [[nodiscard]] std::string key() const { return (map ? "output.maps." : "output.") + name; }
   [[nodiscard]] bool has(Moment moment) const {
     return std::find(moments.begin(), moments.end(), moment) != moments.end();
   }
-  /// Whether a file needs the ionisations of a step from `first` to `end` − 1. Ionisations are counted in
-  /// every step of an averaging window, whatever the stride.
-  [[nodiscard]] bool counts_ionizations(i64 first, i64 end) const {
-    return has(Moment::ionization_rate) && schedule.next(first) - average + 1 < end;
+  [[nodiscard]] bool has_rates() const { return has(Moment::ionization_rate) || !rates.empty(); }
+  /// Whether a file needs the events of a step from `first` to `end` − 1. Events are counted in every step of
+  /// an averaging window, whatever the stride.
+  [[nodiscard]] bool counts_events(i64 first, i64 end) const {
+    return has_rates() && schedule.next(first) - average + 1 < end;
+  }
+};
+
+/// Events that are counted on the grid: all ionisations of a Collisions, one process, or one reaction.
+struct RateChannel {
+  std::string name;       ///< the array is called NAME_rate
+  std::string owner;      ///< the key of the Collisions or of the Reaction
+  int species = 0;        ///< the events are counted in the weights of this species
+  i64 interval = 1;       ///< the steps between two passes that count
+  int process = -1;       ///< an index into Collisions::processes, or −1
+  bool is_total = false;  ///< whether it counts all ionisations, for Moment::ionization_rate
+
+  [[nodiscard]] bool is_in(const FieldOutput& output) const {
+    return is_total ? output.has(Moment::ionization_rate) : std::ranges::count(output.rates, name) > 0;
   }
 };
 
@@ -169,14 +187,14 @@ struct Output {
   std::vector<HistogramOutput> histograms;
   std::optional<TrackOutput> tracks;
   std::vector<ImpactOutput> impacts;
+  std::vector<RateChannel> rate_channels;  ///< set by `prepare`
 
   /// Whether a field file, a map, a particle file or a histogram is written at this step.
   [[nodiscard]] bool files_due(i64 step) const;
   /// Whether `files_due` is true at this step, or the step enters a time average.
   [[nodiscard]] bool counts(i64 step) const;
-  /// See FieldOutput::counts_ionizations.
-  [[nodiscard]] bool counts_ionizations(i64 first, i64 end) const;
-  [[nodiscard]] bool has(Moment moment) const;
+  /// See FieldOutput::counts_events.
+  [[nodiscard]] bool counts_events(i64 first, i64 end) const;
 };
 
 }  // namespace tonks

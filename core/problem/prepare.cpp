@@ -4,9 +4,7 @@
 
 #include "core/grid/embedded_boundary.hpp"
 #include "core/grid/lattice.hpp"
-#include "core/problem/cross_sections.hpp"
 #include "core/problem/estimates.hpp"
-#include "core/problem/place_text.hpp"
 #include "core/problem/steps.hpp"
 
 namespace tonks {
@@ -52,39 +50,6 @@ void prepare_particle_boundaries(Problem& problem, Findings& findings) {
   }
 }
 
-void prepare_gas(const Problem& problem, Gas& gas, Findings& findings) {
-  if (!findings.are_valid({gas.key(), "grid"})) return;
-  const SpeciesEstimate estimate = estimate_species(problem.grid, {.mass = 1, .density = gas.density});
-  for (const BadValue& fault : estimate.faults)
-    findings.error(gas.key() + ".density", fault_text(problem.grid, fault));
-  gas.peak_density = std::max(estimate.estimates.peak_density, estimate_field(problem, {{gas.density}}).peak);
-}
-
-void prepare_collisions(Problem& problem, Collisions& collisions) {
-  Species& species = problem.species[collisions.species];
-  const Gas& gas = problem.gases[collisions.gas];
-  species.has_ids = true;
-  collisions.of_electrons = is_of_electrons(collisions.processes.front().kind);
-  const bool reduced = !collisions.of_electrons && collisions.frame == Frame::center_of_mass;
-  collisions.energy_mass = reduced ? species.mass / (1 + species.mass / gas.mass) : species.mass;
-  // ν_max = n·max(σ·g), with g = √(2E/m).
-  collisions.peak_frequency = gas.peak_density * CrossSectionTable(collisions.processes).peak() *
-                              std::sqrt(2 * kElementaryCharge / collisions.energy_mass);
-  for (Process& process : collisions.processes) {
-    const bool exchange = process.kind == CollisionKind::charge_exchange;
-    // Resonant charge exchange: the ion stays in its species.
-    if (exchange && process.product == collisions.species) process.product = -1;
-    species.gains = species.gains || process.kind == CollisionKind::ionization;
-    species.loses =
-        species.loses || process.kind == CollisionKind::attachment || (exchange && process.product >= 0);
-    if (process.product < 0) continue;
-    Species& product = problem.species[process.product];
-    product.gains = true;
-    for (double& speed : product.estimates.thermal_speed)
-      speed = std::max(speed, std::sqrt(gas.temperature / gas.mass));
-  }
-}
-
 void prepare_fields(Problem& problem, const Findings& findings) {
   Fields& fields = problem.fields;
   if (fields.neutralizing_background) {
@@ -126,8 +91,8 @@ void prepare(Problem& problem, Findings& findings, const SizeCheck& check_size) 
   prepare_species(problem, findings);
   prepare_sources(problem, findings);
   prepare_particle_boundaries(problem, findings);
-  for (Gas& gas : problem.gases) prepare_gas(problem, gas, findings);
-  for (Collisions& collisions : problem.collisions) prepare_collisions(problem, collisions);
+  prepare_collisions(problem, findings);
+  prepare_reactions(problem);
   prepare_weights(problem, findings);
   prepare_fields(problem, findings);
   prepare_output(problem, findings);

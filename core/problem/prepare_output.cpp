@@ -1,4 +1,5 @@
-// Sets the last step of the schedules, the tracked particles, and the default ranges of histograms.
+// Sets the last step of the schedules, the tracked particles, the default ranges of histograms, and the
+// events that are counted on the grid.
 #include <fmt/format.h>
 
 #include <set>
@@ -140,6 +141,42 @@ void choose_ranges(const Problem& problem, HistogramOutput& histogram, Findings&
   }
 }
 
+std::vector<RateChannel> rate_channels_of(const Problem& problem) {
+  std::vector<RateChannel> channels;
+  for (const Collisions& one : problem.collisions) {
+    const int interval = problem.species[one.species].subcycle;
+    if (one.has(CollisionKind::ionization))
+      channels.push_back({one.name + "_ionization", one.key(), one.species, interval, -1, true});
+    for (int k = 0; k < std::ssize(one.processes); ++k)
+      channels.push_back({one.stem(one.processes[k]), one.key(), one.species, interval, k});
+  }
+  for (const Reaction& one : problem.reactions) {
+    if (!one.is_of_gases()) channels.push_back({one.name, one.key(), one.reactants[0].index, one.every});
+  }
+  return channels;
+}
+
+void choose_rate_channels(Problem& problem, Findings& findings) {
+  Output& output = problem.output;
+  output.rate_channels = rate_channels_of(problem);
+  for (const FieldOutput& fields : output.fields) {
+    for (const std::string& name : fields.rates) {
+      const auto fits = [&](const RateChannel& one) { return !one.is_total && one.name == name; };
+      findings.require(
+          std::ranges::any_of(output.rate_channels, fits) ||
+              !findings.are_valid({"collisions", "reaction", "gas", "species", "grid"}),
+          fields.key() + ".rates",
+          fmt::format(
+              "there is no process, and no reaction between two species, with the name '{}'. Without this "
+              "key, `tonks check` lists the names.",
+              name));
+    }
+  }
+  std::erase_if(output.rate_channels, [&](const RateChannel& channel) {
+    return std::ranges::none_of(output.fields, [&](const FieldOutput& one) { return channel.is_in(one); });
+  });
+}
+
 }  // namespace
 
 void prepare_output(Problem& problem, Findings& findings) {
@@ -148,6 +185,7 @@ void prepare_output(Problem& problem, Findings& findings) {
   if (output.checkpoint.schedule) output.checkpoint.schedule->last = problem.steps;
   if (output.particles) output.particles->schedule.last = problem.steps;
   for (FieldOutput& fields : output.fields) fields.schedule.last = problem.steps;
+  choose_rate_channels(problem, findings);
   for (HistogramOutput& histogram : output.histograms) {
     histogram.schedule.last = problem.steps;
     choose_ranges(problem, histogram, findings);

@@ -10,6 +10,11 @@ bool ExternalField::uses(int variable) const {
 
 bool ExternalField::is_zero() const { return std::ranges::all_of(formulas, &Formula::is_zero); }
 
+double Problem::reduced_mass(int first, int second) const {
+  const auto inverse = [&](int index) { return species[index].mobile ? 1 / species[index].mass : 0; };
+  return 1 / (inverse(first) + inverse(second));
+}
+
 bool Problem::has(Material material) const {
   return std::ranges::any_of(surfaces, [=](const Surface& one) { return one.material == material; });
 }
@@ -47,8 +52,9 @@ std::vector<int> Problem::products_of(int which) const {
   std::vector<int> products{which};
   for (const Collisions& one : collisions) {
     for (const Process& process : one.processes) {
-      if (one.species == which && process.product >= 0 && std::ranges::count(products, process.product) == 0)
-        products.push_back(process.product);
+      for (const int created : process.created()) {
+        if (one.species == which && std::ranges::count(products, created) == 0) products.push_back(created);
+      }
     }
   }
   return products;

@@ -12,8 +12,8 @@
 #include "core/base/constants.hpp"
 #include "core/base/precision.hpp"
 #include "core/grid/grid.hpp"
-#include "core/problem/collisions.hpp"
 #include "core/problem/output.hpp"
+#include "core/problem/reactions.hpp"
 #include "core/problem/species.hpp"
 #include "core/problem/surfaces.hpp"
 
@@ -88,17 +88,27 @@ struct Problem {
   std::vector<Source> sources;
   std::vector<Gas> gases;
   std::vector<Collisions> collisions;
+  std::vector<Reaction> reactions;
+  std::vector<CoulombCollisions> coulomb;
   Output output;
   std::vector<TableSummary> tables;
 
   // Set by `prepare`.
   std::shared_ptr<const EmbeddedBoundary> embedded_boundary;  ///< null without objects
+  i64 gas_interval = kLongestGasInterval;  ///< the steps between two updates of the gases that change
   bool prepared = false;
 
   [[nodiscard]] Extent mesh() const { return grid.mesh(numerics.shape); }
   [[nodiscard]] double time_at(i64 step) const { return static_cast<double>(step) * time_step; }
   /// The time between two pushes of a species.
   [[nodiscard]] double push_interval(const Species& one) const { return time_at(one.subcycle); }
+
+  [[nodiscard]] const std::string& name_of(const Substance& one) const {
+    return one.is_gas ? gases[one.index].name : species[one.index].name;
+  }
+  [[nodiscard]] bool evolves(const Substance& one) const { return one.is_gas && gases[one.index].evolution; }
+  /// m₁·m₂/(m₁ + m₂). An immobile species has an infinite mass.
+  [[nodiscard]] double reduced_mass(int first, int second) const;
 
   [[nodiscard]] bool has(Material material) const;
   [[nodiscard]] bool has(CollisionKind kind) const;

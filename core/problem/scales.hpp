@@ -5,6 +5,7 @@
 
 #include "core/base/constants.hpp"
 #include "core/grid/metric.hpp"
+#include "core/physics/relativity.hpp"
 #include "core/problem/problem.hpp"
 
 namespace tonks {
@@ -28,6 +29,13 @@ inline Scales scales_of(const Problem& problem) {
   const double charge_density = charge > 0 ? charge / Metric(problem.grid).cell_volume() : kEpsilon0;
   const double field = charge_density * length / kEpsilon0;
   return {length, length / problem.time_step, charge_density, field, field * length};
+}
+
+/// γv of an electron with a kinetic energy in eV, in the units of Scales.
+inline double electron_speed_of(const Problem& problem, double electronvolts) {
+  return momentum_of(2 * kElementaryCharge * electronvolts / kElectronMass,
+                     problem.numerics.inverse_c_squared()) /
+         scales_of(problem).velocity;
 }
 
 }  // namespace tonks

@@ -51,6 +51,10 @@ struct InitialEstimates {
   [[nodiscard]] double speed(int axis, double sigmas) const {
     return drift[axis] + sigmas * thermal_speed[axis];
   }
+  /// Allows for new particles with this typical speed.
+  void include_speed(double speed) {
+    for (double& own : thermal_speed) own = std::max(own, speed);
+  }
   [[nodiscard]] double top_speed(double sigmas) const {
     return std::max({speed(0, sigmas), speed(1, sigmas), speed(2, sigmas)});
   }
@@ -78,8 +82,9 @@ struct Species {
 
   // Set by `prepare`.
   i64 count = 0;             ///< macro-particles at t = 0
-  bool gains = false;        ///< whether sources, emission or collisions create particles of this species
-  bool loses = false;        ///< whether collisions remove particles of this species
+  bool gains = false;        ///< whether sources, emission, collisions or reactions create particles
+  bool loses = false;        ///< whether collisions or reactions remove particles
+  bool reacts = false;       ///< whether a reaction may change the particles in a step without a push
   bool has_ids = false;      ///< whether each particle needs an id, as the key of its random numbers
   std::vector<i64> tracked;  ///< the numbers of the tracked particles, in the order of loading
   InitialEstimates estimates;

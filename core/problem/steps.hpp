@@ -17,6 +17,10 @@ void prepare_objects(Problem& problem, Findings& findings);
 void prepare_species(Problem& problem, Findings& findings);
 void prepare_sources(Problem& problem, Findings& findings);
 void prepare_listed_source(Problem& problem, Source& source, Findings& findings);
+/// Prepares the gases too.
+void prepare_collisions(Problem& problem, Findings& findings);
+/// Prepares the Coulomb collisions too, and chooses Problem::gas_interval.
+void prepare_reactions(Problem& problem);
 void prepare_weights(Problem& problem, const Findings& findings);
 void prepare_output(Problem& problem, Findings& findings);
 
@@ -26,9 +30,19 @@ void validate_surfaces(const Problem& problem, Findings& findings);
 void validate_sources(const Problem& problem, Findings& findings);
 void validate_emissions(const Problem& problem, Findings& findings);
 void validate_collisions(const Problem& problem, Findings& findings);
+void validate_gases(const Problem& problem, Findings& findings);
+void validate_reactions(const Problem& problem, Findings& findings);
 void validate_divergence(const Problem& problem, Findings& findings);
 void validate_output(const Problem& problem, Findings& findings);
 void validate_resolution(const Problem& problem, Findings& findings);
+
+/// Notes that events feed or consume a substance, and are counted in the weights of `species`. It has no
+/// effect unless the substance is a gas that evolves.
+void count_by(Problem& problem, const Substance& substance, int species);
+
+/// Reports an error if a point is outside the box or inside an object. `open` is 0 in the objects.
+bool require_open_place(const Grid& grid, const Formula& open, const PhasePoint& particle,
+                        const std::string& key, Findings& findings);
 
 /// Reports an error if a formula is not finite somewhere in the run, and a warning if it is poorly resolved.
 void validate_formula(const Problem& problem, const ExternalField& field, const std::string& key,

@@ -86,17 +86,25 @@ struct Surface {
   }
 };
 
-/// Secondary emission and elastic reflection, for one species at surfaces that absorb it.
+/// Secondary emission and reflection, for one species at surfaces that absorb it.
 struct Emission {
   std::string name;
   std::vector<int> surfaces;
   int species = 0;
   int emits = -1;  ///< the species of the secondaries; −1 if there is only reflection
-  Formula yield;   ///< a function of kImpactEnergy
+  Formula yield;   ///< a function of kImpactEnergy and kImpactAngle, like `elastic` and `inelastic`
   std::optional<Vaughan> vaughan;
-  double elastic = 0;  ///< the probability of elastic reflection
+  Formula elastic;    ///< the probability of elastic reflection
+  Formula inelastic;  ///< the probability of diffuse reflection with a loss of energy
+  /// The fraction of its energy that an inelastically reflected particle keeps. By default it is random.
+  std::optional<double> retained_energy{};
   double temperature = 0;
+  double binding_energy = 0;  ///< if it is above 0, the secondaries have Thompson's spectrum
 
+  [[nodiscard]] bool reflects() const { return !elastic.is_zero() || !inelastic.is_zero(); }
+  [[nodiscard]] bool acts_on(int which, int surface) const {
+    return species == which && std::ranges::count(surfaces, surface) > 0;
+  }
   [[nodiscard]] std::string key() const { return "emission." + name; }
 };
 

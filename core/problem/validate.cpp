@@ -14,12 +14,9 @@ namespace {
 void validate_listed(const Problem& problem, const Species& species, Findings& findings) {
   const std::string key = species.key() + ".file";
   const Formula outside = Formula(1).masked_by(problem.object_conditions());
+  if (!findings.are_valid({key, "grid"})) return;
   for (const PhasePoint& particle : species.listed) {
-    const SpacetimePoint where{particle[0], particle[1], particle[2], 0};
-    if (outside(where) != 0) continue;
-    findings.error(key, fmt::format("the particle at {} is inside an object. Remove it.",
-                                    place_text(problem.grid, where)));
-    break;
+    if (!require_open_place(problem.grid, outside, particle, key, findings)) break;
   }
   if (!species.mobile && species.estimates.fastest_drift > 0)
     findings.error(key, "its velocities have no effect, because 'mobile' is false. Remove their columns.");
@@ -109,6 +106,8 @@ void validate(const Problem& problem, Findings& findings) {
   validate_sources(problem, findings);
   validate_emissions(problem, findings);
   validate_collisions(problem, findings);
+  validate_reactions(problem, findings);
+  validate_gases(problem, findings);
   validate_neutrality(problem, findings);
   validate_external(problem, problem.fields.electric, "fields.external_E", findings);
   validate_external(problem, problem.fields.magnetic, "fields.external_B", findings);

@@ -6,41 +6,94 @@
 namespace tonks {
 namespace {
 
+/// Checks what all particles that a process creates must fulfil.
+void validate_created(const Species& projectile, const Species& product, const std::string& key,
+                      Findings& findings) {
+  findings.require(
+      product.mobile, key,
+      fmt::format("'{}' is not mobile. Name another species, or give it a long 'subcycle'.", product.name));
+  findings.require(
+      projectile.weight <= 1000 * product.weight, key,
+      fmt::format(
+          "each event would make {:.3g} macro-particles of '{}', and 1000 is the most. Raise its weight.",
+          projectile.weight / product.weight, product.name));
+}
+
+void validate_feeds(const Problem& problem, const Collisions& collisions, const Process& process,
+                    Findings& findings) {
+  const std::string key = (process.table.empty() ? collisions.key() : process.table) + ".feeds";
+  double charge = 0;
+  for (const Substance& fed : process.feeds) {
+    findings.require(
+        !fed.is_gas || problem.evolves(fed), key,
+        fmt::format("this has no effect, because '{}' does not evolve. Give that gas a 'diffusion'.",
+                    problem.name_of(fed)));
+    if (fed.is_gas) continue;
+    charge += problem.species[fed.index].charge;
+    validate_created(problem.species[collisions.species], problem.species[fed.index], key, findings);
+  }
+  findings.require(
+      std::abs(charge) < 1e-3 * kElementaryCharge, key,
+      fmt::format("these products have the charge {:.3g} q_e, so the process would not keep the charge. Name "
+                  "its ions and electrons with 'ions', 'negative_ions' or 'electrons'.",
+                  charge / kElementaryCharge));
+  findings.require(std::ssize(process.feeds) <= kMaxReactionProducts, key,
+                   fmt::format("name {} products at most.", kMaxReactionProducts));
+}
+
+/// For the detachment, and for the ionization by an ion.
+void validate_freed_electron(const Problem& problem, const Collisions& collisions, const Process& process,
+                             Findings& findings) {
+  const Species& species = problem.species[collisions.species];
+  const std::string key = collisions.key() + ".electrons";
+  findings.require(
+      process.kind != CollisionKind::detachment || std::abs(species.charge / kElementaryCharge + 1) < 1e-3,
+      collisions.key(), fmt::format("the detachment '{}' needs ions with the charge -q_e.", process.label));
+  if (process.electrons < 0)
+    return findings.require(
+        !problem.fields.self_consistent, key,
+        fmt::format(
+            "missing key. Without it the {} '{}' would lose charge. Name the species of the electrons.",
+            name_in(kCollisionKindNames, process.kind), process.label));
+  const Species& electrons = problem.species[process.electrons];
+  findings.require(has_electron_mass(electrons) && electrons.charge < 0, key,
+                   fmt::format("'{}' is not a species of electrons. Name another.", electrons.name));
+  validate_created(species, electrons, key, findings);
+}
+
 void validate_product(const Problem& problem, const Collisions& collisions, const Process& process,
                       const std::string& key, Findings& findings) {
   const Species& species = problem.species[collisions.species];
   const Species& product = problem.species[process.product];
   const Gas& gas = problem.gases[collisions.gas];
-  const double charge = (process.kind == CollisionKind::ionization ? -1 : 1) * species.charge;
-  if (std::abs(product.charge - charge) > 1e-3 * std::abs(charge) || process.product == collisions.species) {
+  const double charge = process.kind != CollisionKind::ionization ? species.charge
+                        : collisions.of_electrons                 ? -species.charge
+                                                                  : kElementaryCharge;
+  if (std::abs(product.charge - charge) > 1e-3 * std::abs(charge) ||
+      (collisions.of_electrons && process.product == collisions.species)) {
     findings.error(
         key, fmt::format("'{}' must be another species, with the charge {:.3g} q_e, for charge to be kept.",
                          product.name, charge / kElementaryCharge));
-  } else if (!product.mobile) {
-    findings.error(key, fmt::format("'{}' is not mobile. Name another species, or give it a long 'subcycle'.",
-                                    product.name));
   } else if (product.mass > 1.1 * gas.mass) {
     findings.warn(key,
                   fmt::format("'{}' is heavier than '{}', from which '{}' makes it. Check the two masses.",
                               product.name, gas.name, process.label));
   }
-  if (species.weight > 1000 * product.weight) {
-    findings.error(
-        key,
-        fmt::format(
-            "each event would make {:.3g} macro-particles of '{}', and 1000 is the most. Raise its weight.",
-            species.weight / product.weight, product.name));
-  }
+  validate_created(species, product, key, findings);
 }
 
 void validate_process(const Problem& problem, const Collisions& collisions, const Process& process,
                       Findings& findings) {
   const Species& species = problem.species[collisions.species];
   const Gas& gas = problem.gases[collisions.gas];
-  findings.require(is_of_electrons(process.kind) == has_electron_mass(species), collisions.key(),
+  findings.require(collisions.of_electrons ? is_of_electrons(process.kind) : is_of_ions(process.kind),
+                   collisions.key(),
                    fmt::format("'{}' is not a process for '{}'.", process.label, species.name));
+  if (findings.is_valid("species")) validate_feeds(problem, collisions, process, findings);
+  if (frees_electron(process.kind, collisions.of_electrons) && findings.is_valid("species"))
+    validate_freed_electron(problem, collisions, process, findings);
   const char* product_key = product_key_of(process.kind);
-  if (is_of_electrons(process.kind) && product_key != nullptr && species.charge > 0) {
+  if (collisions.of_electrons && product_key != nullptr && species.charge > 0) {
     return findings.require(
         false, collisions.key(),
         fmt::format("'{}' are positive, and the {} '{}' is a process of electrons. Positrons can have only "
@@ -107,35 +160,11 @@ void validate_probability(const Problem& problem, int index, Findings& findings)
                   species.subcycle > 1 ? ", a smaller 'subcycle'" : ""));
 }
 
-/// The potential of a plasma is above that of its walls, so it traps cold negative ions.
-void validate_sink(const Problem& problem, const Collisions& collisions, Findings& findings) {
-  const auto is_positive = [](const Species& one) { return one.charge > 0; };
-  if (!problem.fields.self_consistent || std::ranges::none_of(problem.species, is_positive)) return;
-  for (const Process& process : collisions.processes) {
-    if (process.kind != CollisionKind::attachment || process.product < 0) continue;
-    const Species& ions = problem.species[process.product];
-    if (ions.loses) continue;
-    return findings.warn(
-        collisions.key(),
-        fmt::format(
-            "attachment creates '{}', and no process removes them. A plasma traps negative ions, so their "
-            "number keeps rising, and a discharge does not settle. Tonks has no detachment and no mutual "
-            "neutralization.",
-            ions.name));
-  }
-}
-
 }  // namespace
 
 void validate_collisions(const Problem& problem, Findings& findings) {
   for (const Collisions& collisions : problem.collisions) validate_set(problem, collisions, findings);
   if (!findings.are_valid({"collisions", "species", "gas", "grid"})) return;
-  for (const Collisions& collisions : problem.collisions) validate_sink(problem, collisions, findings);
-  for (int gas = 0; gas < std::ssize(problem.gases); ++gas) {
-    findings.require(
-        std::ranges::count(problem.collisions, gas, &Collisions::gas) > 0, problem.gases[gas].key(),
-        "this has no effect, because nothing collides with it. Add a [collisions.NAME], or remove it.");
-  }
   for (int index = 0; findings.is_valid("time") && index < std::ssize(problem.species); ++index)
     validate_probability(problem, index, findings);
 }

@@ -75,6 +75,16 @@ void validate_moments(const Problem& problem, const FieldOutput& output, Finding
   }
 }
 
+void validate_rates(const Problem& problem, const FieldOutput& output, Findings& findings) {
+  for (const Reaction& reaction : problem.reactions) {
+    if (!output.map || std::ranges::count(output.rates, reaction.name) == 0) continue;
+    if (const i64 steps = output.map->period / output.map->phases; reaction.every > steps)
+      findings.warn(output.key() + ".rates",
+                    fmt::format("'{}' takes place every {} steps, which blurs its phases. Set {}.every = {}.",
+                                reaction.name, reaction.every, reaction.key(), steps));
+  }
+}
+
 void validate_histogram_axis(const Grid& grid, const HistogramOutput& histogram, const HistogramAxis& axis,
                              Findings& findings) {
   const std::string axes = histogram.key() + ".axes";
@@ -175,9 +185,14 @@ void validate_names(const Problem& problem, Findings& findings) {
 
 void validate_output(const Problem& problem, Findings& findings) {
   validate_history(problem, findings);
+  findings.require(
+      !problem.output.history.processes || !problem.collisions.empty() || !problem.reactions.empty() ||
+          !findings.are_valid({"collisions", "reaction", "gas", "species", "grid"}),
+      "output.history.processes", "this has no effect, because nothing collides or reacts. Remove it.");
   for (const FieldOutput& fields : problem.output.fields) {
     if (!fields.map) validate_stride(problem, fields, fields.key(), findings);
     validate_moments(problem, fields, findings);
+    validate_rates(problem, fields, findings);
   }
   for (const HistogramOutput& histogram : problem.output.histograms)
     validate_histogram(problem, histogram, findings);

@@ -151,62 +151,6 @@ void validate_source_charge(const Problem& problem, const Source& source, Findin
                    "cancel, or add walls.");
 }
 
-void validate_yield(const Emission& emission, Findings& findings) {
-  const std::string table = emission.key();
-  if (emission.vaughan && findings.is_valid(table)) {
-    findings.require(emission.vaughan->peak_energy > emission.vaughan->threshold, table + ".peak_energy",
-                     "it is not above the threshold. Raise it, or lower 'threshold'.");
-  }
-  double untabulated = 0;
-  for (int k = -60; k <= 120 && findings.is_valid(table + ".yield"); ++k) {
-    const double energy = std::pow(10, k / 20.0);
-    const double yield = emission.yield({0, 0, 0, energy});
-    if (std::isfinite(yield) && yield >= 0) continue;
-    if (!table_fault(emission.yield, {0, 0, 0, energy}).empty()) {
-      untabulated = energy;
-      continue;
-    }
-    findings.error(
-        table + ".yield",
-        fmt::format(
-            "the formula is {:.3g} at {:.3g} eV. Cut it off with max(0, …), or guard it with a ? b : c.",
-            yield, energy));
-  }
-  if (untabulated > 0) {
-    const TableColumn& column = *emission.yield.tables().front();
-    const TableArray& axis = column.axis_arrays().front();
-    findings.warn(
-        table + ".yield",
-        fmt::format("the table has only {}, so an impact with another energy ends the run. To avoid "
-                    "that, set table.{}.outside to \"hold\" or \"zero\".",
-                    range_text(axis, axis.numbers.front(), axis.numbers.back()), column.table()));
-  }
-  if (emission.elastic == 1 && findings.is_valid(table))
-    findings.error(table + ".elastic",
-                   "with 1 no particle is absorbed, so the yield has no effect. Lower it.");
-}
-
-/// `covered` lists the surfaces on which the species already has an emission.
-void validate_emitting_surfaces(const Problem& problem, const Emission& emission, std::vector<int>& covered,
-                                Findings& findings) {
-  const std::string key = emission.key() + ".surfaces";
-  const std::string& species = problem.species[emission.species].name;
-  for (const int index : emission.surfaces) {
-    const Surface& surface = problem.surfaces[index];
-    if (surface.particle_boundaries[emission.species] != ParticleBoundary::absorb) {
-      findings.error(key,
-                     fmt::format("'{}' does not absorb '{}', so nothing comes of it. Take it off the list.",
-                                 surface.name, species));
-    } else if (std::ranges::count(covered, index) > 0) {
-      findings.error(key,
-                     fmt::format("'{}' on '{}' has an emission already. Keep one.", species, surface.name));
-    }
-    covered.push_back(index);
-  }
-  findings.require(!emission.surfaces.empty() || !findings.are_valid({"boundary", "object"}), key,
-                   fmt::format("no surface here absorbs '{}'. Name or add one that does.", species));
-}
-
 }  // namespace
 
 void validate_sources(const Problem& problem, Findings& findings) {
@@ -219,18 +163,6 @@ void validate_sources(const Problem& problem, Findings& findings) {
     validate_later_velocities(problem, source, findings);
     validate_rate(problem, source, findings);
     validate_source_charge(problem, source, findings);
-  }
-}
-
-void validate_emissions(const Problem& problem, Findings& findings) {
-  std::vector<std::vector<int>> covered(problem.species.size());
-  for (const Emission& emission : problem.emissions) {
-    if (emission.emits >= 0) validate_yield(emission, findings);
-    validate_emitting_surfaces(problem, emission, covered[emission.species], findings);
-    for (const auto& [key, index] : {std::pair{".species", emission.species}, {".emits", emission.emits}}) {
-      findings.require(index < 0 || problem.species[index].mobile, emission.key() + key,
-                       "that species is not mobile. Name another.");
-    }
   }
 }
 

@@ -11,6 +11,21 @@
 namespace tonks {
 namespace {
 
+/// The particles of a reaction must stand for equal numbers of real particles, to keep the charge exactly. If
+/// their weights differ, a reaction takes away a part of a particle's weight.
+void share_weights(Problem& problem, const Reaction& reaction) {
+  std::vector<int> members = reaction.created;
+  for (const Substance& one : reaction.reactants) {
+    if (!one.is_gas) members.push_back(one.index);
+  }
+  const auto differs = [&](int index) {
+    return problem.species[index].weighted ||
+           std::abs(problem.species[index].weight / problem.species[members.front()].weight - 1) > 1e-14;
+  };
+  if (std::ranges::none_of(members, differs)) return;
+  for (const int index : members) problem.species[index].weighted = true;
+}
+
 /// A new particle inherits the weight of its parent. So the products of a weighted species are weighted too.
 void pass_on_weights(Problem& problem) {
   const auto pass = [&](int parent, int product) {
@@ -19,8 +34,11 @@ void pass_on_weights(Problem& problem) {
   for (std::size_t round = 0; round < problem.species.size(); ++round) {
     for (const Emission& emission : problem.emissions) pass(emission.species, emission.emits);
     for (const Collisions& collisions : problem.collisions) {
-      for (const Process& process : collisions.processes) pass(collisions.species, process.product);
+      for (const Process& process : collisions.processes) {
+        for (const int created : process.created()) pass(collisions.species, created);
+      }
     }
+    for (const Reaction& reaction : problem.reactions) share_weights(problem, reaction);
   }
 }
 

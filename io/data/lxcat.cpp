@@ -32,7 +32,7 @@ class LxcatParser {
 
   LxcatFile parse() {
     while (at_ < lines_.size()) {
-      if (starts_block(lines_[at_])) {
+      if (starts_block(lines_[at_]) || starts_molecular_block(lines_.subspan(at_))) {
         add_block();
       } else if (is_rule(lines_[at_]) && at_ + 1 < lines_.size() && is_row(lines_[at_ + 1]) &&
                  !after_table_) {

@@ -19,6 +19,10 @@ struct Block {
   std::string ion{};       ///< the projectile; empty for an electron
   std::string target{};
   std::string label{};  ///< such as "Ar -> Ar^+"
+  /// A deck may also select a ROTATIONAL or VIBRATIONAL block by its SPECIES line, and by the label that this
+  /// line and the PROCESS line give.
+  i64 species_line = 0;
+  std::string species_label{};
   double loss = 0;
   std::optional<double> stated_loss{};  ///< the energy loss in the PARAM line, in eV
   double target_mass = 0;               ///< in kg; 0 if the file does not give it
@@ -36,6 +40,7 @@ struct Block {
   std::string fault{};
   std::string disorder{};  ///< the first row whose energy is below that of the previous row
   bool lacks_loss = false;
+  bool guesses_loss = false;  ///< `loss` is the energy at which the table rises from 0
 };
 
 struct LxcatFile {

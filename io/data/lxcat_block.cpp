@@ -28,6 +28,8 @@ std::optional<Block> block_of_keyword(std::string_view line) {
   return std::nullopt;
 }
 
+bool is_molecular_keyword(std::string_view line) { return line == "ROTATIONAL" || line == "VIBRATIONAL"; }
+
 std::optional<double> first_number(std::string_view text) {
   text = trim(text);
   return parse_number(trim(text.substr(0, text.find_first_of(" \t/")), ","));
@@ -73,6 +75,7 @@ class BlockReader {
     if (rows_.empty()) fail(last_line, "the table has no rows.");
     std::ranges::stable_sort(rows_, {}, &CurveRow::energy);
     for (const CurveRow& row : rows_) block_.curve.add(row.energy, row.value);
+    if (molecular_ && block_.fault.empty() && block_.disorder.empty()) take_as_excitation();
     if (!block_.kind) block_.fault.clear();  // the block is never used
     if (block_.fault.empty() && block_.kind) recognize_three_body(comments_, block_);
     return std::move(block_);
@@ -87,10 +90,20 @@ class BlockReader {
     if (block_.fault.empty()) block_.fault = fmt::format("{}: {}", number, message);
   }
 
+  /// A rotational or vibrational block starts at its SPECIES line, and need not give its energy.
+  void take_as_excitation() {
+    block_.kind = CollisionKind::excitation;
+    block_.guesses_loss = !block_.stated_loss;
+    const auto first = std::ranges::find_if(rows_, [](const CurveRow& row) { return row.value > 0; });
+    block_.loss = block_.stated_loss.value_or((first == rows_.begin() ? first : first - 1)->energy);
+  }
+
   void start(std::string_view line, i64 number) {
-    const std::optional<Block> keyword = block_of_keyword(line);
+    const std::optional<Block> keyword =
+        is_molecular_keyword(line) ? Block{.kind = CollisionKind::excitation} : block_of_keyword(line);
     block_ = keyword.value_or(Block{});
     block_.line = number;
+    if (is_molecular_keyword(line)) molecular_keyword_ = lower_case(line);
     if (keyword) return;
     part_ = Part::comments;
     read_species(line);
@@ -149,11 +162,15 @@ class BlockReader {
     if (kind == "isotropic") block_.kind = CollisionKind::isotropic;
     if (kind == "charge exchange" || kind == "charge transfer") block_.kind = CollisionKind::charge_exchange;
     if (block_.ion.empty()) block_.kind.reset();
+    molecular_ = block_.ion.empty() && (kind == "rotational" || kind == "vibrational");
     block_.label += ", " + kind;
   }
 
   void read_comment(std::string_view line, i64 number) {
-    if (line.starts_with("SPECIES:") && block_.target.empty()) {
+    if (line.starts_with("SPECIES:") && !molecular_keyword_.empty()) {
+      block_.species_line = number;
+      block_.species_label = fmt::format("{}, {}", trim(line.substr(line.find(':') + 1)), molecular_keyword_);
+    } else if (line.starts_with("SPECIES:") && block_.target.empty()) {
       read_species(line);
     } else if (line.starts_with("PROCESS:") && !block_.kind) {
       read_process(lower_case(line));
@@ -208,6 +225,8 @@ class BlockReader {
 
   Block block_;
   Part part_ = Part::reaction;
+  bool molecular_ = false;  ///< whether the PROCESS line calls the process rotational or vibrational
+  std::string molecular_keyword_;
   std::string comments_;
   std::vector<CurveRow> rows_;
 };
@@ -215,6 +234,10 @@ class BlockReader {
 }  // namespace
 
 bool is_lxcat_keyword(std::string_view line) { return block_of_keyword(line).has_value(); }
+
+bool starts_molecular_block(std::span<const std::string_view> lines) {
+  return lines.size() > 2 && is_molecular_keyword(lines[0]) && !is_tagged(lines[1]) && first_number(lines[2]);
+}
 
 bool is_rule(std::string_view line) { return line.starts_with("-----"); }
 
@@ -233,7 +256,8 @@ BlockExtent extent_of_block(std::span<const std::string_view> lines, std::size_t
   bool has_species = lines[first].starts_with("SPECIES:");
   for (std::size_t at = first + 1; at < lines.size(); ++at) {
     const std::string_view line = lines[at];
-    if (is_lxcat_keyword(line) || line.starts_with("DATABASE:")) return {.end = at};
+    if (is_lxcat_keyword(line) || starts_molecular_block(lines.subspan(at)) || line.starts_with("DATABASE:"))
+      return {.end = at};
     if (line.starts_with("SPECIES:")) {
       const bool of_ion = !line.substr(0, line.find('/') + 1).ends_with(" e /");
       if (in_table || (lines[at - 1].empty() && (has_species || of_ion))) return {.end = at};

@@ -10,6 +10,9 @@ namespace tonks {
 /// Whether a line is a keyword such as ELASTIC.
 bool is_lxcat_keyword(std::string_view line);
 
+/// Whether the lines begin with ROTATIONAL or VIBRATIONAL, a reaction and an energy, as an excitation does.
+bool starts_molecular_block(std::span<const std::string_view> lines);
+
 /// Whether a line is the line of dashes that starts or ends a table.
 bool is_rule(std::string_view line);
 

@@ -13,16 +13,29 @@
 namespace tonks {
 namespace {
 
+/// The surface of the file, after its scale and its shift. Lengths are in m.
+struct PlacedSurface {
+  std::shared_ptr<ClosedSurface> surface;
+  double scale;
+  MeshPoint shift;
+
+  [[nodiscard]] double low(int axis) const { return scale * surface->low[axis] + shift[axis]; }
+  [[nodiscard]] double high(int axis) const { return scale * surface->high[axis] + shift[axis]; }
+  [[nodiscard]] double distance(MeshPoint point) const {
+    for (int axis = 0; axis < 3; ++axis) point[axis] = (point[axis] - shift[axis]) / scale;
+    return scale * surface->signed_distance(point);
+  }
+};
+
 /// Decides whether a point is inside, with few evaluations of the signed distance, which is slow. A point is
 /// on the same side as a nearby point of a coarse lattice, if the surface is farther from that point.
 class InsideTest {
  public:
-  InsideTest(std::shared_ptr<ClosedSurface> surface, const Grid& grid, double scale, const MeshPoint& shift)
-      : surface_(std::move(surface)), grid_(grid), scale_(scale), shift_(shift) {
+  InsideTest(PlacedSurface part, const Grid& grid) : part_(std::move(part)), grid_(grid) {
     // STL has single precision. A face that is meant to lie on a node or on a wall must include it.
     for (int axis = 0; axis < 3; ++axis)
-      tolerance_ = std::max({tolerance_, 0x1p-22 * scale * std::abs(surface_->low[axis]),
-                             0x1p-22 * scale * std::abs(surface_->high[axis])});
+      tolerance_ = std::max({tolerance_, 0x1p-22 * part_.scale * std::abs(part_.surface->low[axis]),
+                             0x1p-22 * part_.scale * std::abs(part_.surface->high[axis])});
     tolerance_ = std::min(tolerance_, 1e-3 * grid.smallest_spacing());
   }
 
@@ -58,25 +71,22 @@ class InsideTest {
     MeshPoint point{};
     for (int axis = 0; axis < grid_.dimensions; ++axis)
       point[grid_.file_component(axis)] = coordinate(site, axis);
-    for (int axis = 0; axis < 3; ++axis) point[axis] = (point[axis] - shift_[axis]) / scale_;
-    return entry->second = scale_ * surface_->signed_distance(point) - tolerance_;
+    return entry->second = part_.distance(point) - tolerance_;
   }
 
-  std::shared_ptr<ClosedSurface> surface_;
+  PlacedSurface part_;
   Grid grid_;
-  double scale_;
-  MeshPoint shift_;
   double tolerance_ = 0;
   std::unordered_map<Site, double, SiteHash> distances_;
 };
 
-std::string hint_of(const ClosedSurface& surface, const Grid& grid, double scale, const MeshPoint& shift) {
+std::string hint_of(const PlacedSurface& placed, const Grid& grid) {
   std::string part;
   std::string box;
   for (int axis = 0; axis < 3; ++axis) {
     const int own = grid.file_component(axis);
-    part += fmt::format("{} = {:.4g} to {:.4g} m, ", kCartesianAxes[axis],
-                        scale * surface.low[axis] + shift[axis], scale * surface.high[axis] + shift[axis]);
+    part +=
+        fmt::format("{} = {:.4g} to {:.4g} m, ", kCartesianAxes[axis], placed.low(axis), placed.high(axis));
     box += fmt::format("{}{} = {:.4g}", axis > 0 ? ", " : "", kCartesianAxes[axis], grid.coordinate(own, 0));
     if (own < grid.dimensions) box += fmt::format(" to {:.4g} m", grid.coordinate(own, 1));
   }
@@ -88,34 +98,27 @@ std::string hint_of(const ClosedSurface& surface, const Grid& grid, double scale
 
 /// A place where the part differs from its section, if that is revolved about z. Differences of less than
 /// half a cell do not count.
-std::optional<MeshPoint> find_asymmetry(ClosedSurface& surface, const Grid& grid, double scale,
-                                        const MeshPoint& shift) {
-  const auto distance = [&](const MeshPoint& at) {
-    return scale * surface.signed_distance(
-                       {(at[0] - shift[0]) / scale, (at[1] - shift[1]) / scale, (at[2] - shift[2]) / scale});
-  };
-  const double low = std::max(scale * surface.low[2] + shift[2], grid.coordinate(1, 0));
-  const double high = std::min(scale * surface.high[2] + shift[2], grid.coordinate(1, 1));
+std::optional<MeshPoint> find_asymmetry(const PlacedSurface& part, const Grid& grid) {
+  const double low = std::max(part.low(2), grid.coordinate(1, 0));
+  const double high = std::min(part.high(2), grid.coordinate(1, 1));
   for (int sample = 1; sample <= 300 && low < high; ++sample) {
     const double r = grid.coordinate(0, kronecker_fraction(sample, 0));
     const double z = std::lerp(low, high, kronecker_fraction(sample, 1));
     const double angle = 2 * kPi * kronecker_fraction(sample, 2);
     const MeshPoint turned{r * std::cos(angle), r * std::sin(angle), z};
-    const double own = distance({r, 0, z});
-    const double other = distance(turned);
+    const double own = part.distance({r, 0, z});
+    const double other = part.distance(turned);
     if ((own > 0) != (other > 0) && std::abs(own - other) > grid.spacing(0) / 2) return turned;
   }
   return std::nullopt;
 }
 
-std::string warning_of(ClosedSurface& surface, const Grid& grid, double scale, const MeshPoint& shift) {
+std::string warning_of(const PlacedSurface& part, const Grid& grid) {
   double smallest = std::numeric_limits<double>::infinity();
-  for (int axis = 0; axis < 3; ++axis)
-    smallest = std::min(smallest, scale * (surface.high[axis] - surface.low[axis]));
+  for (int axis = 0; axis < 3; ++axis) smallest = std::min(smallest, part.high(axis) - part.low(axis));
   if (smallest > 20 * *std::max_element(grid.size.begin(), grid.size.begin() + grid.dimensions))
-    return "the part is far larger than the box. " + hint_of(surface, grid, scale, shift);
-  const auto place =
-      grid.is_round() && grid.dimensions == 2 ? find_asymmetry(surface, grid, scale, shift) : std::nullopt;
+    return "the part is far larger than the box. " + hint_of(part, grid);
+  const auto place = grid.is_round() && grid.dimensions == 2 ? find_asymmetry(part, grid) : std::nullopt;
   if (!place) return "";
   return fmt::format(
       "the part is not round about the z axis, for example at ({:.4g}) m. Tonks revolves its section at y = "
@@ -126,10 +129,10 @@ std::string warning_of(ClosedSurface& surface, const Grid& grid, double scale, c
 }  // namespace
 
 Solid read_solid(const std::filesystem::path& file, const Grid& grid, double scale, const MeshPoint& shift) {
-  const std::shared_ptr<ClosedSurface> surface = mesh_library().read_stl(file);
-  const auto test = std::make_shared<InsideTest>(surface, grid, scale, shift);
-  return {[test](const SpacetimePoint& where) { return (*test)(where); },
-          hint_of(*surface, grid, scale, shift), warning_of(*surface, grid, scale, shift)};
+  const PlacedSurface part{mesh_library().read_stl(file), scale, shift};
+  const auto test = std::make_shared<InsideTest>(part, grid);
+  return {[test](const SpacetimePoint& where) { return (*test)(where); }, hint_of(part, grid),
+          warning_of(part, grid)};
 }
 
 }  // namespace tonks

@@ -114,7 +114,9 @@ Problem parse(const Section& top, Reading& reading) {
   read_species(top, problem);
   read_sources(top, problem);
   read_particle_boundaries(top, problem);
+  read_gases(top, problem);
   read_collisions(top, problem);
+  read_reactions(top, problem);
   read_output(top, problem);
   problem.tables = tables.summaries();
   reading.scope.report_idle_overrides();

@@ -77,7 +77,8 @@ std::optional<Formula> Entry::quantity() const {
     if (node_->is_string()) {
       const bool time = key_->type == Type::field;
       const Variables variables{time || key_->type == Type::profile ? reading_->axes : 0, time,
-                                key_->type == Type::yield};
+                                key_->type == Type::yield || key_->type == Type::impact,
+                                key_->type == Type::impact};
       formula = reading_->scope.compile(node_->as_string()->get(), unit_, variables);
     } else if (node_->is_number()) {
       const double value =

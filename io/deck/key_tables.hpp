@@ -9,6 +9,7 @@
 namespace tonks {
 
 std::span<const Key> physics_keys();
+std::span<const Key> collision_keys();
 std::span<const Key> data_keys();
 std::span<const Key> output_keys();
 

@@ -8,7 +8,9 @@ constexpr std::string_view kFirstAndLast = "the first and the last step";
 constexpr std::string_view kStride =
     "The time average uses only the steps that are multiples of this number, which saves computing time. "
     "The number should have no common factor with the number of steps in a period, such as the RF period. "
-    "The ionization rate uses every step.";
+    "Rates of events use every step.";
+constexpr std::string_view kRates =
+    "The processes and reactions whose rates are written as arrays. Use the names that `tonks check` lists.";
 
 // clang-format off
 constexpr auto kOutputKeys = std::to_array<Key>({
@@ -24,6 +26,9 @@ constexpr auto kOutputKeys = std::to_array<Key>({
   {.path = "output.history.probes.NAME", .type = Type::real, .shape = Shape::per_axis, .unit = "m", .otherwise = "none",
    .help = "The position of a probe. The potential and the electric field at this point are recorded in "
            "history.csv."},
+  {.path = "output.history.processes", .type = Type::boolean, .otherwise = "false",
+   .help = "If true, history.csv has the events and the lost energy of each single process, and the lost energy of "
+           "each reaction."},
   {.path = "output.fields.enabled", .type = Type::boolean, .fallback = "true",
    .help = "If false, no field files are written."},
   {.path = "output.fields.every", .type = Type::integer, .range = kCount, .otherwise = kFirstAndLast,
@@ -35,6 +40,7 @@ constexpr auto kOutputKeys = std::to_array<Key>({
   {.path = "output.fields.moments", .type = Type::choice, .shape = Shape::list, .choices = kChoices<kMomentNames>, .fallback = "[]",
    .help = "Additional arrays in the field files. Each moment is written for each species. The ionization rate is "
            "written for each [collisions.NAME] table that has an ionization process."},
+  {.path = "output.fields.rates", .type = Type::text, .shape = Shape::list, .otherwise = "none", .help = kRates},
   {.path = "output.maps.NAME.period", .type = Type::real, .unit = "s", .range = kPositive,
    .help = "The period of the map, such as the RF period. A map holds the fields along one line as a function of "
            "the phase within this period. The period must be a whole number of steps."},
@@ -56,6 +62,7 @@ constexpr auto kOutputKeys = std::to_array<Key>({
    .otherwise = "power_density; also ionization_rate if there is ionization",
    .help = "Additional arrays in the map. Each moment is written for each species. The ionization rate is written "
            "for each [collisions.NAME] table that has an ionization process."},
+  {.path = "output.maps.NAME.rates", .type = Type::text, .shape = Shape::list, .otherwise = "none", .help = kRates},
   {.path = "output.maps.NAME.every", .type = Type::integer, .range = kCount, .otherwise = "only the last step",
    .help = "The number of steps between two files of the map."},
   {.path = "output.particles.every", .type = Type::integer, .range = kCount, .otherwise = kFirstAndLast,

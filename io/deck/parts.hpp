@@ -13,7 +13,10 @@ void read_surfaces(const Section& top, Problem& problem);
 void read_species(const Section& top, Problem& problem);
 void read_sources(const Section& top, Problem& problem);
 void read_particle_boundaries(const Section& top, Problem& problem);
+void read_gases(const Section& top, Problem& problem);
 void read_collisions(const Section& top, Problem& problem);
+/// Reads the Coulomb collisions too.
+void read_reactions(const Section& top, Problem& problem);
 void read_output(const Section& top, Problem& problem);
 
 /// Reads the file that the key `file` names, or returns nothing after an error. If it is `timed`, a CSV file
@@ -32,6 +35,9 @@ int read_one_species(const Entry& entry, const Section& top, const Problem& prob
 int read_surface_name(const Entry& entry, const Section& top, const Problem& problem);
 /// The index of a gas, or −1 after an error.
 int read_gas_name(const Entry& entry, const Section& top, const Problem& problem);
+
+/// The species and gases that a key names, with their repetitions. Unknown names are left out.
+std::vector<Substance> read_substances(const Entry& entry, const Section& top, const Problem& problem);
 
 /// The coordinate that a key names. The name must belong to the geometry.
 Coordinate read_coordinate(const Entry& entry, const Grid& grid);

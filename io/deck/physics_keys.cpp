@@ -1,11 +1,8 @@
-// The keys of all tables except [table] and [output].
+// The keys of the grid, the fields, the species, the surfaces and the sources.
 #include "io/deck/key_tables.hpp"
 
 namespace tonks {
 namespace {
-
-/// The reader converts an effective cross section into an elastic cross section.
-constexpr std::array kEffectiveKind{Named<CollisionKind>{CollisionKind::elastic, "effective"}};
 
 // clang-format off
 // The keys that choose the particles of an openPMD file.
@@ -14,30 +11,6 @@ constexpr std::array kEffectiveKind{Named<CollisionKind>{CollisionKind::elastic,
    .help = "The name of the species in an openPMD file."}, \
   {.path = table ".iteration", .type = Type::integer, .range = kNotNegative, .otherwise = "the last", \
    .help = "The iteration of an openPMD file."}
-
-// The keys that a process inherits from its [collisions.NAME] table, unless it sets them itself.
-#define TONKS_PROCESS_KEYS(table, or_else) \
-  {.path = table ".ions", .type = Type::text, .otherwise = or_else("required for ionization, except with test particles"), \
-   .help = "The species that receives the ions which ionization creates. For charge exchange with another gas, this " \
-           "key names the species of the new ion. The species may have any weight."}, \
-  {.path = table ".negative_ions", .type = Type::text, \
-   .otherwise = or_else("required for attachment, except with test particles"), \
-   .help = "The species that receives the negative ions which attachment creates."}, \
-  {.path = table ".sharing", .type = Type::choice, .choices = kChoices<kSharingRuleNames>, \
-   .otherwise = or_else("equal; opal for the built-in cross sections"), \
-   .help = "How the two electrons of an ionization share the remaining energy. With equal, each electron gets one " \
-           "half. With uniform, the fraction is a uniform random number. With opal, the new electron follows the " \
-           "distribution of Opal, Peterson and Beaty."}, \
-  {.path = table ".opal_energy", .type = Type::real, .unit = "eV", .range = kPositive, \
-   .otherwise = or_else("the threshold of the process; 10 eV for the built-in cross sections"), \
-   .help = "The parameter w of the opal distribution. The energy E of the new electron has a probability density " \
-           "proportional to 1/(1 + (E/w)²)."}, \
-  {.path = table ".angles", .type = Type::choice, .choices = "isotropic binary", \
-   .otherwise = or_else("isotropic; binary for the built-in cross sections"), \
-   .help = "The directions of the two electrons after an ionization. With isotropic, each direction is random. With " \
-           "binary, the electrons leave at the angles of a collision between two free electrons."}
-#define TONKS_AS_GIVEN(text) text
-#define TONKS_INHERITED(text) "the value in [collisions.NAME]"
 
 // The keys that walls and objects have in common.
 #define TONKS_SURFACE_KEYS(table, fallback_text) \
@@ -246,9 +219,9 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
    .help = "The names of the sides and objects that emit."},
   {.path = "emission.NAME.emits", .type = Type::text, .otherwise = "required with `yield` or `peak_yield`",
    .help = "The species of the secondary particles."},
-  {.path = "emission.NAME.yield", .type = Type::yield, .range = {0, 1000}, .otherwise = "none",
+  {.path = "emission.NAME.yield", .type = Type::impact, .range = {0, 1000}, .otherwise = "none",
    .help = "The mean number of secondary particles for each absorbed particle. A formula may use `energy`, which is "
-           "the impact energy in eV."},
+           "the impact energy in eV, and `angle`, which is the angle of incidence from the normal in radians."},
   {.path = "emission.NAME.peak_yield", .type = Type::real, .range = {0, 1000, true}, .otherwise = "none",
    .help = "The maximum of Vaughan's yield curve at normal incidence. Give this key instead of `yield` to use "
            "Vaughan's curve."},
@@ -259,74 +232,17 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
    .help = "The impact energy below which Vaughan's yield curve is 0."},
   {.path = "emission.NAME.temperature", .type = Type::real, .unit = "eV", .range = kNotNegative, .fallback = "'2 eV'",
    .help = "The temperature of the secondary particles."},
-  {.path = "emission.NAME.elastic", .type = Type::real, .range = {0, 1}, .fallback = "0",
+  {.path = "emission.NAME.binding_energy", .type = Type::real, .unit = "eV", .range = kPositive, .otherwise = "none",
+   .help = "The surface binding energy of sputtered atoms. Give this key instead of `temperature`. The secondary "
+           "particles then have Thompson's energy spectrum and a cosine distribution of directions."},
+  {.path = "emission.NAME.elastic", .type = Type::impact, .range = {0, 1}, .fallback = "0",
    .help = "The probability that an incident particle is reflected specularly instead of being absorbed."},
-
-  {.path = "gas.NAME.mass", .type = Type::real, .unit = "kg", .range = kPositive,
-   .help = "The mass of one atom or molecule of the gas, such as \"39.95 amu\"."},
-  {.path = "gas.NAME.temperature", .type = Type::real, .unit = "eV", .range = kNotNegative,
-   .help = "The temperature of the gas, such as \"300 K\". Collisions never change the gas."},
-  {.path = "gas.NAME.density", .type = Type::profile, .unit = "m^-3", .range = {0, 1e36},
-   .otherwise = "computed from `pressure`",
-   .help = "The number density of the gas."},
-  {.path = "gas.NAME.pressure", .type = Type::profile, .unit = "Pa", .range = {0, 1e15},
-   .otherwise = "computed from `density`",
-   .help = "The partial pressure of the gas, such as \"50 mTorr\". Give this key instead of `density`."},
-
-  {.path = "collisions.NAME.species", .type = Type::text,
-   .help = "The species of electrons or ions that collides with the gas."},
-  {.path = "collisions.NAME.gas", .type = Type::text,
-   .help = "The name of the gas with which the species collides. In a gas mixture, each gas needs its own "
-           "[collisions.NAME] table."},
-  {.path = "collisions.NAME.cross_sections", .type = Type::text, .otherwise = "required if there is no `process`",
-   .help = "The set of cross sections. Give the name of an unchanged file from LXCat or BOLSIG+, or "
-           "\"builtin:argon\"."},
-  {.path = "collisions.NAME.target", .type = Type::text,
-   .otherwise = "the target that has the name or the mass of the gas",
-   .help = "The name that the gas has in the file of cross sections, such as \"N2\"."},
-  {.path = "collisions.NAME.projectile", .type = Type::text, .otherwise = "the ion that has the mass of the species",
-   .help = "The name that the ion has in the file of cross sections, such as \"He^+\"."},
-  {.path = "collisions.NAME.database", .type = Type::text,
-   .otherwise = "required if the file has several databases for the gas",
-   .help = "Selects one database if the file has several databases for the gas. Give a part of the name of the "
-           "database, or its number among these databases, such as \"2\"."},
-  {.path = "collisions.NAME.sort_rows", .type = Type::boolean, .otherwise = "false",
-   .help = "If true, the rows of each block of `cross_sections` are sorted by energy. Otherwise a block whose "
-           "energies fall is refused."},
-  {.path = "collisions.NAME.frame", .type = Type::choice, .choices = kChoices<kFrameNames>,
-   .otherwise = "center_of_mass with `cross_sections`; required for your own tables and formulas for ions",
-   .help = "The frame in which the energy of an ion's cross sections is measured. The laboratory energy is the "
-           "energy of the ion when the atom is at rest. The other choice is the energy in the centre-of-mass frame."},
-  {.path = "collisions.NAME.max_energy", .type = Type::real, .unit = "eV", .range = kPositive, .fallback = "'1 keV'",
-   .help = "The highest energy up to which formulas and the built-in cross sections are tabulated."},
-  TONKS_PROCESS_KEYS("collisions.NAME", TONKS_AS_GIVEN),
-  {.path = "collisions.NAME.process.NAME.kind", .type = Type::choice,
-   .choices = kChoices<kCollisionKindNames, kEffectiveKind>,
-   .otherwise = "required without `reaction` or `line`",
-   .help = "The kind of collision. The kinds isotropic, backward and charge_exchange are for ions, and the other "
-           "kinds are for electrons. An effective cross section is the sum of the elastic and all inelastic cross "
-           "sections."},
-  {.path = "collisions.NAME.process.NAME.table", .type = Type::text, .otherwise = "none",
-   .help = "A file with two columns: the energy in eV, and the cross section in m²."},
-  {.path = "collisions.NAME.process.NAME.formula", .type = Type::yield, .unit = "m^2", .range = kNotNegative,
-   .otherwise = "none",
-   .help = "The cross section as a formula of `energy`, which is in eV. Give this key instead of `table`."},
-  {.path = "collisions.NAME.process.NAME.threshold", .type = Type::real, .unit = "eV", .range = kNotNegative,
-   .otherwise = "required for excitation and ionization",
-   .help = "The energy that the electron loses in the collision. The cross section is 0 below this energy. For a block "
-           "of `cross_sections`, give this key only if the block lacks the energy."},
-  {.path = "collisions.NAME.process.NAME.reaction", .type = Type::text, .otherwise = "none",
-   .help = "The label of a process in `cross_sections`, as `tonks check` lists it. With this key, the table changes "
-           "the processes that have this label, and does not add a process."},
-  {.path = "collisions.NAME.process.NAME.line", .type = Type::integer, .shape = Shape::list, .range = {1, 1e15},
-   .otherwise = "none",
-   .help = "The number of the line at which a block of `cross_sections` starts, or a list of such numbers. Like "
-           "`reaction`, this key selects the processes that the table changes. Use it if blocks share a label."},
-  {.path = "collisions.NAME.process.NAME.scale", .type = Type::real, .range = kPositive, .otherwise = "1",
-   .help = "A factor that multiplies the cross section, such as 1e-4 for a table in cm²."},
-  {.path = "collisions.NAME.process.NAME.enabled", .type = Type::boolean, .otherwise = "true",
-   .help = "If false, the process is not used."},
-  TONKS_PROCESS_KEYS("collisions.NAME.process.NAME", TONKS_INHERITED),
+  {.path = "emission.NAME.inelastic", .type = Type::impact, .range = {0, 1}, .otherwise = "0",
+   .help = "The probability that an incident particle is reflected with a loss of energy instead of being absorbed. "
+           "It leaves with a cosine distribution of directions."},
+  {.path = "emission.NAME.retained_energy", .type = Type::real, .range = {0, 1, true},
+   .otherwise = "a uniform random number between 0 and 1",
+   .help = "The fraction of its energy that a particle keeps in an inelastic reflection."},
 });
 // clang-format on
 

@@ -39,7 +39,7 @@ void refuse_reaction(const Section& own, const std::vector<std::string>& labels)
 /// Reads the key `line`. Each entry must be the first line of a block.
 std::set<i64> read_block_lines(const Section& own, const std::vector<Draft>& drafts) {
   std::set<i64> starts;
-  for (const Draft& draft : drafts) starts.insert(draft.block.line);
+  for (const Draft& draft : drafts) starts.insert({draft.block.line, draft.block.species_line});
   starts.erase(0);
   std::set<i64> lines;
   for (const Entry& item : own["line"].items()) lines.insert(item.integer());
@@ -61,7 +61,8 @@ void review_faults(const Section& section, const std::string& source, Draft& dra
                                                name_of(block), disabling_table(section, block)));
   };
   if (!block.fault.empty()) return refuse(block.fault);
-  if (block.lacks_loss && draft.own && draft.own->has("threshold")) {
+  if ((block.lacks_loss || block.guesses_loss) && draft.own && draft.own->has("threshold")) {
+    block.guesses_loss = false;
     block.loss = (*draft.own)["threshold"].real() / kElementaryCharge;
   } else if (block.lacks_loss) {
     refuse(fmt::format(
@@ -102,7 +103,8 @@ bool selects_blocks(const Section& own) { return own.has("reaction") || own.has(
 
 void select_blocks(const Section& own, std::vector<Draft>& drafts) {
   const std::string key = own.has("reaction") ? "reaction" : "line";
-  own.forbid({"table", "formula"}, fmt::format("'{}' names a process of 'cross_sections'", key));
+  own.forbid({"table", "formula", "rate", "degeneracy"},
+             fmt::format("'{}' names a process of 'cross_sections'", key));
   const std::set<i64> lines = own.has("line") ? read_block_lines(own, drafts) : std::set<i64>{};
   const std::string wanted = own.has("reaction") ? without_blanks(own["reaction"].text()) : "";
   const std::string kind = own.has("kind") ? own["kind"].choice() : "";
@@ -110,9 +112,12 @@ void select_blocks(const Section& own, std::vector<Draft>& drafts) {
   std::set<std::string> kinds;
   for (Draft& draft : drafts) {
     if (draft.block.target.empty() || (!kind.empty() && kind != kind_of(draft.block))) continue;
-    if (own.has("line") && !lines.contains(draft.block.line)) continue;
+    if (own.has("line") && !lines.contains(draft.block.line) && !lines.contains(draft.block.species_line))
+      continue;
     labels.push_back(draft.block.label);
-    if (own.has("reaction") && without_blanks(draft.block.label) != wanted) continue;
+    const bool has_alias =
+        draft.block.species_line > 0 && without_blanks(draft.block.species_label) == wanted;
+    if (own.has("reaction") && without_blanks(draft.block.label) != wanted && !has_alias) continue;
     if (draft.own) own.fail(key, fmt::format("[{}] names it too. Keep one.", draft.own->path()));
     draft.own = own;
     kinds.insert(kind_of(draft.block));

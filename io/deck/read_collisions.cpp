@@ -1,35 +1,10 @@
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 
 #include "core/problem/estimates.hpp"
 #include "io/deck/process_draft.hpp"
 
 namespace tonks {
 namespace {
-
-Gas read_gas(const Section& section, const Section& top) {
-  Gas gas{section.name(), section["mass"].real(), section["temperature"].real()};
-  const std::string key = section.either("density", "pressure");
-  if (key.empty()) return gas;
-  gas.density = section[key].formula();
-  if (!section.is_valid() || !top.is_valid("grid")) return gas;
-  if (key == "pressure") {  // n = p/kT
-    section.alias("density", key);
-    if (gas.temperature == 0) section.fail(key, "at a temperature of 0 it tells no density. Give 'density'.");
-    std::vector<Instruction> program = gas.density.program();
-    program.insert(program.end(), {{Operation::constant, 0, gas.temperature}, {Operation::divide}});
-    if (gas.temperature > 0) gas.density = Formula(program);
-  }
-
-  if (gas.temperature > 2 * kElementaryCharge)
-    section.warn("temperature", fmt::format("no neutral gas is that hot. Did you mean \"{:.6g} K\"?",
-                                            gas.temperature / kElementaryCharge));
-  if (gas.mass > 0.5 && gas.mass < 1000)
-    section.warn("mass", fmt::format("a number is in kg. Did you mean \"{} amu\"?", gas.mass));
-  return gas;
-}
 
 void read_frame(const Section& section, Collisions& collisions) {
   const std::vector<Section> tables = section.tables_in("process");
@@ -65,13 +40,17 @@ void read_set(const Section& section, const Section& top, Problem& problem) {
     read_frame(section, collisions);
   }
   read_processes(section, top, problem, collisions);
+  if (std::ranges::any_of(collisions.processes, &Process::anisotropic) && section.has("anisotropy")) {
+    collisions.anisotropy = section["anisotropy"].formula();
+  } else if (section.is_valid()) {
+    section.forbid({"anisotropy"}, "no process here has scattering = \"okhrimovskyy\"");
+  }
   if (section.is_valid()) problem.collisions.push_back(std::move(collisions));
 }
 
 }  // namespace
 
 void read_collisions(const Section& top, Problem& problem) {
-  for (const Section& section : top.tables_in("gas")) problem.gases.push_back(read_gas(section, top));
   for (const Section& section : top.tables_in("collisions")) read_set(section, top, problem);
   const Section numerics = top.table("numerics");
   if (top.names_in("collisions").empty()) {

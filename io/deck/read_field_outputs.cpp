@@ -20,6 +20,11 @@ void read_moments(const Entry& moments, FieldOutput& output) {
   }
 }
 
+void read_rates(const Section& section, FieldOutput& output) {
+  if (!section.has("rates")) return;
+  for (const Entry& item : section["rates"].items()) output.rates.push_back(item.text());
+}
+
 void read_line(const Section& section, const Section& top, const Grid& grid, PhaseMap& map) {
   map.axis = static_cast<int>(
       read_coordinate(section.value_or("axis", fmt::format("'{}'", axis_name(grid, 0))), grid));
@@ -80,6 +85,7 @@ FieldOutput read_map(const Section& section, const Section& top, const Problem& 
                       : problem.has(CollisionKind::ionization) ? "['power_density', 'ionization_rate']"
                                                                : "['power_density']";
   read_moments(section.value_or("moments", usual), output);
+  read_rates(section, output);
   return output;
 }
 
@@ -90,8 +96,9 @@ std::vector<FieldOutput> read_field_outputs(const Section& section, const Sectio
   std::vector<FieldOutput> outputs;
   if (const Section fields = section.table("fields"); fields["enabled"].boolean() || !fields.is_valid()) {
     read_moments(fields["moments"], outputs.emplace_back(FieldOutput{read_time_average(fields, problem)}));
+    read_rates(fields, outputs.back());
   } else {
-    fields.exclude("enabled", {"every", "average", "stride", "moments"}, "'enabled' is false");
+    fields.exclude("enabled", {"every", "average", "stride", "moments", "rates"}, "'enabled' is false");
   }
   for (const Section& table : section.tables_in("maps")) outputs.push_back(read_map(table, top, problem));
   return outputs;

@@ -25,6 +25,7 @@ Index3 read_mode(const Entry& entry) {
 
 HistoryOutput read_history(const Section& section, const Problem& problem) {
   HistoryOutput history{.schedule = read_rows(section, problem)};
+  history.processes = section.has("processes") && section["processes"].boolean();
   for (const Entry& entry : section["modes"].items()) history.modes.push_back(read_mode(entry));
   for (const std::string& name : section.names_in("probes")) {
     Probe& probe = history.probes.emplace_back(Probe{name});

@@ -32,7 +32,12 @@ void read_boundaries_of(const Section& top, const std::vector<Species>& all_spec
 }
 
 void read_yield(const Section& section, Emission& emission) {
-  emission.temperature = section["temperature"].real();
+  if (section.has("binding_energy")) {
+    section.exclude("binding_energy", {"temperature"}, "'binding_energy' gives the spectrum");
+    emission.binding_energy = section["binding_energy"].real();
+  } else {
+    emission.temperature = section["temperature"].real();
+  }
   if (section.either("yield", "peak_yield") == "peak_yield") {
     const auto electronvolts = [&](const char* key) { return section[key].real() / kElementaryCharge; };
     emission.vaughan = {section["peak_yield"].real(), electronvolts("peak_energy"),
@@ -61,12 +66,19 @@ void read_emitting_surfaces(const Section& section, const Section& top, const Pr
 void read_emission(const Section& section, const Section& top, Problem& problem) {
   Emission emission{.name = section.name(),
                     .species = read_one_species(section["species"], top, problem),
-                    .elastic = section["elastic"].real()};
-  if (section.has("yield") || section.has("peak_yield") || section.has("emits") || emission.elastic == 0) {
+                    .elastic = section["elastic"].formula()};
+  if (section.has("inelastic")) {
+    emission.inelastic = section["inelastic"].formula();
+    if (section.has("retained_energy")) emission.retained_energy = section["retained_energy"].real();
+  } else {
+    section.forbid({"retained_energy"}, "there is no 'inelastic'");
+  }
+  if (section.has("yield") || section.has("peak_yield") || section.has("emits") ||
+      (!emission.reflects() && section.is_valid())) {
     emission.emits = read_one_species(section["emits"], top, problem);
     read_yield(section, emission);
   } else {
-    section.forbid({"temperature", "peak_energy", "threshold"}, "there is no yield");
+    section.forbid({"temperature", "binding_energy", "peak_energy", "threshold"}, "there is no yield");
   }
   if (emission.species < 0) return;
   read_emitting_surfaces(section, top, problem, emission);

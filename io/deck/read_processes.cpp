@@ -6,11 +6,10 @@
 #include <cmath>
 
 #include "core/problem/cross_sections.hpp"
-#include "core/problem/table_faults.hpp"
-#include "io/data/curve_file.hpp"
 #include "io/data/three_body.hpp"
 #include "io/deck/process_defaults.hpp"
 #include "io/deck/process_draft.hpp"
+#include "io/deck/read_curve.hpp"
 
 namespace tonks {
 namespace {
@@ -18,99 +17,79 @@ namespace {
 /// The limit of the number of energies times the number of processes.
 constexpr std::size_t kMaxTableEntries = 1 << 24;
 
-void review_onset(const Section& own, const Curve& curve, double threshold) {
-  const auto first =
-      std::find_if(curve.values.begin(), curve.values.end(), [](double value) { return value > 0; });
-  if (first == curve.values.end()) return own.warn("table", "all its cross sections are 0.");
-  const auto row = first - curve.values.begin();
-  const double last_zero = curve.energies[std::max<i64>(row - 1, 0)];
-  if (threshold > 0 && (curve.energies[row] < 0.95 * threshold || last_zero > 1.5 * threshold)) {
-    own.warn(
-        "threshold",
-        fmt::format("it is {:.4g} eV, and the table starts at {:.4g} eV. Check that the two belong together.",
-                    threshold, last_zero));
+/// σ = k/g, for a rate coefficient k.
+Curve read_rate_curve(const Section& own, const Problem& problem, const Collisions& collisions,
+                      double threshold, double highest) {
+  const double mass = energy_mass_of(problem.species[collisions.species].mass,
+                                     problem.gases[collisions.gas].mass, collisions);
+  const double rate = own["rate"].real();
+  if (rate > 1e-11)
+    own.fail("rate", fmt::format("that is faster than any process. Did you mean \"{:.3g} cm^3/s\"?", rate));
+  return tabulate([&](double energy) { return rate / std::sqrt(2 * kElementaryCharge * energy / mass); },
+                  threshold, highest);
+}
+
+/// Derives a superelastic process from the excitation that feeds the gas, by the relation of Klein and
+/// Rosseland:
+///   σ(E) = σ_excitation(E + ε)·(E + ε)/(degeneracy·E).
+void invert_excitation(const Section& own, const Problem& problem, const Collisions& collisions,
+                       Block& block) {
+  own.forbid({"threshold"}, "the excitation that feeds this gas gives the energy");
+  std::vector<const Process*> found;
+  for (const Collisions& other : problem.collisions) {
+    for (const Process& process : other.processes) {
+      if (other.species == collisions.species && process.kind == CollisionKind::excitation &&
+          process.loss > 0 && std::ranges::count(process.feeds, Substance{true, collisions.gas}) > 0)
+        found.push_back(&process);
+    }
   }
+  if (found.size() != 1 || found[0]->cross_section.energies.back() <= found[0]->loss)
+    return own.fail(
+        "degeneracy",
+        fmt::format("this needs one excitation that feeds '{}', in a [collisions.NAME] table above "
+                    "this one, but there are {}. Otherwise give 'threshold' and 'table'.",
+                    problem.gases[collisions.gas].name, found.size()));
+  const Process& up = *found[0];
+  const double factor = up.feed_fraction / own["degeneracy"].real();
+  block.loss = -up.loss;
+  block.curve = tabulate(
+      [&](double energy) {
+        return factor * up.cross_section.at(energy + up.loss) * (energy + up.loss) / energy;
+      },
+      0, up.cross_section.energies.back() - up.loss);
 }
 
-void review_table_units(const Section& own, const std::string& source, const CurveFile& file) {
-  const CurveUnits& units = file.units;
-  const auto doubt = [&](const StatedUnit& unit) {
-    own.warn("table", fmt::format("{}:{}: this line mentions {}, but Tonks reads eV and m². If that is "
-                                  "right, say so in a header: Energy (eV), Cross section (m2).",
-                                  source, unit.line, unit.other));
-  };
-  if (units.energy.is_doubtful()) doubt(units.energy);
-  if (!file.remarks.energy.other.empty() && !units.energy.has_expected) doubt(file.remarks.energy);
-  if (!file.remarks.area.other.empty() && !units.area.has_expected && !own.has("scale"))
-    doubt(file.remarks.area);
-  if (!units.area.declared && !units.area.is_doubtful()) return;
-  const std::string message = fmt::format(
-      "{}:{}: its header speaks of {}. Give the factor that makes its values m², such as scale = 1e-4.",
-      source, units.area.line, units.area.other);
-  if (!own.has("scale")) return own.fail("table", message);
-  // Every other unit of area is 10⁻⁴ m² or less. So a much larger scale does not include the unit.
-  if (const double scale = own["scale"].real(); units.area.declared && scale > 1e-2 && own.is_valid("scale"))
-    own.warn("scale", fmt::format("{} is too large to convert the unit. {}", scale, message));
-}
-
-Curve read_table(const Section& own, double threshold) {
-  const NamedFile* file = own.file("table");
-  if (file == nullptr) return {};
-  try {
-    const CurveFile found = parse_curve_file(file->text);
-    review_table_units(own, file->source.string(), found);
-    if (own.is_valid()) review_onset(own, found.curve, threshold);
-    return found.curve;
-  } catch (const ValueError& fault) {
-    own.fail("table", fmt::format("{}:{}", file->source.string(), fault.what()));
-  }
-  return {};
-}
-
-Curve read_formula(const Section& own, double threshold, double highest) {
-  const Formula formula = own["formula"].formula();
-  if (threshold >= highest) own.fail("threshold", "it is not below 'max_energy'. Raise that.");
-  Curve curve = tabulate([&](double energy) { return formula({0, 0, 0, energy}); }, threshold, highest);
-  // At the threshold, a rounding error may make energy − threshold slightly negative.
-  if (threshold > 0 && !(curve.values[0] >= 0) && formula({0, 0, 0, threshold * (1 + 1e-12)}) >= 0)
-    curve.values[0] = 0;
-  const auto bad = std::find_if(curve.values.begin(), curve.values.end(),
-                                [](double value) { return !std::isfinite(value) || value < 0; });
-  if (bad != curve.values.end()) {
-    const std::string fault = table_fault(formula, {0, 0, 0, curve.energies[bad - curve.values.begin()]});
-    own.fail(
-        "formula",
-        !fault.empty()
-            ? fault
-            : fmt::format("it is {} at {:.4g} eV. Cut it off with max(0, …), or guard it with a ? b : c.",
-                          *bad < 0 ? "negative" : "not a finite number",
-                          std::max(curve.energies[bad - curve.values.begin()], 1e-4)));
-  }
-  return curve;
-}
-
-Block read_own(const Section& section, const Section& own, const Collisions& collisions) {
+Block read_own(const Section& section, const Section& own, const Problem& problem,
+               const Collisions& collisions) {
   const std::string kind = own["kind"].choice();
-  Block block{.kind = kind == "effective" ? CollisionKind::elastic : value_in(kCollisionKindNames, kind),
+  const bool superelastic = kind == "superelastic";
+  Block block{.kind = kind == "effective" ? CollisionKind::elastic
+                      : superelastic      ? CollisionKind::excitation
+                                          : value_in(kCollisionKindNames, kind),
               .effective = kind == "effective",
               .label = own.name()};
   if (!own.is_valid("kind")) return block;
-  if (is_of_electrons(*block.kind) != collisions.of_electrons) {
-    own.fail(
-        "kind",
-        collisions.of_electrons
-            ? "that is for ions. Electrons have elastic, effective, excitation, ionization and attachment."
-            : "that is for electrons. Ions have isotropic, backward and charge_exchange.");
+  if (!(collisions.of_electrons ? is_of_electrons(*block.kind) : is_of_ions(*block.kind))) {
+    own.fail("kind", collisions.of_electrons
+                         ? "that is for ions. Electrons have elastic, effective, excitation, superelastic, "
+                           "ionization and attachment."
+                         : "that is for electrons. Ions have isotropic, backward, charge_exchange, "
+                           "detachment, excitation, superelastic and ionization.");
   }
-  if (block.kind == CollisionKind::excitation || block.kind == CollisionKind::ionization) {
-    block.loss = own["threshold"].real() / kElementaryCharge;
-  } else {
-    own.forbid({"threshold"}, "only excitation and ionization have one");
+  if (!superelastic) own.forbid({"degeneracy"}, "the process is not superelastic");
+  const std::string key = cross_section_key(own, {"table", "formula", "rate", "degeneracy"});
+  if (key == "degeneracy" && superelastic) invert_excitation(own, problem, collisions, block);
+  if (key == "degeneracy") return block;
+  if (!has_threshold(*block.kind)) {
+    own.forbid({"threshold"}, "only excitation, ionization and detachment have one");
+  } else if (block.kind != CollisionKind::detachment || own.has("threshold")) {
+    block.loss = (superelastic ? -1 : 1) * own["threshold"].real() / kElementaryCharge;
   }
-  const std::string key = own.either("table", "formula");
-  if (key == "table") block.curve = read_table(own, block.loss);
+  if (key == "table") block.curve = read_table_curve(own, block.loss);
   if (key == "formula" && own.is_valid("threshold"))
-    block.curve = read_formula(own, block.loss, read_max_energy(section));
+    block.curve = read_formula_curve(own, block.loss, read_max_energy(section));
+  if (key == "rate" && own.is_valid("threshold"))
+    block.curve = read_rate_curve(own, problem, collisions, block.loss, read_max_energy(section));
   return block;
 }
 
@@ -145,7 +124,7 @@ double three_body_factor(const Section& section, const Gas& gas, const Draft& dr
                                 name_of(block), block.reference_density));
     return 1;
   }
-  if (!gas.density.is_constant())
+  if (!gas.is_uniform())
     section.fail("cross_sections",
                  fmt::format("{} takes three bodies, and so a uniform gas. Leave it out with {}.",
                              name_of(block), disabling_table(section, block)));
@@ -185,8 +164,12 @@ void review_block(const Section& section, const Gas& gas, Draft& draft, Collisio
   const double scale =
       (scaled ? (*draft.own)["scale"].real() : 1) * three_body_factor(section, gas, draft, collisions);
   if (block.reversible)
+    collisions.notes.push_back(fmt::format(
+        "{} goes forward only: its reverse needs a superelastic process of its own", name_of(block)));
+  if (block.guesses_loss)
     collisions.notes.push_back(
-        fmt::format("{} goes forward only: excited states are not followed", name_of(block)));
+        fmt::format("{} gives no energy, so it loses the {:.4g} eV at which its table starts", name_of(block),
+                    block.loss));
   if (block.loss != 0 && block.stated_loss &&
       std::abs(*block.stated_loss - block.loss) > 0.01 * std::abs(block.loss)) {
     section.warn(
@@ -216,9 +199,9 @@ std::vector<Draft> read_drafts(const Section& section, const Problem& problem, C
   const bool complete = section.is_valid();
   bool formulas = is_builtin(section);
   for (const Section& own : section.tables_in("process")) {
-    if (!selects_blocks(own)) drafts.push_back({read_own(section, own, collisions), own});
+    if (!selects_blocks(own)) drafts.push_back({read_own(section, own, problem, collisions), own});
     if (selects_blocks(own) && complete) select_blocks(own, drafts);
-    formulas = formulas || own.has("formula");
+    formulas = formulas || own.has("formula") || own.has("rate");
   }
   if (!formulas && section.is_valid()) section.forbid({"max_energy"}, "no cross section here is a formula");
   if (section.has("sort_rows") && section["sort_rows"].boolean() && is_builtin(section))
@@ -239,9 +222,15 @@ void read_processes(const Section& section, const Section& top, const Problem& p
     section.fail("", "there is no process. Give 'cross_sections', or a [collisions.NAME.process.NAME].");
   if (!section.is_valid()) return;
 
-  ProcessDefaults defaults(section, top, problem);
-  for (const Draft& draft : drafts)
-    collisions.processes.push_back(defaults.process_of(draft.block, draft.own ? &*draft.own : nullptr));
+  ProcessDefaults defaults(section, top, problem, collisions.of_electrons);
+  for (const Draft& draft : drafts) {
+    Process& process = collisions.processes.emplace_back(
+        defaults.process_of(draft.block, draft.own ? &*draft.own : nullptr));
+    const auto shares_table = [&](const Draft& other) {
+      return other.own && other.own->path() == draft.own->path();
+    };
+    if (draft.own && std::ranges::count_if(drafts, shares_table) == 1) process.name = draft.own->name();
+  }
   defaults.forbid_unread(section);
   for (const Draft& draft : drafts) {
     if (draft.own) defaults.forbid_unread(*draft.own);

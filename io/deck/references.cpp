@@ -55,6 +55,26 @@ int read_gas_name(const Entry& entry, const Section& top, const Problem& problem
   return index_of(entry, problem.gases, "gas", "Add it as [gas.NAME].", top.is_valid("gas"));
 }
 
+std::vector<Substance> read_substances(const Entry& entry, const Section& top, const Problem& problem) {
+  struct Candidate {
+    std::string name;
+    Substance substance;
+  };
+  std::vector<Candidate> all;
+  for (int i = 0; i < std::ssize(problem.species); ++i) all.push_back({problem.species[i].name, {false, i}});
+  for (int i = 0; i < std::ssize(problem.gases); ++i) all.push_back({problem.gases[i].name, {true, i}});
+  std::vector<Substance> found;
+  for (const Entry& item : entry.items()) {
+    const int index = index_of(item, all, "species or gas", "Add it as [species.NAME].",
+                               top.is_valid("species") && top.is_valid("gas"));
+    if (index < 0) continue;
+    if (std::ranges::count(all, all[index].name, &Candidate::name) > 1)
+      entry.fail(fmt::format("both a species and a gas are called '{}'. Rename one.", all[index].name));
+    found.push_back(all[index].substance);
+  }
+  return found;
+}
+
 std::vector<int> read_species_list(const Entry& entry, const Section& top, const Problem& problem) {
   std::vector<int> indices;
   for (const Entry& item : entry.items()) {

@@ -18,9 +18,9 @@ std::string Range::describe() const {
 
 std::span<const Key> all_keys() {
   static const std::vector<Key> keys = [] {
-    std::vector<Key> all(physics_keys().begin(), physics_keys().end());
-    all.insert(all.end(), data_keys().begin(), data_keys().end());
-    all.insert(all.end(), output_keys().begin(), output_keys().end());
+    std::vector<Key> all;
+    for (const std::span<const Key> part : {physics_keys(), collision_keys(), data_keys(), output_keys()})
+      all.insert(all.end(), part.begin(), part.end());
     return all;
   }();
   return keys;

@@ -16,7 +16,8 @@ enum class Type {
   real,
   profile,  ///< a real number that may depend on x, y and z
   field,    ///< a real number that may depend on x, y, z and t
-  yield,    ///< a real number that may depend on the energy of an impact or a collision
+  yield,    ///< a real number that may depend on the energy of a collision
+  impact,   ///< a real number that may depend on the energy and the angle of an impact
   choice,
   text,
 };

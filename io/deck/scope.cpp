@@ -131,6 +131,8 @@ double Scope::evaluate(const toml::node& node) {
 
 Instruction Scope::meaning(const std::string& name, Variables variables) {
   if (variables.energy && name == "energy") return {Operation::variable, kImpactEnergy};
+  if (variables.angle && name == "angle" && !constants_.contains(name))
+    return {Operation::variable, kImpactAngle};
   if (round_ && variables.axes > 0 && (name == "x" || name == "y"))
     throw ValueError(
         fmt::format("a round grid has no '{}'. Use r{}.", name, variables.axes > 1 ? " and z" : ""));
@@ -185,7 +187,10 @@ Formula Scope::compile(std::string_view text, std::string_view unit, Variables v
   Formula formula = compile_formula(
       parts, [&](const std::string& name) { return meaning(name, variables); }, columns, factor);
   check_table_units(formula, parts, columns, unit,
-                    {round_ ? "r" : "x", round_ ? "z" : "y", "z", variables.energy ? "energy" : "t"});
+                    {variables.angle ? "angle"
+                     : round_        ? "r"
+                                     : "x",
+                     round_ ? "z" : "y", "z", variables.energy ? "energy" : "t"});
   // A constant with a unit is already in SI units, so the unit of the formula would scale it a second time.
   // This is an error, unless a ratio, a function or a comparison may cancel the unit of the constant.
   const bool bare = factor != 1 && parts.formula.find_first_of("/(<>") == std::string::npos;

@@ -16,6 +16,7 @@ struct Variables {
   int axes = 0;  ///< how many of x, y and z, or of r and z, in this order
   bool time = false;
   bool energy = false;
+  bool angle = false;  ///< a constant of the deck with this name takes precedence
 };
 
 /// The names that the formulas of a deck may use: the built-in constants, the table [constants], and the

@@ -15,8 +15,7 @@ namespace {
 
 bool is_missing_feature(std::string_view word) {
   constexpr std::string_view kFeatures =
-      " anisotropic conductivity coulomb deexcitation detachment dissociation electromagnetic permeability "
-      "photoionization photon photons recombination superelastic ";
+      " conductivity electromagnetic permeability photoionization photon photons ";
   return kFeatures.find(" " + lower_case(word) + " ") != std::string_view::npos;
 }
 

@@ -27,7 +27,8 @@ MeshUnit mesh_unit(const FieldEntry& entry) {
                                               {FieldQuantity::charge_density, {-3, 0, 1, 1}},
                                               {FieldQuantity::density, {-3}},
                                               {FieldQuantity::object, {}},
-                                              {FieldQuantity::ionization_rate, {-3, 0, -1}}};
+                                              {FieldQuantity::rate, {-3, 0, -1}},
+                                              {FieldQuantity::gas_density, {-3}}};
   if (entry.quantity != FieldQuantity::moment) return {plain.at(entry.quantity)};
   if (entry.moment == Moment::velocity) return {{1, 0, -1}};
   if (entry.moment == Moment::current_density) return {{-2, 0, 0, 1}};

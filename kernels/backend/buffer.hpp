@@ -61,6 +61,16 @@ class Buffer {
   std::unique_ptr<T, Release> data_{nullptr, Release{}};
 };
 
+/// Returns a work space of at least `size` elements. If the buffer must grow, it loses its contents.
+template <class T>
+T* grown(Device& device, Buffer<T>& buffer, i64 size) {
+  if (buffer.size() < size) {
+    buffer = {};
+    buffer = Buffer<T>(device, size + size / 8);
+  }
+  return buffer.data();
+}
+
 /// An array of floats or doubles. The precision is chosen at run time.
 class RealBuffer {
  public:

@@ -26,6 +26,18 @@ void for_each(Device& device, i64 count, const Body& body) {
   });
 }
 
+/// `for_each` for a body that runs for every particle. A CPU uses AVX2 and FMA if it has them.
+template <class Body>
+void for_each_hot(Device& device, i64 count, const Body& body) {
+#ifdef __CUDACC__
+  if (device.is_gpu()) return cuda::for_each(device, count, body);
+#endif
+  cpu::for_ranges_avx2(device, count, [&body](i64 first, i64 last) {
+    const Body own = body;
+    for (i64 i = first; i < last; ++i) own(i);
+  });
+}
+
 /// `for_each` for a count that is in device memory. `most` is an upper bound of the count. The host does not
 /// wait for the device.
 template <class Body>

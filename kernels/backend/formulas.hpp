@@ -36,11 +36,11 @@ class DeviceFormulas {
 
   /// A table can be large. So a CPU reads the original, and a GPU has one copy for all formulas.
   const TableView* add_table(const TableColumn& column) {
+    if (!device_->is_gpu()) return originals_.emplace_back(column.shared_from_this()).get();
     std::weak_ptr<void>& known = device_->shared_copy(&column);
     auto table = std::static_pointer_cast<DeviceTable>(known.lock());
     if (!table) known = table = std::make_shared<DeviceTable>(DeviceTable{column.shared_from_this()});
     tables_.push_back(table);
-    if (!device_->is_gpu()) return &column;
     if (table->view.size() == 0) {
       TableView view = column;
       view.values = table->arrays.emplace_back(*device_, column.value_array().numbers).data();
@@ -53,6 +53,7 @@ class DeviceFormulas {
 
   Device* device_;
   std::vector<Buffer<Instruction>> programs_;
+  std::vector<std::shared_ptr<const TableColumn>> originals_;
   std::vector<std::shared_ptr<DeviceTable>> tables_;
 };
 

@@ -12,28 +12,15 @@
 
 #include "core/base/random.hpp"
 #include "core/physics/emission.hpp"
-#include "core/problem/surfaces.hpp"
 #include "kernels/boundaries/bins.hpp"
 #include "kernels/boundaries/hit.hpp"
+#include "kernels/boundaries/surface_model.hpp"
 #include "kernels/boundaries/surface_tally.hpp"
 #include "kernels/push/edge_slope.hpp"
 #include "kernels/push/impact_log.hpp"
 #include "kernels/push/speed_extremes.hpp"
 
 namespace tonks {
-
-/// The interaction of one surface with one species. Speeds are in the units of Scales.
-struct SurfaceModel {
-  ParticleBoundary particle_boundary = ParticleBoundary::absorb;
-  double thermal_speed = 0;
-  bool keeps_charge = false;
-  double elastic = 0;
-  int emission = -1;  ///< the index of the Emission that creates secondaries, or −1
-  FormulaView yield;
-  Vaughan vaughan;
-  double weight_ratio = 0;  ///< the weight of the species divided by the weight of its secondaries
-  bool logs_impacts = false;
-};
 
 /// An absorption that creates secondaries.
 struct Impact {
@@ -42,7 +29,8 @@ struct Impact {
   u64 seed;
   int emission;
   i64 count;
-  u64 weight;  ///< of the absorbed particle, or 0 if its species has equal weights
+  u64 weight;     ///< of the absorbed particle, or 0 if its species has equal weights
+  double energy;  ///< of the absorbed particle, in J
 };
 
 struct BoundaryPush {
@@ -71,7 +59,8 @@ struct BoundaryPush {
   WeightSum* created;
 
   /// Moves a boundary candidate, which already has v(n + ½), from x(n) to x(n + 1). Returns false if it is
-  /// absorbed. Without `General`, the code knows neither round grids nor particles with their own weights.
+  /// absorbed. Without `General`, the code knows no round grids, no particles with their own weights, and no
+  /// Emission.
   template <bool General = true>
   TONKS_HOST_DEVICE bool finish_push(i64 i) const {
     return trace_path<General>(i, point_of(particles, shapes.grid, i),
@@ -192,55 +181,65 @@ struct BoundaryPush {
                                              Vec3<double>& u) const {
     const SurfaceModel& model = models[hit.surface];
     std::array<u64, 6> words{};
-    const bool draws =
-        model.elastic > 0 || model.emission >= 0 || model.particle_boundary == ParticleBoundary::thermal;
+    const double elastic = model.reflects_by_energy ? 0 : model.elastic.constant;
+    const bool draws = elastic > 0 || model.reflects_by_energy || model.yield_count > 0 ||
+                       model.particle_boundary == ParticleBoundary::thermal;
     if (draws && particles.has(Attribute::id)) words = random.words(seed, step);
     const auto uniform = [&](int k) { return to_uniform(words[k]); };
-    if (model.particle_boundary == ParticleBoundary::reflect || uniform(4) < model.elastic) {
+    const auto mirror = [&] {
       u = multiply_add(-2 * dot(u, hit.normal), hit.normal, u);
       return true;
-    }
+    };
+    if (model.particle_boundary == ParticleBoundary::reflect || uniform(4) < elastic) return mirror();
     extremes->include(u, cells_per_velocity, dynamics.inverse_c_squared);
     // If `centred`, u is the velocity at the middle of the push. Correct it to the time of the hit.
     const Vec3<double> arriving = centred ? multiply_add(0.5 - left, acceleration(hit.point), u) : u;
     double square = energy_square(arriving, dynamics.inverse_c_squared);
     const double energy = 0.5 * mass * velocity_unit * velocity_unit * square;
     double angle = 0;
-    if (histogram_count > 0 || model.vaughan.peak_yield > 0)
+    if (histogram_count > 0 || model.needs_angle)
       angle = std::acos(std::min(std::max(-dot(u, hit.normal) / std::sqrt(dot(u, u)), 0.0), 1.0));
+    bool inelastic = false;
+    if (General && model.reflects_by_energy) {
+      const SpacetimePoint impact{angle, 0, 0, energy / kElementaryCharge};
+      const double rest = uniform(4) - std::max(model.elastic(impact), 0.0);
+      if (rest < 0) return mirror();
+      inelastic = rest < model.inelastic(impact);
+    }
     if (histogram_count > 0)
       count_impact(hit, (velocity_unit / lorentz_factor(arriving, dynamics.inverse_c_squared)) * arriving,
                    energy, angle, weight);
-    if (General && model.logs_impacts) log_impact(hit, left, arriving, weight);
+    if (General && model.logs_impacts && !inelastic) log_impact(hit, left, arriving, weight);
     const bool thermal = model.particle_boundary == ParticleBoundary::thermal;
     if (thermal) {
       u = emitted_velocity(hit.normal, {{model.thermal_speed, model.thermal_speed, model.thermal_speed}}, {},
                            {uniform(0), uniform(1), uniform(2), uniform(3)});
       square -= energy_square(u, dynamics.inverse_c_squared);
     }
-    SurfaceTally& surface_tally = surface_tallies[hit.surface];
-    PartialSum<2> sum;
-    sum.add(weight != 0 ? static_cast<double>(static_cast<i64>(weight)) * square : square, square_range);
-    TONKS_UNROLL
-    for (int k = 0; k < 4; k += 2) {
-      u64 low = sum.digit(k);
-      u64 high = sum.digit(k + 1);
-      if (combine_in_warp(&surface_tally, low, high)) surface_tally.add_digits(k, low, high);
+    if (inelastic) {
+      const double kept = square * (model.retained_energy > 0 ? model.retained_energy : uniform(2));
+      u = momentum_of(kept, dynamics.inverse_c_squared) *
+          diffuse_direction(hit.normal, uniform(0), uniform(1));
+      square -= kept;
     }
-    if (thermal) return true;
+    SurfaceTally& surface_tally = surface_tallies[hit.surface];
+    add_square<2>(surface_tally.square, square, weight, square_range);
+    if (thermal || inelastic) return true;
     tally_charge(hit, 1, weight);
     if (u64 when = pushes; combine_in_warp(&surface_tally, when))
       atomic_add(surface_tally.absorbed_when, when);
-    if (model.emission >= 0 && impacts != nullptr)
-      record_impact(model, {hit, left, words[0], model.emission, 0, weight}, energy / kElementaryCharge,
-                    angle, uniform(5));
+    TONKS_NO_UNROLL
+    for (int k = 0; General && impacts != nullptr && k < model.yield_count; ++k) {
+      record_impact(model.yields[k], {hit, left, words[0], model.yields[k].emission, 0, weight, energy},
+                    angle, to_uniform(k == 0 ? words[5] : mix(words[5] + k)));
+    }
     return false;
   }
 
-  TONKS_HOST_DEVICE void record_impact(const SurfaceModel& model, Impact impact, double electronvolts,
-                                       double angle, double uniform) const {
-    const double yield = model.vaughan.peak_yield > 0 ? model.vaughan(electronvolts, angle)
-                                                      : model.yield({0, 0, 0, electronvolts});
+  TONKS_HOST_DEVICE void record_impact(const YieldModel& model, Impact impact, double angle,
+                                       double uniform) const {
+    const double electronvolts = impact.energy / kElementaryCharge;
+    const double yield = model(electronvolts, angle);
     // The formula of the yield was checked only on a finite range of energies. Outside this range it may be
     // negative, very large or NaN.
     if (std::isnan(yield)) atomic_max(undefined[impact.emission], std::bit_cast<u64>(electronvolts) + 1);

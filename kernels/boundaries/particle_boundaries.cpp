@@ -38,8 +38,10 @@ i64 impact_bins(const Problem& problem, const HistogramOutput& histogram, int sp
 }
 
 void require_tabulated(const Emission& emission, double electronvolts) {
-  const std::string fault = table_fault(emission.yield, {0, 0, 0, electronvolts});
-  if (!fault.empty()) throw std::runtime_error("in " + emission.key() + ".yield, " + fault);
+  for (const double angle : {0.0, kPi / 2}) {
+    const std::string fault = table_fault(emission.yield, {angle, 0, 0, electronvolts});
+    if (!fault.empty()) throw std::runtime_error("in " + emission.key() + ".yield, " + fault);
+  }
 }
 
 }  // namespace
@@ -59,14 +61,15 @@ ParticleBoundaries::OfSpecies ParticleBoundaries::make_species(int species) {
   Device& device = run_.device;
   std::vector<SurfaceModel> models(problem.surfaces.size());
   for (int surface = 0; surface < std::ssize(models); ++surface) models[surface] = model_of(species, surface);
-  const bool emits = std::any_of(models.begin(), models.end(),
-                                 [](const SurfaceModel& model) { return model.emission >= 0; });
+  int most_yields = 0;
+  for (const SurfaceModel& model : models) most_yields = std::max(most_yields, model.yield_count);
   OfSpecies own{.models = {device, models},
                 .tallies = {device, std::ssize(models)},
                 .weights = {device, weight_words(problem, species)},
                 .weight_history = {device, weight_words(problem, species)},
                 .surface_charge = {device, surface_charge_size(problem)},
-                .births = {device, emits ? 1 + 2 * std::ssize(problem.emissions) : 0}};
+                .births = {device, most_yields > 0 ? 1 + 2 * std::ssize(problem.emissions) : 0},
+                .most_yields = most_yields};
   own.tallies.clear();
   own.weights.clear();
   own.surface_charge.clear();
@@ -87,18 +90,24 @@ SurfaceModel ParticleBoundaries::model_of(int species, int surface) {
                      own.material == Material::dielectric};
   for (const ImpactOutput& impacts : run_.problem.output.impacts)
     model.logs_impacts = model.logs_impacts || (impacts.species == species && impacts.surface == surface);
+  std::vector<YieldModel> yields;
   for (int i = 0; i < std::ssize(run_.problem.emissions); ++i) {
     const Emission& emission = run_.problem.emissions[i];
-    if (emission.species != species ||
-        std::count(emission.surfaces.begin(), emission.surfaces.end(), surface) == 0)
-      continue;
-    model.elastic = emission.elastic;
+    if (!emission.acts_on(species, surface)) continue;
+    model.needs_angle = model.needs_angle || emission.vaughan || emission.yield.uses(kImpactAngle) ||
+                        emission.elastic.uses(kImpactAngle) || emission.inelastic.uses(kImpactAngle);
+    if (emission.reflects()) {
+      model.reflects_by_energy = !emission.elastic.is_constant() || !emission.inelastic.is_zero();
+      model.elastic = formulas_.add(emission.elastic);
+      model.inelastic = formulas_.add(emission.inelastic);
+      model.retained_energy = emission.retained_energy.value_or(0);
+    }
     if (emission.emits < 0) continue;
-    model.emission = i;
-    model.yield = formulas_.add(emission.yield);
-    model.vaughan = emission.vaughan.value_or(Vaughan{});
-    model.weight_ratio = run_.problem.species[species].weight / run_.problem.species[emission.emits].weight;
+    yields.push_back({i, formulas_.add(emission.yield), emission.vaughan.value_or(Vaughan{}),
+                      run_.problem.species[species].weight / run_.problem.species[emission.emits].weight});
   }
+  model.yields = yields_.emplace_back(run_.device, yields).data();
+  model.yield_count = static_cast<int>(yields.size());
   return model;
 }
 
@@ -159,6 +168,7 @@ void ParticleBoundaries::push_candidates(int species, i64 step) {
     i64 most = own.most_impacts;
     if (most < 0) run_.device.transfer(&most, count, sizeof most);
     if (most == 0) return;
+    most *= own.most_yields;
     if (most > own.impacts.size()) own.impacts = Buffer<Impact>(run_.device, most + most / 2);
     own.pending = true;
     body.boundary_push.impacts = own.impacts.data();

@@ -79,7 +79,8 @@ class ParticleBoundaries {
         impact_counts;  ///< for each histogram; empty unless it counts this species' impacts
     Buffer<Bins> histograms;
     Buffer<Impact> impacts;
-    Buffer<u64> births;  ///< see BoundaryPush; empty if the species creates no secondaries
+    Buffer<u64> births;   ///< see BoundaryPush; empty if the species creates no secondaries
+    int most_yields = 0;  ///< the most entries of `impacts` that one absorption makes
     bool pending = false;
     /// If this is not negative, the host does not wait for the impacts of the last push, and uses this upper
     /// bound of their number.
@@ -98,6 +99,7 @@ class ParticleBoundaries {
   RunContext run_;
   std::vector<Population>& populations_;
   DeviceFormulas formulas_;
+  std::vector<Buffer<YieldModel>> yields_;  ///< for SurfaceModel::yields
   std::vector<OfSpecies> species_;
   std::vector<Secondaries> secondaries_;  ///< for each emission
   RowBuffer<SurfaceTally> history_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/exact_sum.hpp"
+#include "kernels/particles/energy_sum.hpp"
 #include "kernels/particles/weight_sum.hpp"
 
 namespace tonks {
@@ -12,18 +12,11 @@ struct SurfaceTally {
   u64 absorbed_when;  ///< the sum of Population::pushes over all absorptions
   TotalSum square;    ///< the net energy that the surface has received, as Σv² in the range of VelocitySums
 
-  /// A run can have more impacts than the 2³¹ terms that a TotalSum allows. So an overflow of the low digit
-  /// is carried into the high digit.
-  TONKS_HOST_DEVICE void add_digits(int k, u64 low, u64 high) {
-    const bool overflows = atomic_add(square.digits[k], low) > ~low;
-    atomic_add(square.digits[k + 1], high + (overflows ? u64{1} << 32 : 0));
-  }
-
   TONKS_HOST_DEVICE void add(const SurfaceTally& other) {
     atomic_add(absorbed, other.absorbed);
     atomic_add(emitted, other.emitted);
     atomic_add(absorbed_when, other.absorbed_when);
-    for (int k = 0; k < 4; k += 2) add_digits(k, other.square.digits[k], other.square.digits[k + 1]);
+    for (int k = 0; k < 4; k += 2) add_digits(square, k, other.square.digits[k], other.square.digits[k + 1]);
   }
 
   /// Propagates the carries, so that a sum over the ranks cannot overflow.

@@ -15,6 +15,10 @@ struct ProcessView {
   double weight_ratio;  ///< the weight of the species divided by the weight of the product ion
 };
 
+/// Above this energy of an electron, in units of kT, the energy gain from the motion of the atoms is less
+/// than 2 % of the recoil loss. So the atoms are treated as at rest.
+inline constexpr double kRestingEnergy = 100;
+
 /// The device form of a Collisions: the processes of one species with one gas.
 struct GasView {
   CrossSectionView table;
@@ -29,18 +33,16 @@ struct GasView {
   double table_end;
   double peak;            ///< the part of ν_max·dt that belongs to this gas
   int set;                ///< the index of the Collisions, and of its counters
-  i64 ionization_offset;  ///< see IonizationLayout::offset
+  i64 ionization_offset;  ///< of its block of all ionisations in the EventGrid
 };
-
-/// One ionisation adds this number to the nodes of its cell. A particle with its own weight adds this weight.
-inline constexpr u64 kEventUnit = u64{1} << 20;
 
 /// What a collision has done to the numbers of particles.
 struct CollisionOutcome {
   bool removed = false;  ///< the slot of the projectile is then dead, but still holds its position
   bool ejected = false;  ///< whether there is a new particle of the projectile's species
   int product_buffer = 0;
-  int ions = 0;  ///< the new particles in that buffer
+  int ions = 0;               ///< the new particles in that buffer
+  double ejected_square = 0;  ///< twice the kinetic energy of the ejected electron, divided by its mass
 };
 
 }  // namespace tonks

@@ -17,6 +17,7 @@
 #include "core/physics/relativity.hpp"
 #include "kernels/backend/atomic.hpp"
 #include "kernels/collisions/collision_randoms.hpp"
+#include "kernels/collisions/event_grid.hpp"
 #include "kernels/collisions/gas_view.hpp"
 
 namespace tonks {
@@ -54,7 +55,7 @@ struct MccKernel {
   }
 
   /// Collides a candidate, at x(n + 1) with v(n + ½). `product_buffers[0]` is for the species of the
-  /// candidate. An ionisation is added to `ionizations`, unless that array is null; see IonizationLayout.
+  /// candidate. An ionisation is added to `ionizations`, unless that array is null; see EventGrid.
   /// If `other_counts` is not null, it replaces `counts`. Without `General`, no species may have its own
   /// weights.
   template <bool General = true>
@@ -72,10 +73,10 @@ struct MccKernel {
                               General};
     const std::array<double, 4> uniform = candidate.randoms.uniforms(0);
     Encounter encountered{};
-    const Choice choice = choose(candidate, uniform, true, encountered);
-    if (choice.gas == nullptr) return {};
-    return react(candidate, *choice.gas, choice.gas->processes[choice.process], encountered, uniform,
-                 ionizations);
+    const Choice choice = choose(candidate, gases, uniform, true, encountered);
+    if (choice.gas < 0) return {};
+    const GasView& gas = gases[choice.gas];
+    return react(candidate, gas, gas.processes[choice.process], encountered, uniform, ionizations);
   }
 
   /// Adds to BirthSlots::next the number of particles that the collision of a candidate will create.
@@ -87,15 +88,18 @@ struct MccKernel {
         particles, i,    {random, particles.id(i), step, nullptr}, product_buffers, velocity_of(particles, i),
         nullptr,   false};
     Encounter encountered{};
-    const Choice choice = choose(candidate, candidate.randoms.uniforms(0), false, encountered);
-    if (choice.gas == nullptr) return;
-    const ProcessView& process_view = choice.gas->processes[choice.process];
+    const Choice choice = choose(candidate, gases, candidate.randoms.uniforms(0), false, encountered);
+    if (choice.gas < 0) return;
+    const ProcessView& process_view = gases[choice.gas].processes[choice.process];
     if (process_view.kind == CollisionKind::ionization) atomic_add(*product_buffers[0].next, 1);
     if (process_view.product_buffer >= 0)
-      atomic_add(*product_buffers[process_view.product_buffer].next, ion_count(candidate, process_view));
+      atomic_add(*product_buffers[process_view.product_buffer].next,
+                 product_count(candidate, process_view.weight_ratio));
   }
 
  private:
+  friend struct ExtendedMccKernel;
+
   struct Candidate {
     const ParticleView& particles;
     i64 index;
@@ -121,8 +125,8 @@ struct MccKernel {
   };
 
   struct Choice {
-    const GasView* gas;  ///< null for a null collision
-    int process;
+    int gas = -1;  ///< −1 for a null collision
+    int process = 0;
   };
 
   [[nodiscard]] TONKS_HOST_DEVICE static Vec3<double> velocity_of(const ParticleView& particles, i64 i) {
@@ -130,18 +134,20 @@ struct MccKernel {
   }
 
   /// Selects the gas and the process, and sets `encountered` for that gas. If `monitors` is true, it also
-  /// counts the candidates that exceed a table or ν_max.
-  TONKS_HOST_DEVICE Choice choose(const Candidate& candidate, const std::array<double, 4>& uniform,
-                                  bool monitors, Encounter& encountered) const {
+  /// counts the candidates that exceed a table or ν_max. `local[k]` is gas k at the place of the candidate.
+  template <class LocalGases>
+  TONKS_HOST_DEVICE Choice choose(const Candidate& candidate, const LocalGases& local,
+                                  const std::array<double, 4>& uniform, bool monitors,
+                                  Encounter& encountered) const {
     const double drawn =
         uniform[0] * (rule == CollisionRule::null_collision ? null_factor : (hash_threshold + 1.0) * 0x1p-32);
     if (candidate.randoms.predrawn == nullptr && gas_count == 1 &&
-        is_out_of_reach(candidate, gases[0], drawn))
+        is_out_of_reach(candidate, local[0], drawn))
       return {};
     double total = 0;
     u32 above_peak = 0;  // bit k mod 32 is set if gas k exceeds its own part of ν_max
     for (int k = 0; k < gas_count; ++k) {
-      encountered = encounter(candidate, gases[k]);
+      encountered = encounter(candidate, local[k]);
       total += encountered.collisions;
       if (encountered.collisions > gases[k].peak) above_peak |= 1U << k % 32;
       if (monitors && encountered.energy > gases[k].table_end)
@@ -155,18 +161,19 @@ struct MccKernel {
     if (!(drawn < total) || (rule == CollisionRule::per_particle && drawn >= -std::expm1(-total))) return {};
 
     double choice = uniform[1] * total;
-    const GasView* gas = gases;
-    for (; gas_count > 1; ++gas) {
-      encountered = encounter(candidate, *gas);
-      if (choice < encountered.collisions || gas + 1 == gases + gas_count) break;
+    int index = 0;
+    for (; gas_count > 1; ++index) {
+      encountered = encounter(candidate, local[index]);
+      if (choice < encountered.collisions || index + 1 == gas_count) break;
       choice -= encountered.collisions;
     }
+    const GasView* gas = gases + index;
     int process = 0;
     while (process + 1 < gas->table.processes &&
            encountered.per_area * gas->table.up_to(process, encountered.interval, encountered.energy) <=
                choice)
       ++process;
-    return {gas, process};
+    return {index, process};
   }
 
   /// A fast test for a null collision. Most ions are far slower than the largest speed of their table. An
@@ -203,12 +210,20 @@ struct MccKernel {
     return encountered;
   }
 
+  TONKS_HOST_DEVICE void count_event(const Candidate& candidate, const GasView& gas, CollisionKind kind,
+                                     u64* ionizations) const {
+    atomic_count(candidate.counts[gas.set].events[static_cast<int>(kind)]);
+    if (const u64 weight = candidate.weight_or(0); weight != 0)
+      event_weights[gas.set * kKinds + static_cast<int>(kind)].add(weight);
+    if (ionizations != nullptr && kind == CollisionKind::ionization)
+      count_on_grid(grid, point_of(candidate.particles, grid, candidate.index),
+                    candidate.weight_or(kEventUnit), ionizations + gas.ionization_offset);
+  }
+
   TONKS_HOST_DEVICE CollisionOutcome react(const Candidate& candidate, const GasView& gas,
                                            const ProcessView& process_view, const Encounter& encountered,
                                            const std::array<double, 4>& uniform, u64* ionizations) const {
-    atomic_count(candidate.counts[gas.set].events[static_cast<int>(process_view.kind)]);
-    if (const u64 weight = candidate.weight_or(0); weight != 0)
-      event_weights[gas.set * kKinds + static_cast<int>(process_view.kind)].add(weight);
+    count_event(candidate, gas, process_view.kind, ionizations);
     CollisionOutcome outcome{.ejected = process_view.kind == CollisionKind::ionization,
                              .product_buffer = process_view.product_buffer};
     if (process_view.product_buffer >= 0)
@@ -223,19 +238,11 @@ struct MccKernel {
     if (process_view.kind != CollisionKind::charge_exchange) {
       Vec3<double> relative = -1.0 * encountered.relative;
       if (process_view.kind != CollisionKind::backward)
-        relative = scatter(candidate, gas, process_view, encountered, uniform);
+        relative = scatter(candidate, gas, process_view, encountered, uniform, outcome);
       velocity = leaving(gas, encountered, relative);
     }
     for (int axis = 0; axis < 3; ++axis)
       candidate.particles.velocity(axis).set(candidate.index, velocity[axis]);
-    if (ionizations != nullptr && process_view.kind == CollisionKind::ionization) {
-      const Corners corners(grid, point_of(candidate.particles, grid, candidate.index));
-      scatter_to_corners(
-          corners, candidate.weight_or(kEventUnit), [&](int k) { return corners.weight(k); },
-          [&](const Index3& node, u64 charge_part) {
-            atomic_add(ionizations[gas.ionization_offset + grid.nodes().index(node)], charge_part);
-          });
-    }
     return outcome;
   }
 
@@ -252,7 +259,8 @@ struct MccKernel {
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> scatter(const Candidate& candidate, const GasView& gas,
                                                        const ProcessView& process_view,
                                                        const Encounter& encountered,
-                                                       const std::array<double, 4>& uniform) const {
+                                                       const std::array<double, 4>& uniform,
+                                                       CollisionOutcome& outcome) const {
     const double left = std::max(encountered.energy - process_view.loss, 0.0);
     const auto speed = [&](double part) {
       return momentum_of(part * left * gas.speed_per_root * gas.speed_per_root, inverse_c_squared);
@@ -271,23 +279,22 @@ struct MccKernel {
              about((1 / std::sqrt(dot(encountered.relative, encountered.relative))) * encountered.relative,
                    direction(cosine, around));
     };
-    create_product(
-        candidate, candidate.product_buffers[0], 0,
-        leaving(gas, encountered,
-                away(part, more[2],
-                     binary ? Azimuth{-azimuth[0], -azimuth[1]} : candidate.randoms.azimuth(1, more))));
+    const Vec3<double> ejected = leaving(
+        gas, encountered,
+        away(part, more[2], binary ? Azimuth{-azimuth[0], -azimuth[1]} : candidate.randoms.azimuth(1, more)));
+    create_product(candidate, candidate.product_buffers[0], 0, ejected);
+    outcome.ejected_square = energy_square(ejected, inverse_c_squared);
     return away(1 - part, uniform[2], azimuth);
   }
 
-  /// If the projectile has weight w₁ and the ion has weight w₂, each event creates w₁/w₂ ions on average.
-  [[nodiscard]] TONKS_HOST_DEVICE static int ion_count(const Candidate& candidate,
-                                                       const ProcessView& process_view) {
-    return static_cast<int>(process_view.weight_ratio + candidate.randoms.uniforms(1)[1]);
+  /// If the projectile has weight w₁ and a product has weight w₂, each event creates w₁/w₂ of it on average.
+  [[nodiscard]] TONKS_HOST_DEVICE static int product_count(const Candidate& candidate, double weight_ratio) {
+    return static_cast<int>(weight_ratio + candidate.randoms.uniforms(1)[1]);
   }
 
   TONKS_HOST_DEVICE static int create_ions(const Candidate& candidate, const GasView& gas,
                                            const ProcessView& process_view, const Encounter& encountered) {
-    const int count = ion_count(candidate, process_view);
+    const int count = product_count(candidate, process_view.weight_ratio);
     for (int k = 0; k < count; ++k) {
       create_product(candidate, candidate.product_buffers[process_view.product_buffer], 1 + k,
                      process_view.kind == CollisionKind::charge_exchange

@@ -7,7 +7,8 @@
 #include "core/problem/history.hpp"
 #include "kernels/backend/formulas.hpp"
 #include "kernels/backend/row_buffer.hpp"
-#include "kernels/collisions/mcc_kernel.hpp"
+#include "kernels/collisions/device_cross_sections.hpp"
+#include "kernels/collisions/extended_mcc.hpp"
 #include "kernels/collisions/product_room.hpp"
 #include "kernels/parallel/reduction.hpp"
 #include "kernels/push/population.hpp"
@@ -18,25 +19,26 @@ namespace tonks {
 /// particles. mcc_kernel.hpp describes the method.
 class MonteCarloCollisions {
  public:
-  MonteCarloCollisions(const RunContext& run, std::vector<Population>& populations);
+  MonteCarloCollisions(const RunContext& run, std::vector<Population>& populations, const GasDensities& gases,
+                       const EventGrid& events);
 
-  /// Call this after the output of a step, and before `collide`.
-  void begin_step(i64 step);
+  /// Call this before the pushes of a step. It adapts ν_max to the gases that have changed.
+  void begin_step();
   /// Call this after the push of a species. It collides the species if its sub-cycle ends in this step. It
   /// adds the charge of new particles to ρ(n + 1), and subtracts the charge of removed particles.
   void collide(int species, i64 step);
 
-  /// The ionisations in the last push of each species; see IonizationLayout.
-  [[nodiscard]] const Buffer<u64>& ionizations() const { return ionizations_; }
-
-  /// Sums the ionisations over all ranks.
-  void sum_ionizations();
+  /// The ionisations in the last push of each species; see EventGrid.
+  [[nodiscard]] const Buffer<u64>& ionizations() const { return events_.counts(); }
 
   struct OfSpecies {
     int species;
     Buffer<GasView> gases;
     MccKernel mcc;
     ProductBounds bounds;
+    std::vector<GasView> views{};  ///< the contents of `gases`
+    u64* ionizations = nullptr;
+    std::optional<ExtendedMcc> extended{};
   };
   /// The species that collide.
   [[nodiscard]] const std::vector<OfSpecies>& species() const { return species_; }
@@ -64,22 +66,18 @@ class MonteCarloCollisions {
   void record_history(i64 row) {
     history_.store(row, counts_);
     weight_history_.store(row, event_weights_);
+    process_tallies_.record(row);
   }
   void read_history(std::span<HistoryRow> rows);
 
  private:
   struct Tables {
-    Buffer<double> edges;
-    Buffer<CrossSectionView::Line> lines;
-    Buffer<int> guide;
-    Buffer<double> upper_bounds;
+    DeviceCrossSections cross_sections;
     Buffer<ProcessView> processes;
-    i64 ionization_offset = 0;  ///< the block in `ionizations_`
-    i64 ionization_size = 0;
-    bool summed = true;  ///< whether that block is already summed over the ranks
   };
 
   void add_species(int species);
+  void set_peaks(OfSpecies& own) const;
   GasView gas_view(int index, const std::vector<int>& products);
 
   /// An upper bound of the new particles in each product buffer. It may wait for the device, to count them.
@@ -87,6 +85,9 @@ class MonteCarloCollisions {
 
   RunContext run_;
   std::vector<Population>& populations_;
+  const GasDensities& gases_;
+  const EventGrid& events_;
+  i64 gas_updates_ = 0;  ///< GasDensities::updates, when ν_max was last set
   DeviceFormulas formulas_;
   Buffer<CollisionCounts> counts_;  ///< this rank's part, for each Collisions
   RowBuffer<CollisionCounts> history_;
@@ -94,7 +95,7 @@ class MonteCarloCollisions {
       event_weights_;  ///< this rank's part of MccKernel::event_weights; empty if all weights are equal
   RowBuffer<u64> weight_history_;
   Buffer<u64> counted_;  ///< the result of MccKernel::count_products
-  Buffer<u64> ionizations_;
+  ProcessTallies process_tallies_;
   std::vector<Tables> tables_;
   std::vector<OfSpecies> species_;
 };

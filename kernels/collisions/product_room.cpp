@@ -13,12 +13,15 @@ ProductBounds::ProductBounds(const Problem& problem, int species)
       per_collision_(products_.size()) {
   for (const Collisions& collisions : problem.collisions) {
     if (collisions.species != species) continue;
-    if (collisions.has(CollisionKind::ionization)) per_collision_[0] = 1;
     for (const Process& process : collisions.processes) {
-      if (process.product < 0) continue;
-      const double ratio = problem.species[species].weight / problem.species[process.product].weight;
-      int& most = per_collision_[std::ranges::find(products_, process.product) - products_.begin()];
-      most = std::max(most, static_cast<int>(std::ceil(ratio)));
+      std::vector<int> counts(products_.size());
+      counts[0] = collisions.of_electrons && process.kind == CollisionKind::ionization ? 1 : 0;
+      for (const int created : process.created()) {
+        counts[std::ranges::find(products_, created) - products_.begin()] +=
+            static_cast<int>(std::ceil(problem.species[species].weight / problem.species[created].weight));
+      }
+      for (std::size_t k = 0; k < counts.size(); ++k)
+        per_collision_[k] = std::max(per_collision_[k], counts[k]);
     }
   }
 }

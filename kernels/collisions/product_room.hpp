@@ -1,6 +1,7 @@
 // The memory for the particles that collisions create. It is reserved before the collisions take place.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "core/problem/problem.hpp"
@@ -12,6 +13,9 @@ namespace tonks {
 class ProductBounds {
  public:
   ProductBounds(const Problem& problem, int species);
+
+  /// Call this if ν_max·dt changes during the run.
+  void set_peak(double peak) { probability_ = -std::expm1(-peak); }
 
   /// The species of each product buffer; see Problem::products_of.
   [[nodiscard]] const std::vector<int>& products() const { return products_; }

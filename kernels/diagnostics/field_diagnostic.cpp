@@ -80,7 +80,7 @@ i64 FieldDiagnostic::bytes(const RunContext& run, const FieldOutput& output) {
 
 void FieldDiagnostic::clear(Sums& sums) const {
   sums.steps.assign(output_points_.phases, 0);
-  sums.ionization_steps.assign(output_points_.phases, 0);
+  sums.event_steps.assign(output_points_.phases, 0);
   for (RealBuffer& array : sums.arrays) array.clear();
   sums.moments.clear();
 }
@@ -88,7 +88,7 @@ void FieldDiagnostic::clear(Sums& sums) const {
 Target FieldDiagnostic::target_of(const FieldEntry& entry, const StateView& state, RealView values) {
   const bool is_density = entry.quantity == FieldQuantity::density;
   return {entry.quantity, entry.index, is_density ? state.populations[entry.index].density_per_count : 0,
-          values};
+          values, entry.quantity == FieldQuantity::gas_density ? state.gases.density(entry.index) : nullptr};
 }
 
 void FieldDiagnostic::form(const Buffer<Target>* targets, const Target& single, i64 step, i64 first_frame,
@@ -121,7 +121,7 @@ const Buffer<Target>& FieldDiagnostic::targets_of(Sums& sums, const StateView& s
   for (std::size_t i = 0; kept.size() == 0 && i < entries_.size(); ++i) {
     const FieldQuantity quantity = entries_[i].quantity;
     const bool is_field = quantity == FieldQuantity::potential || quantity == FieldQuantity::electric_field;
-    if (sums.arrays[i].bytes() > 0 && quantity != FieldQuantity::ionization_rate && is_field == of_potential)
+    if (sums.arrays[i].bytes() > 0 && quantity != FieldQuantity::rate && is_field == of_potential)
       targets.push_back(target_of(entries_[i], state, sums.arrays[i].view()));
   }
   if (!targets.empty()) kept = Buffer<Target>(run_.device, targets);
@@ -157,18 +157,18 @@ void FieldDiagnostic::add(i64 step, const StateView& state, SampledPart part) {
   }
 }
 
-void FieldDiagnostic::add_ionizations(const IonizationCounts& ionizations) {
+void FieldDiagnostic::add_events(const EventCounts& events) {
   const Schedule& schedule = output_.schedule;
   auto sums = sums_.begin();
-  for (i64 step = ionizations.first; step <= schedule.last; step = schedule.next(step) + 1, ++sums) {
+  for (i64 step = events.first; step <= schedule.last; step = schedule.next(step) + 1, ++sums) {
     // No push leads to step 0.
-    const i64 from = std::max({schedule.next(step) - output_.average + 1, ionizations.first, i64{1}});
-    if (from >= ionizations.end) break;
-    for (i64 counted = from; counted < ionizations.end; ++counted)
-      ++sums->ionization_steps[output_points_.phase(counted)];
+    const i64 from = std::max({schedule.next(step) - output_.average + 1, events.first, i64{1}});
+    if (from >= events.end) break;
+    for (i64 counted = from; counted < events.end; ++counted)
+      ++sums->event_steps[output_points_.phase(counted)];
     for (std::size_t i = 0; i < entries_.size(); ++i) {
-      if (sums->arrays[i].bytes() > 0 && entries_[i].quantity == FieldQuantity::ionization_rate)
-        add_ionization_rate(run_, output_, entries_[i].index, ionizations, from, sums->arrays[i].view());
+      if (sums->arrays[i].bytes() > 0 && entries_[i].quantity == FieldQuantity::rate)
+        add_event_rate(run_, output_, entries_[i].index, events, from, sums->arrays[i].view());
     }
   }
 }
@@ -188,25 +188,25 @@ void FieldDiagnostic::form_moment(const FieldEntry& entry, const double* steps, 
 std::vector<FieldArray> FieldDiagnostic::take(i64 step, const StateView& state) {
   Sums& sums = sums_.front();
   const std::size_t step_bytes = sums.steps.size() * sizeof(double);
-  double* ionization_steps = steps_.data() + output_points_.phases;
+  double* event_steps = steps_.data() + output_points_.phases;
   run_.device.transfer(steps_.data(), sums.steps.data(), step_bytes);
-  run_.device.transfer(ionization_steps, sums.ionization_steps.data(), step_bytes);
+  run_.device.transfer(event_steps, sums.event_steps.data(), step_bytes);
   std::vector<FieldArray> arrays;
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     const FieldEntry& entry = entries_[i];
     RealBuffer& buffer = run_.device.is_gpu() ? on_gpu_ : on_host_[i];
     const RealView values = buffer.view();
-    const bool is_rate = entry.quantity == FieldQuantity::ionization_rate;
+    const bool is_rate = entry.quantity == FieldQuantity::rate;
     if (entry.quantity == FieldQuantity::moment) {
       form_moment(entry, steps_.data(), values);
     } else if (sums.arrays[i].bytes() > 0) {
       for_each(run_.device, output_points_.count() * entry.components,
-               FormMean{sums.arrays[i].view(), is_rate ? ionization_steps : steps_.data(),
+               FormMean{sums.arrays[i].view(), is_rate ? event_steps : steps_.data(),
                         output_points_.points.count() * entry.components, values});
     } else if (is_rate) {
       buffer.clear();
-      add_ionization_rate(run_, output_, entry.index, {state.collisions.ionizations().data(), step, step + 1},
-                          step, values);
+      add_event_rate(run_, output_, entry.index, {state.events.counts().data(), step, step + 1}, step,
+                     values);
     } else {
       form(nullptr, target_of(entry, state, values), step, 0, state);
     }
@@ -234,12 +234,11 @@ FieldDiagnostic::Restored FieldDiagnostic::serialize(Archive& archive, i64 step)
       restored.has_start = step == 0;
       continue;
     }
-    if (output_.has(Moment::ionization_rate) &&
-        !archive.serialize(group + "ionization_steps", sums->ionization_steps.data(), output_points_.phases,
-                           false)) {
+    if (output_.has_rates() && !archive.serialize(group + "ionization_steps", sums->event_steps.data(),
+                                                  output_points_.phases, false)) {
       // A checkpoint without this array has the ionisations of the sampled steps only, with step 0.
-      sums->ionization_steps = sums->steps;
-      if (schedule.next(from) < output_.average && sums->steps[0] > 0) --sums->ionization_steps[0];
+      sums->event_steps = sums->steps;
+      if (schedule.next(from) < output_.average && sums->steps[0] > 0) --sums->event_steps[0];
       restored.has_all_ionizations = output_.stride == 1 || step == 0;
     }
     for (std::size_t i = 0; i < entries_.size(); ++i)

@@ -5,7 +5,7 @@
 
 #include "core/problem/field_names.hpp"
 #include "core/problem/snapshot.hpp"
-#include "kernels/diagnostics/ionization_rate.hpp"
+#include "kernels/diagnostics/event_rate.hpp"
 #include "kernels/diagnostics/moments.hpp"
 #include "kernels/diagnostics/state_view.hpp"
 
@@ -33,9 +33,9 @@ class FieldDiagnostic {
   /// turn, for each step that the output samples, before `take`.
   void add(i64 step, const StateView& state, SampledPart part);
 
-  /// Adds the ionisations of some steps to the time averages. Call it for every step of an averaging window,
+  /// Adds the events of some steps to the time averages. Call it for every step of an averaging window,
   /// before `take`. Only the last of the steps may have a file.
-  void add_ionizations(const IonizationCounts& ionizations);
+  void add_events(const EventCounts& events);
 
   /// Returns the arrays of the file that is due. They are valid until the next call. Waits for the device.
   std::vector<FieldArray> take(i64 step, const StateView& state);
@@ -48,20 +48,21 @@ class FieldDiagnostic {
   /// Saves or restores the time averages that are incomplete before `step`.
   Restored serialize(Archive& archive, i64 step);
 
-  /// An array that is computed from the potential or the charge.
+  /// An array that is computed from the potential, the charge or a gas.
   struct Target {
     FieldQuantity quantity;
     int species;
     double per_count;
     RealView values;
+    const double* gas_density;
   };
 
  private:
   /// The sums over the steps of one file.
   struct Sums {
-    std::vector<double> steps;             ///< the number of sampled steps in each phase
-    std::vector<double> ionization_steps;  ///< the number of steps in each phase whose ionisations count
-    std::vector<RealBuffer> arrays;  ///< for each entry except the moments; empty without a time average
+    std::vector<double> steps;        ///< the number of sampled steps in each phase
+    std::vector<double> event_steps;  ///< the number of steps in each phase whose events count
+    std::vector<RealBuffer> arrays;   ///< for each entry except the moments; empty without a time average
     std::array<Buffer<Target>, 2>
         targets;                  ///< the arrays that are summed from the charges, and from the potential
     Buffer<NodeMoments> moments;  ///< one species after another
@@ -80,7 +81,7 @@ class FieldDiagnostic {
   OutputPoints output_points_;
   std::vector<FieldEntry> entries_;
   std::vector<Sums> sums_;  ///< for the next files, in the order of the files
-  Buffer<double> steps_;    ///< Sums::steps, and then Sums::ionization_steps
+  Buffer<double> steps_;    ///< Sums::steps, and then Sums::event_steps
   std::optional<MomentDiagnostic> moments_;
   std::vector<RealBuffer> on_host_;
   RealBuffer on_gpu_;

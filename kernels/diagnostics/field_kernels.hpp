@@ -28,6 +28,7 @@ struct FormArrays {
     switch (target.quantity) {
       case FieldQuantity::potential: return scales.potential * potential.values[shift + at];
       case FieldQuantity::charge_density: return scales.charge_density * charge(node, at, frame);
+      case FieldQuantity::gas_density: return std::max(target.gas_density[at], 0.0);
       case FieldQuantity::object: return owner[at] == 0 ? 0 : owner[at] - walls;
       case FieldQuantity::electric_field: {
         if (axis >= potential.grid.dimensions) return 0;

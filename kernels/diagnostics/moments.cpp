@@ -106,7 +106,7 @@ void MomentDiagnostic::take(int species, const Population& population) {
   const Species& description = population.species;
   const bool keeps = run_.ranks.size() == 1 && (!description.mobile || description.subcycle > 1);
   own.exponent = std::ilogb(population.mean_weight);
-  const std::array version{population.pushes, population.order.reorderings(), population.resamplings,
+  const std::array version{population.pushes, population.order.reorderings(), population.alterations,
                            i64{own.exponent}};
   const bool continues = std::exchange(own.version, version) == version && keeps;
   if (continues && !description.gains) return;

@@ -45,7 +45,7 @@ class MomentDiagnostic {
     MomentSums moments;
     Buffer<WideSum> sums;
     Buffer<u64> covered;  ///< the number of slots in the sums
-    /// The pushes, reorderings and resamplings of the species at that time, and `exponent`.
+    /// The pushes, reorderings and alterations of the species at that time, and `exponent`.
     std::array<i64, 4> version{-1, -1, -1, 0};
     int exponent = 0;  ///< the units of the sums are 2^exponent times larger, to follow the mean weight
   };

@@ -33,9 +33,9 @@ bool Snapshots::needs_counts(i64 step) const {
          });
 }
 
-void Snapshots::add_ionizations(i64 first, i64 end, const u64* counts) {
+void Snapshots::add_events(i64 first, i64 end, const u64* counts) {
   for (std::size_t i = 0; i < fields_.size(); ++i) {
-    if (output_.fields[i].counts_ionizations(first, end)) fields_[i].add_ionizations({counts, first, end});
+    if (output_.fields[i].counts_events(first, end)) fields_[i].add_events({counts, first, end});
   }
 }
 

@@ -25,8 +25,8 @@ class Snapshots {
   /// Adds a step to the time averages that sample it. After the persistent kernel, adds the frames from
   /// `step` on.
   void accumulate(i64 step, const StateView& state, SampledPart part);
-  /// Adds the ionisations that led to the steps from `first` to `end` − 1; see IonizationCounts.
-  void add_ionizations(i64 first, i64 end, const u64* counts);
+  /// Adds the events that led to the steps from `first` to `end` − 1; see EventCounts.
+  void add_events(i64 first, i64 end, const u64* counts);
   /// Call this at a step at which files are due. Waits for the device.
   Snapshot take(i64 step, const StateView& state);
 

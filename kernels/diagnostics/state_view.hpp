@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "kernels/collisions/monte_carlo_collisions.hpp"
+#include "kernels/collisions/event_grid.hpp"
+#include "kernels/collisions/gases/gas_densities.hpp"
 #include "kernels/fields/field_solver.hpp"
 
 namespace tonks {
@@ -13,7 +14,8 @@ struct StateView {
   ChargeView charge;
   const std::vector<Population>& populations;
   const ParticleBoundaries& boundaries;
-  const MonteCarloCollisions& collisions;
+  const EventGrid& events;
+  const GasDensities& gases;
   /// The number of steps in this view. After the persistent kernel, the arrays hold the potentials and
   /// charges of several steps, one step after another. The particles of these steps are not available.
   i64 frames = 1;

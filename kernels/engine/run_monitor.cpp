@@ -30,7 +30,7 @@ bool is_undriven(const Problem& problem) {
            one.material != Material::open;
   };
   return problem.fields.self_consistent && problem.sources.empty() && problem.emissions.empty() &&
-         problem.collisions.empty() && problem.fields.electric.is_zero() &&
+         problem.collisions.empty() && problem.reactions.empty() && problem.fields.electric.is_zero() &&
          std::ranges::all_of(problem.surfaces, is_passive);
 }
 
@@ -74,11 +74,14 @@ SharedFailure runaway(const char* when, i64 step, const Species& species, const 
 
 RunMonitor::RunMonitor(const RunContext& run, const std::vector<Population>& populations,
                        const ParticleBoundaries& boundaries, const MonteCarloCollisions& collisions,
-                       const Sources& sources, std::function<void(const std::string&)> warn)
+                       const GasDensities& gases, const PairCollisions& pairs, const Sources& sources,
+                       std::function<void(const std::string&)> warn)
     : run_(run),
       populations_(populations),
       boundaries_(boundaries),
       collisions_(collisions),
+      gases_(gases),
+      pairs_(pairs),
       sources_(sources),
       warn_(std::move(warn)),
       stability_(run, populations, boundaries),
@@ -206,6 +209,7 @@ void RunMonitor::check(i64 step) {
   const bool reads_collisions = step <= kFirstSteps || step % kFirstSteps == 0 || irregular;
   const auto collisions = reads_collisions ? collisions_.counts() : std::vector<CollisionCounts>();
   for (int set = 0; set < std::ssize(collisions); ++set) check_tables(step, set, collisions[set]);
+  if (reads_collisions) check_chemistry(step);
   for (int i = 0; i < std::ssize(species_); ++i) {
     const OfSpecies& own = species_[i];
     check_speed(step, i, all[i].fastest);

@@ -10,6 +10,7 @@
 #include "core/problem/worst_values.hpp"
 #include "kernels/boundaries/particle_boundaries.hpp"
 #include "kernels/collisions/monte_carlo_collisions.hpp"
+#include "kernels/collisions/pairs/pair_collisions.hpp"
 #include "kernels/diagnostics/stability.hpp"
 #include "kernels/sources/sources.hpp"
 
@@ -31,7 +32,8 @@ class RunMonitor {
 
   RunMonitor(const RunContext& run, const std::vector<Population>& populations,
              const ParticleBoundaries& boundaries, const MonteCarloCollisions& collisions,
-             const Sources& sources, std::function<void(const std::string&)> warn);
+             const GasDensities& gases, const PairCollisions& pairs, const Sources& sources,
+             std::function<void(const std::string&)> warn);
 
   /// Measures the state of step 0, which `validate` has judged.
   void start();
@@ -87,6 +89,7 @@ class RunMonitor {
   LocalPlasma sample(int index);
   void check_cells(i64 step, int index, const LocalPlasma& plasma, bool may_grow);
   void check_collisions(i64 step, int index, const std::vector<CollisionCounts>& counts, i64 pushed);
+  void check_chemistry(i64 step);
   void check_backlog(i64 step, int index);
   void check_tables(i64 step, int set, const CollisionCounts& counts);
   [[nodiscard]] bool is_many(int index, u64 count) const;
@@ -97,6 +100,8 @@ class RunMonitor {
   const std::vector<Population>& populations_;
   const ParticleBoundaries& boundaries_;
   const MonteCarloCollisions& collisions_;
+  const GasDensities& gases_;
+  const PairCollisions& pairs_;
   const Sources& sources_;
   std::function<void(const std::string&)> warn_;
   StabilityDiagnostic stability_;

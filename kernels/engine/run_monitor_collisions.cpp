@@ -9,7 +9,7 @@ namespace tonks {
 namespace {
 
 /// The causes of the warnings about a set of collisions. Checkpoints store these numbers.
-enum CollisionCause { kPastTable, kCapped, kFrequent };
+enum CollisionCause { kPastTable, kCapped, kFrequent, kOverdrawn };
 
 }  // namespace
 
@@ -26,7 +26,26 @@ void RunMonitor::check_tables(i64 step, int set, const CollisionCounts& counts) 
   } else if (counts.capped > 0 && !run_.problem.gases[collisions.gas].density.is_constant()) {
     warn_once(collisions.key(), kCapped, step,
               "the gas was denser than any of the samples of its formula, so too few particles collide "
-              "there. Make its peak wider than a cell.");
+              "there. Make its peak wider than a cell, and longer than 10 steps.");
+  }
+}
+
+void RunMonitor::check_chemistry(i64 step) {
+  for (const PairReaction& one : pairs_.reactions()) {
+    const Reaction& reaction = one.reaction();
+    if (reaction.rate == 0 && one.has_passed_table())
+      warn_once(reaction.key(), kPastTable, step,
+                fmt::format("some pairs have passed the end of the table at {:.4g} eV, and may react too "
+                            "seldom. Extend the "
+                            "table, or raise 'max_energy' for a formula.",
+                            reaction.cross_section.energies.back()));
+  }
+  for (int i = 0; i < std::ssize(run_.problem.gases); ++i) {
+    if (gases_.is_overdrawn(i))
+      warn_once(
+          run_.problem.gases[i].key(), kOverdrawn, step,
+          "the events of one update have consumed much more of this gas than there was, so its density is "
+          "mostly noise. Lower its 'acceleration', or use more macro-particles.");
   }
 }
 

@@ -81,6 +81,7 @@ class Simulation {
   void begin_step();
   void advance_particles();
   void push_species(int species);
+  void react();
   void read_counts();
   void resample();
   void sort();
@@ -93,7 +94,10 @@ class Simulation {
   FieldSolver& solver_;
   ParticlePush& push_;
   ParticleBoundaries& boundaries_;
+  EventGrid& events_;
+  GasDensities& gases_;
   MonteCarloCollisions& collisions_;
+  PairCollisions& pairs_;
   Sources& sources_;
   Resampling& resampling_;
   TrackDiagnostic& tracks_;

@@ -10,7 +10,19 @@
 namespace tonks {
 
 /// The parts of a run whose time is reported, with their names in run.json.
-enum class Timer { solve, push, surfaces, collide, exchange, persistent, resample, sort, output };
+enum class Timer {
+  solve,
+  push,
+  surfaces,
+  collide,
+  exchange,
+  persistent,
+  resample,
+  sort,
+  output,
+  pairs,
+  gases
+};
 inline constexpr auto kTimerNames = std::to_array<Named<Timer>>({{Timer::solve, "solve"},
                                                                  {Timer::push, "move"},
                                                                  {Timer::surfaces, "surfaces"},
@@ -19,7 +31,9 @@ inline constexpr auto kTimerNames = std::to_array<Named<Timer>>({{Timer::solve, 
                                                                  {Timer::persistent, "sprint"},
                                                                  {Timer::resample, "resample"},
                                                                  {Timer::sort, "sort"},
-                                                                 {Timer::output, "output"}});
+                                                                 {Timer::output, "output"},
+                                                                 {Timer::pairs, "pairs"},
+                                                                 {Timer::gases, "gases"}});
 
 /// Accumulates the device time of each part, without making the host wait.
 ///

@@ -2,6 +2,7 @@
 
 #include "kernels/boundaries/particle_boundaries.hpp"
 #include "kernels/collisions/monte_carlo_collisions.hpp"
+#include "kernels/collisions/pairs/pair_collisions.hpp"
 #include "kernels/diagnostics/field_history.hpp"
 #include "kernels/diagnostics/snapshots.hpp"
 #include "kernels/diagnostics/tracks.hpp"
@@ -15,7 +16,8 @@
 namespace tonks {
 
 /// The one list of the stages.
-using Stages = StageSet<FieldSolver, ParticlePush, ParticleBoundaries, MonteCarloCollisions, Sources,
-                        Resampling, FieldHistory, TrackDiagnostic, Snapshots, RunMonitor>;
+using Stages =
+    StageSet<FieldSolver, ParticlePush, ParticleBoundaries, EventGrid, GasDensities, MonteCarloCollisions,
+             PairCollisions, Sources, Resampling, FieldHistory, TrackDiagnostic, Snapshots, RunMonitor>;
 
 }  // namespace tonks

@@ -28,6 +28,7 @@ void Simulation::take_step(bool measure_currents, Observer& observer) {
   begin_step();
   advance_particles();  // → v(n + ½), x(n + 1), ρ(n + 1)
   run_.device.submit();
+  react();
   ++step_;
 
   if (!defers_counts(run_) || step_ % RunMonitor::kCountEvery == 0) read_counts();
@@ -47,11 +48,11 @@ void Simulation::solve_field(bool measure_currents) {
   solver_.solve(step_, measure_currents);
   branches.next();
   sample(SampledPart::charges);
-  if (run_.problem.output.counts_ionizations(step_, step_ + 1)) {
+  if (run_.problem.output.counts_events(step_, step_ + 1)) {
     branches.next();
     clock_.enter_in_step(Timer::output);
-    collisions_.sum_ionizations();
-    snapshots_.add_ionizations(step_, step_ + 1, collisions_.ionizations().data());
+    events_.sum();
+    snapshots_.add_events(step_, step_ + 1, events_.counts().data());
   }
 }
 
@@ -63,9 +64,10 @@ void Simulation::sample(SampledPart part) {
 
 void Simulation::begin_step() {
   clock_.enter_in_step(Timer::push);
+  collisions_.begin_step();
   Branches branches(run_.device);
   for (int i = 0; i < std::ssize(populations()); ++i, branches.next()) push_.begin_step(i, step_);
-  collisions_.begin_step(step_);
+  events_.begin_step(step_);
   branches.next();
   boundaries_.begin_step(step_);
 }
@@ -101,6 +103,18 @@ void Simulation::push_species(int species) {
   boundaries_.push_candidates(species, step_);  // the few particles that may reach a surface
 }
 
+/// These stages need all particles of the step, so they run after all branches.
+void Simulation::react() {
+  if (pairs_.is_due(step_)) {
+    clock_.enter_in_step(Timer::pairs);
+    pairs_.collide(step_);
+    run_.device.submit();
+  }
+  if (!gases_.is_due(step_)) return;
+  clock_.enter(Timer::gases);
+  gases_.update(step_);
+}
+
 void Simulation::read_counts() {
   for (Population& population : push_.populations()) population.read_counts();
 }
@@ -133,19 +147,19 @@ bool Simulation::take_persistent_steps(i64 end) {
   for (const i64 step : persistent_history_.finish(step_, persistent_.potential_frames(), row))
     pending_rows_.push_back({step, true, true});
   persistent_steps_ += step_ - first;
-  if (const std::optional<StateView> frames = persistent_.frames()) {
+  if (const std::optional<StateView> frames = persistent_.frames(state())) {
     clock_.enter(Timer::output);
     for (const SampledPart part : kSampledParts) snapshots_.accumulate(first, *frames, part);
   }
   if (const u64* ionizations = persistent_.ionization_frames()) {
     clock_.enter(Timer::output);
-    snapshots_.add_ionizations(first, step_, ionizations);
+    snapshots_.add_events(first, step_, ionizations);
   }
   return true;
 }
 
 StateView Simulation::state() const {
-  return {solver_.potential(), solver_.charge(), populations(), boundaries_, collisions_};
+  return {solver_.potential(), solver_.charge(), populations(), boundaries_, events_, gases_};
 }
 
 void Simulation::observe(Observer& observer) {

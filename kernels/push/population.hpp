@@ -96,7 +96,8 @@ struct Population {
   [[nodiscard]] i64 charge_at_phase(double phase) const;
   /// Whether a step may push, create or remove particles.
   [[nodiscard]] bool changes_in(i64 step) const {
-    return species.gains || (species.ends_subcycle(step) && (species.mobile || species.loses));
+    return species.gains || species.reacts ||
+           (species.ends_subcycle(step) && (species.mobile || species.loses));
   }
 
   RunContext run;
@@ -129,7 +130,13 @@ struct Population {
   /// These are for a species with its own weights. The stage Resampling updates `mean_weight`.
   Buffer<u64> created_weight;  ///< this rank's part of a WeightSum; splitting does not count
   double mean_weight = 1;      ///< relative to Species::weight
-  i64 resamplings = 0;
+
+  /// Call this when a stage has changed the particles outside their push.
+  void note_alteration() {
+    cached_sums_valid = false;
+    ++alterations;
+  }
+  i64 alterations = 0;
 
   /// The last sums that were taken without a push. They are valid until the particles change.
   Buffer<VelocitySums> cached_sums;

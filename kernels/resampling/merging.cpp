@@ -14,11 +14,7 @@ constexpr u64 kFewestSurvivors = 32;
 /// Returns `size` zeros at the start of a buffer, which grows if necessary.
 template <class T>
 T* zeros(Device& device, Buffer<T>& buffer, i64 size) {
-  if (buffer.size() < size) {
-    buffer = {};
-    buffer = Buffer<T>(device, size + size / 8);
-  }
-  device.fill(buffer.data(), size, T{0});
+  device.fill(grown(device, buffer, size), size, T{0});
   return buffer.data();
 }
 

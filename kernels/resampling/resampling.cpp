@@ -127,8 +127,7 @@ bool Resampling::resample(OfSpecies& own, i64 step) {
   if (splits) split_up(look, std::llround(std::min(range.lower_goal / fall, range.upper)));
   sum_over_ranks(run_, population.charge);
   own.previous = look.alive;
-  population.cached_sums_valid = false;
-  ++population.resamplings;
+  population.note_alteration();
   if (merges || splits) population.sort();
   return merges || splits;
 }

@@ -13,13 +13,17 @@ namespace tonks {
 class DeckGenerator {
  public:
   /// The tests use the seeds below this number.
-  static constexpr unsigned kDecks = 64;
+  static constexpr unsigned kDecks = 76;
   /// The decks from this seed on have a round grid, or particles with their own weights.
   static constexpr unsigned kFirstGeneral = 40;
+  /// The decks from this seed on have reactions, evolving gases and Coulomb collisions. Every third one has
+  /// equal weights.
+  static constexpr unsigned kFirstChemical = 64;
 
   explicit DeckGenerator(unsigned seed) : random_(seed) {
     for (int axis = below(3); axis >= 0; --axis) cells.push_back(6 + below(7));
-    if (seed >= kFirstGeneral && seed % 4 > 0) make_round(seed % 4 == 3, seed / 4 % 3 == 0);
+    const bool general = seed >= kFirstGeneral && (seed < kFirstChemical || seed % 3 > 0);
+    if (general && seed % 4 > 0) make_round(seed % 4 == 3, seed / 4 % 3 == 0);
     set("numerics={{seed={}, shape={}, smoothing={}, precision='{}', scheme='{}'}}", below(99), 1 + below(3),
         below(2), one_of({"single", "double"}), one_of({"momentum_conserving", "energy_conserving"}));
     set("species.electrons.temperature=15 eV");
@@ -31,9 +35,11 @@ class DeckGenerator {
     if (seed % 3 > 0)
       set("output.fields.moments={}",
           seed % 3 == 1 ? "['power_density']" : "['temperature', 'current_density']");
-    if (below(4) == 0) set("numerics.relativistic=true");
-    if (seed >= kFirstGeneral) add_weights();
-    if (below(4) == 0 && !round_) return;
+    const bool relativistic = below(4) == 0;
+    if (relativistic) set("numerics.relativistic=true");
+    if (general) add_weights();
+    if (seed >= kFirstChemical && !relativistic) add_coulomb_collisions();
+    if (below(4) == 0 && !round_ && seed < kFirstChemical) return;
     closed = false;
     add_walls();
     if (below(2) == 0) add_object();
@@ -56,9 +62,10 @@ class DeckGenerator {
                         : fmt::format("rate='0.3 * n0 * omega_p * {} / L'", name(0)),
           absorbing_wall_);
     if (seed % 3 == 1) add_user_data();
-    if (below(2) == 0) return;
+    if (below(2) == 0 && seed < kFirstChemical) return;
     set("gas.argon={{mass='39.95 amu', temperature='300 K', pressure='20 Pa'}}");
     set("collisions.e={{species='electrons', gas='argon', cross_sections='builtin:argon', ions='ions'}}");
+    if (seed >= kFirstChemical) add_chemistry(general, seed % 2 == 0);
   }
 
   std::vector<int> cells;
@@ -148,6 +155,41 @@ class DeckGenerator {
     }
     absorbs_ = true;
     has_object_ = true;
+  }
+
+  void add_coulomb_collisions() {
+    set("coulomb.ee={{species='electrons', every={}}}", 1 + below(3));
+    set("coulomb.ei={{species=['electrons', 'ions'], logarithm=1e5, every={}}}", 1 + below(3));
+    if (below(2) == 0) set("coulomb.ii.species='ions'");
+  }
+
+  /// The rates are far above real ones, so that every process has events within a few steps.
+  void add_chemistry(bool general, bool per_process) {
+    set("species.negative={{charge='-q_e', mass='16 amu', density='n0', temperature='2 eV', per_cell={}, "
+        "subcycle={}}}",
+        general ? 7 : 10, 1 + below(4));
+    set("species.atoms={{charge=0, mass='40 amu', density='n0', temperature='1 eV', per_cell=5}}");
+    set("gas.argon.temperature='300 + 100 * sin(omega_p * t + {} / L) K'", name(0));
+    set("gas.excited={{mass='39.95 amu', temperature='300 K', density=1e19, diffusion=1, acceleration={}}}",
+        one_of({"1", "300"}));
+    set("collisions.e.scattering=okhrimovskyy");
+    set("collisions.e.process.pump={{reaction='Ar -> Ar*', feeds=['excited', 'atoms'], feed_fraction=0.7}}");
+    set("collisions.step={{species='electrons', gas='excited', ions='ions', process.z={{kind='ionization', "
+        "threshold='4 eV', rate=1e-11}}}}");
+    set("collisions.n={{species='negative', gas='argon', frame='laboratory', electrons='electrons', "
+        "process.d={{kind='detachment', rate=3e-14}}}}");
+    set("reaction.pool={{species=['excited', 'excited'], products=['ions', 'electrons'], rate=3e-14, "
+        "electron_energy='7 eV'}}");
+    set("reaction.mutual={{species=['negative', 'ions'], products='excited', rate=3e-8, every={}}}",
+        1 + below(4));
+    set("reaction.impact={{species=['electrons', 'negative'], products=['electrons', 'electrons'], "
+        "formula=3e-15, max_energy='300 eV', threshold='2 eV', every=2}}");
+    if (per_process) set("output.history.processes=true");
+    if (per_process) set("output.fields.rates=['mutual', 'e_pump']");
+    if (!absorbs_) return;
+    set("emission.sputter={{species='electrons', emits='atoms', yield='0.4 + 0.1 * angle', "
+        "binding_energy='1e-4 eV'}}");
+    set("emission.back={{species='ions', inelastic=0.3}}");
   }
 
   /// Tables, a part from CAD in place of the object's formula, a source with a list, and a list of impacts.

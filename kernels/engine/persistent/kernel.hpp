@@ -63,7 +63,7 @@ struct Frames {
   std::array<u64*, kMaxPersistentSpecies> charges;
 };
 
-/// Where a launch counts the ionisations; see IonizationLayout.
+/// Where a launch counts the ionisations; see EventGrid.
 struct IonizationFrames {
   u64* counts;  ///< null if no output needs them
   /// The ionisations of push k of the launch, counted from 1, go to `counts` + k·`stride`. If `stride` is 0,

@@ -141,7 +141,7 @@ IonizationFrames PersistentStepper::make_ionization_frames(i64 step, i64 end) {
   const Buffer<u64>& latest = collisions_.ionizations();
   const i64 size = latest.size();
   if (size == 0) return {};
-  if (!problem_.output.counts_ionizations(step, end)) {
+  if (!problem_.output.counts_events(step, end)) {
     device_.fill(latest.data(), size, u64{0});
     return {latest.data(), 0};
   }
@@ -222,9 +222,10 @@ PotentialView PersistentStepper::potential_frames() const {
   return view;
 }
 
-std::optional<StateView> PersistentStepper::frames() const {
+std::optional<StateView> PersistentStepper::frames(StateView state) const {
   if (frames_ == 0) return std::nullopt;
-  StateView state{potential_frames(), solver_.charge(), populations_, boundaries_, collisions_, frames_};
+  state.potential = potential_frames();
+  state.frames = frames_;
   state.charge.sources = frame_sources_.data();
   return state;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "kernels/boundaries/particle_boundaries.hpp"
+#include "kernels/collisions/monte_carlo_collisions.hpp"
 #include "kernels/diagnostics/state_view.hpp"
 #include "kernels/engine/persistent/kernel.hpp"
 
@@ -35,8 +36,8 @@ class PersistentStepper {
 
   /// The potential of each step of the last launch, if the history or a time average needs it.
   [[nodiscard]] PotentialView potential_frames() const;
-  /// The fields of each step of the last launch, if a time average needs them.
-  [[nodiscard]] std::optional<StateView> frames() const;
+  /// The present `state`, with the fields of each step of the last launch, if a time average needs them.
+  [[nodiscard]] std::optional<StateView> frames(StateView state) const;
 
   /// The ionisations that led to each step of the last launch, or null if no time average needs them.
   [[nodiscard]] const u64* ionization_frames() const {

@@ -20,6 +20,19 @@ double unaccounted(const Table& history, const Problem& problem, const Species& 
     const double sign = absorbed ? 1 : name == species.name + "_created" ? -1 : 0;
     for (std::size_t row = 0; row < balance.size(); ++row) balance[row] += sign * history[name][row];
   }
+  const auto add_losses = [&](const std::string& column) {
+    for (std::size_t row = 0; row < balance.size(); ++row) balance[row] += history[column][row];
+  };
+  for (const Collisions& one : problem.collisions) {
+    if (&problem.species[one.species] == &species && one.has(CollisionKind::detachment))
+      add_losses(one.name + "_detachment");
+  }
+  for (const Reaction& one : problem.reactions) {
+    for (const int k : {0, 1}) {
+      if (problem.name_of(one.reactants[k]) == species.name && !one.survives[k])
+        add_losses(one.name + "_events");
+    }
+  }
   return largest_change(balance) / balance[0];
 }
 
@@ -70,6 +83,13 @@ TEST(DeckGenerator, UsesEachFeatureInSeveralDecks) {
     decks["tables"] += problem.tables.empty() ? 0 : 1;
     decks["a part from CAD"] += has([](const Surface& one) { return one.solid.has_value(); });
     decks["lists of particles"] += problem.output.impacts.empty() ? 0 : 1;
+    decks["Coulomb collisions"] += problem.coulomb.empty() ? 0 : 1;
+    decks["Coulomb collisions with weights"] += !problem.coulomb.empty() && problem.has_weights() ? 1 : 0;
+    decks["reactions with equal weights"] += !problem.reactions.empty() && !problem.has_weights() ? 1 : 0;
+    decks["reactions on a round grid"] += !problem.reactions.empty() && problem.grid.is_round() ? 1 : 0;
+    decks["reactions with an object"] += !problem.reactions.empty() && problem.embedded_boundary ? 1 : 0;
+    decks["single processes"] += problem.output.history.processes ? 1 : 0;
+    decks["several emissions"] += problem.emissions.size() > 2 ? 1 : 0;
     decks["closed"] += deck.closed ? 1 : 0;
   }
   EXPECT_THAT(decks, testing::Each(testing::Pair(testing::_, testing::Ge(3))));
@@ -91,7 +111,12 @@ TEST_P(RandomDeck, KeepsItsParticlesAndItsBitsThroughARestart) {
 
     const Table history(whole / "history.csv");
     const Problem problem = thermal_problem(deck.cells, deck.overrides);
-    for (const Species& species : problem.species) EXPECT_LT(unaccounted(history, problem, species), 1e-12);
+    // A reaction rounds a weight if it converts it into the unit of another species.
+    const double tolerance = !problem.reactions.empty() && problem.has_weights() ? 1e-8 : 1e-12;
+    for (const Species& species : problem.species)
+      EXPECT_LT(unaccounted(history, problem, species), tolerance) << species.name;
+    for (const Reaction& reaction : problem.reactions)
+      EXPECT_GT(history[reaction.name + "_events"].back(), 0) << reaction.name;
     if (deck.closed) {
       EXPECT_LT(largest_change(history["total_energy"]), 0.01 * history["total_energy"][0]);
     }

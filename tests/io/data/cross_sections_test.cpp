@@ -131,9 +131,9 @@ TEST_F(Sets, TwoSetsOrNoneSayWhatTheFileHoldsAndHowToChoose) {
 }
 
 TEST_F(Sets, NothingIsDroppedSilently) {
-  EXPECT_THAT(read(helium_ + block("ROTATIONAL\nSPECIES: e / He\nPROCESS: E + He -> E + He(rot), Rotational"))
-                  .warnings,
-              Contains(HasSubstr("'e / He, rotational' of line 10 is of a kind that Tonks lacks")));
+  EXPECT_THAT(
+      read(helium_ + block("RADIATIVE\nSPECIES: e / He\nPROCESS: E + He -> E + He + hv, Radiative")).warnings,
+      Contains(HasSubstr("'e / He, radiative' of line 10 is of a kind that Tonks lacks")));
   EXPECT_THAT(refused(helium_ + block("VIBRATION\nHe\n0.2")),
               HasSubstr("set.txt:13: this row is in no block"));
   EXPECT_THAT(refused(helium_.substr(0, helium_.size() - 14)), HasSubstr("the block of line 1 breaks off"));
@@ -230,7 +230,7 @@ TEST_F(Sets, RealDownloadsAreReadWhole) {
                                                    {"he_phelps_with_ions_2020", 4, 3},
                                                    {"he_phelps_with_ions_2020", 4, 2, "i"},
                                                    {"he_siglo_2017", 4, 3},
-                                                   {"n2_triniti_2023", 28, 23},
+                                                   {"n2_triniti_2023", 28, 24},
                                                    {"co2_istlisbon_2022", 44, 16},
                                                    {"mixed_siglo_2011", 39.95, 3},
                                                    {"mixed_siglo_2011", 28, 25},

@@ -22,7 +22,7 @@ std::string error_of_override(const std::string& assignment) {
 
 TEST(Spelling, WhatTonksLacksGetsTheKnownNamesAndNoSuggestion) {
   for (const std::string assignment :
-       {"collisions.c.process.p.kind=detachment", "collisions.c.process.p.kind=inelastic",
+       {"collisions.c.process.p.kind=photoionization", "collisions.c.process.p.kind=inelastic",
         "collisions.c.process.p.kind=anisotropic", "collisions.c.process.p.kind=deexcitation",
         "collisions.c.detachment=true", "species.electrons.particle=photon", "species.electrons.mobility=1",
         "fields.external_H=[0, 0, 1]", "numerics.collision_rate=1", "numerics.implicit=true",
@@ -33,7 +33,7 @@ TEST(Spelling, WhatTonksLacksGetsTheKnownNamesAndNoSuggestion) {
                                testing::ContainsRegex("Choose |Known here: |lists the")))
         << assignment;
   }
-  EXPECT_THAT(error_of_override("collisions.c.process.p.kind=detachment"),
+  EXPECT_THAT(error_of_override("collisions.c.process.p.kind=photoionization"),
               testing::HasSubstr("Tonks does not have this feature"));
 }
 

@@ -36,7 +36,7 @@ TEST(NegativeIons, WithoutASinkDrawAWarningOnlyInAPlasma) {
     return parse_deck(kIonizingBeam, "beam.toml", attaching + more).warnings;
   };
   const auto has_warning =
-      testing::Contains(testing::HasSubstr("attachment creates 'n', and no process removes them"));
+      testing::Contains(testing::HasSubstr("this creates 'n', and no process removes them"));
   EXPECT_THAT(warnings({"fields={background='neutralizing'}"}), has_warning);
   EXPECT_THAT(warnings({}), testing::Not(has_warning));
 }

@@ -118,8 +118,9 @@ TEST_P(OnRanks, SoHaveTheOtherMethodsAndLosses) {
                     "output.fields={every=10, moments=['velocity', 'temperature']}"});
 }
 
-TEST_P(OnRanks, SoHaveRoundGridsAndMerging) {
-  for (unsigned seed = DeckGenerator::kFirstGeneral; seed < DeckGenerator::kDecks; seed += 3) {
+TEST_P(OnRanks, SoHaveRoundGridsMergingAndChemistry) {
+  for (unsigned seed = DeckGenerator::kFirstGeneral; seed < DeckGenerator::kDecks;
+       seed += seed < DeckGenerator::kFirstChemical ? 3 : 2) {
     const DeckGenerator deck(seed);
     SCOPED_TRACE(testing::PrintToString(deck.cells) + testing::PrintToString(deck.overrides));
     expect_same_bits(
