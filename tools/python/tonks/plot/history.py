@@ -71,7 +71,13 @@ def history_pictures(run: Run) -> Iterator[Picture]:
         + (each("real particles", "", f"({species})_number", logarithmic=True) if among("_merged") else [])
         + each("absorbed so far", "", f"({species})_absorbed_(?!charge_|energy_)(.*)")
         + each("collisions so far", "", "(.*)_(elastic|excitation|ionization|attachment|isotropic|backward"
-               "|charge_exchange)", logarithmic=True),
+               "|charge_exchange|detachment)", logarithmic=True),
+    )
+    yield Picture(
+        "chemistry", "Processes, reactions and gases",
+        each("atoms", "", f"(?!(?:{species})_number$)(.*)_number")
+        + each("events so far", "", "(.*)_events", logarithmic=True)
+        + each("energy lost so far", "J", "(.*)_energy_loss"),
     )
     yield Picture(
         "electrodes", "Electrodes",
