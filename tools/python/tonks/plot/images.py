@@ -15,7 +15,8 @@ from tonks.waves import evenly_spaced, spectrum
 # By the end of an array's name, the longer ends first.
 UNITS = {
     "current_density": "A/m²", "power_density": "W/m³", "charge_density": "C/m³", "density": "m⁻³",
-    "_rate": "m⁻³ s⁻¹", "directional_temperature": "eV", "temperature": "eV", "velocity": "m/s",
+    "ionization_rate": "m⁻³ s⁻¹", "rate": "m⁻³ s⁻¹",
+    "directional_temperature": "eV", "temperature": "eV", "velocity": "m/s",
     "potential": "V", "E": "V/m", "object": "",
 }
 AXIS_UNITS = {"energy": "eV", "angle": "°", "phase": "periods", **dict.fromkeys("vx vy vz vr vtheta".split(), "m/s")}
