@@ -18,8 +18,10 @@ tonks_unit(tonks_engine event_stages CUDA FILES
     sources/charge_balance.cpp sources/injector.cpp)
 tonks_unit(tonks_engine chemistry CUDA FILES
     collisions/extended_mcc.cpp collisions/gases/gas_densities.cpp collisions/gases/gas_diffusion.cpp
-    collisions/pairs/pair_reaction.cpp)
-tonks_unit(tonks_engine coulomb CUDA FILES collisions/pairs/cell_list.cpp collisions/pairs/coulomb_operator.cpp)
+    collisions/gases/gas_reactions.cpp collisions/pairs/pair_reaction.cpp)
+tonks_unit(tonks_engine coulomb CUDA FILES
+    collisions/pairs/cell_list.cpp collisions/pairs/cell_sort.cpp collisions/pairs/coulomb_operator.cpp
+    collisions/pairs/gathered_particles.cpp collisions/pairs/velocity_list.cpp)
 tonks_unit(tonks_engine resampling CUDA FILES
     resampling/merging.cpp resampling/resampling.cpp resampling/selection.cpp resampling/splitting.cpp)
 tonks_unit(tonks_engine reference_mover CUDA FILES push/reference_mover.cpp)

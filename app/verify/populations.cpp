@@ -87,12 +87,14 @@ Measurements dielectric_barrier(CaseRunner& runner) {
   return measurements;
 }
 
-/// The limits are only 1 % apart, so that both act until the end.
+/// The limits are only 1 % apart, so that both act until the end. Over the 32 periods of the benchmark, the
+/// central density of a correct code scatters by 1.7 %. So this case averages over the last 640 periods.
 Measurements turner_resampled(CaseRunner& runner) {
   const double published = turner_central_density(1);
   const Table history = runner.run("turner_case1",
                                    {"species.electrons.min_count=12000", "species.electrons.max_count=12120",
-                                    "species.ions.min_count=19000", "species.ions.max_count=19190"},
+                                    "species.ions.min_count=19000", "species.ions.max_count=19190",
+                                    "output.fields.average=640 * steps_per_period"},
                                    true);
   Measurements measurements{
       {"central ion density in m^-3", runner.last_array("fields", "ions_density").at(64), published, 0.03}};

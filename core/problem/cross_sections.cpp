@@ -52,13 +52,12 @@ double CrossSectionTable::peak(double highest) const {
 }
 
 Curve tabulate(const std::function<double(double)>& cross_section, double threshold, double highest) {
-  constexpr double kLowest = 1e-4;
-  const double first = threshold > 0 ? threshold : std::min(kLowest, highest / 2);
+  const double first = threshold > 0 ? threshold : std::min(kLowestTabulated, highest / 2);
   Curve curve;
   if (threshold <= 0) curve.add(0, cross_section(first));
   curve.add(first, cross_section(first));
   for (int row = 1; curve.energies.back() < highest; ++row) {
-    const double energy = std::min(kLowest * std::exp2(row / 32.0), highest);
+    const double energy = std::min(kLowestTabulated * std::exp2(row / 32.0), highest);
     if (energy > first) curve.add(energy, cross_section(energy));
   }
   return curve;

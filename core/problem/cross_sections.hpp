@@ -81,7 +81,9 @@ struct CrossSectionTable {
   std::vector<double> upper_bounds;
 };
 
-/// Tabulates σ(E) up to `highest`. The table starts at the threshold, or at 10⁻⁴ eV if there is no threshold.
+inline constexpr double kLowestTabulated = 1e-4;  ///< in eV
+
+/// Tabulates σ(E) up to `highest`. The table starts at the threshold, or else at kLowestTabulated.
 /// There are 32 rows for each factor of 2 in energy. All such curves use the same energies between their
 /// ends.
 Curve tabulate(const std::function<double(double)>& cross_section, double threshold, double highest);

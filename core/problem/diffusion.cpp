@@ -6,9 +6,10 @@
 namespace tonks {
 namespace {
 
-/// The largest product of `relaxation_rate` and a step of the diffusion. The error of a decay rate is at most
-/// half of the product of this rate and the step.
+/// The largest product of a decay rate and a step. The error of the rate is at most half of this product.
 constexpr double kLargestDecay = 0.008;
+/// An update is divided into at most this many steps for the sake of accuracy.
+constexpr int kMostSteps = 32;
 
 /// The control volumes of the nodes outside the objects. They extend to the surfaces.
 class OpenVolumes {
@@ -101,6 +102,27 @@ class OpenVolumes {
   Grid grid_;
 };
 
+/// An estimate of the rate at which a smooth profile decays, without the acceleration, in 1/s.
+double relaxation_rate(const Problem& problem, int gas) {
+  const GasEvolution& evolution = *problem.gases[gas].evolution;
+  double rate = evolution.lifetime > 0 ? 1 / evolution.lifetime : 0;
+  for (int axis = 0; axis < problem.grid.dimensions; ++axis)
+    rate += evolution.diffusion * std::pow(2 * kPi / problem.grid.size[axis], 2);
+  return rate;
+}
+
+/// The rate at which the reactions with other gases consume an atom, without the acceleration, in 1/s.
+double consumption_rate(const Problem& problem, int gas, const std::vector<double>& peaks) {
+  double rate = 0;
+  for (const Reaction& reaction : problem.reactions) {
+    for (const int k : {0, 1}) {
+      if (reaction.reactants[k] == Substance{true, gas} && reaction.reactants[1 - k].is_gas)
+        rate += reaction.rate * peaks[reaction.reactants[1 - k].index];
+    }
+  }
+  return rate;
+}
+
 }  // namespace
 
 DiffusionOperator::DiffusionOperator(const Problem& problem, const Gas& gas)
@@ -139,38 +161,39 @@ DiffusionOperator::DiffusionOperator(const Problem& problem, const Gas& gas)
   }
 }
 
-double relaxation_rate(const Problem& problem, int gas) {
-  const GasEvolution& evolution = *problem.gases[gas].evolution;
-  double rate = evolution.lifetime > 0 ? 1 / evolution.lifetime : 0;
-  for (int axis = 0; axis < problem.grid.dimensions; ++axis)
-    rate += evolution.diffusion * std::pow(2 * kPi / problem.grid.size[axis], 2);
-  for (const Reaction& reaction : problem.reactions) {
-    for (const int k : {0, 1}) {
-      if (reaction.reactants[k] == Substance{true, gas} && reaction.reactants[1 - k].is_gas)
-        rate += reaction.rate * problem.gases[reaction.reactants[1 - k].index].peak_density;
-    }
+double reaction_parts(const Problem& problem, const std::vector<double>& peaks) {
+  double decay = 0;
+  for (int i = 0; i < std::ssize(problem.gases); ++i) {
+    if (const std::optional<GasEvolution>& evolution = problem.gases[i].evolution)
+      decay = std::max(decay, evolution->acceleration * consumption_rate(problem, i, peaks) *
+                                  problem.time_at(problem.gas_interval));
   }
-  return rate;
+  return std::ceil(std::max(std::clamp<double>(decay / kLargestDecay, 1, kMostSteps), 4 * decay));
 }
 
-DiffusionSteps diffusion_steps(const Problem& problem, int gas, double fastest_decay) {
-  const double duration = problem.gases[gas].evolution->acceleration * problem.time_at(problem.gas_interval);
-  const double parts =
-      std::clamp(std::ceil(relaxation_rate(problem, gas) * duration / kLargestDecay), 1.0, 32.0);
+DiffusionSteps diffusion_steps(const Problem& problem, int gas, double fastest_decay, int parts) {
+  const double duration =
+      problem.gases[gas].evolution->acceleration * problem.time_at(problem.gas_interval) / parts;
+  const double count = std::clamp<double>(std::ceil(relaxation_rate(problem, gas) * duration / kLargestDecay),
+                                          1, std::max(kMostSteps / parts, 1));
   // s stages are stable if the step times the eigenvalue is at most s·(s + 1). The margin damps the shortest
-  // waves.
-  const double needed = std::min(1.2 * fastest_decay * duration / parts, 1e30);
-  return {static_cast<int>(parts), std::max<i64>(std::llround(std::ceil(std::sqrt(0.25 + needed) - 0.5)), 1),
-          duration / parts};
+  // waves. Fast reactions add up to 0.5.
+  const double needed = std::min(1.2 * fastest_decay * duration / count + (parts > 1 ? 0.5 : 0), 1e30);
+  return {static_cast<int>(count), std::max<i64>(std::llround(std::ceil(std::sqrt(0.25 + needed) - 0.5)), 1),
+          duration / count};
 }
 
 i64 gas_interval_of(const Problem& problem) {
+  // The peak of a formula of the time depends on the length of the run, and the interval must not.
+  std::vector<double> peaks;
+  for (const Gas& gas : problem.gases) peaks.push_back(gas.density.uses(kTime) ? 0 : gas.peak_density);
   auto steps = static_cast<double>(kLongestGasInterval);
   for (int i = 0; i < std::ssize(problem.gases); ++i) {
     const std::optional<GasEvolution>& evolution = problem.gases[i].evolution;
     if (!evolution) continue;
     // The transient of an accelerated gas is not physical, so it need not be as accurate.
-    const double rate = relaxation_rate(problem, i) * std::max(evolution->acceleration / 32, 1.0);
+    const double rate = (relaxation_rate(problem, i) + consumption_rate(problem, i, peaks)) *
+                        std::max(evolution->acceleration / kMostSteps, 1.0);
     steps = std::min(steps, kLargestDecay / (rate * problem.time_step));
   }
   return std::max<i64>(static_cast<i64>(steps), 1);

@@ -23,16 +23,18 @@ struct DiffusionOperator {
   double fastest_decay = 0;         ///< an upper bound of the eigenvalues, in 1/s
 };
 
-/// An estimate of the rate at which a smooth profile changes, without the acceleration, in 1/s.
-double relaxation_rate(const Problem& problem, int gas);
+/// The parts into which an update must be divided, so that the reactions between gases are stable and
+/// accurate. `peaks` has the largest density of each gas.
+double reaction_parts(const Problem& problem, const std::vector<double>& peaks);
+inline constexpr double kMostReactionParts = 10000;
 
-/// How one update of a gas is divided.
+/// How one of the `reaction_parts` of an update is divided for the diffusion of a gas.
 struct DiffusionSteps {
-  int parts;
-  i64 stages;       ///< of the Runge–Kutta–Legendre step of each part
-  double duration;  ///< of a part, on the accelerated clock of the gas
+  int count;
+  i64 stages;       ///< of each Runge–Kutta–Legendre step
+  double duration;  ///< of a step, on the accelerated clock of the gas
 };
-DiffusionSteps diffusion_steps(const Problem& problem, int gas, double fastest_decay);
+DiffusionSteps diffusion_steps(const Problem& problem, int gas, double fastest_decay, int parts);
 
 /// The steps between two updates with which the gases are accurate.
 i64 gas_interval_of(const Problem& problem);

@@ -104,9 +104,11 @@ struct FieldOutput : TimeAverage {
 
 /// Events that are counted on the grid: all ionisations of a Collisions, one process, or one reaction.
 struct RateChannel {
-  std::string name;       ///< the array is called NAME_rate
-  std::string owner;      ///< the key of the Collisions or of the Reaction
-  int species = 0;        ///< the events are counted in the weights of this species
+  std::string name;   ///< the array is called NAME_rate
+  std::string owner;  ///< the key of the Collisions or of the Reaction
+  /// The events are counted in the weights of this species. It is −1 for a reaction between gases, whose
+  /// counts are real events, as doubles.
+  int species = 0;
   i64 interval = 1;       ///< the steps between two passes that count
   int process = -1;       ///< an index into Collisions::processes, or −1
   bool is_total = false;  ///< whether it counts all ionisations, for Moment::ionization_rate

@@ -150,9 +150,8 @@ std::vector<RateChannel> rate_channels_of(const Problem& problem) {
     for (int k = 0; k < std::ssize(one.processes); ++k)
       channels.push_back({one.stem(one.processes[k]), one.key(), one.species, interval, k});
   }
-  for (const Reaction& one : problem.reactions) {
-    if (!one.is_of_gases()) channels.push_back({one.name, one.key(), one.reactants[0].index, one.every});
-  }
+  for (const Reaction& one : problem.reactions)
+    channels.push_back({one.name, one.key(), one.is_of_gases() ? -1 : one.reactants[0].index, one.every});
   return channels;
 }
 
@@ -162,14 +161,12 @@ void choose_rate_channels(Problem& problem, Findings& findings) {
   for (const FieldOutput& fields : output.fields) {
     for (const std::string& name : fields.rates) {
       const auto fits = [&](const RateChannel& one) { return !one.is_total && one.name == name; };
-      findings.require(
-          std::ranges::any_of(output.rate_channels, fits) ||
-              !findings.are_valid({"collisions", "reaction", "gas", "species", "grid"}),
-          fields.key() + ".rates",
-          fmt::format(
-              "there is no process, and no reaction between two species, with the name '{}'. Without this "
-              "key, `tonks check` lists the names.",
-              name));
+      findings.require(std::ranges::any_of(output.rate_channels, fits) ||
+                           !findings.are_valid({"collisions", "reaction", "gas", "species", "grid"}),
+                       fields.key() + ".rates",
+                       fmt::format("there is no process or reaction with the name '{}'. Without this "
+                                   "key, `tonks check` lists the names.",
+                                   name));
     }
   }
   std::erase_if(output.rate_channels, [&](const RateChannel& channel) {

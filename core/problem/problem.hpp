@@ -112,6 +112,10 @@ struct Problem {
 
   [[nodiscard]] bool has(Material material) const;
   [[nodiscard]] bool has(CollisionKind kind) const;
+  /// Whether particles meet other particles.
+  [[nodiscard]] bool has_pairs() const {
+    return !coulomb.empty() || !std::ranges::all_of(reactions, &Reaction::is_of_gases);
+  }
   [[nodiscard]] bool has_weights() const { return std::ranges::any_of(species, &Species::weighted); }
   /// Whether a source or an emission on a surface creates particles of the species `which`.
   [[nodiscard]] bool emits(int surface, int which) const;

@@ -32,6 +32,9 @@ struct Reaction {
 /// The largest number of products of a reaction, and of the substances that a process feeds.
 inline constexpr int kMaxReactionProducts = 4;
 
+/// Tonks warns if a typical pair has a larger ν·dt in one pass.
+inline constexpr double kLargeCoulombDeflection = 0.1;
+
 /// Binary Coulomb collisions within a species, or between two species.
 struct CoulombCollisions {
   std::string name;

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "core/problem/diffusion.hpp"
 #include "core/problem/steps.hpp"
 
@@ -52,11 +54,26 @@ void validate_evolution(const Problem& problem, int index, const GasUses& uses, 
     findings.warn(gas.key(),
                   "this gas has a source and no sink, so its density keeps rising. Give it a 'wall_loss', a "
                   "'lifetime' or a reaction.");
-  const DiffusionSteps steps = diffusion_steps(problem, index, DiffusionOperator(problem, gas).fastest_decay);
+  const DiffusionSteps steps =
+      diffusion_steps(problem, index, DiffusionOperator(problem, gas).fastest_decay, 1);
   findings.require(steps.stages <= 10000,
                    gas.key() + (evolution.acceleration > 1 ? ".acceleration" : ".diffusion"),
                    "the gas would settle many times within one step. Check 'diffusion' and 'lifetime', or "
                    "lower 'acceleration'.");
+}
+
+void validate_gas_reaction(const Problem& problem, const Reaction& reaction, Findings& findings) {
+  std::vector<Substance> all = reaction.products;
+  all.insert(all.end(), reaction.reactants.begin(), reaction.reactants.end());
+  std::set<double> accelerations;
+  for (const Substance& one : all) {
+    if (problem.evolves(one)) accelerations.insert(problem.gases[one.index].evolution->acceleration);
+  }
+  if (accelerations.size() > 1)
+    findings.warn(reaction.key(),
+                  "its gases have different values of 'acceleration', so it does not keep their atoms before "
+                  "the steady "
+                  "state. Give them the same value.");
 }
 
 }  // namespace
@@ -71,6 +88,15 @@ void validate_gases(const Problem& problem, Findings& findings) {
         gas.evolution || uses.is_partner, gas.key(),
         "this has no effect, because nothing collides with it. Add a [collisions.NAME], or remove it.");
   }
+  std::vector<double> peaks;
+  for (const Gas& gas : problem.gases) peaks.push_back(gas.peak_density);
+  for (const Reaction& reaction : problem.reactions) {
+    if (reaction.is_of_gases()) validate_gas_reaction(problem, reaction, findings);
+  }
+  findings.require(
+      !findings.is_valid("time") || reaction_parts(problem, peaks) <= kMostReactionParts, "time.step",
+      "a reaction would consume a gas thousands of times within one step. Check each 'rate', or lower the "
+      "'acceleration' of the gas.");
 }
 
 }  // namespace tonks

@@ -150,7 +150,10 @@ void refuse_clashes(const std::vector<Name>& names, const char* kind, Findings& 
     findings.require(
         false, name.owner,
         name.owner == other.owner
-            ? fmt::format("the {} '{}' is asked for twice. Remove one.", kind, name.name)
+            ? fmt::format("the {} '{}' is asked for twice. Remove one{}.", kind, name.name,
+                          name.owner.starts_with("collisions.") || name.name.ends_with("_rate")
+                              ? ", or rename the process"
+                              : "")
             : fmt::format("its {} '{}' would clash with {}, '{}'. Use another name.", kind, name.name,
                           other.owner.empty() ? "the program's own" : "that of " + other.owner, other.name));
   }

@@ -7,6 +7,29 @@
 namespace tonks {
 namespace {
 
+/// The events are counted in the weights of the first species, so the other weights must not be too far off.
+void validate_weights(const Problem& problem, const Reaction& reaction, Findings& findings) {
+  if (reaction.is_of_gases() && reaction.created.empty()) return;
+  const Species& first =
+      problem.species[reaction.is_of_gases() ? reaction.created[0] : reaction.reactants[0].index];
+  const auto require_within = [&](const Species& other, double factor, const char* member) {
+    findings.require(
+        first.weight < factor * other.weight && other.weight < factor * first.weight, reaction.key() + member,
+        fmt::format("the weights of '{}' and '{}' differ by more than a factor of {:g}. Bring them closer.",
+                    first.name, other.name, factor));
+  };
+  if (!reaction.is_of_gases()) require_within(problem.species[reaction.reactants[1].index], 1e5, ".species");
+  for (const int index : reaction.created) require_within(problem.species[index], 1e3, ".products");
+}
+
+void validate_interval(const Problem& problem, const std::string& key, i64 every, Findings& findings) {
+  if (every > problem.steps && problem.steps > 0 && findings.is_valid("time"))
+    findings.warn(
+        key,
+        fmt::format("the first pass comes after {} steps, and the run ends before it. Set a smaller 'every'.",
+                    every));
+}
+
 void validate_reaction(const Problem& problem, const Reaction& reaction, Findings& findings) {
   const std::string key = reaction.key();
   const auto charge_of = [&](const auto& list, const char* member) {
@@ -40,20 +63,16 @@ void validate_reaction(const Problem& problem, const Reaction& reaction, Finding
   findings.require(!reaction.is_of_gases() || std::ranges::any_of(reaction.reactants, evolves),
                    key + ".species",
                    "neither gas evolves. Give one of them a 'diffusion', or use a [source.NAME].");
-  for (const int index : reaction.created) {
-    const double ratio = reaction.is_of_gases() ? 1
-                                                : problem.species[reaction.reactants[0].index].weight /
-                                                      problem.species[index].weight;
-    findings.require(
-        ratio > 1e-3 && ratio < 1e3, key + ".products",
-        fmt::format("the weights of '{}' and '{}' differ by more than a factor of 1000. Bring them closer.",
-                    problem.name_of(reaction.reactants[0]), problem.species[index].name));
-  }
+  findings.require(
+      !std::ranges::is_permutation(reaction.reactants, reaction.products) || reaction.threshold > 0,
+      key + ".products", "this has no effect, because the products are the reactants. Remove it.");
+  validate_weights(problem, reaction, findings);
   if (reaction.rate > 1e-11)
     findings.warn(
         key + ".rate",
         fmt::format("{:.3g} m³/s is faster than any usual reaction. Did you mean \"{:.3g} cm^3/s\"?",
                     reaction.rate, reaction.rate));
+  if (!reaction.is_of_gases()) validate_interval(problem, key, reaction.every, findings);
 }
 
 void validate_coulomb(const Problem& problem, const CoulombCollisions& collisions, Findings& findings) {
@@ -75,7 +94,8 @@ void validate_coulomb(const Problem& problem, const CoulombCollisions& collision
       !problem.numerics.relativistic, collisions.key(),
       "Coulomb collisions are not relativistic in Tonks. Remove this table, or numerics.relativistic.");
   if (!findings.are_valid({collisions.key(), "time"})) return;
-  if (const double deflection = coulomb_deflection(problem, collisions); deflection > 0.1)
+  validate_interval(problem, collisions.key(), collisions.every, findings);
+  if (const double deflection = coulomb_deflection(problem, collisions); deflection > kLargeCoulombDeflection)
     findings.warn(
         collisions.key(),
         fmt::format("a typical pair has ν·dt = {:.3g} in one pass, so the collisions are too weak. Use a "
@@ -125,9 +145,7 @@ void validate_sinks(const Problem& problem, Findings& findings) {
 void validate_reactions(const Problem& problem, Findings& findings) {
   if (!findings.are_valid({"species", "gas", "grid"})) return;
   if (findings.are_valid({"collisions", "reaction"})) validate_sinks(problem, findings);
-  const bool has_pairs =
-      !problem.coulomb.empty() || !std::ranges::all_of(problem.reactions, &Reaction::is_of_gases);
-  findings.require(!has_pairs || problem.grid.cell_count() <= 1 << 29, "grid.cells",
+  findings.require(!problem.has_pairs() || problem.grid.cell_count() <= 1 << 29, "grid.cells",
                    "with reactions or Coulomb collisions, a grid has 2²⁹ cells at most. Use fewer cells.");
   for (const Reaction& reaction : problem.reactions) validate_reaction(problem, reaction, findings);
   for (const CoulombCollisions& collisions : problem.coulomb) validate_coulomb(problem, collisions, findings);

@@ -88,7 +88,7 @@ Curve read_formula_curve(const Section& own, double threshold, double highest) {
             ? fault
             : fmt::format("it is {} at {:.4g} eV. Cut it off with max(0, …), or guard it with a ? b : c.",
                           *bad < 0 ? "negative" : "not a finite number",
-                          std::max(curve.energies[bad - curve.values.begin()], 1e-4)));
+                          std::max(curve.energies[bad - curve.values.begin()], kLowestTabulated)));
   }
   return curve;
 }

@@ -26,7 +26,7 @@ Curve read_rate_curve(const Section& own, const Problem& problem, const Collisio
   if (rate > 1e-11)
     own.fail("rate", fmt::format("that is faster than any process. Did you mean \"{:.3g} cm^3/s\"?", rate));
   return tabulate([&](double energy) { return rate / std::sqrt(2 * kElementaryCharge * energy / mass); },
-                  threshold, highest);
+                  threshold < kLowestTabulated ? 0 : threshold, highest);
 }
 
 /// Derives a superelastic process from the excitation that feeds the gas, by the relation of Klein and

@@ -169,6 +169,11 @@ void Scope::refuse_name(const std::string& name) const {
   if (name == "e") throw ValueError("unknown name 'e'. Write q_e for the elementary charge, or exp(1).");
   if (name == "r")
     throw ValueError("unknown name 'r'. Define it in [constants], or set grid.geometry for a round grid.");
+  if (name == "energy")
+    throw ValueError(
+        "unknown name 'energy'. This value cannot depend on the energy. For a process or a reaction, give a "
+        "cross "
+        "section as 'formula'.");
   std::vector<std::string> names;
   for (const auto& entry : constants_) names.push_back(entry.first);
   const std::string meant = nearest(name, names);

@@ -28,7 +28,7 @@ void for_each(Device& device, i64 count, const Body& body) {
 
 /// `for_each` for a body that runs for every particle. A CPU uses AVX2 and FMA if it has them.
 template <class Body>
-void for_each_hot(Device& device, i64 count, const Body& body) {
+void for_each_vectorized(Device& device, i64 count, const Body& body) {
 #ifdef __CUDACC__
   if (device.is_gpu()) return cuda::for_each(device, count, body);
 #endif

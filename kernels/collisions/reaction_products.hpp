@@ -53,7 +53,10 @@ struct ReactionProducts {
   /// the events are stored weights of the species `reference`.
   static ReactionProducts reserve(const Reaction& reaction, std::vector<Population>& populations,
                                   const Species& reference, i64 events) {
-    for (const int index : reaction.created) populations[index].make_room(events);
+    for (int index = 0; index < std::ssize(populations); ++index) {
+      if (const i64 each = std::ranges::count(reaction.created, index); each > 0)
+        populations[index].make_room(each * events);
+    }
     ReactionProducts products;
     for (const int index : reaction.created) {
       Population& population = populations[index];

@@ -16,6 +16,7 @@ struct AddEventRate {
   i64 from;
   i64 every;
   double per_count;
+  bool are_doubles;
   RealView sums;
 
   TONKS_HOST_DEVICE void operator()(const Index3& point, i64 index) const {
@@ -25,8 +26,8 @@ struct AddEventRate {
       const u64 count = counts[(step - events.first) * words_per_step];
       if (count == 0) continue;
       const i64 at = index + output_points.phase(step) * output_points.points.count();
-      sums.set(
-          at, per_count * static_cast<double>(count) * Metric(grid).inverse_volume_fraction(node) + sums[at]);
+      const double value = are_doubles ? std::bit_cast<double>(count) : static_cast<double>(count);
+      sums.set(at, per_count * value * Metric(grid).inverse_volume_fraction(node) + sums[at]);
     }
   }
 };
@@ -45,7 +46,6 @@ void add_event_rate(const RunContext& run, const FieldOutput& output, int index,
                     i64 from, RealView sums) {
   const Problem& problem = run.problem;
   const RateChannel& channel = problem.output.rate_channels[index];
-  const Species& species = problem.species[channel.species];
   const i64 every = adds_each_push_once(output, channel.interval) ? channel.interval : 1;
   if (round_up(from, every) >= events.end) return;
   const i64 nodes = problem.grid.nodes().count();
@@ -54,17 +54,17 @@ void add_event_rate(const RunContext& run, const FieldOutput& output, int index,
   // The events are counted with the linear shape, whatever the shape of the run is.
   Grid linear = problem.grid;
   linear.shape = 1;
-  const double event = species.weighted ? std::ldexp(1, species.weight_bits) : kEventUnit;
-  for_each_point(
-      run.device, output_points.points,
-      AddEventRate{.grid = linear,
-                   .output_points = output_points,
-                   .events = {events.counts + index * nodes, events.first, events.end},
-                   .words_per_step = std::ssize(problem.output.rate_channels) * nodes,
-                   .from = round_up(from, every),
-                   .every = every,
-                   .per_count = species.weight / (Metric(problem.grid).cell_volume() * duration * event),
-                   .sums = sums});
+  const double unit = channel.species < 0 ? 1 : events_per_count(problem.species[channel.species]);
+  for_each_point(run.device, output_points.points,
+                 AddEventRate{.grid = linear,
+                              .output_points = output_points,
+                              .events = {events.counts + index * nodes, events.first, events.end},
+                              .words_per_step = std::ssize(problem.output.rate_channels) * nodes,
+                              .from = round_up(from, every),
+                              .every = every,
+                              .per_count = unit / (Metric(problem.grid).cell_volume() * duration),
+                              .are_doubles = channel.species < 0,
+                              .sums = sums});
 }
 
 }  // namespace tonks

@@ -3,13 +3,14 @@
 
 #include <numeric>
 
+#include "core/problem/estimates.hpp"
 #include "kernels/engine/run_monitor.hpp"
 
 namespace tonks {
 namespace {
 
 /// The causes of the warnings about a set of collisions. Checkpoints store these numbers.
-enum CollisionCause { kPastTable, kCapped, kFrequent, kOverdrawn };
+enum CollisionCause { kPastTable, kCapped, kFrequent, kOverdrawn, kDenseGas, kDeflected };
 
 }  // namespace
 
@@ -26,7 +27,7 @@ void RunMonitor::check_tables(i64 step, int set, const CollisionCounts& counts) 
   } else if (counts.capped > 0 && !run_.problem.gases[collisions.gas].density.is_constant()) {
     warn_once(collisions.key(), kCapped, step,
               "the gas was denser than any of the samples of its formula, so too few particles collide "
-              "there. Make its peak wider than a cell, and longer than 10 steps.");
+              "there. Make its peak wider than a cell, and longer than 8 steps.");
   }
 }
 
@@ -39,6 +40,28 @@ void RunMonitor::check_chemistry(i64 step) {
                             "seldom. Extend the "
                             "table, or raise 'max_energy' for a formula.",
                             reaction.cross_section.energies.back()));
+  }
+  for (const CoulombCollisions& one : run_.problem.coulomb) {
+    // `validate` has judged the plasma of t = 0.
+    if (coulomb_deflection(run_.problem, one) <= kLargeCoulombDeflection &&
+        pairs_.coulomb().is_too_coarse(one))
+      warn_once(one.key(), kDeflected, step,
+                fmt::format(
+                    "most particles are in cells where a typical pair has ν·dt above {} in one pass, so the "
+                    "collisions are too weak. Use a smaller time.step{}.",
+                    kLargeCoulombDeflection, one.every > 1 ? " or 'every'" : ""));
+  }
+  for (const MonteCarloCollisions::OfSpecies& one : collisions_.species()) {
+    const double probability = -std::expm1(-one.mcc.peak);
+    if (one.mcc.rule == CollisionRule::null_collision && probability > kHighCollisionProbability &&
+        -std::expm1(-run_.problem.peak_collisions_per_push(one.species)) <= kHighCollisionProbability)
+      warn_once(
+          run_.problem.collisions[one.views[0].set].key(), kDenseGas, step,
+          fmt::format("a gas has grown so dense that the collision probability of '{}' is {:.3g}, so they "
+                      "collide {:.0f} % too seldom. Use a smaller time.step, or numerics.collision_rule = "
+                      "\"per_particle\".",
+                      run_.problem.species[one.species].name, probability,
+                      100 * (1 - probability / one.mcc.peak)));
   }
   for (int i = 0; i < std::ssize(run_.problem.gases); ++i) {
     if (gases_.is_overdrawn(i))

@@ -38,7 +38,7 @@ Simulation::Simulation(Device& device, const Problem& problem, const SimulationO
       push_(stages_.create<ParticlePush>(run_, solver_.fields(), solver_.potential().materials)),
       boundaries_(stages_.create<ParticleBoundaries>(run_, push_.populations())),
       events_(stages_.create<EventGrid>(run_)),
-      gases_(stages_.create<GasDensities>(run_, push_.populations())),
+      gases_(stages_.create<GasDensities>(run_, push_.populations(), events_)),
       collisions_(stages_.create<MonteCarloCollisions>(run_, push_.populations(), gases_, events_)),
       pairs_(stages_.create<PairCollisions>(run_, push_.populations(), gases_, events_)),
       sources_(stages_.create<Sources>(run_, push_.populations(), boundaries_)),

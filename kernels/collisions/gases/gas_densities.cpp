@@ -2,24 +2,23 @@
 
 #include <utility>
 
+#include "core/base/error.hpp"
 #include "kernels/backend/reduce.hpp"
-#include "kernels/collisions/event_grid.hpp"
-#include "kernels/collisions/gases/gas_reaction_kernels.hpp"
 
 namespace tonks {
 namespace {
 
-/// A formula of the time is sampled at the ends of this many parts of an interval.
-constexpr int kTimeParts = 10;
+/// A formula of the time is sampled at the ends of this many parts of an interval. The number is prime, so
+/// that the samples are not in phase with a period of whole steps.
+constexpr int kTimeParts = 13;
 
 struct CollectTally {
-  u64* tally;
+  const u64* tally;
   double per_count;
   double* source;
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
     source[i] += per_count * static_cast<double>(static_cast<i64>(tally[i]));
-    tally[i] = 0;
   }
 };
 
@@ -46,47 +45,34 @@ struct FindGasExtremes {
 
 struct NodeProduct {
   const double* values;
-  const double* factors;  ///< may be null
+  const double* factors;
 
-  TONKS_HOST_DEVICE double operator()(int /*row*/, i64 i) const {
-    return factors != nullptr ? values[i] * factors[i] : values[i];
-  }
+  TONKS_HOST_DEVICE double operator()(int /*row*/, i64 i) const { return values[i] * factors[i]; }
 };
-
-struct SumGasBirths {
-  GasBirthCount counts;
-  u64* total;
-
-  TONKS_HOST_DEVICE void operator()(const Index3& node, i64 i) const {
-    if (const u64 count = counts(node, i); count > 0) atomic_add(*total, count);
-  }
-};
-
-i64 reacting_nodes(const Problem& problem) {
-  return std::ranges::any_of(problem.reactions, &Reaction::is_of_gases) ? problem.grid.nodes().count() : 0;
-}
 
 }  // namespace
 
-GasDensities::GasDensities(const RunContext& run, std::vector<Population>& populations)
-    : run_(run),
-      populations_(populations),
-      formulas_(run.device),
-      gases_(run.problem.gases.size()),
-      events_(run.problem.reactions.size()) {
+GasDensities::GasDensities(const RunContext& run, std::vector<Population>& populations,
+                           const EventGrid& events)
+    : run_(run), formulas_(run.device), gases_(run.problem.gases.size()) {
   const Problem& problem = run.problem;
   if (!is_active(problem)) return;
   const i64 nodes = problem.grid.nodes().count();
   for (int i = 0; i < std::ssize(gases_); ++i) {
     const Gas& gas = problem.gases[i];
-    gases_[i].density = formulas_.add(gas.density);
-    gases_[i].temperature = formulas_.add(gas.temperature);
+    GasOnNodes& view = on_nodes_.emplace_back(
+        GasOnNodes{{nullptr, formulas_.add(gas.density)}, formulas_.add(gas.temperature), nullptr, nullptr});
     if (!gas.evolution) continue;
-    gases_[i].diffusion.emplace(run, i);
+    const GasDiffusion& diffusion = gases_[i].diffusion.emplace(run, i);
+    view.density.on_grid = diffusion.density().data();
+    view.volume = diffusion.volume();
+    view.source = diffusion.source();
     for (std::size_t k = 0; k < gas.evolution->counted_by.size(); ++k)
       gases_[i].tallies.emplace_back(run.device, nodes).clear();
   }
-  node_events_ = Buffer<double>(run.device, reacting_nodes(problem));
+  for (const Reaction& reaction : problem.reactions) {
+    if (reaction.is_of_gases()) reactions_.emplace_back(run, reaction, populations, events);
+  }
   sum_ = Summation<double>(run.device, nodes);
   total_ = Buffer<double>(run.device, 1);
   words_ = Buffer<u64>(run.device, 2);
@@ -95,7 +81,7 @@ GasDensities::GasDensities(const RunContext& run, std::vector<Population>& popul
 
 i64 GasDensities::bytes(const RunContext& run) {
   const Grid& grid = run.problem.grid;
-  i64 total = 8 * reacting_nodes(run.problem);
+  i64 total = GasReaction::bytes(grid) * std::ranges::count_if(run.problem.reactions, &Reaction::is_of_gases);
   for (const Gas& gas : run.problem.gases) {
     if (gas.evolution)
       total += GasDiffusion::bytes(grid) + 8 * std::ssize(gas.evolution->counted_by) * grid.nodes().count();
@@ -114,84 +100,51 @@ u64* GasDensities::tally(const Substance& substance, int species) const {
 }
 
 void GasDensities::update(i64 step) {
-  for (int i = 0; i < std::ssize(gases_); ++i) {
-    if (gases_[i].diffusion) collect_tallies(i);
+  for (const OfGas& gas : gases_) {
+    for (const Buffer<u64>& tally : gas.tallies) sum_over_ranks(run_, tally);
   }
-  for (int i = 0; i < std::ssize(events_); ++i) {
-    if (run_.problem.reactions[i].is_of_gases()) react(i, step);
+  const int parts = parts_of_update();
+  for (int part = 0; part < parts; ++part) {
+    for (int i = 0; i < std::ssize(gases_); ++i) {
+      if (gases_[i].diffusion) set_source(i);
+    }
+    for (GasReaction& one : reactions_) one.react(on_nodes_, step, part, parts);
+    for (OfGas& gas : gases_) {
+      if (gas.diffusion) gas.diffusion->advance(parts);
+    }
   }
   for (OfGas& gas : gases_) {
-    if (gas.diffusion) gas.diffusion->advance();
+    for (Buffer<u64>& tally : gas.tallies) tally.clear();
   }
+  for (GasReaction& one : reactions_) one.finish(on_nodes_, step);
   measure(step + 1);
 }
 
-void GasDensities::collect_tallies(int gas) {
+int GasDensities::parts_of_update() const {
+  const Problem& problem = run_.problem;
+  std::vector<double> peaks;
+  for (std::size_t i = 0; i < gases_.size(); ++i)
+    peaks.push_back(problem.gases[i].changes_density() ? gases_[i].peak : problem.gases[i].peak_density);
+  const double parts = reaction_parts(problem, peaks);
+  if (parts <= kMostReactionParts) return static_cast<int>(parts);
+  throw SharedFailure(
+      "a reaction would consume a gas thousands of times within one update. Check each 'rate', or lower the "
+      "'acceleration' of the gas.");
+}
+
+/// The source from the events of the particles.
+void GasDensities::set_source(int gas) {
   const Problem& problem = run_.problem;
   const OfGas& own = gases_[gas];
   const i64 nodes = problem.grid.nodes().count();
   run_.device.fill(reinterpret_cast<u64*>(own.diffusion->source()), nodes, u64{0});
   for (std::size_t k = 0; k < own.tallies.size(); ++k) {
     const Species& species = problem.species[problem.gases[gas].evolution->counted_by[k]];
-    sum_over_ranks(run_, own.tallies[k]);
     for_each(
         run_.device, nodes,
         CollectTally{own.tallies[k].data(), events_per_count(species) / problem.time_at(problem.gas_interval),
                      own.diffusion->source()});
   }
-}
-
-void GasDensities::react(int index, i64 step) {
-  const Problem& problem = run_.problem;
-  const Reaction& reaction = problem.reactions[index];
-  const auto source_of = [&](const Substance& one) {
-    return problem.evolves(one) ? gases_[one.index].diffusion->source() : nullptr;
-  };
-  const double duration = problem.time_at(problem.gas_interval);
-  ReactGases body{.grid = problem.grid,
-                  .time = problem.time_at(step + 1) - duration / 2,
-                  .rate = reaction.rate,
-                  .events = node_events_.data()};
-  for (const int k : {0, 1}) {
-    const int gas = reaction.reactants[k].index;
-    body.densities[k] = {density(gas), gases_[gas].density};
-    body.sources[k] = source_of(reaction.reactants[k]);
-    if (gases_[gas].diffusion) body.volume = gases_[gas].diffusion->volume();
-  }
-  for (std::size_t k = 0; k < reaction.products.size(); ++k)
-    body.sources.at(2 + k) = source_of(reaction.products[k]);
-  for_each_point(run_.device, problem.grid.nodes(), body);
-  sum_(NodeProduct{node_events_.data(), nullptr}, total_.data());
-  events_[index] += duration * total_.download()[0];
-  if (!reaction.created.empty()) create_products(reaction, step);
-}
-
-void GasDensities::create_products(const Reaction& reaction, i64 step) {
-  const Problem& problem = run_.problem;
-  const Species& reference = problem.species[reaction.created[0]];
-  const GasBirthCount counts{
-      problem.grid,
-      node_events_.data(),
-      problem.time_at(problem.gas_interval) / reference.weight,
-      reference.weighting == Weighting::radial ? Metric(problem.grid).mean_jacobian() : 0,
-      {problem.numerics.seed, reaction.key(), Purpose::reaction},
-      step,
-      run_.ranks.rank(),
-      run_.ranks.size()};
-  words_.clear();
-  for_each_point(run_.device, problem.grid.nodes(), SumGasBirths{counts, words_.data()});
-  const auto events = static_cast<i64>(words_.download()[0]);
-  if (events == 0) return;
-  CreateFromGases body{counts,
-                       ReactionProducts::reserve(reaction, populations_, reference, events),
-                       {},
-                       gases_[reaction.reactants[0].index].temperature,
-                       problem.time_at(step + 1),
-                       populations_[reaction.created[0]].depositor()};
-  for (std::size_t k = 0; k < reaction.created.size(); ++k)
-    body.square_per_temperature.at(k) =
-        1 / (problem.species[reaction.created[k]].mass * std::pow(scales_of(problem).velocity, 2));
-  for_each_point(run_.device, problem.grid.nodes(), body);
 }
 
 void GasDensities::measure(i64 step) {
@@ -203,11 +156,8 @@ void GasDensities::measure(i64 step) {
     const bool is_flat = !gas.evolution && gas.density.with(kTime, 0).is_constant();
     words_.clear();
     for_each_point(run_.device, is_flat ? Extent{} : problem.grid.nodes(),
-                   FindGasExtremes{problem.grid,
-                                   {density(i), own.density},
-                                   problem.time_at(step),
-                                   problem.time_at(problem.gas_interval),
-                                   gas.evolution ? 0 : kTimeParts,
+                   FindGasExtremes{problem.grid, on_nodes_[i].density, problem.time_at(step),
+                                   problem.time_at(problem.gas_interval), gas.evolution ? 0 : kTimeParts,
                                    words_.data()});
     if (own.diffusion) sum_(NodeProduct{density(i), own.diffusion->volume()}, total_.data());
     const std::vector<u64> extremes = words_.download();
@@ -228,16 +178,14 @@ void GasDensities::serialize(Archive& archive, i64 step) {
       serialize_sum(archive, gas.key() + "/events/" + problem.species[gas.evolution->counted_by[k]].name,
                     run_, gases_[i].tallies[k], true);
   }
-  for (std::size_t i = 0; i < events_.size(); ++i) {
-    if (problem.reactions[i].is_of_gases())
-      archive.serialize(problem.reactions[i].key() + "/events", events_[i]);
-  }
+  for (GasReaction& one : reactions_) one.serialize(archive);
   if (archive.restores() && is_active(problem)) measure(step - step % problem.gas_interval);
 }
 
 void GasDensities::record_history(i64 /*row*/) {
   if (updates_ == 0) return;
-  Row& row = rows_.emplace_back(Row{{}, events_});
+  Row& row = rows_.emplace_back();
+  for (const GasReaction& one : reactions_) row.events.push_back(one.events());
   for (const OfGas& gas : gases_) row.numbers.push_back(gas.number);
 }
 
@@ -245,8 +193,10 @@ void GasDensities::read_history(std::span<HistoryRow> rows) {
   const std::vector<Row> recorded = std::exchange(rows_, {});
   for (std::size_t k = 0; k < std::min(rows.size(), recorded.size()); ++k) {
     rows[k].gas_numbers = recorded[k].numbers;
-    rows[k].reactions.resize(events_.size());
-    for (std::size_t i = 0; i < events_.size(); ++i) rows[k].reactions[i].events += recorded[k].events[i];
+    rows[k].reactions.resize(run_.problem.reactions.size());
+    for (std::size_t i = 0; i < reactions_.size(); ++i)
+      rows[k].reactions[&reactions_[i].reaction() - run_.problem.reactions.data()].events =
+          recorded[k].events[i];
   }
 }
 

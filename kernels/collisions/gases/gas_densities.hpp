@@ -5,8 +5,8 @@
 
 #include "core/problem/history.hpp"
 #include "kernels/backend/formulas.hpp"
-#include "kernels/backend/summation.hpp"
 #include "kernels/collisions/gases/gas_diffusion.hpp"
+#include "kernels/collisions/gases/gas_reactions.hpp"
 #include "kernels/parallel/reduction.hpp"
 #include "kernels/push/population.hpp"
 
@@ -17,7 +17,7 @@ namespace tonks {
 /// densities for the next interval. Every rank computes the same densities.
 class GasDensities {
  public:
-  GasDensities(const RunContext& run, std::vector<Population>& populations);
+  GasDensities(const RunContext& run, std::vector<Population>& populations, const EventGrid& events);
 
   /// On the distinct nodes, in device memory. Null unless the gas evolves.
   [[nodiscard]] const double* density(int gas) const;
@@ -50,8 +50,6 @@ class GasDensities {
 
  private:
   struct OfGas {
-    FormulaView density{};
-    FormulaView temperature{};
     std::optional<GasDiffusion> diffusion{};
     std::vector<Buffer<u64>> tallies{};  ///< for each of GasEvolution::counted_by
     double peak = 0;
@@ -63,21 +61,19 @@ class GasDensities {
     std::vector<double> events;
   };
 
-  void collect_tallies(int gas);
-  void react(int index, i64 step);
-  void create_products(const Reaction& reaction, i64 step);
+  void set_source(int gas);
+  [[nodiscard]] int parts_of_update() const;
   /// For the interval that begins at `step`.
   void measure(i64 step);
 
   RunContext run_;
-  std::vector<Population>& populations_;
   DeviceFormulas formulas_;
   std::vector<OfGas> gases_;
-  std::vector<double> events_;  ///< for each reaction, the real events since t = 0 if it is one of gases
-  Buffer<double> node_events_;  ///< of one reaction, per second
+  std::vector<GasOnNodes> on_nodes_;
+  std::vector<GasReaction> reactions_;
   Summation<double> sum_;
   Buffer<double> total_;
-  Buffer<u64> words_;  ///< the bits of a peak and of a deficit, or a count of births
+  Buffer<u64> words_;  ///< the bits of a peak and of a deficit
   std::vector<Row> rows_;
   i64 updates_ = 0;
 };

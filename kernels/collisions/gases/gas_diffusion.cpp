@@ -49,7 +49,8 @@ GasDiffusion::GasDiffusion(const RunContext& run, int gas)
 
 GasDiffusion::GasDiffusion(const RunContext& run, int gas, const DiffusionOperator& matrix)
     : run_(run),
-      steps_(diffusion_steps(run.problem, gas, matrix.fastest_decay)),
+      gas_(gas),
+      fastest_decay_(matrix.fastest_decay),
       volume_(run.device, matrix.volume),
       inverse_capacity_(run.device, matrix.inverse_capacity),
       loss_(run.device, matrix.loss),
@@ -60,18 +61,19 @@ GasDiffusion::GasDiffusion(const RunContext& run, int gas, const DiffusionOperat
   earlier_.clear();
 }
 
-void GasDiffusion::advance() {
+void GasDiffusion::advance(int parts) {
+  const DiffusionSteps steps = diffusion_steps(run_.problem, gas_, fastest_decay_, parts);
   const Grid& grid = run_.problem.grid;
-  const auto stages = static_cast<double>(steps_.stages);
+  const auto stages = static_cast<double>(steps.stages);
   double* last = density_.data();
   double* next = earlier_.data();
-  for (int part = 0; part < steps_.parts; ++part) {
-    for (i64 j = 1; j <= steps_.stages; ++j, std::swap(last, next)) {
+  for (int step = 0; step < steps.count; ++step) {
+    for (i64 j = 1; j <= steps.stages; ++j, std::swap(last, next)) {
       for_each_point(
           run_.device, grid.nodes(),
           LegendreStage{grid.nodes(), grid.dimensions, inverse_capacity_.data(), loss_.data(),
                         conductance_.data(), source_.data(), last, next, 2 - 1 / static_cast<double>(j),
-                        2 * steps_.duration / (stages * (stages + 1))});
+                        2 * steps.duration / (stages * (stages + 1))});
     }
     run_.device.submit();
   }

@@ -26,14 +26,15 @@ class GasDiffusion {
   /// The atoms that each node gains in one second of the plasma. The caller sets it before `advance`.
   [[nodiscard]] double* source() const { return source_.data(); }
 
-  /// Advances the density by one Problem::gas_interval.
-  void advance();
+  /// Advances the density by Problem::gas_interval/`parts`.
+  void advance(int parts);
 
  private:
   GasDiffusion(const RunContext& run, int gas, const DiffusionOperator& matrix);
 
   RunContext run_;
-  DiffusionSteps steps_;
+  int gas_;
+  double fastest_decay_;
   Buffer<double> volume_;
   Buffer<double> inverse_capacity_;
   Buffer<double> loss_;

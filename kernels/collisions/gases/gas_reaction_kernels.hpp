@@ -21,16 +21,18 @@ struct NodeDensity {
 struct ReactGases {
   Grid grid;
   double time;
+  double duration;
   double rate;
   std::array<NodeDensity, 2> densities;
   const double* volume;
-  std::array<double*, 2 + kMaxReactionProducts>
-      sources;  ///< of the reactants, and then of the products; may be null
+  /// Those of the reactants, and then those of the products. An entry may be null.
+  std::array<double*, 2 + kMaxReactionProducts> sources;
   double* events;
 
   TONKS_HOST_DEVICE void operator()(const Index3& node, i64 i) const {
     const SpacetimePoint where = spacetime_point(grid, point_of(node), time);
-    const double own = events[i] = rate * densities[0](where, i) * densities[1](where, i) * volume[i];
+    const double own = rate * densities[0](where, i) * densities[1](where, i) * volume[i];
+    events[i] += own * duration;
     for (int k = 0; k < 2 + kMaxReactionProducts; ++k) {
       if (sources[k] != nullptr) sources[k][i] += k < 2 ? -own : own;
     }
@@ -41,7 +43,7 @@ struct ReactGases {
 struct GasBirthCount {
   Grid grid;
   const double* events;
-  double per_event;      ///< the macro-particles of the reference weight for one event per second
+  double per_event;      ///< the macro-particles of the reference weight for one event
   double mean_jacobian;  ///< 0 unless the weights are radial
   RandomStream random;
   i64 step;
@@ -65,8 +67,8 @@ struct GasBirthCount {
 struct CreateFromGases {
   GasBirthCount counts;
   ReactionProducts products;
-  std::array<double, kMaxReactionProducts>
-      square_per_temperature;  ///< the square of the thermal speed, for 1 J
+  /// The square of the thermal speed, for 1 J.
+  std::array<double, kMaxReactionProducts> square_per_temperature;
   FormulaView temperature;
   double time;
   Depositor depositor;

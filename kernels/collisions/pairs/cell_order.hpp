@@ -11,6 +11,9 @@ namespace tonks {
 /// are empty.
 class CellOrder {
  public:
+  /// So many consecutive cells form a group, which is never divided among the passes of several ranks.
+  static constexpr int kGroup = 16;
+
   explicit CellOrder(const Grid& grid) {
     for (int axis = 0; axis + 1 < grid.dimensions; ++axis) {
       bits_[axis] =
@@ -22,7 +25,7 @@ class CellOrder {
   }
 
   [[nodiscard]] i64 count() const {
-    return i64{columns_[0]} * columns_[1] * length_ << (bits_[0] + bits_[1]);
+    return round_up(i64{columns_[0]} * columns_[1] * length_ << (bits_[0] + bits_[1]), kGroup);
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE int index(const Index3& cell) const {

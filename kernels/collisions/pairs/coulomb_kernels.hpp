@@ -8,33 +8,49 @@
 // A pair with the weights w₁ and w₂ sees the density max(w₁, w₂)·M/V in a cell of the volume V. M is N − 1,
 // or the size of the smaller set. The lighter particle is always deflected, and the heavier one with the
 // probability w_min/w_max (Higginson, Holod and Link, J. Comput. Phys. 413, 109450). A shift and a scaling of
-// the velocities then restore the momentum and the energy of the cell.
+// the velocities then restore the momentum and the energy of each group of cells. This correction cools the
+// heavier particles, by a fraction that falls as one over their number. So a single cell would be too small
+// for it.
 #pragma once
 
 #include "core/base/random.hpp"
 #include "core/physics/coulomb.hpp"
-#include "kernels/collisions/pairs/cell_list.hpp"
+#include "kernels/collisions/pairs/velocity_list.hpp"
 
 namespace tonks {
 
+template <class Real>
 struct CoulombSpecies {
-  CellListView list;
+  VelocityListView<Real> list;
   double weight;  ///< the real particles of a stored weight of 1, or of a particle if the weights are equal
-  double mass_fraction;  ///< μ/m; 0 for an immobile species
-  double screening;      ///< ωp² for the density 1/Metric::cell_volume
+  Real mass_fraction;  ///< μ/m; 0 for an immobile species
+  double screening;    ///< ωp² for the density 1/Metric::cell_volume
 
-  [[nodiscard]] TONKS_HOST_DEVICE double weight_of(i64 i) const {
-    return list.particles.has_weights() ? weight * list.particles.real(Attribute::weight)[i] : weight;
+  [[nodiscard]] TONKS_HOST_DEVICE double weight_of(u32 slot) const {
+    return list.weights != nullptr ? weight * list.weights[slot] : weight;
+  }
+};
+
+template <class Real>
+struct CoulombPartners {
+  std::array<CoulombSpecies<Real>, 2> species;
+  bool is_within;
+
+  [[nodiscard]] TONKS_HOST_DEVICE bool has_pairs(i64 cell) const {
+    return is_within ? species[0].list[cell].count > 1
+                     : species[0].list[cell].count > 0 && species[1].list[cell].count > 0;
   }
 };
 
 /// Computes s·g³/w_max for each cell.
-struct CoulombStrength {
+template <class Real>
+struct CoulombStrength : CoulombPartners<Real> {
+  using CoulombPartners<Real>::species;
+  using CoulombPartners<Real>::is_within;
+
   /// The logarithm depends weakly on the plasma. So it is estimated from this many pairs.
   static constexpr u32 kSample = 8;
 
-  std::array<CoulombSpecies, 2> species;
-  bool is_within;
   Depositor depositor;
   double factor;     ///< s·g³/(w_max·M·ln Λ) for the reference cell
   double logarithm;  ///< 0 for the local value
@@ -42,34 +58,56 @@ struct CoulombStrength {
   double reduced_mass;
   double velocity_unit;
   double* strengths;
+  /// Counts the particles, and those in cells where a typical pair has a large s. May be null.
+  u64* census;
 
   TONKS_HOST_DEVICE void operator()(i64 cell) const {
-    const CellListView::Cell first = species[0].list[cell];
-    const CellListView::Cell second = species[1].list[cell];
-    const i64 partners = is_within ? i64{first.count} - 1 : std::min(first.count, second.count);
-    if (partners <= 0) return;
+    if (!this->has_pairs(cell)) return;
+    const SortedCells::Cell first = species[0].list[cell];
+    const SortedCells::Cell second = species[1].list[cell];
     const double volume = open_cell_volume(depositor, species[0].list.order.cell(cell));
-    strengths[cell] = factor * static_cast<double>(partners) / volume *
-                      (logarithm > 0 ? logarithm : local_logarithm(first, second, volume));
+    const Means means = logarithm > 0 && census == nullptr ? Means{} : sample(first, second);
+    const double strength = strengths[cell] =
+        factor * (is_within ? first.count - 1 : std::min(first.count, second.count)) / volume *
+        (logarithm > 0
+             ? logarithm
+             : coulomb_logarithm(coupling, reduced_mass, velocity_unit * velocity_unit * means.square + 1e-30,
+                                 means.plasma_square / volume));
+    if (census == nullptr || means.square == 0) return;
+    u64 all = std::max(first.count, second.count);
+    u64 large =
+        strength * means.weight > kLargeCoulombDeflection * means.square * std::sqrt(means.square) ? all : 0;
+    if (!combine_in_warp(census, all, large)) return;
+    atomic_add(census[0], all);
+    atomic_add(census[1], large);
   }
 
-  [[nodiscard]] TONKS_HOST_DEVICE double local_logarithm(const CellListView::Cell& first,
-                                                         const CellListView::Cell& second,
-                                                         double volume) const {
+ private:
+  struct Means {
+    double square;  ///< of g
+    double plasma_square;
+    double weight;  ///< w_max
+  };
+
+  [[nodiscard]] TONKS_HOST_DEVICE Means sample(const SortedCells::Cell& first,
+                                               const SortedCells::Cell& second) const {
     const u32 pairs =
         std::min(is_within ? first.count / 2 : std::max(first.count, second.count), u32{kSample});
-    double square = 0;
-    double plasma_square = 0;
+    Means sums{0, 1e-30, 0};
     for (u32 k = 0; k < pairs; ++k) {
       const u32 a = first.entries[is_within ? 2 * k : k % first.count];
       const u32 b = second.entries[is_within ? 2 * k + 1 : k % second.count];
-      const Vec3<double> g = multiply_add(-1.0, species[1].list.velocity(b), species[0].list.velocity(a));
-      square += dot(g, g);
-      plasma_square += species[0].screening * species[0].weight_of(a) * first.count +
-                       species[1].screening * species[1].weight_of(b) * second.count;
+      if (a == kNoSlot || b == kNoSlot) continue;
+      const VelocityRecord<Real> one = species[0].list.records[a];
+      const VelocityRecord<Real> other = species[1].list.records[b];
+      const Vec3<Real> g = multiply_add(Real{-1}, other.velocity, one.velocity);
+      sums.square += dot(g, g);
+      sums.plasma_square += species[0].screening * species[0].weight_of(a) * first.count +
+                            species[1].screening * species[1].weight_of(b) * second.count;
+      sums.weight += std::max(species[0].weight_of(a), species[1].weight_of(b));
     }
-    return coulomb_logarithm(coupling, reduced_mass, velocity_unit * velocity_unit * square / pairs + 1e-30,
-                             plasma_square / (pairs * volume));
+    const double share = 1.0 / pairs;
+    return {share * sums.square, share * sums.plasma_square, share * sums.weight};
   }
 };
 
@@ -82,42 +120,43 @@ struct CoulombSums {
 };
 
 /// Several threads, the lanes, share the pairs of a cell. The kernel is called for each cell and each lane.
-struct CoulombLanes {
-  std::array<CoulombSpecies, 2> species;
-  bool is_within;
-  int lane_bits;
-  CoulombSums*
-      sums;  ///< for each cell and each lane; null if the collisions keep momentum and energy by themselves
-
-  [[nodiscard]] TONKS_HOST_DEVICE bool has_pairs(i64 cell) const {
-    return is_within ? species[0].list[cell].count > 1
-                     : species[0].list[cell].count > 0 && species[1].list[cell].count > 0;
-  }
-};
-
 /// Without `Weighted`, all particles have the same weight.
 template <class Real, bool Weighted>
-struct CollideCoulombPairs : CoulombLanes {
+struct CollideCoulombPairs : CoulombPartners<Real> {
+  using CoulombPartners<Real>::species;
+  using CoulombPartners<Real>::is_within;
+
+  int lane_bits;
+  /// For each cell and each lane. Null if the collisions keep momentum and energy by themselves.
+  CoulombSums* sums;
   const double* strengths;
   u64 key;
 
   TONKS_HOST_DEVICE void operator()(i64 index) const {
     const i64 cell = index >> lane_bits;
-    if (!has_pairs(cell)) return;
-#ifndef __CUDA_ARCH__
-    if (lane_bits == 0) prefetch(cell + 1);
-#endif
-    const u32 lanes = u32{1} << lane_bits;
-    const u32 lane = static_cast<u32>(index) & (lanes - 1);
-    const bool is_swapped = species[0].list[cell].count > species[1].list[cell].count;
-    const CoulombSpecies& few = species[is_swapped ? 1 : 0];
-    const CoulombSpecies& many = species[is_swapped ? 0 : 1];
-    const CellListView::Cell leaders = few.list[cell];
-    const CellListView::Cell partners = many.list[cell];
-    const u64 seed = key + (static_cast<u64>(cell) << 32);
-    const double strength = Weighted ? strengths[cell] : strengths[cell] * few.weight;
     CoulombSums own{};
-    for (u32 k = lane; k < (is_within ? leaders.count / 2 : leaders.count); k += lanes) {
+    if (this->has_pairs(cell)) collide_lane(cell, static_cast<u32>(index - (cell << lane_bits)), own);
+    if (Weighted && sums != nullptr) sums[index] = own;
+  }
+
+ private:
+  struct Partner {
+    u32 slot;
+    Vec3<Real> velocity;
+    Real mass_fraction;
+    double weight;
+  };
+  using Strength = std::conditional_t<Weighted, double, Real>;
+
+  TONKS_HOST_DEVICE void collide_lane(i64 cell, u32 lane, CoulombSums& own) const {
+    const bool is_swapped = species[0].list[cell].count > species[1].list[cell].count;
+    const CoulombSpecies<Real>& few = species[is_swapped ? 1 : 0];
+    const CoulombSpecies<Real>& many = species[is_swapped ? 0 : 1];
+    const SortedCells::Cell leaders = few.list[cell];
+    const SortedCells::Cell partners = many.list[cell];
+    const u64 seed = key + (static_cast<u64>(cell) << 32);
+    const auto strength = static_cast<Strength>(Weighted ? strengths[cell] : strengths[cell] * few.weight);
+    for (u32 k = lane; k < (is_within ? leaders.count / 2 : leaders.count); k += u32{1} << lane_bits) {
       const bool is_triple = is_within && 2 * k + 3 == leaders.count;
       const u32 first = is_within ? 2 * k + 1 : k;
       const i64 end = is_within ? first + (is_triple ? 2 : 1) : partners.count;
@@ -129,29 +168,6 @@ struct CollideCoulombPairs : CoulombLanes {
       }
       store(few, leader, own);
       if (is_triple) collide_last_two(many, partners.entries + first, strength / 2, mix(seed), own);
-    }
-    if (Weighted && sums != nullptr) sums[index] = own;
-  }
-
- private:
-  struct Partner {
-    u32 index;
-    Vec3<Real> velocity;
-    Real mass_fraction;
-    double weight;
-  };
-
-  TONKS_HOST_DEVICE static Real* column(const CoulombSpecies& own, int axis) {
-    return static_cast<Real*>(own.list.particles.column(velocity_attribute(axis)));
-  }
-
-  void prefetch(i64 cell) const {
-    for (int which = 0; which < (is_within ? 1 : 2) && cell < species[0].list.order.count(); ++which) {
-      const CellListView::Cell members = species[which].list[cell];
-      for (u32 k = 0; k < std::min(members.count, u32{128}); ++k) {
-        for (int axis = 0; axis < 3; ++axis)
-          __builtin_prefetch(column(species[which], axis) + members.entries[k], 1);
-      }
     }
   }
 
@@ -165,22 +181,24 @@ struct CollideCoulombPairs : CoulombLanes {
     own.square[when] += mass * dot(v, v);
   }
 
-  TONKS_HOST_DEVICE static Partner load(const CoulombSpecies& from, u32 i, CoulombSums& own) {
-    const Partner one{i, make_vec<3>([&](int axis) { return column(from, axis)[i]; }),
-                      static_cast<Real>(from.mass_fraction), Weighted ? from.weight_of(i) : 0};
+  TONKS_HOST_DEVICE static Partner load(const CoulombSpecies<Real>& from, u32 slot, CoulombSums& own) {
+    if (slot == kNoSlot) return {slot, {}, 0, 0};
+    const VelocityRecord<Real> record = from.list.records[slot];
+    const Partner one{slot, record.velocity, from.mass_fraction, Weighted ? from.weight_of(slot) : 0};
     add(one, 0, own);
     return one;
   }
 
-  TONKS_HOST_DEVICE static void store(const CoulombSpecies& into, const Partner& one, CoulombSums& own) {
-    TONKS_UNROLL
-    for (int axis = 0; axis < 3; ++axis) column(into, axis)[one.index] = one.velocity[axis];
+  TONKS_HOST_DEVICE static void store(const CoulombSpecies<Real>& into, const Partner& one,
+                                      CoulombSums& own) {
+    if (one.mass_fraction == 0) return;
+    into.list.records[one.slot] = {one.velocity, 0};
     add(one, 1, own);
   }
 
   /// Both particles are in the sums already, so only their change is added.
-  TONKS_HOST_DEVICE static void collide_last_two(const CoulombSpecies& both, const u32* entries,
-                                                 double strength, u64 word, CoulombSums& own) {
+  TONKS_HOST_DEVICE static void collide_last_two(const CoulombSpecies<Real>& both, const u32* entries,
+                                                 Strength strength, u64 word, CoulombSums& own) {
     CoulombSums again{};
     Partner first = load(both, entries[0], again);
     Partner second = load(both, entries[1], again);
@@ -191,10 +209,10 @@ struct CollideCoulombPairs : CoulombLanes {
     own.square[1] += again.square[1] - again.square[0];
   }
 
-  TONKS_HOST_DEVICE static void collide(Partner& a, Partner& b, double strength, u64 word) {
+  TONKS_HOST_DEVICE static void collide(Partner& a, Partner& b, Strength strength, u64 word) {
     const Vec3<Real> g = multiply_add(Real{-1}, b.velocity, a.velocity);
     const Real square = dot(g, g);
-    if (!(square > Real(1e-36))) return;
+    if (a.slot == kNoSlot || b.slot == kNoSlot || !(square > Real(1e-36))) return;
     const auto uniform = [&](int shift) {
       return (static_cast<Real>(static_cast<int>(word >> shift & 0x1fffff)) + Real(0.5)) * Real(0x1p-21);
     };
@@ -216,33 +234,54 @@ struct CollideCoulombPairs : CoulombLanes {
   }
 };
 
-/// v′ = U + a·(v − U′), where U and U′ are the velocities of the centre of mass before and after the
-/// collisions, and a² is the ratio of the thermal energies.
-struct RestoreCellSums : CoulombLanes {
-  TONKS_HOST_DEVICE void operator()(i64 index) const {
-    const i64 cell = index >> lane_bits;
-    if (!has_pairs(cell)) return;
-    const u32 lanes = u32{1} << lane_bits;
+/// Adds up each run of `count` sums that are `stride` apart, into its first element.
+struct AddCoulombSums {
+  CoulombSums* sums;
+  int count;
+  int stride;
+
+  TONKS_HOST_DEVICE void operator()(i64 run) const {
+    CoulombSums* first = sums + run * count * stride;
     CoulombSums total{};
-    for (const CoulombSums* own = sums + (cell << lane_bits); own < sums + ((cell + 1) << lane_bits); ++own) {
+    for (const CoulombSums* own = first; own < first + i64{count} * stride; own += stride) {
       total = {total.mass + own->mass,
                {total.momentum[0] + own->momentum[0], total.momentum[1] + own->momentum[1]},
                {total.square[0] + own->square[0], total.square[1] + own->square[1]}};
     }
+    *first = total;
+  }
+};
+
+/// v′ = U + a·(v − U′), where U and U′ are the velocities of the centre of mass of a group of cells before
+/// and after the collisions, and a² is the ratio of the thermal energies. The kernel is called for each cell
+/// and each lane.
+template <class Real>
+struct RestoreCoulombSums : CoulombPartners<Real> {
+  int lane_bits;
+  const CoulombSums* sums;  ///< the first lane of a group has its totals
+
+  TONKS_HOST_DEVICE void operator()(i64 index) const {
+    const i64 cell = index >> lane_bits;
+    if (!this->has_pairs(cell)) return;
+    const u32 lanes = u32{1} << lane_bits;
+    const CoulombSums& total = sums[(cell - cell % CellOrder::kGroup) << lane_bits];
     const Vec3<double> before = (1 / total.mass) * total.momentum[0];
     const Vec3<double> after = (1 / total.mass) * total.momentum[1];
     const double heat = total.square[1] / total.mass - dot(after, after);
     const double wanted = total.square[0] / total.mass - dot(before, before);
-    // In a cold cell the thermal energies are rounding errors.
+    // In a cold plasma the thermal energies are rounding errors.
     const double scale = std::min(heat, wanted) > 1e-13 * dot(after, after) ? std::sqrt(wanted / heat) : 1;
-    for (int which = 0; which < (is_within ? 1 : 2); ++which) {
-      const CellListView& list = species[which].list;
-      const CellListView::Cell members = list[cell];
+    for (int which = 0; which < (this->is_within ? 1 : 2); ++which) {
+      const VelocityListView<Real>& list = this->species[which].list;
+      const SortedCells::Cell members = list[cell];
       for (u32 k = static_cast<u32>(index) & (lanes - 1); k < members.count; k += lanes) {
-        const Vec3<double> v = list.velocity(members.entries[k]);
-        for (int axis = 0; axis < 3; ++axis)
-          list.particles.velocity(axis).set(members.entries[k],
-                                            before[axis] + scale * (v[axis] - after[axis]));
+        if (members.entries[k] == kNoSlot) continue;
+        const VelocityRecord<Real> record = list.records[members.entries[k]];
+        list.records[members.entries[k]] = {
+            make_vec<3>([&](int axis) {
+              return static_cast<Real>(before[axis] + scale * (record.velocity[axis] - after[axis]));
+            }),
+            0};
       }
     }
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "kernels/collisions/pairs/coulomb_operator.hpp"
 #include "kernels/collisions/pairs/pair_reaction.hpp"
 
@@ -12,17 +14,18 @@ class PairCollisions {
   PairCollisions(const RunContext& run, std::vector<Population>& populations, const GasDensities& gases,
                  const EventGrid& events);
 
-  [[nodiscard]] bool is_due(i64 step) const { return !paired_species(step).empty(); }
+  [[nodiscard]] bool is_due(i64 step) const {
+    return !scattering_species(step).empty() || !reacting_species(step).empty();
+  }
   /// Call this after all other work on the particles of a step, and before the sums over the ranks.
   void collide(i64 step);
 
   [[nodiscard]] const std::vector<PairReaction>& reactions() const { return reactions_; }
+  [[nodiscard]] const CoulombOperator& coulomb() const { return coulomb_; }
 
   // The members of the concept Stage.
   static constexpr const char* kName = "reactions or Coulomb collisions";
-  static bool is_active(const Problem& problem) {
-    return !problem.coulomb.empty() || !std::ranges::all_of(problem.reactions, &Reaction::is_of_gases);
-  }
+  static bool is_active(const Problem& problem) { return problem.has_pairs(); }
   static i64 bytes(const RunContext& run);
   void serialize(Archive& archive, i64 step);
   void add_rank_sums(RankReduction& /*reduction*/, i64 /*step*/) {}
@@ -30,11 +33,15 @@ class PairCollisions {
   void read_history(std::span<HistoryRow> rows);
 
  private:
-  [[nodiscard]] std::vector<int> paired_species(i64 step) const;
+  [[nodiscard]] std::set<int> scattering_species(i64 step) const;
+  [[nodiscard]] std::set<int> reacting_species(i64 step) const;
 
   RunContext run_;
-  std::vector<Population>& populations_;
-  std::vector<CellList> lists_;  ///< for each species
+  // These have an entry for each species.
+  std::vector<GatheredParticles> particles_;
+  std::vector<VelocityList> velocities_;
+  std::vector<CellList> lists_;
+
   CellListSpace space_;
   CoulombOperator coulomb_;
   std::vector<PairReaction> reactions_;

@@ -144,10 +144,10 @@ struct ReactInCell : ReactionTrials {
     // The event takes place where a reactant disappears.
     const int host = reactants[0].survives ? 1 : 0;
     if (reactants[host].list.is_own(pair[host])) {
-      const u64 stored = reactants[0].list.particles.has_weights()
-                             ? std::max<u64>(round_at_random(weight, uniform[2]), 1)
-                             : 0;
-      count_event(point_of(reactants[host].list.particles, depositor.shapes.grid, pair[host]), stored);
+      const bool has_weights = reactants[0].list.particles.has_weights();
+      if (const u64 stored = has_weights ? round_at_random(weight, uniform[2]) : 0;
+          stored > 0 || !has_weights)
+        count_event(point_of(reactants[host].list.particles, depositor.shapes.grid, pair[host]), stored);
       create_products(reactants[host].list.particles, pair[host], centre, weight,
                       mix(random.word_of_step(step) ^ (static_cast<u64>(cell) << 32 | trial)));
     }

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 
 Deck chemistry_deck(const Overrides& overrides) {
   return parse_deck(R"(grid = {cells = [16], size = [0.002]}
-time = {step = 1e-11, steps = 10}
+time = {step = 1e-11, steps = 200}
 boundary = {x_low.field = 'conductor', x_high.field = 'symmetry'}
 species.e = {particle = 'electron', density = 1e15, temperature = '2 eV', per_cell = 100}
 species.p = {charge = 'q_e', mass = '32 amu', density = 1e15, temperature = '300 K', per_cell = 100}
@@ -43,6 +43,11 @@ TEST(ChemistryDeck, EachMistakeIsRefusedWithItsCause) {
       {{"reaction.r={species=['n', 'p'], formula=1e-20, threshold='1 eV'}"}, "no reactant survives"},
       {{"reaction.r.electron_energy=1 eV"}, "frees no electron"},
       {{"species.p={particle='proton', density=1e15, per_cell=100, mobile=false}"}, "'p' is not mobile"},
+      {{"reaction.r.products=['p', 'n']"}, "the products are the reactants"},
+      {{"reaction.r.rate=1e-13 / energy"}, "give a cross section as 'formula'"},
+      {{"species.n.weight=100"}, "differ by more than a factor of 100000"},
+      {{"reaction.q={species=['m', 'g'], rate=1e-12}", "gas.m.acceleration=1e6"},
+       "thousands of times within one step"},
       {{"coulomb.k.species=['e', 'p', 'n']"}, "name one species, or two"},
       {{"coulomb={a.species=['e', 'p'], b.species=['p', 'e']}"}, "[coulomb.a] has the same species"},
       {{"coulomb.k.species='e'", "numerics.relativistic=true"}, "not relativistic"},
@@ -66,7 +71,7 @@ TEST(ChemistryDeck, EachMistakeIsRefusedWithItsCause) {
       {{"gas.m.density=1e15 * t"}, "this is its density at t = 0"},
       {{"gas.m.temperature=0"}, "atoms at rest never hit a wall"},
       {{"gas.m.diffusion=1e9", "gas.m.acceleration=1e9"}, "would settle many times within one step"},
-      {{"gas.g.density=1e21 * (1 - t / 5e-11)"}, "the formula is negative"},
+      {{"gas.g.density=1e21 * (1 - t / 1e-9)"}, "the formula is negative"},
       {{"output.fields.rates='c_y'"}, "with the name 'c_y'"},
       {{"emission={a={species='e', elastic=0.1}, b={species='e', inelastic=0.1}}"}, "in one table"},
       {{"emission.a={species='e', elastic=0.6, inelastic='0.5 * sin(angle)'}"}, "It must be 1 at most"},
@@ -82,6 +87,10 @@ TEST(ChemistryDeck, ASourceWithoutASinkAndAnUnlikelyValueWarn) {
       {{"gas.m.wall_loss=0"}, "a source and no sink"},
       {{"reaction.r.rate=1e-7"}, "Did you mean \"1e-07 cm^3/s\"?"},
       {{"coulomb.k={species='p', every=1e6}"}, "so the collisions are too weak"},
+      {{"time.steps=198"}, "the run ends before it"},
+      {{"gas.u={mass='16 amu', temperature='300 K', diffusion=0.1, acceleration=5}",
+        "reaction.q={species=['m', 'g'], products='u', rate=1e-18}"},
+       "different values of 'acceleration'"},
       {{"output.maps.rf={period=1e-10, rates='r'}"}, "blurs its phases"}};
   for (const auto& [overrides, message] : cases)
     EXPECT_THAT(chemistry_deck(overrides).warnings, Contains(HasSubstr(message)));

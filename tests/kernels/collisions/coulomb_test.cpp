@@ -128,6 +128,45 @@ TEST_P(Coulomb, KeepsMomentumAndEnergyWithAnyWeights) {
   }
 }
 
+TEST_P(Coulomb, TwoSpeciesWithUnequalWeightsStayInEquilibrium) {
+  for (const auto& [electrons, ions] : {std::pair{10, 60}, {60, 10}}) {
+    // The run lasts for several times of equilibration. A correction within single cells would leave 12 %.
+    const Table found = history(
+        {"grid={cells=[640], size=[1]}", "time={step=1e-9, steps=100}", "output.history.every=1",
+         fmt::format("species.e={{particle='electron', density=1e20, per_cell={}, temperature='8 eV'}}",
+                     electrons),
+         fmt::format(
+             "species.i={{charge='q_e', mass='2 * m_e', density=1e20, per_cell={}, temperature='8 eV'}}",
+             ions),
+         "coulomb={ee.species='e', ii.species='i', ei.species=['e', 'i']}"});
+    const auto late = [&](const char* column) {
+      return mean_of(std::span(found[column]).subspan(40), [](double value) { return value; });
+    };
+    EXPECT_NEAR(late("e_kinetic_energy") / late("i_kinetic_energy"), 1, 0.025) << electrons;
+  }
+}
+
+TEST_P(Coulomb, APlasmaThatGrowsTooDenseForItsIntervalWarns) {
+  const Overrides growing{"species={e={particle='electron', weight=1e20}}", "time={step=1e-10, steps=200}",
+                          "source.s={species='e', rate=1e27, temperature='2 eV'}",
+                          "coulomb.c={species='e', every=1}"};
+  history(growing);
+  EXPECT_THAT(record(), testing::Not(testing::HasSubstr("too weak")));
+  history(growing + Overrides{"coulomb.c.every=100", "source.s.rate=1e28"});
+  EXPECT_THAT(record(), testing::HasSubstr("the collisions are too weak"));
+}
+
+TEST_P(Coulomb, ParticlesWithTheSameHashDoNotSpoilTheSums) {
+  // A source draws the ids at random. So about five pairs in these two cells share the word that is hashed.
+  const Table found =
+      history({"species={e={particle='electron', weight=1e17, max_count=1e6}}", "grid.cells=[2]",
+               "time={step=1e-10, steps=4}", "numerics.precision=double",
+               "source.s={species='e', rate='t < 1e-10 ? 3e29 : 0', temperature=['4 eV', '1 eV', '1 eV']}",
+               "coulomb.c.species='e'", "output.history.every=1"});
+  EXPECT_GT(found["e_count"].back(), 290000);
+  EXPECT_NEAR(found["e_kinetic_energy"][4] / found["e_kinetic_energy"][2], 1, 1e-10);
+}
+
 TEST_P(Coulomb, AColdBeamAndAnEmptySpeciesStayAsTheyAre) {
   const Table found = history({"species.e.weighting=density", "species.e.density=1e20 * (1 + x / 1e3)",
                                "species.i={particle='proton', weight=1e9}",

@@ -109,6 +109,50 @@ TEST_P(InGases, PoolingMakesPairsAndALifetimeAndQuenchingTakeTheirRates) {
   EXPECT_NEAR(found["m_number"].back() / found["m_number"][0], std::exp(-1), 0.002);
 }
 
+TEST_P(InGases, AGasThatStartsEmptyReachesItsPoolingLimitAtAnyAcceleration) {
+  for (const int acceleration : {100, 1000}) {
+    const Table found =
+        history({fmt::format("gas.m.acceleration={}", acceleration), "gas.m.diffusion=1e-3",
+                 "reaction.r={species=['m', 'm'], rate=5e-13}", "output.fields={rates='r', average=500}"});
+    // S = 2·k·n².
+    EXPECT_NEAR(found["m_number"].back() / 0.02, std::sqrt(0.995e23 / 1e-12), 0.015 * 3.2e17) << acceleration;
+    EXPECT_NEAR(fields().at("r_rate", {7, 0, 0}), 0.995e23 / 2, 0.05 * 0.5e23) << acceleration;
+  }
+}
+
+TEST_P(InGases, QuenchingWithinOneStepTakesEachAtomOnce) {
+  for (const double decay : {0.05, 10.0}) {
+    const Table found =
+        afterglow({"time.steps=10", "gas.g={mass='40 amu', temperature='300 K', density=1e21}",
+                   fmt::format("reaction.r={{species=['m', 'g'], rate={}}}", decay * 1e-15)});
+    EXPECT_NEAR(found["m_number"].back() / 2e16, std::exp(-10 * decay), 0.002);
+    EXPECT_NEAR(found["r_events"].back() + found["m_number"].back(), 2e16, 1e6);
+  }
+}
+
+TEST_P(InGases, TheLengthOfARunDoesNotChangeItsStart) {
+  const Overrides rising{"gas.g={mass='40 amu', temperature='300 K', density='1e21 * t / 1e-3'}",
+                         "reaction.r={species=['m', 'g'], rate=2e-18}"};
+  const Table longer = afterglow(rising);
+  EXPECT_EQ(afterglow(rising + Overrides{"time.steps=1000"})["m_number"][10], longer["m_number"][10]);
+}
+
+TEST_P(InGases, AGasThatGrowsTooDenseForTheNullCollisionRuleWarns) {
+  const Overrides growing{"numerics={}",
+                          "collisions.d={species='e', gas='m', process.q={kind='elastic', rate=1e-12}}"};
+  history(growing);
+  EXPECT_THAT(record(), testing::Not(HasSubstr("grown so dense")));
+  history(growing + Overrides{"gas.m.acceleration=3000"});
+  EXPECT_THAT(record(), HasSubstr("grown so dense"));
+}
+
+TEST_P(InGases, AGasWithAPeriodOfTenStepsCollides) {
+  const Table found =
+      history({"gas={g={mass='1e4 amu', temperature=0, density='1e20 * sin(pi * t / 1e-8)^2'}}",
+               "collisions.c.process.p={kind='elastic', rate=1e-14}"});
+  EXPECT_NEAR(found["c_elastic"].back(), 1e14, 0.05 * 1e14);
+}
+
 TEST_P(InGases, TooMuchAccelerationWarns) {
   history({"species.e.per_cell=1",
            "collisions.c={species='e', gas='m', process.p={kind='excitation', threshold=0, rate=1e-11}}",

@@ -93,6 +93,17 @@ TEST_P(Reacting, AnElectronThatDetachesLosesTheThresholdAndFreesAnotherElectron)
   }
 }
 
+TEST_P(Reacting, OneEventMayCreateSeveralParticlesOfOneSpecies) {
+  const Table found =
+      history({"species.e={particle='electron', density=1e16, temperature='1 eV', weight=4e10}",
+               "species.n.weight=4e10", "species.p={charge='q_e', mass='16 amu', weight=4e10}",
+               "time={step=5e-6, steps=200}",
+               "reaction.r={species=['e', 'n'], products=['e', 'e', 'e', 'p'], rate=1e-13, every=1}"});
+  // dn/dt = −k·n·(3·n₀ − 2·n).
+  EXPECT_NEAR(found["n_number"].back() / 4e14, 3 / (2 + std::exp(3.0)), 0.01);
+  EXPECT_NEAR(found["e_number"].back(), 4e14 + 2 * found["r_events"].back(), 1e6);
+}
+
 TEST_P(Reacting, TheChargeOnTheGridFollowsTheParticlesAndTheRateSumsToTheEvents) {
   const Table found = history({"species.p.weight=2.7e10", "species.p.subcycle=7", "species.n.subcycle=30",
                                "reaction.r.every=2", "output.fields={average=20, rates='r'}",

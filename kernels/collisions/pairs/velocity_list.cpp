@@ -1,0 +1,101 @@
+#include "kernels/collisions/pairs/velocity_list.hpp"
+
+#include "kernels/collisions/pairs/order_bins.hpp"
+
+namespace tonks {
+namespace {
+
+template <class Real>
+std::array<Real*, 3> velocity_columns(const ParticleView& particles) {
+  const auto column = [&](int axis) {
+    return static_cast<Real*>(particles.column(velocity_attribute(axis)));
+  };
+  return {column(0), column(1), column(2)};
+}
+
+template <class Real>
+struct WriteVelocityRecords {
+  std::array<Real*, 3> velocities;
+  const Fraction<Real>* ids;
+  const Real* weights;
+  SlotFinder slot_of;
+  VelocityListView<Real> list;
+  u32* slots;
+
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    const VelocityRecord<Real> record{make_vec<3>([&](int axis) { return velocities[axis][i]; }),
+                                      shuffle_hash(static_cast<u32>(ids[i]), slot_of.key)};
+    const u32 slot = slots[i] = slot_of(i);
+    if (slot == kNoSlot) return;
+    list.records[slot] = record;
+    if (weights != nullptr) list.weights[slot] = weights[i];
+  }
+};
+
+template <class Real>
+struct VelocityRecords {
+  const VelocityRecord<Real>* records;
+
+  [[nodiscard]] TONKS_HOST_DEVICE u32 hash(u32 slot) const { return records[slot].hash; }
+
+  TONKS_HOST_DEVICE static void place(u32* entries, u32 slot, const BinRank& rank) {
+    u32* own = entries + rank.start + rank.smaller;
+    if (rank.equal == 1) *own = slot;
+    TONKS_NO_UNROLL
+    for (u32 k = 0; rank.equal > 1 && k < rank.equal; ++k) own[k] = kNoSlot;
+  }
+};
+
+template <class Real>
+struct ReturnVelocities {
+  std::array<Real*, 3> velocities;
+  const VelocityRecord<Real>* records;
+  const u32* slots;
+
+  TONKS_HOST_DEVICE void operator()(i64 i) const {
+    if (slots[i] == kNoSlot) return;
+    const VelocityRecord<Real> record = records[slots[i]];
+    TONKS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) velocities[axis][i] = record.velocity[axis];
+  }
+};
+
+}  // namespace
+
+template <class Real>
+void VelocityList::write_records(const SlotFinder& slot_of) {
+  Device& device = particles_->population().run.device;
+  const ParticleView particles = particles_->view();
+  constexpr i64 kWords = sizeof(Real) / 4;
+  count_ = particles.count;
+  grown(device, records_, 4 * kWords * count_);
+  if (particles.has_weights()) grown(device, weights_, kWords * count_);
+  for_each_vectorized(
+      device, count_,
+      WriteVelocityRecords<Real>{velocity_columns<Real>(particles),
+                                 static_cast<const Fraction<Real>*>(particles.column(Attribute::id)),
+                                 static_cast<const Real*>(particles.column(Attribute::weight)), slot_of,
+                                 view<Real>(), grown(device, slots_, count_)});
+  order_bins(device, sort_, VelocityRecords<Real>{view<Real>().records});
+}
+
+void VelocityList::build(i64 step, Buffer<u32>& space) {
+  const SlotFinder slot_of = sort_.find_slots(step, space);
+  particles_->view().precision == Precision::float32 ? write_records<float>(slot_of)
+                                                     : write_records<double>(slot_of);
+}
+
+void VelocityList::write_back() const {
+  if (!particles_->population().species.mobile) return;
+  Device& device = particles_->population().run.device;
+  const ParticleView particles = particles_->view();
+  particles.precision == Precision::float32
+      ? for_each_vectorized(
+            device, count_,
+            ReturnVelocities<float>{velocity_columns<float>(particles), view<float>().records, slots_.data()})
+      : for_each_vectorized(device, count_,
+                            ReturnVelocities<double>{velocity_columns<double>(particles),
+                                                     view<double>().records, slots_.data()});
+}
+
+}  // namespace tonks
