@@ -61,6 +61,7 @@ std::vector<Substance> read_substances(const Entry& entry, const Section& top, c
     Substance substance;
   };
   std::vector<Candidate> all;
+  all.reserve(problem.species.size() + problem.gases.size());
   for (int i = 0; i < std::ssize(problem.species); ++i) all.push_back({problem.species[i].name, {false, i}});
   for (int i = 0; i < std::ssize(problem.gases); ++i) all.push_back({problem.gases[i].name, {true, i}});
   std::vector<Substance> found;

@@ -92,18 +92,13 @@ TEST_P(Coulomb, TheRateWithinASpeciesDoesNotDependOnTheCountOfACell) {
   // NRL Plasma Formulary: with 6 eV across and 12 eV along x, the temperature across rises at first
   // by 2.067e8 eV/s.
   for (const int per_cell : {2, 3, 50}) {
-    const std::vector<Vec3<double>> all =
-        velocities({fmt::format("grid={{cells=[{}], size=[1e-3]}}", 300000 / per_cell),
-                    "time={step=1e-10, steps=5}", "coulomb.c.species='e'",
-                    fmt::format("species={{e={{particle='electron', density=1e20, per_cell={}, "
-                                "temperature=['12 eV', '6 eV', '6 eV']}}}}",
-                                per_cell)});
-    const std::vector<Vec3<double>> before =
-        velocities({fmt::format("grid={{cells=[{}], size=[1e-3]}}", 300000 / per_cell),
-                    "time={step=1e-10, steps=0}", "coulomb.c.species='e'",
-                    fmt::format("species={{e={{particle='electron', density=1e20, per_cell={}, "
-                                "temperature=['12 eV', '6 eV', '6 eV']}}}}",
-                                per_cell)});
+    const Overrides warm{fmt::format("grid={{cells=[{}], size=[1e-3]}}", 300000 / per_cell),
+                         "time={step=1e-10, steps=5}", "coulomb.c.species='e'",
+                         fmt::format("species={{e={{particle='electron', density=1e20, per_cell={}, "
+                                     "temperature=['12 eV', '6 eV', '6 eV']}}}}",
+                                     per_cell)};
+    const std::vector<Vec3<double>> all = velocities(warm);
+    const std::vector<Vec3<double>> before = velocities(warm + Overrides{"time.steps=0"});
     const auto across = [](const Vec3<double>& v) { return energy_in_ev({{0, v[1], v[2]}}, kElectronMass); };
     // The noise is 4 %, and the rate falls by 4 % during the run.
     EXPECT_NEAR(mean_of(all, across) - mean_of(before, across), 0.97 * 2.067e8 * 5e-10, 0.012) << per_cell;
@@ -130,7 +125,7 @@ TEST_P(Coulomb, KeepsMomentumAndEnergyWithAnyWeights) {
 
 TEST_P(Coulomb, TwoSpeciesWithUnequalWeightsStayInEquilibrium) {
   for (const auto& [electrons, ions] : {std::pair{10, 60}, {60, 10}}) {
-    // The run lasts for several times of equilibration. A correction within single cells would leave 12 %.
+    // The run lasts for several times of equilibration.
     const Table found = history(
         {"grid={cells=[640], size=[1]}", "time={step=1e-9, steps=100}", "output.history.every=1",
          fmt::format("species.e={{particle='electron', density=1e20, per_cell={}, temperature='8 eV'}}",
