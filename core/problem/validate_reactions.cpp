@@ -72,7 +72,11 @@ void validate_reaction(const Problem& problem, const Reaction& reaction, Finding
         key + ".rate",
         fmt::format("{:.3g} m³/s is faster than any usual reaction. Did you mean \"{:.3g} cm^3/s\"?",
                     reaction.rate, reaction.rate));
-  if (!reaction.is_of_gases()) validate_interval(problem, key, reaction.every, findings);
+  if (reaction.is_of_gases()) return;
+  const double density = std::max(problem.species[reaction.reactants[0].index].estimates.peak_density,
+                                  problem.species[reaction.reactants[1].index].estimates.peak_density);
+  if (reaction.peak_rate * density * problem.time_at(problem.steps) > 1e-3)
+    validate_interval(problem, key, reaction.every, findings);
 }
 
 void validate_coulomb(const Problem& problem, const CoulombCollisions& collisions, Findings& findings) {

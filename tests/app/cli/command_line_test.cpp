@@ -137,17 +137,22 @@ TEST_P(Program, RunsEveryDeckOfInputs) {
     if (entry.path().extension() != ".toml") continue;
     // A CPU needs many seconds only to load the particles of these decks.
     const std::string name = entry.path().stem();
+    const bool is_oxygen = name == "oxygen_discharge";
     const bool is_large =
         GetParam() == "cpu" && (name == "landau2d" || name == "landau3d" || name == "charoy2019");
     const Outcome outcome =
         is_large ? Shell()({"check", entry.path()})
                  : Shell()({"run", entry.path(), "--device", GetParam(), "--set", "time.steps=2", "--quiet"});
-    if (outcome.err.find("there is no file") != std::string::npos && name.starts_with("turner")) {
+    if (outcome.err.find("there is no file") != std::string::npos &&
+        (name.starts_with("turner") || is_oxygen)) {
       std::cout << "skipped for lack of its tables: " << entry.path() << '\n';
       continue;
     }
     EXPECT_EQ(outcome.status, 0) << entry.path();
-    EXPECT_EQ(outcome.err, "") << "a deck that teaches draws no warning";
+    // The published set for oxygen has a flaw above 3 keV, which draws one warning.
+    const bool has_flaw = is_oxygen && outcome.err.find("from 3000 to") < outcome.err.find('\n');
+    EXPECT_EQ(outcome.err.substr(has_flaw ? outcome.err.find('\n') + 1 : 0), "")
+        << "a deck that teaches draws no warning";
     ++decks;
   }
   EXPECT_GE(decks, 5);
