@@ -2,10 +2,19 @@ import re
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import PIL.Image
 import pytest
 
+from tonks import Run
 from tonks.plot.__main__ import main
+from tonks.plot.comparison import overlay
+from tonks.plot.draw import figure_of
+from tonks.plot.fields import field_panels
+from tonks.plot.history import TIME, history_pictures
+from tonks.plot.picture import Graph, Line, Picture, Quantity
+from tonks.plot.view import View
+from tonks.plot.waveforms import as_waveforms
 
 
 def plots(folder):
@@ -17,7 +26,8 @@ def test_the_report_stands_alone_and_keeps_a_users_text_as_text(run, build):
     subprocess.run([build / "tonks-plot", folder, "--animate", "histograms/phase_space", "--spectrum"], check=True)
     page = (folder / "report.html").read_text()
     assert "&lt;b&gt;$a_^$ é" in page and "<b>" not in page
-    assert len(re.findall('src="data:image/', page)) == page.count("src=") == len(plots(folder))
+    # The counts are constant, so their picture is only a file.
+    assert len(re.findall('src="data:image/', page)) == page.count("src=") == len(plots(folder)) - 1
     assert {"energies.png", "modes.png", "fields.png", "spectrum.png", "histogram_phase_space.png"} <= plots(folder)
     assert PIL.Image.open(folder / "plots/histograms_phase_space.gif").n_frames == 21
 
@@ -47,11 +57,87 @@ def test_runs_are_overlaid_in_a_folder_of_their_own(run, tmp_path, monkeypatch):
     assert not (folders[0] / "report.html").exists()
 
 
+def test_a_run_keeps_its_colour_and_is_named_where_it_is_missing(run):
+    folders = {"quiet": run("plasma_oscillation", "time.steps=40", "output.history={}", name="a"),
+               "beams": run("two_stream", "time.steps=40", name="b")}
+    pictures = {one.name: one for one in overlay(
+        {label: [one for one in history_pictures(Run(folder)) if one.panels] for label, folder in folders.items()})}
+    assert "quiet is not in this picture, because it has no such output." in pictures["modes"].notes
+    for picture in pictures.values():
+        figure = figure_of(picture.panels, picture.runs)
+        figure.draw_without_rendering()
+        for axes, panel in zip(figure.axes, picture.panels):
+            for drawn, line in zip(axes.lines, panel.lines):
+                assert line.is_fit or drawn.get_color() == f"C{line.run}"
+            if legend := axes.get_legend():
+                assert not legend.get_window_extent().overlaps(axes.get_window_extent())
+
+
+def test_the_report_leads_with_the_phase_space_and_lists_what_is_constant(run):
+    folder = run("two_stream", "time.steps=40")
+    assert main([str(folder), "--format", "pdf", "--format", "svg"]) == 0
+    page = (folder / "report.html").read_text()
+    titles = re.findall(r"<h2[^>]*>(.*?)</h2>", page)
+    assert titles[0] == "Histogram: phase space" and "Particles" not in titles
+    assert f"right {Run(folder).history['right_count'][0]:.4g}" in page
+    assert "counts.png" in plots(folder)
+    assert (folder / "plots/fields.pdf").read_bytes().startswith(b"%PDF")
+    assert "<svg" in (folder / "plots/fields.svg").read_text()
+
+
+def test_three_planes_show_an_object_that_the_middle_of_z_misses(run):
+    folder = run("thermal3d", "species={}", "time.steps=0", "grid={cells=[8, 8, 20], size=[0.008, 0.008, 0.02]}",
+                 "boundary={z_low.field='conductor', z_high.field='conductor'}", "output={}",
+                 "object.o={inside='x < 0.0045 && abs(z - 0.004) < 0.0015', potential=700}")
+    image = Run(folder).fields[-1]
+    planes = field_panels(image, View())[:3]
+    assert [one.title for one in planes] == [f"Potential, {place} mm" for place in ("z = 10", "y = 4", "x = 4")]
+    assert [one.objects.any() for one in planes] == [False, True, True]
+    assert all(one.limits == pytest.approx((0, 700)) for one in planes)
+    moved = field_panels(image, View(slices={"z": 0.0041}, ranges={"potential": (1, 10)}, logarithmic=("potential",)))
+    assert moved[0].values.max() == pytest.approx(700)
+    assert (moved[0].limits, moved[0].scale, moved[3].scale) == ((1, 10), "logarithmic", "linear")
+    assert main([str(folder), "--slice", "z=0.004", "--log", "E_z", "--animate", "fields"]) == 0
+
+
+def test_a_slice_of_a_plane_is_a_profile_and_a_time_selects_its_file(run):
+    folder = run("coaxial")
+    image = Run(folder).fields[-1]
+    row = len(image.coordinates["y"]) // 2 + 1
+    profile = field_panels(image, View(slices={"y": image.coordinates["y"][row]}))[0]
+    assert np.array_equal(profile.lines[0].y, image["potential"][:, row]) and profile.objects
+
+    folder = run("two_stream", "time.steps=40", "output.fields.every=10", name="beams")
+    time = Run(folder).fields.times[2]
+    assert main([str(folder), "--time", str(1.1 * time)]) == 0
+    assert f"At t = {1e12 * time:.4g} ps." in (folder / "report.html").read_text()
+
+
+@pytest.mark.parametrize("samples", [7.3, 40, 201.7])
+def test_many_periods_become_the_last_three_and_the_mean_of_each(samples):
+    time = np.arange(int(60 * samples)) / samples
+    bias = -50 * (1 - np.exp(-time / 5))
+
+    def shown(signal):
+        return as_waveforms(Picture("e", "E", [Graph(TIME, Quantity("V"), [Line("a", time, signal)])])).panels
+
+    last, means = shown(bias + 60 * np.sin(2 * np.pi * time) + 100 * np.cos(4 * np.pi * time))
+    assert np.ptp(last.lines[0].x) == pytest.approx(3, abs=1.5 / samples)
+    assert means.lines[0].y == pytest.approx(np.interp(means.lines[0].x, time, bias), abs=0.5 + 150 / samples**2)
+    assert len(shown(bias + np.random.default_rng(0).normal(size=len(time)))) == 1
+    assert len(shown(np.sin(2 * np.pi * time / 6))) == 1
+
+
 def test_bad_usage_names_its_cause_and_no_file_of_a_users_is_lost(run, build, tmp_path, capsys):
     folder = run("plasma_oscillation", "time.steps=2")
     for arguments, message in [([tmp_path], "has no run.json"), ([folder, "--spectrum"], "16 evenly spaced"),
                                ([folder, "--animate", "maps/a"], "The run has: fields"),
-                               ([folder, "--animate", "fields:B"], "Choose potential, E_x")]:
+                               ([folder, "--animate", "fields:B"], "Choose potential, E_x"),
+                               ([folder, "--log", "n"], "The fields and the maps have: potential"),
+                               ([folder, "--log", "E_x", "--range", "E_x=0:1"], "must start above 0"),
+                               ([folder, "--time", "20"], "is outside the run"),
+                               ([folder, "--slice", "r=0"], "the grid has the axes: x"),
+                               ([folder, "--slice", "x=36"], "is outside the grid")]:
         assert main(list(map(str, arguments))) == 2 and message in capsys.readouterr().err
     (folder / "report.html").write_text("mine")
     assert main([str(folder)]) == 2 and (folder / "report.html").read_text() == "mine"

@@ -4,25 +4,29 @@ from __future__ import annotations
 
 import io
 from dataclasses import replace
+from functools import partial
 from typing import Any, Callable
 
 import PIL.Image
 
-from tonks.plot.draw import draw, limits_of, time_text, values_of
-from tonks.plot.images import field_panel, histogram_panel
+from tonks.plot.draw import draw, time_text
+from tonks.plot.fields import field_panel
+from tonks.plot.images import histogram_panel
 from tonks.plot.particles import phase_space
-from tonks.plot.picture import Panel
+from tonks.plot.picture import Panel, with_common_limits
+from tonks.plot.view import View
 from tonks.reader import ReadError, Run, Series
 
 MOST_FRAMES = 150
 
 
-def animate(run: Run, wanted: str) -> bytes:
+def animate(run: Run, wanted: str, view: View) -> bytes:
     """`wanted` is a series such as histograms/NAME. After the fields or a map, a colon may name an array."""
     name, _, array = wanted.partition(":")
     known: dict[str, tuple[Series[Any], Callable[[Any], Panel]]] = {}
     for key, series in {"fields": run.fields, **{f"maps/{key}": one for key, one in run.maps.items()}}.items():
-        known[key] = series, lambda image: field_panel(image, array or "potential")
+        known[key] = series, partial(field_panel, name=array or "potential",
+                                     view=view if key == "fields" else replace(view, slices={}))
     for key, series in run.histograms.items():
         known[f"histograms/{key}"] = series, lambda image: histogram_panel(run, image)
     for key, clouds in run.particles.items():
@@ -36,8 +40,7 @@ def animate(run: Run, wanted: str) -> bytes:
     files, panel_of = known[name]
     numbers = range(0, len(files), (len(files) - 1) // MOST_FRAMES + 1)
     panels = [replace(panel_of(files[number]), title=time_text(files.times[number])) for number in numbers]
-    limits = limits_of(values for panel in panels for values in values_of(panel))
-    first, *rest = (PIL.Image.open(io.BytesIO(draw([panel], limits))).convert("RGB") for panel in panels)
+    first, *rest = (PIL.Image.open(io.BytesIO(draw([one]))).convert("RGB") for one in with_common_limits(panels))
     gif = io.BytesIO()
     first.save(gif, format="GIF", save_all=True, append_images=rest, duration=80, loop=0)
     return gif.getvalue()

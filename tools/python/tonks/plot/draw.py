@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import io
 import math
-from typing import Any, Iterable
+import textwrap
+from typing import Any, Sequence
 
 import numpy as np
-from matplotlib.colors import LogNorm, Normalize, PowerNorm
+from matplotlib import colormaps
+from matplotlib.colors import ListedColormap, LogNorm, Normalize, PowerNorm
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from tonks.plot.picture import Graph, Map, Panel, Quantity
+from tonks.plot.picture import Graph, Limits, Map, Panel, Quantity, limits_of, values_of
 from tonks.reader import Array
 
-Limits = tuple[float, float]
+# In inches.
+PANEL_WIDTH, PANEL_HEIGHT = 4.6, 3.5
+LEFT_MARGIN, BOTTOM_MARGIN, TEXT_ROW = 0.85, 0.55, 0.2
 
 
 def prefixed(unit: str, size: float) -> tuple[str, float]:
@@ -33,68 +38,95 @@ def _plain(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def limits_of(arrays: Iterable[Array]) -> Limits:
-    finite = [part for part in (values[np.isfinite(values)] for values in arrays) if part.size]
-    if not finite:
-        return 0.0, 0.0
-    return float(min(part.min() for part in finite)), float(max(part.max() for part in finite))
-
-
-def values_of(panel: Panel) -> list[Array]:
-    return [panel.values] if isinstance(panel, Map) else [line.y for line in panel.lines]
-
-
 def _label(quantity: Quantity, limits: Limits) -> tuple[str, float]:
     unit, worth = prefixed(quantity.unit, max(-limits[0], limits[1]))
     return _plain(f"{quantity.name} ({unit})" if unit else quantity.name), worth
 
 
-def _draw_graph(axes: Any, graph: Graph, limits: Limits, fixed: bool) -> None:
+def _colour_of_run(run: int, runs: int) -> Any:
+    return f"C{run}" if runs <= 10 else colormaps["viridis"](0.95 * run / (runs - 1))
+
+
+def _legend_shape(labels: Sequence[str], width: float) -> tuple[int, int]:
+    """The rows and the columns that fit into a width in inches."""
+    columns = max(int(width / (0.55 + 0.072 * max(map(len, labels), default=0))), 1)
+    return math.ceil(len(labels) / columns), columns
+
+
+def _legend(owner: Any, entries: dict[str, Line2D], width: float, **place: Any) -> None:
+    labels = [" " + _plain(label) for label in entries]  # Matplotlib hides a label that starts with _
+    owner.legend(list(entries.values()), labels, ncol=_legend_shape(list(entries), width)[1], fontsize="small",
+                 frameon=False, borderpad=0, borderaxespad=0, columnspacing=1, handletextpad=0.2, **place)
+
+
+def _labels(panel: Panel) -> list[str]:
+    return list(dict.fromkeys(line.label for line in panel.lines if line.label)) if isinstance(panel, Graph) else []
+
+
+def _draw_graph(axes: Any, graph: Graph, runs: int, labels: list[str]) -> dict[str, Line2D]:
+    """Returns the entries of the legend. A line that has one of the `labels` gets the colour of that label."""
+    limits = graph.limits or limits_of(values_of(graph))
     x_label, x_worth = _label(graph.x, limits_of(line.x for line in graph.lines))
     y_label, y_worth = _label(graph.y, limits)
     logarithmic = graph.logarithmic and limits[1] > 0
-    named = []
-    for line in graph.lines:
+    entries = {}
+    for number, line in enumerate(graph.lines):
         y = np.where(line.y > 1e-14 * limits[1], line.y, np.nan) if logarithmic else line.y
-        style = "o" if len(y) == 1 else line.style
-        size = 1 if len(y) > 300 else 4
-        (drawn,) = axes.plot(line.x / x_worth, y / y_worth, style, linewidth=1.2, markersize=size)
+        number = labels.index(line.label) if line.label in labels else number
+        colour = "black" if line.is_fit else f"C{number}" if line.run is None else _colour_of_run(line.run, runs)
+        repeats = line.run is None and line.label and number >= 10  # the colours are used up
+        style = "o" if len(y) == 1 else "--" if repeats else line.style
+        (drawn,) = axes.plot(line.x / x_worth, y / y_worth, style, color=colour, linewidth=1.2,
+                             markersize=1 if len(y) > 300 else 4)
         if line.label:
-            named.append((drawn, " " + _plain(line.label)))  # Matplotlib hides a label that starts with _
+            is_own = line.run is None or line.is_fit
+            entries[line.label] = drawn if is_own else Line2D([], [], color="gray", linestyle=line.style)
+    for low, high in graph.objects:
+        axes.axvspan(low / x_worth, high / x_worth, color="0.88", zorder=0)
     axes.set(xlabel=x_label, ylabel=y_label)
     axes.ticklabel_format(scilimits=(-3, 4))
     if logarithmic:
         axes.set_yscale("log")
-    if fixed and limits[0] < limits[1]:
-        low = max(limits[0], 1e-6 * limits[1]) if logarithmic else limits[0]
+    if graph.limits and limits[0] < limits[1]:
+        low = 1e-6 * limits[1] if logarithmic and limits[0] <= 0 else limits[0]
         axes.set_ylim(low / y_worth, limits[1] / y_worth)
     if graph.x.unit == graph.y.unit == "m":
         axes.set_aspect(y_worth / x_worth, adjustable="datalim")
     axes.grid(alpha=0.25)
-    if named:
-        axes.legend(*zip(*named[:12]), fontsize="small", loc="upper right" if fixed else "best")
+    return entries
 
 
-def _draw_map(axes: Any, image: Map, limits: Limits) -> None:
+def _diverging(low: float, high: float) -> ListedColormap:
+    """The part of a symmetric colour map that a range covers, so that 0 is white."""
+    return ListedColormap(colormaps["RdBu_r"](0.5 + np.linspace(low, high, 256) / (2 * max(-low, high))))
+
+
+def _draw_map(axes: Any, image: Map) -> None:
+    limits = image.limits or limits_of([image.values])
     x_label, x_worth = _label(image.x, limits_of([image.xs]))
     y_label, y_worth = _label(image.y, limits_of([image.ys]))
     label, worth = _label(image.colour, limits)
     low, high = limits[0] / worth, limits[1] / worth
-    signed = min(-low, high) > 0.1 * max(-low, high)
+    signed = image.scale == "linear" and min(-low, high) > 0.1 * max(-low, high)
     if image.scale == "root":
         norm = PowerNorm(0.5, 0, high or 1)
     elif image.scale == "logarithmic" and high > 0:
-        norm = LogNorm(1e-7 * high, high, clip=True)
+        norm = LogNorm(low if low > 0 and image.limits else max(low, 1e-7 * high), high, clip=True)
     else:
-        norm = Normalize(-max(-low, high), max(-low, high)) if signed else Normalize(low, high)
+        norm = Normalize(low, high)
     values = np.maximum(image.values / worth, norm.vmin)
-    mesh = axes.pcolorfast(
-        _ends(image.xs / x_worth), _ends(image.ys / y_worth), values.T, norm=norm,
-        cmap="RdBu_r" if signed else "viridis",
-    )
-    bar = axes.figure.colorbar(mesh, ax=axes, label=label)
+    colours = _diverging(low, high) if signed else "viridis"
+    xs, ys = image.xs / x_worth, image.ys / y_worth
+    mesh = axes.pcolorfast(_ends(xs), _ends(ys), values.T, norm=norm, cmap=colours)
+    if image.objects is not None and min(image.objects.shape) > 1:
+        for number in np.unique(image.objects[image.objects > 0]):
+            if not np.all(inside := image.objects.T == number):
+                for colour, width in (("white", 2), ("black", 0.8)):  # visible on every colour
+                    axes.contour(xs, ys, inside, [0.5], colors=colour, linewidths=width)
+    bar = axes.figure.colorbar(mesh, cax=axes.inset_axes([1.04, 0, 0.05, 1]), label=label)
     for part in [axes] if isinstance(norm, LogNorm) else [axes, bar.ax]:
         part.ticklabel_format(scilimits=(-3, 4))
+    bar.ax.yaxis.set_offset_position("left")
     axes.set(xlabel=x_label, ylabel=y_label)
     if image.x.unit == image.y.unit == "m" and 0.25 < np.ptp(image.xs) / (np.ptp(image.ys) or math.inf) < 4:
         axes.set_aspect(y_worth / x_worth)
@@ -105,18 +137,47 @@ def _ends(middles: Array) -> Limits:
     return middles[0] - half, middles[-1] + half
 
 
-def draw(panels: list[Panel], limits: Limits | None = None) -> bytes:
-    """A PNG. `limits` fix the range of the values, as the frames of an animation need."""
-    columns = 2 if len(panels) == 4 else min(len(panels), 3)
+def _title(panel: Panel) -> list[str]:
+    return [row for part in panel.title.splitlines() for row in textwrap.wrap(part, 38)]
+
+
+def figure_of(panels: Sequence[Panel], runs: Sequence[str] = (), columns: int = 0) -> Figure:
+    """Titles and legends lie above their panels. The margins are fixed, because measuring all text is slow."""
+    columns = min(columns or (2 if len(panels) == 4 else 3), len(panels))
     rows = math.ceil(len(panels) / columns)
-    figure = Figure(figsize=(max(4.6 * columns, 6.5), 3.5 * rows), dpi=100, layout="constrained")
+    width = max(PANEL_WIDTH, 6.5 / columns)
+    runs = runs if any(isinstance(panel, Graph) for panel in panels) else ()
+    header = max(max(len(_title(one)), 1) + _legend_shape(_labels(one), width - 1)[0] for one in panels)
+    height = PANEL_HEIGHT + TEXT_ROW * max(header - 2, 0)
+    inner = height - BOTTOM_MARGIN - TEXT_ROW * (header + 0.8)
+    top = TEXT_ROW * (_legend_shape(runs, width * columns)[0] + 0.7) if runs else 0
+    size = np.array([width * columns, height * rows + top])
+    labels = list(dict.fromkeys(label for panel in panels for label in _labels(panel)))
+    figure = Figure(figsize=size, dpi=100)
     for number, panel in enumerate(panels):
-        axes = figure.add_subplot(rows, columns, number + 1)
-        axes.set_title(_plain(panel.title), fontsize="medium", loc="right" if isinstance(panel, Graph) else "center")
+        row, column = divmod(number, columns)
+        corner = [width * column + LEFT_MARGIN, height * (rows - 1 - row) + BOTTOM_MARGIN]
+        extent = [width - LEFT_MARGIN - (1.1 if isinstance(panel, Map) else 0.25), inner]
+        axes = figure.add_axes([*(corner / size), *(extent / size)])
+        axes.set_title(_plain("\n".join(_title(panel))), fontsize="medium", y=1,
+                       loc="right" if isinstance(panel, Graph) else "center")
         if isinstance(panel, Map):
-            _draw_map(axes, panel, limits or limits_of(values_of(panel)))
-        else:
-            _draw_graph(axes, panel, limits or limits_of(values_of(panel)), limits is not None)
-    png = io.BytesIO()
-    figure.savefig(png, format="png")
-    return png.getvalue()
+            _draw_map(axes, panel)
+        elif entries := _draw_graph(axes, panel, len(runs), labels if len(labels) <= 10 else []):
+            above = 1 + TEXT_ROW * (max(len(_title(panel)), 1) + 0.2) / inner
+            _legend(axes, entries, width - 1, loc="lower left", bbox_to_anchor=(0, above))
+    if runs:
+        colours = [Line2D([], [], color=_colour_of_run(run, len(runs)), linewidth=3) for run in range(len(runs))]
+        _legend(figure, dict(zip(runs, colours)), size[0], loc="upper center", bbox_to_anchor=(0.5, 1 - 0.1 / size[1]))
+    return figure
+
+
+def saved(figure: Figure, extension: str = "png") -> bytes:
+    content = io.BytesIO()
+    figure.savefig(content, format=extension)
+    return content.getvalue()
+
+
+def draw(panels: Sequence[Panel]) -> bytes:
+    """A PNG."""
+    return saved(figure_of(panels))

@@ -36,14 +36,14 @@ def _modes(run: Run) -> Picture:
         lines = [Line(name, time, np.abs(amplitude))]
         if wave := fit_wave(time, amplitude):
             ends = np.array([wave.start, wave.end])
-            lines.append(Line("fit", ends, wave.envelope(ends), "k--"))
+            lines.append(Line("fit", ends, wave.envelope(ends), "--", is_fit=True))
             picture.notes.append(
                 f"{name}: frequency {wave.frequency:.4g} rad/s and growth rate {wave.rate:.4g} 1/s, "
                 f"fitted from {wave.start:.3g} to {wave.end:.3g} s."
             )
         else:
             picture.notes.append(f"{name}: no single wave fits.")
-        picture.panels.append(Graph(TIME, Quantity(f"|{name}|", "V"), lines, logarithmic=True))
+        picture.panels.append(Graph(TIME, Quantity(f"amplitude of {name}", "V"), lines, logarithmic=True))
     return picture
 
 

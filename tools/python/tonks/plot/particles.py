@@ -7,9 +7,10 @@ from typing import Iterator
 import numpy as np
 
 from tonks.plot.draw import time_text
+from tonks.plot.fields import axis_quantity
 from tonks.plot.history import TIME
-from tonks.plot.images import axis_quantity
 from tonks.plot.picture import Graph, Line, Panel, Picture, Quantity
+from tonks.plot.view import View
 from tonks.reader import Particles, Run, Table
 
 MOST_POINTS = 20000
@@ -63,10 +64,10 @@ def _track_panels(run: Run, table: Table) -> list[Panel]:
     return [graph(*pair) for pair in pairs[: 1 + min(run.dimensions, 2)]]
 
 
-def particle_pictures(run: Run) -> Iterator[Picture]:
+def particle_pictures(run: Run, view: View = View()) -> Iterator[Picture]:
     for name, series in run.particles.items():
-        if series and len((last := series[-1]).position):
-            yield Picture(f"particles_{name}", f"Particles: {name}", _particle_panels(run, last))
+        if series and len((shown := view.file_of(series)).position):
+            yield Picture(f"particles_{name}", f"Particles: {name}", _particle_panels(run, shown))
     for name, table in run.tracks.items():
         if len(table["time"]):
             yield Picture(f"tracks_{name}", f"Tracks: {name}", _track_panels(run, table))

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Iterable, Literal, Sequence
+
+import numpy as np
 
 from tonks.reader import Array
+
+Limits = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -19,7 +23,9 @@ class Line:
     label: str  # empty if the legend is to leave it out
     x: Array
     y: Array
-    style: str = "-"
+    style: str = "-"  # "." for dots, or one of Matplotlib's line styles
+    run: int | None = None  # in a comparison, the index into Picture.runs
+    is_fit: bool = False
 
 
 @dataclass
@@ -29,6 +35,9 @@ class Graph:
     lines: list[Line]
     logarithmic: bool = False
     title: str = ""
+    limits: Limits | None = None  # of y
+    objects: list[Limits] = field(default_factory=list)  # intervals of x
+    key: str = ""  # panels of several runs are compared if their keys and their quantities are equal
 
 
 @dataclass
@@ -41,6 +50,9 @@ class Map:
     values: Array  # by x and y
     scale: Literal["linear", "root", "logarithmic"] = "linear"
     title: str = ""
+    limits: Limits | None = None  # of the values
+    objects: Array | None = None  # the array `object`, by x and y
+    key: str = ""
 
 
 Panel = Graph | Map
@@ -52,30 +64,22 @@ class Picture:
     title: str
     panels: list[Panel]
     notes: list[str] = field(default_factory=list)
+    runs: list[str] = field(default_factory=list)  # in a comparison
+    columns: int = 0  # 0 leaves the choice to the drawing
 
 
-def overlay(runs: dict[str, list[Picture]]) -> list[Picture]:
-    """The lines of the same quantity go into one graph, and maps side by side."""
-    merged: dict[str, Picture] = {}
-    for label, pictures in runs.items():
-        for picture in pictures:
-            whole = merged.setdefault(picture.name, Picture(picture.name, picture.title, []))
-            whole.notes += [f"{label}: {note}" for note in picture.notes]
-            for panel in picture.panels:
-                if isinstance(panel, Map):
-                    whole.panels.append(replace(panel, title=f"{label}  {panel.title}"))
-                else:
-                    _add_lines(whole, panel, label)
-    return list(merged.values())
+def values_of(panel: Panel) -> list[Array]:
+    return [panel.values] if isinstance(panel, Map) else [line.y for line in panel.lines]
 
 
-def _add_lines(picture: Picture, graph: Graph, label: str) -> None:
-    def name(line: Line) -> str:
-        return f"{label}: {line.label}" if line.label else label if len(graph.lines) == 1 else ""
+def limits_of(arrays: Iterable[Array]) -> Limits:
+    finite = [part for part in (values[np.isfinite(values)] for values in arrays) if part.size]
+    if not finite:
+        return 0.0, 0.0
+    return float(min(part.min() for part in finite)), float(max(part.max() for part in finite))
 
-    lines = [replace(line, label=name(line)) for line in graph.lines]
-    for other in picture.panels:
-        if isinstance(other, Graph) and (other.x, other.y) == (graph.x, graph.y):
-            other.lines += lines
-            return
-    picture.panels.append(replace(graph, lines=lines, title=""))
+
+def with_common_limits(panels: Sequence[Panel]) -> list[Panel]:
+    """Gives all panels the same range of values, unless they have one."""
+    limits = limits_of(values for panel in panels for values in values_of(panel))
+    return [replace(panel, limits=panel.limits or limits) for panel in panels]

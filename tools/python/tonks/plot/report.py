@@ -59,7 +59,7 @@ def _summary(runs: dict[str, Run]) -> str:
     return html + (f'<ul class="warnings">{items}</ul>' if items else "<p>There were no warnings.</p>")
 
 
-def report(runs: dict[str, Run], figures: list[Figure]) -> str:
+def report(runs: dict[str, Run], figures: list[Figure], constants: list[str]) -> str:
     title = escape(" and ".join(runs))
     links = "".join(f'<a href="#{number}">{escape(one.title)}</a> ' for number, one in enumerate(figures))
     parts = [
@@ -72,6 +72,9 @@ def report(runs: dict[str, Run], figures: list[Figure]) -> str:
         parts.append(f'<h2 id="{number}">{escape(figure.title)}</h2>')
         parts += [f"<p>{escape(note)}</p>" for note in figure.notes]
         parts.append(f'<img alt="{escape(figure.title)}" src="{source}">')
+    if constants:
+        items = "".join(f"<li>{escape(text)}</li>" for text in constants)
+        parts.append(f"<h2>Constant quantities</h2><p>These have no picture.</p><ul>{items}</ul>")
     for label, run in runs.items():
         deck = escape((run.folder / "deck.toml").read_text(encoding="utf-8"))
         parts.append(f"<details><summary>The deck of {escape(label)}</summary><pre>{deck}</pre></details>")

@@ -1,0 +1,52 @@
+"""Which panels a report shows, and in which order."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from tonks.plot.picture import Map, Panel, Picture, limits_of, values_of
+from tonks.reader import Array
+
+# By the start of a picture's name. A user who asks for modes or for a phase space studies waves.
+ORDER = ("spectrum", "phase space", "modes", "fields", "map", "potential_in_time", "tracks", "electrodes", "probes",
+         "histogram", "particles", "chemistry", "energies", "counts")
+
+
+def _is_constant(values: Array) -> bool:
+    """Up to the rounding of single precision."""
+    low, high = limits_of([values])
+    return high - low <= 1e-6 * max(-low, high)
+
+
+def _constants(panel: Panel, runs: list[str]) -> str:
+    quantity = panel.colour if isinstance(panel, Map) else panel.y
+
+    def value(values: Array) -> str:
+        return f"{limits_of([values])[1]:.4g} {quantity.unit}".strip()
+
+    if isinstance(panel, Map):
+        return f"{quantity.name} ({', '.join(panel.title.splitlines())}): {value(panel.values)}"
+    parts = [f"{'' if line.run is None else runs[line.run]} {line.label} {value(line.y)}".split()
+             for line in panel.lines if not line.is_fit]
+    return f"{quantity.name}: " + ", ".join(dict.fromkeys(" ".join(part) for part in parts))
+
+
+def without_flat_panels(picture: Picture) -> tuple[Picture, list[str]]:
+    """Also returns the values of the flat panels, as text. In a grid of panels, only whole rows are left out."""
+    width = picture.columns or 1
+    kept, constants = [], []
+    for start in range(0, len(picture.panels), width):
+        row = picture.panels[start:start + width]
+        if all(_is_constant(values) for panel in row for values in values_of(panel)):
+            constants += [f"{picture.title}, {_constants(panel, picture.runs)}" for panel in row]
+        else:
+            kept += row
+    return replace(picture, panels=kept), constants
+
+
+def rank_of(picture: Picture) -> int:
+    """The most telling picture has the lowest rank."""
+    panel = picture.panels[0]
+    is_phase_space = isinstance(panel, Map) and {panel.x.unit, panel.y.unit} == {"m", "m/s"}
+    name = "phase space" if is_phase_space else picture.name
+    return next(rank for rank, start in enumerate(ORDER) if name.startswith(start))
