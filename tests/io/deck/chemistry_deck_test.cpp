@@ -87,7 +87,7 @@ TEST(ChemistryDeck, ASourceWithoutASinkAndAnUnlikelyValueWarn) {
       {{"gas.m.wall_loss=0"}, "a source and no sink"},
       {{"reaction.r.rate=1e-7"}, "Did you mean \"1e-07 cm^3/s\"?"},
       {{"coulomb.k={species='p', every=1e6}"}, "so the collisions are too weak"},
-      {{"time.steps=1e7", "reaction.r.every=2e7"}, "the run ends before it"},
+      {{"time.steps=9e5", "reaction.r.every=1e6", "reaction.r.rate=1e-12"}, "the run ends before it"},
       {{"gas.u={mass='16 amu', temperature='300 K', diffusion=0.1, acceleration=5}",
         "reaction.q={species=['m', 'g'], products='u', rate=1e-18}"},
        "different values of 'acceleration'"},
