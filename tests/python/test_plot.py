@@ -79,7 +79,7 @@ def test_the_report_leads_with_the_phase_space_and_lists_what_is_constant(run):
     page = (folder / "report.html").read_text()
     titles = re.findall(r"<h2[^>]*>(.*?)</h2>", page)
     assert titles[0] == "Histogram: phase space" and "Particles" not in titles
-    assert f"right {Run(folder).history['right_count'][0]:.4g}" in page
+    assert f"right {Run(folder).history['right_count'][0]:.0f}" in page
     assert "counts.png" in plots(folder)
     assert (folder / "plots/fields.pdf").read_bytes().startswith(b"%PDF")
     assert "<svg" in (folder / "plots/fields.svg").read_text()
@@ -110,11 +110,11 @@ def test_a_slice_of_a_plane_is_a_profile_and_a_time_selects_its_file(run):
     folder = run("two_stream", "time.steps=40", "output.fields.every=10", name="beams")
     time = Run(folder).fields.times[2]
     assert main([str(folder), "--time", str(1.1 * time)]) == 0
-    assert f"At t = {1e12 * time:.4g} ps." in (folder / "report.html").read_text()
+    assert f"the file of t = {1e12 * time:.4g} ps." in (folder / "report.html").read_text()
 
 
 @pytest.mark.parametrize("samples", [7.3, 40, 201.7])
-def test_many_periods_become_the_last_three_and_the_mean_of_each(samples):
+def test_many_periods_become_the_last_three_and_a_running_mean(samples):
     time = np.arange(int(60 * samples)) / samples
     bias = -50 * (1 - np.exp(-time / 5))
 
@@ -123,7 +123,9 @@ def test_many_periods_become_the_last_three_and_the_mean_of_each(samples):
 
     last, means = shown(bias + 60 * np.sin(2 * np.pi * time) + 100 * np.cos(4 * np.pi * time))
     assert np.ptp(last.lines[0].x) == pytest.approx(3, abs=1.5 / samples)
-    assert means.lines[0].y == pytest.approx(np.interp(means.lines[0].x, time, bias), abs=0.5 + 150 / samples**2)
+    assert means.lines[0].y == pytest.approx(np.interp(means.lines[0].x, time, bias), abs=0.3)
+    pulsed = shown(250 * np.sin(2 * np.pi * time) * (time % 20 < 10))[1].lines[0]
+    assert pulsed.band[1].max() == pytest.approx(250, rel=0.01) and pulsed.band[1][-1] == 0
     assert len(shown(bias + np.random.default_rng(0).normal(size=len(time)))) == 1
     assert len(shown(np.sin(2 * np.pi * time / 6))) == 1
 

@@ -141,7 +141,8 @@ def _plot(options: argparse.Namespace) -> Path:
     for wanted in options.animate:
         for number, (label, run) in enumerate(runs.items()):
             name = re.sub(r"\W", "_", wanted) + (f"_{number + 1}" if len(runs) > 1 else "")
-            figures.append(Figure(f"{name}.gif", f"{wanted} of {label}", animate(run, wanted, view), []))
+            gif = animate(run, wanted, view, label if len(runs) > 1 else "")
+            figures.append(Figure(f"{name}.gif", f"{wanted} of {label}", gif, []))
 
     # A picture without any change is not in the report, but a script can still rely on its file.
     selected = [without_flat_panels(one) for one in pictures]

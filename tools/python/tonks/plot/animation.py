@@ -20,8 +20,11 @@ from tonks.reader import ReadError, Run, Series
 MOST_FRAMES = 150
 
 
-def animate(run: Run, wanted: str, view: View) -> bytes:
-    """`wanted` is a series such as histograms/NAME. After the fields or a map, a colon may name an array."""
+def animate(run: Run, wanted: str, view: View, label: str) -> bytes:
+    """`wanted` is a series such as histograms/NAME. After the fields or a map, a colon may name an array.
+
+    `label` names the run in each frame, and may be empty.
+    """
     name, _, array = wanted.partition(":")
     known: dict[str, tuple[Series[Any], Callable[[Any], Panel]]] = {}
     for key, series in {"fields": run.fields, **{f"maps/{key}": one for key, one in run.maps.items()}}.items():
@@ -39,7 +42,9 @@ def animate(run: Run, wanted: str, view: View) -> bytes:
         raise ReadError(f"'{name}' has no arrays to choose from. Leave out ':{array}'.")
     files, panel_of = known[name]
     numbers = range(0, len(files), (len(files) - 1) // MOST_FRAMES + 1)
-    panels = [replace(panel_of(files[number]), title=time_text(files.times[number])) for number in numbers]
+    panels = [panel_of(files[number]) for number in numbers]
+    for panel, number in zip(panels, numbers):
+        panel.title = "\n".join(filter(None, dict.fromkeys([label, panel.title, time_text(files.times[number])])))
     first, *rest = (PIL.Image.open(io.BytesIO(draw([one]))).convert("RGB") for one in with_common_limits(panels))
     gif = io.BytesIO()
     first.save(gif, format="GIF", save_all=True, append_images=rest, duration=80, loop=0)

@@ -78,6 +78,9 @@ def _draw_graph(axes: Any, graph: Graph, runs: int, labels: list[str]) -> dict[s
         style = "o" if len(y) == 1 else "--" if repeats else line.style
         (drawn,) = axes.plot(line.x / x_worth, y / y_worth, style, color=colour, linewidth=1.2,
                              markersize=1 if len(y) > 300 else 4)
+        if line.band:
+            axes.fill_between(line.x / x_worth, *(edge / y_worth for edge in line.band), color=colour, alpha=0.15,
+                              linewidth=0)
         if line.label:
             is_own = line.run is None or line.is_fit
             entries[line.label] = drawn if is_own else Line2D([], [], color="gray", linestyle=line.style)
@@ -115,9 +118,12 @@ def _draw_map(axes: Any, image: Map) -> None:
     else:
         norm = Normalize(low, high)
     values = np.maximum(image.values / worth, norm.vmin)
+    if isinstance(norm, LogNorm):
+        values = np.where(image.values < 0, np.nan, values)
     colours = _diverging(low, high) if signed else "viridis"
     xs, ys = image.xs / x_worth, image.ys / y_worth
-    mesh = axes.pcolorfast(_ends(xs), _ends(ys), values.T, norm=norm, cmap=colours)
+    mesh = axes.imshow(values.T, colours, norm, aspect="auto", interpolation="nearest", origin="lower",
+                       extent=(*_ends(xs), *_ends(ys)))
     if image.objects is not None and min(image.objects.shape) > 1:
         for number in np.unique(image.objects[image.objects > 0]):
             if not np.all(inside := image.objects.T == number):

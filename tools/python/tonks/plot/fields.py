@@ -82,7 +82,9 @@ def sections(image: Image, view: View) -> list[tuple[Image, str]]:
     """Three planes of a 3D image, with the chosen slices first. A 2D image is cut only where the user asks."""
     axes = list(image.coordinates)
     for axis in view.slices:
-        if axis not in axes or len(axes) == 1:
+        if len(axes) == 1:
+            raise ReadError("a 1D run has no slices. Leave out --slice.")
+        if axis not in axes:
             raise ReadError(f"there is no slice at a fixed {axis}, because the grid has the axes: {', '.join(axes)}.")
     cuts = dict.fromkeys([*view.slices, *(reversed(axes) if len(axes) == 3 else [])])
     return [_section(image, axis, view) for axis in cuts] or [(image, "")]

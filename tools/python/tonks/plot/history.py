@@ -57,6 +57,9 @@ def history_pictures(run: Run) -> Iterator[Picture]:
     def among(suffix: str) -> str:
         return "|".join(re.escape(name.removesuffix(suffix)) for name in run.history if name.endswith(suffix))
 
+    rows = run.history["step"][:2]
+    aliasing = [f"The history has a row every {np.ptp(rows):.0f} steps, or {np.ptp(run.history['time'][:2]):.3g} s. "
+                "A signal with a period of less than two rows appears slower than it is."] if np.ptp(rows) > 1 else []
     species, probes, conductors = among("_momentum_z"), among("_E_z"), among("_current")
     yield Picture(
         "energies", "Energies",
@@ -83,9 +86,11 @@ def history_pictures(run: Run) -> Iterator[Picture]:
         "electrodes", "Electrodes",
         _graph(run, Quantity("potential", "V"), f"({conductors})_potential")
         + each("current", "A", f"({conductors})_current"),
+        aliasing,
     )
     yield Picture(
         "probes", "Probes",
         _graph(run, Quantity("potential", "V"), f"({probes})_potential")
         + _graph(run, Quantity("field", "V/m"), f"({probes})_(E_[xyzr])"),
+        aliasing,
     )

@@ -57,11 +57,18 @@ def spectrum_picture(run: Run, name: str) -> Picture:
     return Picture("spectrum", f"Spectrum along {axis}", [panel])
 
 
+def _field_picture(name: str, title: str, image: Image, view: View) -> Picture:
+    notes = [f"From the file of {time_text(image.time)}. If the deck asks for an average, it ends at this time."]
+    notes += [f"The logarithmic scale leaves out the negative values of {array}."
+              for array, own in scalars(image).items() if array in view.logarithmic and np.any(own.values < 0)]
+    return Picture(name, title, field_panels(image, view), notes, time=image.time,
+                   columns=3 if len(image.coordinates) == 3 else 0)
+
+
 def image_pictures(run: Run, view: View) -> Iterator[Picture]:
     if run.fields:
         image = view.file_of(run.fields)
-        yield Picture("fields", "Fields", field_panels(image, view), [f"At {time_text(image.time)}."],
-                      columns=3 if len(image.coordinates) == 3 else 0)
+        yield _field_picture("fields", "Fields", image, view)
         count = evenly_spaced(run.fields.times)
         if len(image.coordinates) == 1 and count >= 8:
             files = range(0, count, count // 400 + 1)
@@ -70,13 +77,13 @@ def image_pictures(run: Run, view: View) -> Iterator[Picture]:
             yield Picture("potential_in_time", "The potential in time", [view.scaled(panel, "potential")])
     for name, series in run.maps.items():
         if series:
-            image = view.file_of(series)
-            yield Picture(f"map_{name}", f"Map: {name.replace('_', ' ')}",
-                          field_panels(image, replace(view, slices={})), [f"At {time_text(image.time)}."])
+            yield _field_picture(f"map_{name}", f"Map: {name.replace('_', ' ')}", view.file_of(series),
+                                 replace(view, slices={}))
     for name, series in run.histograms.items():
         if series:
             images = [view.file_of(series)]
             if len(images[0].coordinates) > 1 and view.time is None:
                 images = [series[k] for k in sorted({(len(series) - 1) * fifth // 5 for fifth in range(6)})]
             panels = [histogram_panel(run, image) for image in images]
-            yield Picture(f"histogram_{name}", f"Histogram: {name.replace('_', ' ')}", panels)
+            yield Picture(f"histogram_{name}", f"Histogram: {name.replace('_', ' ')}", panels,
+                          time=images[0].time if len(images[0].coordinates) == 1 else None)

@@ -26,6 +26,7 @@ class Line:
     style: str = "-"  # "." for dots, or one of Matplotlib's line styles
     run: int | None = None  # in a comparison, the index into Picture.runs
     is_fit: bool = False
+    band: tuple[Array, ...] = ()  # the lowest and the highest values around y
 
 
 @dataclass
@@ -65,11 +66,14 @@ class Picture:
     panels: list[Panel]
     notes: list[str] = field(default_factory=list)
     runs: list[str] = field(default_factory=list)  # in a comparison
+    time: float | None = None  # of the file that it shows
     columns: int = 0  # 0 leaves the choice to the drawing
 
 
 def values_of(panel: Panel) -> list[Array]:
-    return [panel.values] if isinstance(panel, Map) else [line.y for line in panel.lines]
+    if isinstance(panel, Map):
+        return [panel.values]
+    return [np.concatenate([line.y, *line.band]) for line in panel.lines]
 
 
 def limits_of(arrays: Iterable[Array]) -> Limits:

@@ -60,7 +60,7 @@ def _summary(runs: dict[str, Run]) -> str:
 
 
 def report(runs: dict[str, Run], figures: list[Figure], constants: list[str]) -> str:
-    title = escape(" and ".join(runs))
+    title = escape(" and ".join(runs)) if len(runs) <= 3 else f"{len(runs)} runs"
     links = "".join(f'<a href="#{number}">{escape(one.title)}</a> ' for number, one in enumerate(figures))
     parts = [
         f'{HEAD}<html lang="en"><head><meta charset="utf-8"><title>{title} · Tonks</title>',

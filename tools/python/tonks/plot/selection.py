@@ -22,13 +22,14 @@ def _constants(panel: Panel, runs: list[str]) -> str:
     quantity = panel.colour if isinstance(panel, Map) else panel.y
 
     def value(values: Array) -> str:
-        return f"{limits_of([values])[1]:.4g} {quantity.unit}".strip()
+        return f"{limits_of([values])[1]:.6g} {quantity.unit}".strip()
 
     if isinstance(panel, Map):
         return f"{quantity.name} ({', '.join(panel.title.splitlines())}): {value(panel.values)}"
     parts = [f"{'' if line.run is None else runs[line.run]} {line.label} {value(line.y)}".split()
              for line in panel.lines if not line.is_fit]
-    return f"{quantity.name}: " + ", ".join(dict.fromkeys(" ".join(part) for part in parts))
+    name = f"{quantity.name} ({panel.title})" if panel.title else quantity.name
+    return f"{name}: " + ", ".join(dict.fromkeys(" ".join(part) for part in parts))
 
 
 def without_flat_panels(picture: Picture) -> tuple[Picture, list[str]]:
@@ -41,6 +42,8 @@ def without_flat_panels(picture: Picture) -> tuple[Picture, list[str]]:
             constants += [f"{picture.title}, {_constants(panel, picture.runs)}" for panel in row]
         else:
             kept += row
+    if not kept:
+        constants += [f"{picture.title}. {note}" for note in picture.notes]
     return replace(picture, panels=kept), constants
 
 

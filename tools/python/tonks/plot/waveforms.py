@@ -1,7 +1,8 @@
-"""Shows a signal of many periods by its last periods, and by its mean over each period."""
+"""Shows a signal of many periods by its last periods, and by its range and its running mean."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -40,10 +41,15 @@ def _last_periods(line: Line, period: float) -> Line:
     return replace(line, x=line.x[late], y=line.y[late])
 
 
-def _period_means(line: Line, period: float) -> Line:
-    ends = np.arange(line.x[-1], line.x[0], -period)[::-1]
-    integral = np.append(0, np.cumsum(np.diff(line.x) * (line.y[1:] + line.y[:-1]) / 2))
-    return replace(line, x=ends[1:] - period / 2, y=np.diff(np.interp(ends, line.x, integral)) / period)
+def _envelope(line: Line, period: float) -> Line:
+    """A period is seldom a whole number of samples. So the mean has a smooth window, which leaks little."""
+    reach = math.ceil(2 * period / (line.x[1] - line.x[0]))
+    count, stride = evenly_spaced(line.x), max(reach // 4, 1)
+    windows = np.lib.stride_tricks.sliding_window_view(line.y[:count], 2 * reach + 1)[::stride]
+    weights = np.blackman(2 * reach + 1)
+    inner = windows[:, reach // 2:-(reach // 2)]
+    return replace(line, x=line.x[reach:count - reach:stride], y=windows @ weights / weights.sum(),
+                   band=(inner.min(axis=1), inner.max(axis=1)))
 
 
 def as_waveforms(picture: Picture) -> Picture:
@@ -52,10 +58,8 @@ def as_waveforms(picture: Picture) -> Picture:
     period = next(filter(None, (period_of(line) for graph in graphs for line in graph.lines)), None)
     if period is None or np.ptp(graphs[0].lines[0].x) < MOST_PERIODS * period:
         return picture
-    panels: list[Panel] = []
-    for title, change in (("the last periods", _last_periods), ("the mean of each period", _period_means)):
-        panels += [replace(one, title=title, key=f"in {title}", lines=[change(line, period) for line in one.lines])
-                   for one in graphs]
-    note = (f"In the rows of the history, the signals repeat at {1 / period:.4g} Hz. "
-            "If the drive is faster, the rows are too far apart to show it.")
-    return replace(picture, panels=panels, notes=[note])
+    panels: list[Panel] = [replace(one, title="the last periods", key="in the last periods",
+                                   lines=[_last_periods(line, period) for line in one.lines]) for one in graphs]
+    panels += [replace(one, title="the range and the running mean",
+                       lines=[_envelope(line, period) for line in one.lines]) for one in graphs]
+    return replace(picture, panels=panels)
