@@ -2,6 +2,10 @@
 
 #include "kernels/collisions/pairs/order_bins.hpp"
 
+#ifdef __CUDACC__
+#include "kernels/collisions/pairs/cuda/scatter_records.cuh"
+#endif
+
 namespace tonks {
 namespace {
 
@@ -22,15 +26,34 @@ struct WriteVelocityRecords {
   VelocityListView<Real> list;
   u32* slots;
 
+  [[nodiscard]] TONKS_HOST_DEVICE VelocityRecord<Real> record_of(i64 i) const {
+    return {make_vec<3>([&](int axis) { return velocities[axis][i]; }),
+            shuffle_hash(static_cast<u32>(ids[i]), slot_of.key)};
+  }
+
+  TONKS_HOST_DEVICE void note(i64 i, u32 slot) const {
+    slots[i] = slot;
+    if (weights != nullptr && slot != kNoSlot) list.weights[slot] = weights[i];
+  }
+
   TONKS_HOST_DEVICE void operator()(i64 i) const {
-    const VelocityRecord<Real> record{make_vec<3>([&](int axis) { return velocities[axis][i]; }),
-                                      shuffle_hash(static_cast<u32>(ids[i]), slot_of.key)};
-    const u32 slot = slots[i] = slot_of(i);
-    if (slot == kNoSlot) return;
-    list.records[slot] = record;
-    if (weights != nullptr) list.weights[slot] = weights[i];
+    const VelocityRecord<Real> record = record_of(i);
+    const u32 slot = slot_of(i);
+    note(i, slot);
+    if (slot != kNoSlot) list.records[slot] = record;
   }
 };
+
+template <class Real>
+void write_all(Device& device, i64 count, const WriteVelocityRecords<Real>& write) {
+#ifdef __CUDACC__
+  if constexpr (std::is_same_v<Real, float>) {
+    if (device.is_gpu() && cuda::can_scatter_records<VelocityRecord<Real>>(device))
+      return cuda::scatter_records(device, count, write, write.list.records);
+  }
+#endif
+  for_each_vectorized(device, count, write);
+}
 
 template <class Real>
 struct VelocityRecords {
@@ -53,8 +76,9 @@ struct ReturnVelocities {
   const u32* slots;
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
-    if (slots[i] == kNoSlot) return;
-    const VelocityRecord<Real> record = records[slots[i]];
+    const u32 slot = slots[i];
+    if (slot == kNoSlot) return;
+    const VelocityRecord<Real> record = records[slot];
     TONKS_UNROLL
     for (int axis = 0; axis < 3; ++axis) velocities[axis][i] = record.velocity[axis];
   }
@@ -70,12 +94,11 @@ void VelocityList::write_records(const SlotFinder& slot_of) {
   count_ = particles.count;
   grown(device, records_, 4 * kWords * count_);
   if (particles.has_weights()) grown(device, weights_, kWords * count_);
-  for_each_vectorized(
-      device, count_,
-      WriteVelocityRecords<Real>{velocity_columns<Real>(particles),
-                                 static_cast<const Fraction<Real>*>(particles.column(Attribute::id)),
-                                 static_cast<const Real*>(particles.column(Attribute::weight)), slot_of,
-                                 view<Real>(), grown(device, slots_, count_)});
+  write_all(device, count_,
+            WriteVelocityRecords<Real>{velocity_columns<Real>(particles),
+                                       static_cast<const Fraction<Real>*>(particles.column(Attribute::id)),
+                                       static_cast<const Real*>(particles.column(Attribute::weight)), slot_of,
+                                       view<Real>(), grown(device, slots_, count_)});
   order_bins(device, sort_, VelocityRecords<Real>{view<Real>().records});
 }
 
