@@ -39,12 +39,15 @@ constexpr bool has_threshold(CollisionKind kind) {
 }
 /// Whether electrons can have this kind of process.
 constexpr bool is_of_electrons(CollisionKind kind) { return kind < CollisionKind::isotropic; }
-constexpr bool is_of_ions(CollisionKind kind) { return !is_of_electrons(kind) || has_threshold(kind); }
+/// Whether electrons, or else ions, can have this kind of process.
+constexpr bool is_possible(CollisionKind kind, bool of_electrons) {
+  return of_electrons ? is_of_electrons(kind) : !is_of_electrons(kind) || has_threshold(kind);
+}
 /// Whether the process creates a particle of Process::electrons.
 constexpr bool frees_electron(CollisionKind kind, bool of_electrons) {
   return !of_electrons && (kind == CollisionKind::ionization || kind == CollisionKind::detachment);
 }
-/// Whether the atom is no longer an atom of its gas after the collision.
+/// Whether the collision takes the atom out of its gas.
 constexpr bool consumes_atom(CollisionKind kind) {
   return kind != CollisionKind::elastic && kind != CollisionKind::isotropic &&
          kind != CollisionKind::backward;

@@ -1,8 +1,6 @@
 // Reactions and Coulomb collisions. Energies are in eV. All other values are in SI units.
 #pragma once
 
-#include <optional>
-
 #include "core/problem/collisions.hpp"
 
 namespace tonks {

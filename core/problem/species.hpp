@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -98,6 +99,8 @@ struct Species {
   /// The real particles at t = 0. With unequal weights and random loading, this is the expected value.
   [[nodiscard]] double loaded() const { return weight * static_cast<double>(count) * estimates.mean_weight; }
   [[nodiscard]] std::string key() const { return "species." + name; }
+  /// The real particles of a stored weight of 1, or of a particle if the weights are equal.
+  [[nodiscard]] double weight_unit() const { return std::ldexp(weight, -weight_bits); }
   /// The key that sets the number of macro-particles.
   [[nodiscard]] std::string count_key() const { return key() + (per_cell > 0 ? ".per_cell" : ".weight"); }
   /// Whether `step` is the last step of a sub-cycle. A mobile species is pushed in these steps.

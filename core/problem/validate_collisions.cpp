@@ -86,8 +86,7 @@ void validate_process(const Problem& problem, const Collisions& collisions, cons
                       Findings& findings) {
   const Species& species = problem.species[collisions.species];
   const Gas& gas = problem.gases[collisions.gas];
-  findings.require(collisions.of_electrons ? is_of_electrons(process.kind) : is_of_ions(process.kind),
-                   collisions.key(),
+  findings.require(is_possible(process.kind, collisions.of_electrons), collisions.key(),
                    fmt::format("'{}' is not a process for '{}'.", process.label, species.name));
   if (findings.is_valid("species")) validate_feeds(problem, collisions, process, findings);
   if (frees_electron(process.kind, collisions.of_electrons) && findings.is_valid("species"))

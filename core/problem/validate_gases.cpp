@@ -72,8 +72,7 @@ void validate_gas_reaction(const Problem& problem, const Reaction& reaction, Fin
   if (accelerations.size() > 1)
     findings.warn(reaction.key(),
                   "its gases have different values of 'acceleration', so it does not keep their atoms before "
-                  "the steady "
-                  "state. Give them the same value.");
+                  "the steady state. Give them the same value.");
 }
 
 }  // namespace
@@ -88,11 +87,11 @@ void validate_gases(const Problem& problem, Findings& findings) {
         gas.evolution || uses.is_partner, gas.key(),
         "this has no effect, because nothing collides with it. Add a [collisions.NAME], or remove it.");
   }
-  std::vector<double> peaks;
-  for (const Gas& gas : problem.gases) peaks.push_back(gas.peak_density);
   for (const Reaction& reaction : problem.reactions) {
     if (reaction.is_of_gases()) validate_gas_reaction(problem, reaction, findings);
   }
+  std::vector<double> peaks;
+  for (const Gas& gas : problem.gases) peaks.push_back(gas.peak_density);
   findings.require(
       !findings.is_valid("time") || reaction_parts(problem, peaks) <= kMostReactionParts, "time.step",
       "a reaction would consume a gas thousands of times within one step. Check each 'rate', or lower the "

@@ -153,8 +153,7 @@ void validate_weights(const Problem& problem, Findings& findings) {
           species.key() + ".file",
           fmt::format("its weights are rounded to multiples of {:.3g}, but the smallest is {:.3g}. Give the "
                       "lightest particles a species of their own.",
-                      std::ldexp(species.weight, -species.weight_bits),
-                      species.estimates.smallest_weight * species.weight));
+                      species.weight_unit(), species.estimates.smallest_weight * species.weight));
     }
   }
 }

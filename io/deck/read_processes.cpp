@@ -69,7 +69,7 @@ Block read_own(const Section& section, const Section& own, const Problem& proble
               .effective = kind == "effective",
               .label = own.name()};
   if (!own.is_valid("kind")) return block;
-  if (!(collisions.of_electrons ? is_of_electrons(*block.kind) : is_of_ions(*block.kind))) {
+  if (!is_possible(*block.kind, collisions.of_electrons)) {
     own.fail("kind", collisions.of_electrons
                          ? "that is for ions. Electrons have elastic, effective, excitation, superelastic, "
                            "ionization and attachment."

@@ -172,8 +172,7 @@ void Scope::refuse_name(const std::string& name) const {
   if (name == "energy")
     throw ValueError(
         "unknown name 'energy'. This value cannot depend on the energy. For a process or a reaction, give a "
-        "cross "
-        "section as 'formula'.");
+        "cross section as 'formula'.");
   std::vector<std::string> names;
   for (const auto& entry : constants_) names.push_back(entry.first);
   const std::string meant = nearest(name, names);

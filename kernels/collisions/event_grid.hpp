@@ -14,7 +14,7 @@ inline constexpr u64 kEventUnit = u64{1} << 20;
 
 /// The real events that one count on the grid stands for.
 inline double events_per_count(const Species& species) {
-  return species.weight / (species.weighted ? std::ldexp(1, species.weight_bits) : kEventUnit);
+  return species.weighted ? species.weight_unit() : species.weight / kEventUnit;
 }
 
 /// Adds `amount` to an array on the distinct nodes, with the linear shape.

@@ -25,10 +25,11 @@ struct CountProducts : MccPass {
 /// The name in a checkpoint of the tally of each process that has one.
 std::vector<std::string> process_tally_names(const Problem& problem) {
   std::vector<std::string> names;
+  if (!problem.output.history.processes) return names;
   for (const Collisions& one : problem.collisions) {
     for (const Process& process : one.processes) names.push_back(one.key() + "/processes/" + process.name);
   }
-  return problem.output.history.processes ? names : std::vector<std::string>();
+  return names;
 }
 
 i64 event_words(const Problem& problem) {

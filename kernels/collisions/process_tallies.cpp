@@ -22,7 +22,7 @@ void ProcessTallies::serialize(Archive& archive, const std::vector<std::string>&
 HistoryRow::OfProcess ProcessTallies::in_si(const ProcessTally& tally, const Population& population) {
   const Species& species = population.species;
   const double velocity = scales_of(population.run.problem).velocity;
-  const double weight = std::ldexp(species.weight, -species.weight_bits);
+  const double weight = species.weight_unit();
   return {weight * tally.events.value(), 0.5 * (species.mass * weight * velocity) * velocity *
                                              tally.square.value(population.sum_range.of(3))};
 }

@@ -37,8 +37,7 @@ void RunMonitor::check_chemistry(i64 step) {
     if (reaction.rate == 0 && one.has_passed_table())
       warn_once(reaction.key(), kPastTable, step,
                 fmt::format("some pairs have passed the end of the table at {:.4g} eV, and may react too "
-                            "seldom. Extend the "
-                            "table, or raise 'max_energy' for a formula.",
+                            "seldom. Extend the table, or raise 'max_energy' for a formula.",
                             reaction.cross_section.energies.back()));
   }
   for (const CoulombCollisions& one : run_.problem.coulomb) {

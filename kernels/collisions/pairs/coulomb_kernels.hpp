@@ -22,7 +22,7 @@ namespace tonks {
 template <class Real>
 struct CoulombSpecies {
   VelocityListView<Real> list;
-  double weight;  ///< the real particles of a stored weight of 1, or of a particle if the weights are equal
+  double weight;       ///< Species::weight_unit
   Real mass_fraction;  ///< μ/m; 0 for an immobile species
   double screening;    ///< ωp² for the density 1/Metric::cell_volume
 

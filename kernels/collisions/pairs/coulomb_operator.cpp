@@ -56,7 +56,7 @@ void CoulombOperator::collide_in(const CoulombCollisions& collisions, const std:
   const double volume = Metric(problem.grid).cell_volume();
   const auto view_of = [&](int index) {
     const Species& species = problem.species[index];
-    return CoulombSpecies<Real>{lists[index].view<Real>(), std::ldexp(species.weight, -species.weight_bits),
+    return CoulombSpecies<Real>{lists[index].view<Real>(), species.weight_unit(),
                                 static_cast<Real>(species.mobile ? mass / species.mass : 0),
                                 species.mobile ? std::pow(plasma_frequency(species, 1 / volume), 2) : 0};
   };

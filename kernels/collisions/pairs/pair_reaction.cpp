@@ -43,8 +43,7 @@ ReactionTrials PairReaction::trials_of(const std::vector<CellList>& lists, i64 s
   return {{reactant(0), reactant(1)},
           is_within,
           population(0).depositor(),
-          rate * std::ldexp(first.weight, -first.weight_bits) * problem.time_at(reaction_->every) /
-              Metric(problem.grid).cell_volume(),
+          rate * first.weight_unit() * problem.time_at(reaction_->every) / Metric(problem.grid).cell_volume(),
           {problem.numerics.seed, reaction_->key(), Purpose::reaction},
           step};
 }

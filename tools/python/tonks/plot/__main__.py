@@ -75,6 +75,14 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
+def _require_arrays(names: list[str], runs: list[Run]) -> None:
+    images = (series[-1] for run in runs for series in (run.fields, *run.maps.values()) if series)
+    known = dict.fromkeys(array for image in images for array in scalars(image))
+    for name in names:
+        if name not in known:
+            raise ReadError(f"there is no array '{name}'. The fields and the maps have: {', '.join(known) or 'none'}.")
+
+
 def _view(options: argparse.Namespace, runs: list[Run]) -> View:
     view = View(options.time, dict(options.slice), dict(options.range), tuple(options.log))
     if len(view.slices) < len(options.slice):
@@ -85,11 +93,8 @@ def _view(options: argparse.Namespace, runs: list[Run]) -> View:
         end = max(run.history["time"].max(initial=0) for run in runs)
         if not 0 <= view.time <= 1.01 * end:
             raise ReadError(f"--time {view.time:g} is outside the run, which lasts from 0 s to {end:.4g} s.")
-    for name in (*view.ranges, *view.logarithmic):
-        images = [series[-1] for run in runs for series in (run.fields, *run.maps.values()) if series]
-        known = dict.fromkeys(array for image in images for array in scalars(image))
-        if name not in known:
-            raise ReadError(f"there is no array '{name}'. The fields and the maps have: {', '.join(known) or 'none'}.")
+    if names := [*view.ranges, *view.logarithmic]:
+        _require_arrays(names, runs)
     return view
 
 
