@@ -79,9 +79,12 @@ void validate_rates(const Problem& problem, const FieldOutput& output, Findings&
   for (const Reaction& reaction : problem.reactions) {
     if (!output.map || std::ranges::count(output.rates, reaction.name) == 0) continue;
     if (const i64 steps = output.map->period / output.map->phases; reaction.every > steps)
-      findings.warn(output.key() + ".rates",
-                    fmt::format("'{}' takes place every {} steps, which blurs its phases. Set {}.every = {}.",
-                                reaction.name, reaction.every, reaction.key(), steps));
+      findings.warn(
+          output.key() + ".rates",
+          fmt::format("'{}' takes place every {} steps, which blurs its phases. {}", reaction.name,
+                      reaction.every,
+                      reaction.is_of_gases() ? "Use its rate from output.fields."
+                                             : fmt::format("Set {}.every = {}.", reaction.key(), steps)));
   }
 }
 
