@@ -3,13 +3,16 @@ target_link_libraries(tonks_run PUBLIC tonks_engine tonks_io Threads::Threads)
 tonks_unit(tonks_run app_run OPTIONS ${cold_options} FILES
     run/choose_device.cpp run/folder_lock.cpp run/recorder.cpp run/result_files.cpp
     run/resume.cpp run/room.cpp run/run.cpp run/run_loop.cpp run/size_check.cpp run/small_deck.cpp)
+tonks_unit(tonks_run app_study OPTIONS ${cold_options} FILES
+    run/start_from.cpp run/study_record.cpp run/sweep_plan.cpp run/table.cpp)
 
 add_library(tonks_cli STATIC)
-target_link_libraries(tonks_cli PUBLIC tonks_run Boost::program_options ${CMAKE_DL_LIBS})
+target_link_libraries(tonks_cli PUBLIC tonks_run Boost::program_options ${CMAKE_DL_LIBS} PRIVATE Boost::filesystem)
 tonks_unit(tonks_cli app_cli OPTIONS ${cold_options} FILES
     cli/check_command.cpp cli/describe.cpp cli/describe_collisions.cpp cli/devices_command.cpp cli/examples_command.cpp
     cli/launch.cpp cli/options.cpp cli/progress.cpp cli/run_command.cpp cli/stop_request.cpp cli/summary.cpp
     cli/work_estimate.cpp)
+tonks_unit(tonks_cli app_sweep OPTIONS ${cold_options} FILES cli/process.cpp cli/sweep_command.cpp)
 
 add_executable(tonks)
 tonks_unit(tonks app_main OPTIONS ${cold_options} FILES cli/main.cpp)
@@ -20,13 +23,13 @@ if(TONKS_MPI)
 endif()
 
 add_library(tonks_verify STATIC)
-target_link_libraries(tonks_verify PUBLIC tonks_cli PRIVATE Boost::filesystem nlohmann_json::nlohmann_json)
+target_link_libraries(tonks_verify PUBLIC tonks_cli PRIVATE nlohmann_json::nlohmann_json)
 tonks_unit(tonks_verify app_verify OPTIONS ${cold_options} FILES
     verify/case.cpp verify/chemistry.cpp verify/conservation.cpp verify/convergence.cpp verify/coulomb.cpp
     verify/devices.cpp verify/discharges.cpp
     verify/electrostatics.cpp verify/exb_benchmarks.cpp verify/fit.cpp verify/instabilities.cpp verify/orbits.cpp
-    verify/populations.cpp verify/process.cpp verify/report.cpp verify/round_grids.cpp verify/sample_files.cpp
-    verify/swarms.cpp verify/table.cpp verify/user_data.cpp verify/waves.cpp)
+    verify/populations.cpp verify/report.cpp verify/round_grids.cpp verify/sample_files.cpp
+    verify/swarms.cpp verify/user_data.cpp verify/waves.cpp)
 
 add_executable(tonks-verify)
 tonks_unit(tonks-verify app_verify_main OPTIONS ${cold_options} FILES verify/main.cpp)

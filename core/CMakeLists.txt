@@ -8,6 +8,9 @@ tonks_unit(tonks_core core_sampling FILES
     grid/crossings.cpp grid/density_map.cpp grid/embedded_boundary.cpp grid/lattice.cpp
     problem/collisions.cpp problem/cross_sections.cpp problem/diffusion.cpp
     problem/estimates.cpp problem/output.cpp problem/problem.cpp problem/source_map.cpp)
+tonks_unit(tonks_core core_study FILES
+    problem/controller.cpp problem/cycles.cpp problem/prepare_start.cpp problem/start_particles.cpp
+    problem/validate_study.cpp)
 tonks_unit(tonks_core core_problem OPTIONS ${cold_options} FILES
     problem/cadence.cpp problem/check_table_uses.cpp problem/listed_sources.cpp problem/sample_search.cpp
     problem/table_faults.cpp

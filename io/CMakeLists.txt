@@ -21,6 +21,8 @@ tonks_unit(tonks_io io_collisions OPTIONS ${cold_options} FILES
     deck/collision_keys.cpp deck/read_curve.cpp deck/read_gases.cpp deck/read_reactions.cpp)
 tonks_unit(tonks_io io_user_data OPTIONS ${cold_options} FILES
     deck/data_keys.cpp deck/read_particle_file.cpp deck/read_table_file.cpp deck/table_units.cpp deck/tables.cpp)
+tonks_unit(tonks_io io_study FILES data/start_file.cpp deck/read_study.cpp deck/study_keys.cpp deck/value_list.cpp
+    output/cycle_file.cpp)
 tonks_unit(tonks_io io_tables FILES
     data/meshes/load_library.cpp data/openpmd_input.cpp data/openpmd_particles.cpp data/stl_solid.cpp
     data/tables/arrange_rows.cpp data/tables/column_label.cpp data/tables/openpmd_table.cpp

@@ -36,6 +36,7 @@ tonks_unit(tonks_engine engine_host FILES
     parallel/reduction.cpp particles/particles.cpp particles/serialize.cpp push/cpu/mover.cpp push/mover.cpp
     push/particle_push.cpp push/population.cpp)
 
+tonks_unit(tonks_engine engine_study FILES engine/cycles.cpp engine/export_state.cpp)
 tonks_unit(tonks_engine dense_matrices FILES fields/dense.cpp)
 
 # Only the last batch of a tile is short, so the ends of the movers' loops are not worth compiling twice.

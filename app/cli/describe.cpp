@@ -30,6 +30,7 @@ std::string describe_species(const Problem& problem, const Species& species) {
   std::string text =
       fmt::format("{} particle{}, {:.4g} per cell", count_text(species.count), species.count == 1 ? "" : "s",
                   static_cast<double>(species.count) / static_cast<double>(grid.cell_count()));
+  if (species.is_carried) text += ", from start.from";
   if (species.count > kMaxParticles) text += fmt::format(", for {} ranks or more", fewest_ranks(species));
   text += describe_weights(species);
   if (!species.mobile) return text + "; immobile";
@@ -113,6 +114,19 @@ std::string describe_problem(const RunContext& run) {
       "time",
       fmt::format("{} steps of {:.4g} s{}", count_text(problem.steps), problem.time_step,
                   problem.fields.self_consistent && phase > 0 ? fmt::format("; ωp·dt = {:.3g}", phase) : ""));
+  if (problem.until)
+    line("", fmt::format("that is the limit; the run stops {} periods after a steady state",
+                         problem.until->then));
+  if (problem.time_origin != 0)
+    line("", fmt::format("in the formulas, t begins at {:.6g} s", problem.time_origin));
+  if (problem.output.cycle > 0)
+    line("cycles", fmt::format("{} periods of {} steps", count_text(problem.steps / problem.output.cycle),
+                               count_text(problem.output.cycle)));
+  for (const Control& control : problem.controls)
+    line(control.name,
+         fmt::format("holds {} at {:.6g}; {} begins at {:.6g}, and stays within {:.6g} to {:.6g}",
+                     control.hold, control.target, control.constant, control.first, control.low,
+                     control.high));
   line("numerics", describe_numerics(problem));
   for (const Species& species : problem.species) line(species.name, describe_species(problem, species));
   for (const TableSummary& table : problem.tables) {

@@ -21,6 +21,8 @@ constexpr const char* kUsage = R"(Tonks, an electrostatic particle-in-cell plasm
 
 Usage:
   tonks run DECK [OPTION]...     run a deck
+  tonks sweep DECK --vary 'KEY=[A, B, ...]'... [OPTION]...
+                                 run a deck for each of several values
   tonks check DECK [OPTION]...   validate a deck, and report resolution, memory and output size
   tonks devices                  list CPUs and GPUs, and whether this build can use each
   tonks examples [NAME]          list the example decks, or copy one here to start from
@@ -37,16 +39,14 @@ void add_overrides(CommandLine& line, DeckOptions& deck) {
                  "override a key of the deck, such as time.steps=50; may be repeated");
 }
 
-/// Returns the exit status.
-int run(const Arguments& arguments, Communicator& ranks) {
-  RunOptions options;
+/// Adds the options that `run` and `sweep` share, and parses the arguments. Returns false after --help.
+bool parse_run(CommandLine& line, const Arguments& arguments, const char* suffix, RunOptions& options,
+               bool& quiet) {
   std::optional<std::string> output;
-  bool quiet = false;
-  CommandLine line("tonks run DECK [OPTION]...");
-  line.options()("output", po::value<std::string>()->value_name("DIR")->notifier([&](const auto& text) {
-    output = text;
-  }),
-                 "the folder for the results (default: the deck's name with .out, here)");
+  line.options()(
+      "output",
+      po::value<std::string>()->value_name("DIR")->notifier([&](const auto& text) { output = text; }),
+      fmt::format("the folder for the results (default: the deck's name with {}, here)", suffix).c_str());
   add_overrides(line, options.deck);
   line.options()("device", po::value(&options.device)->value_name("NAME"),
                  "auto (the default: a usable GPU, unless the deck is tiny), cpu, gpu or gpu:N");
@@ -62,7 +62,7 @@ int run(const Arguments& arguments, Communicator& ranks) {
                      [&](const auto& text) { options.max_wall_seconds = parse_wall_time(text); }),
                  "stop with a checkpoint after this time, such as 23h30m or 1-00:00:00");
   line.options()("quiet", po::bool_switch(&quiet), "print only warnings and errors");
-  if (!line.parse(arguments, 1, 1)) return 0;
+  if (!line.parse(arguments, 1, 1)) return false;
   if (options.resume && options.overwrite)
     throw UsageError("--resume keeps the results that --overwrite removes. Give one of them.");
   if (output && output->empty()) throw UsageError("--output is empty. Name a folder.");
@@ -70,8 +70,36 @@ int run(const Arguments& arguments, Communicator& ranks) {
     throw UsageError(fmt::format("--threads is {}. Use 1 to 4096.", *options.threads));
   }
   options.deck.file = line.operands().front();
-  options.output = output.value_or(options.deck.file.stem().string() + ".out");
+  options.output = output.value_or(options.deck.file.stem().string() + suffix);
+  return true;
+}
+
+/// Returns the exit status.
+int run(const Arguments& arguments, Communicator& ranks) {
+  RunOptions options;
+  bool quiet = false;
+  CommandLine line("tonks run DECK [OPTION]...");
+  if (!parse_run(line, arguments, ".out", options, quiet)) return 0;
   return run_command(options, quiet, ranks) ? 0 : 3;
+}
+
+int sweep(const Arguments& arguments) {
+  SweepOptions options;
+  std::vector<std::string> lists;
+  CommandLine line("tonks sweep DECK --vary 'KEY=[A, B, ...]'... [OPTION]...");
+  line.options()("vary", po::value(&lists)->value_name("KEY=[A, B, ...]"),
+                 "the values of a key; several lists give all combinations");
+  line.options()("warm", po::bool_switch(&options.warm),
+                 "start each run from the run before it in the last list");
+  line.options()("jobs",
+                 po::value<int>()->value_name("N")->notifier([&](int count) { options.jobs = count; }),
+                 "runs at a time (default: one for each GPU, or else for each core)");
+  if (!parse_run(line, arguments, ".sweep", options.run, options.quiet)) return 0;
+  if (lists.empty()) throw UsageError("a sweep needs --vary, such as --vary 'constants.V=[100, 200]'.");
+  if (options.jobs && *options.jobs < 1)
+    throw UsageError(fmt::format("--jobs is {}. Use 1 or more.", *options.jobs));
+  for (const std::string& list : lists) options.lists.push_back(parse_value_list(list));
+  return sweep_command(options);
 }
 
 void check(const Arguments& arguments) {
@@ -112,6 +140,7 @@ int dispatch(const Arguments& arguments) {
   const Arguments rest(arguments.begin() + 1, arguments.end());
   if (command == "run") return work_on_ranks("tonks", [&](Communicator& ranks) { return run(rest, ranks); });
   if (is_secondary_rank()) return 0;
+  if (command == "sweep") return sweep(rest);
   if (command == "check") {
     check(rest);
   } else if (command == "devices") {
@@ -125,10 +154,10 @@ int dispatch(const Arguments& arguments) {
   } else if (command == "--version") {
     std::cout << "tonks " TONKS_VERSION "\n";
   } else {
-    const std::string meant =
-        command.ends_with(".toml")
-            ? "run " + command
-            : nearest(command, {"run", "check", "devices", "examples", "keys", "--help", "--version"});
+    const std::string meant = command.ends_with(".toml")
+                                  ? "run " + command
+                                  : nearest(command, {"run", "sweep", "check", "devices", "examples", "keys",
+                                                      "--help", "--version"});
     throw UsageError(
         printable(fmt::format("unknown command '{}'. Did you mean `tonks {}`?", command, meant)));
   }

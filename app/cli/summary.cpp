@@ -34,6 +34,31 @@ std::string describe_worst(const WorstValues& worst) {
   return parts.empty() ? "" : fmt::format("The worst values seen: {}.\n", fmt::join(parts, ", "));
 }
 
+/// The controls, the conductors that are not grounded, and the power of each species.
+std::string describe_study(const Problem& problem, const StudyRecord& study) {
+  std::string text = !study.is_steady   ? "The"
+                     : *study.is_steady ? fmt::format("Steady after {} periods. The", study.settled_cycle)
+                                        : "The run has reached its limit before time.until could end it. The";
+  text += fmt::format(" means of the periods {} to {} in cycles.csv:\n", study.first_cycle, study.last_cycle);
+  const auto line = [&](const std::string& name, const std::string& remark = "") {
+    const StudyRecord::Mean& mean = study[name];
+    if (std::isnan(mean.value)) return;
+    text += fmt::format("  {:24} {:.5g}{}{}\n", name, mean.value,
+                        std::isnan(mean.error) ? "" : fmt::format(" ± {:.2g}", mean.error), remark);
+  };
+  for (const StudyRecord::OfControl& control : study.controls)
+    line(control.constant, fmt::format(", at which {} has {} {:.6g}", control.hold,
+                                       control.is_reached ? "reached" : "NOT reached", control.target));
+  for (const Surface& surface : problem.surfaces) {
+    if (!surface.is_conductor() || study[surface.name + "_rms_potential"].value == 0) continue;
+    line(surface.name + "_bias");
+    line(surface.name + "_power");
+  }
+  for (const Species& species : problem.species) line(species.name + "_power");
+  line("energy_residual");
+  return text;
+}
+
 }  // namespace
 
 std::string describe_imbalance(const RunRecord& record) {
@@ -58,6 +83,7 @@ std::string summarize(const Problem& problem, const RunRecord& record, const std
     text += fmt::format("  {:11} {:>11} {:3.0f} %\n", stage, duration_text(seconds), 100 * seconds / all);
   }
   text += describe_worst(record.worst);
+  if (record.study) text += describe_study(problem, *record.study);
   std::string series;
   const auto list = [&](const std::string& name, const std::string& hint = "") {
     series += fmt::format("  {}.pvd{}\n", printable((folder / name).string()), hint);

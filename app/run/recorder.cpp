@@ -67,6 +67,11 @@ std::vector<std::string> Recorder::serialize(Archive& archive, i64 step) {
   i64 rows = files_ ? files_->history().table().rows() : 0;
   archive.serialize("history_rows", rows);
   std::vector<std::string> faults = files_ ? files_->history_faults(step, rows) : std::vector<std::string>();
+  if (problem_.output.cycle > 0) {
+    rows = files_ ? files_->cycles().table().rows() : 0;
+    if (archive.serialize("output.cycles/rows", rows, false) && files_)
+      std::ranges::copy(files_->cycle_faults(step, rows), std::back_inserter(faults));
+  }
   for (int i = 0; i < std::ssize(problem_.species); ++i) {
     const Species& species = problem_.species[i];
     if (species.tracked.empty()) continue;

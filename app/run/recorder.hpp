@@ -25,6 +25,9 @@ class Recorder final : public Observer {
   void history(const HistoryRow& row) override {
     if (files_) files_->history().add(row);
   }
+  void cycle(std::span<const double> row) override {
+    if (files_) files_->cycles().add(row);
+  }
   void tracks(int species, i64 step, std::span<const ParticleRecord> points) override {
     if (files_) files_->tracks(species).add(step, points);
   }

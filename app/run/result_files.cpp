@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "io/output/folder.hpp"
 #include "io/output/numbered_files.hpp"
 #include "io/output/openpmd.hpp"
 #include "io/output/vtk_images.hpp"
@@ -17,6 +18,7 @@ namespace fs = std::filesystem;
 ResultFiles::ResultFiles(const Problem& problem, const fs::path& folder, std::optional<i64> resumed)
     : problem_(problem), folder_(folder), history_(folder / "history.csv", problem, resumed) {
   const Output& output = problem.output;
+  if (output.cycle > 0) cycles_.emplace(folder, problem, resumed);
   std::optional<Series::Restart> restart;
   if (resumed) {
     // A series that this deck does not write keeps its file at the step of the checkpoint.
@@ -43,6 +45,7 @@ ResultFiles::ResultFiles(const Problem& problem, const fs::path& folder, std::op
 
 std::vector<std::string> ResultFiles::planned(const Problem& problem) {
   std::vector<std::string> names;
+  if (problem.output.cycle > 0) names.emplace_back(kCycleFile);
   for (const FieldOutput& fields : problem.output.fields)
     names.push_back((fields.map ? "maps/" : "") + fields.name + ".pvd");
   for (const HistogramOutput& histogram : problem.output.histograms)
@@ -98,6 +101,10 @@ std::vector<std::string> ResultFiles::history_faults(i64 step, i64 rows) {
   return table_faults("history.csv", step, rows - history_.table().rows());
 }
 
+std::vector<std::string> ResultFiles::cycle_faults(i64 step, i64 rows) {
+  return table_faults(kCycleFile, step, rows - cycles().table().rows());
+}
+
 std::vector<std::string> ResultFiles::track_faults(int species, i64 step, std::optional<i64> rows) {
   const Species& one = problem_.species[species];
   const std::string name = TrackFiles::names(one)[0];
@@ -115,6 +122,7 @@ std::vector<std::string> ResultFiles::impact_faults(int index, i64 step, i64 row
 
 std::vector<TableFile*> ResultFiles::tables() {
   std::vector<TableFile*> all{&history_.table()};
+  if (cycles_) all.push_back(&cycles_->table());
   for (auto& entry : tracks_) all.push_back(&entry.second.table());
   for (auto& entry : impacts_) all.push_back(&entry.second.table());
   return all;

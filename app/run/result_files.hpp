@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/problem/snapshot.hpp"
+#include "io/output/cycle_file.hpp"
 #include "io/output/history_file.hpp"
 #include "io/output/impact_file.hpp"
 #include "io/output/series.hpp"
@@ -22,10 +23,11 @@ class ResultFiles {
   /// A run that is `resumed` at a step keeps the output before this step, and removes the later output.
   ResultFiles(const Problem& problem, const std::filesystem::path& folder, std::optional<i64> resumed);
 
-  /// The paths of the index files, the track files and the lists of impacts, relative to the output folder.
+  /// The paths of the index files and of the tables other than the history, relative to the output folder.
   static std::vector<std::string> planned(const Problem& problem);
 
   [[nodiscard]] HistoryFile& history() { return history_; }
+  [[nodiscard]] CycleFile& cycles() { return cycles_.value(); }
   [[nodiscard]] TrackFiles& tracks(int species) { return tracks_.at(species); }
   [[nodiscard]] ImpactFile& impacts(int index) { return impacts_.at(index); }
   void add_impacts(int species, std::span<const ImpactRecord> records);
@@ -33,6 +35,7 @@ class ResultFiles {
 
   /// Warnings about the history of a run that resumes at `step`. The checkpoint expects `rows` rows.
   [[nodiscard]] std::vector<std::string> history_faults(i64 step, i64 rows);
+  [[nodiscard]] std::vector<std::string> cycle_faults(i64 step, i64 rows);
   /// The same for the tracks of a species. A checkpoint may lack the number of rows.
   [[nodiscard]] std::vector<std::string> track_faults(int species, i64 step, std::optional<i64> rows);
   [[nodiscard]] std::vector<std::string> impact_faults(int index, i64 step, i64 rows);
@@ -53,6 +56,7 @@ class ResultFiles {
   const Problem& problem_;
   std::filesystem::path folder_;
   HistoryFile history_;
+  std::optional<CycleFile> cycles_;
   std::map<std::size_t, Series> fields_;
   std::map<std::size_t, Series> particles_;
   std::map<std::size_t, Series> histograms_;

@@ -45,6 +45,9 @@ class EarlierDeck {
       if (key.starts_with("output.impacts."))
         throw UsageError(key +
                          " has changed, so its file would mix two lists. Give the new list another name.");
+      if (key == "output.cycles.period")
+        throw UsageError(
+            key + " has changed, so cycles.csv would mix two periods. Use start.from and another --output.");
       if (key.starts_with("output.history.probes."))
         throw UsageError(key +
                          " has moved, so its columns would mix two places. Give the new place another name.");
@@ -73,7 +76,7 @@ void refuse_changes(const fs::path& folder, std::set<std::string> keys, bool kee
   std::erase_if(keys, [&](const std::string& key) {
     if (key.starts_with("output.tracks.")) return !keeps_tracks || key.ends_with(".every");
     return key.starts_with("output.") || key == "time.steps" || key == "time.end" ||
-           key == "numerics.allow_unstable";
+           key.starts_with("time.until.") || key == "numerics.allow_unstable";
   });
   if (keys.empty()) return;
   throw UsageError(printable(
@@ -94,7 +97,7 @@ std::string earlier_text(const fs::path& folder) try {
 /// output. This is allowed only if the new run is the same run with more steps, so that no result is lost.
 void refuse_loss(const fs::path& folder, const std::set<std::string>& keys, const Deck& earlier,
                  const Deck& deck, const Resumption& found) {
-  if (found.file && found.step == earlier.problem.steps) return;
+  if (found.file && found.step == recorded_steps(folder / "run.json")) return;
   const auto follows_length = [&](const std::string& key) {
     return key.starts_with("time.") || key.starts_with("output.checkpoint") ||
            (key.ends_with(".every") && earlier.canonical_values.contains(key) &&
@@ -135,16 +138,20 @@ void fit_to_checkpoint(const fs::path& folder, EarlierDeck& earlier, Deck& deck,
                               folder.string(), found.step, deck.problem.steps)));
   }
   for (const std::string& key : keys) {
-    if (key.starts_with("output.") && !key.ends_with(".every"))
+    if ((key.starts_with("output.") && !key.ends_with(".every")) || key.starts_with("time.until."))
       checkpoint.forget(key.substr(0, key.rfind('.')));
   }
-  for (Species& species : deck.problem.species) {
-    if (deck.problem.output.tracks)
-      checkpoint.serialize_list("species." + species.name + "/tracked", species.tracked);
-  }
+  restore_tracked(checkpoint, deck.problem);
 }
 
 }  // namespace
+
+void restore_tracked(Archive& checkpoint, Problem& problem) {
+  for (Species& species : problem.species) {
+    if (problem.output.tracks)
+      checkpoint.serialize_list("species." + species.name + "/tracked", species.tracked);
+  }
+}
 
 Resumption find_resumption(const fs::path& folder, Deck& deck) {
   Resumption found;

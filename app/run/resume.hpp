@@ -19,6 +19,9 @@ struct Resumption {
 /// UsageError if the physics of the deck differs from the run in the folder.
 Resumption find_resumption(const std::filesystem::path& folder, Deck& deck);
 
+/// Sets the tracked particles of a problem to those of a checkpoint.
+void restore_tracked(Archive& checkpoint, Problem& problem);
+
 /// Broadcasts the Resumption from the first rank, and gives all ranks access to the checkpoint.
 void share_resumption(Communicator& ranks, Deck& deck, Resumption& found);
 

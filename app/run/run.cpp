@@ -11,6 +11,7 @@
 #include "app/run/run_loop.hpp"
 #include "app/run/size_check.hpp"
 #include "app/run/small_deck.hpp"
+#include "app/run/start_from.hpp"
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
 #include "io/output/folder.hpp"
@@ -44,7 +45,8 @@ void require_alike(Communicator& ranks, const Device& device, const Deck& deck, 
 void list_files(RunRecord& record, const Deck& deck, const std::vector<const NamedFile*>& copies) {
   for (const NamedFile* file : copies) record.add_file(file->copy);
   for (const std::string& name : ResultFiles::planned(deck.problem)) {
-    if (name.starts_with(kTrackFolder) || name.starts_with(kImpactFolder)) record.add_file(name);
+    if (name.starts_with(kTrackFolder) || name.starts_with(kImpactFolder) || name == kCycleFile)
+      record.add_file(name);
   }
 }
 
@@ -137,7 +139,8 @@ bool run_deck(const RunOptions& options, RunListener& listener, Communicator& ra
 
   const int threads = options.threads.value_or(choose_threads(ranks));
   ChosenDevice chosen = choose_device(options.device, threads, {}, ranks.rank_on_node());
-  Deck deck = read_deck(options.deck.file, options.deck.overrides, run_size_check(*chosen.device, ranks));
+  Deck deck = read_deck(options.deck.file, options.deck.overrides, run_size_check(*chosen.device, ranks),
+                        start_reader(threads, options.output));
   if (options.device == "auto") {
     // A resumed run stays on the GPU on which it began.
     bool stays = ranks.is_first() && options.resume && recorded_device(options.output / "run.json") == "gpu";

@@ -1,9 +1,12 @@
 #include "app/run/run_loop.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "app/run/recorder.hpp"
+#include "app/run/study_record.hpp"
 #include "io/text/strings.hpp"
 #include "kernels/diagnostics/state_hash.hpp"
 #include "kernels/engine/simulation.hpp"
@@ -37,12 +40,20 @@ class RunLoop {
   } catch (const std::exception&) {
     record_.steps = simulation_.step();
     record_.worst = simulation_.worst();
+    for (const Control& control : deck_.problem.controls) {
+      if (ranks_.is_first())
+        warn(
+            fmt::format("{}: '{}' was {:.6g} when the run failed. If that is the cause, {} may not be able "
+                        "to reach {:.6g}.",
+                        control.key(), control.constant, *control.value, control.hold, control.target));
+    }
     throw;
   }
 
  private:
   std::optional<std::string> take_batches(const Stopwatch& since_start) {
-    const std::optional<Schedule>& schedule = deck_.problem.output.checkpoint.schedule;
+    const Problem& problem = simulation_.problem();
+    const std::optional<Schedule>& schedule = problem.output.checkpoint.schedule;
     const double seconds_before = record_.loop_seconds;
     const Stopwatch loop;
     std::optional<std::string> cause;
@@ -50,14 +61,12 @@ class RunLoop {
     // A batch of steps takes about 0.1 s on the clock of the first rank. No result depends on the batch size.
     for (double batch = 1; !simulation_.finished() && !cause;) {
       const i64 step = simulation_.step();
-      bool overdue = since_saved_.seconds() >= deck_.problem.output.checkpoint.seconds;
+      bool overdue = since_saved_.seconds() >= problem.output.checkpoint.seconds;
       ranks_.broadcast(overdue);
       ranks_.broadcast(batch);
       if ((schedule && schedule->due(step)) || overdue) save();
       const Stopwatch lap;
-      const i64 steps =
-          std::min(static_cast<i64>(batch),
-                   std::max<i64>((schedule ? schedule->next(step + 1) : deck_.problem.steps) - step, 1));
+      const i64 steps = std::min(static_cast<i64>(batch), std::max<i64>(next_pause(step) - step, 1));
       simulation_.advance(steps, recorder_);
       recorder_.flush();
       batch = std::clamp(0.1 * static_cast<double>(steps) / lap.seconds(), 1.0, std::min(4 * batch, 1e9));
@@ -65,7 +74,7 @@ class RunLoop {
       record_.particle_steps = simulation_.particle_steps();
       record_.loop_seconds = seconds_before + loop.seconds();
       listener_.on_progress(record_);
-      if (record_.steps < deck_.problem.steps) cause = ranks_.first_of(cause_to_stop(since_start));
+      if (record_.steps < problem.steps) cause = ranks_.first_of(cause_to_stop(since_start));
     }
     if (cause) {
       save();
@@ -73,7 +82,22 @@ class RunLoop {
     }
     complete_record();
     recorder_.finish();
+    if (!cause && ranks_.is_first()) judge();
     return cause;
+  }
+
+  /// The next step that may need a checkpoint. A run that settles within a batch must not end in this batch.
+  [[nodiscard]] i64 next_pause(i64 step) const {
+    const Problem& problem = simulation_.problem();
+    const std::optional<Schedule>& schedule = problem.output.checkpoint.schedule;
+    const i64 next = schedule ? schedule->next(step + 1) : problem.steps;
+    return problem.until ? std::min(next, step + problem.until->then * problem.output.cycle) : next;
+  }
+
+  void judge() {
+    std::vector<std::string> warnings;
+    record_.study = judge_study(deck_.problem, simulation_.study(), options_.output, warnings);
+    for (const std::string& warning : warnings) warn(warning);
   }
 
   void warn(const std::string& warning) {

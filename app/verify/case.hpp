@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "app/cli/process.hpp"
+#include "app/run/table.hpp"
 #include "app/verify/fit.hpp"
-#include "app/verify/process.hpp"
-#include "app/verify/table.hpp"
 #include "core/base/portable.hpp"
 
 namespace tonks {

@@ -20,7 +20,7 @@ inline constexpr int kImpactAngle = 0;
 
 // clang-format off
 enum class Operation : int {
-  constant, variable,
+  constant, variable, parameter,
   // One operand.
   negate, abs, sign, floor, ceil, round, sqrt, exp, log, log2, log10, erf, erfc,
   sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh,
@@ -46,6 +46,14 @@ struct Instruction {
   int variable = 0;  ///< an index into a SpacetimePoint
   double value = 0;
   const TableView* table = nullptr;
+  const double* parameter = nullptr;  ///< a number that may change between two steps; see Control::value
+
+  /// The value of an instruction without operands.
+  [[nodiscard]] TONKS_HOST_DEVICE double value_at(const SpacetimePoint& point) const {
+    return operation == Operation::constant   ? value
+           : operation == Operation::variable ? point[variable]
+                                              : *parameter;
+  }
 
   static Instruction of(const TableColumn& column) {
     return {static_cast<Operation>(static_cast<int>(Operation::select) + column.arguments), 0, 0, &column};
@@ -124,7 +132,7 @@ TONKS_OUT_OF_LINE double evaluate(const Instruction* program, int length, Spacet
     const int operands = operand_count(next.operation);
     if (operands == 0) {
       below[depth++] = top;
-      top = next.operation == Operation::constant ? next.value : point[next.variable];
+      top = next.value_at(point);
     } else if (next.operation > Operation::select) {
       below[depth] = top;
       depth -= operands - 1;
@@ -183,11 +191,15 @@ class Formula {
     return FormulaView{program_.data(), static_cast<int>(program_.size())}(point);
   }
 
+  /// A formula with a parameter counts as a function of the time.
   [[nodiscard]] bool uses(int variable) const {
     for (const Instruction& instruction : program_) {
       if (instruction.operation == Operation::variable && instruction.variable == variable) return true;
     }
-    return false;
+    return variable == kTime && has_parameter();
+  }
+  [[nodiscard]] bool has_parameter() const {
+    return std::ranges::count(program_, Operation::parameter, &Instruction::operation) > 0;
   }
 
   /// A copy of the formula in which `variable` is replaced by the constant `value`.

@@ -137,8 +137,8 @@ void RowSampler::evaluate_from(int index) {
     Run* runs = &stack_[depth++];
     double* values = runs->values.data();
     if (operands == 0) {
-      runs->uniform = next.operation == Operation::constant || next.variable != 0;
-      values[0] = next.operation == Operation::constant ? next.value : start[next.variable];
+      runs->uniform = next.operation != Operation::variable || next.variable != 0;
+      values[0] = next.value_at(start);
       for (int i = 1; i < length_ && !runs->uniform; ++i)
         values[i] = grid_.coordinate(0, (along + i + 0.5) / lattice_.points[0]);
       continue;

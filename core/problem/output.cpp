@@ -2,6 +2,15 @@
 
 namespace tonks {
 
+void Output::end_at(i64 last) {
+  history.schedule.last = last;
+  if (checkpoint.schedule) checkpoint.schedule->last = last;
+  if (particles) particles->schedule.last = last;
+  if (tracks) tracks->schedule.last = last;
+  for (FieldOutput& one : fields) one.schedule.last = last;
+  for (HistogramOutput& one : histograms) one.schedule.last = last;
+}
+
 bool Output::files_due(i64 step) const {
   const auto due = [step](const auto& output) { return output.schedule.due(step); };
   return std::any_of(fields.begin(), fields.end(), due) || (particles && due(*particles)) ||

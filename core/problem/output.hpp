@@ -183,6 +183,7 @@ struct Output {
   bool vtk = true;  ///< for the fields and the particles. Maps, histograms and tracks are always VTK
   bool openpmd = false;
   HistoryOutput history;
+  i64 cycle = 0;  ///< the steps of one row of cycles.csv, or 0 without this file
   CheckpointOutput checkpoint;
   std::vector<FieldOutput> fields;  ///< the field files, if any, and then the maps
   std::optional<ParticleOutput> particles;
@@ -191,6 +192,9 @@ struct Output {
   std::vector<ImpactOutput> impacts;
   std::vector<RateChannel> rate_channels;  ///< set by `prepare`
 
+  /// Sets the last step of all schedules.
+  void end_at(i64 last);
+  [[nodiscard]] bool ends_cycle(i64 step) const { return cycle > 0 && step % cycle == 0; }
   /// Whether a field file, a map, a particle file or a histogram is written at this step.
   [[nodiscard]] bool files_due(i64 step) const;
   /// Whether `files_due` is true at this step, or the step enters a time average.

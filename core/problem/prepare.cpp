@@ -89,6 +89,7 @@ void prepare(Problem& problem, Findings& findings, const SizeCheck& check_size) 
   prepare_objects(problem, findings);
   check_table_uses(problem, findings);
   prepare_species(problem, findings);
+  prepare_start(problem, findings);
   prepare_sources(problem, findings);
   prepare_particle_boundaries(problem, findings);
   prepare_collisions(problem, findings);

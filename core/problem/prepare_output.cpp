@@ -178,19 +178,10 @@ void choose_rate_channels(Problem& problem, Findings& findings) {
 
 void prepare_output(Problem& problem, Findings& findings) {
   Output& output = problem.output;
-  output.history.schedule.last = problem.steps;
-  if (output.checkpoint.schedule) output.checkpoint.schedule->last = problem.steps;
-  if (output.particles) output.particles->schedule.last = problem.steps;
-  for (FieldOutput& fields : output.fields) fields.schedule.last = problem.steps;
+  output.end_at(problem.steps);
   choose_rate_channels(problem, findings);
-  for (HistogramOutput& histogram : output.histograms) {
-    histogram.schedule.last = problem.steps;
-    choose_ranges(problem, histogram, findings);
-  }
-  if (output.tracks) {
-    output.tracks->schedule.last = problem.steps;
-    choose_tracked(problem, *output.tracks, findings);
-  }
+  for (HistogramOutput& histogram : output.histograms) choose_ranges(problem, histogram, findings);
+  if (output.tracks) choose_tracked(problem, *output.tracks, findings);
 }
 
 }  // namespace tonks

@@ -48,6 +48,20 @@ double Problem::peak_collisions_per_push(int which) const {
   return frequency * push_interval(species[which]);
 }
 
+void Problem::average_between(i64 settled, i64 end) {
+  steps = end;
+  output.end_at(end);
+  const auto average = [&](TimeAverage& series) {
+    series.schedule = {end, end, true};
+    series.average = end - settled;
+  };
+  std::ranges::for_each(output.fields, average);
+  for (HistogramOutput& histogram : output.histograms) {
+    average(histogram);
+    if (histogram.surface >= 0) histogram.average = 1;
+  }
+}
+
 std::vector<int> Problem::products_of(int which) const {
   std::vector<int> products{which};
   for (const Collisions& one : collisions) {

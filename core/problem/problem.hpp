@@ -15,6 +15,7 @@
 #include "core/problem/output.hpp"
 #include "core/problem/reactions.hpp"
 #include "core/problem/species.hpp"
+#include "core/problem/study.hpp"
 #include "core/problem/surfaces.hpp"
 
 namespace tonks {
@@ -75,6 +76,7 @@ struct TableSummary {
 };
 
 struct EmbeddedBoundary;
+struct StartState;
 
 struct Problem {
   Grid grid;
@@ -92,6 +94,11 @@ struct Problem {
   std::vector<CoulombCollisions> coulomb;
   Output output;
   std::vector<TableSummary> tables;
+  std::optional<SteadyStop> until;  ///< this and the controls need Output::cycle
+  std::vector<Control> controls;
+  /// The state of another run, which replaces the initial state. `prepare` uses it up.
+  std::shared_ptr<const StartState> start;
+  double time_origin = 0;  ///< the formulas already add this to t
 
   // Set by `prepare`.
   std::shared_ptr<const EmbeddedBoundary> embedded_boundary;  ///< null without objects
@@ -123,6 +130,9 @@ struct Problem {
   [[nodiscard]] std::vector<Formula> object_conditions() const;
   /// ν_max·dt for one push of a species, summed over its gases.
   [[nodiscard]] double peak_collisions_per_push(int which) const;
+  /// Ends the run at the step `end`. Each series then has only one more file, which averages over the steps
+  /// after `settled`.
+  void average_between(i64 settled, i64 end);
   /// The species `which`, followed by the species that its collisions create.
   [[nodiscard]] std::vector<int> products_of(int which) const;
 };

@@ -89,8 +89,9 @@ struct Species {
   bool has_ids = false;      ///< whether each particle needs an id, as the key of its random numbers
   std::vector<i64> tracked;  ///< the numbers of the tracked particles, in the order of loading
   InitialEstimates estimates;
-  bool weighted = false;  ///< whether each particle stores its own weight
-  int weight_bits = 0;    ///< the reference weight is stored as 2^weight_bits; the same for all such species
+  bool is_carried = false;  ///< whether the listed particles come from Problem::start
+  bool weighted = false;    ///< whether each particle stores its own weight
+  int weight_bits = 0;  ///< the reference weight is stored as 2^weight_bits; the same for all such species
 
   /// Whether particles are merged and split.
   [[nodiscard]] bool is_resampled() const {

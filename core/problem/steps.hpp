@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/problem/prepare.hpp"
+#include "core/problem/start_state.hpp"
 
 namespace tonks {
 
@@ -15,6 +16,10 @@ void check_table_uses(Problem& problem, Findings& findings);
 
 void prepare_objects(Problem& problem, Findings& findings);
 void prepare_species(Problem& problem, Findings& findings);
+/// Applies Problem::start. The species must have their weights.
+void prepare_start(Problem& problem, Findings& findings);
+void carry_particles(const Problem& problem, const StartState::OfSpecies& old, Species& species,
+                     Findings& findings);
 void prepare_sources(Problem& problem, Findings& findings);
 void prepare_listed_source(Problem& problem, Source& source, Findings& findings);
 /// Prepares the gases too.
@@ -34,6 +39,7 @@ void validate_gases(const Problem& problem, Findings& findings);
 void validate_reactions(const Problem& problem, Findings& findings);
 void validate_divergence(const Problem& problem, Findings& findings);
 void validate_output(const Problem& problem, Findings& findings);
+void validate_study(const Problem& problem, Findings& findings);
 void validate_resolution(const Problem& problem, Findings& findings);
 
 /// Notes that events feed or consume a substance, and are counted in the weights of `species`. It has no

@@ -37,6 +37,11 @@ struct Circuit {
   double resistance = 0;
   double inductance = 0;
   double elastance = 0;  ///< 1/C, where C is the series capacitance; 0 without a capacitor
+
+  // The state at t = 0.
+  double capacitor_voltage = 0;  ///< the side of the conductor minus the side of the source
+  double charge = 0;             ///< on the conductor
+  double current = 0;            ///< through the inductor
 };
 
 /// A shape that no formula describes, such as a part from CAD.
@@ -64,6 +69,9 @@ struct Surface {
   double temperature = 0;  ///< for a thermal surface. If it is 0, `prepare` chooses one for each species
 
   std::vector<double> temperatures;  ///< set by `prepare`, for each species
+
+  /// The charge of a dielectric at t = 0: the index of a node and its charge in C. Set by `prepare`.
+  std::vector<std::pair<int, double>> surface_charge{};
 
   [[nodiscard]] bool is_object() const { return side < 0; }
   [[nodiscard]] bool is_conductor() const { return material == Material::conductor; }

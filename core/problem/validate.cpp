@@ -23,6 +23,7 @@ void validate_listed(const Problem& problem, const Species& species, Findings& f
 }
 
 void validate_species(const Problem& problem, const Species& species, Findings& findings) {
+  if (species.is_carried) return;
   if (!species.listed.empty()) return validate_listed(problem, species, findings);
   if (species.count == 0) return;
   const double error = std::abs(species.loaded() / species.estimates.real_particles - 1);
@@ -113,6 +114,7 @@ void validate(const Problem& problem, Findings& findings) {
   validate_external(problem, problem.fields.magnetic, "fields.external_B", findings);
   validate_divergence(problem, findings);
   validate_output(problem, findings);
+  validate_study(problem, findings);
   validate_resolution(problem, findings);
 }
 

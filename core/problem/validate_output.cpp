@@ -3,8 +3,8 @@
 #include <cctype>
 #include <map>
 
+#include "core/problem/cycles.hpp"
 #include "core/problem/field_names.hpp"
-#include "core/problem/history.hpp"
 #include "core/problem/place_text.hpp"
 #include "core/problem/sample_search.hpp"
 #include "core/problem/steps.hpp"
@@ -169,6 +169,7 @@ void validate_names(const Problem& problem, Findings& findings) {
   };
   const Output& output = problem.output;
   refuse_clashes(history_columns(problem), "column", findings);
+  if (output.cycle > 0) refuse_clashes(cycle_columns(problem), "column of cycles.csv", findings);
   std::vector<FileName> maps;
   for (const FieldOutput& fields : output.fields) {
     refuse_clashes(field_entries(problem, fields), "array", findings);

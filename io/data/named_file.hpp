@@ -7,6 +7,8 @@
 
 namespace tonks {
 
+inline constexpr std::size_t kLargestDataFile = 8000000000;
+
 /// A data file that a deck names. A run stores a copy of the file in its output folder.
 struct NamedFile {
   std::filesystem::path source;

@@ -74,6 +74,13 @@ class Assembler {
     program_.erase(first + 1, program_.end());
   }
 
+  void insert(const Formula& formula) {
+    if (program_.size() + formula.program().size() > 10 * kLongestFormula)
+      throw ValueError("the formula is too long, with all that a control changes in it.");
+    for (const Instruction& one : formula.program())
+      operand_count(one.operation) == 0 ? push(one) : apply(one.operation, one.table);
+  }
+
   void call(const mu::SToken& token) {
     const auto* function = static_cast<const Function*>(token.Fun.cb._pUserData);
     if (function == nullptr) {  // a unary plus or minus
@@ -107,8 +114,7 @@ std::vector<std::string> function_names() {
   return names;
 }
 
-Formula compile_formula(const QuantityText& text,
-                        const std::function<Instruction(const std::string&)>& meaning,
+Formula compile_formula(const QuantityText& text, const std::function<Formula(const std::string&)>& meaning,
                         const std::vector<const TableColumn*>& columns, double factor) try {
   mu::Parser parser;
   parser.EnableOptimizer(false);
@@ -122,7 +128,7 @@ Formula compile_formula(const QuantityText& text,
     parser.DefineFunUserData(fmt::format("_{}", k), placeholder, &lookups[k]);
   }
   std::map<std::string, double> slots;
-  std::map<const double*, Instruction> operands;
+  std::map<const double*, Formula> operands;
   for (const std::string& name : text.names) {
     operands[&slots[name]] = meaning(name);
     parser.DefineVar(name, &slots[name]);
@@ -134,7 +140,7 @@ Formula compile_formula(const QuantityText& text,
   for (const mu::SToken* token = parser.GetByteCode().GetBase(); token->Cmd != mu::cmEND; ++token) {
     switch (token->Cmd) {
       case mu::cmVAL: assembler.push({Operation::constant, 0, token->Val.data2}); break;
-      case mu::cmVAR: assembler.push(operands.at(token->Val.ptr)); break;
+      case mu::cmVAR: assembler.insert(operands.at(token->Val.ptr)); break;
       case mu::cmFUNC: assembler.call(*token); break;
       case mu::cmIF:
       case mu::cmELSE: break;

@@ -63,6 +63,10 @@ Grid read_grid(const Section& section, Reading& reading) {
 
 void read_time(const Section& section, Problem& problem) {
   problem.time_step = section["step"].real();
+  if (section.has("until")) {
+    const Section until = section.table("until");
+    problem.until = {until["steady"].real(), until["over"].integer(), until["then"].integer()};
+  }
   const std::string length = section.either("steps", "end");
   if (length == "steps") problem.steps = section["steps"].integer();
   if (length == "end") {
@@ -101,7 +105,7 @@ void read_fields(const Section& top, Problem& problem) {
   problem.fields.magnetic.formulas = fields["external_B"].vector_formula();
 }
 
-Problem parse(const Section& top, Reading& reading) {
+Problem parse(const Section& top, Reading& reading, const StartReader& read_folder) {
   Problem problem;
   Tables tables(top);
   reading.scope.evaluate_constants(
@@ -109,6 +113,7 @@ Problem parse(const Section& top, Reading& reading) {
   problem.grid = read_grid(top.table("grid"), reading);
   read_time(top.table("time"), problem);
   read_numerics(top.table("numerics"), problem.numerics);
+  read_start(top, problem, read_folder);
   read_fields(top, problem);
   read_surfaces(top, problem);
   read_species(top, problem);
@@ -118,6 +123,7 @@ Problem parse(const Section& top, Reading& reading) {
   read_collisions(top, problem);
   read_reactions(top, problem);
   read_output(top, problem);
+  read_controls(top, problem);
   problem.tables = tables.summaries();
   reading.scope.report_idle_overrides();
   return problem;
@@ -126,14 +132,15 @@ Problem parse(const Section& top, Reading& reading) {
 }  // namespace
 
 Deck parse_deck(const std::string& text, const std::filesystem::path& file,
-                const std::vector<std::string>& overrides, const SizeCheck& check_size) {
+                const std::vector<std::string>& overrides, const SizeCheck& check_size,
+                const StartReader& read_folder) {
   Document document(with_plain_line_ends(as_utf8(text)), file, overrides);
   Scope scope(document);
   Reading reading{document, scope};
   const Section top(reading);
 
   // Each stage runs even after errors in the earlier stages, so that the user sees all errors at once.
-  Problem problem = parse(top, reading);
+  Problem problem = parse(top, reading, read_folder);
   Findings findings = document.invalid_keys();
   prepare(problem, findings, check_size);
   validate(problem, findings);
@@ -150,14 +157,14 @@ Deck parse_deck(const std::string& text, const std::filesystem::path& file,
 }
 
 Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& overrides,
-               const SizeCheck& check_size) {
+               const SizeCheck& check_size, const StartReader& read_folder) {
   std::string text;
   try {
     text = read_file(file, kLargestDeck);
   } catch (const std::runtime_error& fault) {
     throw UsageError(fault.what());
   }
-  return parse_deck(text, file, overrides, check_size);
+  return parse_deck(text, file, overrides, check_size, read_folder);
 }
 
 }  // namespace tonks

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/problem/prepare.hpp"
+#include "core/problem/start_state.hpp"
 #include "io/data/named_file.hpp"
 
 namespace tonks {
@@ -20,12 +21,16 @@ struct Deck {
   std::map<std::string, std::string> canonical_values;
 };
 
+/// Gives the state of the run in a folder, for `start.from`. Throws a runtime_error.
+using StartReader = std::function<StartState(const std::filesystem::path&)>;
+
 /// Each override is KEY=VALUE. Throws a UsageError that lists all errors.
 Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& overrides = {},
-               const SizeCheck& check_size = {});
+               const SizeCheck& check_size = {}, const StartReader& read_folder = {});
 
 /// Like `read_deck`, but uses `text` as the contents of `file`.
 Deck parse_deck(const std::string& text, const std::filesystem::path& file,
-                const std::vector<std::string>& overrides = {}, const SizeCheck& check_size = {});
+                const std::vector<std::string>& overrides = {}, const SizeCheck& check_size = {},
+                const StartReader& read_folder = {});
 
 }  // namespace tonks

@@ -8,6 +8,20 @@
 #include "io/text/strings.hpp"
 
 namespace tonks {
+namespace {
+
+/// The initial state and the output may use the first value. In any other fixed value, a user would expect
+/// the control to act.
+Variables::Controlled use_of_controlled(const Key& key) {
+  if (key.type == Type::field && !key.path.starts_with("gas.")) return Variables::Controlled::present;
+  const bool is_initial = (key.path.starts_with("species.") && key.type == Type::profile) ||
+                          key.path.ends_with(".capacitor_voltage");
+  const bool is_output = key.path.starts_with("output.") && !key.path.ends_with(".period");
+  return is_initial || is_output || key.path.starts_with("control.") ? Variables::Controlled::first
+                                                                     : Variables::Controlled::refused;
+}
+
+}  // namespace
 
 void Entry::fail(const std::string& message) const {
   reading_->document.error(path_, message.empty() ? "" : fmt::format("{}: {}", path_, message));
@@ -78,7 +92,7 @@ std::optional<Formula> Entry::quantity() const {
       const bool time = key_->type == Type::field;
       const Variables variables{time || key_->type == Type::profile ? reading_->axes : 0, time,
                                 key_->type == Type::yield || key_->type == Type::impact,
-                                key_->type == Type::impact};
+                                key_->type == Type::impact, use_of_controlled(*key_)};
       formula = reading_->scope.compile(node_->as_string()->get(), unit_, variables);
     } else if (node_->is_number()) {
       const double value =
@@ -96,7 +110,8 @@ std::optional<Formula> Entry::quantity() const {
         : formula.is_constant()                            ? fmt::format("{}", formula({}))
                                                            : "";
     for (const Instruction& one : meaning.empty() ? formula.program() : std::vector<Instruction>())
-      meaning += fmt::format("{} {} {}{};", static_cast<int>(one.operation), one.variable, one.value,
+      meaning += fmt::format("{} {} {}{};", static_cast<int>(one.operation), one.variable,
+                             one.parameter != nullptr ? *one.parameter : one.value,
                              one.table != nullptr ? TableColumn::of(one.table).name() : "");
     if (!formula.is_constant() || in_range(formula({}))) return formula;
   } catch (const ValueError& fault) {

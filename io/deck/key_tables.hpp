@@ -11,6 +11,7 @@ namespace tonks {
 std::span<const Key> physics_keys();
 std::span<const Key> collision_keys();
 std::span<const Key> data_keys();
+std::span<const Key> study_keys();
 std::span<const Key> output_keys();
 
 inline constexpr Range kPositive{.low = 0, .above_low = true};

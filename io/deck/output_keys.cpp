@@ -5,6 +5,7 @@ namespace tonks {
 namespace {
 
 constexpr std::string_view kFirstAndLast = "the first and the last step";
+constexpr std::string_view kWindow = "1; with `time.until` and without `every`, as long as `time.until.then`";
 constexpr std::string_view kStride =
     "The time average uses only the steps that are multiples of this number, which saves computing time. "
     "The number should have no common factor with the number of steps in a period, such as the RF period. "
@@ -29,11 +30,14 @@ constexpr auto kOutputKeys = std::to_array<Key>({
   {.path = "output.history.processes", .type = Type::boolean, .otherwise = "false",
    .help = "If true, history.csv has the events and the lost energy of each single process, and the lost energy of "
            "each reaction."},
+  {.path = "output.cycles.period", .type = Type::real, .unit = "s", .range = kPositive, .otherwise = "none",
+   .help = "With this key, cycles.csv has one row for each period, with the biases, the powers, the losses and the fluxes. If "
+           "a formula depends on t, the period must be a whole number of steps. Otherwise it is any window of time."},
   {.path = "output.fields.enabled", .type = Type::boolean, .fallback = "true",
    .help = "If false, no field files are written."},
   {.path = "output.fields.every", .type = Type::integer, .range = kCount, .otherwise = kFirstAndLast,
    .help = "The number of steps between two field files."},
-  {.path = "output.fields.average", .type = Type::integer, .range = kCount, .fallback = "1",
+  {.path = "output.fields.average", .type = Type::integer, .range = kCount, .otherwise = kWindow,
    .help = "The number of steps in the time average that each field file holds. The averaging window ends at the "
            "step of the file."},
   {.path = "output.fields.stride", .type = Type::integer, .range = kCount, .otherwise = "1", .help = kStride},
@@ -44,7 +48,7 @@ constexpr auto kOutputKeys = std::to_array<Key>({
   {.path = "output.maps.NAME.period", .type = Type::real, .unit = "s", .range = kPositive,
    .help = "The period of the map, such as the RF period. A map holds the fields along one line as a function of "
            "the phase within this period. The period must be a whole number of steps."},
-  {.path = "output.maps.NAME.periods", .type = Type::integer, .range = {1, 1e6}, .fallback = "1",
+  {.path = "output.maps.NAME.periods", .type = Type::integer, .range = {1, 1e6}, .otherwise = kWindow,
    .help = "The number of periods over which each file of the map is averaged. The averaging window ends at the "
            "step of the file."},
   {.path = "output.maps.NAME.phases", .type = Type::integer, .range = {1, 1e5},
@@ -90,7 +94,7 @@ constexpr auto kOutputKeys = std::to_array<Key>({
            "Particles outside the intervals are not counted."},
   {.path = "output.histograms.NAME.every", .type = Type::integer, .range = kCount, .otherwise = kFirstAndLast,
    .help = "The number of steps between two files of the histogram."},
-  {.path = "output.histograms.NAME.average", .type = Type::integer, .range = kCount, .otherwise = "1",
+  {.path = "output.histograms.NAME.average", .type = Type::integer, .range = kCount, .otherwise = kWindow,
    .help = "The number of steps in the time average that each file of the histogram holds. The averaging window "
            "ends at the step of the file. The windows of a histogram do not overlap, so a window begins after the "
            "previous file."},

@@ -4,6 +4,7 @@
 
 #include "core/problem/problem.hpp"
 #include "io/data/particle_file.hpp"
+#include "io/deck/deck.hpp"
 #include "io/deck/section.hpp"
 
 namespace tonks {
@@ -18,6 +19,10 @@ void read_collisions(const Section& top, Problem& problem);
 /// Reads the Coulomb collisions too.
 void read_reactions(const Section& top, Problem& problem);
 void read_output(const Section& top, Problem& problem);
+/// Call this before any formula of the time is read.
+void read_start(const Section& top, Problem& problem, const StartReader& read_folder);
+/// Call this after all formulas.
+void read_controls(const Section& top, Problem& problem);
 
 /// Reads the file that the key `file` names, or returns nothing after an error. If it is `timed`, a CSV file
 /// must have times. It need not have the coordinate `ignored_axis`.
@@ -48,6 +53,12 @@ void check_species_table(const Section& section, const std::string& key,
 
 /// Reads the key `every` of a table.
 Schedule read_schedule(const Section& section, i64 fallback);
+/// Reads the key `period`, in steps. Unless it `is_exact`, it is rounded. Returns nothing after an error.
+std::optional<i64> read_period(const Section& section, const Section& top, const Problem& problem,
+                               bool is_exact);
+/// The steps of a time average that the deck does not state. With `time.until`, a single file averages over
+/// the last periods even if the run reaches its limit. Call this before `every` is read.
+i64 default_window(const Section& section, const Problem& problem);
 /// Reads the keys `every`, `average` and `stride` of a table.
 TimeAverage read_time_average(const Section& section, const Problem& problem);
 

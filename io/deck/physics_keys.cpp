@@ -28,7 +28,10 @@ namespace {
            "area of 1 m² in 1D, and for a depth of 1 m in 2D. On a round grid, it is for the whole device."}, \
   {.path = table ".NAME.capacitance", .type = Type::real, .unit = "F", .range = kPositive, .otherwise = "none", \
    .help = "The blocking capacitor in series between the voltage source and the conductor. The capacitor starts " \
-           "without charge. The value is for an electrode area of 1 m² in 1D, and for a depth of 1 m in 2D. On a round grid, it is for the whole device."}, \
+           "with `capacitor_voltage`. The value is for an electrode area of 1 m² in 1D, and for a depth of 1 m in 2D. On a round grid, it is for the whole device."}, \
+  {.path = table ".NAME.capacitor_voltage", .type = Type::real, .unit = "V", .otherwise = "0", \
+   .help = "The voltage across the blocking capacitor at t = 0: the side of the conductor minus the side of the source. " \
+           "Give the expected self-bias, so that the run settles sooner."}, \
   {.path = table ".NAME.current", .type = Type::field, .unit = "A", .otherwise = "none", \
    .help = "The current that a current source drives into the conductor. Give this key instead of `potential`. A " \
            "formula may depend only on t. The current is per m² in 1D, and per m in 2D. On a round grid, it is for the whole device."}, \
@@ -65,6 +68,14 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
    .help = "The number of time steps of the run."},
   {.path = "time.end", .type = Type::real, .unit = "s", .range = kNotNegative, .otherwise = "computed from `steps`",
    .help = "The run stops at the first step that reaches this time. Give this key instead of `steps`."},
+  {.path = "time.until.steady", .type = Type::real, .range = {0, 0.5, true}, .fallback = "0.01",
+   .help = "With this table, the run waits for a steady state, averages, and stops. `steps` or `end` is then its limit. The "
+           "state is steady when the numbers of particles and the biases have changed by less than this fraction, or by "
+           "less than their noise."},
+  {.path = "time.until.over", .type = Type::integer, .range = {8, 1e6}, .fallback = "100",
+   .help = "The number of periods of cycles.csv over which this change is measured."},
+  {.path = "time.until.then", .type = Type::integer, .range = {1, 1e6}, .fallback = "100",
+   .help = "The number of periods that follow. The last field file, maps and histograms hold the average over these periods."},
 
   {.path = "numerics.seed", .type = Type::integer, .range = kNotNegative, .fallback = "0",
    .help = "The seed of the random numbers. The seed also selects where the sequence of velocities of a quiet start "

@@ -24,10 +24,9 @@ struct QuantityText {
 QuantityText split_quantity(std::string_view written);
 
 /// Parses a formula with muParser, and converts the bytecode into a Formula. Constant subexpressions are
-/// evaluated. `meaning` maps a name to a constant or a variable. `columns` has the meanings of
+/// evaluated. `meaning` maps a name to the formula that it stands for. `columns` has the meanings of
 /// QuantityText::columns. Both `meaning` and this function may throw a ValueError.
-Formula compile_formula(const QuantityText& text,
-                        const std::function<Instruction(const std::string&)>& meaning,
+Formula compile_formula(const QuantityText& text, const std::function<Formula(const std::string&)>& meaning,
                         const std::vector<const TableColumn*>& columns, double factor);
 
 std::vector<std::string> function_names();

@@ -46,14 +46,9 @@ void read_line(const Section& section, const Section& top, const Grid& grid, Pha
 }
 
 void read_phases(const Section& section, const Section& top, const Problem& problem, PhaseMap& map) {
-  const double steps = section["period"].real() / problem.time_step;
-  if (!section.is_valid("period") || !top.is_valid("time")) return;
-  if (steps < 1.5 || steps > 1e12 || std::abs(steps - std::round(steps)) > 1e-6 * steps)
-    return section.fail(
-        "period",
-        fmt::format("it is {:.7g} steps. Make time.step a whole fraction of it, such as \"1 / (400 * f)\".",
-                    steps));
-  map.period = std::llround(steps);
+  const std::optional<i64> period = read_period(section, top, problem, true);
+  if (!period) return;
+  map.period = *period;
   const auto dividing = [&](i64 phases) {
     while (map.period % phases != 0) --phases;
     return phases;
@@ -66,12 +61,14 @@ void read_phases(const Section& section, const Section& top, const Problem& prob
 }
 
 FieldOutput read_map(const Section& section, const Section& top, const Problem& problem) {
+  const i64 window = default_window(section, problem);
   FieldOutput output{{read_schedule(section, problem.steps)}, section.name(), {}, PhaseMap{}};
   PhaseMap& map = *output.map;
   output.schedule.skips_start = true;
   read_line(section, top, problem.grid, map);
   read_phases(section, top, problem, map);
-  const i64 periods = section["periods"].integer();
+  const i64 periods =
+      section.value_or("periods", std::to_string(std::clamp<i64>(window / map.period, 1, 1000000))).integer();
   output.average = periods * map.period;
   output.stride = section["stride"].integer();
   if (output.stride > map.period / map.phases &&

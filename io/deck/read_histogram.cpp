@@ -57,16 +57,16 @@ std::vector<HistogramAxis> read_axes(const Section& section, const Grid& grid) {
 }  // namespace
 
 HistogramOutput read_histogram(const Section& section, const Section& top, const Problem& problem) {
-  HistogramOutput histogram{{read_schedule(section, problem.steps)},
-                            section.name(),
-                            read_species_list(section["species"], top, problem)};
+  const bool averages =
+      !section.has("surface") && (section.has("average") || section.has("stride") || problem.until);
+  HistogramOutput histogram{
+      averages ? read_time_average(section, problem) : TimeAverage{read_schedule(section, problem.steps)},
+      section.name(), read_species_list(section["species"], top, problem)};
   if (section.has("surface")) {
     section.forbid({"average", "stride", "region"},
                    "a histogram of impacts counts all those since its last file");
     histogram.surface = read_surface_name(section["surface"], top, problem);
     if (histogram.surface < 0) return histogram;
-  } else if (section.has("average") || section.has("stride")) {
-    static_cast<TimeAverage&>(histogram) = read_time_average(section, problem);
   }
   if (section.has("region")) histogram.region = section["region"].formula();
   histogram.axes = read_axes(section, problem.grid);

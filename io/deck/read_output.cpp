@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <limits>
 #include <set>
 
@@ -64,8 +65,28 @@ Schedule read_schedule(const Section& section, i64 fallback) {
   return {section.value_or("every", std::to_string(std::max(fallback, i64{1}))).integer()};
 }
 
+std::optional<i64> read_period(const Section& section, const Section& top, const Problem& problem,
+                               bool is_exact) {
+  const double steps = section["period"].real() / problem.time_step;
+  if (!section.is_valid("period") || !top.is_valid("time")) return std::nullopt;
+  if (steps >= 1.5 && steps <= 1e12 && (!is_exact || std::abs(steps - std::round(steps)) <= 1e-6 * steps))
+    return std::llround(steps);
+  section.fail(
+      "period",
+      fmt::format("it is {:.7g} steps. Make time.step a whole fraction of it, such as \"1 / (400 * f)\".",
+                  steps));
+  return std::nullopt;
+}
+
+i64 default_window(const Section& section, const Problem& problem) {
+  return problem.until && !section.has("every") ? std::max<i64>(problem.until->then * problem.output.cycle, 1)
+                                                : 1;
+}
+
 TimeAverage read_time_average(const Section& section, const Problem& problem) {
-  TimeAverage series{read_schedule(section, problem.steps), section["average"].integer()};
+  const i64 window = default_window(section, problem);
+  TimeAverage series{read_schedule(section, problem.steps),
+                     section.value_or("average", std::to_string(window)).integer()};
   if (section.has("stride")) series.stride = section["stride"].integer();
   return series;
 }
@@ -77,6 +98,9 @@ void read_output(const Section& top, Problem& problem) {
   output.vtk = false;
   for (const Entry& format : formats) (format.choice() == "vtk" ? output.vtk : output.openpmd) = true;
   if (formats.empty()) section.fail("formats", "the list is empty. Use [\"vtk\"].");
+  if (section.has("cycles"))
+    output.cycle =
+        read_period(section.table("cycles"), top, problem, top.reading().scope.has_used_time()).value_or(0);
   output.history = read_history(section.table("history"), problem);
   output.fields = read_field_outputs(section, top, problem);
   if (section.has("particles")) {
@@ -88,7 +112,8 @@ void read_output(const Section& top, Problem& problem) {
   }
   if (output.openpmd && !output.particles && (output.fields.empty() || output.fields.front().map))
     section.fail("formats", "'openpmd' has no effect, because neither fields nor particles are written.");
-  if (section.has("checkpoint")) {
+  // The end of such a run is the natural start of another.
+  if (section.has("checkpoint") || top.has("time.until")) {
     const Section checkpoint = section.table("checkpoint");
     output.checkpoint = {read_schedule(checkpoint, problem.steps), checkpoint["interval"].real()};
     output.checkpoint.schedule->skips_start = true;

@@ -10,14 +10,15 @@ namespace {
 
 void read_circuit(const Section& section, Surface& surface) {
   if (section["floating"].boolean()) {
-    section.exclude("floating", {"potential", "resistance", "inductance", "capacitance", "current"},
+    section.exclude("floating",
+                    {"potential", "resistance", "inductance", "capacitance", "capacitor_voltage", "current"},
                     "the conductor floats");
     surface.circuit.drive_type = DriveType::current;
     return;
   }
   section.drop_if_overridden("current", "potential");
   if (section.has("current")) {
-    section.exclude("current", {"potential", "resistance", "inductance", "capacitance"},
+    section.exclude("current", {"potential", "resistance", "inductance", "capacitance", "capacitor_voltage"},
                     "a current source passes its current through anything");
     surface.circuit.drive_type = DriveType::current;
     surface.drive = section["current"].formula();
@@ -25,18 +26,22 @@ void read_circuit(const Section& section, Surface& surface) {
   }
   const auto optional = [&](const char* key) { return section.has(key) ? section[key].real() : 0; };
   const double capacitance = optional("capacitance");
+  if (!section.has("capacitance")) section.forbid({"capacitor_voltage"}, "there is no 'capacitance'");
   const Circuit series{.drive_type = DriveType::series,
                        .resistance = optional("resistance"),
                        .inductance = optional("inductance"),
-                       .elastance = capacitance > 0 ? 1 / capacitance : 0};
+                       .elastance = capacitance > 0 ? 1 / capacitance : 0,
+                       .capacitor_voltage = optional("capacitor_voltage")};
   if (series.resistance + series.inductance + series.elastance > 0) surface.circuit = series;
   surface.drive = section["potential"].formula();
 }
 
 void read_electrical(const Section& section, const std::string& cause, const char* what, Surface& surface) {
   if (surface.is_conductor()) return read_circuit(section, surface);
-  section.exclude(cause, {"potential", "floating", "resistance", "inductance", "capacitance", "current"},
-                  fmt::format("{} is no conductor", what));
+  section.exclude(
+      cause,
+      {"potential", "floating", "resistance", "inductance", "capacitance", "capacitor_voltage", "current"},
+      fmt::format("{} is no conductor", what));
 }
 
 void read_sensed_plane(const Section& section, Surface& wall) {

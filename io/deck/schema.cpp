@@ -19,7 +19,8 @@ std::string Range::describe() const {
 std::span<const Key> all_keys() {
   static const std::vector<Key> keys = [] {
     std::vector<Key> all;
-    for (const std::span<const Key> part : {physics_keys(), collision_keys(), data_keys(), output_keys()})
+    for (const std::span<const Key> part :
+         {physics_keys(), collision_keys(), data_keys(), study_keys(), output_keys()})
       all.insert(all.end(), part.begin(), part.end());
     return all;
   }();

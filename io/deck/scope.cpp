@@ -55,6 +55,12 @@ Scope::Scope(Document& document) : document_(document) {
       constants_[name] = {};
     }
   }
+  const toml::table* controls = document.root()["control"].as_table();
+  if (controls == nullptr) return;
+  for (const auto& entry : *controls) {
+    const std::string name = entry.second.at_path("vary").value_or("");
+    if (table->contains(name)) parameters_[name] = {std::make_shared<double>()};
+  }
 }
 
 void Scope::evaluate_constants(ColumnFinder find_column) {
@@ -91,10 +97,17 @@ void Scope::evaluate_constant(const std::string& name) {
   constant.state = State::being_worked_out;
   try {
     const toml::node& node = *document_.root()["constants"][name].node();
-    constant.value = evaluate(node);
+    constant.value = evaluate(node, Variables::Controlled::first)({});
     if (node.is_string()) constant.unit = split_quantity(node.as_string()->get()).unit;
     if (!std::isfinite(constant.value))
       throw ValueError(fmt::format("the value is {}. Give a finite number.", constant.value));
+    if (!parameters_.empty()) constant.present = evaluate(node, Variables::Controlled::present);
+    if (const auto own = parameters_.find(name); own != parameters_.end()) {
+      *own->second.value = constant.value;
+      own->second.unit = constant.unit;
+      constant.present = Formula(std::vector<Instruction>{
+          {.operation = Operation::parameter, .parameter = own->second.value.get()}});
+    }
     constant.state = State::known;
   } catch (const ValueError& fault) {
     constant.state = State::wrong;
@@ -104,9 +117,22 @@ void Scope::evaluate_constant(const std::string& name) {
   }
 }
 
-double Scope::evaluate(const toml::node& node) {
-  if (node.is_integer()) return static_cast<double>(node.as_integer()->get());
-  if (node.is_floating_point()) return node.as_floating_point()->get();
+const Scope::Parameter& Scope::parameter(const std::string& name) const {
+  if (parameters_.contains(name)) return parameters_.at(name);
+  std::vector<std::string> names;
+  for (const auto& entry : constants_) {
+    if (document_.root()["constants"][entry.first]) names.push_back(entry.first);
+  }
+  throw ValueError(fmt::format(
+      "[constants] has no '{}'. {}", name,
+      suggestion_or(
+          name, names,
+          "Define it there, and use it in a potential, a current, a source or an external field.")));
+}
+
+Formula Scope::evaluate(const toml::node& node, Variables::Controlled controlled) {
+  if (node.is_integer()) return Formula(static_cast<double>(node.as_integer()->get()));
+  if (node.is_floating_point()) return Formula(node.as_floating_point()->get());
   if (!node.is_string()) throw ValueError("a constant is a number, or a formula in quotes.");
   const QuantityText text = split_quantity(node.as_string()->get());
   const Unit unit = parse_unit(text.unit);
@@ -123,16 +149,19 @@ double Scope::evaluate(const toml::node& node) {
           fmt::format("{} is in joules, and a constant cannot be an energy. Divide it by q_e to get eV.",
                       column->name()));
   }
-  const Formula formula = compile_formula(
-      text, [this](const std::string& name) { return meaning(name, {}); }, columns, unit.factor);
+  Formula formula = compile_formula(
+      text, [&](const std::string& name) { return meaning(name, {.controlled = controlled}); }, columns,
+      unit.factor);
   check_table_units(formula, text, columns, "", {});
-  return formula({});
+  return formula;
 }
 
-Instruction Scope::meaning(const std::string& name, Variables variables) {
-  if (variables.energy && name == "energy") return {Operation::variable, kImpactEnergy};
-  if (variables.angle && name == "angle" && !constants_.contains(name))
-    return {Operation::variable, kImpactAngle};
+Formula Scope::meaning(const std::string& name, Variables variables) {
+  const auto variable = [](int index) {
+    return Formula(std::vector<Instruction>{{Operation::variable, index}});
+  };
+  if (variables.energy && name == "energy") return variable(kImpactEnergy);
+  if (variables.angle && name == "angle" && !constants_.contains(name)) return variable(kImpactAngle);
   if (round_ && variables.axes > 0 && (name == "x" || name == "y"))
     throw ValueError(
         fmt::format("a round grid has no '{}'. Use r{}.", name, variables.axes > 1 ? " and z" : ""));
@@ -141,13 +170,21 @@ Instruction Scope::meaning(const std::string& name, Variables variables) {
                         : name == "z" ? 1
                                       : variable_index(name);
       index >= 0) {
-    if (index == kTime ? variables.time : index < variables.axes) return {Operation::variable, index};
+    if (index == kTime) used_.insert(name);
+    if (index == kTime && variables.time && time_origin_ != 0)
+      return Formula(
+          {{Operation::variable, kTime}, {Operation::constant, 0, time_origin_}, {Operation::add}});
+    if (index == kTime ? variables.time : index < variables.axes) return variable(index);
     if (index != kTime && variables.axes > 0) {
       throw ValueError(fmt::format(
           "the grid is {}D and has no '{}'. Remove it, or add entries to grid.cells.", variables.axes, name));
     }
     throw ValueError(fmt::format("this value cannot vary with '{}'. Remove it from the formula.", name));
   }
+  return constant_meaning(name, variables.controlled);
+}
+
+Formula Scope::constant_meaning(const std::string& name, Variables::Controlled controlled) {
   if (!constants_.contains(name)) refuse_name(name);
   used_.insert(name);
   if (depth_ > kLongestChain)
@@ -161,7 +198,13 @@ Instruction Scope::meaning(const std::string& name, Variables variables) {
         fmt::format("'{}' is defined through itself. Give one constant of the circle a number.", name));
   }
   if (constant.state == State::wrong) throw ValueError("");
-  return {Operation::constant, 0, constant.value};
+  if (!constant.present.has_parameter() || controlled == Variables::Controlled::first)
+    return Formula(constant.value);
+  if (controlled == Variables::Controlled::present) return constant.present;
+  throw ValueError(
+      fmt::format("a control changes '{}', but this value is fixed for the whole run. A control can change "
+                  "potentials, currents, sources and external fields.",
+                  name));
 }
 
 void Scope::refuse_name(const std::string& name) const {
@@ -195,6 +238,10 @@ Formula Scope::compile(std::string_view text, std::string_view unit, Variables v
                      : round_        ? "r"
                                      : "x",
                      round_ ? "z" : "y", "z", variables.energy ? "energy" : "t"});
+  for (auto& entry : parameters_) {
+    if (std::ranges::count(formula.program(), entry.second.value.get(), &Instruction::parameter) > 0)
+      entry.second.has_effect = true;
+  }
   // A constant with a unit is already in SI units, so the unit of the formula would scale it a second time.
   // This is an error, unless a ratio, a function or a comparison may cancel the unit of the constant.
   const bool bare = factor != 1 && parts.formula.find_first_of("/(<>") == std::string::npos;

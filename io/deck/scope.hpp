@@ -17,6 +17,8 @@ struct Variables {
   bool time = false;
   bool energy = false;
   bool angle = false;  ///< a constant of the deck with this name takes precedence
+  /// What a constant means if a control varies it: its present value, its value at t = 0, or an error.
+  enum class Controlled { present, first, refused } controlled = Controlled::first;
 };
 
 /// The names that the formulas of a deck may use: the built-in constants, the table [constants], and the
@@ -34,6 +36,21 @@ class Scope {
   /// From now on, the variables of position are r and z. Reports a constant with the name r.
   void use_round_grid();
 
+  /// From now on, t is this time at the start of the run.
+  void set_time_origin(double time) { time_origin_ = time; }
+
+  /// Whether a formula so far depends on t.
+  [[nodiscard]] bool has_used_time() const { return used_.contains("t"); }
+
+  /// A constant that a control varies.
+  struct Parameter {
+    std::shared_ptr<double> value;
+    std::string unit{};
+    bool has_effect = false;  ///< whether a formula follows it
+  };
+  /// The constant that a key `control.NAME.vary` names. Throws a ValueError.
+  [[nodiscard]] const Parameter& parameter(const std::string& name) const;
+
   /// Compiles a quantity into SI units. It must have the same dimension as `unit`. Throws a ValueError.
   Formula compile(std::string_view text, std::string_view unit, Variables variables);
 
@@ -48,16 +65,20 @@ class Scope {
     State state = State::waiting;
     double value = 0;
     std::string unit{};
+    Formula present{};  ///< it is not constant if the value follows a control
   };
 
-  Instruction meaning(const std::string& name, Variables variables);
+  Formula meaning(const std::string& name, Variables variables);
   std::vector<const TableColumn*> columns_of(const QuantityText& text);
   void evaluate_constant(const std::string& name);
-  double evaluate(const toml::node& node);
+  Formula evaluate(const toml::node& node, Variables::Controlled controlled);
+  Formula constant_meaning(const std::string& name, Variables::Controlled controlled);
   [[noreturn]] void refuse_name(const std::string& name) const;
 
   Document& document_;
   std::map<std::string, Constant> constants_;
+  std::map<std::string, Parameter> parameters_;
+  double time_origin_ = 0;
   ColumnFinder find_column_;
   std::set<std::string> used_;
   bool round_ = false;

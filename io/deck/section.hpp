@@ -76,6 +76,7 @@ class Section {
  public:
   explicit Section(Reading& reading) : reading_(&reading), table_(&reading.document.root()) {}
 
+  [[nodiscard]] Reading& reading() const { return *reading_; }
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::string name() const { return path_.substr(path_.rfind('.') + 1); }
   [[nodiscard]] bool has(const std::string& key) const { return table_->at_path(key).node() != nullptr; }
@@ -89,6 +90,9 @@ class Section {
   /// Reads the file that a key names, and sets the key to the name of the copy. Returns null after an error.
   /// The pointer is valid until the next call.
   [[nodiscard]] const NamedFile* file(const std::string& key) const;
+  /// Like `file`, for a file whose text is known.
+  const NamedFile& add_file(const std::string& key, const std::filesystem::path& source,
+                            std::string text) const;
   /// Creates the table if the deck lacks it.
   [[nodiscard]] Section table(const std::string& key) const;
   /// The names in a table of named items, in the order of the deck.

@@ -16,11 +16,14 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The name of the source file. If this name is already in use, a number is put in front.
-std::string name_of_copy(const fs::path& source, const std::vector<NamedFile>& others) {
+std::string name_of_copy(const fs::path& source, const Reading& reading) {
+  const std::vector<NamedFile>& others = reading.files;
+  const bool has_cycles = static_cast<bool>(reading.document.root().at_path("output.cycles"));
   const std::string own = source.filename().string();
   for (int number = 1;; ++number) {
     std::string name = number == 1 ? own : fmt::format("{}_{}", number, own);
     const auto same = [&](const NamedFile& other) { return lower_case(other.copy) == lower_case(name); };
+    if (has_cycles && lower_case(name) == kCycleFile) continue;
     if (!is_output_name(name) && std::none_of(others.begin(), others.end(), same)) return name;
   }
 }
@@ -55,23 +58,26 @@ const NamedFile* Section::file(const std::string& key) const {
                     places.front().string(), places.size() > 1 ? ", nor one in TONKS_DATA_PATH" : ""));
     return nullptr;
   }
-  std::vector<NamedFile>& files = reading_->files;
-  auto file =
-      std::find_if(files.begin(), files.end(), [&](const NamedFile& one) { return one.source == *found; });
   try {
-    constexpr std::size_t kLargest = 8000000000;
-    if (file == files.end()) {
-      std::string text = read_file(*found, kLargest);
-      const u64 fingerprint = path_.starts_with("table.") ? fingerprint_of_words(text) : fingerprint_of(text);
-      file = files.insert(file, {*found, name_of_copy(*found, files), std::move(text), fingerprint});
-    }
+    const bool is_known = std::ranges::count(reading_->files, *found, &NamedFile::source) > 0;
+    return &add_file(key, *found, is_known ? "" : read_file(*found, kLargestDataFile));
   } catch (const std::runtime_error& fault) {
     entry.fail(fault.what());
     return nullptr;
   }
+}
+
+const NamedFile& Section::add_file(const std::string& key, const fs::path& source, std::string text) const {
+  std::vector<NamedFile>& files = reading_->files;
+  auto file = std::ranges::find(files, source, &NamedFile::source);
+  if (file == files.end()) {
+    const u64 fingerprint =
+        path_.starts_with("table.") || path_ == "start" ? fingerprint_of_words(text) : fingerprint_of(text);
+    file = files.insert(file, {source, name_of_copy(source, *reading_), std::move(text), fingerprint});
+  }
   table_->insert_or_assign(key, file->copy);
   reading_->canonical_values[table_->get(key)] = std::to_string(file->fingerprint);
-  return &*file;
+  return *file;
 }
 
 }  // namespace tonks

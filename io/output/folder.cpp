@@ -62,14 +62,20 @@ std::vector<fs::path> find_numbered_results(const fs::path& folder, const std::v
   return found;
 }
 
+bool is_cycle_table(const fs::path& file) {
+  const std::vector<std::string> header = CsvReader(file).header();
+  return !header.empty() && header.front() == "cycle" && header.back() == "energy_residual";
+}
+
 /// The planned track files that belong to the run in the folder, although run.json may not list them. A
 /// resumed run cannot add tracks, so all its track files are its own. If run.json is lost, a table is also
-/// recognised by its header.
-std::vector<std::string> own_tracks(const fs::path& folder, const std::vector<std::string>& planned,
+/// recognised by its header, and so is cycles.csv.
+std::vector<std::string> own_tables(const fs::path& folder, const std::vector<std::string>& planned,
                                     bool resumes) {
   const bool unrecorded = !is_run_record(folder / "run.json");
   std::vector<std::string> names;
   for (const fs::path name : planned) {
+    if (name == kCycleFile && unrecorded && is_cycle_table(folder / name)) names.push_back(name);
     if (name.parent_path() != kTrackFolder) continue;
     if (resumes || (unrecorded && TrackFiles::is_table((folder / name).replace_extension("csv"))))
       names.push_back(name);
@@ -85,7 +91,7 @@ std::vector<fs::path> find_results(const fs::path& folder, const std::vector<std
   add_plots(folder, found);
   // run.json comes last, so that a partly cleared folder is still recognised as the output of a run.
   std::vector<std::string> names = recorded_files(folder / "run.json");
-  for (const std::string& name : own_tracks(folder, planned, resumes)) names.push_back(name);
+  for (const std::string& name : own_tables(folder, planned, resumes)) names.push_back(name);
   names.insert(names.end(), kFiles.begin(), kFiles.end());
   for (const std::string& name : names) {
     for (const fs::path& file : {folder / name, folder / (name + std::string(kPartialSuffix))}) {

@@ -12,6 +12,8 @@ namespace tonks {
 /// The file that a run locks in its output folder.
 inline constexpr const char* kLockFile = ".tonks.lock";
 
+inline constexpr const char* kCycleFile = "cycles.csv";
+
 /// Whether a folder holds the output of a run. A run writes run.json first. So the files of a folder without
 /// run.json and without a checkpoint belong to the user.
 bool holds_run(const std::filesystem::path& folder);

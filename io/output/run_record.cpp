@@ -3,15 +3,34 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "io/text/files.hpp"
 
 namespace tonks {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json json_of(const StudyRecord& study) {
+  Json json{{"first", study.first_cycle}, {"last", study.last_cycle}};
+  if (study.is_steady) {
+    json["steady"] = *study.is_steady;
+    json["settled_after"] = study.settled_cycle > 0 ? Json(study.settled_cycle) : Json();
+  }
+  for (const StudyRecord::OfControl& one : study.controls)
+    json["controls"][one.name] = {
+        {"vary", one.constant}, {"hold", one.hold}, {"at", one.target}, {"reached", one.is_reached}};
+  for (const StudyRecord::Mean& mean : study.means) json["means"][mean.name] = mean.value;
+  for (const StudyRecord::Mean& mean : study.means) json["errors"][mean.name] = mean.error;
+  return json;
+}
+
+}  // namespace
 
 void write_run_record(const std::filesystem::path& file, const RunRecord& record) {
-  using Json = nlohmann::ordered_json;
   Json json{{"status", record.status},
             {"version", record.version},
             {"device", record.device},
@@ -34,6 +53,7 @@ void write_run_record(const std::filesystem::path& file, const RunRecord& record
             {"files", record.files}};
   for (const auto& [stage, seconds] : record.stage_seconds) json["stage_seconds"][stage] = seconds;
   if (record.state_hash) json["state_hash"] = fmt::format("{:016x}", *record.state_hash);
+  if (record.study) json["cycles"] = json_of(*record.study);
   if (!record.error.empty()) json["error"] = record.error;
   // A path in a message may be invalid UTF-8.
   write_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n", true);
@@ -43,6 +63,28 @@ std::string recorded_status(const std::filesystem::path& file) {
   std::ifstream stream(file);
   const nlohmann::json json = nlohmann::json::parse(stream, nullptr, false);
   return json.contains("status") && json["status"].is_string() ? json["status"].get<std::string>() : "";
+}
+
+i64 recorded_steps(const std::filesystem::path& file) {
+  std::ifstream stream(file);
+  const Json json = Json::parse(stream, nullptr, false);
+  return json.contains("steps") && json["steps"].is_number_integer() ? json["steps"].get<i64>() : -1;
+}
+
+std::optional<StudyRecord> recorded_study(const std::filesystem::path& file) try {
+  std::ifstream stream(file);
+  const Json json = Json::parse(stream).at("cycles");
+  StudyRecord study{json.at("first"), json.at("last")};
+  if (json.contains("steady")) study.is_steady = json.at("steady");
+  const auto number = [](const Json& one) { return one.is_null() ? std::nan("") : one.get<double>(); };
+  for (const auto& mean : json.at("means").items())
+    study.means.push_back({mean.key(), number(mean.value()), number(json.at("errors").at(mean.key()))});
+  for (const Json controls = json.value("controls", Json::object()); const auto& one : controls.items())
+    study.controls.push_back({one.key(), one.value().at("vary"), one.value().at("hold"), one.value().at("at"),
+                              one.value().at("reached")});
+  return study;
+} catch (const Json::exception&) {
+  return std::nullopt;
 }
 
 bool is_run_record(const std::filesystem::path& file) {

@@ -12,6 +12,34 @@
 
 namespace tonks {
 
+/// The results of the last periods of cycles.csv.
+struct StudyRecord {
+  struct Mean {
+    std::string name;
+    double value;
+    double error;  ///< the standard error
+  };
+  struct OfControl {
+    std::string name;
+    std::string constant;
+    std::string hold;
+    double target;
+    bool is_reached;
+  };
+
+  i64 first_cycle = 0;
+  i64 last_cycle = 0;
+  std::optional<bool> is_steady{};  ///< only with time.until: whether the run has settled and averaged
+  i64 settled_cycle = 0;
+  std::vector<Mean> means{};
+  std::vector<OfControl> controls{};
+
+  /// The column must exist.
+  [[nodiscard]] const Mean& operator[](const std::string& name) const {
+    return *std::ranges::find(means, name, &Mean::name);
+  }
+};
+
 /// The contents of run.json.
 struct RunRecord {
   std::string status = "running";
@@ -29,6 +57,7 @@ struct RunRecord {
   std::size_t peak_bytes = 0;  ///< the maximum over the ranks
   std::optional<u64> state_hash;
   WorstValues worst;
+  std::optional<StudyRecord> study;
   std::vector<std::string> warnings;
   std::vector<std::string> files;  ///< the written files that have user-defined names and are not in a series
   std::string error;
@@ -42,6 +71,12 @@ void write_run_record(const std::filesystem::path& file, const RunRecord& record
 
 /// The status in a run.json. Empty if the file cannot be read.
 std::string recorded_status(const std::filesystem::path& file);
+
+/// The completed steps in a run.json, or −1 if the file cannot be read.
+i64 recorded_steps(const std::filesystem::path& file);
+
+/// The means and the steadiness in a run.json, if it has them.
+std::optional<StudyRecord> recorded_study(const std::filesystem::path& file);
 
 bool is_run_record(const std::filesystem::path& file);
 

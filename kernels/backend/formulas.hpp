@@ -18,6 +18,7 @@ class DeviceFormulas {
     std::vector<Instruction> own = formula.program();
     for (Instruction& one : own) {
       if (one.table != nullptr) one.table = add_table(TableColumn::of(one.table));
+      if (one.parameter != nullptr) one.parameter = add_parameter(*one.parameter);
     }
     const Buffer<Instruction>& program = programs_.emplace_back(*device_, own);
     return {program.data(), static_cast<int>(program.size())};
@@ -27,7 +28,20 @@ class DeviceFormulas {
     return {add(formulas[0]), add(formulas[1]), add(formulas[2])};
   }
 
+  /// Call this when a parameter has changed on the host. All formulas on the device then see the new value.
+  static void update(Device& device, const double& parameter) {
+    if (const auto copy = std::static_pointer_cast<Buffer<double>>(device.shared_copy(&parameter).lock()))
+      device.transfer(copy->data(), &parameter, sizeof parameter);
+  }
+
  private:
+  const double* add_parameter(const double& parameter) {
+    std::weak_ptr<void>& known = device_->shared_copy(&parameter);
+    auto copy = std::static_pointer_cast<Buffer<double>>(known.lock());
+    if (!copy) known = copy = std::make_shared<Buffer<double>>(*device_, std::vector{parameter});
+    return parameters_.emplace_back(copy)->data();
+  }
+
   struct DeviceTable {
     std::shared_ptr<const TableColumn> original;
     std::vector<Buffer<double>> arrays{};
@@ -55,6 +69,7 @@ class DeviceFormulas {
   std::vector<Buffer<Instruction>> programs_;
   std::vector<std::shared_ptr<const TableColumn>> originals_;
   std::vector<std::shared_ptr<DeviceTable>> tables_;
+  std::vector<std::shared_ptr<Buffer<double>>> parameters_;
 };
 
 }  // namespace tonks

@@ -16,6 +16,7 @@
 #include "kernels/boundaries/hit.hpp"
 #include "kernels/boundaries/surface_model.hpp"
 #include "kernels/boundaries/surface_tally.hpp"
+#include "kernels/particles/energy_meter.hpp"
 #include "kernels/push/edge_slope.hpp"
 #include "kernels/push/impact_log.hpp"
 #include "kernels/push/speed_extremes.hpp"
@@ -57,6 +58,7 @@ struct BoundaryPush {
   ImpactLog::List* impact_log;
   WeightTally* weight_tallies;  ///< these two are null if the weights are equal
   WeightSum* created;
+  EnergyMeter birth_meter;
 
   /// Moves a boundary candidate, which already has v(n + ½), from x(n) to x(n + 1). Returns false if it is
   /// absorbed. Without `General`, the code knows no round grids, no particles with their own weights, and no
@@ -83,6 +85,7 @@ struct BoundaryPush {
       particles.set_weight(i, weight);
       created->add(weight);
     }
+    if (birth_meter.is_on()) birth_meter.add(energy_square(u, dynamics.inverse_c_squared), weight);
     if (track > 0) particles.real(Attribute::track).set(i, track);
     if (from.surface >= 0) tally_charge(from, -1, weight);
     Vec3<double> change = acceleration(from.point);

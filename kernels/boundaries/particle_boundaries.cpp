@@ -141,7 +141,8 @@ BoundaryPush ParticleBoundaries::boundary_push(int species, i64 step) const {
           .undefined = own.births.data() + (own.births.size() > 0 ? 1 + secondaries_.size() : 0),
           .impact_log = population.impact_log.list(),
           .weight_tallies = weight_tallies(species),
-          .created = as_weight_sums(population.created_weight.data())};
+          .created = as_weight_sums(population.created_weight.data()),
+          .birth_meter = population.meter(kBirthFlow)};
 }
 
 bool ParticleBoundaries::can_use_bound(int species) const {

@@ -55,6 +55,13 @@ class ParticleBoundaries {
     return species_[species].impact_counts[histogram];
   }
 
+  /// The next file of each histogram of impacts counts from now on.
+  void clear_impact_counts() {
+    for (OfSpecies& own : species_) {
+      for (Buffer<u64>& counts : own.impact_counts) counts.clear();
+    }
+  }
+
   /// Records rows of the history from the host. The list has one tally for each row, species and surface.
   void record_rows(i64 row, const std::vector<SurfaceTally>& tallies) { history_.upload(row, tallies); }
 

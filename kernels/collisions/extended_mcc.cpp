@@ -16,7 +16,8 @@ struct CountExtendedProducts : ExtendedMccKernel {
 };
 
 ExtendedProcess extended_process_of(const Problem& problem, const Collisions& collisions,
-                                    const Process& process, const GasDensities& gases) {
+                                    const Process& process, const GasDensities& gases,
+                                    const std::vector<Population>& populations) {
   ExtendedProcess own{.feed_fraction = process.feed_fraction,
                       .electron_speed = electron_speed_of(problem, process.electron_energy),
                       .anisotropic = process.anisotropic,
@@ -26,7 +27,8 @@ ExtendedProcess extended_process_of(const Problem& problem, const Collisions& co
     if (species < 0) return;
     own.products.at(own.product_count++) = {
         role, static_cast<int>(std::ranges::find(buffers, species) - buffers.begin()),
-        problem.species[collisions.species].weight / problem.species[species].weight};
+        problem.species[collisions.species].weight / problem.species[species].weight,
+        populations[species].meter(kBirthFlow)};
   };
   if (own.frees_electron) add(ExtraProduct::Role::ion, process.product);
   add(ExtraProduct::Role::electron, process.electrons);
@@ -55,9 +57,10 @@ const char* extended_feature_of(const Problem& problem, const Collisions& collis
              : nullptr;
 }
 
-ExtendedMcc::ExtendedMcc(const Population& population, int species, const GasDensities& gases,
+ExtendedMcc::ExtendedMcc(const std::vector<Population>& populations, int species, const GasDensities& gases,
                          const EventGrid& events, const ProcessTallies& tallies)
-    : population_(&population), formulas_(population.run.device) {
+    : population_(&populations[species]), formulas_(population_->run.device) {
+  const Population& population = *population_;
   const Problem& problem = population.run.problem;
   const double velocity = scales_of(problem).velocity;
   std::vector<ExtendedGas> views;
@@ -67,8 +70,8 @@ ExtendedMcc::ExtendedMcc(const Population& population, int species, const GasDen
     if (collisions.species != species) continue;
     std::vector<ExtendedProcess> processes;
     for (int k = 0; k < std::ssize(collisions.processes); ++k) {
-      ExtendedProcess& own =
-          processes.emplace_back(extended_process_of(problem, collisions, collisions.processes[k], gases));
+      ExtendedProcess& own = processes.emplace_back(
+          extended_process_of(problem, collisions, collisions.processes[k], gases, populations));
       own.grid_counts = events.block(collisions.key(), k);
       own.tally = tallies.at(first_tally + k);
     }

@@ -12,8 +12,8 @@ const char* extended_feature_of(const Problem& problem, const Collisions& collis
 class ExtendedMcc {
  public:
   /// `tallies` has one tally for each process of the problem, or none.
-  ExtendedMcc(const Population& population, int species, const GasDensities& gases, const EventGrid& events,
-              const ProcessTallies& tallies);
+  ExtendedMcc(const std::vector<Population>& populations, int species, const GasDensities& gases,
+              const EventGrid& events, const ProcessTallies& tallies);
 
   void collide(const MccPass& pass) const;
   /// See MccKernel::count_products.

@@ -16,6 +16,7 @@ struct ExtraProduct {
   Role role;
   int buffer;
   double weight_ratio;  ///< the weight of the projectile's species divided by that of the product
+  EnergyMeter meter;
 };
 
 struct ExtendedProcess {
@@ -60,10 +61,11 @@ struct ExtendedMccKernel : MccPass {
     const double kept = create_products(event, gas, after) + outcome.ejected_square +
                         energy_square(after, mcc.inverse_c_squared);
     count_at_place(event, weight != 0 ? weight : kEventUnit);
+    const double loss = energy_square(event.candidate.velocity, mcc.inverse_c_squared) - kept;
+    gas.processes[event.choice.process].loss_meter.add(loss, weight);
     if (process.tally == nullptr) return;
     process.tally->add_event(weight);
-    add_square(process.tally->square, energy_square(event.candidate.velocity, mcc.inverse_c_squared) - kept,
-               weight, square_range);
+    add_square(process.tally->square, loss, weight, square_range);
   }
 
   /// Like MccKernel::count_products.
@@ -192,7 +194,12 @@ struct ExtendedMccKernel : MccPass {
             product_velocity(event, gas, product.role, after,
                              mcc.random.uniforms(mix(event.candidate.randoms.id) + ordinal, step, 5));
         MccKernel::create_product(event.candidate, product_buffers[product.buffer], ordinal, velocity);
-        if (product.buffer == 0) square += energy_square(velocity, mcc.inverse_c_squared);
+        const double own = energy_square(velocity, mcc.inverse_c_squared);
+        if (product.buffer == 0) {
+          square += own;
+        } else {
+          MccKernel::measure_birth(event.candidate, product_buffers[product.buffer], product.meter, own);
+        }
       }
       if (count > 0) depositor(particles, event.candidate.index, charges[product.buffer], count);
     }

@@ -13,6 +13,8 @@ struct ProcessView {
   EnergySharing sharing;
   int product_buffer;   ///< the index of the buffer for the product ion, or −1
   double weight_ratio;  ///< the weight of the species divided by the weight of the product ion
+  EnergyMeter loss_meter{};
+  EnergyMeter product_meter{};  ///< for the product ion
 };
 
 /// Above this energy of an electron, in units of kT, the energy gain from the motion of the atoms is less

@@ -76,7 +76,16 @@ struct MccKernel {
     const Choice choice = choose(candidate, gases, uniform, true, encountered);
     if (choice.gas < 0) return {};
     const GasView& gas = gases[choice.gas];
-    return react(candidate, gas, gas.processes[choice.process], encountered, uniform, ionizations);
+    const ProcessView& process_view = gas.processes[choice.process];
+    const bool measures = process_view.loss_meter.is_on();
+    const double before = measures ? energy_square(candidate.velocity, inverse_c_squared) : 0;
+    const u64 weight = measures ? candidate.weight_or(0) : 0;
+    const CollisionOutcome outcome = react(candidate, gas, process_view, encountered, uniform, ionizations);
+    if (measures) {
+      const double after = outcome.removed ? 0 : energy_square(velocity_of(particles, i), inverse_c_squared);
+      process_view.loss_meter.add(before - (outcome.ejected_square + after), weight);
+    }
+    return outcome;
   }
 
   /// Adds to BirthSlots::next the number of particles that the collision of a candidate will create.
@@ -296,12 +305,22 @@ struct MccKernel {
                                            const ProcessView& process_view, const Encounter& encountered) {
     const int count = product_count(candidate, process_view.weight_ratio);
     for (int k = 0; k < count; ++k) {
-      create_product(candidate, candidate.product_buffers[process_view.product_buffer], 1 + k,
-                     process_view.kind == CollisionKind::charge_exchange
-                         ? encountered.atom
-                         : gas.thermal_speed * candidate.randoms.atom(1 + k));
+      const Vec3<double> velocity = process_view.kind == CollisionKind::charge_exchange
+                                        ? encountered.atom
+                                        : gas.thermal_speed * candidate.randoms.atom(1 + k);
+      create_product(candidate, candidate.product_buffers[process_view.product_buffer], 1 + k, velocity);
+      measure_birth(candidate, candidate.product_buffers[process_view.product_buffer],
+                    process_view.product_meter, dot(velocity, velocity));
     }
     return count;
+  }
+
+  TONKS_HOST_DEVICE static void measure_birth(const Candidate& parent, const BirthSlots& product_buffer,
+                                              const EnergyMeter& meter, double square) {
+    if (meter.is_on())
+      meter.add(square, parent.may_have_weights && product_buffer.particles.has_weights()
+                            ? parent.weight_or(product_buffer.reference_weight)
+                            : 0);
   }
 
   TONKS_HOST_DEVICE static void create_product(const Candidate& parent, const BirthSlots& product_buffer,

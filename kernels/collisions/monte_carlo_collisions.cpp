@@ -109,7 +109,7 @@ void MonteCarloCollisions::add_species(int species) {
       view.ionization_offset = block - own.ionizations;
     }
     if (!own.extended && extended_feature_of(problem, collisions) != nullptr)
-      own.extended.emplace(populations_[species], species, gases_, events_, process_tallies_);
+      own.extended.emplace(populations_, species, gases_, events_, process_tallies_);
   }
   if (own.views.empty()) return;
   own.gases = Buffer<GasView>(run_.device, std::ssize(own.views));
@@ -145,7 +145,10 @@ GasView MonteCarloCollisions::gas_view(int index, const std::vector<int>& produc
   for (const Process& process : collisions.processes) {
     ProcessView& process_view =
         processes.emplace_back(ProcessView{process.kind, process.loss, process.sharing, -1, 0});
+    process_view.loss_meter = populations_[collisions.species].meter(
+        process_flow(run_.problem, index, static_cast<int>(processes.size()) - 1));
     if (process.product < 0 || frees_electron(process.kind, collisions.of_electrons)) continue;
+    process_view.product_meter = populations_[process.product].meter(kBirthFlow);
     process_view.product_buffer =
         static_cast<int>(std::find(products.begin(), products.end(), process.product) - products.begin());
     process_view.weight_ratio = species.weight / run_.problem.species[process.product].weight;

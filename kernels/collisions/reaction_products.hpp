@@ -20,6 +20,7 @@ struct ReactionProduct {
   ChargeTarget charge;
   double weight_ratio;  ///< converts a stored weight of the reference species into one of this species
   double speed;         ///< in addition to the velocity of the reactants; above 0 only for an electron
+  EnergyMeter meter;    ///< it is off for a reactant's species, whose loss includes the new particle
 
   /// `uniform` has the random numbers for the polar angle, the azimuth and the rounding of the weight.
   /// `place(particles, i)` sets the position. Returns the slot, or −1.
@@ -40,6 +41,7 @@ struct ReactionProduct {
       born.set_weight(i, stored);
       slots.created->add(stored);
     }
+    meter.add(dot(own, own), born.has_weights() ? born.weight(i) : 0);
     depositor(born, i, charge);
     return i;
   }
@@ -61,9 +63,14 @@ struct ReactionProducts {
     for (const int index : reaction.created) {
       Population& population = populations[index];
       const double energy = has_electron_mass(population.species) ? reaction.electron_energy : 0;
-      products.all.at(products.count++) = {index, population.make_room(0), population.charge_target(),
+      products.all.at(products.count++) = {index,
+                                           population.make_room(0),
+                                           population.charge_target(),
                                            reference.weight / population.species.weight,
-                                           electron_speed_of(population.run.problem, energy)};
+                                           electron_speed_of(population.run.problem, energy),
+                                           std::ranges::count(reaction.reactants, Substance{false, index}) > 0
+                                               ? EnergyMeter{}
+                                               : population.meter(kBirthFlow)};
     }
     return products;
   }

@@ -17,6 +17,9 @@ class Observer {
   virtual void tracks(int /*species*/, i64 /*step*/, std::span<const ParticleRecord> /*points*/) {}
   virtual void impacts(int /*species*/, std::span<const ImpactRecord> /*records*/) {}
 
+  /// A row of cycles.csv, in the order of `cycle_columns`.
+  virtual void cycle(std::span<const double> /*row*/) {}
+
   /// The field arrays of the last snapshot are overwritten after this returns.
   virtual void before_snapshot() {}
   virtual void snapshot(i64 /*step*/, Snapshot&& /*contents*/) {}

@@ -13,9 +13,11 @@
 namespace tonks {
 namespace {
 
-const Problem& require_prepared(const Problem& problem) {
+/// An earlier simulation may have changed the parameters.
+const Problem& at_start(const Problem& problem) {
   if (!problem.prepared)
     throw std::invalid_argument("the problem is not prepared. Call prepare_and_validate first.");
+  for (const Control& control : problem.controls) *control.value = control.first;
   return problem;
 }
 
@@ -33,7 +35,8 @@ std::optional<std::string> persistent_obstacle(const RunContext& run) {
 }
 
 Simulation::Simulation(Device& device, const Problem& problem, const SimulationOptions& options)
-    : run_{require_prepared(problem), device, options.ranks},
+    : own_problem_(problem.until ? std::optional(problem) : std::nullopt),
+      run_{at_start(own_problem_ ? *own_problem_ : problem), device, options.ranks},
       solver_(stages_.create<FieldSolver>(run_)),
       push_(stages_.create<ParticlePush>(run_, solver_.fields(), solver_.potential().materials)),
       boundaries_(stages_.create<ParticleBoundaries>(run_, push_.populations())),
@@ -41,12 +44,13 @@ Simulation::Simulation(Device& device, const Problem& problem, const SimulationO
       gases_(stages_.create<GasDensities>(run_, push_.populations(), events_)),
       collisions_(stages_.create<MonteCarloCollisions>(run_, push_.populations(), gases_, events_)),
       pairs_(stages_.create<PairCollisions>(run_, push_.populations(), gases_, events_)),
-      sources_(stages_.create<Sources>(run_, push_.populations(), boundaries_)),
+      sources_(stages_.create<Sources>(run_, push_.populations(), boundaries_, solver_.potential().values)),
       resampling_(stages_.create<Resampling>(run_, push_.populations(), boundaries_)),
       tracks_(stages_.create<TrackDiagnostic>(run_, push_.populations())),
       snapshots_(stages_.create<Snapshots>(run_)),
       monitor_(stages_.create<RunMonitor>(run_, push_.populations(), boundaries_, collisions_, gases_, pairs_,
                                           sources_, options.warn)),
+      cycles_(stages_.create<Cycles>(run_, push_.populations(), solver_, options.warn)),
       persistent_(run_, device.is_gpu() && !persistent_obstacle(run_), solver_, push_.populations(),
                   boundaries_, collisions_),
       persistent_history_(run_, solver_, stages_.create<FieldHistory>(run_, solver_), push_, boundaries_,
@@ -68,12 +72,15 @@ void Simulation::start() {
 
 void Simulation::restore(Archive& checkpoint, const SimulationOptions& options) {
   checkpoint.serialize("step", step_);
+  cycles_.serialize(checkpoint, step_);
+  if (cycles_.settled() > 0) begin_averages();
   // A steady field is solved only for step 0. That solve needs the particles, and it changes the state of the
   // solver.
   push_.serialize(checkpoint, step_);
   solver_.solve(0);
   stages_.for_each([&]<class S>(S& stage) {
-    if constexpr (!std::is_same_v<S, ParticlePush>) stage.serialize(checkpoint, step_);
+    if constexpr (!std::is_same_v<S, ParticlePush> && !std::is_same_v<S, Cycles>)
+      stage.serialize(checkpoint, step_);
   });
   for (const std::string& warning : snapshots_.restore_warnings()) options.warn(warning);
 }
@@ -91,7 +98,8 @@ void Simulation::advance(i64 steps, Observer& observer) {
   const i64 end = step_ + std::min(steps, run_.problem.steps + 1 + Electrodes::kLookBack - step_);
   while (step_ < end && !finished_) {
     take_steps(end - Electrodes::kLookBack, observer);
-    if (std::ssize(pending_rows_) == kRowsPerBatch || tracks_.full()) collect(observer);
+    const bool ends_period = !pending_rows_.empty() && pending_rows_.back().ends_period;
+    if (ends_period || std::ssize(pending_rows_) == kRowsPerBatch || tracks_.full()) collect(observer);
     if (monitor_.is_renewed(step_)) read_counts();
     // The last step changes nothing, so a regular check may have seen its state already.
     if (finished_ ? step_ == 0 || step_ % RunMonitor::kCheckEvery != 0 : monitor_.is_due(step_))
@@ -224,7 +232,28 @@ void Simulation::collect_history(Observer& observer) {
       last_row_ = row.step;
     }
     monitor_.check_row(row);
+    if (pending[k].ends_period) end_period(row, observer);
   }
+}
+
+void Simulation::end_period(const HistoryRow& row, Observer& observer) {
+  if (row.step == step_ && !finished_) return;  // the step has failed
+  const i64 settled = cycles_.settled();
+  if (const std::vector<double> values = cycles_.end_period(row, step_); !values.empty())
+    observer.cycle(values);
+  if (cycles_.settled() == settled) return;
+  observer.before_snapshot();
+  begin_averages();
+}
+
+/// Makes the last files hold the averages over the settled periods.
+void Simulation::begin_averages() {
+  Problem& problem = *own_problem_;
+  const i64 settled = cycles_.settled() * problem.output.cycle;
+  problem.average_between(settled,
+                          std::min(problem.steps, settled + problem.until->then * problem.output.cycle));
+  stages_.create<Snapshots>(run_);  // at the same address
+  boundaries_.clear_impact_counts();
 }
 
 }  // namespace tonks

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/problem/start_state.hpp"
 #include "kernels/engine/observer.hpp"
 #include "kernels/engine/persistent/history.hpp"
 #include "kernels/engine/persistent/stepper.hpp"
@@ -52,6 +53,13 @@ class Simulation {
   /// "charge_density".
   NodeField field(const std::string& name);
 
+  /// The state of the present step, from which another run can start. It begins this step, as `field` does.
+  /// For one rank on the CPU.
+  StartState export_state();
+
+  /// The problem that is run. When the state has become steady, it has a new end and new time averages.
+  [[nodiscard]] const Problem& problem() const { return run_.problem; }
+  [[nodiscard]] StudyStatus study() const { return cycles_.status(); }
   /// Whether the last step has been measured.
   [[nodiscard]] bool finished() const { return finished_; }
   [[nodiscard]] i64 step() const { return step_; }
@@ -67,6 +75,8 @@ class Simulation {
  private:
   void start();
   void restore(Archive& checkpoint, const SimulationOptions& options);
+  void end_period(const HistoryRow& row, Observer& observer);
+  void begin_averages();
   void take_steps(i64 measured_from, Observer& observer);
   void take_step(bool measure_currents, Observer& observer);
   bool take_persistent_steps(i64 end);
@@ -89,6 +99,7 @@ class Simulation {
   void collect_history(Observer& observer);
   [[nodiscard]] StateView state() const;
 
+  std::optional<Problem> own_problem_;  ///< a copy, for a problem whose end is not known in advance
   RunContext run_;
   Stages stages_;
   FieldSolver& solver_;
@@ -103,6 +114,7 @@ class Simulation {
   TrackDiagnostic& tracks_;
   Snapshots& snapshots_;
   RunMonitor& monitor_;
+  Cycles& cycles_;
   PersistentStepper persistent_;
   PersistentHistory persistent_history_;
   RankReduction reduction_;
@@ -111,6 +123,7 @@ class Simulation {
     i64 step;
     bool wanted;        ///< by the history, and not only by the monitor
     bool has_currents;  ///< whether the steps before it have measured the charges of the electrodes
+    bool ends_period = false;
   };
   std::vector<PendingRow> pending_rows_;  ///< the rows that are still on the device
   i64 last_row_ = -1;                     ///< the step of the last row that the observer has received

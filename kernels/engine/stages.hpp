@@ -6,6 +6,7 @@
 #include "kernels/diagnostics/field_history.hpp"
 #include "kernels/diagnostics/snapshots.hpp"
 #include "kernels/diagnostics/tracks.hpp"
+#include "kernels/engine/cycles.hpp"
 #include "kernels/engine/run_monitor.hpp"
 #include "kernels/engine/stage.hpp"
 #include "kernels/fields/field_solver.hpp"
@@ -16,8 +17,8 @@
 namespace tonks {
 
 /// The one list of the stages.
-using Stages =
-    StageSet<FieldSolver, ParticlePush, ParticleBoundaries, EventGrid, GasDensities, MonteCarloCollisions,
-             PairCollisions, Sources, Resampling, FieldHistory, TrackDiagnostic, Snapshots, RunMonitor>;
+using Stages = StageSet<FieldSolver, ParticlePush, ParticleBoundaries, EventGrid, GasDensities,
+                        MonteCarloCollisions, PairCollisions, Sources, Resampling, FieldHistory,
+                        TrackDiagnostic, Snapshots, RunMonitor, Cycles>;
 
 }  // namespace tonks

@@ -13,6 +13,7 @@ void Simulation::take_step(bool measure_currents, Observer& observer) {
   i64 slots = 0;
   for (const Population& population : populations()) slots += population.particles.count();
   clock_.begin_step(slots > 50'000'000);
+  if (problem.output.ends_cycle(step_)) cycles_.read_flows();
   solve_field(measure_currents);  // ρ(n) and the circuits → φ(n), E(n)
 
   observe(observer);  // the output of step n
@@ -165,7 +166,8 @@ StateView Simulation::state() const {
 void Simulation::observe(Observer& observer) {
   const Output& output = run_.problem.output;
   const bool has_tracks = output.tracks && output.tracks->schedule.due(step_);
-  const bool has_row = output.history.schedule.due(step_) || monitor_.needs_row(step_);
+  const bool has_row =
+      output.history.schedule.due(step_) || monitor_.needs_row(step_) || output.ends_cycle(step_);
   if (has_tracks || snapshots_.needs_counts(step_)) read_counts();
   if (has_tracks || has_row) clock_.enter_in_step(Timer::output);
   {
@@ -176,6 +178,7 @@ void Simulation::observe(Observer& observer) {
     branches.next();
     if (has_row) record_row(output.history.schedule.due(step_));
   }
+  if (output.ends_cycle(step_)) pending_rows_.back().ends_period = true;
   if (!output.files_due(step_)) return;
   sample(SampledPart::potential);
   clock_.enter(Timer::output);

@@ -132,7 +132,13 @@ ChargeDensity::ChargeDensity(Device& device, const Problem& problem, const Poten
       carried_(device, problem.has(Material::dielectric) ? view.nodes.count() : 0),
       smoothed_(device, smooths_on_grid(problem) ? view.nodes.count() : 0, view.values.precision),
       part_(device, smooths_in_parts(problem) ? view.nodes.count() : 0, view.values.precision) {
-  carried_.clear();
+  if (carried_.size() == 0) return;
+  std::vector<double> initial(carried_.size());
+  const double coulombs = scales_of(problem).charge_density * Metric(problem.grid).cell_volume();
+  for (const Surface& surface : problem.surfaces) {
+    for (const auto& [node, charge] : surface.surface_charge) initial[node] += charge / coulombs;
+  }
+  device.transfer(carried_.data(), initial.data(), initial.size() * sizeof(double));
 }
 
 int ChargeDensity::arrays(const Problem& problem) {

@@ -42,7 +42,8 @@ struct ChargeView {
   int count;
   double background;
   const float* level_set;  ///< null without objects
-  /// The surface charge that does not fit the integers of the species; null without dielectrics.
+  /// The surface charge of t = 0, and that which does not fit the integers of the species; null without
+  /// dielectrics.
   const double* carried = nullptr;
   /// The index in ChargeSource::unstable at which the dense nodes are counted, or −1.
   int unstable_row = -1;

@@ -87,10 +87,11 @@ struct CircuitTask {
   ElectrodeState* electrodes;
   double* changes;
   HistoryRow::OfElectrode* readings;
+  ElectrodeIntegrals* integrals;  ///< null without cycles.csv
 
-  /// Q*: the charge on a conductor, minus the charge that particles have brought.
+  /// Q*: the charge on a conductor, minus its charge at t = 0 and the charge that particles have brought.
   [[nodiscard]] TONKS_HOST_DEVICE double charge_of(int conductor, const ElectrodeState& electrode) const {
-    double charge = coulombs * sums[conductor][0];
+    double charge = coulombs * sums[conductor][0] - electrode.circuit.charge;
     for (int s = 0; s < species; ++s)
       charge -= species_tallies[s].charge * species_tallies[s].absorbed(electrode.surface);
     return charge;
@@ -136,6 +137,11 @@ struct AdvanceElectrode : CircuitTask {
     }
     reading.current =
         Bdf2History::gain(step, drives.dt) * reading.charge - electrode.charge.offset(step, drives.dt);
+    if (step == 0 && electrode.circuit.current != 0) reading.current = electrode.circuit.current;
+    if (integrals != nullptr) {
+      const double source = electrode.circuit.drive_type == DriveType::series ? drives(electrode, {}) : 0;
+      integrals[e].add(reading.potential, source, reading.charge - electrode.charge.last, drives.dt);
+    }
     electrode.charge.push(reading.charge);
     electrode.current.push(reading.current);
     electrodes[e] = electrode;

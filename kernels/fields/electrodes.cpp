@@ -70,6 +70,8 @@ Electrodes::Electrodes(Device& device, const Problem& problem, const PotentialVi
   state_ = Buffer<ElectrodeState>(device, electrodes_);
   sums_ = Buffer<Vec<double, 2>>(device, conductors + planes_.size());
   readings_ = Buffer<HistoryRow::OfElectrode>(device, state_.size());
+  integrals_ = Buffer<ElectrodeIntegrals>(device, problem.output.cycle > 0 ? state_.size() : 0);
+  integrals_.clear();
   circuits_on_device_ = Buffer<int>(device, circuits_);
   unit_potentials_ = RealBuffer(device, std::ssize(circuits_) * view.nodes.count(), view.values.precision);
   changes_ = Buffer<double>(device, std::ssize(circuits_));
@@ -103,7 +105,7 @@ std::array<double, kHostDrives> Electrodes::host_drives(double time) const {
 
 bool Electrodes::has_changed(i64 step) const {
   const auto varies_on_device = [](const ElectrodeState& one, const Surface& surface) {
-    return one.host_slot < 0 && surface.drive.uses(kTime);
+    return (one.host_slot < 0 && surface.drive.uses(kTime)) || surface.drive.has_parameter();
   };
   return !circuits_.empty() ||
          host_drives(problem_.time_at(step)) != host_drives(problem_.time_at(step - 1)) ||
@@ -208,7 +210,8 @@ CircuitTask Electrodes::circuit_task(i64 step) const {
           inverses_.data() + std::min<i64>(step, 2) * circuits * circuits,
           state_.data(),
           changes_.data(),
-          readings_.data()};
+          readings_.data(),
+          integrals_.data()};
 }
 
 void Electrodes::solve_circuits(i64 step) {
@@ -222,7 +225,7 @@ void Electrodes::solve_circuits(i64 step) {
 }
 
 bool Electrodes::needs_readings(i64 step, bool measure_currents) const {
-  return !circuits_.empty() || measure_currents ||
+  return !circuits_.empty() || measure_currents || integrals_.size() > 0 ||
          problem_.output.history.schedule.next(step) - step <= kLookBack;
 }
 
@@ -256,20 +259,26 @@ std::vector<HistoryRow::OfElectrode> Electrodes::advance_frames(i64 first, i64 s
   std::vector<SpeciesTallies> species = species_tallies_.download();
   std::vector<HistoryRow::OfElectrode> readings(conductors);
   std::vector<HistoryRow::OfElectrode> rows;
+  std::vector<ElectrodeIntegrals> integrals = integrals_.download();
+  // Without circuits, no drive is evaluated here.
+  AdvanceElectrode on_host{circuit_task(first)};
+  on_host.species_tallies = species.data();
+  on_host.electrodes = states.data();
+  on_host.readings = readings.data();
+  on_host.integrals = integrals.empty() ? nullptr : integrals.data();
   for (i64 k = 0; k < steps; ++k) {
     if (!needs_readings(first + k, false)) continue;
     for (i64 s = 0; s < std::ssize(species); ++s)
       species[s].absorbed.tallies = &tallies[2 * (k * std::ssize(species) + s)];
-    AdvanceElectrode on_host{circuit_task(first + k)};
+    on_host.step = first + k;
     on_host.sums = &sums[k * conductors];
-    on_host.species_tallies = species.data();
-    on_host.electrodes = states.data();
-    on_host.readings = readings.data();
     for (i64 e = 0; e < conductors; ++e) on_host(e);
     if (problem_.output.history.schedule.due(first + k))
       rows.insert(rows.end(), readings.begin(), readings.end());
   }
   device_.transfer(state_.data(), states.data(), states.size() * sizeof(ElectrodeState));
+  if (!integrals.empty())
+    device_.transfer(integrals_.data(), integrals.data(), integrals.size() * sizeof(ElectrodeIntegrals));
   return rows;
 }
 
@@ -285,6 +294,7 @@ void Electrodes::serialize(Archive& archive) {
   }
   if (!electrodes.empty())
     device_.transfer(state_.data(), electrodes.data(), electrodes.size() * sizeof(ElectrodeState));
+  tonks::serialize(archive, "output.cycles/electrodes", device_, integrals_, false);
 }
 
 }  // namespace tonks

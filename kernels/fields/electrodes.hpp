@@ -15,7 +15,7 @@ namespace tonks {
 ///
 /// The method is superposition, with BDF2 for the circuits. For a series RLC circuit with the source voltage
 /// U, the equation is
-///   U − V = Q/C + R·dQ/dt + L·d²Q/dt².
+///   U − V = Q/C − V_C(0) + R·dQ/dt + L·d²Q/dt².
 /// V is the potential of the electrode, and Q is the charge that has flowed to it through the circuit.
 /// The backward differentiation formula of second order (BDF2) sets
 ///   dQ/dt(n) = (3·Q(n) − 4·Q(n − 1) + Q(n − 2))/(2·dt),
@@ -83,6 +83,9 @@ class Electrodes {
   /// One reading for each conductor, in device memory. The readings are valid at the steps of the history.
   [[nodiscard]] const Buffer<HistoryRow::OfElectrode>& readings() const { return readings_; }
 
+  /// One for each conductor, up to the last solve. Empty without cycles.csv. Waits for the device.
+  [[nodiscard]] std::vector<ElectrodeIntegrals> integrals() const { return integrals_.download(); }
+
   /// An edge from a node of a wall to a free node.
   struct WallEdge {
     ConductorNode wall;
@@ -120,6 +123,7 @@ class Electrodes {
   Buffer<Vec<double, 2>> sums_;
   Buffer<Vec<double, 2>> frame_sums_;
   Buffer<HistoryRow::OfElectrode> readings_;
+  Buffer<ElectrodeIntegrals> integrals_;
   std::vector<int> circuits_;  ///< the indices of the conductors that have a circuit
   Buffer<int> circuits_on_device_;
   RealBuffer unit_potentials_;   ///< the unit potentials φ_k, one after another

@@ -175,13 +175,22 @@ Population::Population(const RunContext& context, const Species& description, co
       unstable(run.device, can_fail_as_unstable(run.problem, species) ? kUnstableSteps : 0),
       extremes(run.device, 1),
       impact_log(run.device, logs_impacts(run.problem, species)),
+      energy_flows(run.device, 2 * i64{energy_flow_count(run.problem)}),
       created_weight(run.device, species.weighted ? 2 : 0),
       mean_weight(species.estimates.mean_weight),
       cached_sums(run.device, 1) {
+  energy_flows.clear();
   created_weight.clear();
   unstable.clear();
   extremes.clear();
   impact_log.match_capacity(particles.capacity());
+}
+
+EnergyMeter Population::meter(int flow) const {
+  if (energy_flows.size() == 0) return {};
+  const double velocity = scales_of(run.problem).velocity;
+  return {energy_flows.data() + 2 * i64{flow},
+          std::ldexp(0.5 * species.mass * velocity * velocity / EnergyMeter::kQuantum, -species.weight_bits)};
 }
 
 double Population::phase_per_particle() const {

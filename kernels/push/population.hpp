@@ -2,8 +2,9 @@
 
 #include "core/base/archive.hpp"
 #include "core/physics/poisson.hpp"
-#include "core/problem/problem.hpp"
+#include "core/problem/cycles.hpp"
 #include "kernels/parallel/run_context.hpp"
+#include "kernels/particles/energy_meter.hpp"
 #include "kernels/particles/slot_counter.hpp"
 #include "kernels/particles/sort.hpp"
 #include "kernels/particles/weight_sum.hpp"
@@ -78,6 +79,8 @@ struct Population {
   [[nodiscard]] ChargeTarget charge_target() const {
     return {dynamics.charge, dynamics.unit, species.weighted};
   }
+  /// For an EnergyFlow.
+  [[nodiscard]] EnergyMeter meter(int flow) const;
   /// The real particles in a sum of stored weights.
   [[nodiscard]] double real_particles(const WeightSum& sum) const {
     return species.weight * (sum.value() / static_cast<double>(dynamics.unit));
@@ -126,6 +129,8 @@ struct Population {
   Buffer<u64> unstable;
   Buffer<SpeedExtremes> extremes;  ///< of this rank's particles that surfaces have absorbed or re-emitted
   ImpactLog impact_log;
+  Buffer<u64>
+      energy_flows;  ///< this rank's part of the words of each EnergyMeter, since the last period ended
 
   /// These are for a species with its own weights. The stage Resampling updates `mean_weight`.
   Buffer<u64> created_weight;  ///< this rank's part of a WeightSum; splitting does not count

@@ -131,16 +131,43 @@ struct Inject {
   Injection planned;
   i64 first;
   u64* next_slot;
+  EnergyMeter charge_meter;  ///< for kChargeFlow, with the potential in place of v²
+  RealView potential;
+
+  TONKS_HOST_DEVICE void measure_charge(const Newborn& own) const {
+    const Grid& grid = boundary_push.shapes.grid;
+    const Corners corners(grid, own.from.point);
+    double sum = 0;
+    for (int k = 0; k < corners.count(); ++k)
+      sum += corners.weight(k) * potential[grid.nodes().index(corners.node(k))];
+    charge_meter.add(sum, !boundary_push.particles.has_weights() ? 0
+                          : own.weight != 0                      ? own.weight
+                                                                 : boundary_push.dynamics.unit);
+  }
 
   TONKS_HOST_DEVICE void operator()(i64 k) const {
     if (first + k >= planned.resolved().partition().count) return;
     const Newborn own = drawn[k];
+    if (charge_meter.is_on()) measure_charge(own);
     const i64 slot = BirthSlots{boundary_push.particles, next_slot}.take();
     if (slot >= 0 &&
         boundary_push.start_particle(slot, own.id, own.track, own.from, own.u, own.left, own.weight))
       depositor(boundary_push.particles, slot, {boundary_push.dynamics.charge, boundary_push.dynamics.unit});
   }
 };
+
+/// The energy of a charge that a conductor or a dielectric emits is a part of the field's energy already.
+EnergyMeter charge_meter_of(const Population& population, const Source& source) {
+  const Problem& problem = population.run.problem;
+  EnergyMeter meter = population.meter(kChargeFlow);
+  if (!meter.is_on() ||
+      (source.surface >= 0 && problem.surfaces[source.surface].material != Material::symmetry))
+    return {};
+  const Scales scales = scales_of(problem);
+  meter.quanta_per_square *= 2 * population.species.charge * scales.potential /
+                             (population.species.mass * scales.velocity * scales.velocity);
+  return meter;
+}
 
 }  // namespace
 
@@ -152,7 +179,7 @@ int emitter_bit(const Problem& problem, const Source& source) {
 }
 
 Injector::Injector(const RunContext& run, const Source& source, const LevelSetView& shapes,
-                   const ParticleBoundaries& boundaries)
+                   const ParticleBoundaries& boundaries, RealView potential)
     : run_(run),
       source_(source),
       steps_(source.surface >= 0 || !source.listed.empty()
@@ -163,12 +190,15 @@ Injector::Injector(const RunContext& run, const Source& source, const LevelSetVi
       listed_(run.device, listed_newborns(run, source)),
       formulas_(run.device),
       shapes_(shapes),
+      potential_(potential),
       draws_ahead_(defers_counts(run) && !source.rate.uses(kTime) && source.balances.empty() &&
                    source.listed.empty()) {
   if (!source.balances.empty()) balance_.emplace(run, source, boundaries);
   for (const Source::Product& product : source.products) {
-    // The number of a tracked particle depends on the other sources.
-    draws_ahead_ = draws_ahead_ && run.problem.species[product.species].tracked.empty();
+    // The number of a tracked particle depends on the other sources, and a parameter may change.
+    draws_ahead_ = draws_ahead_ && run.problem.species[product.species].tracked.empty() &&
+                   std::ranges::none_of(product.temperature, &Formula::has_parameter) &&
+                   std::ranges::none_of(product.drift, &Formula::has_parameter);
     const std::vector<i64>& tracked = run.problem.species[product.species].tracked;
     products_.push_back({formulas_.add(product.temperature),
                          formulas_.add(product.drift),
@@ -297,7 +327,7 @@ void Injector::inject(std::vector<Population>& populations, const ParticleBounda
       const i64 size = std::min(count - first, kBatch);
       for_each(run_.device, std::max<i64>(size, 1),
                Inject{boundary_push, population.depositor(), drawn.data(), injection_of(births), first,
-                      slots.next});
+                      slots.next, charge_meter_of(population, source_), potential_});
     }
     numbered[species] += balance_ ? 0 : births.count;
     population.injected += balance_ ? 0 : births.count;

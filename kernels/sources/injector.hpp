@@ -43,7 +43,7 @@ struct Injection {
 class Injector {
  public:
   Injector(const RunContext& run, const Source& source, const LevelSetView& shapes,
-           const ParticleBoundaries& boundaries);
+           const ParticleBoundaries& boundaries, RealView potential);
 
   static i64 bytes(const Problem& problem, const Source& source);
 
@@ -99,6 +99,7 @@ class Injector {
   DeviceFormulas formulas_;
   std::vector<Product> products_;
   LevelSetView shapes_;
+  RealView potential_;
   std::optional<ChargeBalance> balance_;
   Births births_;  ///< of the present step
   /// Drawing takes a GPU as long as a small push. So a steady source draws its next particles beside the

@@ -7,10 +7,11 @@ namespace tonks {
 /// The stage that injects the particles of all sources.
 class Sources {
  public:
-  Sources(const RunContext& run, std::vector<Population>& populations, const ParticleBoundaries& boundaries)
+  Sources(const RunContext& run, std::vector<Population>& populations, const ParticleBoundaries& boundaries,
+          RealView potential)
       : populations_(populations), boundaries_(boundaries) {
     for (const Source& source : run.problem.sources)
-      injectors_.emplace_back(run, source, populations.front().shapes, boundaries);
+      injectors_.emplace_back(run, source, populations.front().shapes, boundaries, potential);
     for (const Species& species : run.problem.species) numbered_.push_back(species.count);
   }
 

@@ -26,7 +26,7 @@ void quantities(std::string_view text) {
   advice_on_line(std::string(text));
   const QuantityText parts = split_quantity(text);
   const auto meaning = [](const std::string& name) {
-    return name == "x" ? Instruction{Operation::variable, 0, 1} : Instruction{Operation::constant, 0, 2};
+    return name == "x" ? Formula(std::vector<Instruction>{{Operation::variable, 0, 1}}) : Formula(2);
   };
   static_cast<void>(compile_formula(parts, meaning, {}, parse_unit(parts.unit).factor)({0.5, 0, 0, 0}));
 }

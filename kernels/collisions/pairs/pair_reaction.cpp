@@ -27,15 +27,17 @@ ReactionTrials PairReaction::trials_of(const std::vector<CellList>& lists, i64 s
   const auto reactant = [&](int k) {
     const Population& own = population(k);
     const int index = reaction_->reactants[k].index;
-    return Reactant{.list = lists[index].view(),
-                    .species = index,
-                    .survives = reaction_->survives[k],
-                    .weight_ratio = own.species.weight / first.weight,
-                    .mass_fraction = own.species.mass / (first.mass + population(1).species.mass),
-                    .charge = own.charge_target(),
-                    .lost = &own.slot_counter.counts()->lost,
-                    .tally = tallies_.at(k),
-                    .square_range = own.sum_range.of(3)};
+    return Reactant{
+        .list = lists[index].view(),
+        .species = index,
+        .survives = reaction_->survives[k],
+        .weight_ratio = own.species.weight / first.weight,
+        .mass_fraction = own.species.mass / (first.mass + population(1).species.mass),
+        .charge = own.charge_target(),
+        .lost = &own.slot_counter.counts()->lost,
+        .tally = tallies_.at(k),
+        .square_range = own.sum_range.of(3),
+        .meter = own.meter(reaction_flow(problem, static_cast<int>(reaction_ - problem.reactions.data())))};
   };
   const bool is_within = &first == &population(1).species;
   // There are n²/2 pairs within a species, but a rate coefficient is defined for k·n² events.

@@ -29,6 +29,7 @@ struct Reactant {
   u64* lost;
   ProcessTally* tally;  ///< that of the first reactant also counts the events
   SumRange square_range;
+  EnergyMeter meter;
 
   /// In the stored weights of the first reactant, or 1 if the weights are equal.
   [[nodiscard]] TONKS_HOST_DEVICE double weight_of(i64 i) const {
@@ -192,8 +193,10 @@ struct ReactInCell : ReactionTrials {
   TONKS_HOST_DEVICE void add_energy(const Reactant& own, const ParticleView& particles, i64 i,
                                     int sign) const {
     const auto v = make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; });
-    add_square(own.tally->square, sign * energy_square(v, inverse_c_squared),
-               particles.has_weights() ? particles.weight(i) : 0, own.square_range);
+    const double square = sign * energy_square(v, inverse_c_squared);
+    const u64 weight = particles.has_weights() ? particles.weight(i) : 0;
+    add_square(own.tally->square, square, weight, own.square_range);
+    own.meter.add(square, weight);
   }
 
   /// Takes a particle out of the charge and the energy of its species (sign = 1), or puts it back.

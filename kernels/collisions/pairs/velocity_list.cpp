@@ -84,6 +84,36 @@ struct ReturnVelocities {
   }
 };
 
+/// Adds the energy that some particles are about to lose. Neighbouring threads of a GPU read neighbouring
+/// particles.
+template <class Real>
+struct MeasureLoss {
+  static constexpr int kLanes = 32;
+  static constexpr int kEach = 16;
+
+  ReturnVelocities<Real> change;
+  ParticleView particles;
+  i64 first;
+  i64 end;
+  EnergyMeter meter;
+
+  TONKS_HOST_DEVICE void operator()(i64 k) const {
+    i64 sum = 0;
+    const i64 start = first + k / kLanes * kLanes * kEach + k % kLanes;
+    for (i64 i = start; i < std::min(start + i64{kLanes} * kEach, end); i += kLanes) {
+      if (change.slots[i] == kNoSlot) continue;
+      double loss = 0;
+      for (int axis = 0; axis < 3; ++axis) {
+        const double before = change.velocities[axis][i];
+        const double after = change.records[change.slots[i]].velocity[axis];
+        loss += (before - after) * (before + after);
+      }
+      sum += meter.quanta(loss, particles.has_weights() ? particles.weight(i) : 0);
+    }
+    meter.add_quanta(sum);
+  }
+};
+
 }  // namespace
 
 template <class Real>
@@ -108,17 +138,29 @@ void VelocityList::build(i64 step, Buffer<u32>& space) {
                                                      : write_records<double>(slot_of);
 }
 
+template <class Real>
+void VelocityList::return_velocities() const {
+  const Population& population = particles_->population();
+  const Problem& problem = population.run.problem;
+  const ParticleView particles = particles_->view();
+  const ReturnVelocities<Real> change{velocity_columns<Real>(particles), view<Real>().records, slots_.data()};
+  const EnergyMeter meter = population.meter(kCoulombFlow);
+  if (meter.is_on() &&
+      exchanges_coulomb_energy(problem, static_cast<int>(&population.species - problem.species.data()))) {
+    using Measure = MeasureLoss<Real>;
+    const Measure measure{change, particles, particles_->first_own(), std::min(particles_->end_own(), count_),
+                          meter};
+    for_each(population.run.device,
+             divide_up(measure.end - measure.first, Measure::kLanes * Measure::kEach) * Measure::kLanes,
+             measure);
+  }
+  for_each_vectorized(population.run.device, count_, change);
+}
+
 void VelocityList::write_back() const {
   if (!particles_->population().species.mobile) return;
-  Device& device = particles_->population().run.device;
-  const ParticleView particles = particles_->view();
-  particles.precision == Precision::float32
-      ? for_each_vectorized(
-            device, count_,
-            ReturnVelocities<float>{velocity_columns<float>(particles), view<float>().records, slots_.data()})
-      : for_each_vectorized(device, count_,
-                            ReturnVelocities<double>{velocity_columns<double>(particles),
-                                                     view<double>().records, slots_.data()});
+  particles_->view().precision == Precision::float32 ? return_velocities<float>()
+                                                     : return_velocities<double>();
 }
 
 }  // namespace tonks

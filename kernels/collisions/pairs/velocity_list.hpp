@@ -45,6 +45,8 @@ class VelocityList {
  private:
   template <class Real>
   void write_records(const SlotFinder& slot_of);
+  template <class Real>
+  void return_velocities() const;
 
   const GatheredParticles* particles_;
   CellSort sort_;

@@ -12,7 +12,7 @@ i64 PersistentHistory::latest_end(i64 step, i64 rows) const {
 HistoryFrames PersistentHistory::begin(i64 first, i64 end) {
   const Problem& problem = run_.problem;
   const Schedule& schedule = problem.output.history.schedule;
-  if (schedule.next(first) - Electrodes::kLookBack >= end) return frames_ = {};
+  if (schedule.next(first) - Electrodes::kLookBack >= end && problem.output.cycle == 0) return frames_ = {};
   if (records_.size() == 0) {
     records_ = Buffer<StepRecord>(run_.device, kMaxStepsPerLaunch * std::ssize(problem.species));
     events_ = Buffer<CollisionCounts>(run_.device, kMaxStepsPerLaunch * std::ssize(problem.collisions));
@@ -23,7 +23,7 @@ HistoryFrames PersistentHistory::begin(i64 first, i64 end) {
   created_.clear();
   for (const Population& population : push_.populations()) created_.push_back(population.created);
   return frames_ = {records_.data(), events_.data(), static_cast<int>(problem.collisions.size()),
-                    static_cast<int>(schedule.next(first) - first),
+                    static_cast<int>(std::min(schedule.next(first) - first, kMaxStepsPerLaunch)),
                     static_cast<int>(std::min(schedule.every, kMaxStepsPerLaunch))};
 }
 

@@ -17,6 +17,7 @@ bool takes_frames(const FieldOutput& output) { return output.stride == 1 && outp
 /// The first step from `step` on that must run outside the persistent kernel, because of its output.
 i64 next_single(const Output& output, i64 step) {
   i64 next = output.history.schedule.last;
+  if (output.cycle > 0) next = std::min(next, round_up(step, output.cycle));
   if (output.tracks) next = std::min(next, output.tracks->schedule.next(step));
   if (output.particles) next = std::min(next, output.particles->schedule.next(step));
   for (const HistogramOutput& one : output.histograms)

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "app/verify/process.hpp"
+#include "app/cli/process.hpp"
 #include "core/base/error.hpp"
 #include "io/deck/deck.hpp"
 #include "io/text/files.hpp"

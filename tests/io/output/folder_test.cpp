@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "app/verify/process.hpp"
+#include "app/cli/process.hpp"
 #include "core/base/error.hpp"
 #include "io/output/run_record.hpp"
 #include "io/output/series.hpp"

@@ -7,7 +7,7 @@
 
 namespace tonks {
 
-/// The history or the tracks of a run, read from a CSV file.
+/// The history, the cycles or the tracks of a run, read from a CSV file.
 class Table {
  public:
   explicit Table(const std::filesystem::path& file);

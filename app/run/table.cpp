@@ -1,4 +1,4 @@
-#include "app/verify/table.hpp"
+#include "app/run/table.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "app/verify/process.hpp"
+#include "app/cli/process.hpp"
 
 #include <boost/version.hpp>
 #if BOOST_VERSION >= 108600
@@ -56,6 +56,8 @@ Child::Child(const std::vector<std::string>& command, const fs::path& folder)
 Child::~Child() = default;
 
 void Child::send(int signal) const { kill(process_->id(), signal); }
+
+bool Child::is_running() const { return process_->running(); }
 
 Outcome Child::wait() {
   process_->wait();

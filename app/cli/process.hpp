@@ -39,6 +39,7 @@ class Child {
   ~Child();
 
   void send(int signal) const;
+  [[nodiscard]] bool is_running() const;
   Outcome wait();
 
  private:

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "core/problem/controller.hpp"
+#include "core/problem/cycles.hpp"
+#include "kernels/fields/field_solver.hpp"
+
+namespace tonks {
+
+/// The stage that forms a row of cycles.csv at the end of each period, and then acts on this row: it runs the
+/// controls, and it looks for the steady state. A period ends with an ordinary step, for which the host
+/// waits.
+class Cycles {
+ public:
+  Cycles(const RunContext& run, std::vector<Population>& populations, const FieldSolver& solver,
+         std::function<void(const std::string&)> warn);
+
+  /// Call this before the step with which a period ends.
+  void read_flows();
+  /// Call this after that step, with its row of the history. The controls act from `next_step` on. Returns
+  /// the row of the period, or nothing if the run has not seen the start of this period.
+  std::vector<double> end_period(const HistoryRow& history, i64 next_step);
+
+  /// The period after which the state was steady, or 0.
+  [[nodiscard]] i64 settled() const { return settled_; }
+  [[nodiscard]] StudyStatus status() const;
+  [[nodiscard]] const std::vector<Controller>& controllers() const { return controllers_; }
+
+  // The members of the concept Stage.
+  static constexpr const char* kName = "cycles.csv";
+  static bool is_active(const Problem& problem) { return problem.output.cycle > 0; }
+  static i64 bytes(const RunContext& /*run*/) { return 0; }
+  static std::optional<std::string> persistent_obstacle(const Problem& /*problem*/) { return std::nullopt; }
+  /// A restore sets the parameters, so it must come before that of the other stages.
+  void serialize(Archive& archive, i64 step);
+  void add_rank_sums(RankReduction& /*reduction*/, i64 /*step*/) {}
+  void record_history(i64 /*row*/) {}
+  void read_history(std::span<HistoryRow> /*rows*/) {}
+
+ private:
+  [[nodiscard]] std::vector<double> totals_of(const CycleTotals& at) const;
+  void control(const std::vector<double>& row, i64 next_step);
+  void set_parameters() const;
+  void watch(const std::vector<double>& row);
+  [[nodiscard]] std::vector<double> recent(const std::string& name) const;
+  [[nodiscard]] bool is_steady() const;
+  [[nodiscard]] bool is_on_target(std::size_t index) const;
+
+  RunContext run_;
+  std::vector<Population>& populations_;
+  const FieldSolver& solver_;
+  std::function<void(const std::string&)> warn_;
+  std::vector<CycleColumn> columns_;
+  std::vector<std::vector<double>> flows_;  ///< see CycleTotals
+  std::vector<double> before_;  ///< the totals at the start of the period; empty if they are unknown
+  std::vector<Controller> controllers_;
+  std::vector<std::deque<double>> window_;  ///< for each column, its last SteadyStop::over values
+  std::set<std::size_t> warned_;            ///< the controls that have reached the end of their range
+  i64 settled_ = 0;
+};
+
+}  // namespace tonks
