@@ -33,7 +33,7 @@ double axial_peak(const std::vector<double>& values, int components,
 /// Charoy and others, Plasma Sources Sci. Technol. 28, 105010 (2019). The bands of their seven codes were
 /// digitised by Marks and Gorodetsky, J. Electr. Propuls. 4, 34 (2025). They are widened by 5 % here.
 Measurements charoy(CaseRunner& runner) {
-  runner.run("charoy2019", {"constants.per_cell=30"}, true);
+  runner.run("charoy2019", {"constants.per_cell=25"}, true);
   const auto array = [&](const char* name) { return runner.last_array("fields", name); };
   const auto within = [](const char* quantity, double measured, double low, double high) {
     return Measurement{quantity, measured, 0.95 * low, 1.05 * high, Measurement::Test::between};

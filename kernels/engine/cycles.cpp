@@ -83,26 +83,39 @@ void Cycles::watch(const std::vector<double>& row) {
   const i64 over = run_.problem.until->over;
   for (std::size_t k = 0; k < row.size(); ++k) {
     window_[k].push_back(row[k]);
-    while (std::ssize(window_[k]) > over) window_[k].pop_front();
+    while (std::ssize(window_[k]) > kLongestWindow * over) window_[k].pop_front();
   }
   const auto is_probing = [](const Controller& one) { return one.status().is_probing; };
   if (std::ranges::any_of(controllers_, is_probing)) window_.assign(columns_.size(), {});
-  if (std::ranges::all_of(window_, [&](const auto& values) { return std::ssize(values) == over; }) &&
+  if (std::ranges::all_of(window_, [&](const auto& values) { return std::ssize(values) >= over; }) &&
       is_steady())
     settled_ = static_cast<i64>(row[0]);
 }
 
-std::vector<double> Cycles::recent(const std::string& name) const {
+std::vector<double> Cycles::recent(const std::string& name, i64 windows) const {
   const std::deque<double>& values = window_[find_column(columns_, name)];
-  return {values.begin(), values.end()};
+  return {values.end() - std::min(windows * run_.problem.until->over, std::ssize(values)), values.end()};
+}
+
+/// A number of particles wanders like a random walk, which one window cannot tell from a drift. A drift grows
+/// in proportion to the time, and a random walk grows more slowly. So the mean change of several windows
+/// counts too.
+bool Cycles::has_settled(const CycleColumn& column) const {
+  const SteadyStop& until = *run_.problem.until;
+  for (i64 windows = 1; windows <= kLongestWindow; windows *= 2) {
+    const std::vector<double> values = recent(column.name, windows);
+    if (std::ssize(values) < windows * until.over) break;
+    const Drift drift(values);
+    if (drift.change <=
+        std::max(static_cast<double>(windows) * until.tolerance * mean_of(recent(column.scale)), drift.noise))
+      return true;
+  }
+  return false;
 }
 
 bool Cycles::is_steady() const {
   for (const CycleColumn& column : columns_) {
-    if (column.scale.empty()) continue;
-    const Drift drift(recent(column.name));
-    if (drift.change > std::max(run_.problem.until->tolerance * mean_of(recent(column.scale)), drift.noise))
-      return false;
+    if (!column.scale.empty() && !has_settled(column)) return false;
   }
   for (std::size_t k = 0; k < controllers_.size(); ++k) {
     if (!is_on_target(k)) return false;

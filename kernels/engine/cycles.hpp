@@ -40,11 +40,14 @@ class Cycles {
   void read_history(std::span<HistoryRow> /*rows*/) {}
 
  private:
+  static constexpr i64 kLongestWindow = 4;  ///< in units of SteadyStop::over
+
   [[nodiscard]] std::vector<double> totals_of(const CycleTotals& at) const;
   void control(const std::vector<double>& row, i64 next_step);
   void set_parameters() const;
   void watch(const std::vector<double>& row);
-  [[nodiscard]] std::vector<double> recent(const std::string& name) const;
+  [[nodiscard]] std::vector<double> recent(const std::string& name, i64 windows = 1) const;
+  [[nodiscard]] bool has_settled(const CycleColumn& column) const;
   [[nodiscard]] bool is_steady() const;
   [[nodiscard]] bool is_on_target(std::size_t index) const;
 
@@ -56,7 +59,7 @@ class Cycles {
   std::vector<std::vector<double>> flows_;  ///< see CycleTotals
   std::vector<double> before_;  ///< the totals at the start of the period; empty if they are unknown
   std::vector<Controller> controllers_;
-  std::vector<std::deque<double>> window_;  ///< for each column, its last SteadyStop::over values
+  std::vector<std::deque<double>> window_;  ///< the last values of each column
   std::set<std::size_t> warned_;            ///< the controls that have reached the end of their range
   i64 settled_ = 0;
 };
