@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from tonks import ReadError, Run
+from tonks import ReadError, Run, Sweep
+from tonks.deck import Deck
+from tonks.means import mean_of, ratio_of
 from tonks.waves import fit_wave, spectrum
 
 PLASMA_FREQUENCY = 1.78399e9  # at 1e15 m^-3
@@ -74,3 +76,35 @@ def test_a_wave_that_runs_forward_has_a_positive_k():
     k, omega, power = spectrum(time, x, np.cos(3 * x[:, None] - 5 * time))
     peak = np.unravel_index(power.argmax(), power.shape)
     assert (k[peak[0]], omega[peak[1]]) == pytest.approx((3, 5))
+
+
+def test_cycles_have_one_row_for_each_period_and_are_empty_without_the_file(run):
+    cycles = Run(run("rlc_circuit", "output.cycles.period='100 ns'")).cycles
+    assert list(cycles["cycle"]) == list(range(1, 11)) and cycles["time"] == pytest.approx(1e-7 * cycles["cycle"])
+    assert Run(run("rlc_circuit", name="plain")).cycles == {}
+
+
+def test_a_sweep_has_numbers_texts_and_unfinished_runs(tmp_path):
+    (tmp_path / "sweep.csv").write_text('run,a.b,c,status,x\none,1e-3,"""p, q""",finished,7\ntwo,2,3,waiting,nan\n')
+    sweep = Sweep(tmp_path)
+    assert (len(sweep), sweep.names, sweep.statuses) == (2, ["one", "two"], ["finished", "waiting"])
+    assert list(sweep.parameters["a.b"]) == [0.001, 2] and list(sweep.parameters["c"]) == ["p, q", "3"]
+    assert np.array_equal(sweep.results["x"], [7, np.nan], equal_nan=True)
+    with pytest.raises(ReadError, match="two' has no run.json"):
+        sweep.run(1)
+    for text in ["", "a,b\n1,2\n", "run,k,status\n", "run,k,status,x\na,1,finished\n", "run,k,status,x\na,1,failed,b"]:
+        (tmp_path / "sweep.csv").write_text(text)
+        with pytest.raises(ReadError, match="not as Tonks wrote it"):
+            Sweep(tmp_path)
+
+
+def test_arithmetic_in_a_deck_has_a_number_and_any_other_formula_has_none():
+    deck = Deck('[constants]\nf = "2 MHz"\nn = 3\nloop = "loop"\n\n[t]\na = "n^2 / f"\nb = "round(n)"\nc = "1 / 0"\n')
+    assert deck.number("t.a") == pytest.approx(4.5e-6)
+    assert [deck.number(key) for key in ("t.b", "t.c", "t.d", "constants.loop")] == [None] * 4
+
+
+def test_the_error_of_a_ratio_knows_that_its_parts_are_correlated():
+    below = np.random.default_rng(0).uniform(1, 2, 800)
+    assert ratio_of(3 * below, below) == pytest.approx((3, 0), abs=1e-12)
+    assert ratio_of(below, np.full(800, 2.0)) == pytest.approx(np.array(mean_of(below)) / 2)

@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOXML import vtkXMLImageDataReader, vtkXMLPolyDataReader
 
+from tonks.deck import Deck
+
 Array = NDArray[Any]
 Table = dict[str, Array]
 Item = TypeVar("Item")
@@ -134,6 +136,12 @@ class Series(Generic[Item]):
         """The file that is nearest to a time."""
         return self[int(np.argmin(np.abs(self.times - time)))]
 
+    def end_at(self, time: float) -> int:
+        """Leaves out the files after a time, and returns their number."""
+        count, late = int(np.sum(self.times <= time)), int(np.sum(self.times > time))
+        self.times, self.files = self.times[:count], self.files[:count]
+        return late
+
 
 class Run:
     """An output folder. Each part shows the folder as it was when that part was first used."""
@@ -154,15 +162,26 @@ class Run:
         return read_table(self.folder / "history.csv")
 
     @cached_property
+    def cycles(self) -> Table:
+        """One row for each period. Empty for a run without cycles.csv."""
+        file = self.folder / "cycles.csv"
+        return read_table(file) if file.exists() else {}
+
+    @cached_property
+    def deck(self) -> Deck:
+        try:
+            return Deck((self.folder / "deck.toml").read_text(encoding="utf-8"))
+        except (OSError, ValueError) as fault:
+            raise ReadError(f"cannot read '{self.folder / 'deck.toml'}': {fault}") from None
+
+    @cached_property
     def species(self) -> list[str]:
         return [name.removesuffix("_momentum_z") for name in self.history if name.endswith("_momentum_z")]
 
     @cached_property
     def geometry(self) -> str:
         """The value of grid.geometry."""
-        deck = (self.folder / "deck.toml").read_text(encoding="utf-8")
-        found = re.search(r'^\[grid\]\ngeometry = "(\w+)"', deck, re.MULTILINE)
-        return found[1].lower() if found else "cartesian"
+        return self.deck.texts.get("grid.geometry", "cartesian").lower()
 
     @property
     def components(self) -> tuple[str, ...]:
@@ -171,11 +190,10 @@ class Run:
 
     @cached_property
     def dimensions(self) -> int:
-        deck = (self.folder / "deck.toml").read_text(encoding="utf-8")
-        cells = re.search(r"^\[grid\]$.*?^cells = (.*?)$", deck, re.MULTILINE | re.DOTALL)
+        cells = self.deck.texts.get("grid.cells")
         if cells is None:
             raise ReadError(f"'{self.folder / 'deck.toml'}' has no grid")
-        return re.sub(r'"[^"]*"', "", cells[1]).count(",") + 1
+        return re.sub(r'"[^"]*"', "", cells).count(",") + 1 if cells.startswith("[") else 1
 
     @cached_property
     def modes(self) -> dict[str, Array]:
