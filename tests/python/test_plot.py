@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 from pathlib import Path
@@ -8,10 +9,12 @@ import pytest
 
 from tonks import Run
 from tonks.plot.__main__ import main
+from tonks.plot.animation import frames_of, gif_of
 from tonks.plot.comparison import overlay
 from tonks.plot.draw import figure_of
 from tonks.plot.fields import field_panels
 from tonks.plot.history import TIME, history_pictures
+from tonks.plot.images import image_pictures
 from tonks.plot.picture import Graph, Line, Picture, Quantity
 from tonks.plot.view import View
 from tonks.plot.waveforms import as_waveforms
@@ -149,3 +152,59 @@ def test_bad_usage_names_its_cause_and_no_file_of_a_users_is_lost(run, build, tm
     (folder / "plots/mine.png").write_text("")
     subprocess.run([build / "tonks", "run", folder / "deck.toml", "--output", folder, "--overwrite"], check=True)
     assert plots(folder) == {"mine.png"} and not (folder / "report.html").exists()
+
+
+def test_a_picture_of_an_average_has_its_window(run):
+    folder = run("rlc_circuit", "time.end='100 ns'", "constants.n=20", "output.fields={every=100, average='2 * n'}",
+                 "output.maps.short={period='10 ns', periods=3}", "output.maps.long={period='10 ns', periods=50}",
+                 "output.maps.odd={period='10 ns', periods='floor(n / 7)'}")
+    assert {one.name: one.heading for one in image_pictures(Run(folder), View())} == {
+        "fields": "Time average from 80 to 100 ns", "map_short": "Average at each phase from 70 to 100 ns",
+        "map_long": "Average at each phase from 0 to 100 ns",
+        "map_odd": "Average at each phase over at most floor(n / 7) periods, up to t = 100 ns"}
+    assert main([str(folder), "--time", "5e-8", "--format", "svg"]) == 0
+    assert "Time average from 30 to 50 ns" in (folder / "plots/fields.svg").read_text()
+
+    both = "species='ions', axes=['energy'], bins=4, range=[0, '9 eV'], every=20"
+    sheath = Run(run("sheath", "time={step='100 ps', steps=60}", "output.fields={}",
+                     f"output.histograms.wall={{{both}, surface='x_high'}}",
+                     f"output.histograms.long={{{both}, average=50}}",
+                     f"output.histograms.short={{{both}, average=5}}", name="sheath"))
+    assert {one.name: one.heading for one in image_pictures(sheath, View())} == {
+        "fields": "", "histogram_wall": "Impacts from 4 to 6 ns", "histogram_long": "Time average from 4 to 6 ns",
+        "histogram_short": "Time average from 5.5 to 6 ns"}
+
+
+def test_the_animations_of_several_runs_share_one_scale(run, tmp_path):
+    folders = [run("rlc_circuit", "time.steps=2", "output.fields.every=1",
+                   f"boundary.x_high={{field='conductor', potential={volts}}}", name=f"v{volts}") for volts in (1, 5)]
+    each = frames_of({str(folder): Run(folder) for folder in folders}, "fields", View())
+    assert [[frame.limits for frame in frames] for frames in each] == [[pytest.approx((0, 5))] * 3] * 2
+    assert [frames[0].lines[0].y.max() for frames in each] == pytest.approx([1, 5])
+    assert main([*map(str, folders), "--animate", "fields", "--output", str(tmp_path / "both")]) == 0
+    assert (tmp_path / "both/plots/fields_1.gif").read_bytes() == gif_of(each[0])
+
+
+def test_a_failed_run_ends_at_its_last_row(run):
+    folder = run("rlc_circuit", "time.steps=40", "output.fields.every=10", "output.cycles.period='5 ns'")
+    rows = (folder / "history.csv").read_text().splitlines(keepends=True)
+    (folder / "history.csv").write_text("".join(rows[:1 + 21]))
+    for status, last in [("running", 20), ("failed", 10)]:
+        (folder / "run.json").write_text(json.dumps({"status": status}))
+        assert main([str(folder)]) == 0
+        page = (folder / "report.html").read_text()
+        assert f"From the file of t = {last} ns." in page and f"periods {last // 5} to {last // 5}." in page
+        assert ("leaves out 2 files and 2 table rows" in page) == (status == "failed")
+
+
+def test_few_rows_in_a_known_period_are_shown_against_the_phase():
+    time = np.arange(3000) * 181 / 600
+
+    def shown(signal, times=time):
+        return as_waveforms(Picture("e", "E", [Graph(TIME, Quantity("V"), [Line("a", times, signal)])]), (1, 700))
+
+    (graph,) = shown(np.cos(4 * np.pi * time) + (time < 700)).panels
+    assert graph.x.name == "phase" and len(graph.lines[0].x) == 100
+    assert graph.lines[0].y == pytest.approx(np.cos(4 * np.pi * graph.lines[0].x), abs=0.002)  # the bins' curvature
+    assert shown(np.random.default_rng(0).normal(size=3000)).panels[0].x == TIME
+    assert shown(np.sin(np.arange(3000.0)), np.arange(3000.0)).panels[0].x == TIME  # all rows have one phase

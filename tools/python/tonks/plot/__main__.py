@@ -4,27 +4,32 @@ from __future__ import annotations
 
 import argparse
 import math
-import multiprocessing
 import os
 import re
 import sys
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from pathlib import Path
 
-from tonks.plot.animation import animate
+from tonks.plot.animation import frames_of, gif_of
 from tonks.plot.comparison import overlay
-from tonks.plot.draw import figure_of, saved
+from tonks.plot.convergence import convergence_picture
+from tonks.plot.discharge import Discharge, is_discharge
+from tonks.plot.failure import leave_out_late_results
 from tonks.plot.fields import scalars
+from tonks.plot.files import files_of, write
 from tonks.plot.history import history_pictures
 from tonks.plot.images import image_pictures, spectrum_picture
+from tonks.plot.opening import numbers_of
 from tonks.plot.particles import particle_pictures
 from tonks.plot.picture import Limits, Picture
-from tonks.plot.report import HEAD, Figure, report
-from tonks.plot.selection import rank_of, without_flat_panels
+from tonks.plot.report import Figure, report
+from tonks.plot.selection import in_order, with_densities_first, without_flat_panels
+from tonks.plot.sweep_pictures import sweep_pictures
+from tonks.plot.sweep_points import Points
+from tonks.plot.sweep_report import sweep_report
 from tonks.plot.view import View
 from tonks.plot.waveforms import as_waveforms
 from tonks.reader import ReadError, Run
+from tonks.sweep import Sweep
 
 
 def _number(text: str) -> float:
@@ -53,9 +58,10 @@ def _range(text: str) -> tuple[str, Limits]:
 def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="tonks-plot",
-        description="Draws what a run has written, into DIR/plots/ and DIR/report.html. Several runs are overlaid.",
+        description="Draws what a run has written, into DIR/plots/ and DIR/report.html. Several runs are overlaid. "
+                    "For a sweep, it draws the results against the last varied key.",
     )
-    parser.add_argument("folders", metavar="DIR", nargs="+", type=Path, help="the output folder of a run")
+    parser.add_argument("folders", metavar="DIR", nargs="+", type=Path, help="the output folder of a run or of a sweep")
     parser.add_argument("--output", metavar="DIR", type=Path,
                         help="where to write (default: the run's folder, or ./comparison for several)")
     parser.add_argument("--animate", metavar="SERIES", action="append", default=[],
@@ -98,68 +104,71 @@ def _view(options: argparse.Namespace, runs: list[Run]) -> View:
     return view
 
 
-def _pictures(run: Run, spectrum: str | None, view: View) -> list[Picture]:
+def _pictures(run: Run, discharge: Discharge | None, spectrum: str | None, view: View) -> list[Picture]:
+    cycle = (discharge.period, discharge.start) if discharge else None
     pictures = [spectrum_picture(run, spectrum)] if spectrum else []
-    pictures += [as_waveforms(one) if one.name in ("electrodes", "probes") else one for one in history_pictures(run)]
+    pictures += [as_waveforms(one, cycle) if one.name in ("electrodes", "probes") else one
+                 for one in history_pictures(run)]
     pictures += [*image_pictures(run, view), *particle_pictures(run, view)]
+    if discharge:
+        pictures = [convergence_picture(discharge), *map(with_densities_first, pictures)]
     return [picture for picture in pictures if picture.panels]
 
 
-def _files_of(picture: Picture, extensions: list[str]) -> list[Figure]:
-    figure = figure_of(picture.panels, picture.runs, picture.columns)
-    return [Figure(f"{picture.name}.{one}", picture.title, saved(figure, one), picture.notes) for one in extensions]
-
-
-def _replace(file: Path, content: bytes) -> None:
-    part = file.with_name(file.name + ".part")
-    try:
-        part.write_bytes(content)
-        part.replace(file)
-    finally:
-        part.unlink(missing_ok=True)
-
-
-def _write(folder: Path, figures: list[Figure], page: str) -> None:
-    """Replaces an earlier report and the pictures that it lists, and nothing else."""
-    plots, listing = folder / "plots", folder / "plots" / "index.txt"
-    earlier = {Path(line).name for line in listing.read_text().splitlines()} if listing.exists() else set()
-    foreign = [plots / one.file for one in figures if (plots / one.file).exists() and one.file not in earlier]
-    if (folder / "report.html").exists() and not (folder / "report.html").read_bytes().startswith(HEAD.encode()):
-        foreign.append(folder / "report.html")
-    if foreign:
-        raise ReadError(f"'{foreign[0]}' is not from tonks-plot. Move it, or choose another --output.")
-    plots.mkdir(parents=True, exist_ok=True)
-    for name in earlier:
-        (plots / name).unlink(missing_ok=True)
-    _replace(listing, "".join(f"{one.file}\n" for one in figures).encode())
-    for figure in figures:
-        _replace(plots / figure.file, figure.content)
-    _replace(folder / "report.html", page.encode(errors="replace"))
-
-
-def _plot(options: argparse.Namespace) -> Path:
-    runs = {os.fsencode(folder).decode(errors="replace"): Run(folder) for folder in options.folders}
-    view = _view(options, list(runs.values()))
-    by_run = {label: _pictures(run, options.spectrum, view) for label, run in runs.items()}
-    pictures = sorted(overlay(by_run) if len(runs) > 1 else next(iter(by_run.values())), key=rank_of)
+def _animations(runs: dict[str, Run], series: list[str], view: View) -> list[Figure]:
     figures = []
-    for wanted in options.animate:
-        for number, (label, run) in enumerate(runs.items()):
+    for wanted in series:
+        each = frames_of(runs if len(runs) > 1 else {"": next(iter(runs.values()))}, wanted, view)
+        for number, (label, frames) in enumerate(zip(runs, each)):
             name = re.sub(r"\W", "_", wanted) + (f"_{number + 1}" if len(runs) > 1 else "")
-            gif = animate(run, wanted, view, label if len(runs) > 1 else "")
-            figures.append(Figure(f"{name}.gif", f"{wanted} of {label}", gif, []))
+            figures.append(Figure(f"{name}.gif", f"{wanted} of {label}", gif_of(frames), []))
+    return figures
+
+
+def _label(folder: Path) -> str:
+    return os.fsencode(folder).decode(errors="replace")
+
+
+def _plot_runs(options: argparse.Namespace) -> Path:
+    runs = {_label(folder): Run(folder) for folder in options.folders}
+    cautions = {label: leave_out_late_results(run) for label, run in runs.items()}
+    view = _view(options, list(runs.values()))
+    discharges = {label: Discharge(run) if is_discharge(run) else None for label, run in runs.items()}
+    by_run = {label: _pictures(run, discharges[label], options.spectrum, view) for label, run in runs.items()}
+    pictures = in_order(overlay(by_run) if len(runs) > 1 else next(iter(by_run.values())),
+                        list(filter(None, discharges.values())))
+    figures = _animations(runs, options.animate, view)
 
     # A picture without any change is not in the report, but a script can still rely on its file.
     selected = [without_flat_panels(one) for one in pictures]
-    drawn = [kept if kept.panels else whole for whole, (kept, _) in zip(pictures, selected)]
-    workers = max(min(len(os.sched_getaffinity(0)), len(drawn)), 1)
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
-        files = list(pool.map(partial(_files_of, extensions=["png", *dict.fromkeys(options.format)]), drawn))
+    files = files_of([kept if kept.panels else whole for whole, (kept, _) in zip(pictures, selected)], options.format)
     shown = figures + [own[0] for own, (kept, _) in zip(files, selected) if kept.panels]
     figures += [file for own in files for file in own]
+    constants = [text for _, texts in selected for text in texts]
     folder: Path = options.output or (options.folders[0] if len(runs) == 1 else Path("comparison"))
-    _write(folder, figures, report(runs, shown, [text for _, texts in selected for text in texts]))
-    return folder / "report.html"
+    write(folder, figures, report(runs, shown, constants, numbers_of(discharges), cautions))
+    return folder
+
+
+def _plot_sweep(options: argparse.Namespace, source: Path) -> Path:
+    hint = f"To compare its runs, name their folders, such as {source}/*_*/."
+    if len(options.folders) > 1:
+        raise ReadError(f"'{source}' is a sweep, which has a report of its own. Name it alone. {hint}")
+    for name in ("animate", "spectrum", "time", "slice", "range", "log"):
+        if getattr(options, name) not in (None, []):
+            raise ReadError(f"--{name} is for the files of a run, and '{source}' is a sweep. {hint}")
+    points = Points(Sweep(source))
+    pictures, constants, lead = sweep_pictures(points)
+    files = files_of(pictures, options.format)
+    folder: Path = options.output or source
+    write(folder, [file for own in files for file in own],
+          sweep_report(_label(source), points, [own[0] for own in files], constants, lead))
+    return folder
+
+
+def _plot(options: argparse.Namespace) -> Path:
+    sweeps = [one for one in options.folders if (one / "sweep.csv").exists() and not (one / "run.json").exists()]
+    return (_plot_sweep(options, sweeps[0]) if sweeps else _plot_runs(options)) / "report.html"
 
 
 def main(arguments: list[str]) -> int:

@@ -9,7 +9,8 @@ from typing import Any, Callable
 
 import PIL.Image
 
-from tonks.plot.draw import draw, time_text
+from tonks.plot.averaging import window_of
+from tonks.plot.draw import figure_of, saved, time_text, title_rows
 from tonks.plot.fields import field_panel
 from tonks.plot.images import histogram_panel
 from tonks.plot.particles import phase_space
@@ -20,7 +21,7 @@ from tonks.reader import ReadError, Run, Series
 MOST_FRAMES = 150
 
 
-def animate(run: Run, wanted: str, view: View, label: str) -> bytes:
+def _frames(run: Run, wanted: str, view: View, label: str) -> list[Panel]:
     """`wanted` is a series such as histograms/NAME. After the fields or a map, a colon may name an array.
 
     `label` names the run in each frame, and may be empty.
@@ -44,8 +45,28 @@ def animate(run: Run, wanted: str, view: View, label: str) -> bytes:
     numbers = range(0, len(files), (len(files) - 1) // MOST_FRAMES + 1)
     panels = [panel_of(files[number]) for number in numbers]
     for panel, number in zip(panels, numbers):
-        panel.title = "\n".join(filter(None, dict.fromkeys([label, panel.title, time_text(files.times[number])])))
-    first, *rest = (PIL.Image.open(io.BytesIO(draw([one]))).convert("RGB") for one in with_common_limits(panels))
+        time = time_text(files.times[number])
+        parts = [label, panel.title.replace(time, ""), window_of(run, name, files.times[number]) or time]
+        panel.title = "\n".join(filter(None, dict.fromkeys(parts)))
+    return panels
+
+
+def frames_of(runs: dict[str, Run], wanted: str, view: View) -> list[list[Panel]]:
+    """The frames of each run, by its label. All frames of all runs have one scale."""
+    each = [_frames(run, wanted, view, label) for label, run in runs.items()]
+    scaled = iter(with_common_limits([frame for frames in each for frame in frames]))
+    return [[next(scaled) for _ in frames] for frames in each]
+
+
+def gif_of(frames: list[Panel]) -> bytes:
+    # The height of a picture grows with its title, and a GIF has one size.
+    rows = max(len(title_rows(one)) for one in frames)
+    pngs = (saved(figure_of([one], title_height=rows)) for one in frames)
+    first, *rest = (PIL.Image.open(io.BytesIO(png)).convert("RGB") for png in pngs)
     gif = io.BytesIO()
     first.save(gif, format="GIF", save_all=True, append_images=rest, duration=80, loop=0)
     return gif.getvalue()
+
+
+def animate(run: Run, wanted: str, view: View, label: str) -> bytes:
+    return gif_of(frames_of({label: run}, wanted, view)[0])

@@ -24,6 +24,7 @@ def _graphs(graphs: list[tuple[int, Graph]], pictures: Iterable[Picture]) -> lis
             kept = line.is_fit or line.style == "."
             merged[part].lines.append(replace(line, run=run, style=line.style if kept else STYLES[style]))
     for graph in merged:
+        graph.windows = [(window, run) for run, other in graphs for window, _ in other.windows]
         if any(other.title != graph.title for _, other in graphs):
             graph.title = ""
         if any(other.objects != graph.objects for _, other in graphs):
@@ -35,9 +36,13 @@ def _merged(runs: list[str], pictures: dict[int, Picture]) -> Picture:
     first = next(iter(pictures.values()))
     whole = Picture(first.name, first.title, [], runs=list(runs))
     times = {run: one.time for run, one in pictures.items() if one.time is not None}
-    if len(set(map(time_text, times.values()))) > 1:
-        for run, time in times.items():
-            whole.runs[run] += f" at {time_text(time)}"
+    if all(one.heading == first.heading for one in pictures.values()):
+        whole.heading = first.heading
+    for run, picture in pictures.items():
+        if picture.heading != whole.heading:
+            whole.runs[run] += f", {picture.heading[0].lower()}{picture.heading[1:]}"
+        elif not whole.heading and run in times and len(set(map(time_text, times.values()))) > 1:
+            whole.runs[run] += f" at {time_text(times[run])}"
     groups: dict[object, list[tuple[int, Panel]]] = {}
     for run, picture in pictures.items():
         for note in picture.notes:

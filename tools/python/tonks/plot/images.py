@@ -7,6 +7,7 @@ from typing import Iterator
 
 import numpy as np
 
+from tonks.plot.averaging import window_of
 from tonks.plot.draw import time_text
 from tonks.plot.fields import axis_quantity, field_panels, scalar, scalars
 from tonks.plot.history import TIME, extensive
@@ -57,33 +58,45 @@ def spectrum_picture(run: Run, name: str) -> Picture:
     return Picture("spectrum", f"Spectrum along {axis}", [panel])
 
 
-def _field_picture(name: str, title: str, image: Image, view: View) -> Picture:
-    notes = [f"From the file of {time_text(image.time)}. If the deck asks for an average, it ends at this time."]
+def _field_picture(name: str, title: str, image: Image, view: View, window: str) -> Picture:
+    notes = [f"From the file of {time_text(image.time)}. {window or 'It is not a time average'}."]
     notes += [f"The logarithmic scale leaves out the negative values of {array}."
               for array, own in scalars(image).items() if array in view.logarithmic and np.any(own.values < 0)]
     return Picture(name, title, field_panels(image, view), notes, time=image.time,
-                   columns=3 if len(image.coordinates) == 3 else 0)
+                   columns=3 if len(image.coordinates) == 3 else 0, heading=window)
+
+
+def _histogram_picture(run: Run, name: str, view: View) -> Picture:
+    series = run.histograms[name]
+    images = [view.file_of(series)]
+    if len(images[0].coordinates) > 1 and view.time is None:
+        images = [series[k] for k in sorted({(len(series) - 1) * fifth // 5 for fifth in range(6)})]
+    picture = Picture(f"histogram_{name}", f"Histogram: {name.replace('_', ' ')}", [])
+    for image in images:
+        panel, window = histogram_panel(run, image), window_of(run, f"histograms/{name}", image.time)
+        if len(image.coordinates) == 1:
+            picture.time, picture.heading = image.time, window
+        picture.panels.append(replace(panel, title="" if picture.heading else window or panel.title))
+    return picture
 
 
 def image_pictures(run: Run, view: View) -> Iterator[Picture]:
     if run.fields:
         image = view.file_of(run.fields)
-        yield _field_picture("fields", "Fields", image, view)
+        yield _field_picture("fields", "Fields", image, view, window_of(run, "fields", image.time))
         count = evenly_spaced(run.fields.times)
         if len(image.coordinates) == 1 and count >= 8:
             files = range(0, count, count // 400 + 1)
             quantity, places, values = _along(run.components[0], run.fields, "potential", files)
             panel = Map(axis_quantity(run.components[0]), TIME, quantity, places, run.fields.times[files], values)
-            yield Picture("potential_in_time", "The potential in time", [view.scaled(panel, "potential")])
+            window = window_of(run, "fields", run.fields.times[files[-1]])
+            yield Picture("potential_in_time", "The potential in time", [view.scaled(panel, "potential")],
+                          [f"Each row is one field file. The last row: {window}."] if window else [])
     for name, series in run.maps.items():
         if series:
-            yield _field_picture(f"map_{name}", f"Map: {name.replace('_', ' ')}", view.file_of(series),
-                                 replace(view, slices={}))
+            image = view.file_of(series)
+            yield _field_picture(f"map_{name}", f"Map: {name.replace('_', ' ')}", image, replace(view, slices={}),
+                                 window_of(run, f"maps/{name}", image.time))
     for name, series in run.histograms.items():
         if series:
-            images = [view.file_of(series)]
-            if len(images[0].coordinates) > 1 and view.time is None:
-                images = [series[k] for k in sorted({(len(series) - 1) * fifth // 5 for fifth in range(6)})]
-            panels = [histogram_panel(run, image) for image in images]
-            yield Picture(f"histogram_{name}", f"Histogram: {name.replace('_', ' ')}", panels,
-                          time=images[0].time if len(images[0].coordinates) == 1 else None)
+            yield _histogram_picture(run, name, view)

@@ -27,6 +27,8 @@ class Line:
     run: int | None = None  # in a comparison, the index into Picture.runs
     is_fit: bool = False
     band: tuple[Array, ...] = ()  # the lowest and the highest values around y
+    errors: Array | None = None  # with standard errors, even unknown ones, each point has a marker
+    doubts: dict[str, Array] = field(default_factory=dict)  # by a reason for doubt, whether each point has it
 
 
 @dataclass
@@ -39,6 +41,9 @@ class Graph:
     limits: Limits | None = None  # of y
     objects: list[Limits] = field(default_factory=list)  # intervals of x
     key: str = ""  # panels of several runs are compared if their keys and their quantities are equal
+    windows: list[tuple[Limits, int | None]] = field(default_factory=list)  # the averaged intervals of x, with Line.run
+    ticks: list[str] = field(default_factory=list)  # the texts at x = 0, 1, 2 and so on
+    logarithmic_x: bool = False
 
 
 @dataclass
@@ -68,6 +73,7 @@ class Picture:
     runs: list[str] = field(default_factory=list)  # in a comparison
     time: float | None = None  # of the file that it shows
     columns: int = 0  # 0 leaves the choice to the drawing
+    heading: str = ""  # drawn above the panels, such as the averaging window
 
 
 def values_of(panel: Panel) -> list[Array]:

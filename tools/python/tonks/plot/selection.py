@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from tonks.plot.convergence import findings
+from tonks.plot.discharge import Discharge
 from tonks.plot.picture import Map, Panel, Picture, limits_of, values_of
 from tonks.reader import Array
 
 # By the start of a picture's name. A user who asks for modes or for a phase space studies waves.
-ORDER = ("spectrum", "phase space", "modes", "fields", "map", "potential_in_time", "tracks", "electrodes", "probes",
-         "histogram", "particles", "chemistry", "energies", "counts")
+ORDER = ("spectrum", "phase space", "modes", "fields", "convergence", "map", "potential_in_time", "tracks",
+         "electrodes", "probes", "histogram", "particles", "chemistry", "energies", "counts")
 
 
 def _is_constant(values: Array) -> bool:
@@ -53,3 +55,22 @@ def rank_of(picture: Picture) -> int:
     is_phase_space = isinstance(panel, Map) and {panel.x.unit, panel.y.unit} == {"m", "m/s"}
     name = "phase space" if is_phase_space else picture.name
     return next(rank for rank, start in enumerate(ORDER) if name.startswith(start))
+
+
+def with_densities_first(picture: Picture) -> Picture:
+    """The densities tell most about the fields of a discharge."""
+    if picture.name != "fields":
+        return picture
+
+    def is_later(panel: Panel) -> bool:
+        return (panel.colour if isinstance(panel, Map) else panel.y).name != "density"
+
+    return replace(picture, panels=sorted(picture.panels, key=is_later))
+
+
+def in_order(pictures: list[Picture], discharges: list[Discharge]) -> list[Picture]:
+    """A discharge leads with its fields. It leads with its convergence if that is in doubt, or if it has no plasma."""
+    first = ["spectrum", "fields", "convergence"] if discharges else []
+    if any(not one.species or any(found.is_doubt for found in findings(one)) for one in discharges):
+        first.remove("fields")
+    return sorted(pictures, key=lambda one: first.index(one.name) - len(first) if one.name in first else rank_of(one))

@@ -7,11 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from tonks.plot.picture import Graph, Line, Panel, Picture
+from tonks.plot.picture import Graph, Line, Panel, Picture, Quantity
 from tonks.waves import evenly_spaced
 
 MOST_PERIODS = 20
 LAST_PERIODS = 3
+PHASE_BINS = 100
+SAMPLES_OF_A_WAVEFORM = 20  # in a period
 
 
 def period_of(line: Line) -> float | None:
@@ -52,10 +54,36 @@ def _envelope(line: Line, period: float) -> Line:
                    band=(inner.min(axis=1), inner.max(axis=1)))
 
 
-def as_waveforms(picture: Picture) -> Picture:
-    """For a picture of graphs against the time. It stays as it is if it has few periods."""
+def _folded(line: Line, period: float, start: float) -> tuple[Line, bool]:
+    """The mean at each phase since a time, and whether it covers all phases and explains most of the signal."""
+    late = (line.x >= start) & np.isfinite(line.y)
+    phases, values = (line.x[late] / period + 1e-9) % 1, line.y[late]
+    _, bins, counts = np.unique(np.floor(PHASE_BINS * phases), return_inverse=True, return_counts=True)
+    x, y = np.bincount(bins, phases) / counts, np.bincount(bins, values) / counts
+    if len(x) < 10 or np.diff(x, append=x[0] + 1).max() > 0.1001:
+        return replace(line, x=x, y=y), False
+    # Noise has no order in the phase, so its neighbouring values differ as much as any two values.
+    return replace(line, x=x, y=y), bool(np.mean(np.diff(values[np.argsort(phases)]) ** 2) < 0.5 * np.var(values))
+
+
+def as_waveforms(picture: Picture, cycle: tuple[float, float] | None = None) -> Picture:
+    """For a picture of graphs against the time. It stays as it is if it has few periods.
+
+    `cycle` has the period of cycles.csv and the time at which its averages start. It counts only if a signal has
+    this period, because the period of a DC discharge is any window.
+    """
     graphs = [panel for panel in picture.panels if isinstance(panel, Graph)]
-    period = next(filter(None, (period_of(line) for graph in graphs for line in graph.lines)), None)
+    lines = [line for graph in graphs for line in graph.lines]
+    if cycle and any(np.ptp(one.x) >= MOST_PERIODS * cycle[0] and _folded(one, *cycle)[1] for one in lines):
+        period: float | None = cycle[0]
+        if cycle[0] < SAMPLES_OF_A_WAVEFORM * (lines[0].x[1] - lines[0].x[0]):
+            folded: list[Panel] = [replace(one, x=Quantity("phase", "periods"), key="against the phase",
+                                           lines=[_folded(line, *cycle)[0] for line in one.lines]) for one in graphs]
+            return replace(picture, panels=folded, notes=[
+                "The history has few rows in a period. So the rows of the averaged periods are sorted by their phase, "
+                f"and averaged in {PHASE_BINS} intervals."])
+    else:
+        period = next(filter(None, map(period_of, lines)), None)
     if period is None or np.ptp(graphs[0].lines[0].x) < MOST_PERIODS * period:
         return picture
     panels: list[Panel] = [replace(one, title="the last periods", key="in the last periods",

@@ -1,0 +1,46 @@
+"""The unit of a key of the deck, and numbers as text."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from tonks.deck import Deck
+from tonks.means import Estimate
+
+SI_UNITS = {"Torr": "Pa", "bar": "Pa", "atm": "Pa", "G": "T", "deg": "rad", "amu": "kg", "Ohm": "Ω",
+            **{unit: unit for unit in "V A W m s Hz F H T Pa C kg rad V/m m/s".split()}, "m^-3": "m⁻³"}
+# Of a number that is written without a unit, by the last part of its key.
+KEY_UNITS = {"potential": "V", "pressure": "Pa", "density": "m⁻³", "temperature": "eV", "capacitance": "F",
+             "inductance": "H", "resistance": "Ω", "step": "s", "end": "s", "period": "s", "mass": "kg"}
+ENERGY_UNIT = r"[mkMG]?eV|K|J"
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def unit_of(deck: Deck, key: str) -> str:
+    """The unit of the key's value in sweep.csv and cycles.csv. It is SI, but an energy keeps its unit. May be empty."""
+    found = re.fullmatch(r".*[\d.)] *([A-Za-zµ][\w/^-]*)", deck.texts.get(key, ""))
+    if found is None or re.fullmatch(r"[eE]-?\d+", found[1]):
+        return "" if key.startswith("constants.") else KEY_UNITS.get(key.rpartition(".")[2], "")
+    if re.fullmatch(ENERGY_UNIT, found[1]):
+        return found[1]
+    return SI_UNITS.get(found[1], SI_UNITS.get(re.sub("^[pnuµmchkMG]", "", found[1]), ""))
+
+
+def estimate_text(estimate: Estimate, unit: str = "") -> str:
+    """The error has two digits, and the value ends at the same place. Without an error, the value has four digits."""
+    value, error = estimate
+    if not math.isfinite(value):
+        return "not defined"
+    has_error = 1e-9 * abs(value) < error < math.inf
+    size = max(abs(value), error) if has_error else abs(value)
+    exponent = math.floor(math.log10(size)) if size > 0 and not 1e-3 <= size < 1e5 else 0
+    scale = 10.0**exponent
+    if has_error:
+        places = max(1 - math.floor(math.log10(error / scale)), 0)
+        text = f"{round(value / scale, places) + 0:.{places}f} ± {error / scale:.{places}f}"
+    else:
+        text = f"{float(f'{value / scale:.4g}') + 0:g}"
+    if exponent:
+        text = (f"({text})" if has_error else text) + " × 10" + str(exponent).translate(SUPERSCRIPTS)
+    return f"{text} {unit}".strip()
