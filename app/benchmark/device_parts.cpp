@@ -115,6 +115,16 @@ void report_ratio(Bench& bench, const std::string& label, const Workload& with, 
   bench.report({label, ratios[(ratios.size() - 1) / 2], "times", {}, most});
 }
 
+void cycle_ratios(Bench& bench) {
+  const auto report = [&](const char* deck, const Workload& workload) {
+    report_ratio(bench, fmt::format("{}, with cycles.csv over without", deck),
+                 workload.with({"output.cycles.period=1 / f"}), workload, 1.1, &Timing::step_seconds);
+  };
+  report("discharge1d", discharge().with({"output.maps={}"}));
+  report("argon_reactor", device_workload("argon_reactor"));
+  report("turner_case1", device_workload("turner_case1").with({"time.steps=80000"}));
+}
+
 void cpu_ratios(Bench& bench) {
   const auto stage = [](const char* name) {
     return [=](const Timing& timing) { return timing.stage_seconds.at(name); };
@@ -167,12 +177,14 @@ std::vector<Part> gpu_device_parts() {
              for (const char* deck : {"argon_reactor", "diocotron"})
                report_step(bench, deck, device_workload(deck), 80);
            }},
-          {"history", [](Bench& bench) {
+          {"history",
+           [](Bench& bench) {
              report_step(bench, "Turner case 1, a row every second step",
                          turner_workload().with({"output.history.every=2"}), 25, 1);
-           }}};
+           }},
+          {"cycles", cycle_ratios}};
 }
 
-std::vector<Part> cpu_device_parts() { return {{"devices", cpu_ratios}}; }
+std::vector<Part> cpu_device_parts() { return {{"devices", cpu_ratios}, {"cycles", cycle_ratios}}; }
 
 }  // namespace tonks

@@ -101,6 +101,7 @@ class Sweep {
           fmt::format("'{}' already holds results. Add --resume to go on, --overwrite to replace them, or "
                       "choose another --output.",
                       printable(common_.output.string())));
+    if (common_.overwrite && table_.exists()) remove_plots(common_.output);
     // Otherwise a sweep that is stopped and resumed would take the old results for its own.
     for (const SweepRun& run : runs_) {
       if (!common_.overwrite || !has_results(run)) continue;
@@ -150,6 +151,13 @@ class Sweep {
     // A run that is still reading its deck has no handler for signals.
     const bool has_stopped = outcome.status == 3 || (cause_ && outcome.status > 128);
     run.status = outcome.status == 0 ? "finished" : has_stopped ? "stopped" : "failed";
+    // A run whose deck is refused has no folder for its error.
+    const fs::path log = common_.output / (run.folder + ".failed.txt");
+    if (run.status == "failed") {
+      write_file(log, outcome.err);
+    } else {
+      fs::remove(log);
+    }
     if (!options_.quiet || run.status == "failed")
       std::cerr << fmt::format(
           "{}: {}{}\n", run.folder, run.status,

@@ -123,6 +123,21 @@ void refuse_other_files(Archive& checkpoint, const Deck& deck) {
   }
 }
 
+/// Another criterion of the steady state begins the wait again. The averages of a settled run go on, whatever
+/// their length is.
+void forget_changed_output(CheckpointReader& checkpoint, const std::set<std::string>& keys,
+                           const Problem& problem) {
+  if (!problem.until || keys.contains("time.until.steady") || keys.contains("time.until.over"))
+    checkpoint.forget("time.until");
+  i64 settled = 0;
+  checkpoint.serialize("time.until/settled", settled, false);
+  for (const std::string& key : keys) {
+    const bool is_length =
+        key.ends_with(".every") || (settled > 0 && (key.ends_with(".average") || key.ends_with(".periods")));
+    if (key.starts_with("output.") && !is_length) checkpoint.forget(key.substr(0, key.rfind('.')));
+  }
+}
+
 void fit_to_checkpoint(const fs::path& folder, EarlierDeck& earlier, Deck& deck, Resumption& found) {
   CheckpointReader& checkpoint = *found.file;
   checkpoint.serialize("step", found.step);
@@ -137,10 +152,7 @@ void fit_to_checkpoint(const fs::path& folder, EarlierDeck& earlier, Deck& deck,
                               "choose another --output.",
                               folder.string(), found.step, deck.problem.steps)));
   }
-  for (const std::string& key : keys) {
-    if ((key.starts_with("output.") && !key.ends_with(".every")) || key.starts_with("time.until."))
-      checkpoint.forget(key.substr(0, key.rfind('.')));
-  }
+  forget_changed_output(checkpoint, keys, deck.problem);
   restore_tracked(checkpoint, deck.problem);
 }
 

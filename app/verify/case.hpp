@@ -10,6 +10,7 @@
 #include "app/run/table.hpp"
 #include "app/verify/fit.hpp"
 #include "core/base/portable.hpp"
+#include "io/output/run_record.hpp"
 
 namespace tonks {
 
@@ -49,6 +50,9 @@ class CaseRunner {
 
   /// Reads an array from the last file of a series of the last run, such as "fields" or "histograms/eepf".
   [[nodiscard]] std::vector<double> last_array(const std::string& series, const std::string& name) const;
+
+  /// The means of the cycles.csv of the last run.
+  [[nodiscard]] StudyRecord study() const { return recorded_study(output() / "run.json").value(); }
 
   /// The decks that have been run, each with its overrides.
   [[nodiscard]] const std::vector<std::vector<std::string>>& runs() const { return runs_; }
@@ -103,6 +107,7 @@ std::vector<Case> swarm_cases();
 std::vector<Case> coulomb_cases();
 std::vector<Case> chemistry_cases();
 std::vector<Case> discharge_cases();
+std::vector<Case> study_cases();
 std::vector<Case> round_grid_cases();
 std::vector<Case> population_cases();
 std::vector<Case> user_data_cases();

@@ -35,8 +35,14 @@ Case turner(int number) {
   const auto measure = [=](CaseRunner& runner) {
     data_file("electron_elastic.csv");
     profile_file(number);
-    runner.run(deck, {}, true);
-    return judge_turner(runner, number);
+    runner.run(deck, number == 1 ? Overrides{"output.cycles.period=1 / f"} : Overrides{}, true);
+    Measurements found = judge_turner(runner, number);
+    if (number > 1) return found;
+    const StudyRecord study = runner.study();
+    found.push_back({"electrons' power in W/m²", study["electrons_power"].value, 34.3, 0.03});
+    found.push_back({"ions' power in W/m²", study["ions_power"].value, 90.6, 0.03});
+    found.push_back({"residual of the energy", study["energy_residual"].value, 0, 0.01, Test::absolute});
+    return found;
   };
   return {deck, fmt::format("case {} of the helium benchmark", number), measure,
           number == 1 ? Case::Length::usual : Case::Length::hours};

@@ -94,7 +94,7 @@ void Controller::correct(double held) {
   const double target = control_->target;
   const double error =
       std::clamp((target - held) / (response_.slope * (response_.is_relative != 0 ? target : 1)), -0.5, 0.5);
-  gain_ = std::clamp(gain_ * (error * last_error_ < 0 ? 0.8 : 1.1), 0.1, 1.0);
+  gain_ = std::clamp(gain_ * (error * last_error_ < 0 ? 0.8 : 1.1), 0.35, 1.0);
   const double change = gain_ * (0.3 * (error - last_error_) + 0.15 * gain_ * error);
   position_ = std::clamp(position_ + std::clamp(change, -kLargestChange, kLargestChange), lowest_, highest_);
   last_error_ = error;

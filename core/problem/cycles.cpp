@@ -91,6 +91,7 @@ void add_species(const Problem& problem, int i, std::vector<CycleColumn>& column
   add("_kinetic_energy", Kind::last, [=](Totals at) { return at.row.species[i].kinetic_energy; });
   if (species.gains) add("_birth_power", Kind::rate, flow_of(i, kBirthFlow));
   if (exchanges_coulomb_energy(problem, i)) add("_coulomb_loss", Kind::rate, flow_of(i, kCoulombFlow));
+  if (species.is_resampled()) add("_merging_loss", Kind::rate, flow_of(i, kMergingFlow));
   for (int k = 0; k < std::ssize(problem.surfaces); ++k) {
     const Surface& surface = problem.surfaces[k];
     if (!surface.absorbs_or_thermalizes()) continue;

@@ -14,6 +14,7 @@ enum EnergyFlow {
   kBirthFlow,   ///< the kinetic energy of the new particles, unless a loss of their species includes it
   kChargeFlow,  ///< q·φ of the particles that sources create away from conductors and dielectrics
   kCoulombFlow,
+  kMergingFlow,
   kFirstProcessFlow
 };
 int process_flow(const Problem& problem, int set, int process);

@@ -32,8 +32,14 @@ struct Schedule {
 struct TimeAverage {
   Schedule schedule;
   i64 average = 1;
-  i64 stride = 1;  ///< only the steps that are multiples of `stride` enter the average
+  i64 stride = 1;           ///< only the steps that are multiples of `stride` enter the average
+  bool is_settled = false;  ///< see Problem::average_between
 
+  /// The name in a checkpoint of the sums for the file of a step. A resumed run may move the end of a settled
+  /// average.
+  [[nodiscard]] std::string sums_name(i64 file) const {
+    return is_settled ? "settled" : std::to_string(file);
+  }
   /// The first step ≥ `step` that enters a time average. Returns `schedule.last` + 1 if there is no such
   /// step.
   [[nodiscard]] i64 next_counted(i64 step) const {

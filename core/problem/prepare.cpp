@@ -52,7 +52,7 @@ void prepare_particle_boundaries(Problem& problem, Findings& findings) {
 
 void prepare_fields(Problem& problem, const Findings& findings) {
   Fields& fields = problem.fields;
-  if (fields.neutralizing_background) {
+  if (fields.neutralizing_background && !fields.is_background_carried) {
     fields.background_charge_density =
         -initial_net_charge(problem) / open_volume(problem.grid, problem.embedded_boundary.get());
   }

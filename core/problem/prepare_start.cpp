@@ -190,6 +190,10 @@ void prepare_start(Problem& problem, Findings& findings) {
           fmt::format("the box reaches beyond that of the other run along {}. The new part starts empty.",
                       axis_name(problem.grid, axis)));
   }
+  Fields& fields = problem.fields;
+  fields.is_background_carried =
+      fields.neutralizing_background && start->has_background && !problem.surfaces.empty();
+  if (fields.is_background_carried) fields.background_charge_density = start->background;
   carry_species(problem, *start, findings);
   carry_circuits(problem, *start, findings);
   carry_surface_charge(problem, *start, findings);

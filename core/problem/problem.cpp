@@ -54,6 +54,7 @@ void Problem::average_between(i64 settled, i64 end) {
   const auto average = [&](TimeAverage& series) {
     series.schedule = {end, end, true};
     series.average = end - settled;
+    series.is_settled = true;
   };
   std::ranges::for_each(output.fields, average);
   for (HistogramOutput& histogram : output.histograms) {

@@ -65,7 +65,9 @@ struct Fields {
   ExternalField electric;
   ExternalField magnetic;
 
-  double background_charge_density = 0;  ///< set by `prepare`
+  // Set by `prepare`.
+  double background_charge_density = 0;
+  bool is_background_carried = false;  ///< from Problem::start, whose plasma may have lost charge since
 };
 
 /// Describes a table that the formulas may use.

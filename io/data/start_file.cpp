@@ -24,6 +24,8 @@ void visit_members(State& state, const Visit& visit) {
     visit("bounded", state.grid.bounded);
     visit("geometry", state.grid.geometry);
     visit("time", state.time);
+    visit("has_background", state.has_background);
+    visit("background", state.background);
   } else {
     visit("name", state.name);
   }

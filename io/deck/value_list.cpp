@@ -58,7 +58,9 @@ std::optional<double> plain_number(const std::string& value) try {
   const QuantityText text = split_quantity(trim(value, "\"' "));
   if (!text.names.empty() || !text.columns.empty()) return std::nullopt;
   const Unit unit = parse_unit(text.unit);
-  return compile_formula(text, {}, {}, unit.is_energy() ? 1 : unit.factor)({});
+  const Unit electronvolt = parse_unit("eV");
+  return compile_formula(
+      text, {}, {}, unit.factor / (unit.dimension == electronvolt.dimension ? electronvolt.factor : 1))({});
 } catch (const ValueError&) {
   return std::nullopt;
 }

@@ -16,7 +16,7 @@ struct ValueList {
 ValueList parse_value_list(const std::string& text);
 
 /// The number in SI units that the VALUE of an override stands for, if it is a number with or without a unit.
-/// An energy stays in the unit in which it is written.
+/// An energy is in eV.
 std::optional<double> plain_number(const std::string& value);
 
 }  // namespace tonks

@@ -203,6 +203,13 @@ void create_output_folder(const fs::path& folder) try {
   refuse_folder(fault);
 }
 
+void remove_plots(const fs::path& folder) {
+  std::vector<fs::path> plots;
+  add_plots(folder, plots);
+  for (const fs::path& file : plots) fs::remove(file);
+  if (!plots.empty()) remove_if_empty(folder / "plots");
+}
+
 bool holds_run(const fs::path& folder) {
   return is_run_record(folder / "run.json") || !find_checkpoints(folder).empty();
 }

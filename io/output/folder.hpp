@@ -34,6 +34,9 @@ class ReservedDiskSpace {
   Descriptor file_;
 };
 
+/// Removes the files that tonks-plot has written into a folder.
+void remove_plots(const std::filesystem::path& folder);
+
 /// What to do with the results that a folder already holds.
 enum class Results { refuse, remove, keep };
 

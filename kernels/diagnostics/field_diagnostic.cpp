@@ -224,7 +224,7 @@ FieldDiagnostic::Restored FieldDiagnostic::serialize(Archive& archive, i64 step)
   auto sums = sums_.begin();
   for (i64 from = step; from <= schedule.last && schedule.next(from) - output_.average + 1 < step;
        from = schedule.next(from) + 1, ++sums) {
-    const std::string group = output_.key() + "/" + std::to_string(schedule.next(from)) + "/";
+    const std::string group = output_.key() + "/" + output_.sums_name(schedule.next(from)) + "/";
     // A resumed run may ask for more moments than the sums hold.
     const i64 needed = moments_ ? moments_->kinds() : 0;
     i64 kinds = needed;

@@ -91,7 +91,7 @@ bool HistogramDiagnostic::serialize(Archive& archive, i64 step) {
     return archive.serialize(histogram.key() + "/counting", steps_, false) || step == 0;
   const i64 file = histogram.schedule.next(step);
   if (file - histogram.average + 1 >= step) return true;
-  const std::string group = histogram.key() + "/" + std::to_string(file) + "/";
+  const std::string group = histogram.key() + "/" + histogram.sums_name(file) + "/";
   if (!archive.serialize(group + "steps", steps_, false)) return step == 0;
   for (std::size_t k = 0; k < counts_.size(); ++k)
     serialize_sum(archive, group + "counts/" + run_.problem.species[histogram.species[k]].name, run_,

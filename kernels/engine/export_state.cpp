@@ -66,7 +66,8 @@ StartState Simulation::export_state() {
   const Problem& problem = run_.problem;
   solver_.solve(step_);
   read_counts();
-  StartState state{problem.grid, problem.time_origin + problem.time_at(step_)};
+  StartState state{problem.grid, problem.time_origin + problem.time_at(step_),
+                   problem.fields.neutralizing_background, problem.fields.background_charge_density};
   const Synchronizer synchronizer(run_);
   for (const Population& population : populations())
     state.species.push_back(particles_of(population, synchronizer));

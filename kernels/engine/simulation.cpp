@@ -250,8 +250,9 @@ void Simulation::end_period(const HistoryRow& row, Observer& observer) {
 void Simulation::begin_averages() {
   Problem& problem = *own_problem_;
   const i64 settled = cycles_.settled() * problem.output.cycle;
-  problem.average_between(settled,
-                          std::min(problem.steps, settled + problem.until->then * problem.output.cycle));
+  // A resumed run may be beyond its new end.
+  problem.average_between(
+      settled, std::clamp(settled + problem.until->then * problem.output.cycle, step_, problem.steps));
   stages_.create<Snapshots>(run_);  // at the same address
   boundaries_.clear_impact_counts();
 }

@@ -117,9 +117,11 @@ struct ParticleView {
   /// The cell that contains a particle.
   [[nodiscard]] TONKS_HOST_DEVICE Index3 cell(const Index3& cells, i64 i) const {
     Index3 at{};
-    for_axes(dimensions, [&](int axis) {
-      at[axis] = static_cast<int>(multiply_high(static_cast<u64>(cells[axis]), position(axis, i)));
-    });
+    TONKS_UNROLL_ON_GPU
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis < dimensions)
+        at[axis] = static_cast<int>(multiply_high(static_cast<u64>(cells[axis]), position(axis, i)));
+    }
     return at;
   }
 

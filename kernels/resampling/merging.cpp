@@ -186,6 +186,13 @@ struct ApplyLottery : Lottery {
   Depositor depositor;
   ChargeTarget target;
   u64* removed;
+  EnergyMeter meter;
+  double inverse_c_squared;
+
+  TONKS_HOST_DEVICE void measure(i64 i, int sign) const {
+    if (meter.is_on())
+      meter.add(sign * energy_square(velocity_of(i), inverse_c_squared), particles.weight(i));
+  }
 
   TONKS_HOST_DEVICE void operator()(i64 k) const {
     const i64 i = selected[k];
@@ -194,6 +201,7 @@ struct ApplyLottery : Lottery {
     if (group < 0 || weights[group] == weight) return;
     const bool survives = tickets[group] == ticket_of(i, weight);
     depositor(particles, i, target, -1);
+    measure(i, 1);
     if (!survives) {
       particles.remove(i);
       return atomic_count(*removed);
@@ -201,6 +209,7 @@ struct ApplyLottery : Lottery {
     particles.set_weight(i, weights[group]);
     depositor(particles, i, target);
     if (bins.speeds.side_of(particles, i) == 0) correct_velocity(i, bins.speeds.blocks.of(particles, i));
+    measure(i, -1);
   }
 
   TONKS_HOST_DEVICE void correct_velocity(i64 i, int index) const {
@@ -298,7 +307,8 @@ i64 Merger::merge(Population& population, const Selection& selection, int level,
   for_each(device, selection.size(), SumBlocks{lottery, totals});
   sum_over_ranks(run, block_sums, block_words);
   for_each(device, selection.size(),
-           ApplyLottery{lottery, totals, population.depositor(), population.charge_target(), removed});
+           ApplyLottery{lottery, totals, population.depositor(), population.charge_target(), removed,
+                        population.meter(kMergingFlow), population.dynamics.inverse_c_squared});
   i64 own = 0;
   device.transfer(&own, removed, sizeof own);
   const i64 all = run.ranks.total(own);

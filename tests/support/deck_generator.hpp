@@ -36,6 +36,7 @@ class DeckGenerator {
       set("output.fields.moments={}",
           seed % 3 == 1 ? "['power_density']" : "['temperature', 'current_density']");
     const bool relativistic = below(4) == 0;
+    if (seed % 5 < 3) set("output.cycles.period='{} * 0.1 / omega_p'", 2 + seed % 5);
     if (relativistic) set("numerics.relativistic=true");
     if (general) add_weights();
     if (seed >= kFirstChemical && !relativistic) add_coulomb_collisions();
@@ -62,6 +63,7 @@ class DeckGenerator {
                         : fmt::format("rate='0.3 * n0 * omega_p * {} / L'", name(0)),
           absorbing_wall_);
     if (seed % 3 == 1) add_user_data();
+    if (seed % 5 == 0 && cells.size() < 3) add_study(seed % 2 == 0);
     if (below(2) == 0 && seed < kFirstChemical) return;
     set("gas.argon={{mass='39.95 amu', temperature='300 K', pressure='20 Pa'}}");
     set("collisions.e={{species='electrons', gas='argon', cross_sections='builtin:argon', ions='ions'}}");
@@ -155,6 +157,19 @@ class DeckGenerator {
     }
     absorbs_ = true;
     has_object_ = true;
+  }
+
+  /// A control acts after 40 periods. The steady state is judged so loosely that the run ends by itself.
+  void add_study(bool stops) {
+    set("time.steps=115");
+    set("constants.level=1");
+    set("source.steered={{species=['electrons', 'ions'], rate='0.05 * level * n0 * omega_p', "
+        "temperature='0.01 * level eV', "
+        "drift=['1e5 * level', 0, 0]}}");
+    set("control.c={{vary='level', hold='ions_birth_power', at=0, range=[0.5, 2]}}");
+    if (!stops) return;
+    set("control={{}}");
+    set("time.until={{steady=0.5, over=8, then=9}}");
   }
 
   void add_coulomb_collisions() {

@@ -61,8 +61,18 @@ void FinishedRun::snapshot(i64 /*step*/, Snapshot&& contents) {
   }
 }
 
+std::vector<double> FinishedRun::column(const std::string& name) const {
+  const std::size_t index = find_column(cycle_columns(problem), name);
+  std::vector<double> values(cycles.size());
+  std::ranges::transform(cycles, values.begin(),
+                         [&](const std::vector<double>& row) { return row.at(index); });
+  return values;
+}
+
 std::vector<double> FinishedRun::numbers() const {
   std::vector<double> all;
+  for (const std::vector<double>& row : cycles)
+    std::ranges::copy_if(row, std::back_inserter(all), [](double value) { return !std::isnan(value); });
   for (const HistoryRow& row : rows) {
     all.push_back(row.field_energy);
     for (const auto& one : row.species)

@@ -26,15 +26,19 @@ struct FinishedRun final : Observer {
   FinishedRun(Device& device, Problem what, i64 batch = 7);
 
   void history(const HistoryRow& row) override { rows.push_back(row); }
+  void cycle(std::span<const double> row) override { cycles.emplace_back(row.begin(), row.end()); }
   void snapshot(i64 step, Snapshot&& contents) override;
 
   [[nodiscard]] u64 hash() const { return state_hash(simulation.populations()); }
-  /// Every number of the history.
+  /// A column of cycles.csv.
+  [[nodiscard]] std::vector<double> column(const std::string& name) const;
+  /// Every number of the history and of the cycles.
   [[nodiscard]] std::vector<double> numbers() const;
 
   Problem problem;
   Simulation simulation;
   std::vector<HistoryRow> rows;
+  std::vector<std::vector<double>> cycles;
   std::vector<double> arrays;  ///< every number of the field files and the maps
 };
 

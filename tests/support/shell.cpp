@@ -17,11 +17,13 @@ Child Shell::start(const Words& arguments, const Words& environment) const {
 
 void Shell::expect_refused(const Words& arguments, const std::string& message,
                            const Words& environment) const {
+  const auto entries = [&] { return std::distance(std::filesystem::directory_iterator(path()), {}); };
+  const auto before = entries();
   const Outcome outcome = (*this)(arguments, environment);
   EXPECT_EQ(outcome.status, 2) << message;
   EXPECT_THAT(outcome.err, testing::HasSubstr(message));
   EXPECT_EQ(outcome.out, "");
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(path()), {}), 1) << "something was written";
+  EXPECT_EQ(entries(), before) << "something was written";
 }
 
 void await(const std::function<bool()>& condition) {

@@ -140,9 +140,11 @@ TEST_P(Program, RunsEveryDeckOfInputs) {
     const bool is_oxygen = name == "oxygen_discharge";
     const bool is_large =
         GetParam() == "cpu" && (name == "landau2d" || name == "landau3d" || name == "charoy2019");
+    const bool needs_periods = name == "asymmetry_effect";
     const Outcome outcome =
-        is_large ? Shell()({"check", entry.path()})
-                 : Shell()({"run", entry.path(), "--device", GetParam(), "--set", "time.steps=2", "--quiet"});
+        is_large || needs_periods
+            ? Shell()({"check", entry.path()})
+            : Shell()({"run", entry.path(), "--device", GetParam(), "--set", "time.steps=2", "--quiet"});
     if (outcome.err.find("there is no file") != std::string::npos &&
         (name.starts_with("turner") || is_oxygen)) {
       std::cout << "skipped for lack of its tables: " << entry.path() << '\n';

@@ -90,6 +90,9 @@ TEST(DeckGenerator, UsesEachFeatureInSeveralDecks) {
     decks["reactions with an object"] += !problem.reactions.empty() && problem.embedded_boundary ? 1 : 0;
     decks["single processes"] += problem.output.history.processes ? 1 : 0;
     decks["several emissions"] += problem.emissions.size() > 2 ? 1 : 0;
+    decks["cycles with chemistry"] += problem.output.cycle > 0 && !problem.reactions.empty() ? 1 : 0;
+    decks["a control"] += problem.controls.empty() ? 0 : 1;
+    decks["a steady stop"] += problem.until ? 1 : 0;
     decks["closed"] += deck.closed ? 1 : 0;
   }
   EXPECT_THAT(decks, testing::Each(testing::Pair(testing::_, testing::Ge(3))));
@@ -119,6 +122,57 @@ TEST_P(RandomDeck, KeepsItsParticlesAndItsBitsThroughARestart) {
       EXPECT_GT(history[reaction.name + "_events"].back(), 0) << reaction.name;
     if (deck.closed) {
       EXPECT_LT(largest_change(history["total_energy"]), 0.01 * history["total_energy"][0]);
+    }
+  }
+}
+
+// J·E is what remains of a species' balance. So it shows any gain or loss of energy that has no column.
+TEST_P(RandomDeck, GetsNoPowerWithoutAnElectricField) {
+  for (unsigned seed = 0; seed < DeckGenerator::kDecks;
+       seed += seed < DeckGenerator::kFirstChemical ? 3 : 1) {
+    const DeckGenerator deck(seed);
+    SCOPED_TRACE(testing::PrintToString(deck.cells) + testing::PrintToString(deck.overrides));
+    Problem problem =
+        thermal_problem(deck.cells, deck.overrides + Overrides{"output.cycles.period=0.7 / omega_p"});
+    problem.fields.self_consistent = false;
+    problem.fields.electric = {};
+    for (Surface& surface : problem.surfaces) surface.drive = Formula();
+    const FinishedRun run(device(), problem);
+    ASSERT_GE(run.cycles.size(), 2);
+    for (std::size_t i = 0; i < problem.species.size(); ++i) {
+      // Single precision rounds each velocity, in each rotation by B too.
+      const double energy =
+          std::max(run.rows.front().species[i].kinetic_energy, run.rows.back().species[i].kinetic_energy);
+      EXPECT_THAT(run.column(problem.species[i].name + "_power"),
+                  testing::Each(testing::DoubleNear(0, 3e-6 * energy / problem.time_at(7))))
+          << problem.species[i].name;
+    }
+  }
+}
+
+TEST_P(RandomDeck, BeginsAnotherRunWithItsLastState) {
+  for (unsigned seed = 0; seed + 1 < DeckGenerator::kDecks; seed += 3) {
+    const DeckGenerator deck(seed + seed / 3 % 2);
+    SCOPED_TRACE(testing::PrintToString(deck.cells) + testing::PrintToString(deck.overrides));
+    const std::filesystem::path first = run_deck(thermal_deck(deck.cells), deck.overrides);
+    const Table before(first / "history.csv");
+    const Table after(run_deck(thermal_deck(deck.cells),
+                               deck.overrides + Overrides{"time.steps=0", "start.from=" + first.string()}) /
+                      "history.csv");
+    // A new run merges particles at once, and it knows an emitting wall only from its first injection.
+    const Problem problem = thermal_problem(deck.cells, deck.overrides);
+    const bool merges = std::ranges::any_of(problem.species, &Species::is_resampled);
+    const bool emits =
+        std::ranges::any_of(problem.sources, [](const Source& one) { return one.surface >= 0; });
+    for (const std::string& name : before.names()) {
+      if (name.ends_with("_number")) {
+        EXPECT_NEAR(after[name][0], before[name].back(), 1e-6 * before[name].back()) << name;
+      } else if (name.ends_with("kinetic_energy")) {
+        EXPECT_NEAR(after[name][0], before[name].back(), (merges ? 0.05 : 2e-3) * before[name].back())
+            << name;
+      } else if (name.ends_with("_potential")) {
+        EXPECT_NEAR(after[name][0], before[name].back(), merges || emits ? 1 : 0.01) << name;
+      }
     }
   }
 }

@@ -130,6 +130,16 @@ TEST_P(OnRanks, SoHaveRoundGridsMergingAndChemistry) {
   }
 }
 
+TEST_P(OnRanks, SoHasAWarmStartWithAControlAndASteadyStop) {
+  const Shell tonks(busy_deck(1));
+  ASSERT_EQ(tonks(run("first"), on_ranks(2)).status, 0);
+  expect_same_bits(tonks, {3},
+                   {"start.from=first", "constants.V=10", "boundary.x_low={field='conductor', potential='V'}",
+                    "time={step=1e-11, steps=300, until={steady=0.5, over=8, then=4}}",
+                    "output={cycles.period=2e-11}", "control.c={vary='V', hold='x_low_bias', at=12}"});
+  EXPECT_LT(Table(tonks.path() / "3/cycles.csv")["cycle"].back(), 150);
+}
+
 TEST_P(OnRanks, ThereMayBeMoreRanksThanParticles) {
   const Shell tonks(
       "grid = {cells = [8], size = [0.01]}\ntime = {step = 1e-9, steps = 30}\n"

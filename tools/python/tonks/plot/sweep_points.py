@@ -67,9 +67,9 @@ class Points:
         name, values = key.removeprefix("constants."), self.sweep.parameters[key]
         if values.dtype.kind != "f":
             return Parameter(Quantity(name), list(map(str, values)), None)
-        units = {number: self._unit(run, key) for number, run in self.runs.items()}
+        units = {number: re.sub(r"^([mkMG]eV|J)$", "eV", self._unit(run, key)) for number, run in self.runs.items()}
         known = set(units.values()) - {""}
-        if len(known) > 1 and any(re.fullmatch(ENERGY_UNIT, unit) for unit in known):  # such as 500 eV and 1 keV
+        if len(known) > 1 and any(re.fullmatch(ENERGY_UNIT, unit) for unit in known):  # such as 1 eV and 300 K
             return Parameter(Quantity(name), [f"{value:.15g} {units.get(number, '')}".strip()
                                               for number, value in enumerate(values)], None)
         unit = known.pop() if len(known) == 1 else ""
