@@ -1,5 +1,6 @@
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -27,24 +28,50 @@ def lines_not_printed(shown, printed):
             if not re.search("^" + ".*".join(map(re.escape, line.split("..."))) + "$", printed, re.MULTILINE)]
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "convergence.md", "pictures.md"])
-def test_a_page_can_be_followed_from_top_to_bottom_and_shows_the_real_output(page, environment, tmp_path):
+def follow(page, environment, folder, compared=lambda text: text):
+    """Runs the blocks of a page in order. `compared` gives the part of an output that must be as the page shows it."""
     blocks = blocks_of(page)
     assert blocks
     printed = None
     for language, text in blocks:
         if language == "text":  # the output of the block before it, or a diagram if that output was already shown
-            assert printed is None or lines_not_printed(text, printed) == [], printed
+            assert printed is None or lines_not_printed(compared(text), compared(printed)) == [], printed
             printed = None
         elif language == "toml":
-            with (tmp_path / "mine.toml").open("a") as deck:
+            with (folder / "mine.toml").open("a") as deck:
                 deck.write(text)
         else:
             program = {"sh": ["bash", "-e"], "python": [sys.executable]}[language]
-            outcome = subprocess.run([*program, "-c", text], cwd=tmp_path, env=environment, encoding="utf-8",
+            outcome = subprocess.run([*program, "-c", text], cwd=folder, env=environment, encoding="utf-8",
                                      stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
             assert outcome.returncode == 0, outcome.stdout
             printed = outcome.stdout
+
+
+@pytest.mark.parametrize("page", ["tutorial.md", "convergence.md", "pictures.md"])
+def test_a_page_can_be_followed_from_top_to_bottom_and_shows_the_real_output(page, environment, tmp_path):
+    follow(page, environment, tmp_path)
+
+
+def test_the_study_can_be_followed_with_short_runs_and_makes_its_pictures(build, environment, tmp_path):
+    """The real runs take minutes. Short runs print other numbers, and their control may miss its target."""
+    short = ["time.until={steady=0.5, over=8, then=8}", "species.electrons.per_cell=10", "species.ions.per_cell=10"]
+    options = shlex.join(word for override in short for word in ("--set", override))
+    wrapper = tmp_path / "bin/tonks"
+    wrapper.parent.mkdir()
+    wrapper.write_text(f"""#!/bin/sh
+        case $1 in run | sweep) set -- "$@" {options} --device cpu --threads 1;; esac
+        exec {shlex.quote(str(build / "tonks"))} "$@"
+        """)
+    wrapper.chmod(0o755)
+    environment["PATH"] = f"{wrapper.parent}:{environment['PATH']}"
+
+    def without_results(text):
+        return re.sub(r"(?<= )-?\d[\d.,]*(e[+-]\d+)?", "0", text).replace("has NOT reached", "has reached")
+
+    follow("tutorial_study.md", environment, tmp_path, without_results)
+    pictures = re.findall(r"<!-- (\S+\.png) -->", (ROOT / "docs/tutorial_study.md").read_text())
+    assert pictures and [picture for picture in pictures if not (tmp_path / picture).exists()] == []
 
 
 @pytest.mark.parametrize("page", ["decks.md", "long_runs.md", "clusters.md"])
