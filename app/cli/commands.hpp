@@ -6,21 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "app/run/run.hpp"
-#include "io/deck/value_list.hpp"
+#include "app/run/sweep_folder.hpp"
 
 namespace tonks {
 
 /// Returns whether the run has finished. If not, it has stopped with a checkpoint.
 bool run_command(const RunOptions& options, bool quiet, Communicator& ranks = Communicator::serial());
 
-struct SweepOptions {
-  RunOptions run;  ///< `output` is the folder of the whole sweep
-  std::vector<ValueList> lists;
-  bool warm = false;
-  std::optional<int> jobs;
-  bool quiet = false;
-};
 /// Returns the exit status.
 int sweep_command(const SweepOptions& options);
 

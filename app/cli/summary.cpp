@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "io/output/track_files.hpp"
 #include "io/output/vtk_images.hpp"
 #include "io/text/strings.hpp"
@@ -40,15 +42,18 @@ std::string describe_study(const Problem& problem, const StudyRecord& study) {
                      : *study.is_steady ? fmt::format("Steady after {} periods. The", study.settled_cycle)
                                         : "The run has reached its limit before time.until could end it. The";
   text += fmt::format(" means of the periods {} to {} in cycles.csv:\n", study.first_cycle, study.last_cycle);
+  std::set<std::string> shown;
   const auto line = [&](const std::string& name, const std::string& remark = "") {
     const StudyRecord::Mean& mean = study[name];
-    if (std::isnan(mean.value)) return;
+    if (std::isnan(mean.value) || !shown.insert(name).second) return;
     text += fmt::format("  {:24} {:.5g}{}{}\n", name, mean.value,
                         std::isnan(mean.error) ? "" : fmt::format(" ± {:.2g}", mean.error), remark);
   };
-  for (const StudyRecord::OfControl& control : study.controls)
+  for (const StudyRecord::OfControl& control : study.controls) {
     line(control.constant, fmt::format(", at which {} has {} {:.6g}", control.hold,
                                        control.is_reached ? "reached" : "NOT reached", control.target));
+    line(control.hold);
+  }
   for (const Surface& surface : problem.surfaces) {
     if (!surface.is_conductor() || study[surface.name + "_rms_potential"].value == 0) continue;
     line(surface.name + "_bias");

@@ -134,6 +134,12 @@ void forget_changed_output(CheckpointReader& checkpoint, const std::set<std::str
   for (const std::string& key : keys) {
     const bool is_length =
         key.ends_with(".every") || (settled > 0 && (key.ends_with(".average") || key.ends_with(".periods")));
+    const bool has_average = key.starts_with("output.fields.") || key.starts_with("output.maps.") ||
+                             key.starts_with("output.histograms.");
+    if (settled > 0 && has_average && !is_length)
+      throw UsageError(key +
+                       " has changed, but the run has begun its averages over the settled periods. Put it "
+                       "back, or use start.from and another --output.");
     if (key.starts_with("output.") && !is_length) checkpoint.forget(key.substr(0, key.rfind('.')));
   }
 }

@@ -66,18 +66,20 @@ StudyRecord::OfControl judge_control(const Control& control, const StudyStatus::
                                      const StudyRecord& study, std::vector<std::string>& warnings) {
   const StudyRecord::Mean& held = study[control.hold];
   // A control that has not acted gets no allowance for its noise.
-  const bool has_acted = !status.is_probing && !status.has_given_up && !status.is_at_limit;
+  const bool has_acted = !status.is_measuring && !status.has_given_up && !status.is_at_limit;
   const bool is_reached = std::abs(held.value - control.target) <=
                           std::max(0.02 * std::abs(control.target), has_acted ? 3 * held.error : 0);
   if (!is_reached)
     warnings.push_back(fmt::format(
         "{}: {} is {:.4g}, and has not reached {:.6g}. {}", control.key(), control.hold, held.value,
         control.target,
-        status.has_given_up  ? fmt::format("It does not answer a change of '{}'.", control.constant)
-        : status.is_at_limit ? fmt::format("It cannot be reached with '{}' from {:.6g} to {:.6g}.",
-                                           control.constant, control.low, control.high)
-        : status.is_probing  ? "The run has ended before the control found the direction. Run more periods."
-                             : "Run more periods."));
+        status.has_given_up
+            ? fmt::format("It does not respond to a change of '{}' near {:.6g}. Try another first guess.",
+                          control.constant, control.first)
+        : status.is_at_limit  ? fmt::format("It cannot be reached with '{}' from {:.6g} to {:.6g}.",
+                                            control.constant, control.low, control.high)
+        : status.is_measuring ? "The run has ended before the control found the direction. Run more periods."
+                              : "Run more periods."));
   return {control.name, control.constant, control.hold, control.target, is_reached};
 }
 
@@ -99,6 +101,12 @@ std::optional<StudyRecord> judge_study(const Problem& problem, const StudyStatus
     const std::span<const double> values = last_rows(cycles, name, rows);
     study.means.push_back({name, mean_of(values), standard_error(values)});
   }
+  if (const StudyRecord::Mean& residual = study["energy_residual"];
+      std::abs(residual.value) > 0.01 + 3 * residual.error)
+    warnings.push_back(
+        fmt::format("output.cycles: the balance of the energy is wrong by {:.2g} %. Try a smaller time.step, "
+                    "smaller cells and more particles.",
+                    100 * residual.value));
   if (problem.until) judge_until(problem, cycles, study, warnings);
   for (std::size_t k = 0; k < problem.controls.size(); ++k)
     study.controls.push_back(judge_control(problem.controls[k], status.controls[k], study, warnings));

@@ -69,10 +69,13 @@ std::vector<SweepRun> plan_sweep(const std::vector<ValueList>& lists) {
   return runs;
 }
 
-std::vector<std::string> overrides_of(const std::vector<ValueList>& lists, const SweepRun& run) {
-  std::vector<std::string> overrides;
-  for (std::size_t k = 0; k < lists.size(); ++k) overrides.push_back(lists[k].key + "=" + run.values[k]);
-  return overrides;
+std::vector<std::string> SweepTable::listed_runs() const {
+  CsvReader reader(folder_ / kSweepFile);
+  std::vector<std::string> folders;
+  for (Cells cells; reader.next(cells);) {
+    if (!cells.empty()) folders.emplace_back(cells.front());
+  }
+  return folders;
 }
 
 bool SweepTable::exists() const {

@@ -19,9 +19,6 @@ struct SweepRun {
 /// All combinations of the values. The last list varies fastest. Throws a UsageError.
 std::vector<SweepRun> plan_sweep(const std::vector<ValueList>& lists);
 
-/// The overrides that make a deck the deck of this run.
-std::vector<std::string> overrides_of(const std::vector<ValueList>& lists, const SweepRun& run);
-
 /// The sweep.csv of a folder. A finished run has the means of its cycles.csv, or else the last row of its
 /// history.
 class SweepTable {
@@ -31,6 +28,8 @@ class SweepTable {
 
   /// Whether the folder has a sweep.csv. Throws a UsageError if that is not from a sweep.
   [[nodiscard]] bool exists() const;
+  /// The column `run` of the present file.
+  [[nodiscard]] std::vector<std::string> listed_runs() const;
   void write(const std::vector<SweepRun>& runs);
 
  private:

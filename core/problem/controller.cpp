@@ -8,8 +8,9 @@
 namespace tonks {
 namespace {
 
-constexpr i64 kQuietPeriods = 8;  ///< before the probe; the first periods of a run are far from any trend
-constexpr i64 kProbeBlocks = 16;
+/// The periods before the measurement. The first periods of a run are far from any trend.
+constexpr i64 kQuietPeriods = 8;
+constexpr i64 kPerturbedBlocks = 16;
 constexpr i64 kLongestBlock = 32;
 constexpr double kLargestChange = 0.1;
 constexpr i64 kBlocksAtLimit = 20;
@@ -41,19 +42,19 @@ StudyStatus::OfControl Controller::status() const {
   return {response_.slope == 0 && !has_given_up, has_given_up, blocks_at_limit_ >= kBlocksAtLimit};
 }
 
-double Controller::probe_offset() const {
+double Controller::perturbation() const {
   const double size = std::min(kLargestChange, (highest_ - lowest_) / 2);
   return std::popcount(static_cast<u64>(periods_ / response_.block)) % 2 == 0 ? size : -size;
 }
 
 double Controller::value() const {
-  if (!status().is_probing || periods_ < 0) return centre();
-  const double size = std::abs(probe_offset());
-  return value_at(std::min(std::max(position_, lowest_ + size), highest_ - size) + probe_offset());
+  if (!status().is_measuring || periods_ < 0) return centre();
+  const double size = std::abs(perturbation());
+  return value_at(std::min(std::max(position_, lowest_ + size), highest_ - size) + perturbation());
 }
 
 void Controller::add(double held) {
-  if (status().is_probing) return probe(held);
+  if (status().is_measuring) return measure(held);
   if (status().has_given_up) return;
   sum_ += held;
   if (++periods_ < response_.block) return;
@@ -62,23 +63,23 @@ void Controller::add(double held) {
   periods_ = 0;
 }
 
-/// Only the second half of a block counts. In the mean of a whole block, a slow answer would cancel.
-void Controller::probe(double held) {
+/// Only the second half of a block counts. In the mean of a whole block, a slow response would cancel.
+void Controller::measure(double held) {
   const i64 block = response_.block;
   if (periods_ >= 0 && 2 * (periods_ % block) >= block) {
-    slopes_.at(periods_ / (4 * block)) += held / (2 * static_cast<double>(block) * probe_offset());
+    slopes_.at(periods_ / (4 * block)) += held / (2 * static_cast<double>(block) * perturbation());
     sum_ += held;
     opposite_ += held * control_->target > 0 ? 0 : 1;
   }
-  if (++periods_ == kProbeBlocks * block) judge_probe();
+  if (++periods_ == kPerturbedBlocks * block) judge_slopes();
 }
 
-void Controller::judge_probe() {
+void Controller::judge_slopes() {
   const double level = 2 * sum_ / static_cast<double>(periods_);
   const double slope = std::accumulate(slopes_.begin(), slopes_.end(), 0.0) / 4;
   double variance = 0;  // of `slope`
   for (const double one : slopes_) variance += (one - slope) * (one - slope) / 12;
-  // Noise alone passes this t-test in 1.5 % of the probes.
+  // Noise alone passes this t-test in 1.5 % of the measurements.
   if (std::abs(slope) > std::max(5 * std::sqrt(variance), 1e-4 * std::abs(level))) {
     response_.is_relative = control_->is_logarithmic() && opposite_ == 0 ? 1 : 0;
     response_.slope = response_.is_relative != 0 ? slope / level : slope;
@@ -96,6 +97,10 @@ void Controller::correct(double held) {
       std::clamp((target - held) / (response_.slope * (response_.is_relative != 0 ? target : 1)), -0.5, 0.5);
   gain_ = std::clamp(gain_ * (error * last_error_ < 0 ? 0.8 : 1.1), 0.35, 1.0);
   const double change = gain_ * (0.3 * (error - last_error_) + 0.15 * gain_ * error);
+  // The slope has grown since it was measured, so that the loop oscillates between the largest changes.
+  if (change * last_change_ < 0 && std::min(std::abs(change), std::abs(last_change_)) >= kLargestChange)
+    response_.slope *= 2;
+  last_change_ = change;
   position_ = std::clamp(position_ + std::clamp(change, -kLargestChange, kLargestChange), lowest_, highest_);
   last_error_ = error;
   // The proportional part moves the position a little away from a limit.
@@ -115,6 +120,7 @@ void Controller::serialize(Archive& archive) {
   archive.serialize(group + "opposite", opposite_);
   archive.serialize(group + "gain", gain_);
   archive.serialize(group + "last_error", last_error_);
+  archive.serialize(group + "last_change", last_change_);
   archive.serialize(group + "blocks_at_limit", blocks_at_limit_);
 }
 

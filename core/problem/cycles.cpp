@@ -75,7 +75,8 @@ void add_conductors(const Problem& problem, std::vector<CycleColumn>& columns) {
       add("_source_power", Kind::rate, &ElectrodeIntegrals::source_work);
     columns.push_back({surface.name + "_current", surface.key(), Kind::rate,
                        [=](Totals at) { return at.row.electrodes[i].charge; }});
-    add("_rms_potential", Kind::root, &ElectrodeIntegrals::potential_square);
+    add("_rms_potential", Kind::root, &ElectrodeIntegrals::potential_square).scale =
+        surface.name + "_rms_potential";
     add("_rms_current", Kind::root, &ElectrodeIntegrals::current_square);
   }
 }

@@ -5,6 +5,7 @@
 
 #include "core/grid/embedded_boundary.hpp"
 #include "core/grid/metric.hpp"
+#include "core/problem/estimates.hpp"
 #include "core/problem/steps.hpp"
 
 namespace tonks {
@@ -16,6 +17,27 @@ template <class List>
 auto* find_named(List& list, const std::string& name) {
   const auto found = std::ranges::find_if(list, [&](const auto& one) { return one.name == name; });
   return found != list.end() ? &*found : nullptr;
+}
+
+void note_given_values(Problem& problem) {
+  for (const Surface& surface : problem.surfaces) {
+    if (surface.circuit.elastance > 0)
+      problem.given_values[surface.key()] = surface.circuit.capacitor_voltage;
+  }
+  for (const Gas& gas : problem.gases) {
+    if (gas.evolution)
+      problem.given_values[gas.key()] =
+          estimate_species(problem.grid, {.mass = 1, .density = gas.density}).estimates.peak_density;
+  }
+  for (const Control& control : problem.controls)
+    problem.given_values["constants." + control.constant] = control.first;
+}
+
+/// Whether both decks give an initial value, and differ in it. The state of the other run must not hide that.
+bool is_given_anew(const Problem& problem, const StartState& start, const std::string& key) {
+  if (!problem.given_values.contains(key) || !start.given_values.contains(key)) return false;
+  return std::abs(problem.given_values.at(key) - start.given_values.at(key)) >
+         0.01 * std::abs(start.given_values.at(key));
 }
 
 void carry_species(Problem& problem, const StartState& start, Findings& findings) {
@@ -36,6 +58,12 @@ void carry_species(Problem& problem, const StartState& start, Findings& findings
           kStartKey,
           fmt::format("'{}' had another mass. The particles keep their energies, and not their speeds.",
                       species.name));
+    if (old->particles.empty() && species.count > 0)
+      findings.warn(
+          kStartKey,
+          fmt::format(
+              "that run has no particle of '{}' left. If its discharge has gone out, this run cannot ignite.",
+              species.name));
     carry_particles(problem, *old, species, findings);
   }
 }
@@ -52,7 +80,8 @@ void carry_circuits(Problem& problem, const StartState& start, Findings& finding
     if (!holds_charge) continue;
     surface->circuit.charge = old.charge;
     if (own.inductance > 0) surface->circuit.current = old.current;
-    if (own.elastance > 0 && old.elastance > 0) surface->circuit.capacitor_voltage = old.capacitor_voltage;
+    if (own.elastance > 0 && old.elastance > 0 && !is_given_anew(problem, start, surface->key()))
+      surface->circuit.capacitor_voltage = old.capacitor_voltage;
   }
 }
 
@@ -120,7 +149,8 @@ void carry_surface_charge(Problem& problem, const StartState& start, Findings& f
 }
 
 /// Interpolates linearly between the nodes of a grid.
-Formula profile_of(const Grid& grid, const std::string& name, const std::vector<double>& values) {
+Formula profile_of(const Grid& grid, const std::string& name, const std::vector<double>& values,
+                   double factor) {
   const Extent closed = grid.closed_nodes();
   std::vector<TableArray> axes(grid.dimensions);
   std::vector<Instruction> program;
@@ -134,7 +164,7 @@ Formula profile_of(const Grid& grid, const std::string& name, const std::vector<
   for (int i = 0; i < closed.count(); ++i) {
     Index3 node = closed.point(i);
     for (int axis = 0; axis < 3; ++axis) node[axis] %= grid.nodes().points[axis];
-    density.numbers.push_back(std::max(values[grid.nodes().index(node)], 0.0));
+    density.numbers.push_back(factor * std::max(values[grid.nodes().index(node)], 0.0));
   }
   const auto column = std::make_shared<TableColumn>(name, std::move(axes), std::move(density), Outside::hold);
   program.push_back(Instruction::of(*column));
@@ -144,12 +174,16 @@ Formula profile_of(const Grid& grid, const std::string& name, const std::vector<
 void carry_gases(Problem& problem, const StartState& start, Findings& findings) {
   for (const auto& [name, density] : start.gases) {
     Gas* gas = find_named(problem.gases, name);
-    if (gas != nullptr && gas->evolution) {
-      gas->density = profile_of(start.grid, name, density);
-    } else {
+    if (gas == nullptr || !gas->evolution) {
       findings.warn(kStartKey,
                     fmt::format("this deck has no evolving gas '{}', so its density is left out.", name));
+      continue;
     }
+    const double given = problem.given_values.at(gas->key());
+    const double before = start.given_values.at(gas->key());
+    const bool is_scaled = is_given_anew(problem, start, gas->key()) && given > 0;
+    if (is_scaled && before == 0) continue;
+    gas->density = profile_of(start.grid, name, density, is_scaled ? given / before : 1);
   }
 }
 
@@ -160,7 +194,7 @@ void carry_controls(Problem& problem, const StartState& start, Findings& finding
       findings.warn(kStartKey,
                     fmt::format("that run had adjusted '{}' to {:.6g}. This run uses the value of its deck.",
                                 old.constant, old.first));
-    } else if (own->low < own->high) {
+    } else if (own->low < own->high && !is_given_anew(problem, start, "constants." + old.constant)) {
       *own->value = own->first = std::clamp(old.first, own->low, own->high);
       const bool same_scale = own->is_logarithmic() ? old.low * own->low > 0 && old.is_logarithmic()
                                                     : own->low == old.low && own->high == old.high;
@@ -175,7 +209,9 @@ void carry_controls(Problem& problem, const StartState& start, Findings& finding
 
 void prepare_start(Problem& problem, Findings& findings) {
   const std::shared_ptr<const StartState> start = std::exchange(problem.start, nullptr);
-  if (!start || findings.has_errors()) return;
+  if (findings.has_errors()) return;
+  note_given_values(problem);
+  if (!start) return;
   if (start->grid.geometry != problem.grid.geometry || start->grid.dimensions != problem.grid.dimensions)
     return findings.error(
         kStartKey,
@@ -199,6 +235,11 @@ void prepare_start(Problem& problem, Findings& findings) {
   carry_surface_charge(problem, *start, findings);
   carry_gases(problem, *start, findings);
   carry_controls(problem, *start, findings);
+  for (const Source& source : problem.sources) {
+    if (!source.listed.empty() && problem.time_origin != 0)
+      findings.warn(source.rate_key(),
+                    "its times count from the beginning of this run, and not of the run of start.from.");
+  }
 }
 
 }  // namespace tonks

@@ -5,6 +5,7 @@
 // "set by prepare", and `validate` checks the physics.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -105,6 +106,9 @@ struct Problem {
   // Set by `prepare`.
   std::shared_ptr<const EmbeddedBoundary> embedded_boundary;  ///< null without objects
   i64 gas_interval = kLongestGasInterval;  ///< the steps between two updates of the gases that change
+  /// By key: the initial values of the deck that `start` replaces. A later run sees from them what its deck
+  /// has changed.
+  std::map<std::string, double> given_values;
   bool prepared = false;
 
   [[nodiscard]] Extent mesh() const { return grid.mesh(numerics.shape); }

@@ -31,7 +31,8 @@ struct StartState {
   Grid grid;
   double time = 0;  ///< the value of t in the formulas
   bool has_background = false;
-  double background = 0;  ///< see Fields::background_charge_density
+  double background = 0;                         ///< see Fields::background_charge_density
+  std::map<std::string, double> given_values{};  ///< see Problem
   std::vector<OfSpecies> species{};
   std::vector<OfConductor> conductors{};
   std::vector<OfDielectric> dielectrics{};

@@ -16,7 +16,7 @@ struct SteadyStop {
   i64 then = 100;
 };
 
-/// How a held column answers a change of the constant; see Controller.
+/// How a held column responds to a change of the constant; see Controller.
 struct ControlResponse {
   double slope = 0;     ///< 0 while it is unknown
   i64 is_relative = 0;  ///< whether `slope` is that of the logarithm of the column
@@ -45,7 +45,7 @@ struct Control {
 /// What a run knows about its steady state and its controls.
 struct StudyStatus {
   struct OfControl {
-    bool is_probing;
+    bool is_measuring;
     bool has_given_up;
     bool is_at_limit;
   };

@@ -6,6 +6,15 @@
 #include "core/base/hash.hpp"
 
 namespace tonks {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Geometry, {{Geometry::cartesian, "cartesian"},
+                                        {Geometry::cylindrical, "cylindrical"},
+                                        {Geometry::spherical, "spherical"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(DriveType, {{DriveType::voltage, "voltage"},
+                                         {DriveType::series, "series"},
+                                         {DriveType::current, "current"},
+                                         {DriveType::sensed, "sensed"}})
+
 namespace {
 
 using Json = nlohmann::json;
@@ -26,6 +35,7 @@ void visit_members(State& state, const Visit& visit) {
     visit("time", state.time);
     visit("has_background", state.has_background);
     visit("background", state.background);
+    visit("given_values", state.given_values);
   } else {
     visit("name", state.name);
   }

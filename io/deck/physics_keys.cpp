@@ -70,8 +70,8 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
    .help = "The run stops at the first step that reaches this time. Give this key instead of `steps`."},
   {.path = "time.until.steady", .type = Type::real, .range = {0, 0.5, true}, .fallback = "0.01",
    .help = "With this table, the run waits for a steady state, averages, and stops. `steps` or `end` is then its limit. The "
-           "state is steady when the numbers of particles and the biases have changed by less than this fraction, or by "
-           "less than their noise."},
+           "state is steady when the numbers of particles, the biases and the RMS potentials have changed by less than this "
+           "fraction, or by less than their noise."},
   {.path = "time.until.over", .type = Type::integer, .range = {8, 1e6}, .fallback = "100",
    .help = "The number of periods of cycles.csv over which this change is measured."},
   {.path = "time.until.then", .type = Type::integer, .range = {1, 1e6}, .fallback = "100",

@@ -3,6 +3,7 @@
 
 #include "io/data/start_file.hpp"
 #include "io/deck/parts.hpp"
+#include "io/output/run_record.hpp"
 #include "io/text/files.hpp"
 
 namespace tonks {
@@ -23,6 +24,11 @@ const NamedFile& read_start_file(const Section& section, const fs::path& place,
   if (!fs::is_directory(place))
     throw std::runtime_error(
         fmt::format("there is no folder '{}'. Name the output folder of a run.", place.string()));
+  if (const std::string status = recorded_status(place / "run.json"); !status.empty() && status != "finished")
+    section.warn(
+        "from",
+        fmt::format("the status of that run is '{}', so its checkpoint may be far from a steady state.",
+                    status));
   if (!read_folder) throw std::runtime_error("this program cannot start from a folder.");
   return section.add_file("from", place / kStartFile, encode_start(read_folder(place)));
 }

@@ -59,7 +59,10 @@ i64 Snapshots::bytes(const RunContext& run) {
   i64 total = output.particles ? Synchronizer::count(run) * i64{sizeof(ParticleRecord)} : 0;
   for (const HistogramOutput& histogram : output.histograms)
     total += HistogramDiagnostic::bytes(run.problem, histogram);
-  for (const FieldOutput& fields : output.fields) total += FieldDiagnostic::bytes(run, fields);
+  for (FieldOutput fields : output.fields) {
+    if (run.problem.until) fields.average = std::max<i64>(fields.average, 2);  // the last file is an average
+    total += FieldDiagnostic::bytes(run, fields);
+  }
   return total + (needs_velocities(output) ? Synchronizer::bytes(run) : 0);
 }
 

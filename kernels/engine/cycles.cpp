@@ -25,7 +25,8 @@ void Cycles::read_flows() {
     population.energy_flows.clear();
     std::vector<double>& flows = flows_.emplace_back();
     for (std::size_t k = 0; k < words.size(); k += 2)
-      flows.push_back(population.species.weight * EnergyMeter::value(&words[k]));
+      flows.push_back(population.species.weight * population.energy_quantum() *
+                      EnergyMeter::value(&words[k]));
   }
 }
 
@@ -44,11 +45,12 @@ std::vector<double> Cycles::end_period(const HistoryRow& history, i64 next_step)
   before_ = totals_of(at);
   if (row.empty() || history.step == run_.problem.steps) return row;
   control(row, next_step);
-  if (run_.problem.until && settled_ == 0) watch(row);
+  if (run_.problem.until) watch(row);
   return row;
 }
 
-/// A probe would disturb the probe of another control. So each control waits for the controls before it.
+/// A perturbation would disturb the measurement of another control. So each control waits for the controls
+/// before it.
 void Cycles::control(const std::vector<double>& row, i64 next_step) {
   if (controllers_.empty()) return;
   for (std::size_t k = 0; k < controllers_.size(); ++k) {
@@ -58,14 +60,15 @@ void Cycles::control(const std::vector<double>& row, i64 next_step) {
     controllers_[k].add(held);
     const StudyStatus::OfControl after = controllers_[k].status();
     if (after.has_given_up && !before.has_given_up)
-      warn_(fmt::format("{}: by period {}, {} has not answered a change of '{}', so '{}' stays at {:.6g}.",
-                        own.key(), row[0], own.hold, own.constant, own.constant, own.first));
+      warn_(
+          fmt::format("{}: by period {}, {} has not responded to a change of '{}', so '{}' stays at {:.6g}.",
+                      own.key(), row[0], own.hold, own.constant, own.constant, own.first));
     if (after.is_at_limit && warned_.insert(k).second)
       warn_(
           fmt::format("{}: by period {}, '{}' has reached {:.6g}, the end of its range, and {} is {:.4g} "
                       "instead of {:.6g}.",
                       own.key(), row[0], own.constant, controllers_[k].value(), own.hold, held, own.target));
-    if (before.is_probing) break;
+    if (before.is_measuring) break;
   }
   set_parameters();
   for (Population& population : populations_) {
@@ -85,8 +88,9 @@ void Cycles::watch(const std::vector<double>& row) {
     window_[k].push_back(row[k]);
     while (std::ssize(window_[k]) > kLongestWindow * over) window_[k].pop_front();
   }
-  const auto is_probing = [](const Controller& one) { return one.status().is_probing; };
-  if (std::ranges::any_of(controllers_, is_probing)) window_.assign(columns_.size(), {});
+  if (settled_ > 0) return;  // a resumed run may need the window for another criterion
+  const auto is_measuring = [](const Controller& one) { return one.status().is_measuring; };
+  if (std::ranges::any_of(controllers_, is_measuring)) window_.assign(columns_.size(), {});
   if (std::ranges::all_of(window_, [&](const auto& values) { return std::ssize(values) >= over; }) &&
       is_steady())
     settled_ = static_cast<i64>(row[0]);

@@ -67,7 +67,8 @@ StartState Simulation::export_state() {
   solver_.solve(step_);
   read_counts();
   StartState state{problem.grid, problem.time_origin + problem.time_at(step_),
-                   problem.fields.neutralizing_background, problem.fields.background_charge_density};
+                   problem.fields.neutralizing_background, problem.fields.background_charge_density,
+                   problem.given_values};
   const Synchronizer synchronizer(run_);
   for (const Population& population : populations())
     state.species.push_back(particles_of(population, synchronizer));

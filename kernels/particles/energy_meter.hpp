@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "core/base/constants.hpp"
 #include "kernels/backend/atomic.hpp"
 
 namespace tonks {
@@ -13,8 +12,6 @@ namespace tonks {
 /// period.
 struct EnergyMeter {
   static constexpr int kLowBits = 24;
-  /// In J, for a particle of Species::weight.
-  static constexpr double kQuantum = 0x1p-24 * kElementaryCharge;
 
   u64* words = nullptr;  ///< null without cycles.csv
   double quanta_per_square = 0;
@@ -40,10 +37,10 @@ struct EnergyMeter {
     if (is_on()) add_quanta(quanta(square, weight));
   }
 
-  /// In J, for a particle of Species::weight.
+  /// The sum, in quanta.
   static double value(const u64* words) {
     __extension__ using Wide = __int128;
-    return kQuantum * static_cast<double>(Wide{static_cast<i64>(words[1])} * (1 << kLowBits) + words[0]);
+    return static_cast<double>(Wide{static_cast<i64>(words[1])} * (1 << kLowBits) + words[0]);
   }
 };
 

@@ -186,11 +186,18 @@ Population::Population(const RunContext& context, const Species& description, co
   impact_log.match_capacity(particles.capacity());
 }
 
+/// An event may have 2⁵⁸ quanta. That is 17 GeV, or a million times the energy of a faster particle or a dust
+/// grain.
+double Population::energy_quantum() const {
+  const double energy = 0.5 * species.mass * std::pow(species.estimates.top_speed(1), 2) / kElementaryCharge;
+  return std::ldexp(kElementaryCharge, std::ilogb(std::max(energy, 0x1p14)) - 38);
+}
+
 EnergyMeter Population::meter(int flow) const {
   if (energy_flows.size() == 0) return {};
   const double velocity = scales_of(run.problem).velocity;
   return {energy_flows.data() + 2 * i64{flow},
-          std::ldexp(0.5 * species.mass * velocity * velocity / EnergyMeter::kQuantum, -species.weight_bits)};
+          std::ldexp(0.5 * species.mass * velocity * velocity / energy_quantum(), -species.weight_bits)};
 }
 
 double Population::phase_per_particle() const {

@@ -79,6 +79,8 @@ struct Population {
   [[nodiscard]] ChargeTarget charge_target() const {
     return {dynamics.charge, dynamics.unit, species.weighted};
   }
+  /// The unit of an EnergyMeter in J, for a particle of Species::weight.
+  [[nodiscard]] double energy_quantum() const;
   /// For an EnergyFlow.
   [[nodiscard]] EnergyMeter meter(int flow) const;
   /// The real particles in a sum of stored weights.

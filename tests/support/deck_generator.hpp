@@ -166,10 +166,10 @@ class DeckGenerator {
     set("source.steered={{species=['electrons', 'ions'], rate='0.05 * level * n0 * omega_p', "
         "temperature='0.01 * level eV', "
         "drift=['1e5 * level', 0, 0]}}");
-    set("control.c={{vary='level', hold='ions_birth_power', at=0, range=[0.5, 2]}}");
+    set("control.c={{vary='level', hold='ions_birth_power', at={}, range=[0.5, 2]}}", stops ? 1e30 : 0);
     if (!stops) return;
-    set("control={{}}");
-    set("time.until={{steady=0.5, over=8, then=9}}");
+    set("time.until={{steady=0.5, over=8, then=4}}");
+    set("time.steps=200");
   }
 
   void add_coulomb_collisions() {

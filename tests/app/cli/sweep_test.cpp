@@ -83,8 +83,33 @@ TEST(Sweep, AddsValuesWithoutRepeatingARunAndKeepsItsResultsUnlessItIsTold) {
   EXPECT_THAT(cells_of(folder, "species.electrons.temperature"), ElementsAre("2", "3", "4"));
   EXPECT_EQ(std::stod(cells_of(folder, "kinetic_energy")[1]),
             Table(folder / "temperature_0.003keV/history.csv")["kinetic_energy"].back());
+  const std::string table = contents(folder / "sweep.csv");
+  tonks.expect_refused(sweep("[5 eV]", {"--resume"}), "would lose the run 'temperature_2eV'");
+  tonks.expect_refused(sweep("[2 eV, 0.003 keV, 4 eV, 5 eV]", {"--resume", "--set", "numerics.shape=2"}),
+                       "numerics.shape");
+  EXPECT_EQ(contents(folder / "sweep.csv"), table);
+  ASSERT_EQ(tonks(sweep("[4 eV]", {"--overwrite", "--set", "output.checkpoint={}"})).status, 0);
+  tonks.expect_refused(sweep("[4 eV]", {"--overwrite", "--set", "start.from=plasma.sweep/temperature_4eV"}),
+                       "from which the sweep starts");
   ASSERT_EQ(tonks(sweep("[4 eV]", {"--overwrite", "--set", "time.steps=3"})).status, 0);
   EXPECT_THAT(cells_of(folder, "step"), ElementsAre("3"));
+}
+
+TEST(Sweep, AWarmRunDoesNotStartFromADischargeThatHasGoneOut) {
+  const Shell tonks(R"(grid = {cells = [8], size = [0.01]}
+time = {step = 1e-10, steps = 30}
+boundary = {x_low.field = 'conductor', x_high.field = 'conductor'}
+species.electrons = {particle = 'electron', density = 1e6, per_cell = 10}
+species.ions = {particle = 'proton', density = 1e6, per_cell = 10}
+gas.argon = {mass = '40 amu', temperature = '300 K', density = 1e10}
+collisions.e = {species = 'electrons', gas = 'argon', cross_sections = 'builtin:argon', ions = 'ions'})");
+  const Words sweep{"sweep", "plasma.toml", "--vary", "boundary.x_high.potential=[1000, 0, 0.001]",
+                    "--resume"};
+  ASSERT_EQ(tonks(sweep + Words{"--warm"}).status, 0);
+  EXPECT_THAT(cells_of(tonks.path() / "plasma.sweep", "electrons_count"), ElementsAre("0", "80", "80"));
+  EXPECT_THAT(tonks({"check", "plasma.toml", "--set", "start.from=plasma.sweep/potential_1000"}).err,
+              HasSubstr("no particle of 'electrons' left"));
+  tonks.expect_refused(sweep + Words{"--set", "output.checkpoint={}"}, "Add --warm");
 }
 
 TEST(Sweep, KeepsTextAsText) {

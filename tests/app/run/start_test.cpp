@@ -107,7 +107,8 @@ output = {checkpoint = {}, history.probes = {a = [0.012, 0.001], b = [0.012, 0.0
       EXPECT_EQ(history["electrons_count"][0], 0);
       for (const char* probe : {"a_potential", "b_potential"})
         EXPECT_NEAR(history[probe][0], expected, -0.01 * expected) << depth << cells;
-      EXPECT_THAT(warnings_of(second), testing::Not(HasSubstr("start.from")));
+      EXPECT_THAT(warnings_of(second), testing::AllOf(testing::Not(HasSubstr("surface charge")),
+                                                      HasSubstr("no particle of 'electrons' left")));
     }
   }
 }
@@ -132,6 +133,36 @@ TEST_P(WarmStart, CarriesAnEvolvingGasAndNamesWhatItCannotCarry) {
               AllOf(HasSubstr("no species 'dust'"), HasSubstr("no species 'ions'"),
                     HasSubstr("no evolving gas 'meta'"), HasSubstr("'x_low' no longer has a capacitor"),
                     HasSubstr("in an object"), HasSubstr("starts empty")));
+}
+
+TEST_P(WarmStart, UsesTheInitialValuesThatTheDeckHasChanged) {
+  const auto deck = [](int voltage, int pressure) {
+    return Overrides{
+        fmt::format("boundary.x_low={{field='conductor', capacitance='99 * C0', capacitor_voltage={}}}",
+                    voltage),
+        fmt::format("gas.argon={{mass='40 amu', temperature='300 K', diffusion=1, pressure={}}}", pressure),
+        "output.checkpoint={}"};
+  };
+  const fs::path first = run_deck(kGapDeck, deck(-10, 2));
+  const fs::path second = run_deck(kGapDeck, deck(-50, 10) + from(first));
+  EXPECT_NEAR(mean_in(second, "x_low_bias"), -50, 1);
+  EXPECT_NEAR(
+      Table(second / "history.csv")["argon_number"][0] / Table(first / "history.csv")["argon_number"].back(),
+      5, 1e-6);
+}
+
+// tests/fixtures/format_2_study has a start.cbor, a control, and a checkpoint within its settled averages.
+TEST_P(WarmStart, AStoredStudyGoesOn) {
+  const fs::path folder = scratch() / "stored";
+  fs::copy(beside_program("fixtures") / "format_2_study", folder, fs::copy_options::recursive);
+  const Outcome outcome = Shell()({"run", folder / "deck.toml", "--output", folder, "--resume", "--device",
+                                   GetParam(), "--set", "time.until.then=30"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const nlohmann::json cycles = record_of(folder)["cycles"];
+  EXPECT_EQ(cycles["first"], record_of(beside_program("fixtures") / "format_2_study")["cycles"]["first"]);
+  EXPECT_EQ(Table(folder / "cycles.csv")["cycle"].size(), cycles["settled_after"].get<int>() + 30);
+  EXPECT_NEAR(mean_in(folder, "x_low_rms_potential"), 60, 0.6);
+  EXPECT_THAT(outcome.err, testing::Not(HasSubstr("lacks")));
 }
 
 TEST_P(WarmStart, ResumesWithItsBitsAndWithoutItsSource) {

@@ -12,7 +12,7 @@ namespace {
 
 using testing::HasSubstr;
 
-/// A plant whose output approaches `steady(u)` with a lag, of which the part `direct` answers at once.
+/// A plant whose output approaches `steady(u)` with a lag, of which the part `direct` responds at once.
 struct Plant {
   std::function<double(double)> steady;
   double lag;
@@ -44,7 +44,7 @@ TEST(Controller, NeedsNoGainsForPlantsOfAnySignSlopeAndLag) {
                                                {100.0, 0.0, 0.0},
                                                {300.0, 0.5, 0.01},
                                                {50.0, 0.8, 0.05}}) {
-        // The noise must not hide the answer at the first guess.
+        // The noise must not hide the response at the first guess.
         const Control control{.target = -std::pow(goal, exponent), .first = 1, .low = 0.1, .high = 10};
         Controller controller(control);
         const Plant plant{[=](double u) { return -std::pow(u, exponent); }, lag, direct,
@@ -62,6 +62,13 @@ TEST(Controller, CrossesZeroWithinARange) {
   const Plant plant{[](double u) { return 10 + 50 * std::sin(u * kPi / 180); }, 30, 0, 0.01};
   EXPECT_NEAR(settled_output(control, plant, controller, 2), -20, 0.2);
   EXPECT_NEAR(controller.value(), -36.87, 2);
+}
+
+TEST(Controller, StopsOscillatingWhereTheSlopeHasGrown) {
+  const Control control{.target = 850 * 850, .first = 0, .low = 0, .high = 1000};
+  Controller controller(control);
+  settled_output(control, {[](double u) { return u * u; }, 0.1, 1, 0}, controller, 1);
+  EXPECT_NEAR(controller.value(), 850, 0.01);
 }
 
 TEST(Controller, KnowsWhenItCannotSucceed) {
@@ -93,7 +100,7 @@ TEST_P(Controlled, AVoltageReachesThePowerOfTheClosedForm) {
   EXPECT_EQ(record_of(folder)["cycles"]["controls"]["c"]["reached"], true);
   EXPECT_EQ(warnings_of(folder), "[]");
 
-  // A run that starts from this one needs no probe.
+  // A run that starts from this one need not measure the response again.
   const Table warm(run_deck(kGapDeck, control + Overrides{"start.from=" + folder.string()}) / "cycles.csv");
   EXPECT_THAT(warm["x_low_source_power"], testing::Each(testing::DoubleNear(500, 3)));
 }
@@ -138,7 +145,7 @@ TEST_P(Controlled, SaysWhyATargetIsNotReached) {
               HasSubstr("cannot be reached with 'V' from 50 to 150"));
   EXPECT_THAT(verdict({"control.c={vary='V', hold='x_high_bias', at=1}",
                        "time={step='1 / (2 * f)', end='1100 / f'}"}),
-              HasSubstr("does not answer"));
+              HasSubstr("does not respond"));
   EXPECT_THAT(verdict({"control.c={vary='V', hold='x_low_source_power', at=1000}", "time.end=20 / f"}),
               HasSubstr("Run more periods"));
 }

@@ -85,6 +85,11 @@ TEST_P(Periods, ChangeNoBitOfTheRunAndAgreeWithTheLossesOfTheHistory) {
   }
 }
 
+TEST_P(Periods, CountTheEnergyOfDustGrains) {
+  const std::filesystem::path folder = run_deck(kFillingDeck, {"species.atoms.mass=1e-14", "time.steps=100"});
+  EXPECT_NEAR(mean_in(folder, "atoms_birth_power"), 0.5 * 1e-14 * 1e6 * 4e10, 1e-3);
+}
+
 TEST_P(Periods, HaveNoResidualWhereTheBalanceLacksATerm) {
   const Table cycles(
       run_deck(thermal_deck({16}), {"fields.external_E=[10, 0, 0]", "output.cycles.period=1 / omega_p"}) /
@@ -174,6 +179,20 @@ TEST_P(Until, SaysThatItHasReachedItsLimitAndGoesOnFromThere) {
   EXPECT_EQ(warnings_of(folder), "[]");
   const std::string last = fmt::format("histograms/in/in_{:06}.vti", whole["steps"].get<i64>());
   EXPECT_TRUE(contents(folder / last) == contents(scratch() / "run1.out" / last));
+}
+
+TEST_P(Until, WaitsForTheEndOfARamp) {
+  const std::filesystem::path folder =
+      run_deck(kGapDeck, {"boundary.x_low.potential=V * min(f * t / 30, 1) * sin(2 * pi * f * t)",
+                          "time.end=100 / f", "time.until={over=8, then=2}"});
+  EXPECT_NEAR(mean_in(folder, "x_low_rms_potential"), 50, 0.1);
+}
+
+TEST_P(Until, KeepsItsAveragesFromAResumeWithOtherOutput) {
+  const std::filesystem::path folder = run_deck(kFillingDeck, kUntil);
+  EXPECT_THAT(
+      usage_error_of([&] { resume(folder, kUntil + Overrides{"output.fields.moments=['velocity']"}); }),
+      HasSubstr("has begun its averages"));
 }
 
 TEST(Drift, IsExactForALineSeesAnOvershootAndAllowsForNoise) {
