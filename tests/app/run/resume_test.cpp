@@ -191,7 +191,8 @@ TEST_P(Resume, OpensTheStoredCheckpointsOfEachFormat) {
   EXPECT_TRUE(
       fs::exists(beside_program("fixtures/format_" + std::to_string(kCheckpointVersion) + "_single")));
   for (const fs::directory_entry& stored : fs::directory_iterator(beside_program("fixtures"))) {
-    if (!stored.is_directory()) continue;
+    // WarmStart.AStoredStudyGoesOn opens the stored studies.
+    if (!stored.is_directory() || stored.path().string().ends_with("_study")) continue;
     const fs::path folder = scratch() / stored.path().filename();
     fs::copy(stored, folder, fs::copy_options::recursive);
     const fs::path fresh = run_deck(contents(folder / "deck.toml"));

@@ -26,7 +26,7 @@ def _warnings(points: Points) -> list[str]:
         record = points.runs[number].record if number in points.runs else {}
         texts = []
         if status == "failed":
-            cause = record.get("error", f"The file {name}.failed.txt has the cause.")
+            cause = record.get("error", "The cause is in the file with this name and the ending .failed.txt.")
             texts.append(f"No point, because the run has failed. {cause}")
         elif status != "finished":
             texts.append(f"No point, because the run {UNFINISHED.get(status, 'is ' + status)}.")
