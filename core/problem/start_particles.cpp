@@ -22,13 +22,14 @@ Point cell_point(const Grid& grid, const PhasePoint& phase) {
   return make_vec<3>([&](int axis) { return (phase[axis] - grid.lower[axis]) / grid.spacing(axis); });
 }
 
-bool is_open(const Problem& problem, const PhasePoint& phase) {
+/// `depth` is the distance in cells that the point may lie inside an object.
+bool is_open(const Problem& problem, const PhasePoint& phase, double depth = 0) {
   const Grid& grid = problem.grid;
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     if (!grid.holds(axis, phase[axis])) return false;
   }
   return !problem.embedded_boundary ||
-         LevelSetView::Cell(problem.embedded_boundary->view(grid), cell_point(grid, phase)).at(-1) > 0;
+         LevelSetView::Cell(problem.embedded_boundary->view(grid), cell_point(grid, phase)).at(-1) > -depth;
 }
 
 /// The cell and the index of each particle that lies in the plasma's space, in the order of the cells.
@@ -36,7 +37,8 @@ std::vector<std::pair<int, i64>> order_by_cell(const Problem& problem,
                                                const std::vector<PhasePoint>& particles) {
   std::vector<std::pair<int, i64>> order;
   for (i64 i = 0; i < std::ssize(particles); ++i) {
-    if (!is_open(problem, particles[i])) continue;
+    // Loading and sources know an object only to half a cell, so a run has particles just inside it.
+    if (!is_open(problem, particles[i], 0.5)) continue;
     const Corners corners(problem.grid, cell_point(problem.grid, particles[i]));
     order.emplace_back(Extent{problem.grid.cells}.index(corners.node(0)), i);
   }
