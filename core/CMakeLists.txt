@@ -10,7 +10,7 @@ tonks_unit(tonks_core core_sampling FILES
     problem/estimates.cpp problem/output.cpp problem/problem.cpp problem/source_map.cpp)
 tonks_unit(tonks_core core_study FILES
     problem/controller.cpp problem/cycles.cpp problem/prepare_start.cpp problem/start_particles.cpp
-    problem/validate_study.cpp)
+    problem/steady_watch.cpp problem/validate_study.cpp)
 tonks_unit(tonks_core core_problem OPTIONS ${cold_options} FILES
     problem/cadence.cpp problem/check_table_uses.cpp problem/listed_sources.cpp problem/sample_search.cpp
     problem/table_faults.cpp

@@ -22,7 +22,7 @@ std::vector<std::string> drifting(const Problem& problem, const Table& cycles, i
     if (column.scale.empty() || last_rows(cycles, column.name, rows).size() < 8) continue;
     const Drift drift(last_rows(cycles, column.name, rows));
     const double scale = mean_of(last_rows(cycles, column.scale, rows));
-    if (drift.change > std::max(tolerance * scale, drift.noise))
+    if (drift.exceeds(tolerance * scale))
       found.push_back(fmt::format("{} by {:.2g} %", column.name, 100 * drift.change / scale));
   }
   return found;

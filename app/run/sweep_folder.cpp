@@ -137,8 +137,9 @@ void SweepFolder::remove_results() const {
 
 void SweepFolder::claim() {
   const RunOptions& common = options_.run;
-  const auto has_results = [&](const SweepRun& run) { return holds_run(common.output / run.folder); };
-  if ((table_.exists() || std::ranges::any_of(runs_, has_results)) && !common.resume && !common.overwrite)
+  bool has_results = table_.exists();
+  for (std::size_t k = 0; k < runs_.size(); ++k) has_results = has_results || holds_run(folder_of(k));
+  if (has_results && !common.resume && !common.overwrite)
     throw UsageError(
         fmt::format("'{}' already holds results. Add --resume to go on, --overwrite to replace them, or "
                     "choose another --output.",

@@ -47,6 +47,9 @@ struct Drift {
                   static_cast<double>(6 * (values.size() - 2));
     noise = 3.24 * std::sqrt(4 * variance / static_cast<double>(values.size())) * 4 / 3;
   }
+
+  /// A series with a missing value is not known to be steady.
+  [[nodiscard]] bool exceeds(double allowed) const { return !(change <= std::max(allowed, noise)); }
 };
 
 }  // namespace tonks

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
+
+#include "core/base/statistics.hpp"
 
 namespace tonks {
 namespace {
@@ -76,7 +77,7 @@ void Controller::measure(double held) {
 
 void Controller::judge_slopes() {
   const double level = 2 * sum_ / static_cast<double>(periods_);
-  const double slope = std::accumulate(slopes_.begin(), slopes_.end(), 0.0) / 4;
+  const double slope = mean_of(slopes_);
   double variance = 0;  // of `slope`
   for (const double one : slopes_) variance += (one - slope) * (one - slope) / 12;
   // Noise alone passes this t-test in 1.5 % of the measurements.

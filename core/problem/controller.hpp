@@ -3,10 +3,10 @@
 // It works with the position x, which is ln|u| for a constant u that changes by factors, and 2·u/(high − low)
 // otherwise. The held column is y. The controller changes x once in each block of periods.
 //
-// 1. To measure the response, it sets x ± 0.1 for 16 blocks, with the signs of the Thue–Morse sequence. These
-// signs cancel the
-//    drift of a plasma that is still settling. Each group of four blocks gives an estimate of the slope
-//    dy/dx. If the four estimates disagree, the measurement is repeated with blocks of twice the length.
+// 1. To measure the response, it sets x ± 0.1 for 16 blocks, with the signs of the Thue–Morse sequence.
+//    These signs cancel the drift of a plasma that is still settling. Each group of four blocks gives an
+//    estimate of the slope dy/dx. If the four estimates disagree, the measurement is repeated with blocks of
+//    twice the length.
 // 2. With the error e = (target − y)/slope, each block then adds
 //      Δx = 0.3·g·(e − e_last) + 0.15·g²·e.
 //    The slope is that of one block. So these gains are stable for a first-order lag of any duration, from a

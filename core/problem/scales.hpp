@@ -31,6 +31,11 @@ inline Scales scales_of(const Problem& problem) {
   return {length, length / problem.time_step, charge_density, field, field * length};
 }
 
+/// The charge in C of a reference cell with the charge density 1.
+inline double coulombs_per_unit(const Problem& problem) {
+  return scales_of(problem).charge_density * Metric(problem.grid).cell_volume();
+}
+
 /// γv of an electron with a kinetic energy in eV, in the units of Scales.
 inline double electron_speed_of(const Problem& problem, double electronvolts) {
   return momentum_of(2 * kElementaryCharge * electronvolts / kElectronMass,

@@ -83,6 +83,9 @@ class Device {
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   /// Copies between host and device, in either direction. Returns when the copy is complete.
   virtual void transfer(void* to, const void* from, std::size_t bytes) = 0;
+  /// Copies from ordinary host memory to the device. Returns when `from` may change, which can be before the
+  /// copy is complete.
+  virtual void upload(void* to, const void* from, std::size_t bytes) { transfer(to, from, bytes); }
 
   // See Branches.
   virtual void fork() {}

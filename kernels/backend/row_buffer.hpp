@@ -27,7 +27,7 @@ class RowBuffer {
 
   /// Writes whole rows from the host, starting at row `index`.
   void upload(i64 index, const std::vector<T>& rows) const {
-    if (!rows.empty()) device_->transfer(row(index), rows.data(), rows.size() * sizeof(T));
+    if (!rows.empty()) device_->upload(row(index), rows.data(), rows.size() * sizeof(T));
   }
 
   void repeat(i64 from, i64 to) const {

@@ -51,7 +51,7 @@ class MonteCarloCollisions {
                    const std::vector<CollisionCounts>& totals) {
     history_.upload(row, counts);
     if (!totals.empty())
-      run_.device.transfer(counts_.data(), totals.data(), totals.size() * sizeof(CollisionCounts));
+      run_.device.upload(counts_.data(), totals.data(), totals.size() * sizeof(CollisionCounts));
   }
 
   // The members of the concept Stage.

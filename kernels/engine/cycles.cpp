@@ -4,8 +4,6 @@
 
 #include <utility>
 
-#include "core/base/statistics.hpp"
-
 namespace tonks {
 
 Cycles::Cycles(const RunContext& run, std::vector<Population>& populations, const FieldSolver& solver,
@@ -14,7 +12,7 @@ Cycles::Cycles(const RunContext& run, std::vector<Population>& populations, cons
   if (!is_active(run.problem)) return;
   columns_ = cycle_columns(run.problem);
   controllers_ = {run.problem.controls.begin(), run.problem.controls.end()};
-  window_.resize(run.problem.until ? columns_.size() : 0);
+  if (run.problem.until) watch_.emplace(run.problem);
 }
 
 void Cycles::read_flows() {
@@ -45,7 +43,7 @@ std::vector<double> Cycles::end_period(const HistoryRow& history, i64 next_step)
   before_ = totals_of(at);
   if (row.empty() || history.step == run_.problem.steps) return row;
   control(row, next_step);
-  if (run_.problem.until) watch(row);
+  if (watch_) watch_->add(row, controllers_);
   return row;
 }
 
@@ -82,63 +80,8 @@ void Cycles::set_parameters() const {
     DeviceFormulas::update(run_.device, *run_.problem.controls[k].value = controllers_[k].value());
 }
 
-void Cycles::watch(const std::vector<double>& row) {
-  const i64 over = run_.problem.until->over;
-  for (std::size_t k = 0; k < row.size(); ++k) {
-    window_[k].push_back(row[k]);
-    while (std::ssize(window_[k]) > kLongestWindow * over) window_[k].pop_front();
-  }
-  if (settled_ > 0) return;  // a resumed run may need the window for another criterion
-  const auto is_measuring = [](const Controller& one) { return one.status().is_measuring; };
-  if (std::ranges::any_of(controllers_, is_measuring)) window_.assign(columns_.size(), {});
-  if (std::ranges::all_of(window_, [&](const auto& values) { return std::ssize(values) >= over; }) &&
-      is_steady())
-    settled_ = static_cast<i64>(row[0]);
-}
-
-std::vector<double> Cycles::recent(const std::string& name, i64 windows) const {
-  const std::deque<double>& values = window_[find_column(columns_, name)];
-  return {values.end() - std::min(windows * run_.problem.until->over, std::ssize(values)), values.end()};
-}
-
-/// A number of particles wanders like a random walk, which one window cannot tell from a drift. A drift grows
-/// in proportion to the time, and a random walk grows more slowly. So the mean change of several windows
-/// counts too.
-bool Cycles::has_settled(const CycleColumn& column) const {
-  const SteadyStop& until = *run_.problem.until;
-  for (i64 windows = 1; windows <= kLongestWindow; windows *= 2) {
-    const std::vector<double> values = recent(column.name, windows);
-    if (std::ssize(values) < windows * until.over) break;
-    const Drift drift(values);
-    if (drift.change <=
-        std::max(static_cast<double>(windows) * until.tolerance * mean_of(recent(column.scale)), drift.noise))
-      return true;
-  }
-  return false;
-}
-
-bool Cycles::is_steady() const {
-  for (const CycleColumn& column : columns_) {
-    if (!column.scale.empty() && !has_settled(column)) return false;
-  }
-  for (std::size_t k = 0; k < controllers_.size(); ++k) {
-    if (!is_on_target(k)) return false;
-  }
-  return true;
-}
-
-/// A control that cannot reach its target must not keep the run from its end.
-bool Cycles::is_on_target(std::size_t index) const {
-  const Control& own = run_.problem.controls[index];
-  const StudyStatus::OfControl status = controllers_[index].status();
-  const std::vector<double> held = recent(own.hold);
-  return status.has_given_up || status.is_at_limit ||
-         std::abs(mean_of(held) - own.target) <=
-             std::max(run_.problem.until->tolerance * std::abs(own.target), Drift(held).noise / 4);
-}
-
 StudyStatus Cycles::status() const {
-  StudyStatus status{settled_};
+  StudyStatus status{settled()};
   for (const Controller& one : controllers_) status.controls.push_back(one.status());
   return status;
 }
@@ -156,15 +99,7 @@ void Cycles::serialize(Archive& archive, i64 /*step*/) {
   if (is_known && std::isnan(before_[0])) before_.clear();
   for (Controller& one : controllers_) one.serialize(archive);
   set_parameters();
-  if (!run_.problem.until) return;
-  archive.serialize("time.until/settled", settled_, false);
-  for (std::size_t k = 0; k < columns_.size(); ++k) {
-    std::vector<u64> words(window_[k].size());
-    std::ranges::transform(window_[k], words.begin(), [](double value) { return std::bit_cast<u64>(value); });
-    archive.serialize_list("output.cycles/window/" + columns_[k].name, words);
-    window_[k].resize(words.size());
-    std::ranges::transform(words, window_[k].begin(), [](u64 word) { return std::bit_cast<double>(word); });
-  }
+  if (watch_) watch_->serialize(archive);
 }
 
 }  // namespace tonks

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <deque>
 #include <set>
 
-#include "core/problem/controller.hpp"
-#include "core/problem/cycles.hpp"
+#include "core/problem/steady_watch.hpp"
 #include "kernels/fields/field_solver.hpp"
 
 namespace tonks {
@@ -24,7 +22,7 @@ class Cycles {
   std::vector<double> end_period(const HistoryRow& history, i64 next_step);
 
   /// The period after which the state was steady, or 0.
-  [[nodiscard]] i64 settled() const { return settled_; }
+  [[nodiscard]] i64 settled() const { return watch_ ? watch_->settled() : 0; }
   [[nodiscard]] StudyStatus status() const;
   [[nodiscard]] const std::vector<Controller>& controllers() const { return controllers_; }
 
@@ -40,16 +38,9 @@ class Cycles {
   void read_history(std::span<HistoryRow> /*rows*/) {}
 
  private:
-  static constexpr i64 kLongestWindow = 4;  ///< in units of SteadyStop::over
-
   [[nodiscard]] std::vector<double> totals_of(const CycleTotals& at) const;
   void control(const std::vector<double>& row, i64 next_step);
   void set_parameters() const;
-  void watch(const std::vector<double>& row);
-  [[nodiscard]] std::vector<double> recent(const std::string& name, i64 windows = 1) const;
-  [[nodiscard]] bool has_settled(const CycleColumn& column) const;
-  [[nodiscard]] bool is_steady() const;
-  [[nodiscard]] bool is_on_target(std::size_t index) const;
 
   RunContext run_;
   std::vector<Population>& populations_;
@@ -59,9 +50,8 @@ class Cycles {
   std::vector<std::vector<double>> flows_;  ///< see CycleTotals
   std::vector<double> before_;  ///< the totals at the start of the period; empty if they are unknown
   std::vector<Controller> controllers_;
-  std::vector<std::deque<double>> window_;  ///< the last values of each column
-  std::set<std::size_t> warned_;            ///< the controls that have reached the end of their range
-  i64 settled_ = 0;
+  std::set<std::size_t> warned_;  ///< the controls that have reached the end of their range
+  std::optional<SteadyWatch> watch_;
 };
 
 }  // namespace tonks

@@ -46,7 +46,7 @@ Circuit circuit_state(const Problem& problem, int surface, const HistoryRow::OfE
 
 StartState::OfDielectric charge_on(const Problem& problem, int surface, const ChargeView& charge) {
   StartState::OfDielectric own{problem.surfaces[surface].name};
-  const double coulombs = scales_of(problem).charge_density * Metric(problem.grid).cell_volume();
+  const double coulombs = coulombs_per_unit(problem);
   const EmbeddedBoundary& boundary = *problem.embedded_boundary;
   for (int node = 0; node < problem.grid.nodes().count(); ++node) {
     if ((boundary.skin[node] != 0 ? boundary.skin[node] : boundary.owner[node]) != surface + 1) continue;

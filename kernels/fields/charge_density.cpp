@@ -132,9 +132,13 @@ ChargeDensity::ChargeDensity(Device& device, const Problem& problem, const Poten
       carried_(device, problem.has(Material::dielectric) ? view.nodes.count() : 0),
       smoothed_(device, smooths_on_grid(problem) ? view.nodes.count() : 0, view.values.precision),
       part_(device, smooths_in_parts(problem) ? view.nodes.count() : 0, view.values.precision) {
-  if (carried_.size() == 0) return;
+  const auto is_uncharged = [](const Surface& surface) { return surface.surface_charge.empty(); };
+  if (std::ranges::all_of(problem.surfaces, is_uncharged)) {
+    carried_.clear();
+    return;
+  }
   std::vector<double> initial(carried_.size());
-  const double coulombs = scales_of(problem).charge_density * Metric(problem.grid).cell_volume();
+  const double coulombs = coulombs_per_unit(problem);
   for (const Surface& surface : problem.surfaces) {
     for (const auto& [node, charge] : surface.surface_charge) initial[node] += charge / coulombs;
   }

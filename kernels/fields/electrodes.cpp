@@ -31,10 +31,6 @@ void require_control(const Surface& wall, double gain) {
       "the plane or holds it too. Move the plane towards the wall.");
 }
 
-double coulombs_per_unit(const Problem& problem) {
-  return scales_of(problem).charge_density * Metric(problem.grid).cell_volume();
-}
-
 }  // namespace
 
 Electrodes::Electrodes(Device& device, const Problem& problem, const PotentialView& view)
@@ -186,11 +182,10 @@ void Electrodes::invert_circuits(const std::vector<std::vector<Vec<double, 2>>>&
 }
 
 void Electrodes::connect(const ParticleBoundaries& boundaries) {
-  std::vector<SpeciesTallies> species_tallies;
   for (int i = 0; problem_.fields.self_consistent && i < std::ssize(problem_.species); ++i)
-    species_tallies.push_back(
+    host_tallies_.push_back(
         {boundaries.net_absorption(i), problem_.species[i].charge * problem_.species[i].weight});
-  species_tallies_ = Buffer<SpeciesTallies>(device_, species_tallies);
+  species_tallies_ = Buffer<SpeciesTallies>(device_, host_tallies_);
 }
 
 CircuitTask Electrodes::circuit_task(i64 step) const {
@@ -256,7 +251,7 @@ std::vector<HistoryRow::OfElectrode> Electrodes::advance_frames(i64 first, i64 s
   for_each(device_, steps * conductors, MeasureFrames{frames, nodes_.data(), conductors, frame_sums_.data()});
   std::vector<Vec<double, 2>> sums = frame_sums_.download(steps * conductors);
   std::vector<ElectrodeState> states = state_.download();
-  std::vector<SpeciesTallies> species = species_tallies_.download();
+  std::vector<SpeciesTallies> species = host_tallies_;
   std::vector<HistoryRow::OfElectrode> readings(conductors);
   std::vector<HistoryRow::OfElectrode> rows;
   std::vector<ElectrodeIntegrals> integrals = integrals_.download();
@@ -276,9 +271,9 @@ std::vector<HistoryRow::OfElectrode> Electrodes::advance_frames(i64 first, i64 s
     if (problem_.output.history.schedule.due(first + k))
       rows.insert(rows.end(), readings.begin(), readings.end());
   }
-  device_.transfer(state_.data(), states.data(), states.size() * sizeof(ElectrodeState));
+  device_.upload(state_.data(), states.data(), states.size() * sizeof(ElectrodeState));
   if (!integrals.empty())
-    device_.transfer(integrals_.data(), integrals.data(), integrals.size() * sizeof(ElectrodeIntegrals));
+    device_.upload(integrals_.data(), integrals.data(), integrals.size() * sizeof(ElectrodeIntegrals));
   return rows;
 }
 

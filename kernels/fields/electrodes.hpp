@@ -117,6 +117,7 @@ class Electrodes {
   Summation<Vec<double, 2>> sum_;
   bool measured_ = false;  ///< whether `sums_` belongs to the last solve
   Buffer<ElectrodeState> state_;
+  std::vector<SpeciesTallies> host_tallies_;
   Buffer<SpeciesTallies> species_tallies_;
   /// The sums of charge and potential over the nodes of each conductor, and then the mean potential of each
   /// plane.

@@ -67,8 +67,8 @@ class TileOrder {
   SortSchedule schedule_;
   i64 sorted_ = 0;  ///< the number of particles that the work items cover
   i64 known_ = 0;   ///< the number of particles at the last `sort` or `mark_unsorted`
-  i64 tail_pushes_ =
-      0;  ///< the pushes of the particles that were added after the last `sort` or `mark_unsorted`
+  /// The pushes of the particles that were added after the last `sort` or `mark_unsorted`.
+  i64 tail_pushes_ = 0;
   i64 items_ = 0;
   i64 reorderings_ = 0;
   bool many_dead_ = false;

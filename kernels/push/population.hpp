@@ -131,8 +131,8 @@ struct Population {
   Buffer<u64> unstable;
   Buffer<SpeedExtremes> extremes;  ///< of this rank's particles that surfaces have absorbed or re-emitted
   ImpactLog impact_log;
-  Buffer<u64>
-      energy_flows;  ///< this rank's part of the words of each EnergyMeter, since the last period ended
+  /// This rank's part of the words of each EnergyMeter, since the last period ended.
+  Buffer<u64> energy_flows;
 
   /// These are for a species with its own weights. The stage Resampling updates `mean_weight`.
   Buffer<u64> created_weight;  ///< this rank's part of a WeightSum; splitting does not count

@@ -121,6 +121,11 @@ void CudaDevice::transfer(void* to, const void* from, std::size_t bytes) {
   wait();
 }
 
+// CUDA copies pageable memory into its own buffer before the call returns.
+void CudaDevice::upload(void* to, const void* from, std::size_t bytes) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream()), "copying");
+}
+
 void CudaDevice::wait() { check(cudaStreamSynchronize(stream()), "running kernels"); }
 
 u64* CudaDevice::staging(i64 count) {

@@ -72,6 +72,7 @@ class CudaDevice final : public Device {
   void branch() override { queue_->branch(); }
   void join() override { queue_->join(); }
   void submit() override { queue_->submit(); }
+  void upload(void* to, const void* from, std::size_t bytes) override;
   void wait() override;
   u64* staging(i64 count) override;
   void mark() override;

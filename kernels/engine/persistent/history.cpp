@@ -39,7 +39,7 @@ std::vector<SurfaceTally> PersistentHistory::sum_tallies(const std::vector<StepR
         total[side].add(records[k].tallies[side]);
       }
     }
-    run_.device.transfer(boundaries_.tallies(static_cast<int>(s)), total.data(), sizeof total);
+    run_.device.upload(boundaries_.tallies(static_cast<int>(s)), total.data(), sizeof total);
   }
   return before;
 }
