@@ -19,6 +19,10 @@ struct SurfaceTally {
     for (int k = 0; k < 4; k += 2) add_digits(square, k, other.square.digits[k], other.square.digits[k + 1]);
   }
 
+  [[nodiscard]] bool is_empty() const {
+    return absorbed + emitted == 0 && square.digits == TotalSum{}.digits;
+  }
+
   /// Propagates the carries, so that a sum over the ranks cannot overflow.
   void carry() { square.carry(); }
 };

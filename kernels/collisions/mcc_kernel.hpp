@@ -49,6 +49,7 @@ struct MccKernel {
   double null_factor;
   CollisionCounts* counts;   ///< for each Collisions
   WeightSum* event_weights;  ///< for each Collisions and each kind; used if the species has its own weights
+  bool has_meters;           ///< see EnergyMeter
 
   [[nodiscard]] TONKS_HOST_DEVICE NullCollisionTest null_collision_test(i64 step) const {
     return {static_cast<u32>(random.word_of_step(step)), hash_threshold};
@@ -77,13 +78,13 @@ struct MccKernel {
     if (choice.gas < 0) return {};
     const GasView& gas = gases[choice.gas];
     const ProcessView& process_view = gas.processes[choice.process];
-    const bool measures = process_view.loss_meter.is_on();
-    const double before = measures ? energy_square(candidate.velocity, inverse_c_squared) : 0;
-    const u64 weight = measures ? candidate.weight_or(0) : 0;
+    const u64 weight = has_meters ? candidate.weight_or(0) : 0;
     const CollisionOutcome outcome = react(candidate, gas, process_view, encountered, uniform, ionizations);
-    if (measures) {
-      const double after = outcome.removed ? 0 : energy_square(velocity_of(particles, i), inverse_c_squared);
-      process_view.loss_meter.add(before - (outcome.ejected_square + after), weight);
+    if (has_meters) {
+      const double after = outcome.removed ? 0 : square_of(velocity_of(particles, i));
+      // The threads of a warp of the persistent kernel rarely have the same meter.
+      process_view.loss_meter.add(square_of(candidate.velocity) - (outcome.ejected_square + after), weight,
+                                  General);
     }
     return outcome;
   }
@@ -292,8 +293,13 @@ struct MccKernel {
         gas, encountered,
         away(part, more[2], binary ? Azimuth{-azimuth[0], -azimuth[1]} : candidate.randoms.azimuth(1, more)));
     create_product(candidate, candidate.product_buffers[0], 0, ejected);
-    outcome.ejected_square = energy_square(ejected, inverse_c_squared);
+    outcome.ejected_square = square_of(ejected);
     return away(1 - part, uniform[2], azimuth);
+  }
+
+  /// `energy_square`, without its slow root and division in a Newtonian run.
+  [[nodiscard]] TONKS_HOST_DEVICE double square_of(const Vec3<double>& u) const {
+    return inverse_c_squared == 0 ? dot(u, u) : energy_square(u, inverse_c_squared);
   }
 
   /// If the projectile has weight w₁ and a product has weight w₂, each event creates w₁/w₂ of it on average.
@@ -301,16 +307,17 @@ struct MccKernel {
     return static_cast<int>(weight_ratio + candidate.randoms.uniforms(1)[1]);
   }
 
-  TONKS_HOST_DEVICE static int create_ions(const Candidate& candidate, const GasView& gas,
-                                           const ProcessView& process_view, const Encounter& encountered) {
+  TONKS_HOST_DEVICE int create_ions(const Candidate& candidate, const GasView& gas,
+                                    const ProcessView& process_view, const Encounter& encountered) const {
     const int count = product_count(candidate, process_view.weight_ratio);
     for (int k = 0; k < count; ++k) {
       const Vec3<double> velocity = process_view.kind == CollisionKind::charge_exchange
                                         ? encountered.atom
                                         : gas.thermal_speed * candidate.randoms.atom(1 + k);
       create_product(candidate, candidate.product_buffers[process_view.product_buffer], 1 + k, velocity);
-      measure_birth(candidate, candidate.product_buffers[process_view.product_buffer],
-                    process_view.product_meter, dot(velocity, velocity));
+      if (has_meters)
+        measure_birth(candidate, candidate.product_buffers[process_view.product_buffer],
+                      process_view.product_meter, dot(velocity, velocity));
     }
     return count;
   }
@@ -318,9 +325,11 @@ struct MccKernel {
   TONKS_HOST_DEVICE static void measure_birth(const Candidate& parent, const BirthSlots& product_buffer,
                                               const EnergyMeter& meter, double square) {
     if (meter.is_on())
-      meter.add(square, parent.may_have_weights && product_buffer.particles.has_weights()
-                            ? parent.weight_or(product_buffer.reference_weight)
-                            : 0);
+      meter.add(square,
+                parent.may_have_weights && product_buffer.particles.has_weights()
+                    ? parent.weight_or(product_buffer.reference_weight)
+                    : 0,
+                parent.may_have_weights);
   }
 
   TONKS_HOST_DEVICE static void create_product(const Candidate& parent, const BirthSlots& product_buffer,

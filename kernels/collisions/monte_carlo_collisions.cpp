@@ -98,7 +98,8 @@ void MonteCarloCollisions::add_species(int species) {
                         .inverse_c_squared = problem.numerics.inverse_c_squared() * velocity * velocity,
                         .random = {problem.numerics.seed, problem.species[species].name, Purpose::collision},
                         .counts = counts_.data(),
-                        .event_weights = as_weight_sums(event_weights_.data())},
+                        .event_weights = as_weight_sums(event_weights_.data()),
+                        .has_meters = problem.output.cycle > 0},
                 .bounds = {problem, species}};
   for (int i = 0; i < std::ssize(problem.collisions); ++i) {
     const Collisions& collisions = problem.collisions[i];

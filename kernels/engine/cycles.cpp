@@ -5,26 +5,59 @@
 #include <utility>
 
 namespace tonks {
+namespace {
+
+i64 flow_words(const Problem& problem) {
+  return 2 * std::ssize(problem.species) * energy_flow_count(problem);
+}
+
+i64 integral_count(const Problem& problem) {
+  return Cycles::is_active(problem) ? std::ranges::count_if(problem.surfaces, &Surface::is_conductor) : 0;
+}
+
+}  // namespace
 
 Cycles::Cycles(const RunContext& run, std::vector<Population>& populations, const FieldSolver& solver,
                std::function<void(const std::string&)> warn)
-    : run_(run), populations_(populations), solver_(solver), warn_(std::move(warn)) {
+    : run_(run),
+      populations_(populations),
+      solver_(solver),
+      warn_(std::move(warn)),
+      flows_(run.device, flow_words(run.problem)),
+      integrals_(run.device, integral_count(run.problem)) {
   if (!is_active(run.problem)) return;
   columns_ = cycle_columns(run.problem);
   controllers_ = {run.problem.controls.begin(), run.problem.controls.end()};
   if (run.problem.until) watch_.emplace(run.problem);
 }
 
-void Cycles::read_flows() {
-  flows_.clear();
-  for (Population& population : populations_) {
-    std::vector<u64> words = population.energy_flows.download();
-    run_.ranks.sum(words);
-    population.energy_flows.clear();
-    std::vector<double>& flows = flows_.emplace_back();
-    for (std::size_t k = 0; k < words.size(); k += 2)
-      flows.push_back(population.species.weight * population.energy_quantum() *
-                      EnergyMeter::value(&words[k]));
+i64 Cycles::bytes(const RunContext& run) {
+  return RowBuffer<u64>::bytes(flow_words(run.problem)) +
+         RowBuffer<ElectrodeIntegrals>::bytes(integral_count(run.problem));
+}
+
+void Cycles::record_period() {
+  for (i64 i = 0; i < std::ssize(populations_); ++i) {
+    Buffer<u64>& flows = populations_[i].energy_flows;
+    flows_.store(recorded_, flows, i * flows.size());
+    flows.clear();
+  }
+  integrals_.store(recorded_++, solver_.electrodes().integrals());
+}
+
+void Cycles::read_history(std::span<HistoryRow> /*rows*/) {
+  if (recorded_ == 0) return;
+  std::vector<u64> words = flows_.download(recorded_);
+  run_.ranks.sum(words);
+  const std::vector<ElectrodeIntegrals> integrals = integrals_.download(recorded_);
+  const u64* word = words.data();
+  for (auto first = integrals.begin(); recorded_ > 0; --recorded_, first += integral_count(run_.problem)) {
+    PeriodEnd& end = ends_.emplace_back(PeriodEnd{{first, first + integral_count(run_.problem)}});
+    for (const Population& population : populations_) {
+      std::vector<double>& flows = end.flows.emplace_back();
+      for (int k = 0; k < energy_flow_count(run_.problem); ++k, word += 2)
+        flows.push_back(population.species.weight * population.energy_quantum() * EnergyMeter::value(word));
+    }
   }
 }
 
@@ -36,7 +69,8 @@ std::vector<double> Cycles::totals_of(const CycleTotals& at) const {
 }
 
 std::vector<double> Cycles::end_period(const HistoryRow& history, i64 next_step) {
-  CycleTotals at{history, solver_.electrodes().integrals(), flows_};
+  CycleTotals at{history, std::move(ends_.front().electrodes), std::move(ends_.front().flows)};
+  ends_.pop_front();
   std::vector<double> row =
       before_.empty() ? std::vector<double>() : cycle_row(run_.problem, columns_, before_, totals_of(at));
   for (std::vector<double>& flows : at.flows) std::ranges::fill(flows, 0);

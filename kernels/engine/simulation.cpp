@@ -98,8 +98,8 @@ void Simulation::advance(i64 steps, Observer& observer) {
   const i64 end = step_ + std::min(steps, run_.problem.steps + 1 + Electrodes::kLookBack - step_);
   while (step_ < end && !finished_) {
     take_steps(end - Electrodes::kLookBack, observer);
-    const bool ends_period = !pending_rows_.empty() && pending_rows_.back().ends_period;
-    if (ends_period || std::ssize(pending_rows_) == kRowsPerBatch || tracks_.full()) collect(observer);
+    const bool acts = !pending_rows_.empty() && pending_rows_.back().ends_period && cycles_.acts();
+    if (acts || std::ssize(pending_rows_) == kRowsPerBatch || tracks_.full()) collect(observer);
     if (monitor_.is_renewed(step_)) read_counts();
     // The last step changes nothing, so a regular check may have seen its state already.
     if (finished_ ? step_ == 0 || step_ % RunMonitor::kCheckEvery != 0 : monitor_.is_due(step_))

@@ -13,7 +13,6 @@ void Simulation::take_step(bool measure_currents, Observer& observer) {
   i64 slots = 0;
   for (const Population& population : populations()) slots += population.particles.count();
   clock_.begin_step(slots > 50'000'000);
-  if (problem.output.ends_cycle(step_)) cycles_.read_flows();
   solve_field(measure_currents);  // ρ(n) and the circuits → φ(n), E(n)
 
   observe(observer);  // the output of step n
@@ -178,7 +177,10 @@ void Simulation::observe(Observer& observer) {
     branches.next();
     if (has_row) record_row(output.history.schedule.due(step_));
   }
-  if (output.ends_cycle(step_)) pending_rows_.back().ends_period = true;
+  if (output.ends_cycle(step_)) {
+    cycles_.record_period();
+    pending_rows_.back().ends_period = true;
+  }
   if (!output.files_due(step_)) return;
   sample(SampledPart::potential);
   clock_.enter(Timer::output);

@@ -83,8 +83,8 @@ class Electrodes {
   /// One reading for each conductor, in device memory. The readings are valid at the steps of the history.
   [[nodiscard]] const Buffer<HistoryRow::OfElectrode>& readings() const { return readings_; }
 
-  /// One for each conductor, up to the last solve. Empty without cycles.csv. Waits for the device.
-  [[nodiscard]] std::vector<ElectrodeIntegrals> integrals() const { return integrals_.download(); }
+  /// One for each conductor, up to the last solve. Empty without cycles.csv.
+  [[nodiscard]] const Buffer<ElectrodeIntegrals>& integrals() const { return integrals_; }
 
   /// An edge from a node of a wall to a free node.
   struct WallEdge {

@@ -25,16 +25,17 @@ struct EnergyMeter {
     return std::abs(all) < 0x1p58 ? static_cast<i64>(std::rint(all)) : 0;
   }
 
-  TONKS_HOST_DEVICE void add_quanta(i64 amount) const {
+  /// `combines` suits a kernel in which many threads of a warp add to one meter.
+  TONKS_HOST_DEVICE void add_quanta(i64 amount, bool combines = true) const {
     u64 low = amount & ((1 << kLowBits) - 1);
     u64 high = amount >> kLowBits;
-    if (!combine_in_warp(words, low, high)) return;
+    if (combines && !combine_in_warp(words, low, high)) return;
     atomic_add(words[0], low);
     if (high != 0) atomic_add(words[1], high);
   }
 
-  TONKS_HOST_DEVICE void add(double square, u64 weight) const {
-    if (is_on()) add_quanta(quanta(square, weight));
+  TONKS_HOST_DEVICE void add(double square, u64 weight, bool combines = true) const {
+    if (is_on()) add_quanta(quanta(square, weight), combines);
   }
 
   /// The sum, in quanta.

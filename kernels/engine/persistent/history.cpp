@@ -15,6 +15,7 @@ HistoryFrames PersistentHistory::begin(i64 first, i64 end) {
   if (schedule.next(first) - Electrodes::kLookBack >= end && problem.output.cycle == 0) return frames_ = {};
   if (records_.size() == 0) {
     records_ = Buffer<StepRecord>(run_.device, kMaxStepsPerLaunch * std::ssize(problem.species));
+    host_records_ = Buffer<StepRecord>(run_.device, records_.size(), Memory::staging);
     events_ = Buffer<CollisionCounts>(run_.device, kMaxStepsPerLaunch * std::ssize(problem.collisions));
   }
   records_.clear();
@@ -27,7 +28,7 @@ HistoryFrames PersistentHistory::begin(i64 first, i64 end) {
                     static_cast<int>(std::min(schedule.every, kMaxStepsPerLaunch))};
 }
 
-std::vector<SurfaceTally> PersistentHistory::sum_tallies(const std::vector<StepRecord>& records) {
+std::vector<SurfaceTally> PersistentHistory::sum_tallies(std::span<const StepRecord> records) {
   const std::size_t species = created_.size();
   std::vector<SurfaceTally> before(2 * records.size());
   for (std::size_t s = 0; s < species; ++s) {
@@ -36,7 +37,7 @@ std::vector<SurfaceTally> PersistentHistory::sum_tallies(const std::vector<StepR
     for (std::size_t k = s; k < records.size(); k += species) {
       for (std::size_t side = 0; side < 2; ++side) {
         before[2 * k + side] = total[side];
-        total[side].add(records[k].tallies[side]);
+        if (!records[k].tallies[side].is_empty()) total[side].add(records[k].tallies[side]);
       }
     }
     run_.device.upload(boundaries_.tallies(static_cast<int>(s)), total.data(), sizeof total);
@@ -59,7 +60,8 @@ std::vector<i64> PersistentHistory::finish(i64 end, const PotentialView& frames,
   if (frames_.records == nullptr) return {};
   const i64 steps = end - first_;
   const i64 species = std::ssize(created_);
-  const std::vector<StepRecord> records = records_.download(steps * species);
+  run_.device.transfer(host_records_.data(), records_.data(), steps * species * sizeof(StepRecord));
+  const std::span<const StepRecord> records(host_records_.data(), steps * species);
   const std::vector<SurfaceTally> tallies = sum_tallies(records);
   std::vector<i64> row_steps;
   std::vector<VelocitySums> sums;

@@ -30,7 +30,7 @@ class PersistentHistory {
 
  private:
   /// Returns the totals before each step, and adds all steps to the tallies.
-  std::vector<SurfaceTally> sum_tallies(const std::vector<StepRecord>& records);
+  std::vector<SurfaceTally> sum_tallies(std::span<const StepRecord> records);
   void record_collisions(i64 steps, i64 row);
   [[nodiscard]] bool has_row(i64 frame) const {
     return run_.problem.output.history.schedule.due(first_ + frame);
@@ -43,6 +43,7 @@ class PersistentHistory {
   ParticleBoundaries& boundaries_;
   MonteCarloCollisions& collisions_;
   Buffer<StepRecord> records_;
+  Buffer<StepRecord> host_records_;
   Buffer<CollisionCounts> events_;
   HistoryFrames frames_;
   i64 first_ = 0;
