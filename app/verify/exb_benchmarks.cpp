@@ -60,8 +60,11 @@ double flux_to_walls(const Table& history, const std::string& species) {
 /// Powis and others, Plasma Sources Sci. Technol. 35, 025002 (2026). Single turns of their longest run have
 /// 41.1 kHz to 46.1 kHz.
 Measurements penning_spoke(CaseRunner& runner) {
-  const Table history = runner.run("penning_spoke", {}, true);
-  const auto mode = [&](int number) { return ring_mode(history, 8, number).between(200e-6, 500e-6); };
+  const Table history = runner.run("penning_spoke", {"time.end=240 us"}, true);
+  // Waves of several MHz are larger than the spoke in the potential. 50 rows are 5 µs.
+  const auto mode = [&](int number) {
+    return ring_mode(history, 8, number).running_mean(50).between(80e-6, 240e-6);
+  };
   const auto power = [&](int number) {
     double sum = 0;
     for (const std::complex<double>& value : mode(number).value) sum += std::norm(value);

@@ -36,6 +36,16 @@ double explained(const Signal& signal, Wave wave) {
 
 }  // namespace
 
+Signal Signal::running_mean(std::size_t rows) const {
+  Signal means;
+  for (std::size_t end = rows; end <= time.size(); ++end) {
+    means.time.push_back((time[end - rows] + time[end - 1]) / 2);
+    means.value.push_back(std::accumulate(&value[end - rows], value.data() + end, std::complex<double>()) /
+                          static_cast<double>(rows));
+  }
+  return means;
+}
+
 Signal Signal::between(double start, double end) const {
   Signal part;
   for (std::size_t i = 0; i < time.size(); ++i) {

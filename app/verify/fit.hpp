@@ -11,6 +11,8 @@ struct Signal {
   std::vector<std::complex<double>> value;
 
   [[nodiscard]] Signal between(double start, double end) const;
+  /// The means of all runs of `rows` consecutive points.
+  [[nodiscard]] Signal running_mean(std::size_t rows) const;
 };
 
 /// A wave proportional to exp(−iωt + γt), where ω is `frequency` and γ is `rate`.
