@@ -30,6 +30,8 @@ tonks_unit(tonks_verify app_verify OPTIONS ${cold_options} FILES
     verify/electrostatics.cpp verify/exb_benchmarks.cpp verify/fit.cpp verify/instabilities.cpp verify/orbits.cpp
     verify/populations.cpp verify/report.cpp verify/round_grids.cpp verify/sample_files.cpp
     verify/studies.cpp verify/swarms.cpp verify/user_data.cpp verify/waves.cpp)
+tonks_unit(tonks_verify app_verify_ambient OPTIONS ${cold_options} FILES
+    verify/boltzmann.cpp verify/distributions.cpp verify/probes.cpp)
 
 add_executable(tonks-verify)
 tonks_unit(tonks-verify app_verify_main OPTIONS ${cold_options} FILES verify/main.cpp)

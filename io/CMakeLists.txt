@@ -20,7 +20,7 @@ tonks_unit(tonks_io io_deck OPTIONS ${cold_options} FILES
 tonks_unit(tonks_io io_collisions OPTIONS ${cold_options} FILES
     deck/collision_keys.cpp deck/read_curve.cpp deck/read_gases.cpp deck/read_reactions.cpp)
 tonks_unit(tonks_io io_user_data OPTIONS ${cold_options} FILES
-    deck/data_keys.cpp deck/read_particle_file.cpp deck/read_table_file.cpp deck/table_units.cpp deck/tables.cpp)
+    deck/data_keys.cpp deck/read_distribution.cpp deck/read_particle_file.cpp deck/read_table_file.cpp deck/table_units.cpp deck/tables.cpp)
 tonks_unit(tonks_io io_study FILES data/start_file.cpp deck/read_study.cpp deck/study_keys.cpp deck/value_list.cpp
     output/cycle_file.cpp)
 tonks_unit(tonks_io io_tables FILES

@@ -13,6 +13,9 @@ tonks_unit(tonks_engine field_stages CUDA FILES
     fields/poisson/conjugate_gradient.cpp fields/poisson/multigrid.cpp
     fields/poisson/open.cpp fields/poisson/periodic.cpp fields/poisson/radial_lines.cpp
     fields/poisson/tridiagonal.cpp fields/surface_layer.cpp)
+tonks_unit(tonks_engine ambient_plasma CUDA FILES
+    diagnostics/beam_moments.cpp fields/boltzmann/boltzmann_poisson.cpp fields/boltzmann/fluids.cpp
+    fields/poisson/open_objects.cpp)
 tonks_unit(tonks_engine event_stages CUDA FILES
     boundaries/particle_boundaries.cpp boundaries/secondaries.cpp collisions/monte_carlo_collisions.cpp
     sources/charge_balance.cpp sources/injector.cpp)

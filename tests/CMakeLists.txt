@@ -28,6 +28,8 @@ tonks_unit(tonks-tests tests_chemistry OPTIONS -O0 FILES
     kernels/collisions/gases_test.cpp kernels/collisions/processes_test.cpp kernels/collisions/reactions_test.cpp)
 tonks_unit(tonks-tests tests_study OPTIONS -O0 FILES
     app/cli/sweep_test.cpp app/run/start_test.cpp kernels/engine/control_test.cpp kernels/engine/cycles_test.cpp)
+tonks_unit(tonks-tests tests_ambient OPTIONS -O0 FILES
+    kernels/boundaries/ambient_test.cpp kernels/fields/boltzmann_test.cpp kernels/particles/distributions_test.cpp)
 tonks_unit(tonks-tests tests_backend CUDA FILES kernels/backend/launch_test.cpp)
 tonks_unit(tonks-tests tests_io OPTIONS -O0 FILES
     io/data/header_units_test.cpp io/data/lxcat_downloads_test.cpp io/data/lxcat_test.cpp

@@ -42,8 +42,10 @@ Timing Bench::time(const Workload& workload, std::optional<int> repeats) {
     }
     std::ifstream stream(runner.output() / "run.json");
     nlohmann::json record = nlohmann::json::parse(stream);
+    const std::string first_count = *std::ranges::find_if(
+        history.names(), [](const std::string& name) { return name.ends_with("_count"); });
     all.push_back({record["particle_steps"].get<double>() / record["loop_seconds"].get<double>(),
-                   wall_seconds, record["peak_bytes"].get<double>(), history["electrons_count"][0],
+                   wall_seconds, record["peak_bytes"].get<double>(), history[first_count][0],
                    record["state_hash"].get<std::string>(),
                    record["loop_seconds"].get<double>() / record["steps"].get<double>(),
                    record["startup_seconds"].get<double>(),

@@ -125,6 +125,46 @@ void cycle_ratios(Bench& bench) {
   report("turner_case1", device_workload("turner_case1").with({"time.steps=80000"}));
 }
 
+/// The linear solve is that of the same deck, with electrons that do not move.
+void boltzmann_ratios(Bench& bench) {
+  const auto report = [&](const char* label, const Workload& workload) {
+    const Workload linear{workload.deck, workload.overrides,
+                          [](const CaseRunner&, const Table& history) -> Measurements {
+                            return {{"the field energy is a number", history["field_energy"].back(), 0, 0,
+                                     Measurement::Test::at_least}};
+                          },
+                          0, true};
+    report_ratio(bench, fmt::format("{}, a Boltzmann solve over a linear solve", label), workload,
+                 linear.with({"species.electrons={particle='electron', density='n0', per_cell=1, "
+                              "loading='quiet', mobile=false}"}),
+                 5, [](const Timing& timing) { return timing.stage_seconds.at("solve"); });
+  };
+  // Oxygen ions at Mach 7 reach only the front of the satellite, so it floats at several Te below the plasma.
+  const Workload wake{
+      "spacecraft_wake",
+      {"time.steps=60", "output.fields.average=30"},
+      [](const CaseRunner&, const Table& history) -> Measurements {
+        return {{"the potential of the satellite, in V", history["satellite_potential"].back(), -0.9, -0.5,
+                 Measurement::Test::between}};
+      },
+      0,
+      true};
+  report("spacecraft_wake", wake);
+  Overrides conductors;
+  for (const std::string& side : side_names({}))
+    conductors.push_back("boundary." + side + ".field=conductor");
+  report("the same between conductors", wake.with(conductors));
+  report("ion_optics", {"ion_optics",
+                        {},
+                        [](const CaseRunner& runner, const Table& /*history*/) -> Measurements {
+                          const std::vector<double> energy =
+                              runner.last_array("histograms/beamlet", "mean_energy");
+                          return {{"the energy of the beam, in eV", energy.back(), 1104, 0.02}};
+                        },
+                        0,
+                        true});
+}
+
 void cpu_ratios(Bench& bench) {
   const auto stage = [](const char* name) {
     return [=](const Timing& timing) { return timing.stage_seconds.at(name); };
@@ -182,9 +222,12 @@ std::vector<Part> gpu_device_parts() {
              report_step(bench, "Turner case 1, a row every second step",
                          turner_workload().with({"output.history.every=2"}), 25, 1);
            }},
-          {"cycles", cycle_ratios}};
+          {"cycles", cycle_ratios},
+          {"boltzmann", boltzmann_ratios}};
 }
 
-std::vector<Part> cpu_device_parts() { return {{"devices", cpu_ratios}, {"cycles", cycle_ratios}}; }
+std::vector<Part> cpu_device_parts() {
+  return {{"devices", cpu_ratios}, {"cycles", cycle_ratios}, {"boltzmann", boltzmann_ratios}};
+}
 
 }  // namespace tonks

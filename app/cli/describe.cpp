@@ -49,10 +49,13 @@ std::string describe_surface(const Problem& problem, const Surface& surface) {
   constexpr auto kMaterials = std::to_array<Named<Material>>({{Material::conductor, "conductor"},
                                                               {Material::symmetry, "symmetry plane"},
                                                               {Material::open, "open"},
+                                                              {Material::ambient, "ambient field"},
                                                               {Material::dielectric, "dielectric"}});
-  constexpr auto kVerbs = std::to_array<Named<ParticleBoundary>>({{ParticleBoundary::absorb, "absorbs"},
-                                                                  {ParticleBoundary::reflect, "reflects"},
-                                                                  {ParticleBoundary::thermal, "re-emits"}});
+  constexpr auto kVerbs =
+      std::to_array<Named<ParticleBoundary>>({{ParticleBoundary::absorb, "absorbs"},
+                                              {ParticleBoundary::reflect, "reflects"},
+                                              {ParticleBoundary::thermal, "re-emits"},
+                                              {ParticleBoundary::ambient, "lets in and out"}});
   std::string text = name_in(kMaterials, surface.material);
   if (surface.circuit.drive_type == DriveType::series) {
     text += " on a circuit";
@@ -109,7 +112,9 @@ std::string describe_problem(const RunContext& run) {
   for (const Surface& surface : problem.surfaces) {
     if (surface.side != 0 || !grid.has_axis()) line(surface.name, describe_surface(problem, surface));
   }
-  const double phase = peak_plasma_frequency(grid, problem.species) * problem.time_step;
+  const double phase =
+      std::min(peak_plasma_frequency(grid, problem.species), screened_frequency_limit(problem)) *
+      problem.time_step;
   line(
       "time",
       fmt::format("{} steps of {:.4g} s{}", count_text(problem.steps), problem.time_step,
@@ -129,11 +134,20 @@ std::string describe_problem(const RunContext& run) {
                      control.high));
   line("numerics", describe_numerics(problem));
   for (const Species& species : problem.species) line(species.name, describe_species(problem, species));
+  for (const Fluid& fluid : problem.fluids)
+    line(fluid.name, fmt::format("a Boltzmann fluid; {:.3g} cells per Debye length",
+                                 1 / (std::sqrt(fluid.screening()) * grid.largest_spacing())));
   for (const TableSummary& table : problem.tables) {
     for (const std::string& one : table.lines)
       line(&one == table.lines.data() ? table.name : "", printable(one));
   }
   for (const Source& source : problem.sources) {
+    if (source.is_ambient()) {
+      line(problem.surfaces[source.surface].name,
+           fmt::format("lets in {:.3g} particles of {} per step", source.mean_rate * problem.time_step,
+                       source.name));
+      continue;
+    }
     if (!source.listed.empty()) {
       line(source.name, fmt::format("a source of {} listed particles, from {:.4g} s to {:.4g} s",
                                     count_text(std::ssize(source.listed)), source.listed.front().time,

@@ -79,7 +79,7 @@ void ResultFiles::write(i64 step, const Snapshot& snapshot, const std::vector<Pa
   }
   for (auto& [i, series] : histograms_) {
     if (!snapshot.histograms[i].empty())
-      add(series, write_histogram, problem_.grid, output.histograms[i], snapshot.histograms[i]);
+      add(series, write_histogram, problem_, output.histograms[i], snapshot.histograms[i], snapshot.beams[i]);
   }
   const std::vector<FieldArray> meshes =
       snapshot.fields.empty() || output.fields[0].map ? std::vector<FieldArray>() : snapshot.fields[0];

@@ -44,6 +44,7 @@ double fewest_real_particles(const Problem& problem, const Species& species) {
 
 i64 fewest_macro_particles(const Problem& problem, const Species& species) {
   if (!species.listed.empty()) return std::ssize(species.listed);
+  if (species.loading == Loading::empty) return 0;
   if (species.weighting == Weighting::density) return 0;  // the density may fill only a few cells
   const double count = species.per_cell > 0
                            ? species.per_cell * static_cast<double>(problem.grid.cell_count())
@@ -62,6 +63,7 @@ Problem outline_of(const Problem& problem, const Findings& findings) {
   outline.steps = problem.steps;
   outline.numerics = problem.numerics;
   outline.fields = problem.fields;
+  outline.fluids = problem.fluids;
   outline.output.fields = problem.output.fields;
   outline.output.particles = problem.output.particles;
   for (const Species& species : problem.species) {

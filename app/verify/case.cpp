@@ -64,7 +64,7 @@ std::vector<Case> all_cases() {
        {wave_cases(), instability_cases(), orbit_cases(), convergence_cases(), conservation_cases(),
         electrostatic_cases(), device_cases(), swarm_cases(), coulomb_cases(), chemistry_cases(),
         discharge_cases(), study_cases(), round_grid_cases(), population_cases(), user_data_cases(),
-        exb_benchmark_cases()}) {
+        probe_cases(), boltzmann_cases(), distribution_cases(), exb_benchmark_cases()}) {
     cases.insert(cases.end(), group.begin(), group.end());
   }
   return cases;

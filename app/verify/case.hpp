@@ -111,6 +111,9 @@ std::vector<Case> study_cases();
 std::vector<Case> round_grid_cases();
 std::vector<Case> population_cases();
 std::vector<Case> user_data_cases();
+std::vector<Case> probe_cases();
+std::vector<Case> boltzmann_cases();
+std::vector<Case> distribution_cases();
 std::vector<Case> exb_benchmark_cases();
 
 /// The published ion density of a case of Turner's benchmark, in the middle of the gap. Throws MissingData.

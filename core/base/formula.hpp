@@ -17,6 +17,9 @@ inline constexpr int kTime = 3;
 inline constexpr int kImpactEnergy = 3;
 /// The angle between the path of a particle and the surface normal, in radians, takes the place of x.
 inline constexpr int kImpactAngle = 0;
+/// The formula of a velocity distribution also has the three components of the velocity, in m/s.
+using PhaseSpacePoint = std::array<double, 7>;
+inline constexpr int kVelocity = 4;
 
 // clang-format off
 enum class Operation : int {
@@ -49,7 +52,8 @@ struct Instruction {
   const double* parameter = nullptr;  ///< a number that may change between two steps; see Control::value
 
   /// The value of an instruction without operands.
-  [[nodiscard]] TONKS_HOST_DEVICE double value_at(const SpacetimePoint& point) const {
+  template <std::size_t Variables>
+  [[nodiscard]] TONKS_HOST_DEVICE double value_at(const std::array<double, Variables>& point) const {
     return operation == Operation::constant   ? value
            : operation == Operation::variable ? point[variable]
                                               : *parameter;
@@ -122,9 +126,12 @@ TONKS_HOST_DEVICE double apply(Operation operation, double a, double b) {
   }
 }
 
-TONKS_OUT_OF_LINE double evaluate(const Instruction* program, int length, SpacetimePoint point) {
-  // The stack without its top. `masked_by` needs 2 extra entries, and a table needs 1.
-  std::array<double, kFormulaStackSize + 3> below;
+template <std::size_t Variables>
+TONKS_OUT_OF_LINE double evaluate(const Instruction* program, int length,
+                                  std::array<double, Variables> point) {
+  // The stack without its top. `masked_by` needs 2 extra entries, a table needs 1, and the expressions that
+  // `prepare` builds around a formula of the deck need up to 8.
+  std::array<double, kFormulaStackSize + 11> below;
   int depth = 0;
   double top = 0;
   for (int i = 0; i < length; ++i) {
@@ -191,6 +198,10 @@ class Formula {
     return FormulaView{program_.data(), static_cast<int>(program_.size())}(point);
   }
 
+  [[nodiscard]] double in_phase_space(const PhaseSpacePoint& point) const {
+    return evaluate(program_.data(), static_cast<int>(program_.size()), point);
+  }
+
   /// A formula with a parameter counts as a function of the time.
   [[nodiscard]] bool uses(int variable) const {
     for (const Instruction& instruction : program_) {
@@ -226,7 +237,10 @@ class Formula {
     return Formula(std::move(program));
   }
 
-  [[nodiscard]] bool is_constant() const { return !uses(0) && !uses(1) && !uses(2) && !uses(kTime); }
+  [[nodiscard]] bool is_constant() const {
+    return std::ranges::count(program_, Operation::variable, &Instruction::operation) == 0 &&
+           !has_parameter();
+  }
   [[nodiscard]] bool is_zero() const { return is_constant() && (*this)({}) == 0; }
 
  private:

@@ -182,6 +182,15 @@ EmbeddedBoundary make_embedded_boundary(const Grid& grid, const std::vector<Surf
   return boundary;
 }
 
+std::vector<Index3> side_nodes(const Grid& grid, int side) {
+  Extent face = grid.nodes();
+  face.points[side / 2] = 1;
+  std::vector<Index3> nodes(face.count());
+  for (int k = 0; k < face.count(); ++k)
+    (nodes[k] = face.point(k))[side / 2] = side % 2 * grid.cells[side / 2];
+  return nodes;
+}
+
 std::vector<int> nodes_of(const Grid& grid, const std::vector<Surface>& surfaces,
                           const EmbeddedBoundary* boundary, int conductor) {
   const Extent nodes = grid.nodes();
@@ -194,11 +203,7 @@ std::vector<int> nodes_of(const Grid& grid, const std::vector<Surface>& surfaces
     return found;
   }
   const auto plane = [&](int of) { return of % 2 * grid.cells[of / 2]; };
-  Extent face = nodes;
-  face.points[side / 2] = 1;
-  for (int k = 0; k < face.count(); ++k) {
-    Index3 node = face.point(k);
-    node[side / 2] = plane(side);
+  for (const Index3& node : side_nodes(grid, side)) {
     const auto has_it = [&](const Surface& wall) {
       return wall.is_conductor() && node[wall.side / 2] == plane(wall.side);
     };
@@ -208,6 +213,15 @@ std::vector<int> nodes_of(const Grid& grid, const std::vector<Surface>& surfaces
       found.push_back(i);
   }
   return found;
+}
+
+Vec3<double> edge_normal(const LevelSetView& shapes, const Point& point) {
+  Vec3<double> sum{};
+  for (int corner = 0; corner < 1 << shapes.grid.dimensions; ++corner)
+    sum = sum + shapes.normal(make_vec<3>([&](int axis) {
+      return point[axis] + (axis >= shapes.grid.dimensions ? 0 : (corner >> axis & 1) != 0 ? 1e-9 : -1e-9);
+    }));
+  return dot(sum, sum) > 0 ? (1 / std::sqrt(dot(sum, sum))) * sum : sum;
 }
 
 std::vector<Facet> facets_of(const Grid& grid, const EmbeddedBoundary& boundary, int object) {
@@ -228,7 +242,8 @@ std::vector<Facet> facets_of(const Grid& grid, const EmbeddedBoundary& boundary,
       const Metric metric(grid);
       const double jacobian = axis == 0 ? metric.jacobian(middle[0]) : metric.mean_jacobian(low, high);
       const double face = metric.reference_area(*other, axis) * jacobian;
-      facets.push_back({middle, face * std::abs(boundary.view(grid).normal(middle)[axis]), jacobian});
+      facets.push_back({middle, face * std::abs(edge_normal(boundary.view(grid), middle)[axis]), jacobian, i,
+                        nodes.index(*other)});
     }
   }
   return facets;

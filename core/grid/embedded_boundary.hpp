@@ -75,11 +75,16 @@ EmbeddedBoundary make_embedded_boundary(const Grid& grid, const std::vector<Surf
 std::vector<int> nodes_of(const Grid& grid, const std::vector<Surface>& surfaces,
                           const EmbeddedBoundary* boundary, int conductor);
 
+/// All nodes of a side of the box.
+std::vector<Index3> side_nodes(const Grid& grid, int side);
+
 /// A surface element of an object. Its centre is in cells, and its area is in m².
 struct Facet {
   Point middle;
   double area = 0;
   double jacobian = 1;  ///< the factor of `area` that comes from the radius
+  int inner = 0;        ///< the nodes at the ends of the edge that crosses it
+  int outer = 0;
 
   /// The radial positions that the facet covers, in cells.
   [[nodiscard]] TONKS_HOST_DEVICE std::array<double, 2> radial_range(const Grid& grid) const {
@@ -88,6 +93,9 @@ struct Facet {
 };
 
 std::vector<Facet> facets_of(const Grid& grid, const EmbeddedBoundary& boundary, int object);
+
+/// The normal at a point on an edge of the grid. Each cell around the edge has its own; this is their mean.
+Vec3<double> edge_normal(const LevelSetView& shapes, const Point& point);
 
 /// The volume of the box outside the objects, in m³.
 double open_volume(const Grid& grid, const EmbeddedBoundary* boundary);

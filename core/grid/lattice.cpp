@@ -107,6 +107,23 @@ Extent coarsened_lattice(const Grid& grid, const ExternalField& field, double to
   return lattice;
 }
 
+Formula interpolated(const Grid& grid, const Extent& lattice, std::vector<double> values) {
+  if (lattice.count() == 1) return Formula(values[0]);
+  std::vector<TableArray> axes;
+  std::vector<Instruction> program;
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    if (lattice.points[axis] == 1) continue;
+    TableArray& own = axes.emplace_back(TableArray{axis_name(grid, axis), {}});
+    for (int k = 0; k < lattice.points[axis]; ++k)
+      own.numbers.push_back(grid.coordinate(axis, 1.0 * k / (lattice.points[axis] - 1)));
+    program.push_back({Operation::variable, axis});
+  }
+  const auto column =
+      std::make_shared<TableColumn>("", std::move(axes), TableArray{"", std::move(values)}, Outside::hold);
+  program.push_back(Instruction::of(*column));
+  return Formula(std::move(program));
+}
+
 SpacetimePoint midpoint(const Grid& grid, const Extent& lattice, int index) {
   const Index3 at = lattice.point(index);
   SpacetimePoint point{};

@@ -33,6 +33,20 @@ TONKS_HOST_DEVICE SpacetimePoint lattice_point(const Grid& grid, const Extent& l
   return point;
 }
 
+/// The formula that interpolates linearly between values on the points of such a lattice.
+Formula interpolated(const Grid& grid, const Extent& lattice, std::vector<double> values);
+
+/// The formula that interpolates a function between the points of such a lattice.
+template <class Function>
+Formula sampled(const Grid& grid, const Extent& lattice, const Function& function) {
+  std::vector<double> values(lattice.count());
+  for (int i = 0; i < lattice.count(); ++i) {
+    const Index3 at = lattice.point(i);
+    values[i] = function(lattice_point(grid, lattice, {1.0 * at[0], 1.0 * at[1], 1.0 * at[2]}, 0));
+  }
+  return interpolated(grid, lattice, std::move(values));
+}
+
 /// The centre of a part, at t = 0. So a formula is never sampled at a discontinuity on the face of a cell.
 SpacetimePoint midpoint(const Grid& grid, const Extent& lattice, int index);
 

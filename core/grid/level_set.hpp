@@ -74,6 +74,16 @@ class Corners {
   Point fraction_{};
 };
 
+/// Interpolates linearly between values on the nodes.
+template <class Values>
+TONKS_HOST_DEVICE double value_at(const Grid& grid, const Values& values, const Point& point) {
+  const Corners corners(grid, point);
+  double sum = 0;
+  for (int k = 0; k < corners.count(); ++k)
+    sum += corners.weight(k) * values[grid.nodes().index(corners.node(k))];
+  return sum;
+}
+
 /// Divides the integer `total` among the corners in proportion to `weight(corner)`.
 /// Calls `add(node, amount)` for them. The amounts are integers, and their sum is exactly `total`.
 template <class Weight, class Add>

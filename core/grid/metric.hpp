@@ -55,6 +55,12 @@ class Metric {
     return grid_.is_round() ? flat * (axis == 0 ? face_jacobian(node[0]) : node_jacobian(node[0])) : flat;
   }
 
+  /// The same for the face that a node on a wall has in this wall, which is normal to `axis`.
+  [[nodiscard]] double wall_fraction(const Index3& node, int axis) const {
+    return axis == 0 && grid_.is_round() ? 0.125 * (8 >> walls_at(node, 0)) * jacobian(node[0])
+                                         : area_fraction(node, axis);
+  }
+
   // The arguments of the functions below are radial positions, in cells from the lower side.
 
   /// J, which is 1 on a Cartesian grid.

@@ -61,6 +61,12 @@ class QuietStart {
     return point;
   }
 
+  /// A fourth coordinate for the velocity, with α = √11. Some distributions need it.
+  [[nodiscard]] TONKS_HOST_DEVICE double extra(i64 particle) const {
+    const u64 number = particle % blocks_.count() * per_block_ + particle / blocks_.count();
+    return to_uniform(start_[3] + number * 0x510e527fade682d1U);
+  }
+
  private:
   /// The number of points of the rank-1 lattice along an axis.
   [[nodiscard]] TONKS_HOST_DEVICE u64 lattice_size(int axis) const {

@@ -74,6 +74,13 @@ void check_grid_limits(Problem& problem, Findings& findings) {
   }
 }
 
+void check_distribution(const Distribution& own, const std::string& key, Findings& findings) {
+  findings.require(own.kappa == 0 || (own.kappa > 1.5 && !own.formula), key,
+                   "give a kappa above 1.5 or a formula, but not both.");
+  findings.require(!own.formula || own.is_tabulated(0) || own.is_tabulated(1) || own.is_tabulated(2), key,
+                   "the formula of a distribution needs a range of velocities.");
+}
+
 void check_numbers(const Problem& problem, Findings& findings) {
   const Grid& grid = problem.grid;
   findings.require(grid.dimensions >= 1 && grid.dimensions <= 3, "grid.cells",
@@ -103,8 +110,16 @@ void check_numbers(const Problem& problem, Findings& findings) {
         species.listed_weights.empty() || (species.listed_weights.size() == species.listed.size() &&
                                            std::ranges::all_of(species.listed_weights, is_positive)),
         species.key(), "give a weight above 0 for each listed particle, or for none.");
+    check_distribution(species.distribution, species.key(), findings);
     findings.require(species.min_count >= 0 && species.max_count >= 0, species.key(),
                      "a limit of the count must be 0 or more.");
+  }
+  for (const Fluid& fluid : problem.fluids) {
+    findings.require(
+        is_positive(fluid.mass) && is_positive(fluid.density) && is_positive(fluid.temperature) &&
+            fluid.polytropic_index >= 1,
+        fluid.key(),
+        "give a mass, a density and a temperature above 0, and a polytropic index of 1 or more.");
   }
   for (const Gas& gas : problem.gases) {
     findings.require(is_positive(gas.mass) && (!gas.temperature.is_constant() || gas.temperature({}) >= 0),
@@ -134,12 +149,14 @@ void check_surfaces(const Problem& problem, Findings& findings) {
   for (int i = 0; i < std::ssize(surfaces); ++i) {
     const Surface& surface = surfaces[i];
     findings.require(
-        surface.particle_boundaries.empty() || surface.particle_boundaries.size() == problem.species.size(),
+        (surface.particle_boundaries.empty() ||
+         surface.particle_boundaries.size() == problem.species.size()) &&
+            (surface.fluid_boundaries.empty() || surface.fluid_boundaries.size() == problem.fluids.size()),
         surface.key(), "give one particle boundary for each species, or none.");
     const bool fits =
         surface.is_conductor() || surface.is_object() == (surface.material == Material::dielectric);
     findings.require(fits, surface.key(),
-                     "only an object is a dielectric, and only a wall is open or a symmetry plane.");
+                     "only an object is a dielectric, and only a wall is open, ambient or a symmetry plane.");
     findings.require(is_positive(surface.permittivity), surface.key(), "the permittivity must be above 0.");
     findings.require(!surface.is_object() || surface.circuit.drive_type != DriveType::sensed, surface.key(),
                      "only a wall can hold the potential of a plane.");
@@ -163,7 +180,12 @@ void check_references(const Problem& problem, Findings& findings) {
                 !source.products.empty() &&
                 std::ranges::all_of(source.products, is_species, &Source::Product::species),
             source.key());
+    for (const Source::Product& product : source.products)
+      check_distribution(product.distribution, source.key(), findings);
   }
+  for (const BeamOutput& beam : problem.output.history.beams)
+    require(is_species(beam.species) && beam.axis >= 0 && beam.axis < problem.grid.dimensions,
+            "output.history.beams");
   for (const Emission& emission : problem.emissions) {
     require(is_species(emission.species) && (emission.emits == -1 || is_species(emission.emits)) &&
                 are_indices(emission.surfaces, problem.surfaces),
@@ -241,6 +263,7 @@ bool check_inputs(Problem& problem, Findings& findings) {
   const std::size_t known = findings.all().size();
   check_numbers(problem, findings);
   check_names(problem.species, findings);
+  check_names(problem.fluids, findings);
   check_names(problem.sources, findings);
   check_names(problem.emissions, findings);
   check_names(problem.collisions, findings);

@@ -23,12 +23,14 @@ bool is_uneven(const Surface& surface) {
 /// The reason why the balance of the field lacks a term, or null.
 const char* open_balance(const Problem& problem) {
   if (!problem.fields.self_consistent) return "the particles are test particles";
+  if (!problem.fluids.empty()) return "a Boltzmann fluid exchanges energy with the field";
   if (!problem.fields.electric.is_zero()) return "an external electric field does work";
   if (std::ranges::any_of(problem.surfaces, is_uneven)) return kUneven;
   for (const Surface& surface : problem.surfaces) {
-    if (surface.material == Material::open) return "the field reaches beyond the box";
+    if (surface.material == Material::open || surface.material == Material::ambient)
+      return "the field reaches beyond the box";
     for (std::size_t i = 0; i < problem.species.size() && surface.material == Material::symmetry; ++i) {
-      if (surface.particle_boundaries[i] == ParticleBoundary::absorb && problem.species[i].charge != 0)
+      if (absorbs(surface.particle_boundaries[i]) && problem.species[i].charge != 0)
         return "a symmetry plane absorbs charge";
     }
   }
@@ -103,6 +105,20 @@ void add_species(const Problem& problem, int i, std::vector<CycleColumn>& column
   }
 }
 
+void add_fluid(const Problem& problem, int i, std::vector<CycleColumn>& columns) {
+  const Fluid& fluid = problem.fluids[i];
+  columns.push_back(
+      {fluid.name + "_number", fluid.key(), Kind::last, [=](Totals at) { return at.row.fluids[i].number; }});
+  for (int k = 0; k < std::ssize(problem.surfaces); ++k) {
+    const Surface& surface = problem.surfaces[k];
+    if (!surface.takes_fluid(i)) continue;
+    columns.push_back({fluid.name + "_flux_" + surface.name, fluid.key(), Kind::rate,
+                       [=](Totals at) { return at.row.fluids[i].at_surfaces[k].particles; }});
+    columns.push_back({fluid.name + "_loss_" + surface.name, fluid.key(), Kind::rate,
+                       [=](Totals at) { return at.row.fluids[i].at_surfaces[k].energy; }});
+  }
+}
+
 void add_chemistry(const Problem& problem, std::vector<CycleColumn>& columns) {
   for (int set = 0; set < std::ssize(problem.collisions); ++set) {
     const Collisions& one = problem.collisions[set];
@@ -174,6 +190,7 @@ std::vector<CycleColumn> cycle_columns(const Problem& problem) {
                        [value = control.value](Totals /*at*/) { return *value; }});
   add_conductors(problem, columns);
   for (int i = 0; i < std::ssize(problem.species); ++i) add_species(problem, i, columns);
+  for (int i = 0; i < std::ssize(problem.fluids); ++i) add_fluid(problem, i, columns);
   add_chemistry(problem, columns);
   columns.push_back({"charge_power", "", Kind::rate, charge_energy});
   columns.push_back({"field_power", "", Kind::rate, [](Totals at) { return at.row.field_energy; }});

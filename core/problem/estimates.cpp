@@ -10,9 +10,11 @@
 #include "core/base/constants.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/vec.hpp"
+#include "core/grid/embedded_boundary.hpp"
 #include "core/grid/lattice.hpp"
 #include "core/grid/metric.hpp"
 #include "core/physics/coulomb.hpp"
+#include "core/problem/velocity_tables.hpp"
 
 namespace tonks {
 namespace {
@@ -85,6 +87,8 @@ void estimate_velocities(const Grid& grid, const Species& species, SpeciesEstima
   const Extent lattice = refine(grid, formulas, kEstimatePoints);
   const bool uniform = std::all_of(formulas.begin() + 1, formulas.end(), std::mem_fn(&Formula::is_constant));
   RowSampler sample(grid, lattice, species.density);
+  const VelocityTables none;
+  const VelocityTables& tables = species.distribution.tables ? *species.distribution.tables : none;
   double densest = 0;
   for (int i = 0; i < lattice.count(); ++i) {
     const double density = sample(i);
@@ -94,13 +98,14 @@ void estimate_velocities(const Grid& grid, const Species& species, SpeciesEstima
     const SpacetimePoint where = midpoint(grid, lattice, i);
     double square = 0;
     for (int axis = 0; axis < 3; ++axis) {
-      const double drift = species.drift[axis](where);
+      const double drift = species.drift[axis](where) + tables.mean[axis];
       if (admit(result, {"drift", where, drift}, true)) {
         estimates.drift[axis] = std::max(estimates.drift[axis], std::abs(drift));
         square += drift * drift;
         estimates.fastest_drift = std::max(estimates.fastest_drift, std::sqrt(square));
       }
-      const double temperature = species.temperature[axis](where);
+      const double temperature =
+          species.temperature[axis](where) + species.mass * std::pow(tables.deviation[axis], 2);
       if (!admit(result, {"temperature", where, temperature}, false) || temperature == 0) continue;
       note_thermal_speed(grid, species, axis, std::sqrt(temperature / species.mass), density, estimates);
     }
@@ -190,12 +195,36 @@ FieldEstimate estimate_field(const Problem& problem, const ExternalField& field)
   return estimate;
 }
 
-double initial_net_charge(const Problem& problem) {
+double initial_particle_charge(const Problem& problem) {
   double net = 0;
   for (const Species& species : problem.species)
-    net +=
-        species.charge * species.weight * static_cast<double>(species.count) * species.estimates.mean_weight;
+    net += species.loading == Loading::empty && !species.is_carried
+               ? species.charge * species.estimates.real_particles
+               : species.charge * species.weight * static_cast<double>(species.count) *
+                     species.estimates.mean_weight;
   return net;
+}
+
+double initial_net_charge(const Problem& problem) {
+  double net = initial_particle_charge(problem);
+  for (const Fluid& fluid : problem.fluids)
+    net += fluid.charge * fluid.density * open_volume(problem.grid, problem.embedded_boundary.get());
+  return net;
+}
+
+double screened_frequency_limit(const Problem& problem) {
+  const Grid& grid = problem.grid;
+  double limit = 0;
+  for (const Species& species : problem.species) {
+    if (!species.mobile || species.charge == 0) continue;
+    double square = 0;  // of the speed of sound
+    for (const Fluid& fluid : problem.fluids)
+      square = std::max(
+          square, -species.charge / fluid.charge * fluid.polytropic_index * fluid.temperature / species.mass);
+    if (square == 0) return std::numeric_limits<double>::infinity();
+    limit = std::max(limit, 2 * std::sqrt(grid.dimensions * square) / grid.smallest_spacing());
+  }
+  return limit;
 }
 
 double plasma_frequency(const Species& species, double density) {

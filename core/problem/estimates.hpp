@@ -29,8 +29,15 @@ InitialEstimates estimate_listed(const Grid& grid, const Species& species);
 /// Samples the field on its whole lattice at t = 0, and at pseudo-random positions and times of the run.
 FieldEstimate estimate_field(const Problem& problem, const ExternalField& field);
 
-/// The sum of the charges of all particles at t = 0, in C.
+/// The sum of the charges of all particles at t = 0, in C. A species with Loading::empty counts as if it were
+/// loaded.
+double initial_particle_charge(const Problem& problem);
+/// The same with each Fluid, at its density for φ = 0.
 double initial_net_charge(const Problem& problem);
+
+/// A Fluid screens the oscillation of the ions. Its frequency is then below k·cₛ for the shortest wave of the
+/// grid, however large ωp is. Returns this limit in rad/s, or infinity if a species is not screened.
+double screened_frequency_limit(const Problem& problem);
 
 double plasma_frequency(const Species& species, double density);
 

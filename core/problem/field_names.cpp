@@ -10,6 +10,10 @@ std::vector<FieldEntry> field_entries(const Problem& problem, const FieldOutput&
     const Species& species = problem.species[i];
     entries.push_back({species.name + "_density", species.key(), FieldQuantity::density, 1, i});
   }
+  for (int i = 0; i < std::ssize(problem.fluids); ++i) {
+    const Fluid& fluid = problem.fluids[i];
+    entries.push_back({fluid.name + "_density", fluid.key(), FieldQuantity::fluid_density, 1, i});
+  }
   if (problem.embedded_boundary) entries.push_back({"object", "", FieldQuantity::object});
   for (int i = 0; i < std::ssize(problem.gases); ++i) {
     const Gas& gas = problem.gases[i];

@@ -16,7 +16,8 @@ enum class FieldQuantity {
   moment,
   object,
   rate,
-  gas_density
+  gas_density,
+  fluid_density
 };
 
 struct FieldEntry {
@@ -24,7 +25,7 @@ struct FieldEntry {
   std::string owner;  ///< the deck key that the array is named after, if any
   FieldQuantity quantity;
   int components = 1;
-  int index = -1;  ///< of its species, gas or RateChannel; −1 if the array belongs to none or to all
+  int index = -1;  ///< of its species, fluid, gas or RateChannel; −1 if the array belongs to none or to all
   Moment moment{};
 };
 

@@ -115,6 +115,32 @@ void add_chemistry_columns(const Problem& problem, Columns& columns) {
   }
 }
 
+void add_fluid_columns(const Problem& problem, int i, Columns& columns) {
+  const Fluid& fluid = problem.fluids[i];
+  columns.push_back({fluid.name + "_number", fluid.key(), [=](Row row) { return row.fluids[i].number; }});
+  for (int k = 0; k < std::ssize(problem.surfaces); ++k) {
+    const Surface& surface = problem.surfaces[k];
+    const auto add = [&](const char* what, double HistoryRow::AtSurface::*member) {
+      columns.push_back({fluid.name + what + surface.name, surface.key(),
+                         [=](Row row) { return row.fluids[i].at_surfaces[k].*member; }});
+    };
+    if (!surface.takes_fluid(i)) continue;
+    add("_absorbed_", &HistoryRow::AtSurface::particles);
+    add("_absorbed_charge_", &HistoryRow::AtSurface::charge);
+    add("_absorbed_energy_", &HistoryRow::AtSurface::energy);
+  }
+}
+
+void add_beam_columns(const Problem& problem, Columns& columns) {
+  for (int i = 0; i < std::ssize(problem.output.history.beams); ++i) {
+    const BeamOutput& beam = problem.output.history.beams[i];
+    const std::string& name = problem.species[beam.species].name;
+    for (const BeamQuantity& quantity : beam_quantities(problem.grid, beam.axis))
+      columns.push_back({name + "_" + quantity.name, "output.history.beams." + name,
+                         [i, value = quantity.value](Row row) { return value(row.beams[i]); }});
+  }
+}
+
 }  // namespace
 
 double HistoryRow::kinetic_energy() const {
@@ -145,6 +171,8 @@ std::vector<HistoryColumn> history_columns(const Problem& problem) {
                        [=](Row row) { return static_cast<double>(row.species[i].split); }});
   }
   add_chemistry_columns(problem, columns);
+  for (int i = 0; i < std::ssize(problem.fluids); ++i) add_fluid_columns(problem, i, columns);
+  add_beam_columns(problem, columns);
   for (std::size_t k = 2; k < columns.size(); ++k)
     columns[k].value = [value = columns[k].value](Row row) {
       return row.measured ? value(row) : std::nan("");

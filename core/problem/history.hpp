@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/problem/problem.hpp"
+#include "core/problem/beam_moments.hpp"
 
 namespace tonks {
 
@@ -36,6 +36,10 @@ struct HistoryRow {
     bool runaway = false;  ///< a speed was out of range or NaN, so the sums have no meaning
     std::vector<AtSurface> at_surfaces{};
   };
+  struct OfFluid {
+    double number = 0;
+    std::vector<AtSurface> at_surfaces{};
+  };
   /// The totals of a process or a reaction since t = 0.
   struct OfProcess {
     double events = 0;
@@ -61,6 +65,8 @@ struct HistoryRow {
   std::vector<OfProcess> processes{};
   std::vector<OfProcess> reactions{};
   std::vector<double> gas_numbers{};  ///< the atoms of each gas that evolves, and 0 for each other gas
+  std::vector<OfFluid> fluids{};
+  std::vector<BeamSums> beams{};
 
   [[nodiscard]] double kinetic_energy() const;
 };

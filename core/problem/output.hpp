@@ -57,10 +57,17 @@ struct Probe {
   [[nodiscard]] std::string key() const { return "output.history.probes." + name; }
 };
 
+/// The moments of a species as a beam along an axis of the grid.
+struct BeamOutput {
+  int species = 0;
+  int axis = 0;
+};
+
 struct HistoryOutput {
   Schedule schedule;
   std::vector<Index3> modes;
   std::vector<Probe> probes;
+  std::vector<BeamOutput> beams{};
   bool processes = false;  ///< whether each process has columns for its events and its loss of energy
 };
 
@@ -152,8 +159,9 @@ struct HistogramOutput : TimeAverage {
   std::string name;
   std::vector<int> species;  ///< indices into Problem::species
   std::vector<HistogramAxis> axes;
-  int surface = -1;     ///< for a histogram of impacts, an index into Problem::surfaces
-  Formula region{1.0};  ///< a particle counts where this formula is neither 0 nor NaN
+  int surface = -1;      ///< for a histogram of impacts, an index into Problem::surfaces
+  Formula region{1.0};   ///< a particle counts where this formula is neither 0 nor NaN
+  bool is_beam = false;  ///< whether each bin of its only axis also gets the moments of a beam
 
   [[nodiscard]] std::string key() const { return "output.histograms." + name; }
   [[nodiscard]] Extent bins() const {

@@ -21,7 +21,7 @@ double plain_temperature(const VectorFormula& formulas) {
 double default_temperature(const Problem& problem, int surface, int species) {
   for (const Source& source : problem.sources) {
     for (const Source::Product& product : source.products) {
-      if (source.surface == surface && product.species == species)
+      if (source.surface == surface && !source.is_ambient() && product.species == species)
         return plain_temperature(product.temperature);
     }
   }
@@ -31,7 +31,6 @@ double default_temperature(const Problem& problem, int surface, int species) {
 void prepare_particle_boundaries(Problem& problem, Findings& findings) {
   for (int index = 0; index < std::ssize(problem.surfaces); ++index) {
     Surface& surface = problem.surfaces[index];
-    surface.particle_boundaries.resize(problem.species.size(), surface.default_particle_boundary());
     for (int i = 0; i < std::ssize(problem.species); ++i) {
       Species& species = problem.species[i];
       const double temperature = surface.temperatures.emplace_back(
@@ -80,14 +79,18 @@ void prepare(Problem& problem, Findings& findings, const SizeCheck& check_size) 
   if (problem.prepared) throw std::logic_error("the problem has been prepared already");
   if (!check_inputs(problem, findings)) return;
   problem.grid.bounded = {};
-  for (const Surface& surface : problem.surfaces) {
+  for (Surface& surface : problem.surfaces) {
     if (!surface.is_object()) problem.grid.bounded[surface.side / 2] = true;
+    surface.particle_boundaries.resize(problem.species.size(), surface.default_particle_boundary());
+    surface.fluid_boundaries.resize(problem.fluids.size(), surface.default_particle_boundary());
   }
   problem.grid.shape = problem.numerics.shape;
   limit_size(problem, findings, check_size);
   check_tables_of_objects(problem, findings);
   prepare_objects(problem, findings);
   check_table_uses(problem, findings);
+  prepare_distributions(problem, findings);
+  prepare_ambient(problem, findings);
   prepare_species(problem, findings);
   prepare_start(problem, findings);
   prepare_sources(problem, findings);

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include "core/base/formula_algebra.hpp"
 #include "core/grid/embedded_boundary.hpp"
+#include "core/grid/lattice.hpp"
 #include "core/problem/place_text.hpp"
 #include "core/problem/steps.hpp"
 
@@ -66,23 +68,13 @@ void check_object(const Problem& problem, int index, const std::vector<std::uint
 /// The condition ψ < 0 on the level set of all objects. A device can evaluate it.
 Formula inside_level_set(const Grid& grid, const EmbeddedBoundary& boundary) {
   const Extent closed = grid.closed_nodes();
-  std::vector<TableArray> axes(grid.dimensions);
-  std::vector<Instruction> program;
-  for (int axis = 0; axis < grid.dimensions; ++axis) {
-    for (int node = 0; node < closed.points[axis]; ++node)
-      axes[axis].numbers.push_back(grid.coordinate(axis, 1.0 * node / grid.cells[axis]));
-    program.push_back({Operation::variable, axis});
-  }
   std::vector<double> values(closed.count());
   for (int i = 0; i < closed.count(); ++i) {
     Index3 node = closed.point(i);
     for (int axis = 0; axis < 3; ++axis) node[axis] %= grid.nodes().points[axis];
     values[i] = boundary.level_set[grid.nodes().index(node)];
   }
-  const auto level_set =
-      std::make_shared<TableColumn>("", axes, TableArray{"", std::move(values)}, Outside::hold);
-  program.insert(program.end(), {Instruction::of(*level_set), {}, {Operation::less}});
-  return Formula(program);
+  return combine(Operation::less, interpolated(grid, closed, std::move(values)), Formula(0));
 }
 
 }  // namespace

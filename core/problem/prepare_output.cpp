@@ -93,7 +93,8 @@ double default_limit(const Problem& problem, const Species& species, Coordinate 
     estimates = estimate_species(problem.grid, {.mass = species.mass,
                                                 .density = Formula(1),
                                                 .temperature = species.temperature,
-                                                .drift = species.drift})
+                                                .drift = species.drift,
+                                                .distribution = species.distribution})
                     .estimates;
   }
   const auto speed = [&](int axis) { return estimates.drift[axis] + estimates.speed(axis, 5); };

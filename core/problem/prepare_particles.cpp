@@ -6,6 +6,7 @@
 #include "core/problem/sample_search.hpp"
 #include "core/problem/source_map.hpp"
 #include "core/problem/steps.hpp"
+#include "core/problem/velocity_tables.hpp"
 
 namespace tonks {
 namespace {
@@ -55,13 +56,14 @@ void count_particles(const Grid& grid, Species& species, Findings& findings) {
         species.count_key(),
         fmt::format("this makes {:.3g} macro-particles, and a species holds {:.3g} at most. {}.", count,
                     static_cast<double>(kMaxSharedParticles), by_weight ? "Raise it" : "Lower it"));
-  } else if (count == 0 && real > 0) {
+  } else if (count == 0 && real > 0 && !(by_weight && species.loading == Loading::empty)) {
     findings.error(species.count_key(),
                    fmt::format("this makes no macro-particle at all. For 100 to a cell, use {:.3g}.",
                                by_weight ? real / cells / 100 : 100));
   } else {
     species.count = static_cast<i64>(count);
     if (!by_weight) species.weight = real / count;
+    if (species.loading == Loading::empty) species.count = 0;
   }
 }
 
@@ -115,9 +117,11 @@ void estimate_product(Problem& problem, const Source& source, const Source::Prod
       estimate_species(problem.grid, {.mass = species.mass,
                                       .density = Formula(1).masked_by(problem.object_conditions()),
                                       .temperature = at_source.temperature,
-                                      .drift = at_source.drift});
+                                      .drift = at_source.drift,
+                                      .distribution = product.distribution});
   for (const BadValue& fault : found.faults)
-    findings.error(source.key() + "." + fault.key, fault_text(problem.grid, fault));
+    findings.error((source.is_ambient() ? species.key() : source.key()) + "." + fault.key,
+                   fault_text(problem.grid, fault));
   if (problem.numerics.relativistic && found.estimates.fastest_drift >= kSpeedOfLight)
     return findings.error(source.key() + ".drift", "it is not below c. Give the velocity, not γv.");
   InitialEstimates& all = species.estimates;
@@ -126,6 +130,18 @@ void estimate_product(Problem& problem, const Source& source, const Source::Prod
     all.drift[axis] = std::max(all.drift[axis], found.estimates.drift[axis]);
     all.thermal_speed[axis] = std::max(all.thermal_speed[axis], found.estimates.thermal_speed[axis]);
   }
+}
+
+void prepare_product(const Problem& problem, const Source& source, Source::Product& product,
+                     Findings& findings) {
+  const int side = source.surface >= 0 ? problem.surfaces[source.surface].side : -1;
+  std::optional<Formula>& formula = product.distribution.formula;
+  const auto on_side = [&](const Formula& one) {
+    return side < 0 ? one : one.with(side / 2, problem.grid.coordinate(side / 2, side % 2));
+  };
+  if (formula) formula = on_side(*formula);
+  prepare_distribution(problem, source.key(), product.temperature, on_side(source.rate), product.distribution,
+                       findings);
 }
 
 void estimate_rate(const Problem& problem, Source& source, Findings& findings) {
@@ -152,6 +168,13 @@ void estimate_rate(const Problem& problem, Source& source, Findings& findings) {
 
 }  // namespace
 
+void prepare_distributions(Problem& problem, Findings& findings) {
+  for (Species& species : problem.species)
+    prepare_distribution(problem, species.key(), species.temperature,
+                         species.density.masked_by(problem.object_conditions()), species.distribution,
+                         findings);
+}
+
 void prepare_species(Problem& problem, Findings& findings) {
   if (!findings.is_valid("grid")) return;
   for (Species& species : problem.species) {
@@ -176,8 +199,13 @@ void prepare_sources(Problem& problem, Findings& findings) {
       prepare_listed_source(problem, source, findings);
       continue;
     }
-    for (const Source::Product& product : source.products)
+    if (source.beam) prepare_beam(problem, source, findings);
+    if (source.light) prepare_light(problem, source, findings);
+    if (!findings.is_valid(source.key())) continue;
+    for (Source::Product& product : source.products) {
+      if (!source.is_ambient()) prepare_product(problem, source, product, findings);
       estimate_product(problem, source, product, findings);
+    }
     estimate_rate(problem, source, findings);
   }
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/grid/embedded_boundary.hpp"
+#include "core/grid/lattice.hpp"
 #include "core/grid/metric.hpp"
 #include "core/problem/estimates.hpp"
 #include "core/problem/steps.hpp"
@@ -149,26 +150,15 @@ void carry_surface_charge(Problem& problem, const StartState& start, Findings& f
 }
 
 /// Interpolates linearly between the nodes of a grid.
-Formula profile_of(const Grid& grid, const std::string& name, const std::vector<double>& values,
-                   double factor) {
+Formula profile_of(const Grid& grid, const std::vector<double>& values, double factor) {
   const Extent closed = grid.closed_nodes();
-  std::vector<TableArray> axes(grid.dimensions);
-  std::vector<Instruction> program;
-  for (int axis = 0; axis < grid.dimensions; ++axis) {
-    axes[axis].name = axis_name(grid, axis);
-    for (int k = 0; k < closed.points[axis]; ++k)
-      axes[axis].numbers.push_back(grid.coordinate(axis, static_cast<double>(k) / grid.cells[axis]));
-    program.push_back({Operation::variable, axis});
-  }
-  TableArray density{"density", {}};
+  std::vector<double> densities(closed.count());
   for (int i = 0; i < closed.count(); ++i) {
     Index3 node = closed.point(i);
     for (int axis = 0; axis < 3; ++axis) node[axis] %= grid.nodes().points[axis];
-    density.numbers.push_back(factor * std::max(values[grid.nodes().index(node)], 0.0));
+    densities[i] = factor * std::max(values[grid.nodes().index(node)], 0.0);
   }
-  const auto column = std::make_shared<TableColumn>(name, std::move(axes), std::move(density), Outside::hold);
-  program.push_back(Instruction::of(*column));
-  return Formula(std::move(program));
+  return interpolated(grid, closed, std::move(densities));
 }
 
 void carry_gases(Problem& problem, const StartState& start, Findings& findings) {
@@ -183,7 +173,7 @@ void carry_gases(Problem& problem, const StartState& start, Findings& findings) 
     const double before = start.given_values.at(gas->key());
     const bool is_scaled = is_given_anew(problem, start, gas->key()) && given > 0;
     if (is_scaled && before == 0) continue;
-    gas->density = profile_of(start.grid, name, density, is_scaled ? given / before : 1);
+    gas->density = profile_of(start.grid, density, is_scaled ? given / before : 1);
   }
 }
 

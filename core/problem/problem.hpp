@@ -88,6 +88,7 @@ struct Problem {
   Numerics numerics;
   Fields fields;
   std::vector<Species> species;
+  std::vector<Fluid> fluids;
   std::vector<Surface> surfaces;  ///< the walls in the order of their sides, and then the objects
   std::vector<Emission> emissions;
   std::vector<Source> sources;
@@ -105,6 +106,9 @@ struct Problem {
 
   // Set by `prepare`.
   std::shared_ptr<const EmbeddedBoundary> embedded_boundary;  ///< null without objects
+  /// The Robin condition ∂φ/∂n = −α·φ of an ambient side, and of an open side with objects: the index of a
+  /// node, and the factor of its φ in Gauss's law. A node on an edge of the box is listed for each side.
+  std::vector<std::pair<int, double>> robin_terms;
   i64 gas_interval = kLongestGasInterval;  ///< the steps between two updates of the gases that change
   /// By key: the initial values of the deck that `start` replaces. A later run sees from them what its deck
   /// has changed.
@@ -125,6 +129,10 @@ struct Problem {
 
   [[nodiscard]] bool has(Material material) const;
   [[nodiscard]] bool has(CollisionKind kind) const;
+  /// Whether transforms alone can solve Poisson's equation.
+  [[nodiscard]] bool is_plain_box() const {
+    return !embedded_boundary && fluids.empty() && !has(Material::ambient);
+  }
   /// Whether particles meet other particles.
   [[nodiscard]] bool has_pairs() const {
     return !coulomb.empty() || !std::ranges::all_of(reactions, &Reaction::is_of_gases);

@@ -45,6 +45,7 @@ SourceMap::SourceMap(const Problem& problem, const Source& source)
   if (source.surface >= 0 && problem.surfaces[source.surface].is_object()) {
     facets_ = facets_of(grid, *problem.embedded_boundary, source.surface);
     lattice_.points[0] = std::max(static_cast<int>(facets_.size()), 1);
+    for (std::size_t k = 0; k < source.illumination.size(); ++k) facets_[k].area *= source.illumination[k];
     if (facets_.empty()) facets_.push_back({});
     return;
   }

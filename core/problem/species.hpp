@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,9 +14,10 @@
 
 namespace tonks {
 
-enum class Loading { random, quiet };
-inline constexpr auto kLoadingNames =
-    std::to_array<Named<Loading>>({{Loading::random, "random"}, {Loading::quiet, "quiet"}});
+/// With `empty`, no particle is loaded. The formulas then describe only the plasma behind ambient sides.
+enum class Loading { random, quiet, empty };
+inline constexpr auto kLoadingNames = std::to_array<Named<Loading>>(
+    {{Loading::random, "random"}, {Loading::quiet, "quiet"}, {Loading::empty, "empty"}});
 
 enum class Weighting { equal, radial, density };
 inline constexpr auto kWeightingNames = std::to_array<Named<Weighting>>(
@@ -33,6 +36,21 @@ inline constexpr auto kParticleNames =
 
 /// x, y, z, vx, vy, vz.
 using PhasePoint = std::array<double, 6>;
+
+struct VelocityTables;
+
+/// The shape of a velocity distribution. By default it is a Maxwellian, or in a relativistic run a
+/// Maxwell–Jüttner distribution.
+struct Distribution {
+  double kappa = 0;                  ///< 0 unless it is a kappa distribution
+  std::optional<Formula> formula{};  ///< of a PhaseSpacePoint
+  /// The formula gives each component whose range has a width. The temperature gives the other components.
+  std::array<std::array<double, 2>, 3> range{};
+
+  std::shared_ptr<const VelocityTables> tables{};  ///< set by `prepare`; null for a Maxwellian
+
+  [[nodiscard]] bool is_tabulated(int axis) const { return formula && range[axis][0] < range[axis][1]; }
+};
 
 /// The extreme values of a species at t = 0.
 struct InitialEstimates {
@@ -68,6 +86,7 @@ struct Species {
   Formula density;  ///< `prepare` sets it to 0 inside the objects
   VectorFormula temperature;
   VectorFormula drift;
+  Distribution distribution{};
   Loading loading = Loading::random;
   std::vector<PhasePoint> listed;  ///< the particles at t = 0, in place of the formulas
   double per_cell = 0;             ///< the mean number of macro-particles in a cell. 0 if `weight` is given
@@ -106,6 +125,22 @@ struct Species {
   [[nodiscard]] std::string count_key() const { return key() + (per_cell > 0 ? ".per_cell" : ".weight"); }
   /// Whether `step` is the last step of a sub-cycle. A mobile species is pushed in these steps.
   [[nodiscard]] bool ends_subcycle(i64 step) const { return (step + 1) % subcycle == 0; }
+};
+
+/// A species without particles, whose density follows the potential; see core/physics/boltzmann.hpp.
+struct Fluid {
+  std::string name;
+  double charge = 0;
+  double mass = 0;
+  double density = 0;      ///< at φ = 0
+  double temperature = 0;  ///< at φ = 0
+  double polytropic_index = 1;
+
+  [[nodiscard]] std::string key() const { return "species." + name; }
+  /// 1/λ² at φ = 0.
+  [[nodiscard]] double screening() const {
+    return density * charge * charge / (kEpsilon0 * polytropic_index * temperature);
+  }
 };
 
 /// With Weighting::density, a density below this fraction of its peak counts as 0. The weights could not

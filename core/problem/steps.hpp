@@ -15,12 +15,19 @@ void check_tables_of_objects(Problem& problem, Findings& findings);
 void check_table_uses(Problem& problem, Findings& findings);
 
 void prepare_objects(Problem& problem, Findings& findings);
+/// Prepares the velocity distributions of the species.
+void prepare_distributions(Problem& problem, Findings& findings);
+/// Adds the sources and the Robin terms of the ambient sides. It needs the formulas that the deck has given
+/// to the species.
+void prepare_ambient(Problem& problem, Findings& findings);
 void prepare_species(Problem& problem, Findings& findings);
 /// Applies Problem::start. The species must have their weights.
 void prepare_start(Problem& problem, Findings& findings);
 void carry_particles(const Problem& problem, const StartState::OfSpecies& old, Species& species,
                      Findings& findings);
 void prepare_sources(Problem& problem, Findings& findings);
+void prepare_beam(const Problem& problem, Source& source, Findings& findings);
+void prepare_light(const Problem& problem, Source& source, Findings& findings);
 void prepare_listed_source(Problem& problem, Source& source, Findings& findings);
 /// Prepares the gases too.
 void prepare_collisions(Problem& problem, Findings& findings);
@@ -32,6 +39,8 @@ void prepare_output(Problem& problem, Findings& findings);
 void validate_geometry(const Problem& problem, Findings& findings);
 void validate_weights(const Problem& problem, Findings& findings);
 void validate_surfaces(const Problem& problem, Findings& findings);
+void validate_ambient(const Problem& problem, Findings& findings);
+void validate_fluids(const Problem& problem, Findings& findings);
 void validate_sources(const Problem& problem, Findings& findings);
 void validate_emissions(const Problem& problem, Findings& findings);
 void validate_collisions(const Problem& problem, Findings& findings);

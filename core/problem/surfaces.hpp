@@ -14,18 +14,26 @@
 
 namespace tonks {
 
-/// The boundary condition of the field: Dirichlet, Neumann, free space, or a jump of the permittivity.
-enum class Material { conductor, symmetry, open, dielectric };
+/// The boundary condition of the field: Dirichlet, Neumann, free space, a jump of the permittivity, or an
+/// unbounded plasma (Robin).
+enum class Material { conductor, symmetry, open, dielectric, ambient };
 /// A wall cannot be a dielectric.
-inline constexpr auto kWallMaterialNames = std::to_array<Named<Material>>(
-    {{Material::conductor, "conductor"}, {Material::symmetry, "symmetry"}, {Material::open, "open"}});
+inline constexpr auto kWallMaterialNames = std::to_array<Named<Material>>({{Material::conductor, "conductor"},
+                                                                           {Material::symmetry, "symmetry"},
+                                                                           {Material::open, "open"},
+                                                                           {Material::ambient, "ambient"}});
 
-/// The boundary condition of the particles.
-enum class ParticleBoundary { absorb, reflect, thermal };
+/// The boundary condition of the particles. An `ambient` side absorbs, and lets in the undisturbed plasma.
+enum class ParticleBoundary { absorb, reflect, thermal, ambient };
 inline constexpr auto kParticleBoundaryNames =
     std::to_array<Named<ParticleBoundary>>({{ParticleBoundary::absorb, "absorb"},
                                             {ParticleBoundary::reflect, "reflect"},
-                                            {ParticleBoundary::thermal, "thermal"}});
+                                            {ParticleBoundary::thermal, "thermal"},
+                                            {ParticleBoundary::ambient, "ambient"}});
+
+constexpr bool absorbs(ParticleBoundary boundary) {
+  return boundary == ParticleBoundary::absorb || boundary == ParticleBoundary::ambient;
+}
 
 /// What drives a conductor: a voltage source, a voltage source behind a series RLC circuit, or a current
 /// source. A floating conductor has a current source of 0. A `sensed` wall has a voltage source with remote
@@ -62,10 +70,11 @@ struct Surface {
   double permittivity = 1;
   Formula drive;  ///< the voltage or the current of a conductor's source
   Circuit circuit;
-  double sensed_at =
-      0;  ///< for DriveType::sensed: the coordinate of the plane, which is parallel to the wall
+  /// For DriveType::sensed: the coordinate of the plane, which is parallel to the wall.
+  double sensed_at = 0;
   /// One for each species. If the list is empty, `prepare` chooses `default_particle_boundary`.
   std::vector<ParticleBoundary> particle_boundaries;
+  std::vector<ParticleBoundary> fluid_boundaries{};  ///< the same, for each Fluid
   double temperature = 0;  ///< for a thermal surface. If it is 0, `prepare` chooses one for each species
 
   std::vector<double> temperatures;  ///< set by `prepare`, for each species
@@ -85,7 +94,13 @@ struct Surface {
     return !solid ? inside(where) : solid->contains(where) ? 1 : 0;
   }
   [[nodiscard]] ParticleBoundary default_particle_boundary() const {
-    return material == Material::symmetry ? ParticleBoundary::reflect : ParticleBoundary::absorb;
+    return material == Material::symmetry  ? ParticleBoundary::reflect
+           : material == Material::ambient ? ParticleBoundary::ambient
+                                           : ParticleBoundary::absorb;
+  }
+  /// An ambient side returns as much of a fluid as it takes.
+  [[nodiscard]] bool takes_fluid(std::size_t fluid) const {
+    return fluid_boundaries[fluid] == ParticleBoundary::absorb;
   }
   /// Whether the surface absorbs or thermalises any species.
   [[nodiscard]] bool absorbs_or_thermalizes() const {
@@ -122,11 +137,33 @@ struct TimedParticle {
   double weight;  ///< real particles, or 0 for Species::weight
 };
 
+enum class BeamProfile { gaussian, uniform };
+inline constexpr auto kBeamProfileNames = std::to_array<Named<BeamProfile>>(
+    {{BeamProfile::gaussian, "gaussian"}, {BeamProfile::uniform, "uniform"}});
+
+/// A beam that enters through a side of the box.
+struct Beam {
+  /// One transverse plane. All values are RMS values.
+  struct Plane {
+    double size = 0;
+    double emittance = 0;  ///< geometric
+    double alpha = 0;      ///< the Twiss parameter
+    double center = 0;
+  };
+
+  Formula current;  ///< its magnitude
+  double energy = 0;
+  double energy_spread = 0;
+  BeamProfile profile = BeamProfile::gaussian;
+  std::array<Plane, 2> planes{};  ///< for the axes of the grid that lie in the side, in their order
+};
+
 struct Source {
   struct Product {
     int species = 0;
     VectorFormula temperature;
     VectorFormula drift;
+    Distribution distribution{};
   };
 
   std::string name;
@@ -137,13 +174,27 @@ struct Source {
   std::vector<int> balances;
   /// The particles of the only product, in place of the formulas. `prepare` sorts them by time.
   std::vector<TimedParticle> listed{};
+  std::optional<Beam> beam{};  ///< `prepare` turns it into the formulas of the only product
+  /// For photoemission: the direction towards the light. `rate` then holds at normal incidence.
+  std::optional<Vec3<double>> light{};
 
+  /// `prepare` adds a source for each species of each ambient side. This is the key of that side, or "".
+  std::string ambient_side{};
+  std::vector<double>
+      illumination{};            ///< set by `prepare`: the factor of `light` for each Facet of an object
   bool has_own_weights = false;  ///< set by `prepare`: whether a listed weight is not Species::weight
   double mean_rate = 0;  ///< set by `prepare`: an estimate of the macro-particles of each product per second
 
-  [[nodiscard]] std::string key() const { return "source." + name; }
+  [[nodiscard]] bool is_ambient() const { return !ambient_side.empty(); }
+  [[nodiscard]] std::string key() const {
+    return (is_ambient() ? ambient_side + ".particles." : "source.") + name;
+  }
   [[nodiscard]] std::string rate_key() const {
-    return key() + (!listed.empty() ? ".file" : surface >= 0 ? ".flux" : ".rate");
+    return key() + (is_ambient()      ? ""
+                    : beam            ? ".current"
+                    : !listed.empty() ? ".file"
+                    : surface >= 0    ? ".flux"
+                                      : ".rate");
   }
 };
 

@@ -37,7 +37,7 @@ void validate_species(const Problem& problem, const Species& species, Findings& 
 }
 
 void validate_neutrality(const Problem& problem, Findings& findings) {
-  if (!problem.fields.self_consistent || problem.fields.neutralizing_background ||
+  if (!problem.fields.self_consistent || problem.fields.neutralizing_background || !problem.fluids.empty() ||
       !problem.surfaces.empty() || !findings.are_valid({"boundary", "fields", "species", "grid"}))
     return;
   double largest = 0;
@@ -104,6 +104,8 @@ void validate(const Problem& problem, Findings& findings) {
   validate_surfaces(problem, findings);
   for (const Species& species : problem.species) validate_species(problem, species, findings);
   validate_weights(problem, findings);
+  validate_ambient(problem, findings);
+  validate_fluids(problem, findings);
   validate_sources(problem, findings);
   validate_emissions(problem, findings);
   validate_collisions(problem, findings);

@@ -77,7 +77,7 @@ void validate_emitting_surfaces(const Problem& problem, const Emission& emission
   const std::string& species = problem.species[emission.species].name;
   for (const int index : emission.surfaces) {
     const Surface& surface = problem.surfaces[index];
-    findings.require(surface.particle_boundaries[emission.species] == ParticleBoundary::absorb, key,
+    findings.require(absorbs(surface.particle_boundaries[emission.species]), key,
                      fmt::format("'{}' does not absorb '{}', so nothing comes of it. Take it off the list.",
                                  surface.name, species));
     findings.require(std::ranges::count(emission.surfaces, index) == 1, key,

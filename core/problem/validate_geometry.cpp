@@ -10,7 +10,8 @@ void validate_geometry(const Problem& problem, Findings& findings) {
     findings.require(
         surface.material != Material::open, surface.key() + ".field",
         "open space needs a Cartesian grid, because its solver uses the Cartesian Green's function. "
-        "Make the side a conductor, far from the plasma.");
+        "Make the side a conductor, far from the plasma. In r-z and on a spherical grid, \"ambient\" is "
+        "close to open space.");
   }
   for (const Index3& mode : problem.output.history.modes) {
     findings.require(mode[0] == 0, "output.history.modes",

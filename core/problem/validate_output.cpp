@@ -12,8 +12,16 @@
 namespace tonks {
 namespace {
 
+void validate_beam_axis(const Grid& grid, int axis, const std::string& key, Findings& findings) {
+  findings.require(!grid.is_round() || grid.dimensions == 1 || axis == 1, key,
+                   "in r-z, a beam moves along z.");
+}
+
 void validate_history(const Problem& problem, Findings& findings) {
   const Grid& grid = problem.grid;
+  for (const BeamOutput& beam : problem.output.history.beams)
+    validate_beam_axis(grid, beam.axis, "output.history.beams." + problem.species[beam.species].name,
+                       findings);
   for (int axis = 0; axis < grid.dimensions && findings.is_valid("grid"); ++axis) {
     const int most = grid.cells[axis] / 2;
     for (const Index3& mode : problem.output.history.modes) {
@@ -131,6 +139,14 @@ void validate_histogram(const Problem& problem, const HistogramOutput& histogram
                    fmt::format("it reflects '{}', and only impacts that end on it count. Name another.",
                                problem.species[index].name));
   }
+  if (histogram.is_beam && findings.is_valid(table)) {
+    findings.require(histogram.species.size() == 1 && histogram.surface < 0 && histogram.axes.size() == 1 &&
+                         histogram.axes[0].coordinate < Coordinate::vx,
+                     table + ".beam",
+                     "a beam has one species, and one axis, which is the position along the beam.");
+    validate_beam_axis(problem.grid, static_cast<int>(histogram.axes[0].coordinate), table + ".beam",
+                       findings);
+  }
   double bins = 1;
   for (const HistogramAxis& axis : histogram.axes) {
     validate_histogram_axis(problem.grid, histogram, axis, findings);
@@ -207,7 +223,7 @@ void validate_output(const Problem& problem, Findings& findings) {
     const Surface& surface = problem.surfaces[impacts.surface];
     const Species& species = problem.species[impacts.species];
     findings.require(
-        (surface.particle_boundaries[impacts.species] == ParticleBoundary::absorb && species.mobile) ||
+        (absorbs(surface.particle_boundaries[impacts.species]) && species.mobile) ||
             !findings.are_valid({surface.key(), species.key()}),
         impacts.key() + ".surface",
         fmt::format("it does not absorb '{}', so the list would stay empty. Name another.", species.name));

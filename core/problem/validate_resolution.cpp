@@ -41,7 +41,8 @@ double own_frequency(const Species& species) {
 }
 
 void check_time_step(Findings& findings, const Problem& problem, bool allow_unstable) {
-  const double frequency = peak_plasma_frequency(problem.grid, problem.species);
+  const double frequency =
+      std::min(peak_plasma_frequency(problem.grid, problem.species), screened_frequency_limit(problem));
   if (frequency == 0) return;
   const Species& fastest = *std::max_element(
       problem.species.begin(), problem.species.end(),
@@ -52,8 +53,9 @@ void check_time_step(Findings& findings, const Problem& problem, bool allow_unst
 }
 
 void check_subcycle(Findings& findings, const Problem& problem, const Species& species, bool allow_unstable) {
-  const double phase =
-      peak_plasma_frequency(problem.grid, problem.species, species.subcycle) * problem.push_interval(species);
+  const double phase = std::min(peak_plasma_frequency(problem.grid, problem.species, species.subcycle),
+                                screened_frequency_limit(problem)) *
+                       problem.push_interval(species);
   check_oscillation(
       findings, species.key() + ".subcycle", phase, fmt::format("ωp·dt·subcycle = {:.3g}", phase),
       fmt::format("Use {:.0f} or less", std::max(1.0, std::floor(0.2 * species.subcycle / phase))),
@@ -159,10 +161,12 @@ void check_relativity(Findings& findings, const Problem& problem, const Species&
   if (!problem.numerics.relativistic && speed > 0.2) {
     findings.warn(species.key(),
                   fmt::format("the particles move at {:.2g} c. Set numerics.relativistic = true.", speed));
-  } else if (problem.numerics.relativistic && species.listed.empty() && thermal * thermal > 0.02) {
+  } else if (problem.numerics.relativistic && species.listed.empty() && !species.distribution.tables &&
+             thermal * thermal > 0.02 && !std::ranges::all_of(species.temperature, &Formula::is_zero)) {
     findings.warn(species.key() + ".temperature",
-                  fmt::format("it is {:.2g} of the rest energy, and momenta are drawn from a Maxwellian, not "
-                              "from Jüttner's distribution. For that, give a 'file'.",
+                  fmt::format("it is {:.2g} of the rest energy, and differs between the axes. So the momenta "
+                              "are drawn from a Maxwellian, not "
+                              "from Jüttner's distribution. For that, give one temperature.",
                               thermal * thermal));
   }
 }

@@ -5,6 +5,7 @@
 #include "core/problem/source_map.hpp"
 #include "core/problem/steps.hpp"
 #include "core/problem/table_faults.hpp"
+#include "core/problem/velocity_tables.hpp"
 
 namespace tonks {
 namespace {
@@ -43,7 +44,7 @@ void validate_balance(const Problem& problem, const Source& source, Findings& fi
     const Surface& surface = problem.surfaces[index];
     if (std::ranges::count(source.balances, index) > 1)
       return findings.error(key, fmt::format("'{}' is named twice. Name it once.", surface.name));
-    if (std::ranges::count(surface.particle_boundaries, ParticleBoundary::absorb) == 0)
+    if (std::ranges::none_of(surface.particle_boundaries, absorbs))
       findings.error(key, fmt::format("'{}' absorbs no species. Take it off the list.", surface.name));
     for (const Source* other = problem.sources.data(); other != &source; ++other) {
       if (std::ranges::count(other->balances, index) > 0)
@@ -53,10 +54,47 @@ void validate_balance(const Problem& problem, const Source& source, Findings& fi
   }
 }
 
+/// The flux of a formula is sampled by rejection, which needs enough particles that move inwards.
+void validate_inward_part(const Problem& problem, const Source& source, const Source::Product& product,
+                          Findings& findings) {
+  const VelocityTables* tables = product.distribution.tables.get();
+  if (tables == nullptr || tables->outline.maps.places.count() > 1) return;
+  const Surface& wall = problem.surfaces[source.surface];
+  const Grid& grid = problem.grid;
+  const double speed =
+      mean_inward_speed(problem, on_wall_of(problem, source, product), wall.side,
+                        {grid.coordinate(0, 0.5), grid.coordinate(1, 0.5), grid.coordinate(2, 0.5), 0});
+  findings.require(speed > 1e-3 * tables->outline.maps.width[wall.side / 2], source.key() + ".distribution",
+                   fmt::format("next to none of its particles move into the box at {}. Check the signs, or "
+                               "use a narrower velocity_range.",
+                               wall.name));
+}
+
+/// A beam loses the part of its profile that misses the side.
+void validate_beam(const Problem& problem, const Source& source, Findings& findings) {
+  if (!source.beam || !findings.is_valid(source.key())) return;
+  Source unit = source;
+  unit.beam->current = Formula(1);
+  prepare_beam(problem, unit, findings);
+  unit.balances = {0};  // so that all its particles have the reference weight
+  SourceMap map(problem, unit);
+  map.set_time(0);
+  const Species& species = problem.species[source.products.front().species];
+  const double part = map.rate() * species.weight * std::abs(species.charge);
+  if (std::abs(part - 1) > 0.01)
+    findings.warn(source.rate_key(), fmt::format("{:.3g} % of it enters the box. The side must hold the "
+                                                 "whole profile of the beam, and must not be far larger.",
+                                                 100 * part));
+}
+
 void validate_direction(const Problem& problem, const Source& source, Findings& findings) {
   if (source.surface < 0 || problem.surfaces[source.surface].is_object()) return;
   const int side = problem.surfaces[source.surface].side;
   for (const Source::Product& product : source.products) {
+    if (product.distribution.formula) {
+      validate_inward_part(problem, source, product, findings);
+      continue;
+    }
     const Source::Product on_wall = on_wall_of(problem, source, product);
     const Formula& drift = on_wall.drift[side / 2];
     const Formula& temperature = on_wall.temperature[side / 2];
@@ -140,7 +178,7 @@ void validate_rate(const Problem& problem, const Source& source, Findings& findi
 }
 
 void validate_source_charge(const Problem& problem, const Source& source, Findings& findings) {
-  if (!problem.surfaces.empty() || !problem.fields.self_consistent) return;
+  if (!problem.surfaces.empty() || !problem.fields.self_consistent || !problem.fluids.empty()) return;
   const auto creates = [&](const SpacetimePoint& where) { return source.rate(where) > 0; };
   if (source.mean_rate == 0 && !find_sample(problem, creates)) return;
   double net = 0;
@@ -156,12 +194,14 @@ void validate_source_charge(const Problem& problem, const Source& source, Findin
 void validate_sources(const Problem& problem, Findings& findings) {
   if (!findings.are_valid({"species", "grid"})) return;
   for (const Source& source : problem.sources) {
+    if (source.is_ambient()) continue;
     validate_source_species(problem, source, findings);
     if (!findings.are_valid({source.key() + ".species", "time", "boundary", "object"})) continue;
     validate_balance(problem, source, findings);
     validate_direction(problem, source, findings);
     validate_later_velocities(problem, source, findings);
     validate_rate(problem, source, findings);
+    validate_beam(problem, source, findings);
     validate_source_charge(problem, source, findings);
   }
 }

@@ -61,6 +61,22 @@ void validate_sensed_plane(const Problem& problem, const Surface& wall, Findings
   }
 }
 
+/// The solver for open space needs plain vacuum on the sides.
+void validate_clearance(const Problem& problem, Findings& findings) {
+  const Grid& grid = problem.grid;
+  const std::vector<std::uint16_t>& owner = problem.embedded_boundary->owner;
+  for (int i = 0; i < std::ssize(owner); ++i) {
+    for (int axis = 0; owner[i] != 0 && axis < grid.dimensions; ++axis) {
+      const int at = grid.nodes().point(i)[axis];
+      if (std::min(at, grid.cells[axis] - at) >= 3) continue;
+      return findings.error(
+          problem.surfaces[owner[i] - 1].key() + ".inside",
+          fmt::format("it is closer than three cells to the open side {}. Make the box larger.",
+                      side_name(grid, 2 * axis + (at < 3 ? 0 : 1))));
+    }
+  }
+}
+
 void validate_open_sides(const Problem& problem, Findings& findings) {
   const auto open = std::ranges::find(problem.surfaces, Material::open, &Surface::material);
   if (open == problem.surfaces.end() || problem.grid.is_round() || !findings.is_valid("boundary")) return;
@@ -69,8 +85,10 @@ void validate_open_sides(const Problem& problem, Findings& findings) {
       std::ranges::count(problem.surfaces, Material::open, &Surface::material) == 2 * problem.grid.dimensions,
       key,
       "open space is on all sides or on none. Make every side \"open\", or this one a conductor far away.");
-  findings.require(problem.object_conditions().empty(), key,
-                   "open space takes no objects. Make the sides conductors, far from them.");
+  findings.require(problem.object_conditions().empty() || problem.grid.dimensions > 1, key,
+                   "in 1D, the potential of open space grows without limit, so it takes no objects. Make a "
+                   "side a conductor.");
+  if (problem.embedded_boundary && findings.is_valid(key)) validate_clearance(problem, findings);
   findings.require(std::ldexp(problem.grid.nodes().count(), problem.grid.dimensions) < 0x1p31, key,
                    "open space doubles the grid, to 2³¹ nodes or more. Use fewer cells.");
 }
@@ -135,7 +153,8 @@ void validate_drive(const Problem& problem, int index, Findings& findings) {
 
 /// Without a Dirichlet node, the potential is known only up to a constant.
 void validate_reference(const Problem& problem, Findings& findings) {
-  if (problem.has(Material::open) || (!problem.fields.self_consistent && !problem.has(Material::conductor)))
+  if (problem.has(Material::open) || !problem.robin_terms.empty() || !problem.fluids.empty() ||
+      (!problem.fields.self_consistent && !problem.has(Material::conductor)))
     return;
   for (int index = 0; index < std::ssize(problem.surfaces); ++index) {
     const Surface& surface = problem.surfaces[index];
@@ -176,7 +195,7 @@ void validate_surfaces(const Problem& problem, Findings& findings) {
   for (const Source& source : problem.sources) {
     if (problem.embedded_boundary) validate_cathode(problem, source, findings);
   }
-  validate_reference(problem, findings);
+  if (findings.is_valid("species")) validate_reference(problem, findings);
   validate_corners(problem, findings);
 }
 

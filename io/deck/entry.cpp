@@ -14,8 +14,9 @@ namespace {
 /// the control to act.
 Variables::Controlled use_of_controlled(const Key& key) {
   if (key.type == Type::field && !key.path.starts_with("gas.")) return Variables::Controlled::present;
-  const bool is_initial = (key.path.starts_with("species.") && key.type == Type::profile) ||
-                          key.path.ends_with(".capacitor_voltage");
+  const bool is_initial =
+      (key.path.starts_with("species.") && (key.type == Type::profile || key.type == Type::phase_space)) ||
+      key.path.ends_with(".capacitor_voltage");
   const bool is_output = key.path.starts_with("output.") && !key.path.ends_with(".period");
   return is_initial || is_output || key.path.starts_with("control.") ? Variables::Controlled::first
                                                                      : Variables::Controlled::refused;
@@ -90,9 +91,13 @@ std::optional<Formula> Entry::quantity() const {
     Formula formula;
     if (node_->is_string()) {
       const bool time = key_->type == Type::field;
-      const Variables variables{time || key_->type == Type::profile ? reading_->axes : 0, time,
-                                key_->type == Type::yield || key_->type == Type::impact,
-                                key_->type == Type::impact, use_of_controlled(*key_)};
+      const Variables variables{
+          time || key_->type == Type::profile || key_->type == Type::phase_space ? reading_->axes : 0,
+          time,
+          key_->type == Type::yield || key_->type == Type::impact,
+          key_->type == Type::impact,
+          use_of_controlled(*key_),
+          key_->type == Type::phase_space};
       formula = reading_->scope.compile(node_->as_string()->get(), unit_, variables);
     } else if (node_->is_number()) {
       const double value =

@@ -24,6 +24,9 @@ constexpr auto kOutputKeys = std::to_array<Key>({
   {.path = "output.history.modes", .type = Type::integer, .shape = Shape::list_of_lists, .fallback = "[]",
    .help = "The Fourier modes of the potential to record in history.csv. Each mode lists its number of wavelengths "
            "in the box along every axis. An example in 2D is [[1, 0], [1, -2]]."},
+  {.path = "output.history.beams.NAME", .type = Type::choice, .choices = "x y z r", .otherwise = "none",
+   .help = "The axis along which the species NAME is a beam. The history then has its size, its emittance and its energy "
+           "spread. An example is beams = {ions = \"z\"}."},
   {.path = "output.history.probes.NAME", .type = Type::real, .shape = Shape::per_axis, .unit = "m", .otherwise = "none",
    .help = "The position of a probe. The potential and the electric field at this point are recorded in "
            "history.csv."},
@@ -101,6 +104,9 @@ constexpr auto kOutputKeys = std::to_array<Key>({
   {.path = "output.histograms.NAME.stride", .type = Type::integer, .range = kCount, .otherwise = "1", .help = kStride},
   {.path = "output.histograms.NAME.region", .type = Type::profile, .otherwise = "the whole box",
    .help = "A condition that is true where particles are counted, such as \"abs(x - L / 2) < L / 20\"."},
+  {.path = "output.histograms.NAME.beam", .type = Type::boolean, .otherwise = "false",
+   .help = "If true, each bin also gets the current, the size, the emittance and the energy spread of the species. The "
+           "only axis must be the position along the beam."},
   {.path = "output.impacts.NAME.species", .type = Type::text,
    .help = "The species whose impacts are listed in impacts/NAME.csv. A source can inject this file."},
   {.path = "output.impacts.NAME.surface", .type = Type::text,

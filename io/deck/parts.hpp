@@ -29,6 +29,13 @@ void read_controls(const Section& top, Problem& problem);
 std::optional<ParticleFile> read_particle_file(const Section& section, const Section& top,
                                                const Problem& problem, const Species& species,
                                                bool timed = false, int ignored_axis = -1);
+/// Reads the keys `kappa`, `distribution` and `velocity_range` of a species or a source.
+Distribution read_distribution(const Section& section, const Section& top, const Problem& problem);
+/// Clears the components of a temperature that the formula of a distribution replaces.
+void apply_distribution(const Section& section, const Problem& problem, const Distribution& distribution,
+                        VectorFormula& temperature, const VectorFormula& drift);
+/// Reads the keys of a source that has a `current`.
+Beam read_beam(const Section& section, const Grid& grid, int side);
 /// The value of Species::weight for the weights of a file: their mean.
 double reference_weight(const std::vector<double>& weights);
 

@@ -12,6 +12,19 @@ namespace {
   {.path = table ".iteration", .type = Type::integer, .range = kNotNegative, .otherwise = "the last", \
    .help = "The iteration of an openPMD file."}
 
+// The keys of a velocity distribution other than the Maxwellian.
+#define TONKS_DISTRIBUTION_KEYS(table) \
+  {.path = table ".kappa", .type = Type::real, .range = {1.5, 1e6, true}, .otherwise = "none: a Maxwellian", \
+   .help = "With this key, the velocities have a kappa distribution. Its mean energy is that of `temperature`."}, \
+  {.path = table ".distribution", .type = Type::phase_space, .range = kPositive, .otherwise = "none: a Maxwellian", \
+   .help = "The velocity distribution, as a formula of the position and of vx, vy and vz in m/s. On a round grid, they " \
+           "are vr, vtheta and vz. Only the shape in velocity counts, so the formula needs no normalization."}, \
+  {.path = table ".velocity_range", .type = Type::real, .shape = Shape::list_of_lists, .unit = "m/s", \
+   .otherwise = "required with `distribution`", \
+   .help = "The interval [low, high] outside which `distribution` is 0. One interval holds for each component that the " \
+           "formula uses, and the other components come from `temperature`. Three intervals hold for the three " \
+           "components, and a component with [0, 0] comes from `temperature`."}
+
 // The keys that walls and objects have in common.
 #define TONKS_SURFACE_KEYS(table, fallback_text) \
   {.path = table ".NAME.potential", .type = Type::field, .unit = "V", .fallback = "0", \
@@ -37,7 +50,8 @@ namespace {
            "formula may depend only on t. The current is per m² in 1D, and per m in 2D. On a round grid, it is for the whole device."}, \
   {.path = table ".NAME.particles", .type = Type::choice, .choices = kChoices<kParticleBoundaryNames>, .otherwise = (fallback_text), \
    .help = "What the surface does to a particle that hits it. The surface absorbs the particle, reflects it " \
-           "specularly, or (thermal) re-emits it from a Maxwellian flux."}, \
+           "specularly, or (thermal) re-emits it from a Maxwellian flux. An ambient side of the box absorbs it, and lets in " \
+           "each species with its own starting density, distribution and drift."}, \
   {.path = table ".NAME.temperature", .type = Type::real, .unit = "eV", .range = kPositive, \
    .otherwise = "the temperature of the species' source on this surface, or else the temperature of the species", \
    .help = "The temperature at which a thermal surface re-emits particles."}, \
@@ -119,6 +133,11 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
    .help = "If false, the particles are test particles and create no field. They move in the external fields and in "
            "the field of the electrodes."},
 
+  {.path = "species.NAME.model", .type = Type::choice, .choices = "kinetic boltzmann", .otherwise = "kinetic",
+   .help = "A kinetic species consists of particles. A Boltzmann species is a fluid whose density follows the potential. "
+           "Its `density` and `temperature` are plain numbers, which hold where the potential is 0."},
+  {.path = "species.NAME.polytropic_index", .type = Type::real, .range = {1, 3}, .otherwise = "1: isothermal",
+   .help = "The exponent γ in the law p ∝ n^γ of a Boltzmann species."},
   {.path = "species.NAME.particle", .type = Type::choice, .choices = kChoices<kParticleNames>,
    .otherwise = "none: give `charge` and `mass`",
    .help = "The kind of particle. This key sets both the charge and the mass."},
@@ -132,9 +151,10 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
   {.path = "species.NAME.temperature", .type = Type::profile, .shape = Shape::one_or_three, .unit = "eV",
    .range = kNotNegative, .fallback = "0",
    .help = "The temperature of the Maxwellian at t = 0. Three entries give separate temperatures along x, y and z, or r, θ and z. "
-           "A temperature must have a unit, such as eV or K."},
+           "A temperature must have a unit, such as eV or K. In a relativistic run, one temperature gives a Maxwell–Jüttner distribution."},
   {.path = "species.NAME.drift", .type = Type::profile, .shape = Shape::three, .unit = "m/s", .fallback = "[0, 0, 0]",
    .help = "The mean velocity of the species at t = 0, along x, y and z, or r, θ and z."},
+  TONKS_DISTRIBUTION_KEYS("species.NAME"),
   {.path = "species.NAME.per_cell", .type = Type::real, .range = kPositive, .otherwise = "computed from `weight`",
    .help = "The number of macro-particles per cell at t = 0, averaged over the whole box. With weighting = \"density\", it is averaged over the filled cells."},
   {.path = "species.NAME.weight", .type = Type::real, .range = kPositive, .otherwise = "computed from `per_cell`",
@@ -152,7 +172,7 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
    .help = "Particles are split to keep the number of macro-particles above this limit."},
   {.path = "species.NAME.loading", .type = Type::choice, .choices = kChoices<kLoadingNames>, .fallback = "'random'",
    .help = "How the initial positions and velocities are chosen. A quiet start spreads them evenly instead of "
-           "randomly. The noise is then low enough to show small waves."},
+           "randomly. The noise is then low enough to show small waves. With empty, no particle is loaded, and the species enters through the ambient sides."},
   {.path = "species.NAME.file", .type = Type::text, .otherwise = "none",
    .help = "A CSV or openPMD file that lists the particles at t = 0. Give this key instead of `density`, and give `weight` "
            "too, unless the file has weights. The header of a CSV file names columns among x, y, z, vx, vy, vz and weight. On a "
@@ -165,11 +185,13 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
            "those steps. Sub-cycling saves time for heavy ions."},
 
   {.path = "boundary.NAME.field", .type = Type::choice, .choices = kChoices<kWallMaterialNames>,
+   .otherwise = "ambient if `particles` is ambient; required otherwise",
    .help = "The boundary condition of the field on the side NAME, which is x_low, x_high, y_low, y_high, z_low or "
            "z_high. A round grid has the sides r_low, r_high, z_low and z_high, and its axis has no table. "
            "A conductor has a given potential (Dirichlet). A symmetry plane has no normal field (Neumann). "
+           "An ambient side continues the field into an unbounded plasma (Robin). "
            "Either all sides are open, or no side is open. An axis without boundary tables is periodic."},
-  TONKS_SURFACE_KEYS("boundary", "reflect at a symmetry plane; absorb at other sides"),
+  TONKS_SURFACE_KEYS("boundary", "reflect at a symmetry plane; ambient if `field` is ambient; absorb at other sides"),
   {.path = "boundary.NAME.potential_at", .type = Type::real, .unit = "m", .otherwise = "none: on the wall itself",
    .help = "The coordinate of a plane that is parallel to the wall. In each step, the wall takes the potential with "
            "which the mean potential of this plane equals `potential`."},
@@ -195,8 +217,33 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
   {.path = "source.NAME.wall", .type = Type::text, .otherwise = "none: the source is a volume source",
    .help = "The name of the side or the object that emits the particles."},
   {.path = "source.NAME.flux", .type = Type::field, .unit = "m^-2 s^-1", .range = kNotNegative,
-   .otherwise = "required with `wall`, unless there is a `file`",
+   .otherwise = "required with `wall`, unless there is a `file` or a `current`",
    .help = "The flux of real particles of each species that leave the surface."},
+  {.path = "source.NAME.light_from", .type = Type::real, .shape = Shape::three, .otherwise = "none",
+   .help = "For photoemission: the direction from the surface towards the light, such as [1, 0, 0]. `flux` then holds at "
+           "normal incidence. It falls with the cosine of the angle of incidence, and it is 0 in a shadow."},
+  {.path = "source.NAME.current", .type = Type::field, .unit = "A", .range = kNotNegative, .otherwise = "none",
+   .help = "The magnitude of the current of a beam that enters through the side `wall`. Give this key instead of `flux`, "
+           "`temperature` and `drift`. A formula may depend only on t. The current is per m² in 1D, and per m in 2D."},
+  {.path = "source.NAME.energy", .type = Type::real, .unit = "eV", .range = kPositive, .otherwise = "required with `current`",
+   .help = "The kinetic energy with which the particles of the beam enter."},
+  {.path = "source.NAME.energy_spread", .type = Type::real, .unit = "eV", .range = kNotNegative, .fallback = "0",
+   .help = "The RMS spread of the energy of the beam."},
+  {.path = "source.NAME.emittance", .type = Type::real, .shape = Shape::list, .unit = "m", .range = kNotNegative, .fallback = "0",
+   .help = "The geometric RMS emittance ε of the beam, in m·rad. Give one value, or in 3D one for each transverse axis. "
+           "The same holds for `twiss_alpha`, `twiss_beta` and `size`."},
+  {.path = "source.NAME.twiss_alpha", .type = Type::real, .shape = Shape::list, .fallback = "0",
+   .help = "The Twiss parameter α of the beam. It is positive if the beam converges."},
+  {.path = "source.NAME.twiss_beta", .type = Type::real, .shape = Shape::list, .unit = "m", .range = kPositive,
+   .otherwise = "computed from `size`",
+   .help = "The Twiss parameter β of the beam."},
+  {.path = "source.NAME.size", .type = Type::real, .shape = Shape::list, .unit = "m", .range = kPositive,
+   .otherwise = "√(ε·β)",
+   .help = "The RMS size of the beam along one transverse axis. Give this key instead of `twiss_beta`."},
+  {.path = "source.NAME.center", .type = Type::real, .shape = Shape::list, .unit = "m", .otherwise = "the middle of the side",
+   .help = "The coordinates of the center of the beam, one for each transverse axis of a Cartesian grid."},
+  {.path = "source.NAME.profile", .type = Type::choice, .choices = kChoices<kBeamProfileNames>, .fallback = "'gaussian'",
+   .help = "The shape of the current density of the beam. The angles are Gaussian in both cases."},
   {.path = "source.NAME.rate", .type = Type::field, .unit = "m^-3 s^-1", .range = kNotNegative,
    .otherwise = "required without `wall` and `file`",
    .help = "The number of real particles of each species that a volume source creates per unit of volume and time."},
@@ -215,6 +262,7 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
            "flux of this Maxwellian through the surface."},
   {.path = "source.NAME.drift", .type = Type::field, .shape = Shape::three, .unit = "m/s", .fallback = "[0, 0, 0]",
    .help = "The mean velocity of the Maxwellian from which new particles are drawn. It has the components of the species' `drift`."},
+  TONKS_DISTRIBUTION_KEYS("source.NAME"),
   {.path = "source.NAME.temperature.NAME", .type = Type::field, .shape = Shape::one_or_three, .unit = "eV",
    .range = kNotNegative, .fallback = "0",
    .help = "The temperature of the source for one species. An example is temperature = {electrons = \"3 eV\", ions "
@@ -226,7 +274,7 @@ constexpr auto kPhysicsKeys = std::to_array<Key>({
   {.path = "emission.NAME.species", .type = Type::text,
    .help = "The incident species, whose impacts cause the emission."},
   {.path = "emission.NAME.surfaces", .type = Type::text, .shape = Shape::list,
-   .otherwise = "all surfaces that absorb the incident species, except open sides",
+   .otherwise = "all surfaces that absorb the incident species, except open and ambient sides",
    .help = "The names of the sides and objects that emit."},
   {.path = "emission.NAME.emits", .type = Type::text, .otherwise = "required with `yield` or `peak_yield`",
    .help = "The species of the secondary particles."},

@@ -69,6 +69,7 @@ HistogramOutput read_histogram(const Section& section, const Section& top, const
     if (histogram.surface < 0) return histogram;
   }
   if (section.has("region")) histogram.region = section["region"].formula();
+  histogram.is_beam = section.has("beam") && section["beam"].boolean();
   histogram.axes = read_axes(section, problem.grid);
   return histogram;
 }

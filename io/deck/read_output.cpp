@@ -24,8 +24,27 @@ Index3 read_mode(const Entry& entry) {
   return mode;
 }
 
-HistoryOutput read_history(const Section& section, const Problem& problem) {
+std::vector<BeamOutput> read_beams(const Section& section, const Section& top, const Problem& problem) {
+  std::vector<BeamOutput> beams;
+  std::vector<std::string> names;
+  for (int i = 0; section.has("beams") && i < std::ssize(problem.species); ++i) {
+    const Section table = section.table("beams");
+    if (!table.has(names.emplace_back(problem.species[i].name))) continue;
+    const auto axis = static_cast<int>(read_coordinate(table[names.back()], problem.grid));
+    if (axis < problem.grid.dimensions) {
+      beams.push_back({i, axis});
+    } else {
+      table.fail(names.back(),
+                 fmt::format("the grid is {}D, and has no such axis.", problem.grid.dimensions));
+    }
+  }
+  if (top.is_valid("species")) check_species_table(section, "beams", names);
+  return beams;
+}
+
+HistoryOutput read_history(const Section& section, const Section& top, const Problem& problem) {
   HistoryOutput history{.schedule = read_rows(section, problem)};
+  history.beams = read_beams(section, top, problem);
   history.processes = section.has("processes") && section["processes"].boolean();
   for (const Entry& entry : section["modes"].items()) history.modes.push_back(read_mode(entry));
   for (const std::string& name : section.names_in("probes")) {
@@ -101,7 +120,7 @@ void read_output(const Section& top, Problem& problem) {
   if (section.has("cycles"))
     output.cycle =
         read_period(section.table("cycles"), top, problem, top.reading().scope.has_used_time()).value_or(0);
-  output.history = read_history(section.table("history"), problem);
+  output.history = read_history(section.table("history"), top, problem);
   output.fields = read_field_outputs(section, top, problem);
   if (section.has("particles")) {
     const Section particles = section.table("particles");

@@ -8,7 +8,7 @@
 namespace tonks {
 namespace {
 
-void read_boundaries_of(const Section& top, const std::vector<Species>& all_species, Surface& surface) {
+void read_boundaries_of(const Section& top, const Problem& problem, Surface& surface) {
   const Section section = top.table(surface.is_object() ? "object" : "boundary").table(surface.name);
   const std::string fallback =
       fmt::format("'{}'", name_in(kParticleBoundaryNames, surface.default_particle_boundary()));
@@ -18,14 +18,16 @@ void read_boundaries_of(const Section& top, const std::vector<Species>& all_spec
   if (section.has("temperature")) surface.temperature = section["temperature"].real();
   std::vector<std::string> names;
   bool thermal = false;
-  for (const Species& species : all_species) {
-    names.push_back(species.name);
-    surface.particle_boundaries.push_back(
-        by_species
-            ? section.table("particles").value_or(species.name, fallback).choice(kParticleBoundaryNames)
-            : for_all);
+  const auto boundary_of = [&](const std::string& name) {
+    names.push_back(name);
+    return by_species ? section.table("particles").value_or(name, fallback).choice(kParticleBoundaryNames)
+                      : for_all;
+  };
+  for (const Species& species : problem.species) {
+    surface.particle_boundaries.push_back(boundary_of(species.name));
     thermal = thermal || (surface.particle_boundaries.back() == ParticleBoundary::thermal && species.mobile);
   }
+  for (const Fluid& fluid : problem.fluids) surface.fluid_boundaries.push_back(boundary_of(fluid.name));
   if (by_species && top.is_valid("species")) check_species_table(section, "particles", names);
   if (!thermal && section.is_valid("particles"))
     section.forbid({"temperature"}, "the surface is \"thermal\" for no species");
@@ -53,7 +55,7 @@ void read_emitting_surfaces(const Section& section, const Section& top, const Pr
   std::vector<std::string> absorbing;
   for (const Surface& surface : problem.surfaces) {
     if (surface.particle_boundaries[emission.species] == ParticleBoundary::absorb &&
-        surface.material != Material::open)
+        surface.material != Material::open && surface.material != Material::ambient)
       absorbing.push_back("'" + surface.name + "'");
   }
   for (const Entry& item :
@@ -90,7 +92,7 @@ void read_emission(const Section& section, const Section& top, Problem& problem)
 void read_particle_boundaries(const Section& top, Problem& problem) {
   for (Surface& surface : problem.surfaces) {
     if (top.has(surface.key())) {
-      read_boundaries_of(top, problem.species, surface);
+      read_boundaries_of(top, problem, surface);
     } else {
       surface.particle_boundaries.resize(problem.species.size(), surface.default_particle_boundary());
     }

@@ -9,7 +9,8 @@ void read_products(const Section& section, const Section& top, const Problem& pr
   const auto for_all = [&](const char* key) {
     return section.has_table(key) ? VectorFormula{} : section[key].vector_formula();
   };
-  const Source::Product common{0, for_all("temperature"), for_all("drift")};
+  const Distribution distribution = read_distribution(section, top, problem);
+  const Source::Product common{0, for_all("temperature"), for_all("drift"), distribution};
   for (const int index : read_species_list(list, top, problem)) {
     const std::string& name = names.emplace_back(problem.species[index].name);
     Source::Product& product = source.products.emplace_back(common);
@@ -17,6 +18,7 @@ void read_products(const Section& section, const Section& top, const Problem& pr
     if (section.has_table("temperature"))
       product.temperature = section.table("temperature")[name].vector_formula();
     if (section.has_table("drift")) product.drift = section.table("drift")[name].vector_formula();
+    apply_distribution(section, problem, distribution, product.temperature, product.drift);
   }
   for (const char* key : {"temperature", "drift"}) {
     if (section.has_table(key) && list.is_valid()) check_species_table(section, key, names);
@@ -33,7 +35,9 @@ void read_balanced_surfaces(const Entry& list, const Section& top, const Problem
 
 /// A species that has no `weight` takes that of the file.
 void read_listed_source(const Section& section, const Section& top, Problem& problem, Source& source) {
-  section.exclude("file", {"flux", "rate", "balances", "temperature", "drift"},
+  section.exclude("file",
+                  {"flux", "rate", "balances", "temperature", "drift", "kappa", "distribution",
+                   "velocity_range", "light_from", "current"},
                   "the particles come from 'file'");
   if (section.has("wall")) source.surface = read_surface_name(section["wall"], top, problem);
   const double delay = section["delay"].real();
@@ -65,7 +69,24 @@ void read_formula_source(const Section& section, const Section& top, const Probl
   }
   source.rate = section[from_surface ? "flux" : "rate"].formula();
   read_products(section, top, problem, source);
+  if (section.has("light_from")) {
+    const VectorFormula light = section["light_from"].vector_formula();
+    source.light = {{light[0]({}), light[1]({}), light[2]({})}};
+  }
   if (section.has("balances")) read_balanced_surfaces(section["balances"], top, problem, source);
+}
+
+void read_beam_source(const Section& section, const Section& top, const Problem& problem, Source& source) {
+  section.forbid({"delay", "iteration", "file_species"}, "there is no 'file'");
+  section.exclude("current",
+                  {"flux", "rate", "balances", "temperature", "drift", "kappa", "distribution",
+                   "velocity_range", "light_from"},
+                  "'current' makes the source a beam");
+  source.surface = read_surface_name(section["wall"], top, problem);
+  source.beam =
+      read_beam(section, problem.grid, source.surface >= 0 ? problem.surfaces[source.surface].side : -1);
+  for (const int index : read_species_list(section["species"], top, problem))
+    source.products.push_back({index});
 }
 
 }  // namespace
@@ -73,8 +94,13 @@ void read_formula_source(const Section& section, const Section& top, const Probl
 void read_sources(const Section& top, Problem& problem) {
   for (const Section& section : top.tables_in("source")) {
     Source source{.name = section.name()};
-    section.has("file") ? read_listed_source(section, top, problem, source)
-                        : read_formula_source(section, top, problem, source);
+    section.has("file")      ? read_listed_source(section, top, problem, source)
+    : section.has("current") ? read_beam_source(section, top, problem, source)
+                             : read_formula_source(section, top, problem, source);
+    if (!source.beam)
+      section.forbid(
+          {"energy", "energy_spread", "emittance", "twiss_alpha", "twiss_beta", "size", "center", "profile"},
+          "only a beam has it, and a beam needs 'current'");
     if (section.is_valid() && (!section.has("file") || !source.listed.empty()))
       problem.sources.push_back(std::move(source));
   }

@@ -28,11 +28,13 @@ void read_particle(const Section& section, Species& species) {
   }
 }
 
-void read_profiles(const Section& section, Species& species) {
+void read_profiles(const Section& section, const Section& top, const Problem& problem, Species& species) {
   species.density = section["density"].formula();
   if (species.mobile) {
+    species.distribution = read_distribution(section, top, problem);
     species.temperature = section["temperature"].vector_formula();
     species.drift = section["drift"].vector_formula();
+    apply_distribution(section, problem, species.distribution, species.temperature, species.drift);
   }
   species.loading = section["loading"].choice(kLoadingNames);
   const std::string key = section.either("per_cell", "weight");
@@ -86,8 +88,10 @@ void drift_to_one_time(const Section& section, const Grid& grid, ParticleFile& f
 
 void read_file_of_particles(const Section& section, const Section& top, const Problem& problem,
                             Species& species) {
-  section.exclude("file", {"density", "temperature", "drift", "per_cell", "loading"},
-                  "the particles come from 'file'");
+  section.exclude(
+      "file",
+      {"density", "temperature", "drift", "per_cell", "loading", "kappa", "distribution", "velocity_range"},
+      "the particles come from 'file'");
   species.weight = section.has("weight") ? section["weight"].real() : 1;
   std::optional<ParticleFile> found = read_particle_file(section, top, problem, species);
   if (!found) return;
@@ -101,8 +105,34 @@ void read_motion(const Section& section, Species& species) {
   if (species.mobile) {
     species.subcycle = static_cast<int>(section["subcycle"].integer());
   } else {
-    section.exclude("mobile", {"temperature", "drift", "subcycle"}, "'mobile' is false");
+    section.exclude("mobile", {"temperature", "drift", "subcycle", "kappa", "distribution", "velocity_range"},
+                    "'mobile' is false");
   }
+}
+
+Fluid read_fluid(const Section& section, const Species& particle) {
+  section.exclude(
+      "model",
+      {"drift", "kappa", "distribution", "velocity_range", "per_cell", "weight", "weighting", "max_count",
+       "min_count", "loading", "file", "file_species", "iteration", "mobile", "subcycle"},
+      "a Boltzmann species has no particles");
+  const auto plain = [&](const char* key, const VectorFormula& formulas) {
+    const auto is_plain = [&](const Formula& one) {
+      return one.is_constant() && one({}) > 0 && one({}) == formulas[0]({});
+    };
+    if (std::ranges::all_of(formulas, is_plain)) return formulas[0]({});
+    if (section.is_valid(key))
+      section.fail(key,
+                   "a Boltzmann species needs one number above 0 here. It holds where the potential is 0.");
+    return 1.0;
+  };
+  const Formula density = section.has("density") ? section["density"].formula() : Formula();
+  return {particle.name,
+          particle.charge,
+          particle.mass,
+          plain("density", {density, density, density}),
+          plain("temperature", section["temperature"].vector_formula()),
+          section.has("polytropic_index") ? section["polytropic_index"].real() : 1};
 }
 
 }  // namespace
@@ -111,16 +141,23 @@ void read_species(const Section& top, Problem& problem) {
   for (const Section& section : top.tables_in("species")) {
     Species species{.name = section.name(), .mass = 1};
     read_particle(section, species);
+    if (section.has("model") && section["model"].choice() == "boltzmann") {
+      problem.fluids.push_back(read_fluid(section, species));
+      continue;
+    }
+    if (!section.is_valid("model")) continue;
+    section.exclude("model", {"polytropic_index"}, "the species is kinetic");
     read_motion(section, species);
     section.drop_if_overridden("file", "density");
     read_weighting(section, top, problem.grid, species);
     if (section.has("file")) {
       read_file_of_particles(section, top, problem, species);
     } else if (section.has("density")) {
-      read_profiles(section, species);
+      read_profiles(section, top, problem, species);
     } else {
-      section.forbid({"per_cell", "temperature", "drift", "loading"},
-                     "a species without 'density' starts empty");
+      section.forbid(
+          {"per_cell", "temperature", "drift", "loading", "kappa", "distribution", "velocity_range"},
+          "a species without 'density' starts empty");
       if (section.has("weight") || !has_source_file(top, species.name))
         species.weight = section["weight"].real();
     }

@@ -80,6 +80,16 @@ void check_radial_sides(const Section& top, const Grid& grid) {
   }
 }
 
+bool lets_plasma_in(const Section& side) {
+  const auto is_ambient = [](const Entry& entry) {
+    return entry.choice(kParticleBoundaryNames) == ParticleBoundary::ambient;
+  };
+  if (!side.has_table("particles")) return side.has("particles") && is_ambient(side["particles"]);
+  return std::ranges::any_of(side.names_in("particles"), [&](const std::string& name) {
+    return is_ambient(side.table("particles")[name]);
+  });
+}
+
 void read_walls(const Section& top, Problem& problem) {
   const Grid& grid = problem.grid;
   const std::vector<std::string> sides = side_names(grid);
@@ -107,8 +117,12 @@ void read_walls(const Section& top, Problem& problem) {
       section.fail("", fmt::format("an axis has two walls or none. Add [boundary.{}].", sides[side ^ 1]));
     }
 
-    Surface wall{.name = sides[side], .material = section["field"].choice(kWallMaterialNames), .side = side};
-    read_electrical(section, "field", wall.material == Material::open ? "an open side" : "a symmetry plane",
+    const Entry field = lets_plasma_in(section) ? section.value_or("field", "'ambient'") : section["field"];
+    Surface wall{.name = sides[side], .material = field.choice(kWallMaterialNames), .side = side};
+    read_electrical(section, "field",
+                    wall.material == Material::open      ? "an open side"
+                    : wall.material == Material::ambient ? "a side whose field is ambient"
+                                                         : "a symmetry plane",
                     wall);
     read_sensed_plane(section, wall);
     problem.surfaces.push_back(std::move(wall));

@@ -15,15 +15,16 @@ namespace tonks {
 namespace {
 
 std::string type_text(const Key& key) {
-  constexpr std::array<const char*, 9> kTypes{"true or false",
-                                              "integer",
-                                              "real",
-                                              "real of x y z",
-                                              "real of x y z t",
-                                              "real of energy",
-                                              "real of energy and angle",
-                                              "choice",
-                                              "text"};
+  constexpr std::array<const char*, 10> kTypes{"true or false",
+                                               "integer",
+                                               "real",
+                                               "real of x y z",
+                                               "real of x y z t",
+                                               "real of energy",
+                                               "real of energy and angle",
+                                               "real of x y z vx vy vz",
+                                               "choice",
+                                               "text"};
   constexpr std::array<const char*, 6> kShapes{
       "", ", one per axis", ", three", ", one or three", ", one or a list", ", a list of lists"};
   return std::string(kTypes.at(static_cast<int>(key.type))) + kShapes.at(static_cast<int>(key.shape));

@@ -33,6 +33,9 @@ int index_of(const Entry& entry, const std::vector<Named>& all, const char* kind
 
 int read_one_species(const Entry& entry, const Section& top, const Problem& problem) {
   const std::string name = entry.text();
+  if (std::ranges::count(problem.fluids, name, &Fluid::name) > 0 && entry.is_valid())
+    entry.fail(
+        fmt::format("'{}' is a Boltzmann species, which has no particles. Name a kinetic species.", name));
   return index_of(entry, problem.species, "species", "Add it as [species.NAME].",
                   !entry.is_valid() || top.is_valid("species." + name));
 }

@@ -14,10 +14,11 @@ enum class Type {
   boolean,
   integer,
   real,
-  profile,  ///< a real number that may depend on x, y and z
-  field,    ///< a real number that may depend on x, y, z and t
-  yield,    ///< a real number that may depend on the energy of a collision
-  impact,   ///< a real number that may depend on the energy and the angle of an impact
+  profile,      ///< a real number that may depend on x, y and z
+  field,        ///< a real number that may depend on x, y, z and t
+  yield,        ///< a real number that may depend on the energy of a collision
+  impact,       ///< a real number that may depend on the energy and the angle of an impact
+  phase_space,  ///< a real number that may depend on the position and the velocity
   choice,
   text,
 };

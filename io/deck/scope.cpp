@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "core/base/constants.hpp"
+#include "core/base/formula_algebra.hpp"
+#include "core/problem/output.hpp"
 #include "io/deck/spelling.hpp"
 #include "io/deck/table_units.hpp"
 #include "io/text/strings.hpp"
@@ -157,9 +159,20 @@ Formula Scope::evaluate(const toml::node& node, Variables::Controlled controlled
 }
 
 Formula Scope::meaning(const std::string& name, Variables variables) {
-  const auto variable = [](int index) {
-    return Formula(std::vector<Instruction>{{Operation::variable, index}});
-  };
+  const auto variable = variable_formula;
+  for (int axis = 0; variables.velocity && axis < 3; ++axis) {
+    if (name != coordinate_name({.geometry = round_ ? Geometry::cylindrical : Geometry::cartesian},
+                                static_cast<Coordinate>(3 + axis)))
+      continue;
+    if (constants_.contains(name))
+      throw ValueError(
+          fmt::format("'{0}' is the velocity here, but a constant has this name too. Rename the constant, "
+                      "such as '{0}0'.",
+                      name));
+    return variable(kVelocity + axis);
+  }
+  if (round_ && variables.velocity && (name == "vx" || name == "vy") && !constants_.contains(name))
+    throw ValueError(fmt::format("a round grid has no '{}'. Use vr, vtheta and vz.", name));
   if (variables.energy && name == "energy") return variable(kImpactEnergy);
   if (variables.angle && name == "angle" && !constants_.contains(name)) return variable(kImpactAngle);
   if (round_ && variables.axes > 0 && (name == "x" || name == "y"))
@@ -237,7 +250,8 @@ Formula Scope::compile(std::string_view text, std::string_view unit, Variables v
                     {variables.angle ? "angle"
                      : round_        ? "r"
                                      : "x",
-                     round_ ? "z" : "y", "z", variables.energy ? "energy" : "t"});
+                     round_ ? "z" : "y", "z", variables.energy ? "energy" : "t", round_ ? "vr" : "vx",
+                     round_ ? "vz" : "vy", round_ ? "vtheta" : "vz"});
   for (auto& entry : parameters_) {
     if (std::ranges::count(formula.program(), entry.second.value.get(), &Instruction::parameter) > 0)
       entry.second.has_effect = true;

@@ -19,6 +19,7 @@ struct Variables {
   bool angle = false;  ///< a constant of the deck with this name takes precedence
   /// What a constant means if a control varies it: its present value, its value at t = 0, or an error.
   enum class Controlled { present, first, refused } controlled = Controlled::first;
+  bool velocity = false;
 };
 
 /// The names that the formulas of a deck may use: the built-in constants, the table [constants], and the

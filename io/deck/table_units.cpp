@@ -19,10 +19,11 @@ bool has_unit(const TableArray& array, std::string_view like) {
 
 /// A variable must have the dimension of its axis, and must not have the name of another axis.
 void check_variable(const TableColumn& column, const TableArray& axis, std::string_view variable) {
-  const auto [unit, kind] = variable == "energy"  ? std::pair{"eV", "an energy"}
-                            : variable == "angle" ? std::pair{"rad", "an angle"}
-                            : variable == "t"     ? std::pair{"s", "a time"}
-                                                  : std::pair{"m", "a length"};
+  const auto [unit, kind] = variable == "energy"        ? std::pair{"eV", "an energy"}
+                            : variable == "angle"       ? std::pair{"rad", "an angle"}
+                            : variable == "t"           ? std::pair{"s", "a time"}
+                            : variable.starts_with('v') ? std::pair{"m/s", "a velocity"}
+                                                        : std::pair{"m", "a length"};
   if (!has_unit(axis, unit)) {
     throw ValueError(
         fmt::format("the argument '{}' of {} {}, but it is given {}. Check the arguments, and the unit in "

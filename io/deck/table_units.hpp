@@ -7,7 +7,7 @@
 namespace tonks {
 
 /// The names of the coordinates of a SpacetimePoint.
-using VariableNames = std::array<std::string_view, 4>;
+using VariableNames = std::array<std::string_view, 7>;
 
 /// Whether a column holds energies, which formulas get in joules.
 bool holds_energy(const TableColumn& column);

@@ -120,8 +120,10 @@ HistogramAxis as_written(HistogramAxis axis) {
   return {axis.coordinate, axis.bins, axis.low / unit, axis.high / unit};
 }
 
-void write_histogram(const std::filesystem::path& file, double time, const Grid& grid,
-                     const HistogramOutput& histogram, const std::vector<double>& counts) {
+void write_histogram(const std::filesystem::path& file, double time, const Problem& problem,
+                     const HistogramOutput& histogram, const std::vector<double>& counts,
+                     const std::vector<BeamSums>& beam) {
+  const Grid& grid = problem.grid;
   Index3 edges{1, 1, 1};
   std::array<double, 3> origin{0, 0, 0};
   std::array<double, 3> spacing{1, 1, 1};
@@ -153,6 +155,17 @@ void write_histogram(const std::filesystem::path& file, double time, const Grid&
       histogram.surface < 0) {
     function = probability_function(as_written(histogram.axes[0]), counts);
     image->GetCellData()->AddArray(borrow("probability_function", function));
+  }
+  std::vector<BeamQuantity> quantities;
+  if (histogram.is_beam) {
+    quantities = beam_quantities(grid, static_cast<int>(histogram.axes[0].coordinate));
+    const double per_velocity = problem.species[histogram.species[0]].charge / spacing[0];
+    quantities.push_back({"current", [=](const BeamSums& sums) { return per_velocity * sums.velocity; }});
+  }
+  std::vector<std::vector<double>> profiles(quantities.size(), std::vector<double>(beam.size()));
+  for (std::size_t k = 0; k < quantities.size(); ++k) {
+    std::ranges::transform(beam, profiles[k].begin(), quantities[k].value);
+    image->GetCellData()->AddArray(borrow(quantities[k].name.c_str(), profiles[k]));
   }
   write_image(file, time, image);
 }

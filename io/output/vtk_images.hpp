@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "core/problem/beam_moments.hpp"
 #include "core/problem/problem.hpp"
 #include "core/problem/snapshot.hpp"
 
@@ -19,8 +20,9 @@ void write_fields(const std::filesystem::path& file, double time, const Grid& gr
                   const std::optional<PhaseMap>& map, const std::vector<FieldArray>& arrays);
 
 /// Writes cell data on an image that has the axes of the histogram.
-void write_histogram(const std::filesystem::path& file, double time, const Grid& grid,
-                     const HistogramOutput& histogram, const std::vector<double>& counts);
+void write_histogram(const std::filesystem::path& file, double time, const Problem& problem,
+                     const HistogramOutput& histogram, const std::vector<double>& counts,
+                     const std::vector<BeamSums>& beam);
 
 /// A histogram axis in the units of the file: energies in eV, angles in degrees, and all other values in SI
 /// units.

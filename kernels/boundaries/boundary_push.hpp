@@ -77,8 +77,11 @@ struct BoundaryPush {
   ///   v(n + ½) = u + (left − ½)·dt·a.
   /// A magnetic field also rotates u, for the same time intervals. Returns false if the particle is absorbed
   /// at once. A `weight` of 0 stands for Species::weight.
+  ///
+  /// A particle that `was_outside` has been pushed all along, so u is its v(n + ½) already. Only this keeps
+  /// the density of a magnetised plasma uniform up to an ambient side.
   TONKS_HOST_DEVICE bool start_particle(i64 i, u64 id, int track, const Hit& from, const Vec3<double>& u,
-                                        double left, u64 weight) const {
+                                        double left, u64 weight, bool was_outside = false) const {
     particles.initialize(i, id);
     weight = !particles.has_weights() ? 0 : weight == 0 ? dynamics.unit : weight;
     if (weight != 0) {
@@ -92,12 +95,40 @@ struct BoundaryPush {
     if (has_edge_slope(dynamics)) change = change + edge_slope_kick(dynamics, shapes, from.point);
     const Vec3<double> turn =
         (1 / lorentz_factor(u, dynamics.inverse_c_squared)) * look_up(dynamics.magnetic, from.point);
-    const auto after = [&](double part) { return multiply_add(part, change, boris_rotate(u, part * turn)); };
+    const auto after = [&](double part) {
+      return was_outside ? u : multiply_add(part, change, boris_rotate(u, part * turn));
+    };
     const Vec3<double> mean = after(left / 2);
     return trace_path<true>(i, from.point, mean, left, multiply_add(-1.0, mean, after(left - 0.5)), false);
   }
 
+  /// The velocity on an ambient side, of a particle that had u where φ = 0. If it cannot reach the side, it
+  /// points outwards.
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> from_afar(const Hit& side, const Vec3<double>& u) const {
+    if (models[side.surface].potential == nullptr) return u;
+    const double speed = dot(u, side.normal);
+    const double square = speed * speed - potential_square(side);
+    return multiply_add((square > 0 ? std::sqrt(square) : -speed) - speed, side.normal, u);
+  }
+
  private:
+  /// 2·q·φ/m on a side whose field is ambient.
+  [[nodiscard]] TONKS_HOST_DEVICE double potential_square(const Hit& side) const {
+    const SurfaceModel& model = models[side.surface];
+    return model.square_per_potential * value_at(shapes.grid, model.potential, side.point);
+  }
+
+  /// The potential beyond an ambient side returns a particle that is too slow to escape. The ambient plasma
+  /// meets a plane layer there, as in `from_afar`. A particle from a body flies nearly radially, so it comes
+  /// back along its path.
+  TONKS_HOST_DEVICE bool returns_from_afar(const Hit& side, Vec3<double>& u) const {
+    const Vec3<double> outwards =
+        models[side.surface].is_of_ambient_plasma ? dot(u, side.normal) * side.normal : u;
+    if (dot(outwards, outwards) + potential_square(side) >= 0) return false;
+    u = multiply_add(-2.0, outwards, u);
+    return true;
+  }
+
   /// After this many hits in one push, a particle does not move for the rest of the push.
   static constexpr int kMaxHits = 64;
 
@@ -194,6 +225,7 @@ struct BoundaryPush {
       return true;
     };
     if (model.particle_boundary == ParticleBoundary::reflect || uniform(4) < elastic) return mirror();
+    if (General && model.potential != nullptr && returns_from_afar(hit, u)) return true;
     extremes->include(u, cells_per_velocity, dynamics.inverse_c_squared);
     // If `centred`, u is the velocity at the middle of the push. Correct it to the time of the hit.
     const Vec3<double> arriving = centred ? multiply_add(0.5 - left, acceleration(hit.point), u) : u;
@@ -231,8 +263,9 @@ struct BoundaryPush {
     tally_charge(hit, 1, weight);
     if (u64 when = pushes; combine_in_warp(&surface_tally, when))
       atomic_add(surface_tally.absorbed_when, when);
+    const int yields = General && impacts != nullptr ? model.yield_count : 0;
     TONKS_NO_UNROLL
-    for (int k = 0; General && impacts != nullptr && k < model.yield_count; ++k) {
+    for (int k = 0; k < yields; ++k) {
       record_impact(model.yields[k], {hit, left, words[0], model.yields[k].emission, 0, weight, energy},
                     angle, to_uniform(k == 0 ? words[5] : mix(words[5] + k)));
     }

@@ -46,9 +46,11 @@ void require_tabulated(const Emission& emission, double electronvolts) {
 
 }  // namespace
 
-ParticleBoundaries::ParticleBoundaries(const RunContext& run, std::vector<Population>& populations)
+ParticleBoundaries::ParticleBoundaries(const RunContext& run, std::vector<Population>& populations,
+                                       RealView potential)
     : run_(run),
       populations_(populations),
+      potential_(potential),
       formulas_(run.device),
       history_(run.device, std::ssize(run.problem.species) * std::ssize(run.problem.surfaces)) {
   for (int species = 0; species < std::ssize(populations); ++species)
@@ -90,6 +92,16 @@ SurfaceModel ParticleBoundaries::model_of(int species, int surface) {
                      own.material == Material::dielectric};
   for (const ImpactOutput& impacts : run_.problem.output.impacts)
     model.logs_impacts = model.logs_impacts || (impacts.species == species && impacts.surface == surface);
+  if (own.material == Material::ambient && absorbs(model.particle_boundary)) {
+    const Species& one = run_.problem.species[species];
+    const Scales scales = scales_of(run_.problem);
+    model.potential = static_cast<const double*>(potential_.data);
+    model.is_of_ambient_plasma = std::ranges::any_of(run_.problem.sources, [&](const Source& source) {
+      return source.is_ambient() && source.products.front().species == species;
+    });
+    model.square_per_potential =
+        2 * one.charge * scales.potential / (one.mass * scales.velocity * scales.velocity);
+  }
   std::vector<YieldModel> yields;
   for (int i = 0; i < std::ssize(run_.problem.emissions); ++i) {
     const Emission& emission = run_.problem.emissions[i];

@@ -21,7 +21,7 @@ struct ParticleCounts {
 /// The stage in which walls and objects absorb, reflect and re-emit particles, and emit secondaries.
 class ParticleBoundaries {
  public:
-  ParticleBoundaries(const RunContext& run, std::vector<Population>& populations);
+  ParticleBoundaries(const RunContext& run, std::vector<Population>& populations, RealView potential);
 
   /// Call this before the pushes of a step.
   void begin_step(i64 step);
@@ -105,6 +105,7 @@ class ParticleBoundaries {
 
   RunContext run_;
   std::vector<Population>& populations_;
+  RealView potential_;
   DeviceFormulas formulas_;
   std::vector<Buffer<YieldModel>> yields_;  ///< for SurfaceModel::yields
   std::vector<OfSpecies> species_;

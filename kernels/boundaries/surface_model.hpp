@@ -31,6 +31,9 @@ struct SurfaceModel {
   double retained_energy = 0;  ///< 0 for a random fraction
   const YieldModel* yields = nullptr;
   int yield_count = 0;
+  const double* potential = nullptr;  ///< on the nodes; null unless the field of this side is ambient
+  double square_per_potential = 0;    ///< 2·q/m
+  bool is_of_ambient_plasma = false;
 };
 
 }  // namespace tonks

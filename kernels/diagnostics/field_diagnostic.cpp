@@ -86,9 +86,14 @@ void FieldDiagnostic::clear(Sums& sums) const {
 }
 
 Target FieldDiagnostic::target_of(const FieldEntry& entry, const StateView& state, RealView values) {
-  const bool is_density = entry.quantity == FieldQuantity::density;
-  return {entry.quantity, entry.index, is_density ? state.populations[entry.index].density_per_count : 0,
-          values, entry.quantity == FieldQuantity::gas_density ? state.gases.density(entry.index) : nullptr};
+  Target target{entry.quantity, entry.index, 1, values, nullptr};
+  if (entry.quantity == FieldQuantity::density)
+    target.per_count = state.populations[entry.index].density_per_count;
+  if (entry.quantity == FieldQuantity::gas_density) target.array = state.gases.density(entry.index);
+  if (entry.quantity == FieldQuantity::fluid_density) target.array = state.fluids->density(entry.index);
+  if (entry.quantity == FieldQuantity::charge_density && state.fluids != nullptr)
+    target.array = state.fluids->charge_density();
+  return target;
 }
 
 void FieldDiagnostic::form(const Buffer<Target>* targets, const Target& single, i64 step, i64 first_frame,
@@ -120,9 +125,18 @@ const Buffer<Target>& FieldDiagnostic::targets_of(Sums& sums, const StateView& s
   std::vector<Target> targets;
   for (std::size_t i = 0; kept.size() == 0 && i < entries_.size(); ++i) {
     const FieldQuantity quantity = entries_[i].quantity;
-    const bool is_field = quantity == FieldQuantity::potential || quantity == FieldQuantity::electric_field;
-    if (sums.arrays[i].bytes() > 0 && quantity != FieldQuantity::rate && is_field == of_potential)
-      targets.push_back(target_of(entries_[i], state, sums.arrays[i].view()));
+    if (sums.arrays[i].bytes() == 0 || quantity == FieldQuantity::rate) continue;
+    const bool is_field = quantity == FieldQuantity::potential || quantity == FieldQuantity::electric_field ||
+                          quantity == FieldQuantity::fluid_density;
+    Target target = target_of(entries_[i], state, sums.arrays[i].view());
+    if (quantity == FieldQuantity::charge_density && target.array != nullptr) {
+      // The charge of the fluids is known only after the solve.
+      if (of_potential)
+        targets.push_back({FieldQuantity::fluid_density, -1, scales_of(run_.problem).charge_density,
+                           target.values, target.array});
+      target.array = nullptr;
+    }
+    if (is_field == of_potential) targets.push_back(target);
   }
   if (!targets.empty()) kept = Buffer<Target>(run_.device, targets);
   return kept;

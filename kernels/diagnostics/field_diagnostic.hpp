@@ -48,13 +48,13 @@ class FieldDiagnostic {
   /// Saves or restores the time averages that are incomplete before `step`.
   Restored serialize(Archive& archive, i64 step);
 
-  /// An array that is computed from the potential, the charge or a gas.
+  /// An array that is computed from the potential, the charge, a gas or a fluid.
   struct Target {
     FieldQuantity quantity;
     int species;
     double per_count;
     RealView values;
-    const double* gas_density;
+    const double* array;  ///< the density of a gas or a fluid, or the charge density of the fluids
   };
 
  private:

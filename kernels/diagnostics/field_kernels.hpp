@@ -27,8 +27,11 @@ struct FormArrays {
     const std::uint16_t* owner = potential.materials.shapes.owner;
     switch (target.quantity) {
       case FieldQuantity::potential: return scales.potential * potential.values[shift + at];
-      case FieldQuantity::charge_density: return scales.charge_density * charge(node, at, frame);
-      case FieldQuantity::gas_density: return std::max(target.gas_density[at], 0.0);
+      case FieldQuantity::charge_density:
+        return scales.charge_density *
+               (target.array != nullptr ? charge(node, at) + target.array[at] : charge(node, at, frame));
+      case FieldQuantity::fluid_density: return target.per_count * target.array[at];
+      case FieldQuantity::gas_density: return std::max(target.array[at], 0.0);
       case FieldQuantity::object: return owner[at] == 0 ? 0 : owner[at] - walls;
       case FieldQuantity::electric_field: {
         if (axis >= potential.grid.dimensions) return 0;

@@ -43,6 +43,7 @@ HistogramDiagnostic::HistogramDiagnostic(const RunContext& run, int histogram)
   const HistogramOutput& output = run.problem.output.histograms[histogram];
   for (std::size_t k = 0; output.surface < 0 && k < output.species.size(); ++k)
     counts_.emplace_back(run.device, Bins::words(output, run.problem.species[output.species[k]])).clear();
+  beam_sums_.resize(output.is_beam ? output.axes[0].bins : 0);
 }
 
 i64 HistogramDiagnostic::bytes(const Problem& problem, const HistogramOutput& histogram) {
@@ -61,7 +62,15 @@ void HistogramDiagnostic::add(const std::vector<Population>& populations, const 
                CountInBins{particles, Kinematics(run_.problem), population.species.mass, region_,
                            Bins(histogram, counts_[k].data())});
     });
+    if (histogram.is_beam) beam_.add(population, synchronizer, histogram.axes[0], region_, beam_sums_);
   }
+}
+
+std::vector<BeamSums> HistogramDiagnostic::take_beam() {
+  std::vector<BeamSums> means;
+  for (BeamSums& sums : beam_sums_)
+    means.push_back((1 / static_cast<double>(std::max<i64>(steps_, 1))) * std::exchange(sums, {}));
+  return means;
 }
 
 std::vector<double> HistogramDiagnostic::take(const StateView& state) {
@@ -96,6 +105,7 @@ bool HistogramDiagnostic::serialize(Archive& archive, i64 step) {
   for (std::size_t k = 0; k < counts_.size(); ++k)
     serialize_sum(archive, group + "counts/" + run_.problem.species[histogram.species[k]].name, run_,
                   counts_[k], true);
+  archive.serialize(group + "beam", beam_sums_.data(), std::ssize(beam_sums_));
   return true;
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "kernels/backend/formulas.hpp"
+#include "kernels/diagnostics/beam_moments.hpp"
 #include "kernels/diagnostics/state_view.hpp"
 #include "kernels/push/synchronize.hpp"
 
@@ -26,6 +27,10 @@ class HistogramDiagnostic {
   /// last call. For a histogram of impacts, returns the total since the last call. Waits for the device.
   std::vector<double> take(const StateView& state);
 
+  /// The time average of the BeamSums of each bin; empty unless the histogram is a beam. Call this before
+  /// `take`.
+  std::vector<BeamSums> take_beam();
+
   /// Saves or restores the counts that are incomplete before `step`. Returns whether they were found.
   bool serialize(Archive& archive, i64 step);
 
@@ -35,6 +40,8 @@ class HistogramDiagnostic {
   DeviceFormulas formulas_;
   FormulaView region_;
   std::vector<Buffer<u64>> counts_;  ///< this rank's counts, for each species of the histogram
+  BeamDiagnostic beam_;
+  std::vector<BeamSums> beam_sums_;
   i64 steps_ = 0;
 };
 

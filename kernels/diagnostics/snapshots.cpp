@@ -41,12 +41,15 @@ void Snapshots::add_events(i64 first, i64 end, const u64* counts) {
 
 Snapshot Snapshots::take(i64 step, const StateView& state) {
   Snapshot snapshot{std::vector<std::vector<FieldArray>>(fields_.size()),
-                    std::vector<std::vector<double>>(histograms_.size())};
+                    std::vector<std::vector<double>>(histograms_.size()),
+                    std::vector<std::vector<BeamSums>>(histograms_.size())};
   for (std::size_t i = 0; i < fields_.size(); ++i) {
     if (output_.fields[i].schedule.due(step)) snapshot.fields[i] = fields_[i].take(step, state);
   }
   for (std::size_t i = 0; i < histograms_.size(); ++i) {
-    if (output_.histograms[i].schedule.due(step)) snapshot.histograms[i] = histograms_[i].take(state);
+    if (!output_.histograms[i].schedule.due(step)) continue;
+    snapshot.beams[i] = histograms_[i].take_beam();
+    snapshot.histograms[i] = histograms_[i].take(state);
   }
   if (!output_.particles || !output_.particles->schedule.due(step)) return snapshot;
   for (int i = 0; i < std::ssize(state.populations); ++i)

@@ -11,7 +11,8 @@ namespace tonks {
 struct Snapshot {
   std::vector<std::vector<FieldArray>> fields;  ///< for each of Output::fields. Valid until the next snapshot
   std::vector<std::vector<double>> histograms;
-  std::vector<ParticleSampler> particles;  ///< for each species
+  std::vector<std::vector<BeamSums>> beams;  ///< for each histogram
+  std::vector<ParticleSampler> particles;    ///< for each species
 };
 
 /// The stage that computes the field files, the maps, the histograms and the particle files, with their time

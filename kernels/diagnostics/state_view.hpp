@@ -16,6 +16,7 @@ struct StateView {
   const ParticleBoundaries& boundaries;
   const EventGrid& events;
   const GasDensities& gases;
+  const Fluids* fluids;  ///< may be null
   /// The number of steps in this view. After the persistent kernel, the arrays hold the potentials and
   /// charges of several steps, one step after another. The particles of these steps are not available.
   i64 frames = 1;

@@ -33,7 +33,7 @@ StartState::OfSpecies particles_of(const Population& population, const Synchroni
 }
 
 Circuit circuit_state(const Problem& problem, int surface, const HistoryRow::OfElectrode& reading,
-                      const ParticleBoundaries& boundaries) {
+                      const ParticleBoundaries& boundaries, const Fluids* fluids) {
   Circuit circuit = problem.surfaces[surface].circuit;
   circuit.capacitor_voltage -= circuit.elastance * reading.charge;
   circuit.current = reading.current;
@@ -41,16 +41,18 @@ Circuit circuit_state(const Problem& problem, int surface, const HistoryRow::OfE
   for (int i = 0; problem.fields.self_consistent && i < std::ssize(problem.species); ++i)
     circuit.charge +=
         problem.species[i].charge * problem.species[i].weight * boundaries.net_absorption(i)(surface);
+  if (fluids != nullptr) circuit.charge += fluids->absorbed_charge()[surface];
   return circuit;
 }
 
-StartState::OfDielectric charge_on(const Problem& problem, int surface, const ChargeView& charge) {
+StartState::OfDielectric charge_on(const Problem& problem, int surface, const ChargeView& charge,
+                                   const Fluids* fluids) {
   StartState::OfDielectric own{problem.surfaces[surface].name};
   const double coulombs = coulombs_per_unit(problem);
   const EmbeddedBoundary& boundary = *problem.embedded_boundary;
   for (int node = 0; node < problem.grid.nodes().count(); ++node) {
     if ((boundary.skin[node] != 0 ? boundary.skin[node] : boundary.owner[node]) != surface + 1) continue;
-    double sum = charge.carried[node];
+    double sum = charge.carried[node] + (fluids != nullptr ? fluids->surface_charge()[node] : 0);
     for (const ChargeSource& source : std::span(charge.sources, charge.count))
       sum += source.per_count * static_cast<double>(static_cast<i64>(source.surface_charge[node]));
     if (sum != 0) own.surface_charge.emplace_back(node, coulombs * sum);
@@ -76,9 +78,10 @@ StartState Simulation::export_state() {
   for (int k = 0; k < std::ssize(problem.surfaces); ++k) {
     const Surface& surface = problem.surfaces[k];
     if (surface.is_conductor())
-      state.conductors.push_back({surface.name, circuit_state(problem, k, *reading++, boundaries_)});
+      state.conductors.push_back(
+          {surface.name, circuit_state(problem, k, *reading++, boundaries_, solver_.fluids())});
     if (surface.material == Material::dielectric)
-      state.dielectrics.push_back(charge_on(problem, k, solver_.charge()));
+      state.dielectrics.push_back(charge_on(problem, k, solver_.charge(), solver_.fluids()));
   }
   for (int i = 0; i < std::ssize(problem.gases); ++i) {
     if (const double* density = gases_.density(i))

@@ -27,11 +27,11 @@ bool is_undriven(const Problem& problem) {
   const auto is_passive = [](const Surface& one) {
     return std::ranges::count(one.particle_boundaries, ParticleBoundary::thermal) == 0 &&
            one.drive.is_zero() && one.circuit.drive_type != DriveType::sensed &&
-           one.material != Material::open;
+           one.material != Material::open && one.material != Material::ambient;
   };
-  return problem.fields.self_consistent && problem.sources.empty() && problem.emissions.empty() &&
-         problem.collisions.empty() && problem.reactions.empty() && problem.fields.electric.is_zero() &&
-         std::ranges::all_of(problem.surfaces, is_passive);
+  return problem.fields.self_consistent && problem.fluids.empty() && problem.sources.empty() &&
+         problem.emissions.empty() && problem.collisions.empty() && problem.reactions.empty() &&
+         problem.fields.electric.is_zero() && std::ranges::all_of(problem.surfaces, is_passive);
 }
 
 /// Whether positive charge or a magnetic field can hold the electrons. Otherwise they are a beam, which
@@ -45,7 +45,8 @@ bool can_hold_electrons(const Problem& problem) {
 /// no Debye length.
 bool is_warm(const Problem& problem, int index) {
   const auto is_warm_product = [&](const Source::Product& product) {
-    return product.species == index && !std::ranges::all_of(product.temperature, &Formula::is_zero);
+    return product.species == index &&
+           (product.distribution.formula || !std::ranges::all_of(product.temperature, &Formula::is_zero));
   };
   return problem.species[index].estimates.debye_length > 0 ||
          std::ranges::count(problem.collisions, index, &Collisions::species) > 0 ||
@@ -305,6 +306,8 @@ LocalPlasma RunMonitor::sample(int index) {
   LocalPlasma plasma = stability_.local_plasma(index, own.alive);
   if (!is_electron_like(species) || !is_warm(run_.problem, index))
     plasma = {.plasma_phase = plasma.plasma_phase};
+  plasma.plasma_phase = std::min(
+      plasma.plasma_phase, screened_frequency_limit(run_.problem) * run_.problem.push_interval(species));
   worst_.include({.plasma_phase = plasma.plasma_phase, .cell_per_debye = plasma.cell_per_debye});
   return plasma;
 }

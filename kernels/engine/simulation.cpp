@@ -39,7 +39,7 @@ Simulation::Simulation(Device& device, const Problem& problem, const SimulationO
       run_{at_start(own_problem_ ? *own_problem_ : problem), device, options.ranks},
       solver_(stages_.create<FieldSolver>(run_)),
       push_(stages_.create<ParticlePush>(run_, solver_.fields(), solver_.potential().materials)),
-      boundaries_(stages_.create<ParticleBoundaries>(run_, push_.populations())),
+      boundaries_(stages_.create<ParticleBoundaries>(run_, push_.populations(), solver_.potential().values)),
       events_(stages_.create<EventGrid>(run_)),
       gases_(stages_.create<GasDensities>(run_, push_.populations(), events_)),
       collisions_(stages_.create<MonteCarloCollisions>(run_, push_.populations(), gases_, events_)),
@@ -57,6 +57,7 @@ Simulation::Simulation(Device& device, const Problem& problem, const SimulationO
                           collisions_),
       reduction_(run_),
       clock_(device) {
+  stages_.create<BeamHistory>(run_, push_.populations());
   solver_.connect(push_.populations(), boundaries_);
   options.checkpoint != nullptr ? restore(*options.checkpoint, options) : start();
   clock_.settle();

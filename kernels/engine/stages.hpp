@@ -18,7 +18,7 @@ namespace tonks {
 
 /// The one list of the stages.
 using Stages = StageSet<FieldSolver, ParticlePush, ParticleBoundaries, EventGrid, GasDensities,
-                        MonteCarloCollisions, PairCollisions, Sources, Resampling, FieldHistory,
+                        MonteCarloCollisions, PairCollisions, Sources, Resampling, FieldHistory, BeamHistory,
                         TrackDiagnostic, Snapshots, RunMonitor, Cycles>;
 
 }  // namespace tonks

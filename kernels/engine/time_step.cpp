@@ -159,7 +159,8 @@ bool Simulation::take_persistent_steps(i64 end) {
 }
 
 StateView Simulation::state() const {
-  return {solver_.potential(), solver_.charge(), populations(), boundaries_, events_, gases_};
+  return {solver_.potential(), solver_.charge(), populations(), boundaries_, events_, gases_,
+          solver_.fluids()};
 }
 
 void Simulation::observe(Observer& observer) {
@@ -167,7 +168,8 @@ void Simulation::observe(Observer& observer) {
   const bool has_tracks = output.tracks && output.tracks->schedule.due(step_);
   const bool has_row =
       output.history.schedule.due(step_) || monitor_.needs_row(step_) || output.ends_cycle(step_);
-  if (has_tracks || snapshots_.needs_counts(step_)) read_counts();
+  if (has_tracks || snapshots_.needs_counts(step_) || (has_row && BeamHistory::is_active(run_.problem)))
+    read_counts();
   if (has_tracks || has_row) clock_.enter_in_step(Timer::output);
   {
     Branches branches(run_.device);

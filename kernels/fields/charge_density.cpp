@@ -105,12 +105,13 @@ struct AddCharge {
 };
 
 bool smooths_on_grid(const Problem& problem) {
-  return problem.numerics.smoothing > 0 && !problem.surfaces.empty();
+  return problem.numerics.smoothing > 0 && !(problem.surfaces.empty() && problem.fluids.empty());
 }
 
 bool smooths_in_parts(const Problem& problem) {
-  return smooths_on_grid(problem) &&
-         std::ranges::any_of(problem.sources, [](const Source& source) { return source.surface >= 0; });
+  return smooths_on_grid(problem) && std::ranges::any_of(problem.sources, [](const Source& source) {
+           return source.surface >= 0 && !source.is_ambient();
+         });
 }
 
 }  // namespace

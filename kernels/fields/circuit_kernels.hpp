@@ -88,13 +88,18 @@ struct CircuitTask {
   double* changes;
   HistoryRow::OfElectrode* readings;
   ElectrodeIntegrals* integrals;  ///< null without cycles.csv
+  const double* fluid_charges;    ///< see Fluids::absorbed_charge; may be null
 
-  /// Q*: the charge on a conductor, minus its charge at t = 0 and the charge that particles have brought.
+  /// Q*: the charge on a conductor, minus its charge at t = 0 and the charge that the plasma has brought.
   [[nodiscard]] TONKS_HOST_DEVICE double charge_of(int conductor, const ElectrodeState& electrode) const {
-    double charge = coulombs * sums[conductor][0] - electrode.circuit.charge;
+    return without_plasma(coulombs * sums[conductor][0], electrode);
+  }
+  [[nodiscard]] TONKS_HOST_DEVICE double without_plasma(double charge,
+                                                        const ElectrodeState& electrode) const {
+    charge -= electrode.circuit.charge;
     for (int s = 0; s < species; ++s)
       charge -= species_tallies[s].charge * species_tallies[s].absorbed(electrode.surface);
-    return charge;
+    return fluid_charges != nullptr ? charge - fluid_charges[electrode.surface] : charge;
   }
 
   [[nodiscard]] TONKS_HOST_DEVICE double delivered_charge(const ElectrodeState& electrode) const {

@@ -76,6 +76,31 @@ struct MeasureFrames {
   }
 };
 
+struct FormLoad : CircuitTask {
+  CircuitLoad* loads;
+
+  TONKS_HOST_DEVICE void operator()(i64 k) const {
+    const ElectrodeState electrode = electrodes[in_circuit[k]];
+    const double brought = -without_plasma(0, electrode);
+    if (sets_charge(electrode.circuit, step)) {
+      loads[k] = {(brought + delivered_charge(electrode)) / coulombs, 0};
+      return;
+    }
+    const double capacitance = 1 / impedance(electrode.circuit, step, drives.dt);
+    const double voltage = drives(electrode, {}) + history_voltage(electrode.circuit, electrode.charge,
+                                                                   electrode.current, step, drives.dt);
+    loads[k] = {(brought + capacitance * voltage) / coulombs, capacitance * volts / coulombs};
+  }
+};
+
+/// Takes ΔV from the potential that the solver has given to an electrode.
+struct ReadChange : CircuitTask {
+  TONKS_HOST_DEVICE void operator()(i64 k) const {
+    const ElectrodeState& electrode = electrodes[in_circuit[k]];
+    changes[k] = volts * sums[in_circuit[k]][1] / std::max(electrode.nodes, 1.0) - electrode.potential;
+  }
+};
+
 struct AddUnitFields {
   RealView unit_fields;
   i64 nodes;

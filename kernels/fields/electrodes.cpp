@@ -17,7 +17,7 @@ namespace {
 /// exception is a box that the persistent kernel could take, because this kernel must give the same bits.
 bool is_evaluated_on_host(const Problem& problem, const Formula& drive) {
   const bool simple_line = problem.grid.dimensions == 1 && !problem.grid.is_round() &&
-                           !problem.embedded_boundary &&
+                           problem.is_plain_box() &&
                            std::ranges::none_of(problem.surfaces, &Surface::has_circuit);
   return drive.uses(kTime) && !drive.uses(0) && !drive.uses(1) && !drive.uses(2) && !simple_line;
 }
@@ -60,7 +60,7 @@ Electrodes::Electrodes(Device& device, const Problem& problem, const PotentialVi
   }
   nodes_ = Buffer<ConductorNode>(device, nodes);
   starts_ = Buffer<int>(device, starts);
-  if (!problem.embedded_boundary) wall_edges_ = Buffer<WallEdge>(device, wall_edges_of(nodes));
+  if (problem.is_plain_box()) wall_edges_ = Buffer<WallEdge>(device, wall_edges_of(nodes));
   planes_ = Buffer<SensedPlane>(device, planes);
   sum_ = Summation<Vec<double, 2>>(device, longest, conductors + static_cast<int>(planes.size()));
   state_ = Buffer<ElectrodeState>(device, electrodes_);
@@ -69,7 +69,9 @@ Electrodes::Electrodes(Device& device, const Problem& problem, const PotentialVi
   integrals_ = Buffer<ElectrodeIntegrals>(device, problem.output.cycle > 0 ? state_.size() : 0);
   integrals_.clear();
   circuits_on_device_ = Buffer<int>(device, circuits_);
-  unit_potentials_ = RealBuffer(device, std::ssize(circuits_) * view.nodes.count(), view.values.precision);
+  unit_potentials_ =
+      RealBuffer(device, (problem.fluids.empty() ? std::ssize(circuits_) : 0) * view.nodes.count(),
+                 view.values.precision);
   changes_ = Buffer<double>(device, std::ssize(circuits_));
 }
 
@@ -206,7 +208,8 @@ CircuitTask Electrodes::circuit_task(i64 step) const {
           state_.data(),
           changes_.data(),
           readings_.data(),
-          integrals_.data()};
+          integrals_.data(),
+          fluid_charges_};
 }
 
 void Electrodes::solve_circuits(i64 step) {
@@ -217,6 +220,26 @@ void Electrodes::solve_circuits(i64 step) {
   for_each(device_, view_.nodes.count(),
            AddUnitFields{unit_potentials_.view(), view_.nodes.count(), static_cast<int>(circuits_.size()),
                          changes_.data(), view_.values});
+}
+
+void Electrodes::connect(const Fluids& fluids) {
+  fluid_charges_ = fluids.absorbed_charge();
+  loads_ = Buffer<CircuitLoad>(device_, std::ssize(circuits_));
+  // The measured charges already include the effect of ΔV.
+  capacitances_ = Buffer<double>(device_, std::vector<double>(circuits_.size() * electrodes_.size()));
+  inverses_ = Buffer<double>(device_, std::vector<double>(3 * circuits_.size() * circuits_.size()));
+}
+
+const CircuitLoad* Electrodes::loads(i64 step) const {
+  for_each(device_, loads_.size(), FormLoad{circuit_task(step), loads_.data()});
+  return loads_.data();
+}
+
+void Electrodes::accept_potentials(i64 step) {
+  measured_ = !circuits_.empty();
+  if (circuits_.empty()) return;
+  measure();
+  for_each(device_, std::ssize(circuits_), ReadChange{circuit_task(step)});
 }
 
 bool Electrodes::needs_readings(i64 step, bool measure_currents) const {

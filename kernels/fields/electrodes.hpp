@@ -6,6 +6,7 @@
 #include "kernels/backend/formulas.hpp"
 #include "kernels/backend/summation.hpp"
 #include "kernels/boundaries/particle_boundaries.hpp"
+#include "kernels/fields/boltzmann/boltzmann_poisson.hpp"
 #include "kernels/fields/line_step.hpp"
 #include "kernels/fields/sensed_plane.hpp"
 
@@ -30,7 +31,8 @@ namespace tonks {
 /// 3. Add Σ ΔV_k·φ_k to φ. The unit potential φ_k is the solution for 1 V on electrode k, without space
 ///    charge.
 /// A wall with remote sensing has the equation ⟨φ⟩ + Σ ΔV_k·⟨φ_k⟩ = U, where ⟨…⟩ is the mean on its plane.
-/// The circuits use SI units.
+/// With a Fluid, the equation is not linear, and BoltzmannPoisson finds the potentials of the electrodes
+/// itself. The circuits use SI units.
 class Electrodes {
  public:
   /// The current in a row of the history needs the charges of this many earlier steps.
@@ -67,6 +69,12 @@ class Electrodes {
 
   /// Call this after each solve of the potential. It solves the circuits, and corrects φ(n).
   void solve_circuits(i64 step);
+  /// With a Fluid, these three replace `compute_capacitances` and `solve_circuits`. Call `loads` before each
+  /// solve, and `accept_potentials` after it.
+  void connect(const Fluids& fluids);
+  [[nodiscard]] const CircuitLoad* loads(i64 step) const;
+  void accept_potentials(i64 step);
+
   /// Replaces `add_to_source`, `impose`, `solve_circuits` and `advance`, for a kernel that does their work.
   [[nodiscard]] LineElectrodes line_task(i64 step, bool measure_currents) const;
   /// Call this last in each step. It takes the readings, if they are needed. `measure_currents` means that
@@ -132,6 +140,8 @@ class Electrodes {
   /// The inverse matrices of the circuit equations, for steps 0, 1 and all later steps.
   Buffer<double> inverses_;
   Buffer<double> changes_;  ///< ΔV of each circuit
+  Buffer<CircuitLoad> loads_;
+  const double* fluid_charges_ = nullptr;
 };
 
 }  // namespace tonks

@@ -11,16 +11,17 @@ namespace {
 
 /// E·dx is a difference of potentials, and the potentials are up to cells/2π times larger than this
 /// difference. With more than 4096 cells, single precision would leave fewer than four digits of E. Edges
-/// that objects cut also need double precision. In a bounded 1D grid, its cost is negligible.
+/// that objects cut, and the iterative solvers, also need double precision. In a bounded 1D grid, its cost is
+/// negligible.
 Precision solver_precision(const Problem& problem) {
   const Grid& grid = problem.grid;
   const bool is_long = *std::max_element(grid.cells.begin(), grid.cells.end()) > 4096;
   const bool small = grid.dimensions == 1 && !grid.is_periodic();
-  return is_long || small || problem.embedded_boundary ? Precision::float64 : problem.numerics.precision;
+  return is_long || small || !problem.is_plain_box() ? Precision::float64 : problem.numerics.precision;
 }
 
 i64 source_size(const Problem& problem) {
-  return problem.surfaces.empty() ? 0 : problem.grid.nodes().count();
+  return problem.surfaces.empty() && problem.fluids.empty() ? 0 : problem.grid.nodes().count();
 }
 
 /// The surfaces at which all species feel the surface layer. The edges of the energy-conserving scheme
@@ -47,7 +48,8 @@ bool is_steady(const Problem& problem) {
 
 /// A single solve does not repay the capacitance matrix.
 bool tries_direct_solver(const Device& device, const Problem& problem) {
-  return problem.embedded_boundary && device.tuning().direct_solvers && !is_steady(problem);
+  return !problem.is_plain_box() && problem.fluids.empty() && device.tuning().direct_solvers &&
+         !is_steady(problem);
 }
 
 PotentialView view_of(const Problem& problem, RealView values, RealView source,
@@ -69,20 +71,26 @@ std::optional<std::string> line_solver_obstacle(const Problem& problem) {
   if (problem.grid.cells[0] > kMaxCells1d)
     return "the grid has more than " + std::to_string(kMaxCells1d) + " cells";
   if (problem.embedded_boundary) return "the deck has an object";
+  if (!problem.fluids.empty()) return "the deck has a Boltzmann fluid";
+  if (problem.has(Material::ambient)) return "the field of a side is ambient";
   if (!problem.has(Material::conductor)) return "no wall is a conductor";
   return std::nullopt;
 }
 
 std::unique_ptr<Poisson> poisson_for(Device& device, const Problem& problem, const PotentialView& view) {
-  if (!problem.fields.self_consistent && !problem.has(Material::conductor)) return nullptr;
+  if (!problem.fluids.empty() || (!problem.fields.self_consistent && !problem.has(Material::conductor)))
+    return nullptr;
 #ifdef TONKS_HAS_CUDA
   if (device.is_gpu() && !line_solver_obstacle(problem)) return cuda::poisson_1d(device, view);
 #endif
-  if (problem.embedded_boundary) {
+  const auto general = [&](const PotentialView& own) {
     std::unique_ptr<Poisson> direct =
-        tries_direct_solver(device, problem) ? capacitance_poisson(device, problem, view) : nullptr;
-    return direct ? std::move(direct) : iterative_poisson(device, problem, view);
-  }
+        tries_direct_solver(device, problem) ? capacitance_poisson(device, problem, own) : nullptr;
+    return direct ? std::move(direct) : iterative_poisson(device, problem, own);
+  };
+  if (!problem.is_plain_box())
+    return problem.has(Material::open) ? open_poisson_with_objects(device, problem, view, general)
+                                       : general(view);
   if (problem.has(Material::open)) return open_poisson(device, view);
   return problem.grid.is_periodic() ? periodic_poisson(device, problem, view) : box_poisson(device, view);
 }
@@ -103,11 +111,16 @@ FieldSolver::FieldSolver(const RunContext& run)
       electrodes_(device_, problem_, view_),
       poisson_(poisson_for(device_, problem_, view_)),
       history_(device_, electrodes_.readings().size()) {
-  electrodes_.compute_capacitances([&](const Electrodes::Voltages& voltages) {
-    source_.clear();
-    potential_.clear();
-    solve_potential(voltages);
-  });
+  if (problem_.fluids.empty()) {
+    electrodes_.compute_capacitances([&](const Electrodes::Voltages& voltages) {
+      source_.clear();
+      potential_.clear();
+      solve_potential(voltages);
+    });
+  } else {
+    electrodes_.connect(fluids_.emplace(device_, problem_, view_));
+    boltzmann_.emplace(device_, problem_, view_);
+  }
   source_.clear();
   potential_.clear();
   field_.clear();
@@ -131,7 +144,11 @@ i64 FieldSolver::bytes(const RunContext& run) {
   if (problem.has(Material::open)) arrays += 3.5 * (1 << dimensions) - 2;
   const std::optional<i64> matrices =
       tries_direct_solver(run.device, problem) ? estimate_capacitance_bytes(problem) : std::nullopt;
-  if (problem.embedded_boundary) arrays += matrices ? 4.75 + dimensions : 6.25 + 1.6 * dimensions;
+  if (!problem.is_plain_box() && problem.fluids.empty())
+    arrays += matrices ? 4.75 + dimensions : 6.25 + 1.6 * dimensions;
+  if (problem.has(Material::open) && problem.embedded_boundary) arrays += 5;
+  const i64 of_fluids =
+      problem.fluids.empty() ? 0 : Fluids::bytes(problem) + BoltzmannPoisson::bytes(problem);
   if (problem.grid.is_round()) arrays += 8.0 / bytes_of(solver_precision(problem));  // the pivots
   if (problem.has(Material::dielectric)) arrays += 0.5 * dimensions;
   i64 fields = problem.mesh().count() * dimensions;
@@ -139,8 +156,8 @@ i64 FieldSolver::bytes(const RunContext& run) {
   for (const Surface& surface : problem.surfaces) arrays += surface.has_circuit() ? 1 : 0;
   return static_cast<i64>(arrays * static_cast<double>(problem.grid.nodes().count() *
                                                        bytes_of(solver_precision(problem)))) +
-         fields * bytes_of(problem.numerics.precision) + matrices.value_or(0) + Gradient::bytes(problem) +
-         SurfaceLayer::bytes(problem);
+         fields * bytes_of(problem.numerics.precision) + matrices.value_or(0) + of_fluids +
+         Gradient::bytes(problem) + SurfaceLayer::bytes(problem);
 }
 
 void FieldSolver::connect(const std::vector<Population>& populations, const ParticleBoundaries& boundaries) {
@@ -162,9 +179,17 @@ void FieldSolver::take_fields() {
 }
 
 void FieldSolver::solve_potential(const Electrodes::Voltages& voltages) {
-  problem_.embedded_boundary ? electrodes_.impose(voltages) : electrodes_.add_to_source(voltages);
+  problem_.is_plain_box() ? electrodes_.add_to_source(voltages) : electrodes_.impose(voltages);
   poisson_->solve();
-  if (!problem_.embedded_boundary) electrodes_.impose(voltages);
+  if (problem_.is_plain_box()) electrodes_.impose(voltages);
+}
+
+void FieldSolver::solve_with_fluids(i64 step) {
+  fluids_->add_surface_charge();
+  electrodes_.impose({problem_.time_at(step)});
+  boltzmann_->solve(fluids_->charge(step), electrodes_.loads(step));
+  fluids_->settle(step);
+  electrodes_.accept_potentials(step);
 }
 
 bool FieldSolver::solve_in_one_kernel([[maybe_unused]] i64 step, [[maybe_unused]] bool measure_currents) {
@@ -196,7 +221,7 @@ void FieldSolver::solve(i64 step, bool measure_currents) {
   const i64 last = std::exchange(solved_, step);
   if (last == step) return;
   fold_charge(step);
-  if (!poisson_) return;
+  if (!poisson_ && !fluids_) return;
   // Without space charge, the field stays the same until a voltage changes.
   const bool known = solves_ > 0 && !problem_.fields.self_consistent &&
                      (is_steady(problem_) || (last == step - 1 && !electrodes_.has_changed(step)));
@@ -204,8 +229,12 @@ void FieldSolver::solve(i64 step, bool measure_currents) {
   ++solves_;
   if (solve_in_one_kernel(step, measure_currents)) return;
   problem_.fields.self_consistent ? charge_.take(step) : source_.clear();
-  solve_potential({problem_.time_at(step)});
-  electrodes_.solve_circuits(step);
+  if (fluids_) {
+    solve_with_fluids(step);
+  } else {
+    solve_potential({problem_.time_at(step)});
+    electrodes_.solve_circuits(step);
+  }
   Branches branches(device_);
   take_fields();
   branches.next();
@@ -227,7 +256,13 @@ void FieldSolver::serialize(Archive& archive, i64 /*step*/) {
   electrodes_.serialize(archive);
   charge_.serialize(archive);
   // The iterative solve starts from the last potential.
-  if (problem_.embedded_boundary) tonks::serialize(archive, "fields/potential", device_, potential_);
+  if (!problem_.is_plain_box()) tonks::serialize(archive, "fields/potential", device_, potential_);
+  if (fluids_) fluids_->serialize(archive);
+}
+
+void FieldSolver::record_history(i64 row) {
+  history_.store(row, electrodes_.readings());
+  if (fluids_) fluids_->record_history(row);
 }
 
 void FieldSolver::read_history(std::span<HistoryRow> rows) {
@@ -235,6 +270,7 @@ void FieldSolver::read_history(std::span<HistoryRow> rows) {
   const i64 count = electrodes_.readings().size();
   for (i64 i = 0; i < std::ssize(rows); ++i)
     rows[i].electrodes.assign(readings.begin() + i * count, readings.begin() + (i + 1) * count);
+  if (fluids_) fluids_->read_history(rows);
 }
 
 }  // namespace tonks

@@ -36,6 +36,8 @@ class FieldSolver {
   [[nodiscard]] ChargeView charge() const { return charge_.view(); }
   [[nodiscard]] const PotentialView& potential() const { return view_; }
   [[nodiscard]] const Electrodes& electrodes() const { return electrodes_; }
+  /// Null without a Fluid.
+  [[nodiscard]] const Fluids* fluids() const { return fluids_ ? &*fluids_ : nullptr; }
   /// E(n), in the layout of Dynamics::field.
   [[nodiscard]] const void* field() const { return field_.data(); }
   /// The E(n) that each species gathers. It differs from `field` only next to a surface that emits the
@@ -57,11 +59,12 @@ class FieldSolver {
   void serialize(Archive& archive, i64 step);
   /// Every rank solves the whole grid.
   void add_rank_sums(RankReduction& /*reduction*/, i64 /*step*/) {}
-  void record_history(i64 row) { history_.store(row, electrodes_.readings()); }
+  void record_history(i64 row);
   void read_history(std::span<HistoryRow> rows);
 
  private:
   bool solve_in_one_kernel(i64 step, bool measure_currents);
+  void solve_with_fluids(i64 step);
   void take_fields();
   void solve_potential(const Electrodes::Voltages& voltages);
 
@@ -78,7 +81,9 @@ class FieldSolver {
   SurfaceLayer layer_;
   const std::vector<Population>* populations_ = nullptr;
   Electrodes electrodes_;
-  std::unique_ptr<Poisson> poisson_;  ///< null if nothing creates a field
+  std::unique_ptr<Poisson> poisson_;  ///< null if nothing creates a field, or with a Fluid
+  std::optional<Fluids> fluids_;
+  std::optional<BoltzmannPoisson> boltzmann_;
   i64 solved_ = -1;
   i64 folded_ = -1;
   i64 solves_ = 0;

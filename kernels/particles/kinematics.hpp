@@ -40,11 +40,11 @@ class Kinematics {
             particles.has_weights() ? weight_unit_ * static_cast<double>(particles.weight(i)) : 1};
   }
 
- private:
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> momentum_per_mass(const ParticleView& particles, i64 i) const {
     return make_vec<3>([&](int axis) { return velocity_unit_ * particles.velocity(axis)[i]; });
   }
 
+ private:
   Grid grid_;
   double velocity_unit_;
   double inverse_light_square_;

@@ -11,6 +11,7 @@
 #include "core/problem/scales.hpp"
 #include "kernels/backend/for_each.hpp"
 #include "kernels/backend/formulas.hpp"
+#include "kernels/particles/device_sampler.hpp"
 
 namespace tonks {
 namespace {
@@ -83,6 +84,7 @@ struct CreateParticle {
   FormulaView number_density;
   double mean_mass;  ///< the mean of n·J over the parts of the lattice in which n is not 0
   i64 stratified;    ///< this many particles are dealt to the cells in turn
+  VelocitySampler sampler;
 
   [[nodiscard]] TONKS_HOST_DEVICE std::array<double, 6> draw(i64 i) const {
     if (loading == Loading::quiet) return quiet(i);
@@ -111,6 +113,16 @@ struct CreateParticle {
     return number_density(middle) * jacobian / mean_mass;
   }
 
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> sample(i64 number, const std::array<double, 3>& fraction,
+                                                      const SpacetimePoint& where,
+                                                      const std::array<double, 6>& uniform) const {
+    const double extra = loading == Loading::quiet ? quiet.extra(number) : random.uniforms(number, 1, 0)[0];
+    return sampler.in_volume(
+        {fraction, make_vec<3>([&](int axis) { return std::sqrt(temperature[axis](where) / mass); }),
+         make_vec<3>([&](int axis) { return drift[axis](where); })},
+        {uniform[3], uniform[4], uniform[5], extra});
+  }
+
   TONKS_HOST_DEVICE void operator()(i64 i) const {
     const std::array<double, 6> uniform = draw(store.partition[i]);
     std::array<double, 3> fraction = density(uniform);
@@ -118,6 +130,9 @@ struct CreateParticle {
       fraction[0] = density.even_in_volume(grid, fraction[0]);
     SpacetimePoint where{};
     for (int axis = 0; axis < grid.dimensions; ++axis) where[axis] = grid.coordinate(axis, fraction[axis]);
+    if (!sampler.is_maxwellian())
+      return store(i, fraction, {}, sample(store.partition[i], fraction, where, uniform),
+                   weight_at(fraction));
     Vec3<double> mean{};
     Vec3<double> thermal{};
     for (int axis = 0; axis < 3; ++axis) {
@@ -154,6 +169,7 @@ void create(Device& device, const Problem& problem, const Species& species, cons
     sums.emplace_back(device, along_axis);
   }
   DeviceFormulas formulas(device);
+  const DeviceSampler sampler(device, species.distribution);
   const u64 seed = problem.numerics.seed;
   const bool by_density = species.weighting == Weighting::density;
   for_each(device, store.partition.count,
@@ -171,7 +187,8 @@ void create(Device& device, const Problem& problem, const Species& species, cons
                           by_density ? formulas.add(species.density) : FormulaView{},
                           species.estimates.real_particles /
                               (Metric(problem.grid).reference_volume() * species.estimates.filled),
-                          by_density ? species.count - species.count % problem.grid.cell_count() : 0});
+                          by_density ? species.count - species.count % problem.grid.cell_count() : 0,
+                          sampler.view()});
 }
 
 void copy_listed(Device& device, const Problem& problem, const Species& species, const Store& store) {
@@ -195,7 +212,7 @@ i64 load_bytes(const RunContext& run) {
   i64 most = 0;
   for (const Species& species : problem.species) {
     const Extent lattice = density_lattice(problem.grid, species.density);
-    most = std::max({most, density_map_bytes(lattice),
+    most = std::max({most, density_map_bytes(lattice) + DeviceSampler::bytes(species.distribution),
                      i64{sizeof(PhasePoint)} * run.ranks.largest_partition(std::ssize(species.listed))});
   }
   return most;
@@ -221,9 +238,10 @@ void load(const RunContext& run, const Species& species, const Particles& storag
     copy_listed(device, problem, species, store);
   }
   if (fault.download()[0] != 0) {
-    throw std::runtime_error("at the place of a particle of '" + species.name +
-                             "', the temperature is negative, or it or the drift is not a finite number" +
-                             (problem.numerics.relativistic ? ", or the drift is not below c" : ""));
+    throw std::runtime_error(
+        "at the place of a particle of '" + species.name +
+        "', the temperature is negative, or it, the drift or the distribution is not a finite number" +
+        (problem.numerics.relativistic ? ", or the drift is not below c" : ""));
   }
   if (species.tracked.empty()) return;
   const Buffer<i64> tracked(device, species.tracked);

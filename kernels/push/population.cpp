@@ -206,6 +206,8 @@ double Population::phase_per_particle() const {
 }
 
 i64 Population::charge_at_phase(double phase) const {
+  if (screened_frequency_limit(run.problem) * run.problem.push_interval(species) < phase)
+    return std::numeric_limits<i64>::max();
   const double count = std::pow(phase / phase_per_particle(), 2) * static_cast<double>(dynamics.unit);
   return count < 0x1p62 ? static_cast<i64>(std::ceil(count)) : std::numeric_limits<i64>::max();
 }

@@ -81,6 +81,7 @@ struct Draw {
   double duration;
   double weight_per_jacobian;  ///< 0 unless the weights grow with r
   const Newborn* listed;  ///< this rank's part of the source's list, which replaces the formulas; or null
+  VelocitySampler sampler;
 
   [[nodiscard]] TONKS_HOST_DEVICE int track_of(i64 number) const {
     i64 low = 0;
@@ -89,6 +90,30 @@ struct Draw {
       tracked[middle] < number ? low = middle + 1 : high = middle;
     }
     return low < tracks && tracked[low] == number ? static_cast<int>(low) + 1 : 0;
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> maxwellian(const Hit& from, const SpacetimePoint& where,
+                                                          const std::array<double, 4>& uniform) const {
+    const auto mean = make_vec<3>([&](int axis) { return drift[axis](where) / velocity_unit; });
+    const auto spread =
+        make_vec<3>([&](int axis) { return std::sqrt(temperature[axis](where) / mass) / velocity_unit; });
+    const auto thermal = [&](int axis) { return spread[axis] * maxwellian_quantile(uniform[axis]); };
+    return from.surface < 0
+               ? lorentz_boost(make_vec<3>(thermal), mean, inverse_c_squared)
+               : emitted_velocity(from.normal, spread, lorentz_boost({}, mean, inverse_c_squared), uniform);
+  }
+
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> sampled(const Hit& from, const SpacetimePoint& where,
+                                                       const std::array<double, 4>& uniform,
+                                                       i64 number) const {
+    const LocalDistribution local{
+        make_vec<3>([&](int axis) {
+          return from.point[axis] / birthplace.shapes.grid.cells[axis];
+        }).component,
+        make_vec<3>([&](int axis) { return std::sqrt(temperature[axis](where) / mass); }),
+        make_vec<3>([&](int axis) { return drift[axis](where); })};
+    return (1 / velocity_unit) * (from.surface < 0 ? sampler.in_volume(local, uniform)
+                                                   : sampler.through(from.normal, local, velocities, number));
   }
 
   TONKS_HOST_DEVICE void operator()(i64 own) const {
@@ -108,14 +133,9 @@ struct Draw {
     const std::array<u64, 6> words = velocities.words(injection.before + k);
     const std::array<double, 4> uniform{to_uniform(words[0]), to_uniform(words[1]), to_uniform(words[2]),
                                         to_uniform(words[3])};
-    const auto mean = make_vec<3>([&](int axis) { return drift[axis](where) / velocity_unit; });
-    const auto spread =
-        make_vec<3>([&](int axis) { return std::sqrt(temperature[axis](where) / mass) / velocity_unit; });
-    const auto thermal = [&](int axis) { return spread[axis] * maxwellian_quantile(uniform[axis]); };
     const bool in_volume = from.surface < 0;
-    const Vec3<double> u = in_volume ? lorentz_boost(make_vec<3>(thermal), mean, inverse_c_squared)
-                                     : emitted_velocity(from.normal, spread,
-                                                        lorentz_boost({}, mean, inverse_c_squared), uniform);
+    const Vec3<double> u = sampler.is_maxwellian() ? maxwellian(from, where, uniform)
+                                                   : sampled(from, where, uniform, injection.before + k);
     const u64 weight =
         weight_per_jacobian > 0
             ? stored_weight(weight_per_jacobian * Metric(birthplace.shapes.grid).jacobian(from.point[0]))
@@ -133,16 +153,13 @@ struct Inject {
   u64* next_slot;
   EnergyMeter charge_meter;  ///< for kChargeFlow, with the potential in place of v²
   RealView potential;
+  bool is_ambient;
 
   TONKS_HOST_DEVICE void measure_charge(const Newborn& own) const {
-    const Grid& grid = boundary_push.shapes.grid;
-    const Corners corners(grid, own.from.point);
-    double sum = 0;
-    for (int k = 0; k < corners.count(); ++k)
-      sum += corners.weight(k) * potential[grid.nodes().index(corners.node(k))];
-    charge_meter.add(sum, !boundary_push.particles.has_weights() ? 0
-                          : own.weight != 0                      ? own.weight
-                                                                 : boundary_push.dynamics.unit);
+    charge_meter.add(value_at(boundary_push.shapes.grid, potential, own.from.point),
+                     !boundary_push.particles.has_weights() ? 0
+                     : own.weight != 0                      ? own.weight
+                                                            : boundary_push.dynamics.unit);
   }
 
   TONKS_HOST_DEVICE void operator()(i64 k) const {
@@ -151,7 +168,9 @@ struct Inject {
     if (charge_meter.is_on()) measure_charge(own);
     const i64 slot = BirthSlots{boundary_push.particles, next_slot}.take();
     if (slot >= 0 &&
-        boundary_push.start_particle(slot, own.id, own.track, own.from, own.u, own.left, own.weight))
+        boundary_push.start_particle(slot, own.id, own.track, own.from,
+                                     is_ambient ? boundary_push.from_afar(own.from, own.u) : own.u, own.left,
+                                     own.weight, is_ambient))
       depositor(boundary_push.particles, slot, {boundary_push.dynamics.charge, boundary_push.dynamics.unit});
   }
 };
@@ -172,7 +191,7 @@ EnergyMeter charge_meter_of(const Population& population, const Source& source) 
 }  // namespace
 
 int emitter_bit(const Problem& problem, const Source& source) {
-  if (source.surface < 0 || !problem.fields.self_consistent) return 0;
+  if (source.surface < 0 || source.is_ambient() || !problem.fields.self_consistent) return 0;
   const Surface& surface = problem.surfaces[source.surface];
   if (surface.is_object()) return kObjectsBit;
   return surface.material != Material::symmetry ? 1 << surface.side : 0;
@@ -202,13 +221,17 @@ Injector::Injector(const RunContext& run, const Source& source, const LevelSetVi
     const std::vector<i64>& tracked = run.problem.species[product.species].tracked;
     products_.push_back({formulas_.add(product.temperature),
                          formulas_.add(product.drift),
-                         {run.device, balance_ ? std::vector<i64>() : tracked}});
+                         {run.device, balance_ ? std::vector<i64>() : tracked},
+                         {run.device, product.distribution}});
   }
 }
 
 i64 Injector::bytes(const Problem& problem, const Source& source) {
   const SourceMap map(problem, source);
-  return density_map_bytes(map.lattice()) + std::ssize(map.facets()) * i64{sizeof(Facet)} +
+  i64 tables = 0;
+  for (const Source::Product& product : source.products)
+    tables += source.is_ambient() ? 0 : DeviceSampler::bytes(product.distribution);
+  return tables + density_map_bytes(map.lattice()) + std::ssize(map.facets()) * i64{sizeof(Facet)} +
          std::ssize(source.listed) * i64{sizeof(Newborn)};
 }
 
@@ -222,7 +245,7 @@ void Injector::set_time(double time) {
   try {
     if (!map_.set_time(time)) return;
   } catch (const std::runtime_error& fault) {
-    throw SharedFailure("the formula of source." + source_.name + " " + fault.what() +
+    throw SharedFailure("the formula of " + source_.key() + " " + fault.what() +
                         ". Cut it off with max(0, …).");
   }
   for (int axis = 0; axis < 3; ++axis) {
@@ -306,7 +329,8 @@ void Injector::draw(const Births& births, int product, i64 numbered, i64 first, 
                 birthplace.radial_weights
                     ? std::ldexp(1, species.weight_bits) / Metric(problem.grid).mean_jacobian()
                     : 0,
-                listed_.data()});
+                listed_.data(),
+                own.sampler.view()});
 }
 
 void Injector::inject(std::vector<Population>& populations, const ParticleBoundaries& boundaries, i64 step,
@@ -327,7 +351,7 @@ void Injector::inject(std::vector<Population>& populations, const ParticleBounda
       const i64 size = std::min(count - first, kBatch);
       for_each(run_.device, std::max<i64>(size, 1),
                Inject{boundary_push, population.depositor(), drawn.data(), injection_of(births), first,
-                      slots.next, charge_meter_of(population, source_), potential_});
+                      slots.next, charge_meter_of(population, source_), potential_, source_.is_ambient()});
     }
     numbered[species] += balance_ ? 0 : births.count;
     population.injected += balance_ ? 0 : births.count;

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/problem/source_map.hpp"
+#include "kernels/particles/device_sampler.hpp"
 #include "kernels/sources/charge_balance.hpp"
 #include "kernels/sources/listed_births.hpp"
 
@@ -63,6 +64,7 @@ class Injector {
     std::array<FormulaView, 3> temperature;
     std::array<FormulaView, 3> drift;
     Buffer<i64> tracked;
+    DeviceSampler sampler;
     std::array<Buffer<Newborn>, 2> drawn;  ///< up to kBatch particles of this injection, and of the next
   };
 

@@ -13,12 +13,14 @@ namespace tonks {
 class DeckGenerator {
  public:
   /// The tests use the seeds below this number.
-  static constexpr unsigned kDecks = 76;
+  static constexpr unsigned kDecks = 88;
   /// The decks from this seed on have a round grid, or particles with their own weights.
   static constexpr unsigned kFirstGeneral = 40;
   /// The decks from this seed on have reactions, evolving gases and Coulomb collisions. Every third one has
   /// equal weights.
   static constexpr unsigned kFirstChemical = 64;
+  /// The decks from this seed on have ambient sides, Boltzmann fluids, other distributions and beams instead.
+  static constexpr unsigned kFirstAmbient = 76;
 
   explicit DeckGenerator(unsigned seed) : random_(seed) {
     for (int axis = below(3); axis >= 0; --axis) cells.push_back(6 + below(7));
@@ -39,6 +41,10 @@ class DeckGenerator {
     if (seed % 5 < 3) set("output.cycles.period='{} * 0.1 / omega_p'", 2 + seed % 5);
     if (relativistic) set("numerics.relativistic=true");
     if (general) add_weights();
+    if (seed >= kFirstAmbient) {
+      add_ambient_plasma(seed - kFirstAmbient);
+      return;
+    }
     if (seed >= kFirstChemical && !relativistic) add_coulomb_collisions();
     if (below(4) == 0 && !round_ && seed < kFirstChemical) return;
     closed = false;
@@ -139,7 +145,7 @@ class DeckGenerator {
   }
 
   /// A slab, a rod or a ball, whose surface lies anywhere in its cells.
-  void add_object() {
+  void add_object(bool is_bare = false) {
     std::string square = "0";
     for (std::size_t axis = 0; axis < cells.size(); ++axis) {
       const double size = cells[axis] * (1 + 0.125 * static_cast<double>(axis));
@@ -151,7 +157,7 @@ class DeckGenerator {
                                  : "potential=-5";
     set("object.o={{inside='{} < {}^2', {}}}", square, 0.22 + 0.001 * below(30), kind);
     emitter_ = "o";
-    if (below(3) == 0 && !std::string_view(kind).starts_with("permittivity")) {
+    if (below(3) == 0 && !is_bare && !std::string_view(kind).starts_with("permittivity")) {
       set("object.coat={{inside='{} < 0.4^2', permittivity=2}}", square);
       emitter_ = "coat";
     }
@@ -170,6 +176,53 @@ class DeckGenerator {
     if (!stops) return;
     set("time.until={{steady=0.5, over=8, then=4}}");
     set("time.steps=200");
+  }
+
+  void add_ambient_plasma(unsigned number) {
+    closed = false;
+    const bool has_fluid = number % 2 == 1;
+    const bool is_open = number % 4 == 0 && cells.size() > 1;
+    if (is_open) cells.assign(cells.size(), 12);
+    if (is_open) set("grid.cells=[12, 12{}]", cells.size() == 3 ? ", 12" : "");
+    for (std::size_t axis = 0; axis < cells.size(); ++axis) {
+      const char* side = is_open ? "field='open', particles='ambient'" : "particles='ambient'";
+      if (!round_ || axis > 0 || inner_ > 0) set("boundary.{}_low={{{}}}", name(axis), side);
+      set("boundary.{}_high={{{}}}", name(axis),
+          is_open || below(3) > 0 ? side : "field='conductor', particles='ambient'");
+    }
+    grounded_ = true;
+    if (!is_open) {
+      add_object(has_fluid);
+    } else {
+      set("object.o={{inside='abs(x / L - 0.5) < 0.12 && abs(y / debye - 6.5) < 1.6{}', floating=true}}",
+          cells.size() == 3 ? " && abs(z / debye - 7) < 2" : "");
+      emitter_ = "o";
+    }
+    if (has_fluid) {
+      set("species.hot={{particle='electron', model='boltzmann', density='0.3 * n0', temperature='40 eV', "
+          "polytropic_index={}}}",
+          number % 3 == 0 ? 1.6 : 1);
+      set("species.electrons.density=0.7 * n0");
+    }
+    if (number % 3 == 0) set("species.electrons.kappa=4");
+    if (number % 3 == 1) {
+      set("species.ions={{charge='q_e', mass='100 * m_e', density='n0', per_cell=10, velocity_range=['-v_t', "
+          "'v_t'], "
+          "distribution='exp(-(v{0} / v_t - 0.2 * {0} / L)^2 * 30 - (vz / v_t)^2 * 30)'}}",
+          name(0));
+    }
+    set("source.sun={{species='electrons', wall='{}', flux='0.5 * n0 * v_t', light_from=[1, 0.3, 0.5], "
+        "temperature='2 eV'{}}}",
+        emitter_, number % 4 == 1 ? ", kappa=3" : "");
+    const char along = name(cells.size() - 1);
+    if (!round_ || cells.size() == 2)
+      set("source.beam={{species='electrons', wall='{}_low', current='0.1 * q_e * n0 * v_t * debye^{}', "
+          "energy='30 eV', energy_spread='1 eV'{}}}",
+          along, round_ ? 2 : cells.size() - 1,
+          cells.size() > 1 ? ", size='debye', emittance='0.1 * debye', twiss_alpha=0.5" : "");
+    set("output.history.beams.electrons={}", along);
+    set("output.histograms.beam={{species='ions', axes=['{}'], bins=5, beam=true, every=9, average=6}}",
+        along);
   }
 
   void add_coulomb_collisions() {

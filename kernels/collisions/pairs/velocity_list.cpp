@@ -64,8 +64,9 @@ struct VelocityRecords {
   TONKS_HOST_DEVICE static void place(u32* entries, u32 slot, const BinRank& rank) {
     u32* own = entries + rank.start + rank.smaller;
     if (rank.equal == 1) *own = slot;
+    const u32 ties = rank.equal > 1 ? rank.equal : 0;
     TONKS_NO_UNROLL
-    for (u32 k = 0; rank.equal > 1 && k < rank.equal; ++k) own[k] = kNoSlot;
+    for (u32 k = 0; k < ties; ++k) own[k] = kNoSlot;
   }
 };
 

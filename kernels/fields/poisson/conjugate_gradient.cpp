@@ -11,6 +11,7 @@
 
 #include "core/base/error.hpp"
 #include "kernels/backend/reduce.hpp"
+#include "kernels/fields/poisson/modified_rows.hpp"
 #include "kernels/fields/poisson/multigrid.hpp"
 #include "kernels/fields/poisson/poisson.hpp"
 
@@ -26,12 +27,15 @@ enum Scalar { kError, kLastError, kCurvature, kEnergy, kScalars };
 struct TakeResidual {
   PotentialView view;
   const double* diagonal;
+  const double* robin;  ///< may be null
   double floor;
   double* residual;
 
   TONKS_HOST_DEVICE double operator()(const Index3& node, i64 i) const {
-    residual[i] = diagonal[i] > 0 ? -view.gauss_residual(node) : 0;
-    return view.field_square(node) + floor * diagonal[i] * view.values[i] * view.values[i];
+    const double beyond = robin != nullptr ? robin[i] * view.values[i] : 0;
+    residual[i] = diagonal[i] > 0 ? -view.gauss_residual(node) - beyond : 0;
+    return view.field_square(node) + beyond * view.values[i] +
+           floor * diagonal[i] * view.values[i] * view.values[i];
   }
 };
 
@@ -96,6 +100,7 @@ class IterativePoisson final : public Poisson {
         count_(view.nodes.count()),
         tolerance_(problem.numerics.precision == Precision::float32 ? 1e-12 : 1e-22),
         multigrid_(device, problem),
+        robin_(device, robin_diagonal(problem)),
         residual_(device, count_),
         direction_(device, count_),
         work_(device, count_),
@@ -109,10 +114,10 @@ class IterativePoisson final : public Poisson {
     // the iteration. So recompute both, and restart until the true residual meets the tolerance.
     double first_energy = -1;
     for (int iterations = 0;;) {
-      sum_(
-          TermAtPoint<TakeResidual>{
-              view_.nodes, {view_, multigrid_.stencil().diagonal, 1e-28 / tolerance_, residual_.data()}},
-          scalars_.data() + kEnergy);
+      sum_(TermAtPoint<TakeResidual>{view_.nodes,
+                                     {view_, multigrid_.stencil().diagonal, robin_.data(), 1e-28 / tolerance_,
+                                      residual_.data()}},
+           scalars_.data() + kEnergy);
       const std::vector<double> start = precondition();
       if (first_energy < 0) first_energy = std::max(start[kEnergy], start[kError]);
       if (start[kError] <= std::max(tolerance_ * start[kEnergy], kSmallestError)) return;
@@ -170,6 +175,7 @@ class IterativePoisson final : public Poisson {
   i64 count_;
   double tolerance_;  ///< the largest allowed ratio of the energy of the error to the field energy
   Multigrid multigrid_;
+  Buffer<double> robin_;
   Buffer<double> residual_;
   Buffer<double> direction_;
   Buffer<double> work_;

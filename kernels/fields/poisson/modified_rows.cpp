@@ -37,12 +37,14 @@ class RowProbe {
       : values_(view.nodes.count()),
         source_(values_.size()),
         permittivity_(problem.surfaces.size() + 1, 1),
+        robin_(robin_diagonal(problem)),
         plain_(view),
         real_(view) {
     plain_.values = {values_.data()};
     plain_.source = {source_.data()};
     plain_.materials = {};
     real_ = plain_;
+    if (!problem.embedded_boundary) return;
     const EmbeddedBoundary& boundary = *problem.embedded_boundary;
     // Gauss's law needs only the coefficients of the edges.
     real_.materials.permittivity = permittivity_.data();
@@ -65,7 +67,13 @@ class RowProbe {
   }
 
   double plain(const Index3& node, int column) { return response(plain_, values_[column], node); }
-  double real(const Index3& node, int column) { return response(real_, values_[column], node); }
+  double real(const Index3& node, int column) {
+    const double own = response(real_, values_[column], node);
+    return has_robin(column) && column == real_.nodes.index(node)
+               ? own + robin_[column] * Metric(real_.grid).inverse_volume_fraction(node)
+               : own;
+  }
+  [[nodiscard]] bool has_robin(int node) const { return !robin_.empty() && robin_[node] > 0; }
   double of_charge(const Index3& node, int column) { return -response(real_, source_[column], node); }
 
  private:
@@ -80,6 +88,7 @@ class RowProbe {
   std::vector<double> values_;
   std::vector<double> source_;
   std::vector<double> permittivity_;
+  std::vector<double> robin_;
   PotentialView plain_;
   PotentialView real_;
 };
@@ -96,7 +105,7 @@ double change_at_ends(const PotentialView& view, const LineSystem& lines, const 
 
 /// If all edges of a node have the same coefficient, carry no surface charge and end on free nodes, returns
 /// this coefficient. Otherwise returns 0.
-double uniform_coefficient(const PotentialView& view, const EmbeddedBoundary& boundary,
+double uniform_coefficient(const PotentialView& view, const EmbeddedBoundary* boundary,
                            const std::vector<bool>& fixed, const Index3& node) {
   float common = 0;
   for (int way = 0; way < 2 * view.grid.dimensions; ++way) {
@@ -105,10 +114,10 @@ double uniform_coefficient(const PotentialView& view, const EmbeddedBoundary& bo
     if (!view.has_edge(node, axis, shift)) continue;
     const int other = view.nodes.index(view.beside(node, axis, shift));
     const int edge = shift > 0 ? view.nodes.index(node) : other;
-    const float own = boundary.edge_coefficient[axis][edge];
-    const std::vector<float>& transfer = boundary.charge_transfer[axis];
-    if (fixed[other] || (common != 0 && own != common) || (!transfer.empty() && transfer[edge] != 0))
-      return 0;
+    const float own = boundary != nullptr ? boundary->edge_coefficient[axis][edge] : 1;
+    const bool transfers = boundary != nullptr && !boundary->charge_transfer[axis].empty() &&
+                           boundary->charge_transfer[axis][edge] != 0;
+    if (fixed[other] || (common != 0 && own != common) || transfers) return 0;
     common = own;
   }
   return common;
@@ -126,14 +135,23 @@ std::vector<bool> conductor_nodes(const Problem& problem) {
   return fixed;
 }
 
+std::vector<double> robin_diagonal(const Problem& problem) {
+  std::vector<double> sums(problem.robin_terms.empty() ? 0 : problem.grid.nodes().count());
+  const std::vector<bool> fixed = sums.empty() ? std::vector<bool>() : conductor_nodes(problem);
+  for (const auto& [node, term] : problem.robin_terms) sums[node] += fixed[node] ? 0 : term;
+  return sums;
+}
+
 std::optional<i64> estimate_capacitance_bytes(const Problem& problem) {
   const auto is_conducting_wall = [](const Surface& one) { return !one.is_object() && one.is_conductor(); };
   const int changed_ends = std::ranges::any_of(problem.surfaces, is_conducting_wall) ? 0
                            : problem.grid.is_periodic()                              ? 2
                                                                                      : 1;
   i64 rows = changed_ends * line_count(problem.grid);
-  for (const std::uint16_t skin : problem.embedded_boundary->skin) {
-    if (skin != 0) rows += problem.surfaces[skin - 1].is_conductor() ? 1 : 2;
+  rows = std::max(rows, std::ssize(problem.robin_terms));
+  for (std::size_t i = 0; problem.embedded_boundary && i < problem.embedded_boundary->skin.size(); ++i) {
+    if (const int skin = problem.embedded_boundary->skin[i]; skin != 0)
+      rows += problem.surfaces[skin - 1].is_conductor() ? 1 : 2;
   }
   if (rows > most_modified_rows(problem.grid) || !is_accurate(problem)) return std::nullopt;
   return 8 * rows * (rows + (CapacitanceMatrix::kPlanes + 1) * line_count(problem.grid));
@@ -172,7 +190,9 @@ std::optional<ModifiedRows> find_modified_rows(const Problem& problem, const Pot
     if (fixed[i]) continue;
     const Index3 node = view.nodes.point(i);
     const bool at_end = node[box.lines.axis] % box.lines.last == 0;
-    const double common = at_end ? 0 : uniform_coefficient(view, *problem.embedded_boundary, fixed, node);
+    const double common = at_end || probe.has_robin(i)
+                              ? 0
+                              : uniform_coefficient(view, problem.embedded_boundary.get(), fixed, node);
     if (common > 0) {
       rows.scale[i] = 1 / common;
     } else {

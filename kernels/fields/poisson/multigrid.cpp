@@ -1,5 +1,7 @@
 #include "kernels/fields/poisson/multigrid.hpp"
 
+#include <utility>
+
 #include "core/grid/embedded_boundary.hpp"
 #include "core/grid/metric.hpp"
 #include "kernels/backend/for_each.hpp"
@@ -14,6 +16,7 @@ struct ConductanceGrid {
   std::array<double, 3> spacing;
   std::array<std::vector<float>, 3> edges;
   std::array<std::vector<double>, 3> leaks;  ///< the conductances of the edges that end on a conductor
+  std::vector<double> shunts;                ///< the conductances from the nodes to the ground; may be empty
 
   ConductanceGrid(const Extent& extent, const std::array<double, 3>& sizes, int dimensions)
       : nodes(extent), spacing(sizes) {
@@ -30,7 +33,8 @@ struct ConductanceGrid {
   }
 
   [[nodiscard]] std::vector<double> diagonal() const {
-    std::vector<double> sums(nodes.count());
+    std::vector<double> sums = shunts;
+    sums.resize(nodes.count());
     for (int axis = 0; axis < 3; ++axis) {
       for (int i = 0; i < std::ssize(edges[axis]); ++i) {
         sums[i] += leaks[axis][i] + edges[axis][i];
@@ -56,18 +60,19 @@ TONKS_HOST_DEVICE Index3 coarse_node(const Index3& node, const Index3& shift) {
   return {node[0] >> shift[0], node[1] >> shift[1], node[2] >> shift[2]};
 }
 
-ConductanceGrid finest_network(const Problem& problem) {
+ConductanceGrid finest_network(const Problem& problem, const std::vector<bool>& fixed) {
   const Grid& grid = problem.grid;
   ConductanceGrid network(grid.nodes(), {grid.spacing(0), grid.spacing(1), grid.spacing(2)}, grid.dimensions);
-  const std::vector<bool> fixed = conductor_nodes(problem);
+  network.shunts = robin_diagonal(problem);
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     const double inverse_square = std::pow(grid.smallest_spacing() / grid.spacing(axis), 2);
     for (int i = 0; i < network.nodes.count(); ++i) {
       const Index3 node = network.nodes.point(i);
       const int next = network.next(i, axis);
       if (node[axis] == grid.cells[axis] || (fixed[i] && fixed[next])) continue;
-      const double edge = Metric(grid).area_fraction(node, axis) * inverse_square *
-                          problem.embedded_boundary->edge_coefficient[axis][i];
+      const double edge =
+          Metric(grid).area_fraction(node, axis) * inverse_square *
+          (problem.embedded_boundary ? problem.embedded_boundary->edge_coefficient[axis][i] : 1);
       if (fixed[i] || fixed[next]) {
         network.leaks[axis][fixed[i] ? next : i] += edge;
       } else {
@@ -85,6 +90,8 @@ ConductanceGrid coarser(const ConductanceGrid& fine, int dimensions) {
   const auto spacing = make_vec<3>([&](int axis) { return std::ldexp(fine.spacing[axis], shift[axis]); });
   ConductanceGrid coarse({points.component}, spacing.component, dimensions);
   const auto joined = [&](int i) { return coarse.nodes.index(coarse_node(fine.nodes.point(i), shift)); };
+  coarse.shunts.resize(fine.shunts.empty() ? 0 : coarse.nodes.count());
+  for (int i = 0; i < std::ssize(fine.shunts); ++i) coarse.shunts[joined(i)] += fine.shunts[i];
   for (int axis = 0; axis < dimensions; ++axis) {
     // An edge of twice the length has half the conductance.
     const float factor = shift[axis] == 1 ? 0.5F : 1;
@@ -112,6 +119,21 @@ struct Relax {
   }
 };
 
+/// The sum of `term(node, i)` over the fine nodes of a coarse node.
+template <class Term>
+TONKS_HOST_DEVICE double sum_of_merged(const Extent& fine, const Index3& shift, const Index3& at,
+                                       const Term& term) {
+  const auto end = [&](int axis) { return std::min((at[axis] + 1) << shift[axis], fine.points[axis]); };
+  double sum = 0;
+  Index3 node;
+  for (node[2] = at[2] << shift[2]; node[2] < end(2); ++node[2]) {
+    for (node[1] = at[1] << shift[1]; node[1] < end(1); ++node[1]) {
+      for (node[0] = at[0] << shift[0]; node[0] < end(0); ++node[0]) sum += term(node, fine.index(node));
+    }
+  }
+  return sum;
+}
+
 struct Restrict {
   Stencil fine;
   Index3 shift;
@@ -120,20 +142,48 @@ struct Restrict {
   double* coarse;
 
   TONKS_HOST_DEVICE void operator()(const Index3& at, i64 index) const {
-    const auto end = [&](int axis) {
-      return std::min((at[axis] + 1) << shift[axis], fine.nodes.points[axis]);
-    };
-    double sum = 0;
-    Index3 node;
-    for (node[2] = at[2] << shift[2]; node[2] < end(2); ++node[2]) {
-      for (node[1] = at[1] << shift[1]; node[1] < end(1); ++node[1]) {
-        for (node[0] = at[0] << shift[0]; node[0] < end(0); ++node[0]) {
-          const int i = fine.nodes.index(node);
-          sum += source[i] - fine.times(guess, node, i);
-        }
-      }
+    coarse[index] = sum_of_merged(fine.nodes, shift, at, [&](const Index3& node, int i) {
+      return source[i] - fine.times(guess, node, i);
+    });
+  }
+};
+
+struct RestrictShunts {
+  Extent fine;
+  Index3 shift;
+  const double* fine_shunts;
+  const double* plain_diagonal;
+  double* shunts;  ///< null on the finest level
+  double* diagonal;
+
+  TONKS_HOST_DEVICE void operator()(const Index3& at, i64 index) const {
+    const double sum =
+        sum_of_merged(fine, shift, at, [&](const Index3& /*node*/, int i) { return fine_shunts[i]; });
+    if (shunts != nullptr) shunts[index] = sum;
+    diagonal[index] = plain_diagonal[index] + sum;
+  }
+};
+
+/// The Thomas algorithm, in one thread. It leaves out the edge that closes a periodic line.
+struct SolveLine {
+  Stencil stencil;
+  const double* source;
+  double* ratios;
+  double* result;
+
+  TONKS_HOST_DEVICE void operator()(i64 /*once*/) const {
+    const int count = stencil.nodes.points[0];
+    double edge = 0;
+    double ratio = 0;
+    double value = 0;
+    for (int i = 0; i < count; ++i) {
+      const double diagonal = stencil.diagonal[i];
+      const double inverse = diagonal > 0 ? 1 / std::max(diagonal - edge * ratio, 1e-14 * diagonal) : 0;
+      result[i] = value = (source[i] + edge * value) * inverse;
+      edge = stencil.edges[0][i];
+      ratios[i] = ratio = edge * inverse;
     }
-    coarse[index] = sum;
+    for (int i = count - 2; i >= 0; --i) value = result[i] += ratios[i] * value;
   }
 };
 
@@ -150,22 +200,46 @@ struct Prolong {
 
 }  // namespace
 
+DeviceStencil::DeviceStencil(Device& device, const Problem& problem) {
+  const ConductanceGrid network = finest_network(problem, std::vector<bool>(problem.grid.nodes().count()));
+  diagonal = Buffer<double>(device, network.diagonal());
+  stencil = {network.nodes, problem.grid.dimensions, {}, diagonal.data()};
+  for (int axis = 0; axis < stencil.dimensions; ++axis)
+    stencil.edges[axis] = (edges[axis] = Buffer<float>(device, network.edges[axis])).data();
+}
+
 Multigrid::Multigrid(Device& device, const Problem& problem) : device_(device) {
   const int dimensions = problem.grid.dimensions;
-  for (ConductanceGrid network = finest_network(problem);; network = coarser(network, dimensions)) {
+  const bool has_shunts = !problem.fluids.empty();
+  for (ConductanceGrid network = finest_network(problem, conductor_nodes(problem));;
+       network = coarser(network, dimensions)) {
     const i64 count = network.nodes.count();
     const i64 own = levels_.empty() ? 0 : count;
+    const std::vector<double> diagonal = network.diagonal();
     Level& level = levels_.emplace_back(Level{.shift = network.shift(),
-                                              .diagonal = {device, network.diagonal()},
+                                              .diagonal = {device, diagonal},
                                               .scratch = {device, count},
                                               .source = {device, own},
                                               .result = {device, own}});
+    if (has_shunts) level.plain_diagonal = Buffer<double>(device, diagonal);
     level.stencil = {network.nodes, dimensions, {}, level.diagonal.data()};
     for (int axis = 0; axis < dimensions; ++axis) {
       level.edges[axis] = Buffer<float>(device, network.edges[axis]);
       level.stencil.edges[axis] = level.edges[axis].data();
     }
-    if (count == 1) break;
+    if (count == 1 || (has_shunts && dimensions == 1)) break;
+  }
+}
+
+// Between two cycles, `source` is free to hold the shunts of its level.
+void Multigrid::set_shunts(const double* shunts) const {
+  const Level* fine = nullptr;
+  for (const Level& level : levels_) {
+    for_each_point(device_, level.stencil.nodes,
+                   RestrictShunts{(fine != nullptr ? *fine : level).stencil.nodes,
+                                  fine != nullptr ? fine->shift : Index3{}, shunts,
+                                  level.plain_diagonal.data(), level.source.data(), level.diagonal.data()});
+    if (std::exchange(fine, &level) != nullptr) shunts = level.source.data();
   }
 }
 
@@ -175,6 +249,8 @@ void Multigrid::cycle(std::size_t depth, const double* source, double* result) c
   const auto relax = [&](double weight, const double* from, double* to) {
     for_each_point(device_, stencil.nodes, Relax{stencil, weight, source, from, to});
   };
+  if (levels_.size() == 1)
+    return for_each(device_, 1, SolveLine{stencil, source, level.scratch.data(), result});
   if (depth + 1 == levels_.size()) return relax(1, nullptr, result);
 
   // The two Chebyshev weights that damp the upper three quarters of the spectrum of D⁻¹·A, from ½ to 2.

@@ -32,6 +32,15 @@ struct Stencil {
   }
 };
 
+/// The Stencil of all nodes, with the rows and the columns of the conductors too.
+struct DeviceStencil {
+  DeviceStencil(Device& device, const Problem& problem);
+
+  std::array<Buffer<float>, 3> edges;
+  Buffer<double> diagonal;
+  Stencil stencil{};
+};
+
 /// Aggregation multigrid: a symmetric positive definite approximation of A⁻¹, for use as a preconditioner.
 /// One V-cycle for A·x = b starts from x = 0:
 /// 1. Smooth with two weighted Jacobi sweeps, x ← x + ω·D⁻¹·(b − A·x), where D is the diagonal of A.
@@ -46,6 +55,10 @@ class Multigrid {
 
   [[nodiscard]] Stencil stencil() const { return levels_.front().stencil; }
 
+  /// Only for a problem with a Fluid. From now on, the matrix is A plus this diagonal, which must be 0 on the
+  /// conductors. In 1D, the cycle of such a problem is a direct solve.
+  void set_shunts(const double* shunts) const;
+
   /// One V-cycle.
   void apply(const double* source, double* result) const { cycle(0, source, result); }
 
@@ -56,8 +69,9 @@ class Multigrid {
     std::array<Buffer<float>, 3> edges;
     Buffer<double> diagonal;
     Buffer<double> scratch;
-    Buffer<double> source;  ///< empty on the finest level
-    Buffer<double> result;  ///< empty on the finest level
+    Buffer<double> source;            ///< empty on the finest level
+    Buffer<double> result;            ///< empty on the finest level
+    Buffer<double> plain_diagonal{};  ///< without the shunts
   };
 
   void cycle(std::size_t depth, const double* source, double* result) const;

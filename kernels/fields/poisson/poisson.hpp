@@ -1,6 +1,7 @@
 // The solvers of Poisson's equation, ∇²φ = −ρ. They work on the distinct nodes, in the units of Scales.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "core/physics/poisson.hpp"
@@ -23,16 +24,23 @@ std::unique_ptr<Poisson> periodic_poisson(Device& device, const Problem& problem
 /// wall must be a conductor. The solver sets φ = 0 on the conductors.
 std::unique_ptr<Poisson> box_poisson(Device& device, const PotentialView& view);
 
-/// The direct solver for a box with objects. The nodes of conductors keep their values. Returns null if the
-/// surfaces of the objects have too many nodes.
+/// The direct solver for a box with objects or Robin terms. The nodes of conductors keep their values.
+/// Returns null if the surfaces of the objects have too many nodes.
 std::unique_ptr<Poisson> capacitance_poisson(Device& device, const Problem& problem,
                                              const PotentialView& view);
 
 /// Hockney's method, for open boundaries on all sides.
 std::unique_ptr<Poisson> open_poisson(Device& device, const PotentialView& view);
 
-/// The conjugate gradient solver, for a box with objects. The nodes of conductors keep their values. The
-/// values on the other nodes are the first guess.
+/// For objects in open space. The nodes of conductors keep their values, and the other values are the first
+/// guess. `inner_solver` makes the solver of the box with its objects and its Robin terms, for another
+/// source.
+std::unique_ptr<Poisson> open_poisson_with_objects(
+    Device& device, const Problem& problem, const PotentialView& view,
+    const std::function<std::unique_ptr<Poisson>(const PotentialView&)>& inner_solver);
+
+/// The conjugate gradient solver, for a box with objects or Robin terms. The nodes of conductors keep their
+/// values. The values on the other nodes are the first guess.
 std::unique_ptr<Poisson> iterative_poisson(Device& device, const Problem& problem, const PotentialView& view);
 
 /// The largest number of cells for `poisson_1d`.

@@ -93,6 +93,13 @@ TEST(DeckGenerator, UsesEachFeatureInSeveralDecks) {
     decks["cycles with chemistry"] += problem.output.cycle > 0 && !problem.reactions.empty() ? 1 : 0;
     decks["a control"] += problem.controls.empty() ? 0 : 1;
     decks["a steady stop"] += problem.until ? 1 : 0;
+    decks["an ambient field"] += problem.has(Material::ambient) ? 1 : 0;
+    decks["a Boltzmann fluid"] += problem.fluids.empty() ? 0 : 1;
+    decks["kappa"] += any([](const Species& one) { return one.distribution.kappa > 0; });
+    decks["a formula of the velocity"] +=
+        any([](const Species& one) { return one.distribution.formula.has_value(); });
+    decks["beams"] +=
+        std::ranges::any_of(problem.sources, [](const Source& one) { return one.beam.has_value(); }) ? 1 : 0;
     decks["closed"] += deck.closed ? 1 : 0;
   }
   EXPECT_THAT(decks, testing::Each(testing::Pair(testing::_, testing::Ge(3))));
@@ -136,6 +143,7 @@ TEST_P(RandomDeck, GetsNoPowerWithoutAnElectricField) {
         thermal_problem(deck.cells, deck.overrides + Overrides{"output.cycles.period=0.7 / omega_p"});
     problem.fields.self_consistent = false;
     problem.fields.electric = {};
+    problem.fluids.clear();
     for (Surface& surface : problem.surfaces) surface.drive = Formula();
     const FinishedRun run(device(), problem);
     ASSERT_GE(run.cycles.size(), 2);
@@ -166,7 +174,10 @@ TEST_P(RandomDeck, BeginsAnotherRunWithItsLastState) {
         std::ranges::any_of(problem.sources, [](const Source& one) { return one.surface >= 0; });
     for (const std::string& name : before.names()) {
       if (name.ends_with("_number")) {
-        EXPECT_NEAR(after[name][0], before[name].back(), 1e-6 * before[name].back()) << name;
+        // The number of a fluid follows the potential.
+        EXPECT_NEAR(after[name][0], before[name].back(),
+                    (name == "hot_number" ? 0.03 : 1e-6) * before[name].back())
+            << name;
       } else if (name.ends_with("kinetic_energy")) {
         EXPECT_NEAR(after[name][0], before[name].back(), (merges ? 0.05 : 2e-3) * before[name].back())
             << name;

@@ -32,8 +32,8 @@ TONKS_ON_BOTH_DEVICES(DirectSolve);
 TEST_P(DirectSolve, AgreesWithMultigridInTheRandomDecks) {
   for (unsigned seed = 0; seed < DeckGenerator::kDecks; ++seed) {
     const DeckGenerator deck(seed);
-    if (thermal_problem(deck.cells, deck.overrides).embedded_boundary)
-      expect_agreement(deck.cells, deck.overrides);
+    const Problem problem = thermal_problem(deck.cells, deck.overrides);
+    if (problem.embedded_boundary && problem.fluids.empty()) expect_agreement(deck.cells, deck.overrides);
   }
 }
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Iterable
 
-from tonks.plot.history import extensive
+from tonks.plot.history import BEAM_MOMENTS, extensive, fluid_names
 from tonks.plot.picture import Quantity
 from tonks.plot.units import unit_of
 from tonks.reader import Run
@@ -39,6 +39,8 @@ MEANINGS = [
     ("<S>_absorbed_charge_(.+)", SURFACES, "charge absorbed so far", "C*", "Charge of {} at {}"),
     ("<S>_absorbed_energy_(.+)", SURFACES, "energy absorbed so far", "J*", "Energy of {} at {}"),
     ("<S>_absorbed_(.+)", SURFACES, "absorbed so far", "*", "Absorbed {} at {}"),
+    *((f"<S>_{stem}(?:_([xyz]))?", OTHERS, words, unit, f"Beam of {{}}: {words}" + " in {}" * (unit != "eV"))
+      for stem, words, unit in BEAM_MOMENTS),
     ("charge_power", LOSSES, "power", "W*", "Power of placing charges in the field"),
     ("field_power", LOSSES, "power", "W*", "Growth of the field energy"),
     ("residual_power", LOSSES, "power", "W*", "Residual power"),
@@ -94,7 +96,7 @@ def columns_of(names: Iterable[str], run: Run | None) -> dict[str, Column]:
         return f"({'|'.join(map(re.escape, owners))})" if owners else "(?!)"
 
     conductors = among(stems(names, "_rms_current") or stems(names, "_current"))
-    species = among(stems(names, "_kinetic_energy"))
+    species = among(stems(names, "_kinetic_energy") + (fluid_names(run) if run else []))
     columns = {name: Column(OTHERS, Quantity(name), name) for name in names}
     for pattern, group, quantity, unit, title in reversed(MEANINGS):
         for name in names:

@@ -12,12 +12,20 @@ from tonks.reader import Run
 from tonks.waves import fit_wave
 
 TIME = Quantity("time", "s")
+# The name of a moment without its axis, its words and its unit.
+BEAM_MOMENTS = [("size", "RMS size", "m"), ("emittance", "RMS emittance", "m·rad"), ("center", "center", "m"),
+                ("mean_energy", "mean energy", "eV"), ("energy_spread", "energy spread", "eV")]
 
 
 def extensive(unit: str, run: Run) -> str:
     """A unit for each m of the directions that the grid leaves out."""
     covered = run.dimensions + ["cartesian", "cylindrical", "spherical"].index(run.geometry)
     return [f"{unit or 1}/m²", f"{unit or 1}/m", unit][covered - 1]
+
+
+def fluid_names(run: Run) -> list[str]:
+    return [name for name in run.deck.names_in("species")
+            if run.deck.texts.get(f"species.{name}.model", "").lower() == "boltzmann"]
 
 
 def _graph(run: Run, quantity: Quantity, pattern: str, logarithmic: bool = False) -> list[Panel]:
@@ -61,6 +69,7 @@ def history_pictures(run: Run) -> Iterator[Picture]:
     aliasing = [f"The history has a row every {np.ptp(rows):.0f} steps, or {np.ptp(run.history['time'][:2]):.3g} s. "
                 "A signal with a period of less than two rows appears slower than it is."] if np.ptp(rows) > 1 else []
     species, probes, conductors = among("_momentum_z"), among("_E_z"), among("_current")
+    fluids = "|".join(map(re.escape, fluid_names(run))) or "(?!)"
     yield Picture(
         "energies", "Energies",
         each("energy", "J", "(field|kinetic|total)_energy")
@@ -72,13 +81,15 @@ def history_pictures(run: Run) -> Iterator[Picture]:
         "counts", "Particles",
         _graph(run, Quantity("macro-particles"), f"({species})_count")
         + (each("real particles", "", f"({species})_number", logarithmic=True) if among("_merged") else [])
-        + each("absorbed so far", "", f"({species})_absorbed_(?!charge_|energy_)(.*)")
+        + each("absorbed so far", "", f"({species}|{fluids})_absorbed_(?!charge_|energy_)(.*)")
         + each("collisions so far", "", "(.*)_(elastic|excitation|ionization|attachment|isotropic|backward"
                "|charge_exchange|detachment)", logarithmic=True),
     )
+    yield Picture("beams", "Beams", [panel for stem, words, unit in BEAM_MOMENTS
+                                     for panel in _graph(run, Quantity(words, unit), f"({species})_{stem}_?([xyz]?)")])
     yield Picture(
         "chemistry", "Processes, reactions and gases",
-        each("atoms", "", f"(?!(?:{species})_number$)(.*)_number")
+        each("atoms", "", f"(?!(?:{species}|{fluids})_number$)(.*)_number")
         + each("events so far", "", "(.*)_events", logarithmic=True)
         + each("energy lost so far", "J", "(.*)_energy_loss"),
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import Iterator
 
@@ -10,7 +11,7 @@ import numpy as np
 from tonks.plot.averaging import window_of
 from tonks.plot.draw import time_text
 from tonks.plot.fields import axis_quantity, field_panels, scalar, scalars
-from tonks.plot.history import TIME, extensive
+from tonks.plot.history import BEAM_MOMENTS, TIME, extensive
 from tonks.plot.picture import Graph, Line, Map, Panel, Picture, Quantity
 from tonks.plot.view import View
 from tonks.reader import Array, Image, ReadError, Run, Series
@@ -30,6 +31,18 @@ def histogram_panel(run: Run, image: Image) -> Panel:
     counts = image["particles"] if len(axes) == 2 else image["particles"].sum(axis=2)
     colour = Quantity("particles in a bin", extensive("", run))
     return Map(axes[0], axes[1], colour, places[0], places[1], counts, "root", title)
+
+
+def beam_panels(run: Run, image: Image) -> list[Panel]:
+    """The moments of a beam against the position along it. Empty bins are left out."""
+    (axis, places), = image.coordinates.items()
+    panels: list[Panel] = []
+    for stem, words, unit in BEAM_MOMENTS + [("current", "current", extensive("A", run))]:
+        lines = [Line(found[1] or "", places, np.where(image["particles"] > 0, image[name], np.nan))
+                 for name in image.arrays if (found := re.fullmatch(f"{stem}(?:_([xyz]))?", name))]
+        if lines:
+            panels.append(Graph(axis_quantity(axis), Quantity(words, unit), lines))
+    return panels
 
 
 def _along(axis: str, series: Series[Image], name: str, files: range) -> tuple[Quantity, Array, Array]:
@@ -77,6 +90,8 @@ def _histogram_picture(run: Run, name: str, view: View) -> Picture:
         if len(image.coordinates) == 1:
             picture.time, picture.heading = image.time, window
         picture.panels.append(replace(panel, title="" if picture.heading else window or panel.title))
+    if "mean_energy" in images[0].arrays:
+        picture.title, picture.panels = f"Beam: {name.replace('_', ' ')}", beam_panels(run, images[0])
     return picture
 
 

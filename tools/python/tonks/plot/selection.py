@@ -11,7 +11,7 @@ from tonks.reader import Array
 
 # By the start of a picture's name. A user who asks for modes or for a phase space studies waves.
 ORDER = ("spectrum", "phase space", "modes", "fields", "convergence", "map", "potential_in_time", "tracks",
-         "electrodes", "probes", "histogram", "particles", "chemistry", "energies", "counts")
+         "electrodes", "probes", "histogram", "beams", "particles", "chemistry", "energies", "counts")
 
 
 def _is_constant(values: Array) -> bool:
