@@ -16,6 +16,9 @@ struct BoltzmannState {
   /// Beyond this x, the exponential is continued by its tangent. So no trial of the field solve can overflow.
   static constexpr double kLargestExponent = 60;
 
+  /// The fluid ends at this density, and its slope is never smaller. So even an empty box has a solution.
+  static constexpr double kThinnest = 1e-10;
+
   double density;
   double density_slope;  ///< d/dx
   double temperature;
@@ -27,14 +30,16 @@ struct BoltzmannState {
       flux_slope = density_slope = std::exp(std::min(x, double{kLargestExponent}));
       flux = density = density_slope * (1 + std::max(x - kLargestExponent, 0.0));
       temperature = 1;
-      return;
+    } else {
+      temperature = std::max(1 + x * (index - 1) / index, 0.0);
+      density = std::exp(std::min(std::log(temperature) / (index - 1), double{kLargestExponent}));
+      // For γ > 2, the slope is infinite at the edge of the fluid.
+      density_slope = density / (index * std::max(temperature, 1e-9));
+      flux = density * std::sqrt(temperature);
+      flux_slope = 0.5 * (index + 1) * density_slope * std::sqrt(temperature);
     }
-    temperature = std::max(1 + x * (index - 1) / index, 0.0);
-    density = std::exp(std::min(std::log(temperature) / (index - 1), double{kLargestExponent}));
-    // For γ > 2, the slope is infinite at the edge of the fluid.
-    density_slope = density / (index * std::max(temperature, 1e-9));
-    flux = density * std::sqrt(temperature);
-    flux_slope = 0.5 * (index + 1) * density_slope * std::sqrt(temperature);
+    density = std::max(density - kThinnest, 0.0) / (1 - kThinnest);
+    density_slope = std::max(density_slope, double{kThinnest});
   }
 };
 

@@ -50,6 +50,10 @@ struct PotentialView {
   std::array<double, 3> inverse_spacing;
   std::array<Material, 6> sides;  ///< the boundary conditions of the bounded axes
   MaterialView materials;
+  /// The part of the extrapolation to a wall that `field_near_surface` leaves out. A Fluid screens a wall
+  /// within its Debye length λ. If λ is far below a cell, the field on the wall must not act in the whole
+  /// cell.
+  double screened_part = 0;
 
   [[nodiscard]] TONKS_HOST_DEVICE Index3 beside(Index3 node, int axis, int shift) const {
     TONKS_UNROLL
@@ -192,6 +196,21 @@ struct PotentialView {
            (wall * permittivity);
   }
 
+  /// Extrapolates from the middle of the edge to the wall with Gauss's law for the half cell. With x normal
+  /// to the wall, ∂(εEₓ)/∂x is ρ minus the tangential divergence of εE.
+  [[nodiscard]] TONKS_HOST_DEVICE double field_on_wall(const Index3& node, int axis, double inner,
+                                                       double permittivity) const {
+    if (grid.is_round()) return field_on_round_wall(node, axis, inner, permittivity);
+    double divergence = source[nodes.index(node)];
+    for_axes(grid.dimensions, [&](int across) {
+      if (grid.on_wall(node, across)) return;
+      divergence += permittivity * (slope(beside(node, across, -1), across) - slope(node, across)) *
+                    inverse_spacing[across];
+    });
+    return (inner + (index_along(node, axis) == 0 ? -0.5 : 0.5) * divergence / inverse_spacing[axis]) /
+           permittivity;
+  }
+
  public:
   /// `node_field` on a wall, or in a box with objects.
   [[nodiscard]] TONKS_HOST_DEVICE double field_near_surface(const Index3& node, int axis) const {
@@ -212,17 +231,8 @@ struct PotentialView {
     }
     if (permittivity == 0) return edges > 0 ? sum / edges : 0;
     if (!wall || on_conductor(node, axis)) return sum / edges / permittivity;
-    // Extrapolate from the middle of the edge to the wall with Gauss's law for the half cell. With x normal
-    // to the wall, ∂(εEₓ)/∂x is ρ minus the tangential divergence of εE.
-    if (grid.is_round()) return field_on_round_wall(node, axis, sum / edges, permittivity);
-    double divergence = source[nodes.index(node)];
-    for_axes(grid.dimensions, [&](int across) {
-      if (grid.on_wall(node, across)) return;
-      divergence += permittivity * (slope(beside(node, across, -1), across) - slope(node, across)) *
-                    inverse_spacing[across];
-    });
-    return (sum / edges + (index_along(node, axis) == 0 ? -0.5 : 0.5) * divergence / inverse_spacing[axis]) /
-           permittivity;
+    const double own = field_on_wall(node, axis, sum / edges, permittivity);
+    return screened_part == 0 ? own : own + screened_part * (sum / edges / permittivity - own);
   }
 };
 

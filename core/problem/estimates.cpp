@@ -218,9 +218,12 @@ double screened_frequency_limit(const Problem& problem) {
   for (const Species& species : problem.species) {
     if (!species.mobile || species.charge == 0) continue;
     double square = 0;  // of the speed of sound
-    for (const Fluid& fluid : problem.fluids)
-      square = std::max(
-          square, -species.charge / fluid.charge * fluid.polytropic_index * fluid.temperature / species.mass);
+    for (const Fluid& fluid : problem.fluids) {
+      const double charge_ratio = -species.charge / fluid.charge;
+      const double compression = std::max(1.0, charge_ratio * species.estimates.peak_density / fluid.density);
+      square = std::max(square, charge_ratio * fluid.polytropic_index * fluid.temperature *
+                                    std::pow(compression, fluid.polytropic_index - 1) / species.mass);
+    }
     if (square == 0) return std::numeric_limits<double>::infinity();
     limit = std::max(limit, 2 * std::sqrt(grid.dimensions * square) / grid.smallest_spacing());
   }

@@ -20,6 +20,9 @@ void prepare_distributions(Problem& problem, Findings& findings);
 /// Adds the sources and the Robin terms of the ambient sides. It needs the formulas that the deck has given
 /// to the species.
 void prepare_ambient(Problem& problem, Findings& findings);
+/// Whether the ambient plasma of a species enters through a side.
+bool lets_in(const Problem& problem, const Surface& side, std::size_t species);
+void add_robin_terms(Problem& problem);
 void prepare_species(Problem& problem, Findings& findings);
 /// Applies Problem::start. The species must have their weights.
 void prepare_start(Problem& problem, Findings& findings);

@@ -180,8 +180,8 @@ struct Source {
 
   /// `prepare` adds a source for each species of each ambient side. This is the key of that side, or "".
   std::string ambient_side{};
-  std::vector<double>
-      illumination{};            ///< set by `prepare`: the factor of `light` for each Facet of an object
+  /// Set by `prepare`: the factor of `light` for each Facet of an object.
+  std::vector<double> illumination{};
   bool has_own_weights = false;  ///< set by `prepare`: whether a listed weight is not Species::weight
   double mean_rate = 0;  ///< set by `prepare`: an estimate of the macro-particles of each product per second
 

@@ -1,8 +1,6 @@
-// Checks the ambient sides and the Boltzmann fluids.
+// Checks the ambient sides.
 #include <fmt/format.h>
 
-#include "core/grid/embedded_boundary.hpp"
-#include "core/problem/estimates.hpp"
 #include "core/problem/source_map.hpp"
 #include "core/problem/steps.hpp"
 #include "core/problem/velocity_tables.hpp"
@@ -24,6 +22,12 @@ void validate_drift(const Problem& problem, const Source& source, Findings& find
   const auto at = [&](const VectorFormula& formulas) {
     return make_vec<3>([&](int axis) { return formulas[axis](where); });
   };
+  const std::string key = species.key() + ".drift";
+  if (std::ranges::count(findings.all(), key, &Finding::key) > 0) return;
+  if (problem.grid.is_round() && problem.surfaces[source.surface].side == 1 && product.drift[0](where) != 0)
+    return findings.warn(key,
+                         "its first component is radial on this grid, so the ambient plasma cannot be "
+                         "uniform. A flow across the axis needs a Cartesian grid.");
   const Vec3<double> magnetic = at(problem.fields.magnetic.formulas);
   // The components of a round grid are in a left-handed order.
   const Vec3<double> force =
@@ -37,12 +41,28 @@ void validate_drift(const Problem& problem, const Source& source, Findings& find
   if (dot(magnetic, magnetic) == 0 || field < 0.05 * speed * std::sqrt(dot(magnetic, magnetic)) ||
       std::abs(species.charge) * field * length < 0.05 * species.mass * speed * speed)
     return;
-  const std::string key = species.key() + ".drift";
-  if (std::ranges::count(findings.all(), key, &Finding::key) == 0)
+  findings.warn(
+      key,
+      "the ambient plasma drifts across the magnetic field, which turns it round. For a steady flow, "
+      "set fields.external_E to −v × B.");
+}
+
+void validate_neutral_inflow(const Problem& problem, Findings& findings) {
+  if (!problem.fields.self_consistent || problem.fields.neutralizing_background) return;
+  const auto source = std::ranges::find_if(problem.sources, &Source::is_ambient);
+  if (source == problem.sources.end()) return;
+  const Surface& side = problem.surfaces[source->surface];
+  std::array<double, 2> densities{};  // of the positive and of the negative charge
+  const auto add = [&](double density) { densities[density < 0 ? 1 : 0] += std::abs(density); };
+  for (const Species& one : problem.species)
+    add(one.charge * one.density(middle_of(problem.grid, side.side)));
+  for (const Fluid& one : problem.fluids) add(one.charge * one.density);
+  if (std::abs(densities[0] - densities[1]) > 0.01 * (densities[0] + densities[1]))
     findings.warn(
-        key,
-        "the ambient plasma drifts across the magnetic field, which turns it round. For a steady flow, "
-        "set fields.external_E to −v × B.");
+        side.key() + ".particles",
+        fmt::format("the ambient plasma is not neutral, so its potential is not 0. Its positive charges have "
+                    "{:.3g} C/m³, and its negative charges have {:.3g} C/m³. Check the densities.",
+                    densities[0], densities[1]));
 }
 
 void validate_ambient_side(const Problem& problem, int index, Findings& findings) {
@@ -70,83 +90,27 @@ void validate_ambient_side(const Problem& problem, int index, Findings& findings
         "neutral. Hold the side at 0 V.");
 }
 
-/// Without a side or an object that holds the potential, the fluids must be able to cancel all other charge.
-void validate_fluid_neutrality(const Problem& problem, Findings& findings) {
-  const auto holds_potential = [](const Surface& one) {
-    return one.is_conductor() || one.material == Material::ambient;
-  };
-  if (problem.fields.neutralizing_background || std::ranges::any_of(problem.surfaces, holds_potential))
-    return;
-  const double others = initial_particle_charge(problem);
-  findings.require(
-      std::ranges::any_of(problem.fluids, [&](const Fluid& one) { return one.charge * others < 0; }),
-      problem.fluids[0].key() + ".model",
-      "the box has no conductor and no ambient side, so it must be neutral. But the particles do not have "
-      "the "
-      "opposite charge of the fluid. Add such particles, or set fields.background = \"neutralizing\".");
-}
-
-void validate_fluid_surface(const Problem& problem, int index, Findings& findings) {
-  const Surface& surface = problem.surfaces[index];
-  findings.require(surface.circuit.drive_type != DriveType::sensed, surface.key() + ".potential_at",
-                   "a Boltzmann fluid shields the plane from the wall. Remove this key.");
-  findings.require(
-      surface.material != Material::open, surface.key() + ".field",
-      "a Boltzmann fluid fills all space where the potential is 0, so no side can be open. Use \"ambient\".");
-  for (std::size_t i = 0; i < problem.fluids.size(); ++i) {
-    const Fluid& fluid = problem.fluids[i];
-    const bool is_fixed = surface.is_conductor() && !surface.has_circuit() && surface.drive.is_constant();
-    if (is_fixed && surface.takes_fluid(i) && -fluid.charge * surface.drive({}) > 0.5 * fluid.temperature)
-      findings.warn(
-          surface.drive_key(),
-          fmt::format(
-              "it attracts the fluid '{}'. Boltzmann's relation holds only where a species is repelled, so "
-              "the density near '{}' and the current to it are too large. Use particles.",
-              fluid.name, surface.name));
-  }
-  if (surface.material != Material::dielectric) return;
-  const EmbeddedBoundary& boundary = *problem.embedded_boundary;
-  for (std::size_t i = 0; i < boundary.skin.size() && findings.is_valid(surface.key()); ++i) {
-    if (boundary.skin[i] == index + 1 && problem.surfaces[boundary.owner[i] - 1].is_conductor())
-      findings.error(
-          surface.key() + ".inside",
-          "with a Boltzmann fluid, a coating must be at least one cell thick. Make it thicker, and raise its "
-          "permittivity by the same factor.");
-  }
-}
-
 }  // namespace
 
 void validate_ambient(const Problem& problem, Findings& findings) {
   if (!findings.are_valid({"grid", "time", "species", "boundary", "object", "fields"})) return;
   for (int index = 0; index < std::ssize(problem.surfaces); ++index)
     validate_ambient_side(problem, index, findings);
+  validate_neutral_inflow(problem, findings);
   for (const Source& source : problem.sources) {
     if (source.is_ambient()) validate_drift(problem, source, findings);
   }
   for (int i = 0; i < std::ssize(problem.species); ++i) {
-    const auto lets_in = [=](const Surface& one) {
+    const auto is_ambient = [=](const Surface& one) {
       return one.particle_boundaries[i] == ParticleBoundary::ambient;
     };
     const Species& species = problem.species[i];
     findings.require(species.loading != Loading::empty ||
-                         (species.mobile && std::ranges::any_of(problem.surfaces, lets_in)),
+                         (species.mobile && std::ranges::any_of(problem.surfaces, is_ambient)),
                      species.key() + ".loading",
                      "no ambient side lets this species in, so its 'density' has no effect. Remove both "
                      "keys, and give 'weight'.");
   }
-}
-
-void validate_fluids(const Problem& problem, Findings& findings) {
-  if (problem.fluids.empty() || !findings.are_valid({"grid", "species", "boundary", "object"})) return;
-  for (const Fluid& fluid : problem.fluids) {
-    findings.require(problem.fields.self_consistent, fluid.key() + ".model",
-                     "a fluid has no effect, because fields.self_consistent is false. Remove it.");
-    findings.require(fluid.charge != 0, fluid.key() + ".charge", "a Boltzmann fluid needs a charge.");
-  }
-  for (int index = 0; index < std::ssize(problem.surfaces); ++index)
-    validate_fluid_surface(problem, index, findings);
-  if (findings.are_valid({"fields", "species"})) validate_fluid_neutrality(problem, findings);
 }
 
 }  // namespace tonks

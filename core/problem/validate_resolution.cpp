@@ -163,11 +163,12 @@ void check_relativity(Findings& findings, const Problem& problem, const Species&
                   fmt::format("the particles move at {:.2g} c. Set numerics.relativistic = true.", speed));
   } else if (problem.numerics.relativistic && species.listed.empty() && !species.distribution.tables &&
              thermal * thermal > 0.02 && !std::ranges::all_of(species.temperature, &Formula::is_zero)) {
-    findings.warn(species.key() + ".temperature",
-                  fmt::format("it is {:.2g} of the rest energy, and differs between the axes. So the momenta "
-                              "are drawn from a Maxwellian, not "
-                              "from Jüttner's distribution. For that, give one temperature.",
-                              thermal * thermal));
+    findings.warn(
+        species.key() + ".temperature",
+        fmt::format(
+            "it is {:.2g} of the rest energy, and differs between the axes. So the momenta "
+            "are drawn from a Maxwellian, not from Jüttner's distribution. For that, give one temperature.",
+            thermal * thermal));
   }
 }
 

@@ -52,6 +52,7 @@ constexpr auto kSymbols = std::to_array<Symbol>({
     {"bar", {1e5, kPressure}},
     {"Torr", {101325.0 / 760, kPressure}},
     {"rad", {1, {}}, false},
+    {"mrad", {1e-3, {}}, false},
     {"deg", {kPi / 180, {}}, false},
     {"amu", {kAtomicMass, kMass}, false},
     {"u", {kAtomicMass, kMass}, false},

@@ -102,8 +102,8 @@ struct BoundaryPush {
     return trace_path<true>(i, from.point, mean, left, multiply_add(-1.0, mean, after(left - 0.5)), false);
   }
 
-  /// The velocity on an ambient side, of a particle that had u where φ = 0. If it cannot reach the side, it
-  /// points outwards.
+  /// The velocity on an ambient side, of a particle that had u where φ = 0. If the particle has too little
+  /// energy to reach the side, the result points out of the box, so the particle leaves at once.
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> from_afar(const Hit& side, const Vec3<double>& u) const {
     if (models[side.surface].potential == nullptr) return u;
     const double speed = dot(u, side.normal);

@@ -222,8 +222,8 @@ void Electrodes::solve_circuits(i64 step) {
                          changes_.data(), view_.values});
 }
 
-void Electrodes::connect(const Fluids& fluids) {
-  fluid_charges_ = fluids.absorbed_charge();
+void Electrodes::prepare_loads(const double* fluid_charges) {
+  fluid_charges_ = fluid_charges;
   loads_ = Buffer<CircuitLoad>(device_, std::ssize(circuits_));
   // The measured charges already include the effect of ΔV.
   capacitances_ = Buffer<double>(device_, std::vector<double>(circuits_.size() * electrodes_.size()));

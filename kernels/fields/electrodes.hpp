@@ -6,7 +6,7 @@
 #include "kernels/backend/formulas.hpp"
 #include "kernels/backend/summation.hpp"
 #include "kernels/boundaries/particle_boundaries.hpp"
-#include "kernels/fields/boltzmann/boltzmann_poisson.hpp"
+#include "kernels/fields/boltzmann/circuit_load.hpp"
 #include "kernels/fields/line_step.hpp"
 #include "kernels/fields/sensed_plane.hpp"
 
@@ -71,7 +71,7 @@ class Electrodes {
   void solve_circuits(i64 step);
   /// With a Fluid, these three replace `compute_capacitances` and `solve_circuits`. Call `loads` before each
   /// solve, and `accept_potentials` after it.
-  void connect(const Fluids& fluids);
+  void prepare_loads(const double* fluid_charges);
   [[nodiscard]] const CircuitLoad* loads(i64 step) const;
   void accept_potentials(i64 step);
 

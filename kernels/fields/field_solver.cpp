@@ -61,6 +61,10 @@ PotentialView view_of(const Problem& problem, RealView values, RealView source,
   for (const Surface& surface : problem.surfaces) {
     if (!surface.is_object()) view.sides[surface.side] = surface.material;
   }
+  double square = 0;  // (dx/2λ)²
+  for (const Fluid& fluid : problem.fluids)
+    square += fluid.screening() * std::pow(problem.grid.smallest_spacing() / 2, 2);
+  view.screened_part = square / (1 + square);
   return view;
 }
 
@@ -118,7 +122,7 @@ FieldSolver::FieldSolver(const RunContext& run)
       solve_potential(voltages);
     });
   } else {
-    electrodes_.connect(fluids_.emplace(device_, problem_, view_));
+    electrodes_.prepare_loads(fluids_.emplace(device_, problem_, view_).absorbed_charge());
     boltzmann_.emplace(device_, problem_, view_);
   }
   source_.clear();

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "kernels/fields/boltzmann/boltzmann_poisson.hpp"
 #include "kernels/fields/charge_density.hpp"
 #include "kernels/fields/electrodes.hpp"
 #include "kernels/fields/gradient.hpp"

@@ -269,9 +269,11 @@ void BoltzmannPoisson::solve(const FluidCharge& charge, const CircuitLoad* loads
     const double first_error = sums.total_error;
     double last_error = 0;
     for (int own = 0; own < kRestartAfter; ++own) {
+      // The last three terms end the solve of a field that is 0. They are the rounding errors of A·φ and of
+      // the charge of the fluid, and a margin against underflow.
       const double goal =
           tolerance_ * sums.start[0] + 1e-28 * sums.start[1] + 1e-24 * sums.after_step[2] + 1e-250;
-      if (sums.total_error < kLargestFall * first_error) break;
+      if (own > 0 && sums.total_error < kLargestFall * first_error) break;
       if (sums.total_error <= goal) {
         // After a large change, the goal itself is out of date.
         if (own == 0 || first_error < 0.01 * sums.start[0]) return;

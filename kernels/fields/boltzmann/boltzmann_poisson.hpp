@@ -1,24 +1,17 @@
 #pragma once
 
+#include "kernels/fields/boltzmann/circuit_load.hpp"
 #include "kernels/fields/boltzmann/fluids.hpp"
 #include "kernels/fields/poisson/multigrid.hpp"
 
 namespace tonks {
-
-/// What a circuit demands of its electrode in one step: charge = `charge` − `capacitance`·φ, in the units of
-/// Scales. The charge that the fluids bring in this step comes on top.
-struct CircuitLoad {
-  double charge;
-  double capacitance;
-};
 
 /// Solves the Poisson–Boltzmann equation A·φ = ρ + ρ_fluid(φ), together with the circuits.
 ///
 /// The solution is the minimum of a convex energy. Its unknowns are φ on the free nodes, and one potential
 /// for each electrode with a circuit. The method is the nonlinear conjugate gradient method of Polak and
 /// Ribière:
-/// 1. The residual is r = ρ + ρ_fluid(φ) − A·φ, and the Hessian is H = A + D with the diagonal D =
-/// −dρ_fluid/dφ.
+/// 1. The residual is r = ρ + ρ_fluid(φ) − A·φ. The Hessian is H = A + D, with D = −dρ_fluid/dφ.
 /// 2. z = M⁻¹·r, where M⁻¹ is a multigrid cycle for H, plus u·uᵀ/(uᵀ·H·u) for each electrode with a circuit.
 ///    u is about the screened potential of 1 V on this electrode.
 /// 3. p ← z + β·p, with β = max(0, r·(z − z_previous)/(r·z)_previous).

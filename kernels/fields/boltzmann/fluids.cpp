@@ -7,32 +7,40 @@
 namespace tonks {
 namespace {
 
-using Contact = Fluids::Contact;
+using SurfacePatch = Fluids::SurfacePatch;
 
-std::vector<Contact> contacts_of(const Problem& problem, int index) {
+std::vector<SurfacePatch> patches_of(const Problem& problem, int index) {
   const Grid& grid = problem.grid;
   const Surface& surface = problem.surfaces[index];
   const EmbeddedBoundary* objects = problem.embedded_boundary.get();
-  std::vector<Contact> contacts;
+  std::vector<SurfacePatch> patches;
   if (surface.is_object()) {
     for (const Facet& facet : facets_of(grid, *objects, index))
-      contacts.push_back({facet.inner, facet.outer, facet.area});
-    return contacts;
+      patches.push_back({facet.inner, facet.outer, facet.area});
+    // Where a dielectric meets a conducting wall, the wall has the node.
+    for (int k = 0; !surface.is_conductor() && !problem.surfaces[k].is_object(); ++k) {
+      if (!problem.surfaces[k].is_conductor()) continue;
+      const std::vector<int> own = nodes_of(grid, problem.surfaces, objects, k);
+      std::erase_if(patches,
+                    [&](const SurfacePatch& one) { return std::ranges::binary_search(own, one.node); });
+    }
+    return patches;
   }
   const int axis = surface.side / 2;
   const double face = Metric(grid).cell_volume() / grid.spacing(axis);
   for (const Index3& node : side_nodes(grid, surface.side)) {
     const int i = grid.nodes().index(node);
     if (objects != nullptr && objects->owner[i] != 0) continue;
-    contacts.push_back({i, i + (surface.side % 2 == 0 ? 1 : -1) * grid.nodes().stride(axis),
-                        face * Metric(grid).wall_fraction(node, axis)});
+    patches.push_back({i, i + (surface.side % 2 == 0 ? 1 : -1) * grid.nodes().stride(axis),
+                       face * Metric(grid).wall_fraction(node, axis)});
   }
   // A node on an edge of the box has the potential of only one conductor.
   if (surface.is_conductor()) {
     const std::vector<int> own = nodes_of(grid, problem.surfaces, objects, index);
-    std::erase_if(contacts, [&](const Contact& one) { return !std::ranges::binary_search(own, one.node); });
+    std::erase_if(patches,
+                  [&](const SurfacePatch& one) { return !std::ranges::binary_search(own, one.node); });
   }
-  return contacts;
+  return patches;
 }
 
 /// Whether the flux to a surface changes its potential.
@@ -85,19 +93,19 @@ struct SettleNodes {
   }
 };
 
-struct FluxOfContact {
+struct FluxOfSurfacePatch {
   RealView potential;
   const FluidView* fluids;
   int surfaces;
-  const Contact* contacts;
+  const SurfacePatch* patches;
   const int* starts;
 
   TONKS_HOST_DEVICE Vec<double, 2> operator()(int row, i64 k) const {
     if (k >= starts[row + 1] - starts[row]) return {};
-    const Contact contact = contacts[starts[row] + k];
+    const SurfacePatch patch = patches[starts[row] + k];
     const FluidView& fluid = fluids[row / surfaces];
-    const BoltzmannState state = limited_state(fluid, potential, contact.node, contact.inner);
-    const double particles = contact.area * fluid.flux * state.flux;
+    const BoltzmannState state = limited_state(fluid, potential, patch.node, patch.inner);
+    const double particles = patch.area * fluid.flux * state.flux;
     return {{particles, 2 * state.temperature * particles}};
   }
 };
@@ -156,29 +164,29 @@ Fluids::Fluids(Device& device, const Problem& problem, const PotentialView& view
     volumes[limiters[i] = i] = open * Metric(problem.grid).volume_fraction(view.nodes.point(i));
   }
   std::vector<double> areas(std::ssize(problem.fluids) * nodes);
-  std::vector<Contact> contacts;
+  std::vector<SurfacePatch> patches;
   std::vector<int> starts{0};
   i64 longest = 1;
   for (int k = 0; k < std::ssize(problem.fluids); ++k) {
     for (int index = 0; index < std::ssize(problem.surfaces); ++index) {
       const Surface& surface = problem.surfaces[index];
-      for (Contact one : contacts_of(problem, index)) {
+      for (SurfacePatch one : patches_of(problem, index)) {
         if (responds(surface) || !surface.is_conductor()) one.inner = one.node;
         if (limiters[one.node] == one.node) limiters[one.node] = one.inner;
         if (!surface.takes_fluid(k)) continue;
         if (responds(surface)) areas[k * nodes + one.node] += one.area;
-        contacts.push_back(one);
+        patches.push_back(one);
       }
-      longest = std::max(longest, std::ssize(contacts) - starts.back());
-      starts.push_back(static_cast<int>(contacts.size()));
+      longest = std::max(longest, std::ssize(patches) - starts.back());
+      starts.push_back(static_cast<int>(patches.size()));
     }
   }
   volumes_ = Buffer<double>(device, volumes);
   areas_ = Buffer<double>(device, areas);
   limiters_ = Buffer<int>(device, limiters);
-  contacts_ = Buffer<Contact>(device, contacts);
+  patches_ = Buffer<SurfacePatch>(device, patches);
   starts_ = Buffer<int>(device, starts);
-  sum_contacts_ = Summation<Vec<double, 2>>(device, longest, static_cast<int>(taken_.size()));
+  sum_patches_ = Summation<Vec<double, 2>>(device, longest, static_cast<int>(taken_.size()));
   const Scales scales = scales_of(problem);
   std::vector<FluidView> fluids;
   for (const Fluid& one : problem.fluids) {
@@ -213,8 +221,8 @@ void Fluids::settle(i64 step) {
                              surface_charge_.data(), densities_.data(), charge_density_.data()});
   const auto surfaces = static_cast<int>(problem_.surfaces.size());
   if (surfaces == 0) return;
-  sum_contacts_(FluxOfContact{view_.values, fluids_.data(), surfaces, contacts_.data(), starts_.data()},
-                taken_.data());
+  sum_patches_(FluxOfSurfacePatch{view_.values, fluids_.data(), surfaces, patches_.data(), starts_.data()},
+               taken_.data());
   for_each(device_, surfaces,
            AddToTotals{charge(step), surfaces, coulombs_per_unit(problem_), taken_.data(), totals_.data(),
                        absorbed_charge_.data()});

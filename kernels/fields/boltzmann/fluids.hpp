@@ -89,7 +89,7 @@ class Fluids {
   void read_history(std::span<HistoryRow> rows) const;
 
   /// A piece of a surface. The flux follows the potential of `node`. `inner` is the next node in the plasma.
-  struct Contact {
+  struct SurfacePatch {
     int node;
     int inner;
     double area;
@@ -103,12 +103,12 @@ class Fluids {
   Buffer<double> areas_;
   Buffer<FluidView> fluids_;
   Buffer<int> limiters_;  ///< for each node; see `limited_state`
-  Buffer<Contact> contacts_;
-  Buffer<int> starts_;  ///< where the contacts of each fluid and surface begin
-  Summation<Vec<double, 2>> sum_contacts_;
+  Buffer<SurfacePatch> patches_;
+  Buffer<int> starts_;  ///< where the patches of each fluid and surface begin
+  Summation<Vec<double, 2>> sum_patches_;
   Summation<double> sum_nodes_;
-  Buffer<Vec<double, 2>>
-      taken_;  ///< the particles and their energy in T₀ in this step, for each fluid and surface
+  /// The particles and their energy in T₀ in this step, for each fluid and surface.
+  Buffer<Vec<double, 2>> taken_;
   Buffer<Vec<double, 2>> totals_;  ///< the same since t = 0
   Buffer<double> absorbed_charge_;
   Buffer<double> surface_charge_;  ///< empty without dielectrics

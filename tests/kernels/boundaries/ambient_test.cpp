@@ -157,7 +157,7 @@ TEST_P(Ambient, ABeamHasItsCurrentAndItsTwissParametersInEveryGeometry) {
                                         "species.e={particle='electron', weight=500, weighting='equal'}",
                                         "source.b={species='e', wall='" + wall +
                                             "', current='1 mA', energy='1 MeV', energy_spread='2 keV', "
-                                            "emittance=1e-5, twiss_beta=2, twiss_alpha=3}",
+                                            "emittance='10 mm*mrad', twiss_beta=2, twiss_alpha=3}",
                                         "output.history.beams.e=" + axis,
                                         "output.histograms.b={species='e', axes=['" + axis +
                                             "'], bins=50, beam=true, average=10}"} +
@@ -206,6 +206,10 @@ TEST(AmbientKeys, BadOnesAreRefusedWithTheirCause) {
   };
   EXPECT_THAT(warnings({walls, empty, beam, "source.b.center=[1]"}),
               testing::Contains(testing::HasSubstr("50 % of it enters")));
+  EXPECT_THAT(
+      warnings({"grid={geometry='spherical', cells=[9], size=[1]}", "boundary.r_high.particles=ambient",
+                "species.e={particle='electron', density=1, drift=['-v_t', 0, 0], per_cell=99}"}),
+      testing::Contains(testing::HasSubstr("is radial")));
   EXPECT_THAT(warnings({all_sides(2, "particles='ambient'"), "fields.external_B=[0, 0, 1e-5]",
                         "species.e={particle='electron', density=1, drift=['v_t', 0, 0], per_cell=1}"}),
               testing::ElementsAre(testing::HasSubstr("−v × B")));

@@ -155,9 +155,36 @@ TEST_P(Boltzmann, ANeutralPlasmaInducesNoChargeOnAnObjectWhereverItsFaceLies) {
   }
 }
 
+TEST_P(Boltzmann, AnEmptyBoxWithoutAReferenceFillsAndStaysNeutral) {
+  for (const double index : {1.0, 1.2, 2.0, 3.0}) {
+    const FinishedRun run(
+        device(),
+        screened(
+            {"grid.cells=[32]", "fields={}", "time.steps=20",
+             "boundary={x_low={field='symmetry', particles='ambient'}, x_high.field='symmetry'}",
+             "species.i={particle='proton', density='n0', temperature='1 eV', per_cell=200, loading='empty'}",
+             fmt::format("species.e.polytropic_index={}", index)}));
+    EXPECT_NEAR(run.rows.back().fluids[0].number / run.rows.back().species[0].number, 1, 1e-4) << index;
+  }
+}
+
+TEST_P(Boltzmann, AUniformFlowStaysUniformInCellsOfThirtyDebyeLengths) {
+  const FinishedRun run(
+      device(),
+      screened({"grid={cells=[30], size=[900]}", "fields={}", "time={step='300 / omega_p', steps=600}",
+                "boundary={x_low.particles='ambient', x_high.particles='ambient'}",
+                "species.i={charge='q_e', mass='1e4 * m_e', density='n0', temperature='0.05 eV', "
+                "drift=['omega_p / 50', 0, 0], per_cell=200, loading='quiet'}"}));
+  EXPECT_NEAR(run.rows.back().species[0].number / run.rows[0].species[0].number, 1, 0.02);
+}
+
 TEST(BoltzmannKeys, BadOnesAreRefusedWithTheirCause) {
   for (const auto& [overrides, message] : std::vector<std::pair<Overrides, std::string>>{
            {{"boundary={}", "fields={}"}, "must be neutral"},
+           {{"object.coat={inside='x < 0.03', permittivity=2}"}, "one cell thick"},
+           {{"species.e.polytropic_index=3", "time.step=0.5 / omega_p", "grid.cells=[8]",
+             "species.i={particle='positron', density='100 * n0', per_cell=1}"},
+            "unstable"},
            {{"species.e.per_cell=10"}, "has no particles"},
            {{"species.e.temperature=0"}, "one number above 0"},
            {{"species.e.density=n0 * x"}, "one number above 0"},
@@ -170,7 +197,15 @@ TEST(BoltzmannKeys, BadOnesAreRefusedWithTheirCause) {
              "object.b={inside='(x - 9)^2 + (y - 9)^2 < 11', permittivity=2}"},
             "one cell thick"}})
     EXPECT_THAT(usage_error_of([&] { screened(overrides); }), testing::HasSubstr(message));
-  EXPECT_THAT(parse_deck(kScreenedLine, "d.toml", {"boundary.x_low.potential=3"}).warnings,
+  EXPECT_THAT(parse_deck(kScreenedLine, "d.toml",
+                         {"fields={}",
+                          "species.i={particle='proton', density='2 * n0', temperature='1 eV', per_cell=99}",
+                          "time.step=1 / omega_p"})
+                  .warnings,
+              testing::Contains(testing::HasSubstr("not neutral")));
+  EXPECT_THAT(parse_deck(kScreenedLine, "d.toml",
+                         {"time.steps=9", "boundary.x_low.potential=3 * sin(0.01 * omega_p * t)"})
+                  .warnings,
               testing::ElementsAre(testing::HasSubstr("attracts")));
 }
 

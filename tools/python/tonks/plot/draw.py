@@ -128,7 +128,7 @@ def _draw_graph(axes: Any, graph: Graph, runs: int, labels: list[str]) -> dict[s
     if graph.limits and limits[0] < limits[1]:
         low = 1e-6 * limits[1] if logarithmic and limits[0] <= 0 else limits[0]
         axes.set_ylim(low / y_worth, limits[1] / y_worth)
-    if graph.x.unit == graph.y.unit == "m":
+    if graph.to_scale and graph.x.unit == graph.y.unit == "m":
         axes.set_aspect(y_worth / x_worth, adjustable="datalim")
     axes.grid(alpha=0.25)
     return entries

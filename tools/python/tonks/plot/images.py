@@ -41,7 +41,7 @@ def beam_panels(run: Run, image: Image) -> list[Panel]:
         lines = [Line(found[1] or "", places, np.where(image["particles"] > 0, image[name], np.nan))
                  for name in image.arrays if (found := re.fullmatch(f"{stem}(?:_([xyz]))?", name))]
         if lines:
-            panels.append(Graph(axis_quantity(axis), Quantity(words, unit), lines))
+            panels.append(Graph(axis_quantity(axis), Quantity(words, unit), lines, to_scale=False))
     return panels
 
 

@@ -44,6 +44,7 @@ class Graph:
     windows: list[tuple[Limits, int | None]] = field(default_factory=list)  # the averaged intervals of x, with Line.run
     ticks: list[str] = field(default_factory=list)  # the texts at x = 0, 1, 2 and so on
     logarithmic_x: bool = False
+    to_scale: bool = True  # if both quantities are lengths
 
 
 @dataclass
