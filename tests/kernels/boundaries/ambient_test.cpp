@@ -162,9 +162,9 @@ TEST_P(Ambient, ABeamHasItsCurrentAndItsTwissParametersInEveryGeometry) {
                                         "output.histograms.b={species='e', axes=['" + axis +
                                             "'], bins=50, beam=true, average=10}"} +
                                   geometry);
-    const auto at_entrance = [&](const char* name) {
+    const auto at_entrance = [&, is_backward = wall == "y_high"](const char* name) {
       const std::vector<double> values = read_image_array(folder / "histograms/b/b_000040.vti", name);
-      return wall == "y_high" ? values.back() : values.front();
+      return is_backward ? values.back() : values.front();
     };
     EXPECT_NEAR(std::abs(at_entrance("current")), 1e-3, 1e-5);
     EXPECT_NEAR(at_entrance("size_x") / std::sqrt(1e-5 * (2 - 6 * 0.01)), 1, 0.025);
@@ -200,7 +200,7 @@ TEST(AmbientKeys, BadOnesAreRefusedWithTheirCause) {
            {{walls, empty, "source.s={species='e', wall='x_low', flux=1, energy='1 eV'}"}, "needs 'current'"},
            {{walls, empty, "output.histograms.h={species='e', axes=['x', 'y'], beam=true}"}, "one axis"},
            {{walls, empty, "output.history.beams.e=z"}, "no such axis"}})
-    EXPECT_THAT(usage_error_of([&] { in_space(overrides); }), testing::HasSubstr(message));
+    EXPECT_THAT(usage_error_of([own = overrides] { in_space(own); }), testing::HasSubstr(message));
   const auto warnings = [](const Overrides& overrides) {
     return parse_deck(kEmptySpace, "d.toml", overrides).warnings;
   };

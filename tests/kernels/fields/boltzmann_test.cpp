@@ -196,7 +196,7 @@ TEST(BoltzmannKeys, BadOnesAreRefusedWithTheirCause) {
            {{"grid={cells=[20, 20], size=[20, 20]}", "object.a.inside=(x - 9)^2 + (y - 9)^2 < 9.5",
              "object.b={inside='(x - 9)^2 + (y - 9)^2 < 11', permittivity=2}"},
             "one cell thick"}})
-    EXPECT_THAT(usage_error_of([&] { screened(overrides); }), testing::HasSubstr(message));
+    EXPECT_THAT(usage_error_of([own = overrides] { screened(own); }), testing::HasSubstr(message));
   EXPECT_THAT(parse_deck(kScreenedLine, "d.toml",
                          {"fields={}",
                           "species.i={particle='proton', density='2 * n0', temperature='1 eV', per_cell=99}",

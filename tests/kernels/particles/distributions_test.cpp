@@ -157,7 +157,7 @@ TEST(DistributionKeys, BadOnesAreRefusedWithTheirCause) {
             "uses vy"},
            {{"species.e.distribution=vx^2", range, "constants.vx=1"}, "Rename the constant"},
            {{"species.e.density=n0 * vx"}, "unknown name 'vx'"}})
-    EXPECT_THAT(usage_error_of([&] { free_electrons(overrides); }), testing::HasSubstr(message));
+    EXPECT_THAT(usage_error_of([own = overrides] { free_electrons(own); }), testing::HasSubstr(message));
   const auto warnings = [](const Overrides& overrides) {
     return parse_deck(kFreeElectrons, "d.toml", overrides).warnings;
   };
