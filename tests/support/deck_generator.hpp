@@ -208,7 +208,7 @@ class DeckGenerator {
     if (number % 3 == 1) {
       set("species.ions={{charge='q_e', mass='100 * m_e', density='n0', per_cell=10, velocity_range=['-v_t', "
           "'v_t'], "
-          "distribution='exp(-(v{0} / v_t - 0.2 * {0} / L)^2 * 30 - (vz / v_t)^2 * 30)'}}",
+          "distribution='exp(-(v{0} / v_t - 0.2 * {0} / L)^2 * 30)'}}",
           name(0));
     }
     set("source.sun={{species='electrons', wall='{}', flux='0.5 * n0 * v_t', light_from=[1, 0.3, 0.5], "

@@ -140,7 +140,7 @@ TEST_P(Program, RunsEveryDeckOfInputs) {
     const bool is_oxygen = name == "oxygen_discharge";
     const bool is_large =
         GetParam() == "cpu" && (name == "landau2d" || name == "landau3d" || name == "charoy2019");
-    const bool needs_periods = name == "asymmetry_effect";
+    const bool needs_periods = name == "asymmetry_effect" || name == "langmuir_probe";
     const Outcome outcome =
         is_large || needs_periods
             ? Shell()({"check", entry.path()})

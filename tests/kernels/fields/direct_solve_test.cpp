@@ -33,7 +33,9 @@ TEST_P(DirectSolve, AgreesWithMultigridInTheRandomDecks) {
   for (unsigned seed = 0; seed < DeckGenerator::kDecks; ++seed) {
     const DeckGenerator deck(seed);
     const Problem problem = thermal_problem(deck.cells, deck.overrides);
-    if (problem.embedded_boundary && problem.fluids.empty()) expect_agreement(deck.cells, deck.overrides);
+    // The six sides of open space have too many nodes for the capacitance matrix.
+    const bool is_direct = problem.fluids.empty() && !(problem.has(Material::open) && deck.cells.size() == 3);
+    if (problem.embedded_boundary && is_direct) expect_agreement(deck.cells, deck.overrides);
   }
 }
 
