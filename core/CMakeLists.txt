@@ -13,7 +13,8 @@ tonks_unit(tonks_core core_study FILES
     problem/steady_watch.cpp problem/validate_study.cpp)
 tonks_unit(tonks_core core_ambient FILES
     problem/beam_moments.cpp problem/prepare_ambient.cpp problem/prepare_beam.cpp problem/prepare_light.cpp
-    problem/robin_terms.cpp problem/validate_ambient.cpp problem/validate_fluids.cpp problem/velocity_tables.cpp)
+    problem/robin_terms.cpp problem/scale_tables.cpp problem/validate_ambient.cpp problem/validate_fluids.cpp
+    problem/velocity_tables.cpp)
 tonks_unit(tonks_core core_problem OPTIONS ${cold_options} FILES
     problem/cadence.cpp problem/check_table_uses.cpp problem/listed_sources.cpp problem/sample_search.cpp
     problem/table_faults.cpp

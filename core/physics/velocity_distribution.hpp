@@ -12,6 +12,7 @@
 // four. Each component then has Student's t distribution, given the components before it.
 #pragma once
 
+#include "core/base/formula.hpp"
 #include "core/base/random.hpp"
 #include "core/grid/density_map.hpp"
 #include "core/physics/emission.hpp"
@@ -134,6 +135,15 @@ struct LocalDistribution {
   std::array<double, 3> fraction;  ///< the position, in fractions of the box
   Vec3<double> spread;             ///< √(T/m) in m/s
   Vec3<double> drift;              ///< a velocity in m/s
+
+  /// `temperature` and `drift` are three formulas each.
+  template <class Formulas>
+  TONKS_HOST_DEVICE static LocalDistribution at(const std::array<double, 3>& fraction,
+                                                const SpacetimePoint& where, const Formulas& temperature,
+                                                const Formulas& drift, double mass) {
+    return {fraction, make_vec<3>([&](int axis) { return std::sqrt(temperature[axis](where) / mass); }),
+            make_vec<3>([&](int axis) { return drift[axis](where); })};
+  }
 };
 
 /// For any distribution but the Maxwellian. All results are γv in m/s.
@@ -174,7 +184,8 @@ struct VelocitySampler {
       if (maps.tables != nullptr) {
         u = in_volume(local, uniform);
         const double fastest = fastest_along(normal) + dot(normal, local.drift) + 6 * spread;
-        is_accepted = !(dot(u, normal) / lorentz_factor(u, inverse_c_squared) < choice[0] * fastest);
+        is_accepted =
+            fastest <= 0 || !(dot(u, normal) / lorentz_factor(u, inverse_c_squared) < choice[0] * fastest);
         continue;
       }
       const double scale = flux_scale(local, spread, dot(normal, momentum(local.drift)), choice);

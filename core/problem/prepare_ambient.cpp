@@ -34,9 +34,8 @@ Formula inward_speed(const Problem& problem, const Source& source) {
          varies(own.distribution.formula.value_or(Formula()))))
       lattice.points[axis] = grid.dimensions == 3 ? 13 : 65;
   }
-  return sampled(grid, lattice, [&](SpacetimePoint where) {
-    where[side / 2] = grid.coordinate(side / 2, side % 2);
-    return mean_inward_speed(problem, own, side, where);
+  return sampled(grid, lattice, [&](const SpacetimePoint& where) {
+    return mean_inward_speed(problem, own, side, onto_side(grid, side, where));
   });
 }
 

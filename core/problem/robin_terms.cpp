@@ -97,6 +97,22 @@ double robin_coefficient(const Problem& problem, const FarField& far, const Surf
 
 }  // namespace
 
+double potential_fraction_at(const Problem& problem, int body, const Surface& side) {
+  const Grid& grid = problem.grid;
+  const FarField far(problem);
+  if (far.dimensions != 3) return 0;
+  double radius = 0;
+  for (const int node : nodes_of(grid, problem.surfaces, problem.embedded_boundary.get(), body)) {
+    const SpacetimePoint own = spacetime_point(grid, point_of(grid.nodes().point(node)), 0);
+    radius =
+        std::max(radius, std::hypot(own[0] - far.center[0], own[1] - far.center[1], own[2] - far.center[2]));
+  }
+  const SpacetimePoint nearest = onto_side(grid, side.side, far.center);
+  const double distance = std::abs(nearest[side.side / 2] - far.center[side.side / 2]);
+  if (radius >= distance) return 0;
+  return radius / distance * std::exp((radius - distance) * std::sqrt(screening_at(problem, side, nearest)));
+}
+
 void add_robin_terms(Problem& problem) {
   const Grid& grid = problem.grid;
   std::optional<FarField> far;

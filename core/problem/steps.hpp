@@ -6,6 +6,12 @@
 
 namespace tonks {
 
+/// The point of a side that lies next to `where`.
+inline SpacetimePoint onto_side(const Grid& grid, int side, SpacetimePoint where) {
+  where[side / 2] = grid.coordinate(side / 2, side % 2);
+  return where;
+}
+
 /// Checks the ranges, sizes and indices that the other parts rely on. Returns false if these parts cannot
 /// run.
 bool check_inputs(Problem& problem, Findings& findings);
@@ -23,6 +29,9 @@ void prepare_ambient(Problem& problem, Findings& findings);
 /// Whether the ambient plasma of a species enters through a side.
 bool lets_in(const Problem& problem, const Surface& side, std::size_t species);
 void add_robin_terms(Problem& problem);
+/// An estimate of the largest potential on an ambient side, as a fraction of the potential of a conductor. It
+/// is 0 unless the conductor is a body whose potential spreads in three dimensions.
+double potential_fraction_at(const Problem& problem, int body, const Surface& side);
 void prepare_species(Problem& problem, Findings& findings);
 /// Applies Problem::start. The species must have their weights.
 void prepare_start(Problem& problem, Findings& findings);

@@ -9,9 +9,8 @@ namespace tonks {
 namespace {
 
 SpacetimePoint middle_of(const Grid& grid, int side) {
-  SpacetimePoint where{grid.coordinate(0, 0.5), grid.coordinate(1, 0.5), grid.coordinate(2, 0.5), 0};
-  where[side / 2] = grid.coordinate(side / 2, side % 2);
-  return where;
+  return onto_side(grid, side,
+                   {grid.coordinate(0, 0.5), grid.coordinate(1, 0.5), grid.coordinate(2, 0.5), 0});
 }
 
 /// A plasma that drifts across B is undisturbed only in the electric field −v × B.
@@ -45,6 +44,33 @@ void validate_drift(const Problem& problem, const Source& source, Findings& find
       key,
       "the ambient plasma drifts across the magnetic field, which turns it round. For a steady flow, "
       "set fields.external_E to −v × B.");
+}
+
+/// A side that is not screened lets in too few of the particles that a body attracts.
+void validate_screening(const Problem& problem, const Source& source, Findings& findings) {
+  constexpr double kLargestEnergy = 0.75;  // in units of T; the current is then about 5 % too low
+  const Surface& side = problem.surfaces[source.surface];
+  const Species& species = problem.species[source.products.front().species];
+  const SpacetimePoint where = middle_of(problem.grid, side.side);
+  double energy = 0;  // T + m·u²
+  for (int axis = 0; axis < 3; ++axis)
+    energy += species.temperature[axis](where) / 3 + species.mass * std::pow(species.drift[axis](where), 2);
+  if (side.material != Material::ambient || species.distribution.formula || energy == 0) return;
+  for (int index = 0; index < std::ssize(problem.surfaces); ++index) {
+    const Surface& body = problem.surfaces[index];
+    if (!body.is_conductor() || body.has_circuit() || !body.drive.is_constant()) continue;
+    const double attraction = -species.charge * body.drive({}) / energy;
+    if (attraction < kLargestEnergy ||
+        std::ranges::count(findings.all(), body.drive_key(), &Finding::key) > 0)
+      continue;
+    const double on_side = attraction * potential_fraction_at(problem, index, side);
+    if (on_side < kLargestEnergy) continue;
+    findings.warn(
+        body.drive_key(),
+        fmt::format("it attracts '{}' with about {:.2g} times their temperature even on the side {}. So "
+                    "too few of them enter, and their current is too low. Make the box larger.",
+                    species.name, on_side, side.name));
+  }
 }
 
 void validate_neutral_inflow(const Problem& problem, Findings& findings) {
@@ -98,7 +124,9 @@ void validate_ambient(const Problem& problem, Findings& findings) {
     validate_ambient_side(problem, index, findings);
   validate_neutral_inflow(problem, findings);
   for (const Source& source : problem.sources) {
-    if (source.is_ambient()) validate_drift(problem, source, findings);
+    if (!source.is_ambient()) continue;
+    validate_drift(problem, source, findings);
+    validate_screening(problem, source, findings);
   }
   for (int i = 0; i < std::ssize(problem.species); ++i) {
     const auto is_ambient = [=](const Surface& one) {

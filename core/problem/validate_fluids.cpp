@@ -21,8 +21,7 @@ void validate_fluid_neutrality(const Problem& problem, Findings& findings) {
       std::ranges::any_of(problem.fluids, [&](const Fluid& one) { return one.charge * others < 0; }),
       problem.fluids[0].key() + ".model",
       "the box has no conductor and no ambient side, so it must be neutral. But the particles do not have "
-      "the "
-      "opposite charge of the fluid. Add such particles, or set fields.background = \"neutralizing\".");
+      "the opposite charge of the fluid. Add such particles, or set fields.background = \"neutralizing\".");
 }
 
 /// Whether the flux to a part of a dielectric would follow the potential of the conductor below it.
@@ -50,10 +49,10 @@ void validate_fluid_surface(const Problem& problem, int index, Findings& finding
       "a Boltzmann fluid fills all space where the potential is 0, so no side can be open. Use \"ambient\".");
   for (std::size_t i = 0; i < problem.fluids.size(); ++i) {
     const Fluid& fluid = problem.fluids[i];
-    const auto attracts = [&](SpacetimePoint where) {
-      if (!surface.is_object())
-        where[surface.side / 2] = problem.grid.coordinate(surface.side / 2, surface.side % 2);
-      return -fluid.charge * surface.drive(where) > 0.5 * fluid.temperature;
+    const auto attracts = [&](const SpacetimePoint& where) {
+      return -fluid.charge *
+                 surface.drive(surface.is_object() ? where : onto_side(problem.grid, surface.side, where)) >
+             0.5 * fluid.temperature;
     };
     if (surface.is_conductor() && !surface.has_circuit() && surface.takes_fluid(i) &&
         find_sample(problem, attracts))

@@ -22,6 +22,9 @@ struct VelocityTables {
   }
 };
 
+/// κ = 0 stands for the Maxwell–Jüttner distribution.
+VelocityTables tabulate_scales(double kappa);
+
 /// Sets Distribution::tables. `table` is the key of the species or of the source. The distribution matters
 /// only where `matters` is above 0.
 void prepare_distribution(const Problem& problem, const std::string& table, const VectorFormula& temperature,

@@ -159,7 +159,6 @@ Formula Scope::evaluate(const toml::node& node, Variables::Controlled controlled
 }
 
 Formula Scope::meaning(const std::string& name, Variables variables) {
-  const auto variable = variable_formula;
   for (int axis = 0; variables.velocity && axis < 3; ++axis) {
     if (name != coordinate_name({.geometry = round_ ? Geometry::cylindrical : Geometry::cartesian},
                                 static_cast<Coordinate>(3 + axis)))
@@ -169,12 +168,12 @@ Formula Scope::meaning(const std::string& name, Variables variables) {
           fmt::format("'{0}' is the velocity here, but a constant has this name too. Rename the constant, "
                       "such as '{0}0'.",
                       name));
-    return variable(kVelocity + axis);
+    return variable_formula(kVelocity + axis);
   }
   if (round_ && variables.velocity && (name == "vx" || name == "vy") && !constants_.contains(name))
     throw ValueError(fmt::format("a round grid has no '{}'. Use vr, vtheta and vz.", name));
-  if (variables.energy && name == "energy") return variable(kImpactEnergy);
-  if (variables.angle && name == "angle" && !constants_.contains(name)) return variable(kImpactAngle);
+  if (variables.energy && name == "energy") return variable_formula(kImpactEnergy);
+  if (variables.angle && name == "angle" && !constants_.contains(name)) return variable_formula(kImpactAngle);
   if (round_ && variables.axes > 0 && (name == "x" || name == "y"))
     throw ValueError(
         fmt::format("a round grid has no '{}'. Use r{}.", name, variables.axes > 1 ? " and z" : ""));
@@ -187,7 +186,7 @@ Formula Scope::meaning(const std::string& name, Variables variables) {
     if (index == kTime && variables.time && time_origin_ != 0)
       return Formula(
           {{Operation::variable, kTime}, {Operation::constant, 0, time_origin_}, {Operation::add}});
-    if (index == kTime ? variables.time : index < variables.axes) return variable(index);
+    if (index == kTime ? variables.time : index < variables.axes) return variable_formula(index);
     if (index != kTime && variables.axes > 0) {
       throw ValueError(fmt::format(
           "the grid is {}D and has no '{}'. Remove it, or add entries to grid.cells.", variables.axes, name));

@@ -117,10 +117,8 @@ struct CreateParticle {
                                                       const SpacetimePoint& where,
                                                       const std::array<double, 6>& uniform) const {
     const double extra = loading == Loading::quiet ? quiet.extra(number) : random.uniforms(number, 1, 0)[0];
-    return sampler.in_volume(
-        {fraction, make_vec<3>([&](int axis) { return std::sqrt(temperature[axis](where) / mass); }),
-         make_vec<3>([&](int axis) { return drift[axis](where); })},
-        {uniform[3], uniform[4], uniform[5], extra});
+    return sampler.in_volume(LocalDistribution::at(fraction, where, temperature, drift, mass),
+                             {uniform[3], uniform[4], uniform[5], extra});
   }
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {

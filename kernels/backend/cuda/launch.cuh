@@ -74,9 +74,10 @@ void launch_cooperative(CudaDevice& device, void (*kernel)(Parameters...), int b
                                static_cast<int>(shared_bytes)),
           "asking for shared memory");
   void* places[] = {&arguments...};
+  const auto* entry = reinterpret_cast<const void*>(kernel);  // CUDA 12.0 to 12.4 take no other type
   check(blocks == 1
-            ? cudaLaunchKernel(kernel, 1, threads, places, shared_bytes, device.stream())
-            : cudaLaunchCooperativeKernel(kernel, blocks, threads, places, shared_bytes, device.stream()),
+            ? cudaLaunchKernel(entry, 1, threads, places, shared_bytes, device.stream())
+            : cudaLaunchCooperativeKernel(entry, blocks, threads, places, shared_bytes, device.stream()),
         "launching a kernel");
 }
 

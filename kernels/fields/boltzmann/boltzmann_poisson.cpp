@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/grid/embedded_boundary.hpp"
 #include "kernels/backend/reduce.hpp"
+#include "kernels/fields/poisson/line_solve.hpp"
 #include "kernels/fields/poisson/modified_rows.hpp"
 
 namespace tonks {
@@ -210,8 +211,9 @@ BoltzmannPoisson::BoltzmannPoisson(Device& device, const Problem& problem, const
 i64 BoltzmannPoisson::bytes(const Problem& problem) {
   // The multigrid and the full stencil take about five more arrays, and two sets of edges.
   return problem.grid.nodes().count() *
-         (8 * (array_count(problem) + 5 + (problem.robin_terms.empty() ? 0 : 1)) + 4 +
-          9 * i64{problem.grid.dimensions});
+         (8 * (array_count(problem) + (problem.grid.dimensions == 1 ? 3 + kLineScratchArrays : 5) +
+               (problem.robin_terms.empty() ? 0 : 1)) +
+          4 + 9 * i64{problem.grid.dimensions});
 }
 
 /// Computes the residual afresh, and forgets the earlier directions.

@@ -5,6 +5,7 @@
 #include "core/grid/embedded_boundary.hpp"
 #include "core/grid/metric.hpp"
 #include "kernels/backend/for_each.hpp"
+#include "kernels/fields/poisson/line_solve.hpp"
 #include "kernels/fields/poisson/modified_rows.hpp"
 
 namespace tonks {
@@ -164,29 +165,6 @@ struct RestrictShunts {
   }
 };
 
-/// The Thomas algorithm, in one thread. It leaves out the edge that closes a periodic line.
-struct SolveLine {
-  Stencil stencil;
-  const double* source;
-  double* ratios;
-  double* result;
-
-  TONKS_HOST_DEVICE void operator()(i64 /*once*/) const {
-    const int count = stencil.nodes.points[0];
-    double edge = 0;
-    double ratio = 0;
-    double value = 0;
-    for (int i = 0; i < count; ++i) {
-      const double diagonal = stencil.diagonal[i];
-      const double inverse = diagonal > 0 ? 1 / std::max(diagonal - edge * ratio, 1e-14 * diagonal) : 0;
-      result[i] = value = (source[i] + edge * value) * inverse;
-      edge = stencil.edges[0][i];
-      ratios[i] = ratio = edge * inverse;
-    }
-    for (int i = count - 2; i >= 0; --i) value = result[i] += ratios[i] * value;
-  }
-};
-
 struct Prolong {
   Extent coarse_nodes;
   Index3 shift;
@@ -215,10 +193,11 @@ Multigrid::Multigrid(Device& device, const Problem& problem) : device_(device) {
        network = coarser(network, dimensions)) {
     const i64 count = network.nodes.count();
     const i64 own = levels_.empty() ? 0 : count;
+    const bool is_line = levels_.empty() && (count == 1 || (has_shunts && dimensions == 1));
     const std::vector<double> diagonal = network.diagonal();
     Level& level = levels_.emplace_back(Level{.shift = network.shift(),
                                               .diagonal = {device, diagonal},
-                                              .scratch = {device, count},
+                                              .scratch = {device, (is_line ? kLineScratchArrays : 1) * count},
                                               .source = {device, own},
                                               .result = {device, own}});
     if (has_shunts) level.plain_diagonal = Buffer<double>(device, diagonal);
@@ -227,7 +206,7 @@ Multigrid::Multigrid(Device& device, const Problem& problem) : device_(device) {
       level.edges[axis] = Buffer<float>(device, network.edges[axis]);
       level.stencil.edges[axis] = level.edges[axis].data();
     }
-    if (count == 1 || (has_shunts && dimensions == 1)) break;
+    if (count == 1 || is_line) break;
   }
 }
 
@@ -249,8 +228,7 @@ void Multigrid::cycle(std::size_t depth, const double* source, double* result) c
   const auto relax = [&](double weight, const double* from, double* to) {
     for_each_point(device_, stencil.nodes, Relax{stencil, weight, source, from, to});
   };
-  if (levels_.size() == 1)
-    return for_each(device_, 1, SolveLine{stencil, source, level.scratch.data(), result});
+  if (levels_.size() == 1) return solve_line(device_, stencil, source, level.scratch.data(), result);
   if (depth + 1 == levels_.size()) return relax(1, nullptr, result);
 
   // The two Chebyshev weights that damp the upper three quarters of the spectrum of D⁻¹·A, from ½ to 2.

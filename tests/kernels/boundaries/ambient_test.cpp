@@ -213,6 +213,15 @@ TEST(AmbientKeys, BadOnesAreRefusedWithTheirCause) {
   EXPECT_THAT(warnings({all_sides(2, "particles='ambient'"), "fields.external_B=[0, 0, 1e-5]",
                         "species.e={particle='electron', density=1, drift=['v_t', 0, 0], per_cell=1}"}),
               testing::ElementsAre(testing::HasSubstr("−v × B")));
+  // Without screening, φ = V·a/r on the side.
+  const Overrides probe{"grid={geometry='spherical', cells=[9], lower=[1], size=[3]}",
+                        "boundary={r_low={field='conductor', potential=5}, r_high.particles='ambient'}",
+                        "species.e={particle='electron', density=1, temperature='1 eV', per_cell=99}"};
+  const auto attracts = testing::Contains(testing::HasSubstr("with about 1.2 times their temperature"));
+  EXPECT_THAT(warnings(probe), attracts);
+  for (const char* remedy : {"grid.size=[9]", "boundary.r_low.potential=-5"})
+    EXPECT_THAT(warnings(probe + Overrides{remedy}),
+                testing::Each(testing::Not(testing::HasSubstr("attracts"))));
 }
 
 }  // namespace

@@ -81,7 +81,7 @@ class PersistentBlock : BlockResults {
     for (int k = 0; k < species.product_count; ++k)
       state.product_buffers[k] = {particles(species.products[k]), &states_[species.products[k]].count};
     for (int side = 0; side < 2; ++side)
-      state.absorbs[side] = species.boundary_push.models[side].particle_boundary == ParticleBoundary::absorb;
+      state.absorbs[side] = absorbs(species.boundary_push.models[side].particle_boundary);
     (sources_[s] = species.charge).charges = at<u64>(places.total);
   }
 
