@@ -1,8 +1,10 @@
 """Runs the decks that tonks.picmi writes, and compares the results with theory."""
 
 import math
+import os
 import re
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -369,6 +371,15 @@ def test_the_script_in_the_manual_runs_and_oscillates_at_the_plasma_frequency(os
     field = np.array([image["E"][16, 0] for image in fields])
     # The grid lowers the frequency by the fraction (k·dx)²/8 = 0.0012, and the run lasts 18 radians.
     assert field / field[0] == pytest.approx(np.cos(omega * fields.times), abs=0.025)
+
+
+def test_the_end_of_a_script_completes_the_files(oscillation, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
+    script = (ROOT / "inputs/picmi/two_stream.py").read_text().replace(".step()", ".step(7)")
+    subprocess.run([sys.executable, "-c", script], check=True)
+    run = Run("diags/two_stream")
+    assert (run.status, run.record["steps"]) == ("finished", 7)
+    assert len(list(run.folder.glob("openpmd/*.h5"))) == 2
 
 
 def test_a_simulation_without_diagnostics_writes_nothing(oscillation, tmp_path):

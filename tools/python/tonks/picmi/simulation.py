@@ -69,6 +69,7 @@ class _Run:
             write(draft, deck)
             self.simulation = stack.enter_context(
                 tonks.Simulation(deck, output=draft.folder, device=draft.device, overwrite=draft.folder is not None))
+            stack.callback(_end_here, self.simulation, deck, draft.device)
             self.close = weakref.finalize(self, stack.pop_all().close)
 
     def is_for(self, draft: Draft) -> bool:
@@ -84,3 +85,13 @@ class _Run:
             self.simulation.step(count)
         finally:
             self.steps = self.simulation.steps
+
+
+def _end_here(simulation: tonks.Simulation, deck: Path, device: str) -> None:
+    """A run that stops early leaves the files of its present step to its continuation. So continue it by 0 steps."""
+    folder = simulation.output
+    is_running = folder is not None and tonks.Run(folder).status == "running"
+    steps = simulation.steps if is_running else 0
+    simulation.close()
+    if is_running and tonks.Run(str(folder)).status == "stopped":
+        tonks.run(deck, folder, {"time.steps": steps}, device, resume=True, progress=False)
