@@ -9,6 +9,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON) # the module for Python holds the libraries
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 option(TONKS_WERROR "Treat warnings as errors" OFF)
@@ -17,9 +18,9 @@ include(kernels/backend/cuda/toolchain.cmake)
 include(tools/cmake/units.cmake)
 
 # Products are fused only where the source says so; otherwise each variant of a kernel would round
-# in its own way. The two other flags change no value, and let loops vectorise.
-set(host_flags -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow
-               -Wno-missing-field-initializers $<$<BOOL:${TONKS_WERROR}>:-Werror>)
+# in its own way. The three other flags change no value, and let loops vectorise and calls be inlined.
+set(host_flags -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-semantic-interposition
+               -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${TONKS_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 can take a store in a loop that it has rewritten for one through a null pointer. It then
   # finds the function free of side effects, and drops the calls to it.
@@ -36,7 +37,7 @@ find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS filesystem locale program_opt
 find_package(Eigen3 3.4 REQUIRED CONFIG)
 find_package(fmt 9 REQUIRED)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
-find_package(muparser REQUIRED)
+find_package(muparser 2.3.3 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
@@ -44,16 +45,31 @@ find_package(Threads REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel CommonExecutionModel CommonMisc FiltersCore IOGeometry
              IOXML IOXMLParser)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h HINTS ${PROJECT_SOURCE_DIR}/random123/include REQUIRED)
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 if(NOT DEFINED TONKS_MPI)
   find_package(MPI 3 COMPONENTS CXX)
 endif()
+if(HDF5_IS_PARALLEL) # Tonks uses it serially, but its header includes MPI's
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  target_link_libraries(HDF5::HDF5 INTERFACE MPI::MPI_CXX)
+endif()
 option(TONKS_MPI "Build the module with which ranks share a run (default: if there is an MPI)" ${MPI_FOUND})
 if(TONKS_MPI)
   find_package(MPI 3 REQUIRED COMPONENTS CXX)
+endif()
+
+if(NOT DEFINED TONKS_PYTHON_MODULE)
+  find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
+  if(Python_FOUND)
+    find_package(pybind11 2.10 QUIET CONFIG)
+  endif()
+  set(TONKS_PYTHON_MODULE ${pybind11_FOUND})
+endif()
+if(TONKS_PYTHON_MODULE)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 2.10 REQUIRED CONFIG)
 endif()
 
 add_subdirectory(core)

@@ -1,8 +1,8 @@
 add_library(tonks_run STATIC)
 target_link_libraries(tonks_run PUBLIC tonks_engine tonks_io Threads::Threads)
 tonks_unit(tonks_run app_run OPTIONS ${cold_options} FILES
-    run/choose_device.cpp run/folder_lock.cpp run/recorder.cpp run/result_files.cpp
-    run/resume.cpp run/room.cpp run/run.cpp run/run_loop.cpp run/size_check.cpp run/small_deck.cpp)
+    run/choose_device.cpp run/deck_run.cpp run/folder_lock.cpp run/recorder.cpp run/result_files.cpp
+    run/resume.cpp run/room.cpp run/run_folder.cpp run/run_loop.cpp run/size_check.cpp run/small_deck.cpp)
 tonks_unit(tonks_run app_study OPTIONS ${cold_options} FILES
     run/start_from.cpp run/study_record.cpp run/sweep_folder.cpp run/sweep_plan.cpp run/table.cpp)
 
@@ -44,3 +44,14 @@ tonks_unit(tonks-benchmark app_benchmark OPTIONS ${cold_options} FILES
     benchmark/parts.cpp benchmark/workloads.cpp)
 target_link_libraries(tonks-benchmark PRIVATE tonks_verify nlohmann_json::nlohmann_json)
 add_dependencies(tonks-benchmark tonks)
+
+if(TONKS_PYTHON_MODULE)
+  Python_add_library(tonks-python MODULE WITH_SOABI)
+  tonks_unit(tonks-python app_python OPTIONS ${cold_options} FILES python/module.cpp python/session.cpp)
+  target_link_libraries(tonks-python PRIVATE tonks_run pybind11::headers)
+  # The process may hold other copies of the CUDA runtime and of fmt.
+  target_link_options(tonks-python PRIVATE LINKER:--exclude-libs,ALL)
+  set_target_properties(tonks-python PROPERTIES OUTPUT_NAME _engine CXX_VISIBILITY_PRESET hidden
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(tonks-python tonks)
+endif()

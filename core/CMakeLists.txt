@@ -1,6 +1,8 @@
 add_library(tonks_core STATIC)
-target_include_directories(tonks_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(tonks_core SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
+target_include_directories(tonks_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/tonks>)
+target_compile_features(tonks_core INTERFACE $<INSTALL_INTERFACE:cxx_std_20>)
+# The linker may keep a program's copy of an inline function, and that copy must round as the library's does.
+target_compile_options(tonks_core INTERFACE $<INSTALL_INTERFACE:$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>>)
 target_link_libraries(tonks_core PUBLIC fmt::fmt)
 
 # These sample formulas on the whole grid, or run in every step.
@@ -9,8 +11,8 @@ tonks_unit(tonks_core core_sampling FILES
     problem/collisions.cpp problem/cross_sections.cpp problem/diffusion.cpp
     problem/estimates.cpp problem/output.cpp problem/problem.cpp problem/source_map.cpp)
 tonks_unit(tonks_core core_study FILES
-    problem/controller.cpp problem/cycles.cpp problem/prepare_start.cpp problem/start_particles.cpp
-    problem/steady_watch.cpp problem/validate_study.cpp)
+    problem/check_additions.cpp problem/controller.cpp problem/cycles.cpp problem/prepare_start.cpp
+    problem/start_particles.cpp problem/steady_watch.cpp problem/validate_study.cpp)
 tonks_unit(tonks_core core_ambient FILES
     problem/beam_moments.cpp problem/prepare_ambient.cpp problem/prepare_beam.cpp problem/prepare_light.cpp
     problem/robin_terms.cpp problem/scale_tables.cpp problem/validate_ambient.cpp problem/validate_fluids.cpp

@@ -1,8 +1,8 @@
 add_library(tonks_io STATIC)
 target_link_libraries(tonks_io
-    PUBLIC tonks_core
+    PUBLIC tonks_core ${CMAKE_DL_LIBS}
     PRIVATE Boost::locale HDF5::HDF5 muparser::muparser nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
-            VTK::CommonCore VTK::CommonDataModel VTK::CommonExecutionModel VTK::CommonMisc VTK::IOXML ${CMAKE_DL_LIBS})
+            VTK::CommonCore VTK::CommonDataModel VTK::CommonExecutionModel VTK::CommonMisc VTK::IOXML)
 target_compile_definitions(tonks_io PUBLIC TONKS_VERSION="${PROJECT_VERSION}")
 
 tonks_unit(tonks_io io_text FILES text/csv.cpp text/encoding.cpp text/files.cpp text/strings.cpp)

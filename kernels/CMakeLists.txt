@@ -1,11 +1,11 @@
 add_library(tonks_engine STATIC)
-target_link_libraries(tonks_engine PUBLIC tonks_core PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX PkgConfig::FFTW)
+target_link_libraries(tonks_engine PUBLIC tonks_core PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> OpenMP::OpenMP_CXX PkgConfig::FFTW)
 
 # A file that launches kernels through for_each.hpp belongs to a CUDA unit.
 tonks_unit(tonks_engine particle_stages CUDA FILES
     diagnostics/histogram.cpp diagnostics/moments.cpp diagnostics/particle_sampler.cpp diagnostics/stability.cpp
-    diagnostics/state_hash.cpp diagnostics/tracks.cpp particles/slot_counter.cpp particles/load.cpp particles/sort.cpp push/deposit.cpp
-    push/edge_slope.cpp push/gather_fields.cpp push/synchronize.cpp)
+    diagnostics/state_hash.cpp diagnostics/tracks.cpp particles/slot_counter.cpp particles/load.cpp particles/sort.cpp
+    push/add_particles.cpp push/deposit.cpp push/edge_slope.cpp push/gather_fields.cpp push/synchronize.cpp)
 tonks_unit(tonks_engine field_stages CUDA FILES
     diagnostics/field_diagnostic.cpp diagnostics/field_history.cpp diagnostics/event_rate.cpp
     fields/charge_density.cpp fields/electrodes.cpp fields/field_solver.cpp fields/gradient.cpp
@@ -39,7 +39,7 @@ tonks_unit(tonks_engine engine_host FILES
     parallel/reduction.cpp particles/particles.cpp particles/serialize.cpp push/cpu/mover.cpp push/mover.cpp
     push/particle_push.cpp push/population.cpp)
 
-tonks_unit(tonks_engine engine_study FILES engine/cycles.cpp engine/export_state.cpp)
+tonks_unit(tonks_engine engine_study FILES engine/cycles.cpp engine/export_state.cpp engine/steering.cpp)
 tonks_unit(tonks_engine dense_matrices FILES fields/dense.cpp)
 
 # Only the last batch of a tile is short, so the ends of the movers' loops are not worth compiling twice.
@@ -56,7 +56,7 @@ if(TONKS_CUDA)
   tonks_unit(tonks_engine cuda_persistent CUDA FILES
       engine/persistent/cuda/kernel.cu fields/cuda/line_step.cu fields/poisson/cuda/line_product.cu
       fields/poisson/cuda/poisson_1d.cu fields/poisson/cuda/warp_lines.cu)
-  target_link_libraries(tonks_engine PRIVATE ${CMAKE_DL_LIBS})
+  target_link_libraries(tonks_engine PRIVATE ${CMAKE_DL_LIBS} $<INSTALL_INTERFACE:CUDA::cudart_static>)
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
   target_compile_definitions(tonks_engine PUBLIC TONKS_HAS_CUDA
       PRIVATE TONKS_CUDA_ARCHITECTURES="${architectures}" TONKS_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")

@@ -26,3 +26,14 @@ def run(tmp_path):
         return tmp_path / name
 
     return start
+
+
+@pytest.fixture(params=["cpu", "gpu"])
+def device(request):
+    """Both back ends. The GPU is skipped where there is none, unless TONKS_REQUIRE_GPU is 1."""
+    import tonks
+    try:
+        tonks.Simulation(ROOT / "inputs/gyration.toml", device=request.param).close()
+    except tonks.DeckError as lack:
+        (pytest.fail if os.environ.get("TONKS_REQUIRE_GPU") == "1" else pytest.skip)(str(lack))
+    return request.param

@@ -15,7 +15,11 @@ dependencies:
   - hdf5
   - libboost-devel
   - matplotlib-base
-  - muparser
+  - muparser >=2.3.3
   - nlohmann_json
+  - pip
+  - pybind11
   - tomlplusplus
+  - tqdm
   - vtk
+  - xarray

@@ -7,9 +7,10 @@
 
 namespace tonks {
 
-Recorder::Recorder(const RunContext& run, const std::filesystem::path& folder, std::optional<i64> resumed)
-    : problem_(run.problem), ranks_(run.ranks) {
-  if (ranks_.is_first()) files_.emplace(run.problem, folder, resumed);
+Recorder::Recorder(const RunContext& run, const std::filesystem::path& folder, std::optional<i64> resumed,
+                   RunListener& listener)
+    : problem_(run.problem), ranks_(run.ranks), listener_(listener) {
+  if (ranks_.is_first() && !folder.empty()) files_.emplace(run.problem, folder, resumed);
 }
 
 Recorder::~Recorder() {

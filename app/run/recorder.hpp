@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "app/run/result_files.hpp"
+#include "app/run/run.hpp"
 #include "kernels/engine/observer.hpp"
 
 namespace tonks {
@@ -14,8 +15,9 @@ namespace tonks {
 /// exception is a particle file of several ranks, for which the simulation waits.
 class Recorder final : public Observer {
  public:
-  /// See ResultFiles.
-  Recorder(const RunContext& run, const std::filesystem::path& folder, std::optional<i64> resumed);
+  /// See ResultFiles. Without a folder, only the listener gets the history.
+  Recorder(const RunContext& run, const std::filesystem::path& folder, std::optional<i64> resumed,
+           RunListener& listener);
   /// After a failure, still writes the indexes of the series and the polylines of the tracks.
   ~Recorder() override;
 
@@ -24,6 +26,7 @@ class Recorder final : public Observer {
 
   void history(const HistoryRow& row) override {
     if (files_) files_->history().add(row);
+    listener_.on_history(row);
   }
   void cycle(std::span<const double> row) override {
     if (files_) files_->cycles().add(row);
@@ -51,6 +54,7 @@ class Recorder final : public Observer {
  private:
   const Problem& problem_;
   Communicator& ranks_;
+  RunListener& listener_;
   std::optional<ResultFiles> files_;  ///< only on the first rank
   std::future<void> writing_;
 };

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/problem/history.hpp"
 #include "io/deck/deck.hpp"
 #include "io/output/run_record.hpp"
 #include "kernels/parallel/run_context.hpp"
@@ -16,11 +17,12 @@ namespace tonks {
 struct DeckOptions {
   std::filesystem::path file;
   std::vector<std::string> overrides;
+  std::optional<std::string> text{};  ///< replaces the contents of the file
 };
 
 struct RunOptions {
   DeckOptions deck;
-  std::filesystem::path output;
+  std::filesystem::path output;  ///< if it is empty, no file is written
   std::string device = "auto";
   std::optional<int> threads;
   bool overwrite = false;
@@ -37,6 +39,7 @@ class RunListener {
   virtual void on_start(const RunContext& /*run*/, const std::string& /*device*/,
                         std::optional<i64> /*resumed*/) {}
   virtual void on_warning(const std::string& /*warning*/) {}
+  virtual void on_history(const HistoryRow& /*row*/) {}
   /// Called about ten times per second.
   virtual void on_progress(const RunRecord& /*record*/) {}
   /// Called about ten times per second, on every rank. If it returns a cause, the run stops with a

@@ -6,16 +6,25 @@
 #include <array>
 #include <string_view>
 
-#ifdef __CUDACC__
-#define R123_CUDA_DEVICE __host__ __device__
-#endif
-#define R123_USE_SSE 0
-#include <Random123/philox.h>
-
 #include "core/base/hash.hpp"
 #include "core/base/portable.hpp"
 
 namespace tonks {
+
+TONKS_HOST_DEVICE std::array<u32, 4> philox(std::array<u32, 4> counter, u64 key) {
+  auto low = static_cast<u32>(key);
+  auto high = static_cast<u32>(key >> 32);
+  TONKS_UNROLL
+  for (int round = 0; round < 10; ++round) {
+    const u64 first = u64{0xD2511F53} * counter[0];
+    const u64 second = u64{0xCD9E8D57} * counter[2];
+    counter = {static_cast<u32>(second >> 32) ^ counter[1] ^ low, static_cast<u32>(second),
+               static_cast<u32>(first >> 32) ^ counter[3] ^ high, static_cast<u32>(first)};
+    low += 0x9E3779B9;
+    high += 0xBB67AE85;
+  }
+  return counter;
+}
 
 /// The purpose is part of the key of a stream, so these values must never change.
 enum class Purpose : u64 {
@@ -27,7 +36,8 @@ enum class Purpose : u64 {
   resample = 6,
   shuffle = 7,
   coulomb = 8,
-  reaction = 9
+  reaction = 9,
+  addition = 10
 };
 
 class RandomStream {
@@ -42,8 +52,8 @@ class RandomStream {
     std::array<u64, 6> result{};
     for (u32 word = 0; word < 6; word += 2) {
       const auto bits = block(id, step, word);
-      result[word] = u64{bits.v[0]} << 32 | bits.v[1];
-      result[word + 1] = u64{bits.v[2]} << 32 | bits.v[3];
+      result[word] = u64{bits[0]} << 32 | bits[1];
+      result[word + 1] = u64{bits[2]} << 32 | bits[3];
     }
     return result;
   }
@@ -52,7 +62,7 @@ class RandomStream {
   /// one of eight independent sets.
   [[nodiscard]] TONKS_HOST_DEVICE std::array<double, 4> uniforms(u64 id, u64 step, u32 part) const {
     const auto bits = block(id, step, part);
-    const auto uniform = [&](int k) { return (bits.v[k] + 0.5) * 0x1p-32; };
+    const auto uniform = [&](int k) { return (bits[k] + 0.5) * 0x1p-32; };
     return {uniform(0), uniform(1), uniform(2), uniform(3)};
   }
 
@@ -60,10 +70,10 @@ class RandomStream {
   [[nodiscard]] TONKS_HOST_DEVICE u64 word_of_step(u64 step) const { return mix(key_ ^ mix(step)); }
 
  private:
-  [[nodiscard]] TONKS_HOST_DEVICE r123::Philox4x32::ctr_type block(u64 id, u64 step, u32 part) const {
-    return r123::Philox4x32{}({{static_cast<u32>(id), static_cast<u32>(id >> 32), static_cast<u32>(step),
-                                static_cast<u32>(step >> 32) << 3 | part}},
-                              {{static_cast<u32>(key_), static_cast<u32>(key_ >> 32)}});
+  [[nodiscard]] TONKS_HOST_DEVICE std::array<u32, 4> block(u64 id, u64 step, u32 part) const {
+    return philox({static_cast<u32>(id), static_cast<u32>(id >> 32), static_cast<u32>(step),
+                   static_cast<u32>(step >> 32) << 3 | part},
+                  key_);
   }
 
   u64 key_;

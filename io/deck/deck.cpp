@@ -133,9 +133,9 @@ Problem parse(const Section& top, Reading& reading, const StartReader& read_fold
 
 Deck parse_deck(const std::string& text, const std::filesystem::path& file,
                 const std::vector<std::string>& overrides, const SizeCheck& check_size,
-                const StartReader& read_folder) {
+                const StartReader& read_folder, const std::vector<std::string>& steered) {
   Document document(with_plain_line_ends(as_utf8(text)), file, overrides);
-  Scope scope(document);
+  Scope scope(document, steered);
   Reading reading{document, scope};
   const Section top(reading);
 
@@ -152,8 +152,13 @@ Deck parse_deck(const std::string& text, const std::filesystem::path& file,
   if (resolved.size() > kLargestDeck || std::count(resolved.begin(), resolved.end(), '\n') > i64{kMaxKeys})
     throw UsageError(printable(
         fmt::format("{}: with its defaults, a deck has {} keys and 1 MB at most.", file.string(), kMaxKeys)));
-  return {std::move(problem), document.warnings(), std::move(reading.files), resolved,
-          list_meanings(reading)};
+  return {std::move(problem),
+          document.warnings(),
+          std::move(reading.files),
+          resolved,
+          list_meanings(reading),
+          scope.constants(),
+          text};
 }
 
 Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& overrides,

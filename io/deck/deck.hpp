@@ -11,6 +11,12 @@
 
 namespace tonks {
 
+struct DeckConstant {
+  Formula present;                    ///< gives the present value, in SI units
+  std::shared_ptr<double> parameter;  ///< null unless it may change during the run
+  bool has_effect = false;            ///< whether a formula of the run follows the parameter
+};
+
 struct Deck {
   Problem problem;
   std::vector<std::string> warnings;
@@ -19,6 +25,8 @@ struct Deck {
   /// A canonical text for the value of each key. Equal values have the same text, however the deck writes
   /// them. For a table of named items, the text lists the names in their order.
   std::map<std::string, std::string> canonical_values;
+  std::map<std::string, DeckConstant> constants{};
+  std::string text{};  ///< as it was given
 };
 
 /// Gives the state of the run in a folder, for `start.from`. Throws a runtime_error.
@@ -28,9 +36,10 @@ using StartReader = std::function<StartState(const std::filesystem::path&)>;
 Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& overrides = {},
                const SizeCheck& check_size = {}, const StartReader& read_folder = {});
 
-/// Like `read_deck`, but uses `text` as the contents of `file`.
+/// Like `read_deck`, but uses `text` as the contents of `file`. A program may change the constants in
+/// `steered` during the run.
 Deck parse_deck(const std::string& text, const std::filesystem::path& file,
                 const std::vector<std::string>& overrides = {}, const SizeCheck& check_size = {},
-                const StartReader& read_folder = {});
+                const StartReader& read_folder = {}, const std::vector<std::string>& steered = {});
 
 }  // namespace tonks

@@ -41,7 +41,7 @@ bool is_function(const std::string& name) {
 
 }  // namespace
 
-Scope::Scope(Document& document) : document_(document) {
+Scope::Scope(Document& document, const std::vector<std::string>& steered) : document_(document) {
   for (const auto& [name, value] : kBuiltIn) constants_[name] = {State::known, value};
   const toml::table* table = document.root()["constants"].as_table();
   if (table == nullptr) return;
@@ -57,6 +57,7 @@ Scope::Scope(Document& document) : document_(document) {
       constants_[name] = {};
     }
   }
+  for (const std::string& name : steered) parameters_[name] = {std::make_shared<double>()};
   const toml::table* controls = document.root()["control"].as_table();
   if (controls == nullptr) return;
   for (const auto& entry : *controls) {
@@ -117,6 +118,17 @@ void Scope::evaluate_constant(const std::string& name) {
     document_.error("constants." + name,
                     message.empty() ? "" : fmt::format("constants.{}: {}", name, message));
   }
+}
+
+std::map<std::string, DeckConstant> Scope::constants() const {
+  std::map<std::string, DeckConstant> all;
+  for (const auto& [name, constant] : constants_) {
+    if (!document_.root()["constants"][name]) continue;
+    const Parameter own = parameters_.contains(name) ? parameters_.at(name) : Parameter{};
+    all[name] = {constant.present.has_parameter() ? constant.present : Formula(constant.value), own.value,
+                 own.has_effect};
+  }
+  return all;
 }
 
 const Scope::Parameter& Scope::parameter(const std::string& name) const {
@@ -214,8 +226,8 @@ Formula Scope::constant_meaning(const std::string& name, Variables::Controlled c
     return Formula(constant.value);
   if (controlled == Variables::Controlled::present) return constant.present;
   throw ValueError(
-      fmt::format("a control changes '{}', but this value is fixed for the whole run. A control can change "
-                  "potentials, currents, sources and external fields.",
+      fmt::format("'{}' changes during the run, but this value is fixed for the whole run. Only "
+                  "potentials, currents, sources and external fields can change.",
                   name));
 }
 

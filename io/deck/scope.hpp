@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/base/formula.hpp"
+#include "io/deck/deck.hpp"
 #include "io/deck/document.hpp"
 #include "io/deck/quantity.hpp"
 
@@ -29,7 +30,8 @@ class Scope {
   /// Finds TABLE.COLUMN, or throws a ValueError.
   using ColumnFinder = std::function<const TableColumn&(const std::string&)>;
 
-  explicit Scope(Document& document);
+  /// The constants in `steered` may change during the run, like those that a control varies.
+  explicit Scope(Document& document, const std::vector<std::string>& steered = {});
 
   /// Evaluates all entries of [constants], and reports the invalid entries. Call this first.
   void evaluate_constants(ColumnFinder find_column);
@@ -51,6 +53,9 @@ class Scope {
   };
   /// The constant that a key `control.NAME.vary` names. Throws a ValueError.
   [[nodiscard]] const Parameter& parameter(const std::string& name) const;
+
+  /// The entries of [constants].
+  [[nodiscard]] std::map<std::string, DeckConstant> constants() const;
 
   /// Compiles a quantity into SI units. It must have the same dimension as `unit`. Throws a ValueError.
   Formula compile(std::string_view text, std::string_view unit, Variables variables);

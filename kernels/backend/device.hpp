@@ -71,6 +71,9 @@ class Device {
   [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
   [[nodiscard]] const Tuning& tuning() const { return tuning_; }
 
+  /// Call this before using the device from another thread, or after other code has used another GPU.
+  virtual void make_current() const {}
+
   void* allocate(std::size_t bytes, Memory memory);
   void release(void* data, std::size_t bytes, Memory memory) noexcept;
 

@@ -32,9 +32,10 @@ void sort_records(std::vector<ParticleRecord>& records) {
 
 }  // namespace
 
-ParticleSampler::ParticleSampler(const Population& population, i64 alive, const Synchronizer& synchronizer)
+ParticleSampler::ParticleSampler(const Population& population, i64 alive, i64 wanted,
+                                 const Synchronizer& synchronizer)
     : total_(alive),
-      wanted_(std::min(population.run.problem.output.particles->sample.value_or(total_), total_)),
+      wanted_(std::min(wanted, total_)),
       pieces_(std::max<i64>(divide_up(wanted_, kPiece), 1)) {
   // The keys are uniformly distributed. So this fraction of their range contains enough particles, with a
   // margin of six standard deviations.
@@ -56,6 +57,11 @@ ParticleSampler::ParticleSampler(const Population& population, i64 alive, const 
     const auto found = records.download(static_cast<i64>(count.download()[0]));
     own_.insert(own_.end(), found.begin(), found.end());
   });
+}
+
+std::vector<ParticleRecord> ParticleSampler::own_records() && {
+  sort_records(own_);
+  return std::move(own_);
 }
 
 std::span<const ParticleRecord> ParticleSampler::own_part(i64 piece) const {

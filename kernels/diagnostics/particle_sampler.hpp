@@ -13,8 +13,11 @@ namespace tonks {
 /// particle, or on the order of the particles.
 class ParticleSampler {
  public:
-  /// Copies x(n) and v(n). Waits for the device.
-  ParticleSampler(const Population& population, i64 alive, const Synchronizer& synchronizer);
+  /// Copies x(n) and v(n) of `wanted` particles. Waits for the device.
+  ParticleSampler(const Population& population, i64 alive, i64 wanted, const Synchronizer& synchronizer);
+
+  /// This rank's particles, in the order of a file.
+  std::vector<ParticleRecord> own_records() &&;
 
   /// The approximate number of particles in a piece.
   static constexpr i64 kPiece = 1 << 18;

@@ -53,7 +53,8 @@ Snapshot Snapshots::take(i64 step, const StateView& state) {
   }
   if (!output_.particles || !output_.particles->schedule.due(step)) return snapshot;
   for (int i = 0; i < std::ssize(state.populations); ++i)
-    snapshot.particles.emplace_back(state.populations[i], state.boundaries.counts(i).alive, *synchronizer_);
+    snapshot.particles.emplace_back(state.populations[i], state.boundaries.counts(i).alive,
+                                    output_.particles->sample.value_or(kMaxSharedParticles), *synchronizer_);
   return snapshot;
 }
 

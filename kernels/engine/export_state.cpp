@@ -66,7 +66,7 @@ StartState Simulation::export_state() {
   if (run_.device.is_gpu() || run_.ranks.size() > 1)
     throw std::logic_error("only a simulation on one CPU can export its state");
   const Problem& problem = run_.problem;
-  solver_.solve(step_);
+  solve_present_step();
   read_counts();
   StartState state{problem.grid, problem.time_origin + problem.time_at(step_),
                    problem.fields.neutralizing_background, problem.fields.background_charge_density,

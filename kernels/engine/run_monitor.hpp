@@ -56,6 +56,9 @@ class RunMonitor {
   /// Call this for every row that was measured, after the row was written.
   void check_row(const HistoryRow& row);
 
+  /// Call this when something outside the run has changed the energy.
+  void forget_energy() { first_energy_ = -1; }
+
   [[nodiscard]] const WorstValues& worst() const { return worst_; }
 
   // The members of the concept Stage.

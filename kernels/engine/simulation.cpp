@@ -1,7 +1,6 @@
 #include "kernels/engine/simulation.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <stdexcept>
 #include <utility>
@@ -87,10 +86,12 @@ void Simulation::restore(Archive& checkpoint, const SimulationOptions& options) 
 }
 
 void Simulation::save(Archive& archive) {
-  if (step_ > 0 && solver_.solved_step() == step_)
-    throw std::logic_error("a checkpoint must be saved before the field of its step is read");
   archive.serialize("step", step_);
-  stages_.for_each([&](auto& stage) { stage.serialize(archive, step_); });
+  stages_.for_each([&]<class S>(S& stage) {
+    if (std::is_same_v<S, FieldSolver> && step_ > 0 && solver_.solved_step() == step_)
+      return unsolved_.copy_to(archive);
+    stage.serialize(archive, step_);
+  });
 }
 
 void Simulation::advance(i64 steps, Observer& observer) {
@@ -176,24 +177,6 @@ void Simulation::write_last_row(Observer& observer, bool has_currents) {
   pending_rows_.back().has_currents = has_currents || run_.problem.output.history.schedule.due(step_);
   for (int i = 0; i < std::ssize(populations()); ++i) push_.measure(i);
   collect(observer);
-}
-
-NodeField Simulation::field(const std::string& name) {
-  FieldOutput output;
-  output.schedule.last = run_.problem.steps;
-  FieldDiagnostic diagnostic(run_, output);
-  solver_.solve(step_);
-  for (const SampledPart part : kSampledParts) diagnostic.add(step_, state(), part);
-  std::vector<std::string> names;
-  for (const FieldArray& array : diagnostic.take(step_, state())) {
-    names.push_back(array.name);
-    if (array.name != name) continue;
-    NodeField found{run_.problem.grid.closed_nodes(), array.components, {}};
-    for (i64 i = 0; i < found.nodes.count() * array.components; ++i) found.values.push_back(array.values[i]);
-    return found;
-  }
-  throw std::invalid_argument(
-      fmt::format("there is no field '{}'. The fields are: {}.", name, fmt::join(names, ", ")));
 }
 
 void Simulation::collect(Observer& observer) {

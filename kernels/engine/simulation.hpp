@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/memory_archive.hpp"
 #include "core/problem/start_state.hpp"
 #include "kernels/engine/observer.hpp"
 #include "kernels/engine/persistent/history.hpp"
@@ -46,15 +47,24 @@ class Simulation {
 
   /// Throws if the run is certain to fail. Such a state must not replace a good checkpoint.
   void require_valid(Observer& observer);
-  /// Saves the state before the present step. Call this before `field` and `stop`, which begin that step.
+  /// Saves the state before the present step. Call this before `stop`.
   void save(Archive& archive);
 
-  /// Returns an array of the present step. `name` is its name in the field files, such as "potential", "E" or
-  /// "charge_density".
-  NodeField field(const std::string& name);
+  // The next functions work between two steps. They all solve the field of the present step first, which
+  // changes no later result. So a change that they make does not act on this field.
 
-  /// The state of the present step, from which another run can start. It begins this step, as `field` does.
-  /// For one rank on the CPU.
+  void solve_present_step();
+  /// An array of the field files, such as "potential", "E" or "electrons_temperature".
+  NodeField field(const std::string& name);
+  /// This rank's particles of a species, as in a particle file.
+  std::vector<ParticleRecord> particles(int species);
+  /// The row of the history for the present step, whether it is due or not.
+  HistoryRow present_row();
+  /// See tonks::add_particles. For one rank.
+  void add_particles(int species, std::span<const PhasePoint> phases, std::span<const double> weights = {});
+  /// Changes a number on which formulas of the problem depend; see Instruction::parameter.
+  void set_parameter(double& parameter, double value);
+  /// The state from which another run can start. For one rank on the CPU.
   StartState export_state();
 
   /// The problem that is run. When the state has become steady, it has a new end and new time averages.
@@ -126,6 +136,7 @@ class Simulation {
     bool ends_period = false;
   };
   std::vector<PendingRow> pending_rows_;  ///< the rows that are still on the device
+  MemoryArchive unsolved_;                ///< the state of the solver before `solve_present_step`
   i64 last_row_ = -1;                     ///< the step of the last row that the observer has received
   i64 step_ = 0;
   i64 particle_steps_ = 0;

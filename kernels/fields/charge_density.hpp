@@ -24,7 +24,7 @@ struct ChargeSource {
   }
   /// For a node of a round grid, which has the fraction `volume` of the reference cell.
   TONKS_HOST_DEVICE void count_unstable(i64 node, int row, double volume) const {
-    if (unstable != nullptr &&
+    if (unstable_from < std::numeric_limits<i64>::max() &&
         static_cast<double>(static_cast<i64>(charges[node])) >= volume * static_cast<double>(unstable_from))
       atomic_add(unstable[row], charges[node] >> unit_bits);
   }

@@ -25,6 +25,8 @@ class FieldSolver {
   /// Completes the charges of the species for a step, after which only the push changes them. `solve` calls
   /// this too.
   void fold_charge(i64 step);
+  /// Completes the charges again, after a species has been deposited anew.
+  void refold_charge() { charge_.fold(folded_); }
   /// Computes φ(n) and E(n) from ρ(n). A second call for the same step does nothing. Test particles do not
   /// contribute to ρ. For `measure_currents`, see Electrodes::advance.
   void solve(i64 step, bool measure_currents = true);

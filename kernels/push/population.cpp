@@ -19,13 +19,14 @@ namespace {
 
 /// The fixed-point charge of one particle. In single precision, a 32-bit word of a window holds the charge of
 /// about 1000 particles. In double precision, the unit is the largest power of two, up to 2⁵¹, with which one
-/// node can hold all particles. For a species that gains particles, one node must hold at least 2³²
-/// particles.
+/// node can hold all particles. For a species that gains particles or starts empty, one node must hold at
+/// least 2³² particles.
 u64 unit_of(const Problem& problem, const Species& species) {
   if (species.weighted) return u64{1} << species.weight_bits;
   if (problem.numerics.precision == Precision::float32) return u64{1} << 22;
-  return u64{1} << std::min<int>(51, 63 - std::bit_width(static_cast<u64>(
-                                              std::max(species.gains ? kMaxParticles : 0, species.count))));
+  return u64{1} << std::min<int>(
+             51, 63 - std::bit_width(static_cast<u64>(
+                          std::max(species.gains || species.count == 0 ? kMaxParticles : 0, species.count))));
 }
 
 bool can_fail_as_unstable(const Problem& problem, const Species& species) {
@@ -289,7 +290,8 @@ void Population::serialize(Archive& archive, i64 step) {
   std::array units = own;
   archive.serialize(group + "units", units.data(), units.size());
   const auto agrees = [&](int k) { return std::abs(own[k] - units[k]) <= 1e-9 * own[k]; };
-  if (!agrees(0) || !agrees(2) || !std::isnormal(units[1]))
+  const bool has_charge = species.count > 0 || species.gains;  // otherwise its unit does not matter
+  if ((has_charge && !agrees(0)) || !agrees(2) || !std::isnormal(units[1]))
     throw std::runtime_error("the checkpoint has '" + species.name + "' in other units");
   // The range is only an estimate. The saved sums need the range with which they were taken.
   sum_range = VelocitySumRange(std::ilogb(units[1]) / 2, species.weighted ? kWeightBits : 0);

@@ -45,12 +45,16 @@ i64 Synchronizer::count(const RunContext& run) {
   for (const Species& species : run.problem.species)
     most = std::max({most, run.ranks.largest_partition(species.count),
                      species.gains || species.is_resampled() ? i64{1} << 18 : 0});
-  return std::min(most, std::clamp(most / 32, i64{1} << 16, i64{1} << 22));
+  return std::min(most, std::clamp(most / 32, kSmallestBatch, i64{1} << 22));
 }
 
 void start_leapfrog(Population& population) {
   population.fields.start();
-  half_step(population, population.particles.view(), 0, population.particles.view(), true);
+  step_back(population, population.particles.view());
+}
+
+void step_back(const Population& population, const ParticleView& particles) {
+  half_step(population, particles, 0, particles, true);
 }
 
 void synchronize(const Population& population, const ParticleView& copies) {
@@ -66,6 +70,9 @@ i64 Synchronizer::bytes(const RunContext& run) {
 
 void Synchronizer::visit(const Population& population,
                          const std::function<void(const ParticleView&)>& use) const {
+  // A program may have added particles.
+  if (const i64 least = std::min(population.particles.count(), kSmallestBatch); copies_.count() < least)
+    copies_ = Particles(population.run.device, copies_.layout(), least);
   ParticleView view = copies_.view();
   for (i64 first = 0; first < population.particles.count(); first += copies_.count()) {
     view.count = std::min(copies_.count(), population.particles.count() - first);

@@ -15,6 +15,9 @@ inline ParticleLayout phase_space_layout(const Problem& problem) {
 /// Takes v(0) back to v(−½) with E(0).
 void start_leapfrog(Population& population);
 
+/// Takes some particles of a species from v(n) back to v(n − ½).
+void step_back(const Population& population, const ParticleView& particles);
+
 /// Advances copies of some particles of a species from v(n − ½) to v(n).
 void synchronize(const Population& population, const ParticleView& copies);
 
@@ -30,7 +33,9 @@ class Synchronizer {
   void visit(const Population& population, const std::function<void(const ParticleView&)>& use) const;
 
  private:
-  Particles copies_;
+  static constexpr i64 kSmallestBatch = 1 << 16;
+
+  mutable Particles copies_;
 };
 
 }  // namespace tonks

@@ -158,7 +158,7 @@ def test_a_fast_distribution_has_the_mean_and_the_spread_of_its_momentum(run_of)
 
 @on_each_grid
 def test_a_gaussian_bunch_has_its_number_its_size_and_its_divergence(kind, run_of):
-    simulation = simulation_of(grid_of(kind), 0, tonks_precision="single")
+    simulation = simulation_of(grid_of(kind), 0)
     centre = [0, 0, 0.4] if kind == "RZ" else [0.5, 0.5, 0.4]
     add(simulation, picmi.GaussianBunchDistribution(1e3, [0.05, 0.05, 0.02], [0, 0, 0], centre, [0, 0, 1e5],
                                                     [0, 0, 1e6]), picmi.PseudoRandomLayout(4000, seed=3))

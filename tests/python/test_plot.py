@@ -15,9 +15,10 @@ from tonks.plot.draw import figure_of
 from tonks.plot.fields import field_panels
 from tonks.plot.history import TIME, history_pictures
 from tonks.plot.images import image_pictures
-from tonks.plot.picture import Graph, Line, Picture, Quantity
+from tonks.plot.picture import Graph, Line, Picture
 from tonks.plot.view import View
 from tonks.plot.waveforms import as_waveforms
+from tonks.units import Quantity
 
 
 def plots(folder):

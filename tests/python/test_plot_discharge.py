@@ -13,7 +13,7 @@ from tonks.plot.comparison import overlay
 from tonks.plot.convergence import convergence_picture
 from tonks.plot.discharge import Discharge
 from tonks.plot.draw import figure_of
-from tonks.plot.units import estimate_text
+from tonks.units import estimate_text
 
 CHARGE = 1.602176634e-19
 # A sine wave of 100 V across an empty gap.

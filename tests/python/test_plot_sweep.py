@@ -8,9 +8,9 @@ import pytest
 from tonks import Sweep
 from tonks.plot.__main__ import main
 from tonks.plot.draw import figure_of
-from tonks.plot.picture import Quantity
 from tonks.plot.sweep_pictures import sweep_pictures
 from tonks.plot.sweep_points import Points
+from tonks.units import Quantity
 
 INPUTS = Path(__file__).parents[2] / "inputs"
 

@@ -8,7 +8,35 @@ if(TONKS_MPI)
   install(TARGETS tonks-mpi DESTINATION lib/tonks COMPONENT program)
   set_target_properties(tonks-mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
-install(DIRECTORY inputs tools/python DESTINATION ${shared} COMPONENT program USE_SOURCE_PERMISSIONS
+install(DIRECTORY inputs DESTINATION ${shared} COMPONENT program PATTERN __pycache__ EXCLUDE)
+
+set(bundled tonks tonks-verify tonks-benchmark tonks-meshes)
+if(TONKS_PYTHON_MODULE)
+  install(TARGETS tonks-python DESTINATION lib/tonks COMPONENT program)
+  list(APPEND bundled tonks-python)
+endif()
+# Libraries from modules or conda stay where the build found them, unless a package brings its own. An old-style
+# path also serves the libraries' own libraries, and goes before a cluster's LD_LIBRARY_PATH.
+set_target_properties(${bundled} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/tonks;$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
+set_property(TARGET ${bundled} APPEND PROPERTY LINK_OPTIONS "LINKER:--disable-new-dtags;LINKER:--as-needed")
+install(CODE [[
+  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES $<TARGET_FILE:tonks> $<TARGET_FILE:tonks-verify>
+       MODULES $<TARGET_FILE:tonks-meshes> RESOLVED_DEPENDENCIES_VAR libraries
+       PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|pthread|resolv|rt|util)\\.so")
+]] COMPONENT libraries EXCLUDE_FROM_ALL)
+
+if(SKBUILD)
+  install(PROGRAMS tools/python/bin/tonks-view DESTINATION ${shared}/python/bin COMPONENT program)
+  install(FILES tools/python/tonks_scene.py DESTINATION ${shared}/python COMPONENT program)
+  find_program(TONKS_PATCHELF patchelf REQUIRED)
+  install(CODE "set(patchelf [[${TONKS_PATCHELF}]])" SCRIPT ${CMAKE_CURRENT_LIST_DIR}/wheel_libraries.cmake
+          COMPONENT libraries)
+  return()
+endif()
+
+install(CODE [[file(INSTALL ${libraries} DESTINATION "${CMAKE_INSTALL_PREFIX}/lib/tonks" FOLLOW_SYMLINK_CHAIN)]]
+        COMPONENT libraries EXCLUDE_FROM_ALL)
+install(DIRECTORY tools/python DESTINATION ${shared} COMPONENT program USE_SOURCE_PERMISSIONS
         PATTERN __pycache__ EXCLUDE PATTERN .mypy_cache EXCLUDE)
 foreach(script IN ITEMS tonks-plot tonks-view)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tools/python/bin/${script} ${PROJECT_BINARY_DIR}/${script} SYMBOLIC)
@@ -20,18 +48,7 @@ install(FILES README.md DESTINATION share/doc/tonks COMPONENT program)
 install(DIRECTORY docs DESTINATION share/doc/tonks COMPONENT program)
 install(FILES tools/packaging/tonks.1 DESTINATION share/man/man1 COMPONENT program)
 install(FILES tools/packaging/completion.bash DESTINATION share/bash-completion/completions RENAME tonks COMPONENT program)
-
-# Libraries from modules or conda stay where the build found them, unless the archive brings its own. An old-style
-# path also serves the libraries' own libraries, and goes before a cluster's LD_LIBRARY_PATH.
-set_target_properties(tonks tonks-verify tonks-benchmark tonks-meshes PROPERTIES
-                      INSTALL_RPATH "$ORIGIN/../lib/tonks;$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON
-                      LINK_OPTIONS "LINKER:--disable-new-dtags;LINKER:--as-needed")
-install(CODE [[
-  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES $<TARGET_FILE:tonks> $<TARGET_FILE:tonks-verify>
-       MODULES $<TARGET_FILE:tonks-meshes> RESOLVED_DEPENDENCIES_VAR found
-       PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|pthread|resolv|rt)\\.so")
-  file(INSTALL ${found} DESTINATION "${CMAKE_INSTALL_PREFIX}/lib/tonks" FOLLOW_SYMLINK_CHAIN)
-]] COMPONENT libraries EXCLUDE_FROM_ALL)
+include(${CMAKE_CURRENT_LIST_DIR}/library.cmake)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_NAME tonks)

@@ -55,7 +55,7 @@ void require_kernel_image(const cudaDeviceProp& properties) {
 
 }  // namespace
 
-CudaDevice::CudaDevice(int index, const Tuning& tuning) : Device(tuning) {
+CudaDevice::CudaDevice(int index, const Tuning& tuning) : Device(tuning), index_(index) {
   check(cudaGetDeviceProperties(&properties_, index), "asking about a GPU");
   if (const cudaError_t status = cudaSetDevice(index); status != cudaSuccess) {
     cudaGetLastError();
@@ -67,6 +67,8 @@ CudaDevice::CudaDevice(int index, const Tuning& tuning) : Device(tuning) {
   stream_.reset(stream);
   queue_.emplace(stream, tuning);
 }
+
+void CudaDevice::make_current() const { check(cudaSetDevice(index_), "selecting a GPU"); }
 
 u64 CudaDevice::serial() const {
   return fingerprint_of({properties_.uuid.bytes, sizeof properties_.uuid.bytes});

@@ -63,6 +63,7 @@ class CudaDevice final : public Device {
   [[nodiscard]] bool is_gpu() const override { return true; }
   [[nodiscard]] std::string name() const override { return properties_.name; }
   [[nodiscard]] u64 serial() const override;
+  void make_current() const override;
   [[nodiscard]] std::size_t free_bytes() const override;
   void fill(u32* words, i64 count, u32 value) override;
   void fill(u64* words, i64 count, u64 value) override;
@@ -87,6 +88,7 @@ class CudaDevice final : public Device {
   void* allocate_raw(std::size_t bytes, Memory memory) override;
   void free_raw(void* data, Memory memory) noexcept override;
 
+  int index_;
   cudaDeviceProp properties_{};
   std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};
   std::optional<LaunchQueue> queue_;

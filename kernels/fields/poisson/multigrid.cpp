@@ -1,5 +1,6 @@
 #include "kernels/fields/poisson/multigrid.hpp"
 
+#include <span>
 #include <utility>
 
 #include "core/grid/embedded_boundary.hpp"
@@ -7,6 +8,11 @@
 #include "kernels/backend/for_each.hpp"
 #include "kernels/fields/poisson/line_solve.hpp"
 #include "kernels/fields/poisson/modified_rows.hpp"
+#include "kernels/fields/poisson/multigrid_kernels.hpp"
+
+#ifdef __CUDACC__
+#include "kernels/fields/poisson/cuda/small_levels.cuh"
+#endif
 
 namespace tonks {
 namespace {
@@ -57,10 +63,6 @@ struct ConductanceGrid {
   }
 };
 
-TONKS_HOST_DEVICE Index3 coarse_node(const Index3& node, const Index3& shift) {
-  return {node[0] >> shift[0], node[1] >> shift[1], node[2] >> shift[2]};
-}
-
 ConductanceGrid finest_network(const Problem& problem, const std::vector<bool>& fixed) {
   const Grid& grid = problem.grid;
   ConductanceGrid network(grid.nodes(), {grid.spacing(0), grid.spacing(1), grid.spacing(2)}, grid.dimensions);
@@ -105,77 +107,6 @@ ConductanceGrid coarser(const ConductanceGrid& fine, int dimensions) {
   return coarse;
 }
 
-/// One weighted Jacobi sweep. A null `from` means x = 0.
-struct Relax {
-  Stencil stencil;
-  double weight;
-  const double* source;
-  const double* from;
-  double* to;
-
-  TONKS_HOST_DEVICE void operator()(const Index3& node, i64 i) const {
-    const double diagonal = stencil.diagonal[i];
-    const double residual = source[i] - (from != nullptr ? stencil.times(from, node, i) : 0);
-    to[i] = diagonal > 0 ? (from != nullptr ? from[i] : 0) + weight * residual / diagonal : 0;
-  }
-};
-
-/// The sum of `term(node, i)` over the fine nodes of a coarse node.
-template <class Term>
-TONKS_HOST_DEVICE double sum_of_merged(const Extent& fine, const Index3& shift, const Index3& at,
-                                       const Term& term) {
-  const auto end = [&](int axis) { return std::min((at[axis] + 1) << shift[axis], fine.points[axis]); };
-  double sum = 0;
-  Index3 node;
-  for (node[2] = at[2] << shift[2]; node[2] < end(2); ++node[2]) {
-    for (node[1] = at[1] << shift[1]; node[1] < end(1); ++node[1]) {
-      for (node[0] = at[0] << shift[0]; node[0] < end(0); ++node[0]) sum += term(node, fine.index(node));
-    }
-  }
-  return sum;
-}
-
-struct Restrict {
-  Stencil fine;
-  Index3 shift;
-  const double* source;
-  const double* guess;
-  double* coarse;
-
-  TONKS_HOST_DEVICE void operator()(const Index3& at, i64 index) const {
-    coarse[index] = sum_of_merged(fine.nodes, shift, at, [&](const Index3& node, int i) {
-      return source[i] - fine.times(guess, node, i);
-    });
-  }
-};
-
-struct RestrictShunts {
-  Extent fine;
-  Index3 shift;
-  const double* fine_shunts;
-  const double* plain_diagonal;
-  double* shunts;  ///< null on the finest level
-  double* diagonal;
-
-  TONKS_HOST_DEVICE void operator()(const Index3& at, i64 index) const {
-    const double sum =
-        sum_of_merged(fine, shift, at, [&](const Index3& /*node*/, int i) { return fine_shunts[i]; });
-    if (shunts != nullptr) shunts[index] = sum;
-    diagonal[index] = plain_diagonal[index] + sum;
-  }
-};
-
-struct Prolong {
-  Extent coarse_nodes;
-  Index3 shift;
-  const double* coarse;
-  double* fine;
-
-  TONKS_HOST_DEVICE void operator()(const Index3& node, i64 i) const {
-    fine[i] += coarse[coarse_nodes.index(coarse_node(node, shift))];
-  }
-};
-
 }  // namespace
 
 DeviceStencil::DeviceStencil(Device& device, const Problem& problem) {
@@ -208,6 +139,13 @@ Multigrid::Multigrid(Device& device, const Problem& problem) : device_(device) {
     }
     if (count == 1 || is_line) break;
   }
+  std::vector<LevelView> small;
+  for (const Level& level : std::span(levels_).subspan(1)) {
+    if (device.is_gpu() && level.stencil.nodes.count() <= kLargestSmallLevel)
+      small.push_back({level.stencil, level.shift, level.diagonal.data(), level.plain_diagonal.data(),
+                       level.scratch.data(), level.source.data(), level.result.data()});
+  }
+  small_levels_ = Buffer<LevelView>(device, small);
 }
 
 // Between two cycles, `source` is free to hold the shunts of its level.
@@ -219,6 +157,10 @@ void Multigrid::set_shunts(const double* shunts) const {
                                   fine != nullptr ? fine->shift : Index3{}, shunts,
                                   level.plain_diagonal.data(), level.source.data(), level.diagonal.data()});
     if (std::exchange(fine, &level) != nullptr) shunts = level.source.data();
+#ifdef __CUDACC__
+    if (&level == levels_.data() + levels_.size() - small_levels_.size())
+      return cuda::in_one_block(device_, cuda::restrict_small_shunts, small_levels_);
+#endif
   }
 }
 
@@ -229,20 +171,22 @@ void Multigrid::cycle(std::size_t depth, const double* source, double* result) c
     for_each_point(device_, stencil.nodes, Relax{stencil, weight, source, from, to});
   };
   if (levels_.size() == 1) return solve_line(device_, stencil, source, level.scratch.data(), result);
+#ifdef __CUDACC__
+  if (depth + small_levels_.size() == levels_.size())
+    return cuda::in_one_block(device_, cuda::cycle_small_levels, small_levels_);
+#endif
   if (depth + 1 == levels_.size()) return relax(1, nullptr, result);
 
-  // The two Chebyshev weights that damp the upper three quarters of the spectrum of D⁻¹·A, from ½ to 2.
-  constexpr std::array<double, 2> kWeights{0.5617, 1.3895};
   const Level& next = levels_[depth + 1];
-  relax(kWeights[0], nullptr, level.scratch.data());
-  relax(kWeights[1], level.scratch.data(), result);
+  relax(kOuterWeight, nullptr, level.scratch.data());
+  relax(kInnerWeight, level.scratch.data(), result);
   for_each_point(device_, next.stencil.nodes,
                  Restrict{stencil, level.shift, source, result, next.source.data()});
   cycle(depth + 1, next.source.data(), next.result.data());
   for_each_point(device_, stencil.nodes,
                  Prolong{next.stencil.nodes, level.shift, next.result.data(), result});
-  relax(kWeights[1], result, level.scratch.data());
-  relax(kWeights[0], level.scratch.data(), result);
+  relax(kInnerWeight, result, level.scratch.data());
+  relax(kOuterWeight, level.scratch.data(), result);
 }
 
 }  // namespace tonks

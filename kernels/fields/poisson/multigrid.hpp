@@ -51,6 +51,19 @@ struct DeviceStencil {
 /// So every level includes all conductors and permittivities, and the grid may have any size.
 class Multigrid {
  public:
+  /// The arrays of a level, for a kernel.
+  struct LevelView {
+    Stencil stencil;
+    Index3 shift;
+    double* diagonal;
+    const double* plain_diagonal;
+    double* scratch;
+    double* source;
+    double* result;
+  };
+  /// A GPU works through all coarse levels up to this number of nodes in one kernel.
+  static constexpr i64 kLargestSmallLevel = 2048;
+
   Multigrid(Device& device, const Problem& problem);
 
   [[nodiscard]] Stencil stencil() const { return levels_.front().stencil; }
@@ -78,6 +91,7 @@ class Multigrid {
 
   Device& device_;
   std::vector<Level> levels_;
+  Buffer<LevelView> small_levels_;  ///< the last levels; empty on a CPU
 };
 
 }  // namespace tonks

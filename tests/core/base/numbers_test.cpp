@@ -11,6 +11,14 @@
 namespace tonks {
 namespace {
 
+// The known answers that Salmon, Moraes, Dror and Shaw publish with the generator.
+TEST(Philox, GivesThePublishedWords) {
+  using Words = std::array<u32, 4>;
+  EXPECT_EQ(philox({}, 0), (Words{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}));
+  EXPECT_EQ(philox({0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}, 0x299f31d0a4093822),
+            (Words{0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}));
+}
+
 double exact_sum(const std::vector<double>& terms, std::size_t group, const SumRange& range) {
   TotalSum total{};
   for (std::size_t first = 0; first < terms.size(); first += group) {

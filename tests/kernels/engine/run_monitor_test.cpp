@@ -81,6 +81,15 @@ TEST_P(Guard, ADensityThatOutgrowsTheStepWarnsAndThenEndsTheRun) {
               AllOf(HasSubstr("'electrons' have become so dense"), HasSubstr("unstable")));
 }
 
+TEST_P(Guard, AThinPlasmaOnTheAxisIsNotTakenForADenseOne) {
+  EXPECT_NO_THROW(run_deck(R"(
+      grid = {geometry = "cylindrical", cells = [8], size = [1]}
+      time = {step = 1e-9, steps = 2}
+      numerics.precision = "double"
+      boundary.r_high.field = "conductor"
+      species.e = {particle = "electron", density = "r < 0.1", weighting = "equal", per_cell = 500})", {}));
+}
+
 TEST_P(Guard, TheLastStepIsCheckedWhateverTheLength) {
   // The electrons fall through 10¹² V from step 300 on.
   for (const int steps : {310, 499, 500, 501}) {

@@ -1,33 +1,31 @@
-"""Reads an output folder, also while its run goes on."""
+"""Reads an output folder, also while its run goes on. VTK and xarray are imported only when they are needed."""
 
 from __future__ import annotations
 
 import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Callable, Generic, Iterator, TypeVar
+from typing import TYPE_CHECKING, Any, Callable, Generic, Iterator, TypeVar
 from xml.etree import ElementTree
 
 import numpy as np
 from numpy.typing import NDArray
-from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkIOXML import vtkXMLImageDataReader, vtkXMLPolyDataReader
 
 from tonks.deck import Deck
+from tonks.errors import ReadError as ReadError
+
+if TYPE_CHECKING:
+    import xarray
 
 Array = NDArray[Any]
 Table = dict[str, Array]
-Item = TypeVar("Item")
+Item = TypeVar("Item", "Image", "Particles")
 
 CARTESIAN = ("x", "y", "z")
 ROUND = ("r", "theta", "z")
-
-
-class ReadError(Exception):
-    """A folder is no run's, or a file in it is missing or damaged."""
 
 
 @dataclass
@@ -38,11 +36,16 @@ class Image:
     coordinates: dict[str, Array]  # by axis: the nodes, or the middles of a histogram's bins
     arrays: dict[str, Array]
     components: tuple[str, ...] = CARTESIAN  # of a vector
+    run: Run | None = field(default=None, repr=False, compare=False)
 
     def __getitem__(self, name: str) -> Array:
         if name not in self.arrays:
             raise KeyError(f"there is no array {name!r}, only {', '.join(self.arrays)}")
         return self.arrays[name]
+
+    def to_xarray(self) -> xarray.Dataset:
+        from tonks.datasets import of_image
+        return of_image(self)
 
 
 @dataclass
@@ -53,9 +56,33 @@ class Particles:
     position: Array
     velocity: Array
     weight: Array | None = None  # the real particles of each; None if the species has equal weights
+    run: Run | None = field(default=None, repr=False, compare=False)
+
+    def to_xarray(self) -> xarray.Dataset:
+        from tonks.datasets import of_particles
+        return of_particles(self)
 
 
-def _read_vtk(reader: Any, file: Path) -> Any:
+class Columns(Table):
+    """A table of a run. Its `dimension` is "time" if each row has another time, and else "row"."""
+
+    def __init__(self, columns: Table, run: Run, dimension: str) -> None:
+        super().__init__(columns)
+        self.run, self.dimension = run, dimension
+
+    def to_xarray(self) -> xarray.Dataset:
+        from tonks.datasets import of_columns
+        return of_columns(self)
+
+
+def _to_numpy(array: Any) -> Array:
+    from vtkmodules.util.numpy_support import vtk_to_numpy
+    return np.array(vtk_to_numpy(array))
+
+
+def _read_vtk(kind: str, file: Path) -> Any:
+    from vtkmodules import vtkIOXML
+    reader = getattr(vtkIOXML, f"vtkXML{kind}Reader")()
     faults: list[str] = []
     for source in (reader, reader.GetExecutive()):
         source.AddObserver("ErrorEvent", lambda _source, event: faults.append(event))
@@ -67,7 +94,7 @@ def _read_vtk(reader: Any, file: Path) -> Any:
 
 
 def read_image(file: Path, time: float) -> Image:
-    data = _read_vtk(vtkXMLImageDataReader(), file)
+    data = _read_vtk("ImageData", file)
     names = data.GetFieldData().GetAbstractArray("axes")
     components = CARTESIAN if data.GetFieldData().GetAbstractArray("geometry") is None else ROUND
     if names is None:
@@ -83,18 +110,18 @@ def read_image(file: Path, time: float) -> Image:
     holder = data.GetCellData() if binned else data.GetPointData()
     arrays = {}
     for i in range(holder.GetNumberOfArrays()):
-        values = vtk_to_numpy(holder.GetArray(i))
+        values = _to_numpy(holder.GetArray(i))
         arrays[holder.GetArrayName(i)] = values.reshape(shape + list(values.shape[1:]), order="F").copy()
     return Image(time, coordinates, arrays, components)
 
 
 def read_particles(file: Path, time: float) -> Particles:
-    data = _read_vtk(vtkXMLPolyDataReader(), file)
+    data = _read_vtk("PolyData", file)
     if data.GetNumberOfPoints() == 0:
         return Particles(time, np.zeros((0, 3)), np.zeros((0, 3)))
     velocity, weight = (data.GetPointData().GetArray(name) for name in ("velocity", "weight"))
-    return Particles(time, vtk_to_numpy(data.GetPoints().GetData()).copy(), vtk_to_numpy(velocity).copy(),
-                     None if weight is None else vtk_to_numpy(weight).copy())
+    return Particles(time, _to_numpy(data.GetPoints().GetData()), _to_numpy(velocity),
+                     None if weight is None else _to_numpy(weight))
 
 
 def read_table(file: Path) -> Table:
@@ -114,20 +141,23 @@ def read_table(file: Path) -> Table:
 class Series(Generic[Item]):
     """The files that a .pvd lists, each of which is read when it is asked for."""
 
-    def __init__(self, index: Path, read: Callable[[Path, float], Item]) -> None:
+    def __init__(self, index: Path, read: Callable[[Path, float], Item], run: Run | None = None) -> None:
         try:
             entries = ElementTree.parse(index).findall(".//DataSet") if index.exists() else []
             self.times: Array = np.array([float(entry.attrib["timestep"]) for entry in entries])
             self.files = [index.parent / entry.attrib["file"] for entry in entries]
         except (OSError, KeyError, ValueError, ElementTree.ParseError) as fault:
             raise ReadError(f"cannot read '{index}': {fault}") from None
-        self._read = read
+        self._read: Callable[[Path, float], Item] = read
+        self._run = run
 
     def __len__(self) -> int:
         return len(self.files)
 
     def __getitem__(self, number: int) -> Item:
-        return self._read(self.files[number], float(self.times[number]))
+        item = self._read(self.files[number], float(self.times[number]))
+        item.run = self._run
+        return item
 
     def __iter__(self) -> Iterator[Item]:
         return (self[number] for number in range(len(self)))
@@ -135,6 +165,11 @@ class Series(Generic[Item]):
     def at(self, time: float) -> Item:
         """The file that is nearest to a time."""
         return self[int(np.argmin(np.abs(self.times - time)))]
+
+    def to_xarray(self) -> xarray.Dataset:
+        """Reads all files, and joins them along the dimension "time"."""
+        from tonks.datasets import of_series
+        return of_series([item.to_xarray() for item in self])
 
     def end_at(self, time: float) -> int:
         """Leaves out the files after a time, and returns their number."""
@@ -155,17 +190,23 @@ class Run:
             raise ReadError(f"'{folder}' has no run.json. Name the output folder of a run.") from None
 
     def _group(self, name: str, read: Callable[[Path, float], Item]) -> dict[str, Series[Item]]:
-        return {index.stem: Series(index, read) for index in sorted((self.folder / name).glob("*.pvd"))}
+        return {index.stem: Series(index, read, self) for index in sorted((self.folder / name).glob("*.pvd"))}
+
+    def _lists(self, name: str) -> dict[str, Columns]:
+        return {file.stem: Columns(read_table(file), self, "row") for file in sorted(self.folder.glob(f"{name}/*.csv"))}
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"
 
     @cached_property
-    def history(self) -> Table:
-        return read_table(self.folder / "history.csv")
+    def history(self) -> Columns:
+        return Columns(read_table(self.folder / "history.csv"), self, "time")
 
     @cached_property
-    def cycles(self) -> Table:
+    def cycles(self) -> Columns:
         """One row for each period. Empty for a run without cycles.csv."""
         file = self.folder / "cycles.csv"
-        return read_table(file) if file.exists() else {}
+        return Columns(read_table(file) if file.exists() else {}, self, "time")
 
     @cached_property
     def deck(self) -> Deck:
@@ -203,7 +244,7 @@ class Run:
 
     @cached_property
     def fields(self) -> Series[Image]:
-        return Series(self.folder / "fields.pvd", read_image)
+        return Series(self.folder / "fields.pvd", read_image, self)
 
     @cached_property
     def maps(self) -> dict[str, Series[Image]]:
@@ -218,9 +259,9 @@ class Run:
         return self._group("particles", read_particles)
 
     @cached_property
-    def tracks(self) -> dict[str, Table]:
-        return {file.stem: read_table(file) for file in sorted((self.folder / "tracks").glob("*.csv"))}
+    def tracks(self) -> dict[str, Columns]:
+        return self._lists("tracks")
 
     @cached_property
-    def impacts(self) -> dict[str, Table]:
-        return {file.stem: read_table(file) for file in sorted((self.folder / "impacts").glob("*.csv"))}
+    def impacts(self) -> dict[str, Columns]:
+        return self._lists("impacts")

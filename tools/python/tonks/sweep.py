@@ -1,4 +1,4 @@
-"""Reads the folder of `tonks sweep`, also while the sweep goes on."""
+"""Reads the folder of a sweep, also while the sweep goes on."""
 
 from __future__ import annotations
 
@@ -6,10 +6,14 @@ import csv
 import os
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING, Iterator
 
 import numpy as np
 
 from tonks.reader import Array, ReadError, Run, Table
+
+if TYPE_CHECKING:
+    import xarray
 
 
 def _parameter(cells: tuple[str, ...]) -> Array:
@@ -51,3 +55,14 @@ class Sweep:
     def run(self, number: int) -> Run:
         """Raises ReadError for a run that has not started."""
         return Run(self.folder / self.names[number])
+
+    def __getitem__(self, number: int) -> Run:
+        return self.run(number)
+
+    def __iter__(self) -> Iterator[Run]:
+        return map(self.run, range(len(self)))
+
+    def to_xarray(self) -> xarray.Dataset:
+        """The results along the dimension "run", with the parameters as coordinates."""
+        from tonks.datasets import of_sweep
+        return of_sweep(self)

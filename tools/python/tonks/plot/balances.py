@@ -6,12 +6,11 @@ import re
 
 import numpy as np
 
+from tonks.columns import Column, rate_unit, stems
 from tonks.means import MOST_BATCHES, Estimate, mean_of
-from tonks.plot.columns import Column, rate_unit, stems
 from tonks.plot.discharge import Discharge, Number
-from tonks.plot.history import extensive
-from tonks.plot.picture import Quantity
 from tonks.reader import Array, Table
+from tonks.units import Quantity, extensive
 
 
 def _numbers(group: str, unit: str, terms: Table) -> list[Number]:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tonks.plot.columns import CONTROLS, ELECTRODES, PLASMA
+from tonks.columns import CONTROLS, ELECTRODES, PLASMA
 from tonks.plot.discharge import Discharge
-from tonks.plot.picture import Graph, Line, Picture, Quantity
-from tonks.plot.units import estimate_text
+from tonks.plot.picture import Graph, Line, Picture
 from tonks.reader import Array
+from tonks.units import Quantity, estimate_text
 
 MOST_POINTS = 300
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tonks.columns import CONTROLS, ELECTRODES, PLASMA, SURFACES, Column, columns_of, stems
 from tonks.means import Estimate, mean_of, ratio_of
 from tonks.plot.averaging import window_of
-from tonks.plot.columns import CONTROLS, ELECTRODES, PLASMA, SURFACES, Column, columns_of, stems
-from tonks.plot.picture import Quantity
 from tonks.reader import Array, Run, Table
+from tonks.units import Quantity
 
 ELECTRONVOLT = 1.602176634e-19  # in J
 

@@ -13,8 +13,9 @@ from matplotlib.colors import ListedColormap, LogNorm, Normalize, PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from tonks.plot.picture import Graph, Limits, Line, Map, Panel, Quantity, limits_of, values_of
+from tonks.plot.picture import Graph, Limits, Line, Map, Panel, limits_of, values_of
 from tonks.reader import Array
+from tonks.units import Quantity
 
 # In inches.
 PANEL_WIDTH, PANEL_HEIGHT = 4.6, 3.5

@@ -7,18 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tonks.plot.draw import prefixed
-from tonks.plot.picture import Graph, Limits, Line, Map, Panel, Quantity, with_common_limits
+from tonks.plot.picture import Graph, Limits, Line, Map, Panel, with_common_limits
 from tonks.plot.view import View
 from tonks.reader import Array, Image, ReadError
-
-# By the end of an array's name, the longer ends first.
-UNITS = {
-    "current_density": "A/m²", "power_density": "W/m³", "charge_density": "C/m³", "density": "m⁻³",
-    "ionization_rate": "m⁻³ s⁻¹", "rate": "m⁻³ s⁻¹",
-    "directional_temperature": "eV", "temperature": "eV", "velocity": "m/s",
-    "potential": "V", "E": "V/m", "object": "",
-}
-AXIS_UNITS = {"energy": "eV", "angle": "°", "phase": "periods", **dict.fromkeys("vx vy vz vr vtheta".split(), "m/s")}
+from tonks.units import ARRAY_UNITS, AXIS_UNITS, Quantity, kind_of
 
 
 @dataclass
@@ -45,8 +37,8 @@ def scalars(image: Image) -> dict[str, Scalar]:
     """By names such as ions_density and E_x."""
     found = {}
     for name, values in image.arrays.items():
-        kind = next((kind for kind in UNITS if name.endswith(kind)), name)
-        quantity = Quantity("electric field" if kind == "E" else kind.replace("_", " "), UNITS.get(kind, ""))
+        kind = kind_of(name)
+        quantity = Quantity("electric field" if kind == "E" else kind.replace("_", " "), ARRAY_UNITS.get(kind, ""))
         owner = name.removesuffix(kind).rstrip("_")
         if values.ndim == len(image.coordinates):
             found[name] = Scalar(quantity, owner, "", values)

@@ -7,25 +7,13 @@ from typing import Iterator
 
 import numpy as np
 
-from tonks.plot.picture import Graph, Line, Panel, Picture, Quantity
+from tonks.columns import fluid_names
+from tonks.plot.picture import Graph, Line, Panel, Picture
 from tonks.reader import Run
+from tonks.units import BEAM_MOMENTS, Quantity, extensive
 from tonks.waves import fit_wave
 
 TIME = Quantity("time", "s")
-# The name of a moment without its axis, its words and its unit.
-BEAM_MOMENTS = [("size", "RMS size", "m"), ("emittance", "RMS emittance", "m·rad"), ("center", "center", "m"),
-                ("mean_energy", "mean energy", "eV"), ("energy_spread", "energy spread", "eV")]
-
-
-def extensive(unit: str, run: Run) -> str:
-    """A unit for each m of the directions that the grid leaves out."""
-    covered = run.dimensions + ["cartesian", "cylindrical", "spherical"].index(run.geometry)
-    return [f"{unit or 1}/m²", f"{unit or 1}/m", unit][covered - 1]
-
-
-def fluid_names(run: Run) -> list[str]:
-    return [name for name in run.deck.names_in("species")
-            if run.deck.texts.get(f"species.{name}.model", "").lower() == "boltzmann"]
 
 
 def _graph(run: Run, quantity: Quantity, pattern: str, logarithmic: bool = False) -> list[Panel]:

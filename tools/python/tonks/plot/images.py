@@ -11,10 +11,11 @@ import numpy as np
 from tonks.plot.averaging import window_of
 from tonks.plot.draw import time_text
 from tonks.plot.fields import axis_quantity, field_panels, scalar, scalars
-from tonks.plot.history import BEAM_MOMENTS, TIME, extensive
-from tonks.plot.picture import Graph, Line, Map, Panel, Picture, Quantity
+from tonks.plot.history import TIME
+from tonks.plot.picture import Graph, Line, Map, Panel, Picture
 from tonks.plot.view import View
 from tonks.reader import Array, Image, ReadError, Run, Series
+from tonks.units import BEAM_MOMENTS, Quantity, extensive
 from tonks.waves import evenly_spaced, spectrum
 
 

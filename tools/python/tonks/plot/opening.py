@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from html import escape
 
+from tonks.columns import GROUPS
 from tonks.plot.balances import balances, has_particle_balance
-from tonks.plot.columns import GROUPS
 from tonks.plot.convergence import findings
 from tonks.plot.discharge import Discharge
 from tonks.plot.report import table
-from tonks.plot.units import estimate_text
+from tonks.units import estimate_text
 
 
 def _findings(discharges: dict[str, Discharge | None]) -> str:

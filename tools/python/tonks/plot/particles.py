@@ -9,9 +9,10 @@ import numpy as np
 from tonks.plot.draw import time_text
 from tonks.plot.fields import axis_quantity
 from tonks.plot.history import TIME
-from tonks.plot.picture import Graph, Line, Panel, Picture, Quantity
+from tonks.plot.picture import Graph, Line, Panel, Picture
 from tonks.plot.view import View
 from tonks.reader import Particles, Run, Table
+from tonks.units import Quantity
 
 MOST_POINTS = 20000
 MOST_TRACKS = 30

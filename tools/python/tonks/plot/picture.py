@@ -8,14 +8,9 @@ from typing import Iterable, Literal, Sequence
 import numpy as np
 
 from tonks.reader import Array
+from tonks.units import Quantity
 
 Limits = tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Quantity:
-    name: str
-    unit: str = ""
 
 
 @dataclass

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from tonks.columns import CONTROLS, ELECTRODES, GROUPS, LOSSES
 from tonks.means import Estimate
-from tonks.plot.columns import CONTROLS, ELECTRODES, GROUPS, LOSSES
 from tonks.plot.picture import Graph, Line, Picture
 from tonks.plot.sweep_points import Points, Result
-from tonks.plot.units import estimate_text
+from tonks.units import estimate_text
 
 # The quantities that may lead a report. An earlier quantity wins unless a later quantity changes twice as much.
 LEADING = ("bias", "peak density", "power", "number", "mean energy", "potential", "current", "flux")

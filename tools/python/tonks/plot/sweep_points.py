@@ -7,13 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tonks.plot.columns import GROUPS, Column, columns_of, stems
+from tonks.columns import GROUPS, Column, columns_of, stems
 from tonks.plot.discharge import Discharge, is_discharge, without_rounding
 from tonks.plot.draw import NOT_STEADY, TARGET_MISSED
-from tonks.plot.picture import Quantity
-from tonks.plot.units import ENERGY_UNIT, unit_of
 from tonks.reader import Array, ReadError, Run
 from tonks.sweep import Sweep
+from tonks.units import ENERGY_UNIT, Quantity, unit_of
 
 
 @dataclass

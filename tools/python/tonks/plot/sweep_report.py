@@ -7,7 +7,7 @@ from html import escape
 from tonks.means import Estimate
 from tonks.plot.report import Figure, constant_list, page, pictures_html, table, warning_list
 from tonks.plot.sweep_points import Points, Result
-from tonks.plot.units import estimate_text
+from tonks.units import estimate_text
 
 UNFINISHED = {"stopped": "was stopped", "waiting": "has not started", "running": "is still running, or was killed"}
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tonks.plot.picture import Graph, Line, Panel, Picture, Quantity
+from tonks.plot.picture import Graph, Line, Panel, Picture
+from tonks.units import Quantity
 from tonks.waves import evenly_spaced
 
 MOST_PERIODS = 20

@@ -1,12 +1,14 @@
-"""The unit of a key of the deck, and numbers as text."""
+"""The units of keys, arrays and axes, and numbers as text."""
 
 from __future__ import annotations
 
 import math
 import re
+from dataclasses import dataclass
 
 from tonks.deck import Deck
 from tonks.means import Estimate
+from tonks.reader import Run
 
 SI_UNITS = {"Torr": "Pa", "bar": "Pa", "atm": "Pa", "G": "T", "deg": "rad", "amu": "kg", "Ohm": "Ω",
             **{unit: unit for unit in "V A W m s Hz F H T Pa C kg rad V/m m/s".split()}, "m^-3": "m⁻³"}
@@ -15,6 +17,34 @@ KEY_UNITS = {"potential": "V", "pressure": "Pa", "density": "m⁻³", "temperatu
              "inductance": "H", "resistance": "Ω", "step": "s", "end": "s", "period": "s", "mass": "kg"}
 ENERGY_UNIT = r"[mkMG]?eV|K|J"
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+# By the end of an array's name, the longer ends first.
+ARRAY_UNITS = {
+    "current_density": "A/m²", "power_density": "W/m³", "charge_density": "C/m³", "density": "m⁻³",
+    "ionization_rate": "m⁻³ s⁻¹", "rate": "m⁻³ s⁻¹",
+    "directional_temperature": "eV", "temperature": "eV", "velocity": "m/s",
+    "potential": "V", "E": "V/m", "object": "",
+}
+AXIS_UNITS = {"energy": "eV", "angle": "°", "phase": "periods", **dict.fromkeys("vx vy vz vr vtheta".split(), "m/s")}
+# The name of a moment without its axis, its words and its unit.
+BEAM_MOMENTS = [("size", "RMS size", "m"), ("emittance", "RMS emittance", "m·rad"), ("center", "center", "m"),
+                ("mean_energy", "mean energy", "eV"), ("energy_spread", "energy spread", "eV")]
+
+
+@dataclass(frozen=True)
+class Quantity:
+    name: str
+    unit: str = ""
+
+
+def extensive(unit: str, run: Run) -> str:
+    """A unit for each m of the directions that the grid leaves out."""
+    covered = run.dimensions + ["cartesian", "cylindrical", "spherical"].index(run.geometry)
+    return [f"{unit or 1}/m²", f"{unit or 1}/m", unit][covered - 1]
+
+
+def kind_of(array: str) -> str:
+    """The key of ARRAY_UNITS for an array of a field file. An unknown array is its own kind."""
+    return next((kind for kind in ARRAY_UNITS if array.endswith(kind)), array)
 
 
 def unit_of(deck: Deck, key: str) -> str:

@@ -6,10 +6,8 @@ import re
 from dataclasses import dataclass
 from typing import Iterable
 
-from tonks.plot.history import BEAM_MOMENTS, extensive, fluid_names
-from tonks.plot.picture import Quantity
-from tonks.plot.units import unit_of
 from tonks.reader import Run
+from tonks.units import BEAM_MOMENTS, Quantity, extensive, unit_of
 
 # The groups, in the order of a report.
 CONTROLS, ELECTRODES, PLASMA, SURFACES, LOSSES, OTHERS = GROUPS = (
@@ -68,6 +66,11 @@ class Column:
 
 def stems(names: Iterable[str], suffix: str) -> list[str]:
     return [name.removesuffix(suffix) for name in names if name.endswith(suffix)]
+
+
+def fluid_names(run: Run) -> list[str]:
+    return [name for name in run.deck.names_in("species")
+            if run.deck.texts.get(f"species.{name}.model", "").lower() == "boltzmann"]
 
 
 def controlled_constants(run: Run) -> list[str]:
