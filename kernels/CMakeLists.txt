@@ -43,7 +43,9 @@ tonks_unit(tonks_engine engine_study FILES engine/cycles.cpp engine/export_state
 tonks_unit(tonks_engine dense_matrices FILES fields/dense.cpp)
 
 # Only the last batch of a tile is short, so the ends of the movers' loops are not worth compiling twice.
-set(mover_options $<$<CXX_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0>)
+# Clang's `flatten` inlines only the direct calls, so its threshold must inline the others.
+set(mover_options $<$<CXX_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0>
+                  $<$<CXX_COMPILER_ID:Clang>:-mllvm> $<$<CXX_COMPILER_ID:Clang>:-inline-threshold=100000>)
 tonks_unit(tonks_engine cpu_mover_single OPTIONS ${mover_options} FILES push/cpu/mover_single.cpp)
 tonks_unit(tonks_engine cpu_mover_double OPTIONS ${mover_options} FILES push/cpu/mover_double.cpp)
 
@@ -57,6 +59,9 @@ if(TONKS_CUDA)
       engine/persistent/cuda/kernel.cu fields/cuda/line_step.cu fields/poisson/cuda/line_product.cu
       fields/poisson/cuda/poisson_1d.cu fields/poisson/cuda/warp_lines.cu)
   target_link_libraries(tonks_engine PRIVATE ${CMAKE_DL_LIBS} $<INSTALL_INTERFACE:CUDA::cudart_static>)
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.1)
+    target_compile_definitions(tonks_engine PUBLIC TONKS_SMALL_KERNEL_ARGUMENTS)
+  endif()
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
   target_compile_definitions(tonks_engine PUBLIC TONKS_HAS_CUDA
       PRIVATE TONKS_CUDA_ARCHITECTURES="${architectures}" TONKS_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")

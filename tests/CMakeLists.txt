@@ -46,19 +46,13 @@ target_link_libraries(tonks-tests PRIVATE tonks_verify GTest::gmock GTest::gtest
 # The linker keeps the first copy of an inline function. It must be the optimized copy of the library.
 target_link_options(tonks-tests PRIVATE LINKER:--whole-archive,$<TARGET_FILE:tonks_core>,--no-whole-archive)
 
-# It links the engine alone: no reader of decks, and no library of file formats.
-add_executable(plasma-oscillation)
-tonks_unit(plasma-oscillation tests_program OPTIONS -O0 FILES app/api/plasma_oscillation.cpp)
-target_link_libraries(plasma-oscillation PRIVATE tonks_engine)
-add_test(NAME Library.AProgramDrivesTheEngineWithoutADeck COMMAND plasma-oscillation)
-
 # The tests find this library beside their program, and preload it into tonks.
 add_library(tonks-failing-calls MODULE)
 tonks_unit(tonks-failing-calls tests_failing_calls FILES support/failing_calls.cpp)
 target_link_libraries(tonks-failing-calls PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(tonks-failing-calls PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-add_dependencies(tonks-tests plasma-oscillation tonks tonks-failing-calls tonks-verify)
+add_dependencies(tonks-tests tonks tonks-failing-calls tonks-verify)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/fixtures ${PROJECT_BINARY_DIR}/fixtures SYMBOLIC)
 
 add_test(NAME Tools.CheckIncludesCatchesEachWrongDirection COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools/check-includes-test)

@@ -22,7 +22,12 @@ class TableColumn : public TableView, public std::enable_shared_from_this<TableC
  public:
   TableColumn(std::string table, std::vector<TableArray> own_axes, TableArray own_values, Outside beyond,
               double own_period = 0)
-      : TableView{.arguments = static_cast<int>(own_axes.size()), .outside = beyond, .period = own_period},
+      : TableView{.arguments = static_cast<int>(own_axes.size()),
+                  .points = {},
+                  .axes = {},
+                  .values = {},
+                  .outside = beyond,
+                  .period = own_period},
         table_(std::move(table)),
         axes_(std::move(own_axes)),
         values_(std::move(own_values)) {

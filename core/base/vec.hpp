@@ -12,7 +12,16 @@ namespace tonks {
 
 template <class Real, int N>
 struct Vec {
+#if defined(__clang__) && defined(__x86_64__)
+  // Clang passes two floats as one short vector. Even after inlining, a loop with such a value does not
+  // vectorise. The second member makes it pass integers instead.
+  union {
+    std::array<Real, N> component;
+    std::array<char, std::is_same_v<Real, float> ? N * sizeof(Real) : 0> as_bytes;
+  };
+#else
   std::array<Real, N> component;
+#endif
 
   TONKS_HOST_DEVICE Real& operator[](int i) { return component[i]; }
   TONKS_HOST_DEVICE const Real& operator[](int i) const { return component[i]; }

@@ -70,6 +70,9 @@ ParticleBoundaries::OfSpecies ParticleBoundaries::make_species(int species) {
                 .weights = {device, weight_words(problem, species)},
                 .weight_history = {device, weight_words(problem, species)},
                 .surface_charge = {device, surface_charge_size(problem)},
+                .impact_counts = {},
+                .histograms = {},
+                .impacts = {},
                 .births = {device, most_yields > 0 ? 1 + 2 * std::ssize(problem.emissions) : 0},
                 .most_yields = most_yields};
   own.tallies.clear();

@@ -93,10 +93,16 @@ void MonteCarloCollisions::add_species(int species) {
   const Problem& problem = run_.problem;
   const double velocity = scales_of(problem).velocity;
   OfSpecies own{.species = species,
+                .gases = {},
                 .mcc = {.grid = problem.grid,
+                        .gases = {},
+                        .gas_count = {},
                         .rule = problem.numerics.collision_rule,
+                        .hash_threshold = {},
+                        .peak = {},
                         .inverse_c_squared = problem.numerics.inverse_c_squared() * velocity * velocity,
                         .random = {problem.numerics.seed, problem.species[species].name, Purpose::collision},
+                        .null_factor = {},
                         .counts = counts_.data(),
                         .event_weights = as_weight_sums(event_weights_.data()),
                         .has_meters = problem.output.cycle > 0},
@@ -178,6 +184,7 @@ GasView MonteCarloCollisions::gas_view(int index, const std::vector<int>& produc
           .mass_fraction = species.mass / (species.mass + gas.mass),
           .table_end = collisions.shortest() != nullptr ? collisions.shortest()->cross_section.energies.back()
                                                         : kEndless,
+          .peak = {},
           .set = index};
 }
 
@@ -200,6 +207,8 @@ std::vector<i64> MonteCarloCollisions::most_products(const OfSpecies& own, i64 s
   CountProducts body{{.mcc = own.mcc,
                       .particles = population.bounded_view(),
                       .step = step,
+                      .product_buffers = {},
+                      .charges = {},
                       .depositor = population.depositor()}};
   for (std::size_t k = 0; k < most.size(); ++k) body.product_buffers[k].next = counted_.data() + k;
   counted_.clear();
@@ -217,7 +226,10 @@ void MonteCarloCollisions::collide(int species, i64 step) {
   const std::vector<i64> most = most_products(*own, step);
   DeviceCounts* counts = population.slot_counter.counts();
   Collide body{{.mcc = own->mcc,
+                .particles = {},
                 .step = step,
+                .product_buffers = {},
+                .charges = {},
                 .depositor = population.depositor(),
                 .lost = &counts->lost,
                 .ionizations = own->ionizations}};

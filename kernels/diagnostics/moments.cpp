@@ -17,7 +17,11 @@ MomentSums moment_sums_of(const Problem& problem, const Species& species, const 
   // The lower limit keeps the sums of a species that becomes fast within the range of a WideSum.
   const int exponent = std::ilogb(std::max(speed / scales_of(problem).velocity, 0x1p-30));
   const int bits = problem.numerics.precision == Precision::float32 ? 36 : 39;
-  MomentSums moments{.count = static_cast<int>(kinds.size()), .grid = problem.grid, .mesh = problem.mesh()};
+  MomentSums moments{.count = static_cast<int>(kinds.size()),
+                     .kinds = {},
+                     .factors = {},
+                     .grid = problem.grid,
+                     .mesh = problem.mesh()};
   for (int k = 0; k < moments.count; ++k) {
     moments.kinds[k] = kinds[k];
     moments.factors[k] = std::ldexp(1, kinds[k] == 0  ? bits + 1

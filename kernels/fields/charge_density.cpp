@@ -118,6 +118,7 @@ bool smooths_in_parts(const Problem& problem) {
 
 ChargeSource charge_source_of(const Population& population) {
   return {.charges = population.charge.data(),
+          .surface_charge = {},
           .per_count = population.species.charge * population.density_per_count /
                        scales_of(population.run.problem).charge_density,
           .unstable = population.unstable.data(),

@@ -48,7 +48,7 @@ def follow(page, environment, folder, compared=lambda text: text):
             printed = outcome.stdout
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "convergence.md", "pictures.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "convergence.md", "pictures.md", "python.md"])
 def test_a_page_can_be_followed_from_top_to_bottom_and_shows_the_real_output(page, environment, tmp_path):
     follow(page, environment, tmp_path)
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <random>
 
 #include "app/verify/sample_files.hpp"
@@ -21,6 +23,12 @@ class DeckGenerator {
   static constexpr unsigned kFirstChemical = 64;
   /// The decks from this seed on have ambient sides, Boltzmann fluids, other distributions and beams instead.
   static constexpr unsigned kFirstAmbient = 76;
+
+  /// A slow test takes only some of each five decks, which are named by their remainders. `tools/test --full`
+  /// takes all decks.
+  static bool is_taken(unsigned seed, std::initializer_list<unsigned> remainders) {
+    return std::getenv("TONKS_FULL_TESTS") != nullptr || std::ranges::count(remainders, seed % 5) > 0;
+  }
 
   explicit DeckGenerator(unsigned seed) : random_(seed) {
     for (int axis = below(3); axis >= 0; --axis) cells.push_back(6 + below(7));

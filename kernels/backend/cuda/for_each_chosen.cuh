@@ -41,8 +41,7 @@ void for_each_chosen(Device& any, const u64* counted, i64 most, const Test& test
   // One wave of blocks, if their lists can hold the elements.
   const i64 blocks = std::max(std::min<i64>(divide_up(most, kElementBlock), device.wave()),
                               divide_up(most, kMaxTested - 32));
-  launch(device, each_chosen<Test, Body>, {.blocks = blocks, .threads = kElementBlock, .awaits = true}, test,
-         body, counted);
+  launch(device, each_chosen<Test, Body>, awaiting(blocks, kElementBlock), test, body, counted);
 }
 
 }  // namespace tonks::cuda

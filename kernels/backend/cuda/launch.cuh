@@ -50,6 +50,9 @@ struct LaunchShape {
   bool awaits = false;  ///< whether the kernel begins with `await_predecessor`
 };
 
+/// The shape of a kernel that begins with `await_predecessor`.
+inline LaunchShape awaiting(i64 blocks, int threads) { return {blocks, threads, 0, true}; }
+
 /// Queues `kernel(arguments…)`.
 template <class... Parameters>
 void launch(CudaDevice& device, void (*kernel)(Parameters...), const LaunchShape& shape,
@@ -100,10 +103,8 @@ void for_each(Device& any, i64 count, const Body& body, const u64* counted = nul
   const cudaDeviceProp& properties = device.properties();
   const i64 most = counted != nullptr ? (count > 1 << 22 ? 8 : 1) * properties.multiProcessorCount
                                       : properties.maxGridSize[0];
-  launch(
-      device, each_element<Body>,
-      {.blocks = std::min(divide_up(count, kElementBlock), most), .threads = kElementBlock, .awaits = true},
-      body, counted != nullptr ? 0 : count, counted);
+  launch(device, each_element<Body>, awaiting(std::min(divide_up(count, kElementBlock), most), kElementBlock),
+         body, counted != nullptr ? 0 : count, counted);
 }
 
 }  // namespace tonks::cuda

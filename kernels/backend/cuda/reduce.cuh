@@ -48,11 +48,11 @@ struct PartialTerm {
 template <class T, class Term>
 void sum(Device& any, int rows, i64 count, i64 groups, const Term& term, T* partial, T* results) {
   auto& device = static_cast<CudaDevice&>(any);
-  launch(device, sum_groups<T, Term>, {.blocks = rows * groups, .threads = kElementBlock, .awaits = true},
-         term, count, static_cast<int>(groups), groups > 1 ? partial : results);
+  launch(device, sum_groups<T, Term>, awaiting(rows * groups, kElementBlock), term, count,
+         static_cast<int>(groups), groups > 1 ? partial : results);
   if (groups == 1) return;
-  launch(device, sum_groups<T, PartialTerm<T>>, {.blocks = rows, .threads = kElementBlock, .awaits = true},
-         {partial, groups}, groups, 1, results);
+  launch(device, sum_groups<T, PartialTerm<T>>, awaiting(rows, kElementBlock), {partial, groups}, groups, 1,
+         results);
 }
 
 }  // namespace tonks::cuda

@@ -41,6 +41,9 @@ void GasReaction::react(const std::vector<GasOnNodes>& gases, i64 step, int part
                   .time = problem.time_at(step + 1) - (parts - part - 0.5) * duration,
                   .duration = duration,
                   .rate = reaction_->rate,
+                  .densities = {},
+                  .volume = {},
+                  .sources = {},
                   .events = node_events_.data()};
   for (const int k : {0, 1}) {
     const GasOnNodes& gas = gases[reaction_->reactants[k].index];

@@ -12,7 +12,11 @@
 
 namespace tonks {
 
+#ifdef TONKS_SMALL_KERNEL_ARGUMENTS  // CUDA 12.0 allows 4 kB
+inline constexpr int kMaxPersistentSpecies = 3;
+#else
 inline constexpr int kMaxPersistentSpecies = 4;
+#endif
 /// A launch is limited, because the particle counts of the blocks become unequal, and dead slots accumulate.
 inline constexpr i64 kMaxStepsPerLaunch = 512;
 

@@ -72,8 +72,7 @@ __global__ void __launch_bounds__(kLineThreads, 1) take_line_step(const __grid_c
 
 void solve_line(Device& device, const LineStep& task) {
   const i64 threads = std::min<i64>(round_up(task.charge.grid.cells[0] + 1, 32) + 32, kLineThreads);
-  launch(static_cast<CudaDevice&>(device), take_line_step,
-         {.blocks = 1, .threads = static_cast<int>(threads), .awaits = true}, task);
+  launch(static_cast<CudaDevice&>(device), take_line_step, awaiting(1, static_cast<int>(threads)), task);
 }
 
 }  // namespace tonks::cuda

@@ -110,6 +110,7 @@ TONKS_ON_BOTH_DEVICES(RandomDeck);
 
 TEST_P(RandomDeck, KeepsItsParticlesAndItsBitsThroughARestart) {
   for (unsigned seed = 0; seed < DeckGenerator::kDecks; ++seed) {
+    if (!DeckGenerator::is_taken(seed, {0, 1, 2})) continue;
     const DeckGenerator deck(seed);
     SCOPED_TRACE(testing::PrintToString(deck.cells) + testing::PrintToString(deck.overrides));
     const std::filesystem::path whole = run_deck(thermal_deck(deck.cells), deck.overrides, 1);

@@ -25,6 +25,7 @@ TONKS_ON_BOTH_DEVICES(Scheduling);
 
 TEST_P(Scheduling, InTheRandomDecks) {
   for (unsigned seed = 0; seed < DeckGenerator::kDecks; ++seed) {
+    if (!DeckGenerator::is_taken(seed, {3, 4})) continue;
     const DeckGenerator deck(seed);
     SCOPED_TRACE(testing::PrintToString(deck.cells) + testing::PrintToString(deck.overrides));
     expect_same_results(

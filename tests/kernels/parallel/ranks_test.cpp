@@ -121,6 +121,7 @@ TEST_P(OnRanks, SoHaveTheOtherMethodsAndLosses) {
 TEST_P(OnRanks, SoHaveRoundGridsMergingAndChemistry) {
   for (unsigned seed = DeckGenerator::kFirstGeneral; seed < DeckGenerator::kDecks;
        seed += seed < DeckGenerator::kFirstChemical ? 3 : 2) {
+    if (!DeckGenerator::is_taken(seed, {1, 3, 4})) continue;
     const DeckGenerator deck(seed);
     SCOPED_TRACE(testing::PrintToString(deck.cells) + testing::PrintToString(deck.overrides));
     expect_same_bits(

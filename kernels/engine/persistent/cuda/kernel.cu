@@ -11,6 +11,11 @@ __global__ void __launch_bounds__(kLineThreads, 1)
   PersistentBlock(arguments, shared, sources).run();
 }
 
+template <class Make, int... Indices>
+auto array_of(const Make& make, std::integer_sequence<int, Indices...> /*indices*/) {
+  return std::array{make(Indices)...};
+}
+
 /// Returns the arguments of the kernel, and the bytes of shared memory that a block needs.
 std::pair<PersistentArguments, i64> lay_out(const PersistentTask& task) {
   const auto species_count = static_cast<int>(task.species.size());
@@ -33,23 +38,23 @@ std::pair<PersistentArguments, i64> lay_out(const PersistentTask& task) {
          place(4 * columns * species.room), place(2 * i64{species.room}), place(2 * i64{species.room}),
          place(species.predrawn * i64{sizeof(CollisionRandoms::Predrawn)})}};
   };
-  static_assert(kMaxPersistentSpecies == 4);
-  const PersistentArguments arguments{{of_species(0), of_species(1), of_species(2), of_species(3)},
-                                      species_count,
-                                      task.cells,
-                                      task.walls,
-                                      task.background,
-                                      task.first,
-                                      task.end,
-                                      task.potentials,
-                                      task.reduction,
-                                      task.frames,
-                                      task.ionizations,
-                                      task.history,
-                                      task.result,
-                                      place(8 * nodes),
-                                      place(8 * nodes),
-                                      place(4 * nodes)};
+  const PersistentArguments arguments{
+      array_of(of_species, std::make_integer_sequence<int, kMaxPersistentSpecies>()),
+      species_count,
+      task.cells,
+      task.walls,
+      task.background,
+      task.first,
+      task.end,
+      task.potentials,
+      task.reduction,
+      task.frames,
+      task.ionizations,
+      task.history,
+      task.result,
+      place(8 * nodes),
+      place(8 * nodes),
+      place(4 * nodes)};
   return {arguments, bytes};
 }
 

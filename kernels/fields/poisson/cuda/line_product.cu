@@ -79,7 +79,7 @@ void multiply_lines(Device& any, const LineProduct& task) {
   const auto kernel = task.from.precision == Precision::float32
                           ? (large ? multiply_tile<float, 2> : multiply_tile<float, 1>)
                           : (large ? multiply_tile<double, 2> : multiply_tile<double, 1>);
-  launch(device, kernel, {.blocks = blocks(large ? 2 : 1), .threads = kSide * kSide, .awaits = true}, task);
+  launch(device, kernel, awaiting(blocks(large ? 2 : 1), kSide * kSide), task);
 }
 
 }  // namespace tonks::cuda

@@ -15,12 +15,10 @@ class LinePoisson final : public Poisson {
   LinePoisson(CudaDevice& device, const PotentialView& view) : device_(device), view_(view) {}
 
   void solve() override {
-    launch(
-        device_, solve_one_line,
-        {.blocks = 1, .threads = static_cast<int>(round_up(view_.grid.cells[0] / 2 + 1, 32)), .awaits = true},
-        static_cast<const double*>(view_.source.data), static_cast<double*>(view_.values.data),
-        view_.grid.cells[0],
-        std::array{view_.sides[0] == Material::conductor, view_.sides[1] == Material::conductor});
+    launch(device_, solve_one_line, awaiting(1, static_cast<int>(round_up(view_.grid.cells[0] / 2 + 1, 32))),
+           static_cast<const double*>(view_.source.data), static_cast<double*>(view_.values.data),
+           view_.grid.cells[0],
+           std::array{view_.sides[0] == Material::conductor, view_.sides[1] == Material::conductor});
   }
 
  private:

@@ -60,8 +60,8 @@ static __global__ void __launch_bounds__(kLevelThreads)
 
 inline void in_one_block(Device& device, void (*kernel)(const LevelView*, int),
                          const Buffer<LevelView>& levels) {
-  launch(static_cast<CudaDevice&>(device), kernel, {.blocks = 1, .threads = kLevelThreads, .awaits = true},
-         levels.data(), static_cast<int>(levels.size()));
+  launch(static_cast<CudaDevice&>(device), kernel, awaiting(1, kLevelThreads), levels.data(),
+         static_cast<int>(levels.size()));
 }
 
 }  // namespace tonks::cuda

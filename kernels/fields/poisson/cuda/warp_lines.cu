@@ -130,9 +130,7 @@ class WarpLines final : public LineSolver {
     WarpLinesTask task = task_;
     task.from = from;
     task.to = to;
-    launch(device_, kernel_,
-           {.blocks = divide_up(task.lines, kLinesPerBlock), .threads = 32 * kLinesPerBlock, .awaits = true},
-           task);
+    launch(device_, kernel_, awaiting(divide_up(task.lines, kLinesPerBlock), 32 * kLinesPerBlock), task);
   }
 
  private:
