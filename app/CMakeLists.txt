@@ -4,7 +4,7 @@ tonks_unit(tonks_run app_run OPTIONS ${cold_options} FILES
     run/choose_device.cpp run/deck_run.cpp run/folder_lock.cpp run/recorder.cpp run/result_files.cpp
     run/resume.cpp run/room.cpp run/run_folder.cpp run/run_loop.cpp run/size_check.cpp run/small_deck.cpp)
 tonks_unit(tonks_run app_study OPTIONS ${cold_options} FILES
-    run/start_from.cpp run/study_record.cpp run/sweep_folder.cpp run/sweep_plan.cpp run/table.cpp)
+    run/start_from.cpp run/steering.cpp run/study_record.cpp run/sweep_folder.cpp run/sweep_plan.cpp run/table.cpp)
 
 add_library(tonks_cli STATIC)
 target_link_libraries(tonks_cli PUBLIC tonks_run Boost::program_options ${CMAKE_DL_LIBS} PRIVATE Boost::filesystem)

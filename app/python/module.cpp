@@ -1,7 +1,7 @@
 // The module tonks._engine. Its stub is tools/python/tonks/_engine.pyi.
 //
 // Arrays pass as the bytes of doubles, so that the module does not depend on the version of NumPy. Only
-// `take_batch` releases the interpreter's lock. So the planner of FFTW never runs in two threads.
+// `take_batch` releases the interpreter's lock.
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
@@ -73,6 +73,7 @@ void define_session(py::module_& module) {
       .def("is_over", [](Session& own) { return own.run().is_over(); })
       .def("step", [](Session& own) { return own.run().record().steps; })
       .def("last_step", [](Session& own) { return own.run().simulation().problem().steps; })
+      .def("step_limit", [](Session& own) { return own.problem().steps; })
       .def("time_at", [](Session& own, i64 step) { return own.problem().time_at(step); })
       .def("device", [](Session& own) { return own.run().record().device; })
       .def("axes", &grid_axes)

@@ -36,14 +36,6 @@ void require_alike(Communicator& ranks, const Device& device, const Deck& deck, 
                     device.kind(), first));
 }
 
-void require_effect(const Deck& deck, const std::string& name) {
-  if (!deck.constants.at(name).has_effect)
-    throw UsageError(
-        fmt::format("constants.{}: no potential, current, source or external field uses it, so a change "
-                    "would have no effect.",
-                    name));
-}
-
 }  // namespace
 
 /// `work` gets the loop. After a failure, the loop is destroyed while the exception is under way; see
@@ -101,8 +93,10 @@ void DeckRun::choose_device_and_read() {
 }
 
 void DeckRun::start(Resumption from) {
+  if (from.checkpoint) steering_.serialize(*from.checkpoint);
+  if (!steering_.constants.empty()) steered_ = read_steered(steering_, from.step);
   const RunSetting setting{
-      {deck_.problem, *chosen_.device, ranks_}, deck_, options_, listener_, since_start_};
+      {deck().problem, *chosen_.device, ranks_}, deck_, options_, listener_, since_start_, steering_};
   if (folder_) folder_->claim(deck_, from);
   if (ranks_.is_first()) {
     listener_.on_start(setting.run, chosen_.description,
@@ -122,13 +116,17 @@ void DeckRun::start(Resumption from) {
     ranks_.barrier();  // no rank loads particles if the output folder was rejected
     loop = std::make_unique<RunLoop>(setting, from, record_);
   });
+  apply_steering();
   record_.startup_seconds = since_start_.seconds();
 }
 
 Simulation& DeckRun::simulation() const {
   if (!is_over()) return loop_->simulation();
-  throw std::logic_error(record_.error.empty() ? "the simulation is closed"
-                                               : "the simulation has failed: " + record_.error);
+  throw std::logic_error(
+      record_.version.empty()
+          ? "the run in this folder has finished already. Raise time.steps or time.end to go on."
+      : record_.error.empty() ? "the simulation is closed"
+                              : "the simulation has failed: " + record_.error);
 }
 
 std::optional<std::string> DeckRun::take_batch(i64 end) {
@@ -162,47 +160,64 @@ void DeckRun::set_constant(const std::string& name, double value) {
       control != deck_.problem.controls.end())
     throw UsageError(
         fmt::format("constants.{}: {} varies this constant. Remove the control.", name, control->key()));
-  if (const i64 step = solved().step(); std::exchange(changed_step_, step) != step) {
-    for (const auto& [own, constant] : deck().constants) unchanged_values_[own] = constant.present({});
+  const i64 step = solved().step();
+  if (!steering_.constants.contains(name)) make_steerable(name);
+  require_steerable(deck(), name);
+  Steering::Change& change = steering_.constants.at(name);
+  change = {step, change.in_field_of(step), value};
+  loop_->note_change();
+  apply_steering();
+}
+
+std::unique_ptr<Deck> DeckRun::read_steered(const Steering& steering, i64 step) const {
+  auto next = std::make_unique<Deck>(parse_deck(deck_.text, working_folder_ / options_.deck.file,
+                                                options_.deck.overrides, {},
+                                                start_reader(threads_, options_.output), steering.names()));
+  if (!std::ranges::equal(next->files, deck_.files, {}, &NamedFile::fingerprint, &NamedFile::fingerprint))
+    throw UsageError("a data file of the deck has changed since the start of the run. Put it back.");
+  for (const std::string& name : steering.names()) {
+    if (!steering_.constants.contains(name) || !next->constants.contains(name))
+      require_steerable(*next, name);
   }
-  if (!deck().constants.at(name).parameter) make_steerable(name);
-  require_effect(deck(), name);
-  solved().set_parameter(*deck().constants.at(name).parameter, value);
-  note_steering();
+  steering.set_for_field(*next, step);
+  for (std::size_t i = 0; i < deck_.problem.species.size(); ++i)
+    next->problem.species[i].tracked = deck_.problem.species[i].tracked;
+  return next;
 }
 
 // A formula that may change costs time in every step. So a constant is fixed until it is first set. The run
 // then moves to a new simulation, through a checkpoint in memory.
 void DeckRun::make_steerable(const std::string& name) {
-  std::vector<std::string> names = steered_names_;
-  names.push_back(name);
-  auto next = std::make_unique<Deck>(parse_deck(deck_.text, working_folder_ / options_.deck.file,
-                                                options_.deck.overrides, {},
-                                                start_reader(threads_, options_.output), names));
-  require_effect(*next, name);
-  if (!std::ranges::equal(next->files, deck_.files, {}, &NamedFile::fingerprint, &NamedFile::fingerprint))
-    throw UsageError(
-        fmt::format("constants.{}: a data file of the deck has changed since the start. Put it back.", name));
-  for (const std::string& one : names) *next->constants.at(one).parameter = unchanged_values_.at(one);
-  for (std::size_t i = 0; i < deck_.problem.species.size(); ++i)
-    next->problem.species[i].tracked = deck_.problem.species[i].tracked;
+  const i64 step = simulation().step();
+  const Formula& present = deck().constants.at(name).present;
+  steering_.set_for_field(deck(), step);
+  const double before = present({});
+  steering_.set_for_field(deck(), step + 1);
+  Steering more = steering_;
+  more.constants[name] = {step, before, present({})};
+  std::unique_ptr<Deck> next = read_steered(more, step);
   guarded([&](const auto& loop) { loop->move_to(next->problem); });
-  std::swap(steered_, next);
-  for (const std::string& one : steered_names_)
-    solved().set_parameter(*steered_->constants.at(one).parameter, *next->constants.at(one).parameter);
-  steered_names_ = std::move(names);
+  steered_ = std::move(next);
+  steering_ = std::move(more);
+}
+
+void DeckRun::apply_steering() {
+  for (const auto& [name, change] : steering_.constants) {
+    if (double& parameter = *deck().constants.at(name).parameter; parameter != change.value)
+      solved().set_parameter(parameter, change.value);
+  }
+  const std::string note =
+      "a program has changed constants or added particles, so deck.toml alone does not repeat this run.";
+  if (!steering_.is_empty() && std::ranges::count(record_.warnings, note) == 0)
+    record_.warnings.push_back(note);
 }
 
 void DeckRun::add_particles(int species, std::span<const PhasePoint> phases,
                             std::span<const double> weights) {
   solved().add_particles(species, phases, weights);
-  note_steering();
-}
-
-void DeckRun::note_steering() {
-  if (std::exchange(record_.is_steered, 1) == 0)
-    record_.warnings.emplace_back(
-        "a program has changed constants or added particles, so deck.toml alone does not repeat this run.");
+  steering_.has_additions = 1;
+  loop_->note_change();
+  apply_steering();
 }
 
 bool run_deck(const RunOptions& options, RunListener& listener, Communicator& ranks) {

@@ -41,8 +41,9 @@ class DeckRun {
  private:
   void choose_device_and_read();
   void start(Resumption from);
+  [[nodiscard]] std::unique_ptr<Deck> read_steered(const Steering& steering, i64 step) const;
   void make_steerable(const std::string& name);
-  void note_steering();
+  void apply_steering();
   template <class Work>
   void guarded(const Work& work);
 
@@ -54,10 +55,8 @@ class DeckRun {
   std::filesystem::path working_folder_ = std::filesystem::current_path();
   ChosenDevice chosen_;
   Deck deck_;
-  std::vector<std::string> steered_names_;
-  std::unique_ptr<Deck> steered_;                   ///< the same deck, in which `steered_names_` can change
-  i64 changed_step_ = -1;                           ///< the last step at which a constant was set
-  std::map<std::string, double> unchanged_values_;  ///< the constants with which that step was solved
+  Steering steering_;
+  std::unique_ptr<Deck> steered_;  ///< the same deck, in which the constants of `steering_` can change
   std::optional<RunFolder> folder_;
   RunRecord record_;
   std::unique_ptr<RunLoop> loop_;

@@ -215,7 +215,6 @@ void share_resumption(Communicator& ranks, Deck& deck, Resumption& found) {
 
 void serialize_run(Archive& archive, const Deck& deck, RunRecord& record) {
   archive.serialize("loop_seconds", record.loop_seconds);
-  if (archive.restores() || record.is_steered != 0) archive.serialize("is_steered", record.is_steered, false);
   if (archive.restores()) return;
   std::string text = deck.resolved;
   archive.serialize_list("deck", text);

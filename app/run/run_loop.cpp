@@ -18,18 +18,15 @@ RunLoop::RunLoop(const RunSetting& setting, const Resumption& from, RunRecord& r
       options_(setting.options),
       listener_(setting.listener),
       since_start_(setting.since_start),
+      steering_(setting.steering),
       record_(record),
       saved_step_(from.checkpoint ? from.step : -1) {
-  create_simulation(deck_.problem, from.checkpoint.get());
-  recorder_.emplace(setting.run, options_.output, from.checkpoint ? std::optional(from.step) : std::nullopt,
-                    listener_);
+  create_simulation(setting.run.problem, from.checkpoint.get());
+  recorder_.emplace(RunContext{deck_.problem, device_, ranks_}, options_.output,
+                    from.checkpoint ? std::optional(from.step) : std::nullopt, listener_);
   if (!from.checkpoint) return;
   serialize_run(*from.checkpoint, deck_, record);
   record.first_step = from.step;
-  if (record.is_steered != 0)
-    warn(
-        "a program had changed constants or added particles before this checkpoint. The particles are kept, "
-        "but the constants have the values of the deck again.");
   for (const std::string& warning : recorder_->serialize(*from.checkpoint, from.step)) warn(warning);
 }
 
@@ -93,6 +90,10 @@ void RunLoop::note_failure() {
   record_.steps = simulation_->step();
   record_.worst = simulation_->worst();
   if (!ranks_.is_first()) return;
+  for (const auto& [name, change] : steering_.constants)
+    warn(fmt::format(
+        "constants.{}: it was set to {:.6g} at step {}. Check that its formulas are valid for this value.",
+        name, change.value, change.step));
   for (const Control& control : simulation_->problem().controls)
     warn(fmt::format(
         "{}: '{}' was {:.6g} when the run failed. If that is the cause, {} may not be able to reach {:.6g}.",
@@ -152,6 +153,7 @@ void RunLoop::save() {
   const auto serialize_all = [&](Archive* file) {
     SharedArchive archive(ranks_, file, false);
     serialize_run(archive, deck_, record_);
+    steering_.serialize(archive);
     simulation_->save(archive);
     recorder_->serialize(archive, saved_step_);
   };

@@ -3,6 +3,7 @@
 #include "app/run/recorder.hpp"
 #include "app/run/resume.hpp"
 #include "app/run/run.hpp"
+#include "app/run/steering.hpp"
 #include "app/run/stopwatch.hpp"
 #include "kernels/engine/simulation.hpp"
 
@@ -15,6 +16,7 @@ struct RunSetting {
   const RunOptions& options;
   RunListener& listener;
   const Stopwatch& since_start;
+  Steering& steering;
 };
 
 /// Takes the steps of a run, and writes its results and its checkpoints. The output folder must be prepared.
@@ -29,6 +31,9 @@ class RunLoop {
   void finish(bool stops);
   /// Goes on with a problem that differs only in which of its formulas have parameters.
   void move_to(const Problem& problem);
+
+  /// Call this after a change of the state. A checkpoint of the present step is then out of date.
+  void note_change() { saved_step_ = -1; }
 
   [[nodiscard]] Simulation& simulation() { return *simulation_; }
 
@@ -48,6 +53,7 @@ class RunLoop {
   const RunOptions& options_;
   RunListener& listener_;
   const Stopwatch& since_start_;
+  Steering& steering_;
   RunRecord& record_;
 
   std::optional<Simulation> simulation_;

@@ -8,6 +8,10 @@
 #ifdef __CUDACC__
 #define TONKS_HOST_DEVICE __host__ __device__ __forceinline__
 #define TONKS_OUT_OF_LINE __host__ __device__ inline __noinline__
+#elif defined(__clang__)
+// The tag keeps these functions apart from GCC's copies, which pass a Vec of floats in other registers.
+#define TONKS_HOST_DEVICE inline
+#define TONKS_OUT_OF_LINE inline __attribute__((noinline, abi_tag("clang")))
 #else
 #define TONKS_HOST_DEVICE inline
 #define TONKS_OUT_OF_LINE inline __attribute__((noinline))

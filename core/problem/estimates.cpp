@@ -81,7 +81,8 @@ void estimate_density(const Grid& grid, const Species& species, SpeciesEstimate&
 void estimate_velocities(const Grid& grid, const Species& species, SpeciesEstimate& result) {
   std::vector<const Formula*> formulas{&species.density};
   for (int axis = 0; axis < 3; ++axis) {
-    formulas.insert(formulas.end(), {&species.temperature[axis], &species.drift[axis]});
+    formulas.push_back(&species.temperature[axis]);
+    formulas.push_back(&species.drift[axis]);
   }
   InitialEstimates& estimates = result.estimates;
   const Extent lattice = refine(grid, formulas, kEstimatePoints);

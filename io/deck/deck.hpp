@@ -15,6 +15,7 @@ struct DeckConstant {
   Formula present;                    ///< gives the present value, in SI units
   std::shared_ptr<double> parameter;  ///< null unless it may change during the run
   bool has_effect = false;            ///< whether a formula of the run follows the parameter
+  bool sets_species = false;          ///< whether the profile of a species has its first value
 };
 
 struct Deck {

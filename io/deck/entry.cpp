@@ -14,9 +14,9 @@ namespace {
 /// the control to act.
 Variables::Controlled use_of_controlled(const Key& key) {
   if (key.type == Type::field && !key.path.starts_with("gas.")) return Variables::Controlled::present;
-  const bool is_initial =
-      (key.path.starts_with("species.") && (key.type == Type::profile || key.type == Type::phase_space)) ||
-      key.path.ends_with(".capacitor_voltage");
+  if (key.path.starts_with("species.") && (key.type == Type::profile || key.type == Type::phase_space))
+    return Variables::Controlled::of_species;
+  const bool is_initial = key.path.ends_with(".capacitor_voltage");
   const bool is_output = key.path.starts_with("output.") && !key.path.ends_with(".period");
   return is_initial || is_output || key.path.starts_with("control.") ? Variables::Controlled::first
                                                                      : Variables::Controlled::refused;

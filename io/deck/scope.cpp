@@ -34,6 +34,10 @@ int variable_index(const std::string& name) {
   return name.size() == 1 && index != std::string_view::npos ? static_cast<int>(index) : -1;
 }
 
+bool follows(const Formula& formula, const Scope::Parameter& parameter) {
+  return std::ranges::count(formula.program(), parameter.value.get(), &Instruction::parameter) > 0;
+}
+
 bool is_function(const std::string& name) {
   const std::vector<std::string> functions = function_names();
   return std::find(functions.begin(), functions.end(), name) != functions.end();
@@ -126,7 +130,7 @@ std::map<std::string, DeckConstant> Scope::constants() const {
     if (!document_.root()["constants"][name]) continue;
     const Parameter own = parameters_.contains(name) ? parameters_.at(name) : Parameter{};
     all[name] = {constant.present.has_parameter() ? constant.present : Formula(constant.value), own.value,
-                 own.has_effect};
+                 own.has_effect, own.sets_species};
   }
   return all;
 }
@@ -222,13 +226,18 @@ Formula Scope::constant_meaning(const std::string& name, Variables::Controlled c
         fmt::format("'{}' is defined through itself. Give one constant of the circle a number.", name));
   }
   if (constant.state == State::wrong) throw ValueError("");
-  if (!constant.present.has_parameter() || controlled == Variables::Controlled::first)
+  for (auto& entry : parameters_) {
+    if (controlled == Variables::Controlled::of_species && follows(constant.present, entry.second))
+      entry.second.sets_species = true;
+  }
+  if (!constant.present.has_parameter() || controlled == Variables::Controlled::first ||
+      controlled == Variables::Controlled::of_species)
     return Formula(constant.value);
   if (controlled == Variables::Controlled::present) return constant.present;
-  throw ValueError(
-      fmt::format("'{}' changes during the run, but this value is fixed for the whole run. Only "
-                  "potentials, currents, sources and external fields can change.",
-                  name));
+  throw ValueError(fmt::format(
+      "'{}' changes during the run, but this value is fixed for the whole run. Only "
+      "potentials, currents, external fields, and the rates, temperatures and drifts of sources can change.",
+      name));
 }
 
 void Scope::refuse_name(const std::string& name) const {
@@ -264,8 +273,7 @@ Formula Scope::compile(std::string_view text, std::string_view unit, Variables v
                      round_ ? "z" : "y", "z", variables.energy ? "energy" : "t", round_ ? "vr" : "vx",
                      round_ ? "vz" : "vy", round_ ? "vtheta" : "vz"});
   for (auto& entry : parameters_) {
-    if (std::ranges::count(formula.program(), entry.second.value.get(), &Instruction::parameter) > 0)
-      entry.second.has_effect = true;
+    if (follows(formula, entry.second)) entry.second.has_effect = true;
   }
   // A constant with a unit is already in SI units, so the unit of the formula would scale it a second time.
   // This is an error, unless a ratio, a function or a comparison may cancel the unit of the constant.

@@ -19,7 +19,8 @@ struct Variables {
   bool energy = false;
   bool angle = false;  ///< a constant of the deck with this name takes precedence
   /// What a constant means if a control varies it: its present value, its value at t = 0, or an error.
-  enum class Controlled { present, first, refused } controlled = Controlled::first;
+  /// `of_species` is like `first`.
+  enum class Controlled { present, first, of_species, refused } controlled = Controlled::first;
   bool velocity = false;
 };
 
@@ -49,7 +50,8 @@ class Scope {
   struct Parameter {
     std::shared_ptr<double> value;
     std::string unit{};
-    bool has_effect = false;  ///< whether a formula follows it
+    bool has_effect = false;    ///< whether a formula follows it
+    bool sets_species = false;  ///< whether the profile of a species has its first value
   };
   /// The constant that a key `control.NAME.vary` names. Throws a ValueError.
   [[nodiscard]] const Parameter& parameter(const std::string& name) const;

@@ -61,7 +61,6 @@ struct RunRecord {
   std::vector<std::string> warnings;
   std::vector<std::string> files;  ///< the written files that have user-defined names and are not in a series
   std::string error;
-  i64 is_steered = 0;  ///< 1 if a program has changed constants or added particles. Only checkpoints hold it
 
   void add_file(const std::string& name) {
     if (std::count(files.begin(), files.end(), name) == 0) files.push_back(name);

@@ -77,16 +77,19 @@ void Simulation::restore(Archive& checkpoint, const SimulationOptions& options) 
   // A steady field is solved only for step 0. That solve needs the particles, and it changes the state of the
   // solver.
   push_.serialize(checkpoint, step_);
+  serialize_solved_charges(checkpoint);
   solver_.solve(0);
   stages_.for_each([&]<class S>(S& stage) {
     if constexpr (!std::is_same_v<S, ParticlePush> && !std::is_same_v<S, Cycles>)
       stage.serialize(checkpoint, step_);
   });
+  count_added_charges();
   for (const std::string& warning : snapshots_.restore_warnings()) options.warn(warning);
 }
 
 void Simulation::save(Archive& archive) {
   archive.serialize("step", step_);
+  serialize_solved_charges(archive);
   stages_.for_each([&]<class S>(S& stage) {
     if (std::is_same_v<S, FieldSolver> && step_ > 0 && solver_.solved_step() == step_)
       return unsolved_.copy_to(archive);

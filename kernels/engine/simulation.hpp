@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -85,6 +86,8 @@ class Simulation {
  private:
   void start();
   void restore(Archive& checkpoint, const SimulationOptions& options);
+  void serialize_solved_charges(Archive& archive);
+  void count_added_charges();
   void end_period(const HistoryRow& row, Observer& observer);
   void begin_averages();
   void take_steps(i64 measured_from, Observer& observer);
@@ -137,7 +140,11 @@ class Simulation {
   };
   std::vector<PendingRow> pending_rows_;  ///< the rows that are still on the device
   MemoryArchive unsolved_;                ///< the state of the solver before `solve_present_step`
-  i64 last_row_ = -1;                     ///< the step of the last row that the observer has received
+  /// For each species that has got particles at the step `added_at_`, the charge with which that step was
+  /// solved.
+  std::map<int, std::vector<u64>> solved_charges_;
+  i64 added_at_ = -1;
+  i64 last_row_ = -1;  ///< the step of the last row that the observer has received
   i64 step_ = 0;
   i64 particle_steps_ = 0;
   i64 persistent_steps_ = 0;

@@ -5,8 +5,10 @@
 #include <stdexcept>
 #include <utility>
 
+#include "kernels/backend/serialize.hpp"
 #include "kernels/engine/simulation.hpp"
 #include "kernels/push/add_particles.hpp"
+#include "kernels/push/deposit.hpp"
 
 namespace tonks {
 namespace {
@@ -76,9 +78,33 @@ void Simulation::add_particles(int species, std::span<const PhasePoint> phases,
                                std::span<const double> weights) {
   if (run_.ranks.size() > 1) throw std::logic_error("only a simulation on one rank can take more particles");
   solve_present_step();
-  tonks::add_particles(push_.populations().at(species), phases, weights);
+  Population& population = push_.populations().at(species);
+  if (std::exchange(added_at_, step_) != step_) solved_charges_.clear();
+  if (!solved_charges_.contains(species)) solved_charges_[species] = population.charge.download();
+  tonks::add_particles(population, phases, weights);
   solver_.refold_charge();
   monitor_.forget_energy();
+}
+
+/// A restore puts these charges in the place of the deposited ones, until `count_added_charges`.
+void Simulation::serialize_solved_charges(Archive& archive) {
+  for (int i = 0; i < std::ssize(populations()); ++i) {
+    const std::string name = populations()[i].species.key() + "/solved_charge";
+    if (archive.restores()) {
+      if (tonks::serialize(archive, name, run_.device, populations()[i].charge, false))
+        solved_charges_[i] = populations()[i].charge.download();
+    } else if (added_at_ == step_ && solved_charges_.contains(i)) {
+      archive.serialize(name, solved_charges_[i].data(), std::ssize(solved_charges_[i]));
+    }
+  }
+}
+
+void Simulation::count_added_charges() {
+  if (solved_charges_.empty()) return;
+  added_at_ = step_;
+  solve_present_step();
+  for (const auto& entry : solved_charges_) deposit(push_.populations()[entry.first]);
+  solver_.refold_charge();
 }
 
 void Simulation::set_parameter(double& parameter, double value) {

@@ -134,6 +134,16 @@ def test_errors_are_exceptions_with_the_message_of_the_command_line(build, tmp_p
     with pytest.raises(tonks.DeckError, match="--overwrite"):
         tonks.run(deck, tmp_path / "o")
     assert tonks.run(deck, tmp_path / "o", {"time.steps": 5}, resume=True).status == "finished"
+    with pytest.raises(tonks.RunError, match="finished already"):
+        tonks.Simulation(deck, tmp_path / "o", {"time.steps": 5}, resume=True).step(1)
+
+
+def test_the_results_of_a_later_run_are_not_taken_for_those_of_an_earlier_one(tmp_path):
+    first, second = (tonks.run(INPUTS / "gyration.toml", tmp_path, {"time.steps": steps}, overwrite=True)
+                     for steps in (1, 2))
+    assert second.history["step"][-1] == 2
+    with pytest.raises(tonks.ReadError, match="has replaced"):
+        first.history
 
 
 def test_a_failed_run_raises_and_says_so_in_its_folder(device, tmp_path):

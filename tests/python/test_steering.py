@@ -1,5 +1,6 @@
 """Changing constants and adding particles between two steps."""
 
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -73,8 +74,37 @@ def test_a_constant_changes_from_the_next_step_or_not_at_all(device, tmp_path):
         assert simulation.field("potential")[-1] == pytest.approx(12)
         simulation.step()
         assert not simulation.field("potential").any() and simulation.constants["V"] == 13
-    with pytest.warns(tonks.TonksWarning, match="values of the deck again"):
-        tonks.run(gap(), tmp_path, device=device, resume=True)
+
+
+@pytest.mark.parametrize("stop", [10, 13])
+def test_changed_constants_go_through_a_checkpoint_also_to_the_command_line(stop, device, build, tmp_path):
+    deck, values = INPUTS / "sheath.toml", {"constants.a": 0, "boundary.x_low.potential": "a", "time.steps": 30,
+                                            "source.hot_ions.flux": "(1 + a) * n0 * v_t", "output.history.every": 1}
+    for name, end in (("whole", 30), ("parts", stop)):
+        with tonks.Simulation(deck, tmp_path / name, values, device) as simulation:
+            for value in (1, 2):
+                simulation.step(5)
+                simulation.constants["a"] = value
+            simulation.step(end - 10)
+    subprocess.run([build / "tonks", "run", tmp_path / "parts/deck.toml", "--output", tmp_path / "parts", "--resume",
+                    "--device", device], check=True)
+    assert (tmp_path / "parts/history.csv").read_text() == (tmp_path / "whole/history.csv").read_text()
+    assert "does not repeat this run" in tonks.Run(tmp_path / "parts").record["warnings"][-1]
+
+
+def test_a_constant_that_an_ambient_side_would_not_follow_is_refused():
+    values = {"constants.a": 1, "boundary.r_low.potential": "a", "species.ions.temperature": "a eV"}
+    with tonks.Simulation(INPUTS / "langmuir_probe.toml", set=values) as simulation:
+        with pytest.raises(tonks.DeckError, match="would keep its first value"):
+            simulation.constants["a"] = 2
+
+
+def test_a_loop_of_batches_ends_where_a_steady_run_ends():
+    values = {"output.cycles.period": 1e-8, "time.until": {"steady": 0.01, "over": 8, "then": 3}}
+    with tonks.Simulation(gap(), set=values) as simulation:
+        while simulation.steps < simulation.last_step:
+            simulation.step(47)
+        assert simulation.steps == simulation.last_step < 500
 
 
 def test_a_constant_of_a_control_is_read_but_not_set():
@@ -117,12 +147,13 @@ def test_added_charge_makes_its_field_in_the_next_step(shape, device):
     ("landau2d", {"species.electrons.per_cell": 4, "numerics.precision": "double"}), ("argon_discharge", FEW),
     ("brillouin_flow", {"species.electrons.weighting": "radial"})])
 def test_a_species_takes_copies_of_its_particles_and_keeps_them_through_a_checkpoint(name, values, device, tmp_path):
-    def hash_after(folder, counts):
+    def hash_after(folder, counts, adds_in=0):
         for part, count in enumerate(counts):
             with tonks.Simulation(INPUTS / f"{name}.toml", folder, {**values, "time.steps": 40}, device,
                                   resume=True) as simulation:
                 if part == 0:
-                    simulation.step(5)
+                    simulation.step(first)
+                if part == adds_in:
                     own, before = simulation.particles("electrons"), dict(simulation.history)
                     simulation.add_particles("electrons", own.position, own.velocity, own.weight)
                     for column in ("count", "number", "kinetic_energy"):
@@ -132,7 +163,10 @@ def test_a_species_takes_copies_of_its_particles_and_keeps_them_through_a_checkp
         assert tonks.Run(folder).status == "finished"
         return tonks.Run(folder).record["state_hash"]
 
-    assert hash_after(tmp_path / "whole", [35]) == hash_after(tmp_path / "parts", [11, 24])
+    for first in (0, 5):
+        whole = hash_after(tmp_path / f"whole{first}", [40 - first])
+        assert whole == hash_after(tmp_path / f"later{first}", [11, 29 - first])
+        assert whole == hash_after(tmp_path / f"at_once{first}", [0, 0, 40 - first], adds_in=1)
 
 
 def test_the_energy_of_added_particles_is_no_work_of_the_field(device, tmp_path):

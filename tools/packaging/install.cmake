@@ -21,7 +21,7 @@ set_target_properties(${bundled} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/tonks;
 set_property(TARGET ${bundled} APPEND PROPERTY LINK_OPTIONS "LINKER:--disable-new-dtags;LINKER:--as-needed")
 install(CODE [[
   file(GET_RUNTIME_DEPENDENCIES EXECUTABLES $<TARGET_FILE:tonks> $<TARGET_FILE:tonks-verify>
-       MODULES $<TARGET_FILE:tonks-meshes> RESOLVED_DEPENDENCIES_VAR libraries
+       MODULES $<TARGET_FILE:tonks-meshes> RESOLVED_DEPENDENCIES_VAR needed
        PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|pthread|resolv|rt|util)\\.so")
 ]] COMPONENT libraries EXCLUDE_FROM_ALL)
 
@@ -34,7 +34,7 @@ if(SKBUILD)
   return()
 endif()
 
-install(CODE [[file(INSTALL ${libraries} DESTINATION "${CMAKE_INSTALL_PREFIX}/lib/tonks" FOLLOW_SYMLINK_CHAIN)]]
+install(CODE [[file(INSTALL ${needed} DESTINATION "${CMAKE_INSTALL_PREFIX}/lib/tonks" FOLLOW_SYMLINK_CHAIN)]]
         COMPONENT libraries EXCLUDE_FROM_ALL)
 install(DIRECTORY tools/python DESTINATION ${shared} COMPONENT program USE_SOURCE_PERMISSIONS
         PATTERN __pycache__ EXCLUDE PATTERN .mypy_cache EXCLUDE)

@@ -1,12 +1,12 @@
-# Runs when a wheel is installed into its staging folder, and copies `libraries` into it.
+# Runs when a wheel is installed into its staging folder, and copies the libraries `needed` into it.
 #
 # The engine shares a process with other packages, which may need other versions of the same libraries. The loader takes
 # the first library of each name for all of them. So each copy gets a name of its own. Only the C++ runtime is shared.
 set(folder "${CMAKE_INSTALL_PREFIX}/lib/tonks")
 file(GLOB own "${CMAKE_INSTALL_PREFIX}/bin/*" "${folder}/*.so")
 list(FILTER own EXCLUDE REGEX "libtonks-mpi")
-list(FILTER libraries EXCLUDE REGEX "/lib(stdc\\+\\+|gcc_s)\\.so")
-foreach(library IN LISTS libraries)
+list(FILTER needed EXCLUDE REGEX "/lib(stdc\\+\\+|gcc_s)\\.so")
+foreach(library IN LISTS needed)
   cmake_path(GET library FILENAME name)
   file(REAL_PATH "${library}" library)
   file(COPY_FILE "${library}" "${folder}/tonks-${name}")

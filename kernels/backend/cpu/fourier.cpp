@@ -4,6 +4,7 @@
 #include <fftw3.h>
 
 #include <functional>
+#include <mutex>
 #include <stdexcept>
 
 #include "kernels/backend/buffer.hpp"
@@ -48,10 +49,16 @@ struct Fftw<double> {
 template <class Real>
 using Plan = std::unique_ptr<typename Fftw<Real>::Plan, void (*)(typename Fftw<Real>::Plan*)>;
 
+/// FFTW may make or destroy only one plan at a time.
+std::recursive_mutex planner;
+
 template <class Real>
 Plan<Real> own(typename Fftw<Real>::Plan* plan) {
   if (plan == nullptr) throw std::runtime_error("FFTW cannot transform this grid");
-  return {plan, Fftw<Real>::kDestroy};
+  return {plan, [](typename Fftw<Real>::Plan* unused) {
+            const std::scoped_lock lock(planner);
+            Fftw<Real>::kDestroy(unused);
+          }};
 }
 
 /// For a small grid, the transform takes less time than starting the threads.
@@ -175,6 +182,7 @@ class BatchedFourier final : public Fourier {
 }  // namespace
 
 std::unique_ptr<Fourier> CpuDevice::make_fourier(const Grid& grid, Precision precision, void* values) {
+  const std::scoped_lock lock(planner);
   if (precision == Precision::float32) {
     return std::make_unique<BatchedFourier<float>>(*this, grid, static_cast<float*>(values));
   }
@@ -183,6 +191,7 @@ std::unique_ptr<Fourier> CpuDevice::make_fourier(const Grid& grid, Precision pre
 
 std::unique_ptr<LineFourier> CpuDevice::make_line_fourier(const LineLayout& layout, Precision precision,
                                                           void* values) {
+  const std::scoped_lock lock(planner);
   if (precision == Precision::float32) return std::make_unique<BatchedLines<float>>(*this, layout, values);
   return std::make_unique<BatchedLines<double>>(*this, layout, values);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <mutex>
 
 #include "kernels/backend/cuda/cuda_device.cuh"
 
@@ -23,6 +24,18 @@ __device__ __forceinline__ void await_predecessor([[maybe_unused]] const Argumen
 #endif
 }
 
+/// The limit of a kernel holds for the whole process. So it only grows, and simulations in several threads
+/// keep theirs.
+inline void allow_shared_bytes(const void* kernel, std::size_t bytes) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
+  if (bytes > static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes))
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
+          "asking for shared memory");
+}
+
 template <class Kernel>
 const KernelFacts& facts_of(CudaDevice& device, Kernel kernel, std::size_t shared_bytes) {
   KernelFacts& facts = device.facts(reinterpret_cast<const void*>(kernel), shared_bytes);
@@ -30,11 +43,7 @@ const KernelFacts& facts_of(CudaDevice& device, Kernel kernel, std::size_t share
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
   facts.can_await = attributes.ptxVersion >= 90;
-  if (shared_bytes > static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes)) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(shared_bytes)),
-          "asking for shared memory");
-  }
+  allow_shared_bytes(reinterpret_cast<const void*>(kernel), shared_bytes);
   int blocks = 0;
   check(cudaOccupancyMaxPotentialBlockSize(&blocks, &facts.threads, kernel, shared_bytes), "sizing a block");
   if (facts.threads == 0)
@@ -72,12 +81,9 @@ void launch(CudaDevice& device, void (*kernel)(Parameters...), const LaunchShape
 template <class... Parameters>
 void launch_cooperative(CudaDevice& device, void (*kernel)(Parameters...), int blocks, int threads,
                         std::size_t shared_bytes, std::type_identity_t<Parameters>... arguments) {
-  if (shared_bytes > 0)
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(shared_bytes)),
-          "asking for shared memory");
   void* places[] = {&arguments...};
   const auto* entry = reinterpret_cast<const void*>(kernel);  // CUDA 12.0 to 12.4 take no other type
+  allow_shared_bytes(entry, shared_bytes);
   check(blocks == 1
             ? cudaLaunchKernel(entry, 1, threads, places, shared_bytes, device.stream())
             : cudaLaunchCooperativeKernel(entry, blocks, threads, places, shared_bytes, device.stream()),

@@ -28,7 +28,7 @@ def value_text(value: Any, key: str) -> str:
     if isinstance(value, (str, bool)):
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, (int, float)):
-        return repr(value)
+        return repr(value if abs(value) < 2**63 else float(value))
     if isinstance(value, Mapping):
         return "{%s}" % ", ".join(f"{_key(name)} = {value_text(one, f'{key}.{name}')}" for name, one in value.items())
     if isinstance(value, (list, tuple, range)):
@@ -51,7 +51,7 @@ def deck_text(deck: Mapping[str, Any]) -> str:
 
 def deck_source(deck: DeckLike) -> tuple[bytes, str | None]:
     """The name of the file, and the text that replaces it. A dict counts as a file in the working directory."""
-    return (b"deck.toml", deck_text(deck)) if isinstance(deck, Mapping) else (os.fsencode(deck), None)
+    return (b"<dict>", deck_text(deck)) if isinstance(deck, Mapping) else (os.fsencode(deck), None)
 
 
 def overrides_of(values: Mapping[str, Any] | None) -> list[str]:

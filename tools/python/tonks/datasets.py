@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Any, Iterable
 
 import numpy as np
 import xarray
@@ -32,7 +32,7 @@ def _array_unit(name: str, image: Image) -> str:
     units = {"particles": _extensive("", image.run), "current": _extensive("A", image.run),
              "distribution": "s/m" if axis == "m/s" else f"1/{axis}", "probability_function": "eV^-3/2",
              **{stem: unit for stem, _, unit in BEAM_MOMENTS}}
-    return units.get(re.sub("_[xyz]$", "", name), "")
+    return units.get(re.sub("^normalized_|_[xyz]$", "", name), "")
 
 
 def of_image(image: Image) -> xarray.Dataset:
@@ -64,9 +64,16 @@ def of_series(files: list[xarray.Dataset]) -> xarray.Dataset:
     return xarray.concat(files, "time", data_vars="all", coords="minimal", compat="equals", join="exact")
 
 
+def _column_units(names: Iterable[str], run: Run | None) -> dict[str, str]:
+    """An error has the unit of its column, and a normalized emittance has that of an emittance."""
+    plain = {name: re.sub("_error$|_normalized(?=_emittance)", "", name) for name in names}
+    columns = columns_of(plain.values(), run)
+    return {name: columns[own].quantity.unit for name, own in plain.items()}
+
+
 def of_columns(table: Columns) -> xarray.Dataset:
     if table.dimension == "time":
-        units = {name: column.quantity.unit for name, column in columns_of(table, table.run).items()}
+        units = _column_units(table, table.run)
     else:
         units = {name: LIST_UNITS.get(name, "m") for name in table} | {"weight": extensive("", table.run)}
     return xarray.Dataset({name: _variable([table.dimension], np.asarray(values), units[name])
@@ -75,9 +82,9 @@ def of_columns(table: Columns) -> xarray.Dataset:
 
 def of_sweep(sweep: Sweep) -> xarray.Dataset:
     run = next((sweep[k] for k, status in enumerate(sweep.statuses) if status == "finished"), None)
-    columns = columns_of([name.removesuffix("_error") for name in sweep.results], run)
-    parameters = {key: _variable(["run"], values, unit_of(run.deck, key) if run else "")
+    units = _column_units(sweep.results, run)
+    # The unit of a parameter is not always known.
+    parameters = {key: ("run", values, {"units": unit} if (unit := run and unit_of(run.deck, key)) else {})
                   for key, values in sweep.parameters.items()}
-    return xarray.Dataset({name: _variable(["run"], values, columns[name.removesuffix("_error")].quantity.unit)
-                           for name, values in sweep.results.items()},
+    return xarray.Dataset({name: _variable(["run"], values, units[name]) for name, values in sweep.results.items()},
                           {"run": sweep.names, "status": ("run", sweep.statuses), **parameters})

@@ -155,6 +155,8 @@ class Series(Generic[Item]):
         return len(self.files)
 
     def __getitem__(self, number: int) -> Item:
+        if self._run:
+            self._run._path("")
         item = self._read(self.files[number], float(self.times[number]))
         item.run = self._run
         return item
@@ -179,39 +181,49 @@ class Series(Generic[Item]):
 
 
 class Run:
-    """An output folder. Each part shows the folder as it was when that part was first used."""
+    """An output folder. Each part shows the folder as it was when that part was first used.
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
+    If the run `is_final`, it is an error to read a part after another run has written into the folder.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str], is_final: bool = False) -> None:
         self.folder = Path(folder)
         try:
             self.record: dict[str, Any] = json.loads((self.folder / "run.json").read_text(encoding="utf-8"))
             self.status: str = self.record["status"]
         except (OSError, ValueError, KeyError, TypeError):
             raise ReadError(f"'{folder}' has no run.json. Name the output folder of a run.") from None
+        self._written = (self.folder / "run.json").stat().st_mtime_ns if is_final else None
+
+    def _path(self, name: str) -> Path:
+        record = self.folder / "run.json"
+        if self._written is not None and record.exists() and record.stat().st_mtime_ns != self._written:
+            raise ReadError(f"another run has replaced the results in '{self.folder}'. Give each run its own output.")
+        return self.folder / name
 
     def _group(self, name: str, read: Callable[[Path, float], Item]) -> dict[str, Series[Item]]:
-        return {index.stem: Series(index, read, self) for index in sorted((self.folder / name).glob("*.pvd"))}
+        return {index.stem: Series(index, read, self) for index in sorted(self._path(name).glob("*.pvd"))}
 
     def _lists(self, name: str) -> dict[str, Columns]:
-        return {file.stem: Columns(read_table(file), self, "row") for file in sorted(self.folder.glob(f"{name}/*.csv"))}
+        return {file.stem: Columns(read_table(file), self, "row") for file in sorted(self._path(name).glob("*.csv"))}
 
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"
 
     @cached_property
     def history(self) -> Columns:
-        return Columns(read_table(self.folder / "history.csv"), self, "time")
+        return Columns(read_table(self._path("history.csv")), self, "time")
 
     @cached_property
     def cycles(self) -> Columns:
         """One row for each period. Empty for a run without cycles.csv."""
-        file = self.folder / "cycles.csv"
+        file = self._path("cycles.csv")
         return Columns(read_table(file) if file.exists() else {}, self, "time")
 
     @cached_property
     def deck(self) -> Deck:
         try:
-            return Deck((self.folder / "deck.toml").read_text(encoding="utf-8"))
+            return Deck(self._path("deck.toml").read_text(encoding="utf-8"))
         except (OSError, ValueError) as fault:
             raise ReadError(f"cannot read '{self.folder / 'deck.toml'}': {fault}") from None
 
@@ -244,7 +256,7 @@ class Run:
 
     @cached_property
     def fields(self) -> Series[Image]:
-        return Series(self.folder / "fields.pvd", read_image, self)
+        return Series(self._path("fields.pvd"), read_image, self)
 
     @cached_property
     def maps(self) -> dict[str, Series[Image]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 import os
+import re
 import threading
 import warnings
 import weakref
@@ -14,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tonks.arguments import DeckLike, FilePath, check_options, deck_source, default_output, overrides_of
-from tonks.errors import TonksWarning
+from tonks.errors import DeckError, TonksWarning
 from tonks.native import engine
 from tonks.progress import progress_bar
 from tonks.reader import Array, Particles, Run
@@ -42,9 +43,7 @@ class Simulation:
         self._progress = progress
         self._lock = threading.RLock()
         self._finalizer = weakref.finalize(self, _close, self._session, self._lock)
-        with self._engine() as session:
-            self.coordinates: dict[str, Array] = {
-                axis: lower + size / cells * np.arange(cells + 1) for axis, lower, size, cells in session.axes()}
+        _warn(self._session.take_warnings())
 
     @contextmanager
     def _engine(self) -> Iterator[Session]:
@@ -87,6 +86,11 @@ class Simulation:
         return self._session.time_at(self.steps)
 
     @property
+    def coordinates(self) -> dict[str, Array]:
+        """The nodes along each axis."""
+        return {axis: lower + size / cells * np.arange(cells + 1) for axis, lower, size, cells in self._session.axes()}
+
+    @property
     def history(self) -> History:
         return History(self)
 
@@ -96,7 +100,7 @@ class Simulation:
 
     def step(self, count: int = 1) -> None:
         """Takes steps. After Ctrl-C, the simulation is at a whole step, and it can go on."""
-        left = self.last_step - self.steps
+        left = self._session.step_limit() - self.steps
         if operator.index(count) < 0:
             raise ValueError(f"{count} steps were asked for, and a simulation cannot go back.")
         if count > left:
@@ -198,7 +202,10 @@ class Constants(Mapping[str, float]):
             raise TypeError(f"constants.{name}: give a number in SI units, not the text {value!r}.")
         self.__getitem__(name)
         with self._simulation._engine() as session:
-            session.set_constant(name, float(value))
+            try:
+                session.set_constant(name, float(value))
+            except DeckError as fault:
+                raise DeckError(re.sub(r"^the deck has .*", f"'{name}' cannot change:", str(fault))) from None
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._values())
@@ -218,7 +225,7 @@ def run(deck: DeckLike, output: FilePath | None = None, set: Mapping[str, Any] |
                     progress=progress) as simulation:
         if not simulation._session.is_over():
             simulation._advance(simulation.last_step - simulation.steps, delay=0)
-    return Run(os.path.abspath(folder))
+    return Run(os.path.abspath(folder), is_final=True)
 
 
 def check(deck: DeckLike, set: Mapping[str, Any] | None = None) -> list[str]:

@@ -48,12 +48,12 @@ def kind_of(array: str) -> str:
 
 
 def unit_of(deck: Deck, key: str) -> str:
-    """The unit of the key's value in sweep.csv and cycles.csv. It is SI, but an energy keeps its unit. May be empty."""
+    """The unit of the key's value in sweep.csv and cycles.csv. It is SI, but an energy is in eV. May be empty."""
     found = re.fullmatch(r".*[\d.)] *([A-Za-zµ][\w/^-]*)", deck.texts.get(key, ""))
     if found is None or re.fullmatch(r"[eE]-?\d+", found[1]):
         return "" if key.startswith("constants.") else KEY_UNITS.get(key.rpartition(".")[2], "")
     if re.fullmatch(ENERGY_UNIT, found[1]):
-        return found[1]
+        return "K" if found[1] == "K" else "eV"
     return SI_UNITS.get(found[1], SI_UNITS.get(re.sub("^[pnuµmchkMG]", "", found[1]), ""))
 
 
