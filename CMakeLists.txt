@@ -25,6 +25,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 can take a store in a loop that it has rewritten for one through a null pointer. It then
   # finds the function free of side effects, and drops the calls to it.
   list(APPEND host_flags -fno-ipa-pure-const -fno-ipa-modref)
+else()
+  list(APPEND host_flags -Wno-missing-braces) # see Vec
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags};-Wpedantic>")
 if(TONKS_CUDA)

@@ -127,6 +127,7 @@ Multigrid::Multigrid(Device& device, const Problem& problem) : device_(device) {
     const bool is_line = levels_.empty() && (count == 1 || (has_shunts && dimensions == 1));
     const std::vector<double> diagonal = network.diagonal();
     Level& level = levels_.emplace_back(Level{.shift = network.shift(),
+                                              .edges = {},
                                               .diagonal = {device, diagonal},
                                               .scratch = {device, (is_line ? kLineScratchArrays : 1) * count},
                                               .source = {device, own},

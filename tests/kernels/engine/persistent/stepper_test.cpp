@@ -84,7 +84,9 @@ TEST_P(PersistentSteps, GivesTheBitsOfSingleSteps) {
     const FinishedRun stepped(*single, problem);
     const std::string label = testing::PrintToString(overrides);
     // With 1150 cells, the particles outgrow the shared memory during the run, and single steps follow.
-    EXPECT_GT(persistent.simulation.persistent_steps(), problem.steps / 5) << label;
+    EXPECT_EQ(persistent.simulation.persistent_steps() > problem.steps / 5,
+              std::ssize(problem.species) <= kMaxPersistentSpecies)
+        << label;
     EXPECT_EQ(stepped.simulation.persistent_steps(), 0) << label;
     EXPECT_EQ(persistent.hash(), stepped.hash()) << label;
     EXPECT_EQ(persistent.numbers(), stepped.numbers()) << label;
