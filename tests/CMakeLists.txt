@@ -43,6 +43,9 @@ tonks_unit(tonks-tests tests_cluster OPTIONS -O0 FILES
     app/cli/file_system_test.cpp app/cli/launcher_test.cpp app/run/lost_files_test.cpp app/run/size_check_test.cpp)
 target_link_libraries(tonks-tests PRIVATE tonks_verify GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json
                                           VTK::CommonCore VTK::CommonDataModel VTK::IOXML VTK::IOXMLParser)
+if(HDF5_IS_PARALLEL)
+  target_compile_definitions(tonks-tests PRIVATE TONKS_PARALLEL_HDF5)
+endif()
 # The linker keeps the first copy of an inline function. It must be the optimized copy of the library.
 target_link_options(tonks-tests PRIVATE LINKER:--whole-archive,$<TARGET_FILE:tonks_core>,--no-whole-archive)
 

@@ -2,7 +2,11 @@
 
 #include <boost/version.hpp>
 #if BOOST_VERSION >= 108600
-#include <boost/process/v1.hpp>
+#include <boost/process/v1/args.hpp>
+#include <boost/process/v1/child.hpp>
+#include <boost/process/v1/io.hpp>
+#include <boost/process/v1/search_path.hpp>
+#include <boost/process/v1/start_dir.hpp>
 namespace process = boost::process::v1;
 #else
 #include <boost/process/args.hpp>

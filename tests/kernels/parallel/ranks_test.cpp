@@ -334,6 +334,9 @@ TEST(Launcher, ARankThatAloneLacksMpiSaysSo) {
 }
 
 TEST(Launcher, ARunWithoutOneNeverLoadsMpi) {
+#ifdef TONKS_PARALLEL_HDF5
+  GTEST_SKIP() << "a parallel HDF5 loads MPI itself";
+#endif
   const Outcome outcome = Shell()({"run", "plasma.toml", "--device", "cpu"}, {"LD_DEBUG=files"});
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("libfftw3"), HasSubstr("Finished"), Not(HasSubstr("libmpi"))));
 }
