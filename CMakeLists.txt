@@ -38,6 +38,10 @@ endif()
 find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS filesystem locale program_options)
 find_package(Eigen3 3.4 REQUIRED CONFIG)
 find_package(fmt 9 REQUIRED)
+if(NOT DEFINED HDF5_ROOT AND NOT DEFINED ENV{HDF5_ROOT} AND DEFINED ENV{CONDA_PREFIX}
+   AND EXISTS $ENV{CONDA_PREFIX}/include/hdf5.h)
+  set(HDF5_ROOT $ENV{CONDA_PREFIX}) # otherwise CMake may pair conda's library with the system's headers
+endif()
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(muparser 2.3.3 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)

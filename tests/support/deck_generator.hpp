@@ -34,14 +34,21 @@ class DeckGenerator {
     for (int axis = below(3); axis >= 0; --axis) cells.push_back(6 + below(7));
     const bool general = seed >= kFirstGeneral && (seed < kFirstChemical || seed % 3 > 0);
     if (general && seed % 4 > 0) make_round(seed % 4 == 3, seed / 4 % 3 == 0);
-    set("numerics={{seed={}, shape={}, smoothing={}, precision='{}', scheme='{}'}}", below(99), 1 + below(3),
-        below(2), one_of({"single", "double"}), one_of({"momentum_conserving", "energy_conserving"}));
+    // Compilers evaluate arguments in different orders, so no call may draw twice.
+    const char* scheme = one_of({"momentum_conserving", "energy_conserving"});
+    const char* precision = one_of({"single", "double"});
+    const int smoothing = below(2);
+    const int shape = 1 + below(3);
+    set("numerics={{seed={}, shape={}, smoothing={}, precision='{}', scheme='{}'}}", below(99), shape,
+        smoothing, precision, scheme);
     set("species.electrons.temperature=15 eV");
     set("species.ions={{charge='q_e', mass='39.95 amu', density='n0', temperature='5 eV', per_cell=10, "
         "subcycle={}}}",
         1 + below(3));
+    const int average = 1 + below(9);
+    const int every = 1 + below(3);
     set("output={{checkpoint.every={}, history.every={}, fields={{every=7, average={}}}}}", 11 + below(8),
-        1 + below(3), 1 + below(9));
+        every, average);
     if (seed % 3 > 0)
       set("output.fields.moments={}",
           seed % 3 == 1 ? "['power_density']" : "['temperature', 'current_density']");
@@ -58,9 +65,11 @@ class DeckGenerator {
     closed = false;
     add_walls();
     if (below(2) == 0) add_object();
-    if (absorbs_ && below(2) == 0)
+    if (absorbs_ && below(2) == 0) {
+      const double elastic = 0.2 * below(2);
       set("emission.e={{species='electrons', emits='{}', yield=0.3, elastic={}}}",
-          one_of({"electrons", "ions", "ions"}), 0.2 * below(2));
+          one_of({"electrons", "ions", "ions"}), elastic);
+    }
     if (emitter_ != nullptr && below(2) == 0)
       set("source.cathode={{species='{}', wall='{}', flux='0.2 * n0 * v_t', temperature='0.1 eV'}}",
           one_of({"electrons", "ions"}), emitter_);

@@ -183,6 +183,13 @@ std::unique_ptr<Device> open_gpu(int index, const Tuning& tuning) {
     throw UsageError("there is no GPU " + std::to_string(index) +
                      ": the last is gpu:" + std::to_string(gpus.count - 1));
   }
+#if CUDART_VERSION < 12040  // see toolchain.cmake
+  int driver = 0;
+  cuda::check(cudaDriverGetVersion(&driver), "asking for the driver");
+  if (driver < 12040)
+    throw UsageError(
+        "this build needs a driver for CUDA 12.4 or later. Update the driver, or build with CUDA 12.4");
+#endif
   cuda::cufft_symbol("cufftCreate");  // throws if cuFFT is missing, because the GPU is then not usable
   return std::make_unique<cuda::CudaDevice>(index, tuning);
 }

@@ -97,4 +97,11 @@ if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION) # CMake knows it from 3.25.2, and D
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 endif()
 find_package(CUDAToolkit 12 REQUIRED)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.4)
+  # The assembler of CUDA 12.0 makes wrong machine code for the mover on the H100. So the driver assembles the PTX.
+  set(CMAKE_CUDA_ARCHITECTURES ${wanted})
+  list(TRANSFORM CMAKE_CUDA_ARCHITECTURES APPEND -virtual)
+  message(NOTICE "Tonks: with CUDA ${CMAKE_CUDA_COMPILER_VERSION}, the GPU needs a driver for CUDA 12.4 or later, and "
+                 "the first run takes a minute to start. Check the build with tonks-verify --device gpu.")
+endif()
 message(STATUS "Tonks: building for the CPU and for GPU architecture ${CMAKE_CUDA_ARCHITECTURES}")
