@@ -87,7 +87,8 @@ TEST_P(Guard, AThinPlasmaOnTheAxisIsNotTakenForADenseOne) {
       time = {step = 1e-9, steps = 2}
       numerics.precision = "double"
       boundary.r_high.field = "conductor"
-      species.e = {particle = "electron", density = "r < 0.1", weighting = "equal", per_cell = 500})", {}));
+      species.e = {particle = "electron", density = "r < 0.1", weighting = "equal", per_cell = 500})",
+                           {}));
 }
 
 TEST_P(Guard, TheLastStepIsCheckedWhateverTheLength) {
