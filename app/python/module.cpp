@@ -98,8 +98,8 @@ void define_session(py::module_& module) {
 }
 
 /// Any failure that is not a mistake in an argument becomes one of the package's exceptions.
-void translate(std::exception_ptr thrown) try {  // NOLINT(performance-unnecessary-value-param)
-  std::rethrow_exception(thrown);
+void translate(std::exception_ptr thrown) try {
+  std::rethrow_exception(std::move(thrown));
 } catch (const py::builtin_exception&) {
   throw;
 } catch (const std::exception& error) {
