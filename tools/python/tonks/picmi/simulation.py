@@ -42,7 +42,7 @@ class Simulation(Recorded, standard.PICMI_Simulation):  # type: ignore[misc]
         if self._run is not None and not self._run.is_for(draft):
             raise PicmiError("Simulation.step: the script has changed the simulation after its first step. Tonks "
                              "cannot honour such a change.")
-        left = draft.deck["time"]["steps"] - (0 if self._run is None else self._run.steps)
+        left = draft.deck["time"]["steps"] - (0 if self._run is None else self._run.simulation.steps)
         if nsteps is None:
             nsteps = 1 if is_open_ended else left
         if nsteps > left:
@@ -63,7 +63,6 @@ class Simulation(Recorded, standard.PICMI_Simulation):  # type: ignore[misc]
 class _Run:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
-        self.steps = 0
         with ExitStack() as stack:
             deck = Path(stack.enter_context(tempfile.TemporaryDirectory()), "picmi.toml")
             write(draft, deck)
@@ -81,10 +80,7 @@ class _Run:
             return
         if not self.close.alive:
             raise PicmiError("Simulation.step: finalize has ended this simulation.")
-        try:
-            self.simulation.step(count)
-        finally:
-            self.steps = self.simulation.steps
+        self.simulation.step(count)
 
 
 def _end_here(simulation: tonks.Simulation, deck: Path, device: str) -> None:
