@@ -47,7 +47,7 @@ add_dependencies(tonks-benchmark tonks)
 
 if(TONKS_PYTHON_MODULE)
   Python_add_library(tonks-python MODULE WITH_SOABI)
-  tonks_unit(tonks-python app_python OPTIONS ${cold_options} FILES python/module.cpp python/session.cpp)
+  tonks_unit(tonks-python app_python OPTIONS ${cold_options} FILES python/module.cpp python/interactive_run.cpp)
   target_link_libraries(tonks-python PRIVATE tonks_run pybind11::headers)
   # The process may hold other copies of the CUDA runtime and of fmt.
   target_link_options(tonks-python PRIVATE LINKER:--exclude-libs,ALL)

@@ -15,8 +15,7 @@ void check_command(const DeckOptions& options, int rank_count) {
   // Plan for the CPU: all devices need nearly the same memory, and the deck may be meant for another machine.
   Communicator ranks = Communicator::planned(rank_count);
   const auto cpu = open_cpu(choose_threads());
-  Deck deck = read_deck(options.file, options.overrides, preparation_size_check(*cpu, ranks),
-                        start_reader(choose_threads()));
+  Deck deck = options.read(preparation_size_check(*cpu, ranks), start_reader(choose_threads()));
   const RunContext run{deck.problem, *cpu, ranks};
   std::cout << describe_problem(run) << describe_gpu_steps(run) << std::flush;
   add_size_warnings(deck, ".");

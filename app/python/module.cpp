@@ -5,7 +5,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "app/python/session.hpp"
+#include "app/python/interactive_run.hpp"
 #include "app/run/start_from.hpp"
 #include "core/base/error.hpp"
 
@@ -24,28 +24,25 @@ std::vector<double> from_bytes(std::string_view bytes) {
   return values;
 }
 
-std::unique_ptr<Session> open_session(const std::string& file, const std::optional<std::string>& text,
-                                      const std::vector<std::string>& overrides, const std::string& output,
-                                      const std::string& device, std::optional<int> threads, bool overwrite,
-                                      bool resume) {
-  return std::make_unique<Session>(
+std::unique_ptr<InteractiveRun> open_run(const std::string& file, const std::optional<std::string>& text,
+                                         const std::vector<std::string>& overrides, const std::string& output,
+                                         const std::string& device, std::optional<int> threads,
+                                         bool overwrite, bool resume) {
+  return std::make_unique<InteractiveRun>(
       RunOptions{{file, overrides, text}, output, device, threads, overwrite, resume});
 }
 
 std::vector<std::string> check_deck(const std::string& file, const std::optional<std::string>& text,
                                     const std::vector<std::string>& overrides) {
-  const StartReader read_folder = start_reader(1, {});
-  return (text ? parse_deck(*text, file, overrides, {}, read_folder)
-               : read_deck(file, overrides, {}, read_folder))
-      .warnings;
+  return DeckOptions{file, overrides, text}.read({}, start_reader(1, {})).warnings;
 }
 
 /// Each row has the position, the velocity and the real particles.
-py::tuple particle_rows(Session& session, const std::string& name) {
-  const int index = session.species_index(name);
-  const Species& species = session.problem().species[index];
+py::tuple particle_rows(InteractiveRun& own, const std::string& name) {
+  const int index = own.species_index(name);
+  const Species& species = own.problem().species[index];
   std::vector<double> rows;
-  for (const ParticleRecord& one : session.run().solved().particles(index)) {
+  for (const ParticleRecord& one : own.run().solved().particles(index)) {
     rows.insert(rows.end(), one.position.begin(), one.position.end());
     rows.insert(rows.end(), one.velocity.begin(), one.velocity.end());
     rows.push_back(one.weight * species.weight);
@@ -53,48 +50,48 @@ py::tuple particle_rows(Session& session, const std::string& name) {
   return py::make_tuple(to_bytes(rows), species.weighted);
 }
 
-std::vector<std::tuple<std::string, double, double, int>> grid_axes(const Session& session) {
-  const Grid& grid = session.problem().grid;
+std::vector<std::tuple<std::string, double, double, int>> grid_axes(const InteractiveRun& own) {
+  const Grid& grid = own.problem().grid;
   std::vector<std::tuple<std::string, double, double, int>> axes(grid.dimensions);
   for (int axis = 0; axis < grid.dimensions; ++axis)
     axes[axis] = {axis_name(grid, axis), grid.lower[axis], grid.size[axis], grid.cells[axis]};
   return axes;
 }
 
-std::map<std::string, double> present_constants(Session& session) {
+std::map<std::string, double> present_constants(InteractiveRun& own) {
   std::map<std::string, double> values;
-  for (const auto& [name, constant] : session.run().deck().constants) values[name] = constant.present({});
+  for (const auto& [name, constant] : own.run().deck().constants) values[name] = constant.present({});
   return values;
 }
 
-void define_session(py::module_& module) {
-  py::class_<Session>(module, "Session")
-      .def(py::init(&open_session))
-      .def("is_over", [](Session& own) { return own.run().is_over(); })
-      .def("step", [](Session& own) { return own.run().record().steps; })
-      .def("last_step", [](Session& own) { return own.run().simulation().problem().steps; })
-      .def("step_limit", [](Session& own) { return own.problem().steps; })
-      .def("time_at", [](Session& own, i64 step) { return own.problem().time_at(step); })
-      .def("device", [](Session& own) { return own.run().record().device; })
+void define_run(py::module_& module) {
+  py::class_<InteractiveRun>(module, "InteractiveRun")
+      .def(py::init(&open_run))
+      .def("is_over", [](InteractiveRun& own) { return own.run().is_over(); })
+      .def("step", [](InteractiveRun& own) { return own.run().record().steps; })
+      .def("last_step", [](InteractiveRun& own) { return own.run().simulation().problem().steps; })
+      .def("step_limit", [](InteractiveRun& own) { return own.problem().steps; })
+      .def("time_at", [](InteractiveRun& own, i64 step) { return own.problem().time_at(step); })
+      .def("device", [](InteractiveRun& own) { return own.run().record().device; })
       .def("axes", &grid_axes)
-      .def("take_batch", &Session::take_batch, py::call_guard<py::gil_scoped_release>())
-      .def("close", &Session::close)
-      .def("take_warnings", &Session::take_warnings)
+      .def("take_batch", &InteractiveRun::take_batch, py::call_guard<py::gil_scoped_release>())
+      .def("close", &InteractiveRun::close)
+      .def("take_warnings", &InteractiveRun::take_warnings)
       .def("field",
-           [](Session& own, const std::string& name) {
+           [](InteractiveRun& own, const std::string& name) {
              const NodeField field = own.run().solved().field(name);
              return py::make_tuple(to_bytes(field.values), field.components);
            })
       .def("particles", &particle_rows)
-      .def("column_names", &Session::column_names)
-      .def("column", [](Session& own, std::size_t index) { return to_bytes(own.column(index)); })
+      .def("column_names", &InteractiveRun::column_names)
+      .def("column", [](InteractiveRun& own, std::size_t index) { return to_bytes(own.column(index)); })
       .def("constants", &present_constants)
-      .def("set_constant",
-           [](Session& own, const std::string& name, double value) { own.run().set_constant(name, value); })
-      .def("add_particles",
-           [](Session& own, const std::string& species, std::string_view rows, std::string_view weights) {
-             own.add_particles(species, from_bytes(rows), from_bytes(weights));
-           });
+      .def("set_constant", [](InteractiveRun& own, const std::string& name,
+                              double value) { own.run().set_constant(name, value); })
+      .def("add_particles", [](InteractiveRun& own, const std::string& species, std::string_view rows,
+                               std::string_view weights) {
+        own.add_particles(species, from_bytes(rows), from_bytes(weights));
+      });
 }
 
 /// Any failure that is not a mistake in an argument becomes one of the package's exceptions.
@@ -116,6 +113,6 @@ void translate(std::exception_ptr thrown) try {
 
 PYBIND11_MODULE(_engine, module) {  // NOLINT
   pybind11::register_local_exception_translator(tonks::translate);
-  tonks::define_session(module);
+  tonks::define_run(module);
   module.def("check", &tonks::check_deck);
 }

@@ -69,6 +69,7 @@ DeckRun::DeckRun(RunOptions options, RunListener& listener, Communicator& ranks)
   if (ranks.is_first() && !options_.output.empty()) folder_.emplace(options_);
   Resumption from = folder_ && options_.resume ? find_resumption(options_.output, deck_) : Resumption{};
   share_resumption(ranks, deck_, from);
+  has_finished_before_ = from.finished;
   if (!from.finished) {
     start(std::move(from));
   } else if (folder_) {
@@ -79,11 +80,8 @@ DeckRun::DeckRun(RunOptions options, RunListener& listener, Communicator& ranks)
 
 void DeckRun::choose_device_and_read() {
   chosen_ = choose_device(options_.device, threads_, {}, ranks_.rank_on_node());
-  const auto& [file, overrides, text] = options_.deck;
-  const SizeCheck check_size = run_size_check(*chosen_.device, ranks_);
-  const StartReader read_folder = start_reader(threads_, options_.output);
-  deck_ = text ? parse_deck(*text, file, overrides, check_size, read_folder)
-               : read_deck(file, overrides, check_size, read_folder);
+  deck_ =
+      options_.deck.read(run_size_check(*chosen_.device, ranks_), start_reader(threads_, options_.output));
   if (options_.device != "auto") return;
   // A resumed run stays on the GPU on which it began.
   bool stays = ranks_.is_first() && options_.resume && recorded_device(options_.output / "run.json") == "gpu";
@@ -123,7 +121,7 @@ void DeckRun::start(Resumption from) {
 Simulation& DeckRun::simulation() const {
   if (!is_over()) return loop_->simulation();
   throw std::logic_error(
-      record_.version.empty()
+      has_finished_before_
           ? "the run in this folder has finished already. Raise time.steps or time.end to go on."
       : record_.error.empty() ? "the simulation is closed"
                               : "the simulation has failed: " + record_.error);
@@ -195,7 +193,12 @@ void DeckRun::make_steerable(const std::string& name) {
   steering_.set_for_field(deck(), step + 1);
   Steering more = steering_;
   more.constants[name] = {step, before, present({})};
-  std::unique_ptr<Deck> next = read_steered(more, step);
+  std::unique_ptr<Deck> next;
+  try {
+    next = read_steered(more, step);
+  } catch (const DeckErrors& errors) {
+    throw UsageError(fmt::format("'{}' cannot change:{}", name, errors.list()));
+  }
   guarded([&](const auto& loop) { loop->move_to(next->problem); });
   steered_ = std::move(next);
   steering_ = std::move(more);
@@ -203,7 +206,7 @@ void DeckRun::make_steerable(const std::string& name) {
 
 void DeckRun::apply_steering() {
   for (const auto& [name, change] : steering_.constants) {
-    if (double& parameter = *deck().constants.at(name).parameter; parameter != change.value)
+    if (double& parameter = *deck().constants.at(name).parameter.value; parameter != change.value)
       solved().set_parameter(parameter, change.value);
   }
   const std::string note =

@@ -60,6 +60,7 @@ class DeckRun {
   std::optional<RunFolder> folder_;
   RunRecord record_;
   std::unique_ptr<RunLoop> loop_;
+  bool has_finished_before_ = false;
 };
 
 }  // namespace tonks

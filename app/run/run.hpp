@@ -18,6 +18,11 @@ struct DeckOptions {
   std::filesystem::path file;
   std::vector<std::string> overrides;
   std::optional<std::string> text{};  ///< replaces the contents of the file
+
+  [[nodiscard]] Deck read(const SizeCheck& check_size, const StartReader& read_folder) const {
+    return text ? parse_deck(*text, file, overrides, check_size, read_folder)
+                : read_deck(file, overrides, check_size, read_folder);
+  }
 };
 
 struct RunOptions {

@@ -28,7 +28,8 @@ std::vector<std::string> Steering::names() const {
 }
 
 void Steering::set_for_field(const Deck& deck, i64 step) const {
-  for (const auto& [name, change] : constants) *deck.constants.at(name).parameter = change.in_field_of(step);
+  for (const auto& [name, change] : constants)
+    *deck.constants.at(name).parameter.value = change.in_field_of(step);
 }
 
 void Steering::serialize(Archive& archive) {
@@ -45,7 +46,7 @@ void require_steerable(const Deck& deck, const std::string& name) {
   if (!deck.constants.contains(name))
     throw UsageError(fmt::format(
         "a program has changed constants.{}, and the deck has no such constant now. Put it back.", name));
-  const DeckConstant& constant = deck.constants.at(name);
+  const DeckParameter& constant = deck.constants.at(name).parameter;
   if (!constant.has_effect)
     throw UsageError(
         fmt::format("constants.{}: no potential, current, source or external field uses it, so a change "
@@ -54,8 +55,7 @@ void require_steerable(const Deck& deck, const std::string& name) {
   if (constant.sets_species && keeps_using_species(deck.problem))
     throw UsageError(
         fmt::format("constants.{}: a species uses it too, and an ambient side, a thermal wall or a Boltzmann "
-                    "fluid would keep its "
-                    "first value. Give the species a constant of its own.",
+                    "fluid would keep its first value. Give the species a constant of its own.",
                     name));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <new>
 #include <stdexcept>
 
@@ -10,6 +11,15 @@ namespace tonks {
 class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+/// All errors of a deck, below one line that counts them.
+class DeckErrors : public UsageError {
+ public:
+  using UsageError::UsageError;
+
+  /// The message from the end of its first line on.
+  [[nodiscard]] const char* list() const { return std::strchr(what(), '\n'); }
 };
 
 /// A failure of a run that all ranks find at the same point, because they compute the same values.

@@ -11,11 +11,17 @@
 
 namespace tonks {
 
+/// The place of a constant that a control or a program varies.
+struct DeckParameter {
+  std::shared_ptr<double> value;
+  std::string unit{};
+  bool has_effect = false;    ///< whether a formula of the run follows it
+  bool sets_species = false;  ///< whether the profile of a species has its first value
+};
+
 struct DeckConstant {
-  Formula present;                    ///< gives the present value, in SI units
-  std::shared_ptr<double> parameter;  ///< null unless it may change during the run
-  bool has_effect = false;            ///< whether a formula of the run follows the parameter
-  bool sets_species = false;          ///< whether the profile of a species has its first value
+  Formula present;          ///< gives the present value, in SI units
+  DeckParameter parameter;  ///< its value is null unless the constant may change during the run
 };
 
 struct Deck {

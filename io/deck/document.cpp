@@ -252,11 +252,11 @@ void Document::raise_errors() const {
   std::vector<Error> errors = errors_;
   std::stable_sort(errors.begin(), errors.end(),
                    [](const Error& a, const Error& b) { return a.position < b.position; });
-  std::string report =
-      fmt::format("the deck has {} error{}{}, so nothing was run", errors.size(),
-                  errors.size() > 1 ? "s" : "", errors.size() >= kMaxErrors ? " or more" : "");
-  for (const Error& error : errors) report += "\n" + error.text;
-  throw UsageError(report);
+  std::string list;
+  for (const Error& error : errors) list += "\n" + error.text;
+  throw DeckErrors(fmt::format("the deck has {} error{}{}, so nothing was run{}", errors.size(),
+                               errors.size() > 1 ? "s" : "", errors.size() >= kMaxErrors ? " or more" : "",
+                               list));
 }
 
 }  // namespace tonks

@@ -39,7 +39,7 @@ std::string_view unit_of_column(std::string_view name) {
   return name.ends_with("_current") ? "A" : "";
 }
 
-void read_range(const Section& section, const Scope::Parameter& parameter, Control& control) {
+void read_range(const Section& section, const DeckParameter& parameter, Control& control) {
   if (section.has("range")) {
     const std::vector<Entry> ends =
         section["range"].in_unit(parameter.unit).items(2, "the low end and the high end");
@@ -58,7 +58,7 @@ void read_control(const Section& section, const Section& top, Problem& problem) 
   Control control{section.name(), section["vary"].text(), section["hold"].text()};
   control.target = section["at"].in_unit(unit_of_column(control.hold)).real();
   if (!section.is_valid("vary") || !top.is_valid("constants")) return;
-  const Scope::Parameter& parameter = section.reading().scope.parameter(control.constant);
+  const DeckParameter& parameter = section.reading().scope.parameter(control.constant);
   if (const auto other = std::ranges::find(problem.controls, control.constant, &Control::constant);
       other != problem.controls.end())
     throw ValueError(fmt::format("{} varies this constant too. Choose another.", other->key()));

@@ -34,7 +34,7 @@ int variable_index(const std::string& name) {
   return name.size() == 1 && index != std::string_view::npos ? static_cast<int>(index) : -1;
 }
 
-bool follows(const Formula& formula, const Scope::Parameter& parameter) {
+bool follows(const Formula& formula, const DeckParameter& parameter) {
   return std::ranges::count(formula.program(), parameter.value.get(), &Instruction::parameter) > 0;
 }
 
@@ -128,14 +128,13 @@ std::map<std::string, DeckConstant> Scope::constants() const {
   std::map<std::string, DeckConstant> all;
   for (const auto& [name, constant] : constants_) {
     if (!document_.root()["constants"][name]) continue;
-    const Parameter own = parameters_.contains(name) ? parameters_.at(name) : Parameter{};
-    all[name] = {constant.present.has_parameter() ? constant.present : Formula(constant.value), own.value,
-                 own.has_effect, own.sets_species};
+    const DeckParameter own = parameters_.contains(name) ? parameters_.at(name) : DeckParameter{};
+    all[name] = {constant.present.has_parameter() ? constant.present : Formula(constant.value), own};
   }
   return all;
 }
 
-const Scope::Parameter& Scope::parameter(const std::string& name) const {
+const DeckParameter& Scope::parameter(const std::string& name) const {
   if (parameters_.contains(name)) return parameters_.at(name);
   std::vector<std::string> names;
   for (const auto& entry : constants_) {

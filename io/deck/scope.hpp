@@ -46,15 +46,8 @@ class Scope {
   /// Whether a formula so far depends on t.
   [[nodiscard]] bool has_used_time() const { return used_.contains("t"); }
 
-  /// A constant that a control varies.
-  struct Parameter {
-    std::shared_ptr<double> value;
-    std::string unit{};
-    bool has_effect = false;    ///< whether a formula follows it
-    bool sets_species = false;  ///< whether the profile of a species has its first value
-  };
   /// The constant that a key `control.NAME.vary` names. Throws a ValueError.
-  [[nodiscard]] const Parameter& parameter(const std::string& name) const;
+  [[nodiscard]] const DeckParameter& parameter(const std::string& name) const;
 
   /// The entries of [constants].
   [[nodiscard]] std::map<std::string, DeckConstant> constants() const;
@@ -85,7 +78,7 @@ class Scope {
 
   Document& document_;
   std::map<std::string, Constant> constants_;
-  std::map<std::string, Parameter> parameters_;
+  std::map<std::string, DeckParameter> parameters_;
   double time_origin_ = 0;
   ColumnFinder find_column_;
   std::set<std::string> used_;

@@ -191,7 +191,9 @@ bool TileOrder::sort_due(const Particles& particles) const {
 void TileOrder::adjust_interval(const Particles& particles, i64 alive) {
   many_dead_ = 8 * alive < 7 * particles.count();
   if (!permutes() || device_->tuning().sort_interval) return;
-  const std::vector<u64> out_of_tile = out_of_tile_.download();
+  // No particle can leave the only tile.
+  const std::vector<u64> out_of_tile =
+      tiling_.tiles.count() > 1 ? out_of_tile_.download() : std::vector<u64>(2);
   schedule_.allow(shape_.out_of_tile_allowance * static_cast<double>(alive + 1));
   schedule_.observe(static_cast<double>(out_of_tile[0]), static_cast<double>(out_of_tile[1]));
 }

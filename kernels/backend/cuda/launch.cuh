@@ -24,26 +24,24 @@ __device__ __forceinline__ void await_predecessor([[maybe_unused]] const Argumen
 #endif
 }
 
-/// The limit of a kernel holds for the whole process. So it only grows, and simulations in several threads
-/// keep theirs.
-inline void allow_shared_bytes(const void* kernel, std::size_t bytes) {
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
-  if (bytes > static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes))
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
-          "asking for shared memory");
-}
+/// Guards the limits of the kernels' shared memory, which hold for the whole process.
+inline std::mutex shared_limit_mutex;
 
+/// Also allows the kernel this much shared memory. Its limit only grows, so that simulations in other threads
+/// keep theirs.
 template <class Kernel>
 const KernelFacts& facts_of(CudaDevice& device, Kernel kernel, std::size_t shared_bytes) {
-  KernelFacts& facts = device.facts(reinterpret_cast<const void*>(kernel), shared_bytes);
+  const auto* entry = reinterpret_cast<const void*>(kernel);
+  KernelFacts& facts = device.facts(entry, shared_bytes);
   if (facts.threads > 0) return facts;
+  const std::scoped_lock lock(shared_limit_mutex);
   cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
+  check(cudaFuncGetAttributes(&attributes, entry), "loading a kernel");
   facts.can_await = attributes.ptxVersion >= 90;
-  allow_shared_bytes(reinterpret_cast<const void*>(kernel), shared_bytes);
+  if (shared_bytes > static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes))
+    check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(shared_bytes)),
+          "asking for shared memory");
   int blocks = 0;
   check(cudaOccupancyMaxPotentialBlockSize(&blocks, &facts.threads, kernel, shared_bytes), "sizing a block");
   if (facts.threads == 0)
@@ -77,13 +75,12 @@ void launch(CudaDevice& device, void (*kernel)(Parameters...), const LaunchShape
 }
 
 /// A cooperative launch: all blocks run at the same time, so they can wait for each other. The caller gives
-/// the block size for which the kernel is written.
+/// the block size for which the kernel is written, and has called `facts_of` with the largest `shared_bytes`.
 template <class... Parameters>
 void launch_cooperative(CudaDevice& device, void (*kernel)(Parameters...), int blocks, int threads,
                         std::size_t shared_bytes, std::type_identity_t<Parameters>... arguments) {
   void* places[] = {&arguments...};
   const auto* entry = reinterpret_cast<const void*>(kernel);  // CUDA 12.0 to 12.4 take no other type
-  allow_shared_bytes(entry, shared_bytes);
   check(blocks == 1
             ? cudaLaunchKernel(entry, 1, threads, places, shared_bytes, device.stream())
             : cudaLaunchCooperativeKernel(entry, blocks, threads, places, shared_bytes, device.stream()),

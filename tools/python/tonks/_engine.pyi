@@ -1,6 +1,6 @@
 """The compiled engine. Its source is app/python/module.cpp. Arrays pass as the bytes of doubles."""
 
-class Session:
+class InteractiveRun:
     def __init__(self, file: bytes, text: str | None, overrides: list[str], output: bytes, device: str,
                  threads: int | None, overwrite: bool, resume: bool) -> None: ...
     def is_over(self) -> bool: ...

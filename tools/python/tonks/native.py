@@ -15,11 +15,9 @@ PACKAGE = Path(__file__).resolve().parent
 
 
 def _find(name: str, installed_in: str) -> Path | None:
-    """Looks in the wheel, in the installation that holds share/tonks/python/tonks, and in the build of a clone."""
-    folders = [PACKAGE / "prefix" / installed_in, PACKAGE / "../../../.." / installed_in,
-               Path(os.environ.get("TONKS_BUILD", PACKAGE / "../../../build"))]
-    if PACKAGE.parent.parent.name != "tonks":
-        del folders[1]
+    """Looks in the installation or the wheel that holds this package, and then in the build of a clone."""
+    prefix = PACKAGE.parents[3] if PACKAGE.match("share/tonks/python/tonks") else PACKAGE / "prefix"
+    folders = [prefix / installed_in, Path(os.environ.get("TONKS_BUILD", PACKAGE / "../../../build"))]
     return next((folder.resolve() / name for folder in folders if (folder / name).is_file()), None)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 import os
-import re
 import threading
 import warnings
 import weakref
@@ -15,13 +14,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tonks.arguments import DeckLike, FilePath, check_options, deck_source, default_output, overrides_of
-from tonks.errors import DeckError, TonksWarning
+from tonks.errors import TonksWarning
 from tonks.native import engine
 from tonks.progress import progress_bar
 from tonks.reader import Array, Particles, Run
 
 if TYPE_CHECKING:
-    from tonks._engine import Session
+    from tonks._engine import InteractiveRun
 
 
 def _warn(messages: list[str]) -> None:
@@ -38,21 +37,21 @@ class Simulation:
         check_options(output, threads, overwrite, resume)
         # A notebook may change its working directory while the simulation lives.
         self.output = None if output is None else os.path.abspath(output)
-        self._session: Session = engine().Session(*deck_source(deck), overrides_of(set), os.fsencode(self.output or ""),
-                                                  device, threads, overwrite, resume)
+        self._native: InteractiveRun = engine().InteractiveRun(
+            *deck_source(deck), overrides_of(set), os.fsencode(self.output or ""), device, threads, overwrite, resume)
         self._progress = progress
         self._lock = threading.RLock()
-        self._finalizer = weakref.finalize(self, _close, self._session, self._lock)
-        _warn(self._session.take_warnings())
+        self._finalizer = weakref.finalize(self, _close, self._native, self._lock)
+        _warn(self._native.take_warnings())
 
     @contextmanager
-    def _engine(self) -> Iterator[Session]:
+    def _engine(self) -> Iterator[InteractiveRun]:
         """Another thread may call the simulation between two batches, but not during one."""
         with self._lock:
             try:
-                yield self._session
+                yield self._native
             finally:
-                _warn(self._session.take_warnings())
+                _warn(self._native.take_warnings())
 
     def __enter__(self) -> Simulation:
         return self
@@ -68,27 +67,27 @@ class Simulation:
     @property
     def device(self) -> str:
         """Either "cpu" or "gpu"."""
-        return self._session.device()
+        return self._native.device()
 
     @property
     def steps(self) -> int:
         """The steps that have been taken."""
-        return self._session.step()
+        return self._native.step()
 
     @property
     def last_step(self) -> int:
         """The end that the deck sets. With `time.until`, it comes nearer when the run has become steady."""
-        with self._engine() as session:
-            return session.last_step()
+        with self._engine() as native:
+            return native.last_step()
 
     @property
     def time(self) -> float:
-        return self._session.time_at(self.steps)
+        return self._native.time_at(self.steps)
 
     @property
     def coordinates(self) -> dict[str, Array]:
         """The nodes along each axis."""
-        return {axis: lower + size / cells * np.arange(cells + 1) for axis, lower, size, cells in self._session.axes()}
+        return {axis: lower + size / cells * np.arange(cells + 1) for axis, lower, size, cells in self._native.axes()}
 
     @property
     def history(self) -> History:
@@ -100,7 +99,7 @@ class Simulation:
 
     def step(self, count: int = 1) -> None:
         """Takes steps. After Ctrl-C, the simulation is at a whole step, and it can go on."""
-        left = self._session.step_limit() - self.steps
+        left = self._native.step_limit() - self.steps
         if operator.index(count) < 0:
             raise ValueError(f"{count} steps were asked for, and a simulation cannot go back.")
         if count > left:
@@ -111,22 +110,22 @@ class Simulation:
         first = self.steps
         with progress_bar(count, "step", self._progress, delay) as show:
             while self.steps < min(first + count, self.last_step):
-                with self._engine() as session:
-                    session.take_batch(first + count)
+                with self._engine() as native:
+                    native.take_batch(first + count)
                 show(self.steps - first)
 
     def field(self, name: str) -> Array:
         """An array of the field files, such as "potential", "E", "ions_density" or "ions_temperature"."""
-        with self._engine() as session:
-            data, components = session.field(name)
+        with self._engine() as native:
+            data, components = native.field(name)
         shape = [len(nodes) for nodes in self.coordinates.values()]
         values = np.moveaxis(np.frombuffer(data).reshape([components] + shape, order="F"), 0, -1)
         return values if components > 1 else values[..., 0]
 
     def particles(self, species: str) -> Particles:
         """Copies of all particles of a species. Their order changes from step to step."""
-        with self._engine() as session:
-            data, has_weights = session.particles(species)
+        with self._engine() as native:
+            data, has_weights = native.particles(species)
         rows = np.frombuffer(data).reshape(-1, 7)
         return Particles(self.time, rows[:, :3], rows[:, 3:6], rows[:, 6] if has_weights else None)
 
@@ -152,13 +151,13 @@ class Simulation:
         rows[:, [0, 1, 2] if places.shape[1] == 3 else axes] = places
         rows[:, 3:] = velocity
         weights = b"" if weight is None else np.full(count, weight, dtype=float).tobytes()
-        with self._engine() as session:
-            session.add_particles(species, rows.tobytes(), weights)
+        with self._engine() as native:
+            native.add_particles(species, rows.tobytes(), weights)
 
 
-def _close(session: Session, lock: threading.RLock) -> None:
+def _close(native: InteractiveRun, lock: threading.RLock) -> None:
     with lock:
-        session.close()
+        native.close()
 
 
 class History(Mapping[str, Array]):
@@ -166,13 +165,13 @@ class History(Mapping[str, Array]):
 
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
-        self._names = simulation._session.column_names()
+        self._names = simulation._native.column_names()
 
     def __getitem__(self, name: str) -> Array:
         if name not in self._names:
             raise KeyError(f"there is no column {name!r}, only {', '.join(self._names)}")
-        with self._simulation._engine() as session:
-            return np.frombuffer(session.column(self._names.index(name)))
+        with self._simulation._engine() as native:
+            return np.frombuffer(native.column(self._names.index(name)))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
@@ -188,8 +187,8 @@ class Constants(Mapping[str, float]):
         self._simulation = simulation
 
     def _values(self) -> dict[str, float]:
-        with self._simulation._engine() as session:
-            return session.constants()
+        with self._simulation._engine() as native:
+            return native.constants()
 
     def __getitem__(self, name: str) -> float:
         values = self._values()
@@ -201,11 +200,8 @@ class Constants(Mapping[str, float]):
         if isinstance(value, str):
             raise TypeError(f"constants.{name}: give a number in SI units, not the text {value!r}.")
         self.__getitem__(name)
-        with self._simulation._engine() as session:
-            try:
-                session.set_constant(name, float(value))
-            except DeckError as fault:
-                raise DeckError(re.sub(r"^the deck has .*", f"'{name}' cannot change:", str(fault))) from None
+        with self._simulation._engine() as native:
+            native.set_constant(name, float(value))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._values())
@@ -223,7 +219,7 @@ def run(deck: DeckLike, output: FilePath | None = None, set: Mapping[str, Any] |
     folder = default_output(deck, ".out") if output is None else output
     with Simulation(deck, folder, set, device, threads=threads, overwrite=overwrite, resume=resume,
                     progress=progress) as simulation:
-        if not simulation._session.is_over():
+        if not simulation._native.is_over():
             simulation._advance(simulation.last_step - simulation.steps, delay=0)
     return Run(os.path.abspath(folder), is_final=True)
 

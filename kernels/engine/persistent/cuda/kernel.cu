@@ -60,7 +60,9 @@ std::pair<PersistentArguments, i64> lay_out(const PersistentTask& task) {
 
 class CudaPersistentKernel final : public PersistentKernel {
  public:
-  explicit CudaPersistentKernel(CudaDevice& device) : device_(device) {}
+  explicit CudaPersistentKernel(CudaDevice& device) : device_(device) {
+    facts_of(device, take_steps, most_bytes());
+  }
 
   /// The ReductionBuffer counts the blocks in 8 bits.
   [[nodiscard]] int most_blocks() const override {
@@ -70,8 +72,7 @@ class CudaPersistentKernel final : public PersistentKernel {
   }
 
   [[nodiscard]] bool fits(const PersistentTask& task) const override {
-    constexpr i64 kStatic = 1024;
-    return lay_out(task).second + kStatic <= static_cast<i64>(device_.properties().sharedMemPerBlockOptin);
+    return lay_out(task).second <= most_bytes();
   }
 
   void run(const PersistentTask& task) override {
@@ -85,6 +86,11 @@ class CudaPersistentKernel final : public PersistentKernel {
   }
 
  private:
+  [[nodiscard]] i64 most_bytes() const {
+    constexpr i64 kStatic = 1024;
+    return static_cast<i64>(device_.properties().sharedMemPerBlockOptin) - kStatic;
+  }
+
   CudaDevice& device_;
 };
 

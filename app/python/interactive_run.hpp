@@ -6,9 +6,9 @@ namespace tonks {
 
 /// A DeckRun for an interpreter. It keeps the history and the warnings in memory, and it finds species by
 /// name.
-class Session final : private RunListener {
+class InteractiveRun final : private RunListener {
  public:
-  explicit Session(const RunOptions& options);
+  explicit InteractiveRun(const RunOptions& options);
 
   /// Makes the device current.
   DeckRun& run();
