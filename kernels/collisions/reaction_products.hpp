@@ -20,7 +20,8 @@ struct ReactionProduct {
   ChargeTarget charge;
   double weight_ratio;  ///< converts a stored weight of the reference species into one of this species
   double speed;         ///< in addition to the velocity of the reactants; above 0 only for an electron
-  EnergyMeter meter;    ///< it is off for a reactant's species, whose loss includes the new particle
+  double inverse_c_squared;
+  EnergyMeter meter;  ///< it is off for a reactant's species, whose loss includes the new particle
 
   /// `uniform` has the random numbers for the polar angle, the azimuth and the rounding of the weight.
   /// `place(particles, i)` sets the position. Returns the slot, or −1.
@@ -41,7 +42,7 @@ struct ReactionProduct {
       born.set_weight(i, stored);
       slots.created->add(stored);
     }
-    meter.add(dot(own, own), born.has_weights() ? born.weight(i) : 0);
+    meter.add(energy_square(own, inverse_c_squared), born.has_weights() ? born.weight(i) : 0);
     depositor(born, i, charge);
     return i;
   }
@@ -68,6 +69,7 @@ struct ReactionProducts {
                                            population.charge_target(),
                                            reference.weight / population.species.weight,
                                            electron_speed_of(population.run.problem, energy),
+                                           population.dynamics.inverse_c_squared,
                                            std::ranges::count(reaction.reactants, Substance{false, index}) > 0
                                                ? EnergyMeter{}
                                                : population.meter(kBirthFlow)};

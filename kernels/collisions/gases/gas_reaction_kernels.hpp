@@ -62,7 +62,7 @@ struct GasBirthCount {
   }
 };
 
-/// Creates the products at random places in the control volume of a node, with the temperature of the first
+/// Creates the products at random places around a node, with the temperature of the first
 /// gas.
 struct CreateFromGases {
   GasBirthCount counts;
@@ -78,7 +78,7 @@ struct CreateFromGases {
     const u64 count = counts(node, i);
     for (u64 event = 0; event < count; ++event) {
       const u64 seed = mix(counts.random.word_of_step(counts.step) ^ (static_cast<u64>(i) << 32 | event));
-      const Point point = birthplace(node, counts.random.uniforms(seed, counts.step, 1));
+      const Point point = birthplace(node, seed);
       const double heat = std::max(temperature(spacetime_point(grid, point, time)), 0.0);
       const auto place = [&](const ParticleView& born, i64 slot) {
         for_axes(grid.dimensions, [&](int axis) {
@@ -98,8 +98,8 @@ struct CreateFromGases {
     }
   }
 
-  [[nodiscard]] TONKS_HOST_DEVICE Point birthplace(const Index3& node,
-                                                   const std::array<double, 4>& uniform) const {
+  [[nodiscard]] TONKS_HOST_DEVICE Point birthplace(const Index3& node, u64 seed) const {
+    const std::array<double, 4> uniform = counts.random.uniforms(seed, counts.step, 1);
     const Grid& grid = counts.grid;
     Point point = point_of(node);
     for_axes(grid.dimensions, [&](int axis) {
@@ -108,8 +108,24 @@ struct CreateFromGases {
                      : point[axis] == 0        ? std::abs(shift)
                                                : -std::abs(shift);
     });
+    if (grid.is_round()) point[0] = birth_radius(node[0], seed);
     point = into_box(grid, point);
     return depositor.shapes.level_set == nullptr || depositor.shapes.at(point) > 0 ? point : point_of(node);
+  }
+
+  /// The volume of node j is ∫Sⱼ(r)·J(r) dr; see Metric. So a uniform rate gives a uniform density if r has
+  /// the distribution Sⱼ·J. The B-spline Sⱼ is that of a sum of uniform numbers, and a rejection applies J.
+  [[nodiscard]] TONKS_HOST_DEVICE double birth_radius(int node, u64 seed) const {
+    const Grid& grid = counts.grid;
+    const double reach = 0.5 * (grid.shape + 1);
+    const double largest = Metric(grid).jacobian(node + reach);
+    for (;; ++seed) {
+      const std::array<double, 4> terms = counts.random.uniforms(seed, counts.step, 4);
+      double r = node - reach;
+      for (int k = 0; k < 4; ++k) r += k <= grid.shape ? terms[k] : 0;
+      r = grid.cells[0] - std::abs(grid.cells[0] - std::abs(r));  // mirrored in both sides
+      if (counts.random.uniforms(seed, counts.step, 5)[0] * largest < Metric(grid).jacobian(r)) return r;
+    }
   }
 };
 

@@ -185,5 +185,35 @@ TEST_P(InGases, IonsTakeTheLocalTemperatureAndAPressureGivesTheLocalDensity) {
   }
 }
 
+TEST_P(InGases, AUniformReactionGivesAUniformDensityOnTheAxis) {
+  for (const Overrides& grid :
+       std::vector<Overrides>{{"grid.geometry=cylindrical"},
+                              {"grid.geometry=cylindrical", "numerics.shape=2", "species.a.weighting=radial"},
+                              {"grid.geometry=spherical", "numerics.shape=3", "species.a.weight=0.8"},
+                              {"grid.geometry=spherical", "species.a.weight=0.8"}}) {
+    // k·n²·t = 10¹¹ m⁻³. The axis gets over 2,500 particles, so its noise is below 2 %.
+    afterglow(Overrides{"grid={cells=[3], size=[0.01]}", "boundary.r_high.field=conductor",
+                        "time={step=1e-12, steps=200}",
+                        "gas.m={mass='40 amu', temperature='300 K', diffusion=0, density=1e18, wall_loss=0}",
+                        "species.a={charge=0, mass='80 amu', weight=400, weighting='equal'}",
+                        "reaction.r={species=['m', 'm'], products='a', rate=5e-16}"} +
+              grid);
+    const VtkFile found = fields();
+    EXPECT_THAT(found.point_data.at("a_density"), testing::Each(testing::DoubleNear(1e11, 5e9)))
+        << testing::PrintToString(grid);
+  }
+}
+
+TEST_P(InGases, ARelativisticProductBringsItsKineticEnergy) {
+  afterglow({"species={e={particle='electron', weight=1e8}, i={charge='q_e', mass='40 amu', weight=1e8}}",
+             "numerics.relativistic=true", "time={step=1e-12, steps=400}", "output.cycles.period=2e-10",
+             "reaction.r={species=['m', 'm'], products=['i', 'e'], rate=5e-14, electron_energy='511 keV'}"});
+  const Table cycles(last_folder() / "cycles.csv");
+  // k·n²·L electrons in a second, of which 2,000 macro-particles give a noise of under 1 %.
+  const double power = 5e22 * 0.02 * 511e3 * kElementaryCharge;
+  EXPECT_NEAR(cycles["e_birth_power"].back() / power, 1, 0.01);
+  EXPECT_NEAR(cycles["e_power"].back() / power, 0, 1e-5);
+}
+
 }  // namespace
 }  // namespace tonks
