@@ -110,6 +110,13 @@ void Simulation::count_added_charges() {
 void Simulation::set_parameter(double& parameter, double value) {
   solve_present_step();
   DeviceFormulas::update(run_.device, parameter = value);
+  // The push of the present step keeps its external fields. A later push of this sub-cycle gets the new ones,
+  // as it would after a restore.
+  for (Population& population : push_.populations()) {
+    const i64 cycle = population.species.subcycle;
+    if (population.species.mobile && (step_ + 1) % cycle != 0)
+      population.fields.update_external(step_ - step_ % cycle);
+  }
   monitor_.forget_energy();
 }
 

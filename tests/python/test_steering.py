@@ -92,6 +92,19 @@ def test_changed_constants_go_through_a_checkpoint_also_to_the_command_line(stop
     assert "does not repeat this run" in tonks.Run(tmp_path / "parts").record["warnings"][-1]
 
 
+@pytest.mark.parametrize("change, stop", [(12, 12), (12, 14), (19, 19), (19, 23)])
+def test_a_field_that_changes_within_a_sub_cycle_goes_through_a_checkpoint(change, stop, device, tmp_path):
+    values = {"species.e": {"particle": "proton", "density": 1e6, "per_cell": 2, "subcycle": 10}, "time.steps": 30,
+              "fields.external_E": ["idle * 1e3", 0, 0]}
+    for name, end in (("whole", 30), ("parts", stop)):
+        with tonks.Simulation(gap(), tmp_path / name, values, device) as simulation:
+            simulation.step(change)
+            simulation.constants["idle"] = 15
+            simulation.step(end - change)
+    tonks.run(gap(), tmp_path / "parts", values, device, resume=True)
+    assert (tmp_path / "parts/history.csv").read_text() == (tmp_path / "whole/history.csv").read_text()
+
+
 def test_a_constant_that_an_ambient_side_would_not_follow_is_refused():
     values = {"constants.a": 1, "boundary.r_low.potential": "a", "species.ions.temperature": "a eV"}
     with tonks.Simulation(INPUTS / "langmuir_probe.toml", set=values) as simulation:
