@@ -22,11 +22,13 @@ enum SpeciesCause { kNearLight, kDense, kFast, kCoarse, kFewParticles, kLight };
 constexpr i64 kFirstSteps = 16 * RunMonitor::kCheckEvery;
 constexpr i64 kSampleEvery = 4 * kFirstSteps;
 
-/// Whether the total energy cannot rise: nothing drives the plasma, and no surface or gas gives it energy.
+/// Whether the total energy cannot rise: nothing drives the plasma, and no surface, circuit or gas gives it
+/// energy.
 bool is_undriven(const Problem& problem) {
   const auto is_passive = [](const Surface& one) {
     return std::ranges::count(one.particle_boundaries, ParticleBoundary::thermal) == 0 &&
            one.drive.is_zero() && one.circuit.drive_type != DriveType::sensed &&
+           one.circuit.capacitor_voltage == 0 && one.circuit.inductance * one.circuit.current == 0 &&
            one.material != Material::open && one.material != Material::ambient;
   };
   return problem.fields.self_consistent && problem.fluids.empty() && problem.sources.empty() &&

@@ -253,5 +253,14 @@ TEST_P(Guard, ASpeedNearThatOfLightWarnsWithoutTheRelativisticPush) {
               testing::Not(HasSubstr("0.5 c")));
 }
 
+TEST_P(Guard, TheEnergyOfAChargedCapacitorIsNoNumericalHeating) {
+  const auto folder =
+      long_run({"boundary={x_low={field='conductor', particles='reflect'}, x_high={field='conductor', "
+                "particles='reflect', resistance=2, capacitance='2 nF', capacitor_voltage='1 kV'}}"});
+  const Table history(folder / "history.csv");
+  EXPECT_GT(history["total_energy"].back(), 1.1 * history["total_energy"][0]);
+  EXPECT_THAT(recorded(folder, "warnings"), Not(HasSubstr("nothing drives")));
+}
+
 }  // namespace
 }  // namespace tonks
