@@ -72,8 +72,10 @@ double output_bytes(const Problem& problem) {
     return static_cast<double>(schedule.count()) * static_cast<double>(bytes);
   };
   double bytes = series(output.history.schedule, kNumber * std::ssize(history_columns(problem)));
-  for (const FieldOutput& fields : output.fields)
-    bytes += series(fields.schedule, kHeader + FieldDiagnostic::file_bytes(problem, fields));
+  for (const FieldOutput& fields : output.fields) {
+    const int formats = fields.map ? 1 : (output.vtk ? 1 : 0) + (output.openpmd ? 1 : 0);
+    bytes += formats * series(fields.schedule, kHeader + FieldDiagnostic::file_bytes(problem, fields));
+  }
   for (const HistogramOutput& histogram : output.histograms)
     bytes += series(histogram.schedule, kHeader + 8 * histogram.bins().count());
   for (const Species& species : problem.species) {
@@ -82,8 +84,10 @@ double output_bytes(const Problem& problem) {
   }
   if (!output.particles) return bytes;
   for (const Species& species : problem.species) {
-    const i64 each =
-        3 * 8 + 3 * bytes_of(problem.numerics.precision) + 2 * 4;  // position, velocity and vertex
+    const i64 velocity = 3 * bytes_of(problem.numerics.precision);
+    // VTK also stores the unused coordinates, and a vertex.
+    const i64 each = (output.vtk ? 3 * 8 + velocity + 2 * 4 : 0) +
+                     (output.openpmd ? 8 * i64{problem.grid.dimensions} + velocity : 0);
     const i64 count = std::min(species.count, output.particles->sample.value_or(species.count));
     bytes += series(output.particles->schedule, kHeader + count * each);
   }

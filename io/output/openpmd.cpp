@@ -26,6 +26,7 @@ MeshUnit mesh_unit(const FieldEntry& entry) {
                                               {FieldQuantity::electric_field, {1, 1, -3, -1}},
                                               {FieldQuantity::charge_density, {-3, 0, 1, 1}},
                                               {FieldQuantity::density, {-3}},
+                                              {FieldQuantity::fluid_density, {-3}},
                                               {FieldQuantity::object, {}},
                                               {FieldQuantity::rate, {-3, 0, -1}},
                                               {FieldQuantity::gas_density, {-3}}};

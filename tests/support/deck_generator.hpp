@@ -52,6 +52,7 @@ class DeckGenerator {
     if (seed % 3 > 0)
       set("output.fields.moments={}",
           seed % 3 == 1 ? "['power_density']" : "['temperature', 'current_density']");
+    if (seed % 4 == 1) set("output.formats=['vtk', 'openpmd']");
     const bool relativistic = below(4) == 0;
     if (seed % 5 < 3) set("output.cycles.period='{} * 0.1 / omega_p'", 2 + seed % 5);
     if (relativistic) set("numerics.relativistic=true");

@@ -177,7 +177,8 @@ TEST_P(Files, TheRecordDescribesTheRun) {
 }
 
 TEST_P(Files, TheEstimatesOfMemoryAndOutputAreClose) {
-  const Overrides overrides{"time.steps=2", "output.particles.sample=20000"};
+  const Overrides overrides{"time.steps=2", "output.particles.sample=20000",
+                            "output.formats=['vtk', 'openpmd']"};
   const fs::path folder = run_deck(thermal_deck({48, 48, 48}), overrides);
   const Problem problem = thermal_problem({48, 48, 48}, overrides);
   EXPECT_NEAR(static_cast<double>(memory_bytes({problem, device()})) /
