@@ -33,6 +33,9 @@ class Sweep {
     if (!options_.quiet)
       std::cerr << fmt::format("Sweeping {} run{}, {} at a time\n", runs_.size(), runs_.size() > 1 ? "s" : "",
                                workers_.size());
+    for (const SweepRun& run : runs_) {
+      if (!options_.quiet && run.status == "finished") std::cerr << run.folder << ": finished\n";
+    }
     while (look_after_workers()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
     return report();
   }

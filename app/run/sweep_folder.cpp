@@ -79,10 +79,11 @@ std::optional<fs::path> SweepFolder::start_of(std::size_t index) const {
 }
 
 std::optional<std::size_t> SweepFolder::next_run() const {
+  bool is_free = true;  // whether all earlier runs of the chain have ended
   for (std::size_t k = 0; k < runs_.size(); ++k) {
-    const bool is_free =
-        k % chain_length() == 0 || runs_[k - 1].status == "finished" || runs_[k - 1].status == "failed";
+    if (k % chain_length() == 0) is_free = true;
     if (runs_[k].status == "waiting" && is_free) return k;
+    is_free = is_free && (runs_[k].status == "finished" || runs_[k].status == "failed");
   }
   return std::nullopt;
 }
@@ -92,7 +93,8 @@ void SweepFolder::set_status(std::size_t index, const std::string& status) {
   table_.write(runs_);
 }
 
-void SweepFolder::require_same_study() const {
+/// Throws if the finished runs belong to another study. Otherwise they keep their rows.
+void SweepFolder::take_over_runs() {
   for (const std::string& folder : table_.listed_runs()) {
     if (std::ranges::count(runs_, folder, &SweepRun::folder) == 0 &&
         recorded_status(options_.run.output / folder / "run.json") == "finished")
@@ -105,7 +107,7 @@ void SweepFolder::require_same_study() const {
           "'{}' has started from another run. Add --warm or start.from, as before.", folder_of(k).string())));
     if (recorded_status(folder_of(k) / "run.json") != "finished") continue;
     Deck deck = read_deck(options_.run.deck.file, overrides(k));
-    find_resumption(folder_of(k), deck);
+    if (find_resumption(folder_of(k), deck).finished) runs_[k].status = "finished";
   }
 }
 
@@ -144,7 +146,7 @@ void SweepFolder::claim() {
         fmt::format("'{}' already holds results. Add --resume to go on, --overwrite to replace them, or "
                     "choose another --output.",
                     printable(common.output.string())));
-  if (common.resume) require_same_study();
+  if (common.resume) take_over_runs();
   if (common.overwrite) remove_results();
   table_.write(runs_);
 }

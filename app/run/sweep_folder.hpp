@@ -47,7 +47,7 @@ class SweepFolder {
   [[nodiscard]] std::optional<std::filesystem::path> start_of(std::size_t index) const;
   [[nodiscard]] bool has_gone_out(std::size_t index) const;
   void note_deck(const Deck& deck);
-  void require_same_study() const;
+  void take_over_runs();
   void remove_results() const;
 
   const SweepOptions& options_;

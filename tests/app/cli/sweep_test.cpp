@@ -95,6 +95,14 @@ TEST(Sweep, AddsValuesWithoutRepeatingARunAndKeepsItsResultsUnlessItIsTold) {
   EXPECT_THAT(cells_of(folder, "step"), ElementsAre("3"));
 }
 
+TEST(Sweep, KeepsTheRowsOfFinishedRunsIfItStopsBeforeItReachesThem) {
+  const Shell tonks;
+  const Words sweep{"sweep", "plasma.toml", "--jobs", "1", "--resume", "--vary"};
+  ASSERT_EQ(tonks(sweep + Words{"time.steps=[3, 4]"}).status, 0);
+  EXPECT_EQ(tonks(sweep + Words{"time.steps=[1000000000, 3, 4]", "--max-wall-time", "0.2s"}).status, 3);
+  EXPECT_THAT(cells_of(tonks.path() / "plasma.sweep", "step"), ElementsAre("nan", "3", "4"));
+}
+
 TEST(Sweep, AWarmRunDoesNotStartFromADischargeThatHasGoneOut) {
   const Shell tonks(R"(grid = {cells = [8], size = [0.01]}
 time = {step = 1e-10, steps = 30}
