@@ -73,6 +73,9 @@ void check_drives(Problem& problem, Findings& findings) {
 }
 
 void check_source_tables(const Problem& problem, Source& source, Findings& findings) {
+  if (source.beam)
+    check_use(problem.grid, {&source.beam->current, 1}, source.rate_key(),
+              {.end = problem.time_at(problem.steps)}, findings);
   const auto is_tabulated = [](const Source::Product& one) {
     return uses_tables(one.temperature) || uses_tables(one.drift);
   };

@@ -138,7 +138,8 @@ InitialEstimates estimate_listed(const Grid& grid, const Species& species) {
   for (const PhasePoint& phase : listed) {
     Index3 cell{};
     for (int axis = 0; axis < 3; ++axis) {
-      cell[axis] = static_cast<int>((phase[axis] - grid.lower[axis]) / grid.spacing(axis)) % grid.cells[axis];
+      cell[axis] = std::min(static_cast<int>((phase[axis] - grid.lower[axis]) / grid.spacing(axis)),
+                            grid.cells[axis] - 1);
       mean[axis] += (phase[3 + axis] - listed.front()[3 + axis]) / count;
     }
     double& held = in_cell[Extent{grid.cells}.index(cell)];

@@ -40,7 +40,7 @@ void leave_empty(const Problem& problem, Species& species, const Formula& densit
                    "creates. Give 'weight'.");
   } else {
     species.weight = 1;
-    findings.warn(key, "it is 0 everywhere, so the species has no particles.");
+    findings.warn(key, "it is 0 everywhere, so the species starts without particles, and its weight is 1.");
   }
 }
 

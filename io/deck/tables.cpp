@@ -31,10 +31,13 @@ Unit unit_of_label(const ColumnLabel& label, const std::string& table) {
 }
 
 /// Formulas are in SI units, but their variable `energy` is in eV.
+double argument_unit(const Unit& unit) {
+  return unit.dimension == parse_unit("J").dimension ? kElementaryCharge : 1;
+}
+
 TableArray converted(LabelledArray array, const std::string& table, bool is_argument) {
   const Unit unit = unit_of_label(array.label, table);
-  const double factor =
-      unit.factor / (is_argument && unit.dimension == parse_unit("J").dimension ? kElementaryCharge : 1);
+  const double factor = unit.factor / (is_argument ? argument_unit(unit) : 1);
   for (double& number : array.numbers) number *= factor;
   return {array.label.name, std::move(array.numbers), array.label.unit.value_or(""), factor};
 }
@@ -104,7 +107,8 @@ Tables::Table& Tables::table(const std::string& name) {
     own.lines = describe_table(own.data);
     try {
       for (const LabelledArray& axis : own.data.columns.front().axes) unit_of_label(axis.label, name);
-      own.period = read_period(section, own.data, own.outside);
+      const Unit first = unit_of_label(own.data.columns.front().axes.front().label, name);
+      own.period = read_period(section, own.data, own.outside) / argument_unit(first);
     } catch (const ValueError& fault) {
       section.fail("file", fault.what());
     }

@@ -267,5 +267,37 @@ TEST(ListedSource, ASlipIsRefusedWithItsFix) {
   EXPECT_THAT(refusal("time,x\n0,0.001\n", ", temperature='1 eV'"), HasSubstr("no effect"));
 }
 
+TEST(UserDataDeck, ATableOfTheEnergyRepeatsWithItsPeriod) {
+  const DeckFolder folder;
+  folder.add("saw.csv", "energy (keV),s (1)\n0,1\n0.01,3\n");
+  const Deck deck = folder.parse(
+      thermal_deck({4}), {"table.w={file='saw.csv', of='energy', period='10 eV'}", "time.steps='w.s(25)'"});
+  EXPECT_EQ(deck.problem.steps, 2);
+}
+
+TEST(UserDataDeck, ABeamWhoseTableEndsTooEarlyIsRefusedByName) {
+  const DeckFolder folder;
+  folder.add("pulse.csv", "time (ps),I (A)\n0,1\n1,1\n");
+  EXPECT_THAT(usage_error_of([&] {
+                (void)folder.parse(
+                    thermal_deck({4}),
+                    {"table.w={file='pulse.csv', of='time'}",
+                     "boundary={x_low.field='conductor', x_high.field='conductor'}",
+                     "source.s={species='electrons', wall='x_low', current='w.I(t)', energy='1 eV'}"});
+              }),
+              HasSubstr("time = 0 to 1 ps"));
+}
+
+TEST(UserDataDeck, AListedParticleOnTheOuterWallCountsInTheOuterCell) {
+  const DeckFolder folder;
+  folder.add("shell.csv", "r\n1\n");
+  const Deck deck = folder.parse(R"(grid = {geometry = 'spherical', cells = [100], size = [1]}
+time = {step = 1e-7, steps = 5}
+boundary.r_high.field = 'conductor'
+species.e = {particle = 'electron', file = 'shell.csv', weight = 1e8})",
+                                 {});
+  EXPECT_NEAR(deck.problem.species[0].estimates.peak_density * 4 / 3 * kPi * (1 - std::pow(0.99, 3)), 1e8, 1);
+}
+
 }  // namespace
 }  // namespace tonks
