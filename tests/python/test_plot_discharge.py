@@ -73,6 +73,19 @@ def test_a_beam_has_its_energy_its_flux_and_its_density(run):
     assert cells(page, "Flux of ions to x_high")[0].endswith(" m⁻² s⁻¹") and cells(page, "Residual") == ["not defined"]
 
 
+def test_the_balances_have_merging_and_a_surface_of_any_name(run):
+    discharge = Discharge(Run(run("rlc_circuit", *BEAM, "object.energy_analyzer.inside=x > 0.007",
+                                  "source.s.temperature=3 eV", "species.ions.max_count=150")))
+    found = by_title(balances(discharge))
+    powers = {title: value for (group, title), value in found.items() if group == "Power balance of ions"}
+    assert powers["Lost in merging"] != 0
+    assert sum(value * (1 if title.startswith("Gained") else -1) for title, value in powers.items()) == pytest.approx(
+        0, abs=1e-9)
+    assert found["Particle balance of ions", "Absorbed by surfaces"] == pytest.approx(1e18, rel=0.1)
+    units = discharge.run.history.to_xarray()
+    assert units.ions_absorbed_energy_analyzer.units == units.ions_created.units
+
+
 def test_the_means_are_those_of_the_run_and_each_balance_adds_up(run):
     folder = run("argon_metastables", "time.steps=9000", "constants.steps_per_period=200", "output.maps={}",
                  "species.electrons.density=1e14", "species.ions.density=1e14", "output.history={}",

@@ -108,3 +108,9 @@ def test_the_error_of_a_ratio_knows_that_its_parts_are_correlated():
     below = np.random.default_rng(0).uniform(1, 2, 800)
     assert ratio_of(3 * below, below) == pytest.approx((3, 0), abs=1e-12)
     assert ratio_of(below, np.full(800, 2.0)) == pytest.approx(np.array(mean_of(below)) / 2)
+
+
+def test_the_copy_of_a_track_that_a_resume_keeps_is_no_track(run):
+    folder = run("gyration")
+    (folder / "tracks/electron_before_000100.csv").write_text("step,time\n1,damaged\n")
+    assert list(Run(folder).tracks) == ["electron"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import Iterable
+from typing import Collection, Iterable
 
 from tonks.reader import Run
 from tonks.units import BEAM_MOMENTS, Quantity, extensive, unit_of
@@ -13,8 +13,10 @@ from tonks.units import BEAM_MOMENTS, Quantity, extensive, unit_of
 CONTROLS, ELECTRODES, PLASMA, SURFACES, LOSSES, OTHERS = GROUPS = (
     "Controlled constants", "Electrodes", "Plasma", "Surfaces", "Losses and balances", "Other results")
 
+COLLISION_KINDS = "elastic|excitation|ionization|attachment|isotropic|backward|charge_exchange|detachment"
+
 # The pattern of a name, the group, the quantity, its unit and the title. A unit with a star is extensive. In a pattern,
-# <C> is a conductor and <S> is a species. The first pattern that fits counts.
+# <C> is a conductor, <S> is a species, and <X> is a surface that absorbs. The first pattern that fits counts.
 MEANINGS = [
     ("<C>_bias", ELECTRODES, "bias", "V", "Bias of {}"),
     ("<C>_potential", ELECTRODES, "potential", "V", "Potential of {}"),
@@ -30,13 +32,14 @@ MEANINGS = [
     ("<S>_momentum_([a-z]+)", OTHERS, "momentum", "N·s*", "Momentum of {} along {}"),
     ("<S>_birth_power", LOSSES, "power", "W*", "Power of new {}"),
     ("<S>_coulomb_loss", LOSSES, "power", "W*", "Loss of {} in Coulomb collisions"),
+    ("<S>_merging_loss", LOSSES, "power", "W*", "Loss of {} in merging"),
     ("<S>_flux_(.+)", SURFACES, "flux", "1/s*", "Flux of {} to {}"),
     ("<S>_loss_(.+)", LOSSES, "power", "W*", "Loss of {} at {}"),
     ("<S>_created", OTHERS, "created so far", "*", "Created {}"),
     ("<S>_emitted_(.+)", SURFACES, "emitted so far", "*", "Emitted {} from {}"),
-    ("<S>_absorbed_charge_(.+)", SURFACES, "charge absorbed so far", "C*", "Charge of {} at {}"),
-    ("<S>_absorbed_energy_(.+)", SURFACES, "energy absorbed so far", "J*", "Energy of {} at {}"),
-    ("<S>_absorbed_(.+)", SURFACES, "absorbed so far", "*", "Absorbed {} at {}"),
+    ("<S>_absorbed_charge_<X>", SURFACES, "charge absorbed so far", "C*", "Charge of {} at {}"),
+    ("<S>_absorbed_energy_<X>", SURFACES, "energy absorbed so far", "J*", "Energy of {} at {}"),
+    ("<S>_absorbed_<X>", SURFACES, "absorbed so far", "*", "Absorbed {} at {}"),
     *((f"<S>_{stem}(?:_([xyz]))?", OTHERS, words, unit, f"Beam of {{}}: {words}" + " in {}" * (unit != "eV"))
       for stem, words, unit in BEAM_MOMENTS),
     ("charge_power", LOSSES, "power", "W*", "Power of placing charges in the field"),
@@ -51,8 +54,7 @@ MEANINGS = [
     ("(.+)_potential", PLASMA, "potential", "V", "Potential at {}"),
     ("(.+)_E_([a-z]+)", PLASMA, "electric field", "V/m", "Field at {} along {}"),
     (r"(phi(?:_m?\d+)+)_(re|im)", OTHERS, "amplitude", "V", "Mode {}, {}"),
-    ("(.+_(?:events|elastic|excitation|ionization|attachment|isotropic|backward|charge_exchange|detachment))",
-     OTHERS, "events so far", "*", "{}"),
+    (f"(.+_(?:events|{COLLISION_KINDS}))", OTHERS, "events so far", "*", "{}"),
 ]
 
 
@@ -66,6 +68,18 @@ class Column:
 
 def stems(names: Iterable[str], suffix: str) -> list[str]:
     return [name.removesuffix(suffix) for name in names if name.endswith(suffix)]
+
+
+def among(owners: Iterable[str]) -> str:
+    """A group that matches each of these names."""
+    return f"({'|'.join(map(re.escape, owners)) or '(?!)'})"
+
+
+def surface_pattern(names: Collection[str]) -> str:
+    """Matches the surfaces that absorb. Their own names may begin with "charge_" or "energy_"."""
+    parts = [name.partition("_absorbed_") for name in names]
+    return among({surface for species, _, surface in parts
+                  if all(f"{species}_absorbed_{kind}_{surface}" in names for kind in ("charge", "energy"))})
 
 
 def fluid_names(run: Run) -> list[str]:
@@ -94,16 +108,14 @@ def rate_unit(run: Run) -> str:
 def columns_of(names: Iterable[str], run: Run | None) -> dict[str, Column]:
     """The run gives the geometry. Without a run, an extensive quantity has no unit."""
     names = list(names)
-
-    def among(owners: list[str]) -> str:
-        return f"({'|'.join(map(re.escape, owners))})" if owners else "(?!)"
-
     conductors = among(stems(names, "_rms_current") or stems(names, "_current"))
     species = among(stems(names, "_kinetic_energy") + (fluid_names(run) if run else []))
+    surfaces = surface_pattern(names)
     columns = {name: Column(OTHERS, Quantity(name), name) for name in names}
     for pattern, group, quantity, unit, title in reversed(MEANINGS):
+        pattern = pattern.replace("<C>", conductors).replace("<S>", species).replace("<X>", surfaces)
         for name in names:
-            if found := re.fullmatch(pattern.replace("<C>", conductors).replace("<S>", species), name):
+            if found := re.fullmatch(pattern, name):
                 columns[name] = Column(group, Quantity(quantity, _unit(unit, run)), title.format(*found.groups()),
                                        *found.groups()[:1])
     if run:

@@ -205,7 +205,9 @@ class Run:
         return {index.stem: Series(index, read, self) for index in sorted(self._path(name).glob("*.pvd"))}
 
     def _lists(self, name: str) -> dict[str, Columns]:
-        return {file.stem: Columns(read_table(file), self, "row") for file in sorted(self._path(name).glob("*.csv"))}
+        """Leaves out the old copies that a resume keeps."""
+        return {file.stem: Columns(read_table(file), self, "row") for file in sorted(self._path(name).glob("*.csv"))
+                if not re.search(r"_before_\d{6,}$", file.stem)}
 
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"

@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from tonks.columns import Column, rate_unit, stems
+from tonks.columns import Column, rate_unit, stems, surface_pattern
 from tonks.means import MOST_BATCHES, Estimate, mean_of
 from tonks.plot.discharge import Discharge, Number
 from tonks.reader import Array, Table
@@ -54,6 +54,8 @@ def _species_power(discharge: Discharge, name: str) -> list[Number]:
     losses = _collision_losses(discharge, name)
     if f"{name}_coulomb_loss" in cycles:
         losses["Lost in Coulomb collisions"] = discharge.late(f"{name}_coulomb_loss")
+    if f"{name}_merging_loss" in cycles:
+        losses["Lost in merging"] = discharge.late(f"{name}_merging_loss")
     for column in cycles:
         if column.startswith(f"{name}_loss_"):
             losses[f"Lost at {column.removeprefix(f'{name}_loss_')}"] = discharge.late(column)
@@ -93,7 +95,7 @@ def _particles(discharge: Discharge, name: str) -> list[Number]:
                     np.zeros(len(history["time"])))
         return np.diff(np.interp(ends, history["time"], total)) / discharge.period
 
-    made, absorbed, growth = rate("_created"), rate("_absorbed_(?!charge_|energy_).*"), rate("_number")
+    made, absorbed, growth = rate("_created"), rate(f"_absorbed_{surface_pattern(history)}"), rate("_number")
     rest = made - absorbed - growth
     rounding = 1e-6 * discharge.late(f"{name}_number").max() / discharge.period
     terms = {"Created": made, "Absorbed by surfaces": absorbed,
