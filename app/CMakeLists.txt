@@ -10,7 +10,7 @@ add_library(tonks_cli STATIC)
 target_link_libraries(tonks_cli PUBLIC tonks_run Boost::program_options ${CMAKE_DL_LIBS} PRIVATE Boost::filesystem)
 tonks_unit(tonks_cli app_cli OPTIONS ${cold_options} FILES
     cli/check_command.cpp cli/describe.cpp cli/describe_collisions.cpp cli/devices_command.cpp cli/examples_command.cpp
-    cli/launch.cpp cli/options.cpp cli/progress.cpp cli/run_command.cpp cli/stop_request.cpp cli/summary.cpp
+    cli/launch.cpp cli/options.cpp cli/progress.cpp cli/run_command.cpp cli/stop_request.cpp cli/wall_time.cpp cli/summary.cpp
     cli/work_estimate.cpp)
 tonks_unit(tonks_cli app_sweep OPTIONS ${cold_options} FILES cli/process.cpp cli/sweep_command.cpp)
 

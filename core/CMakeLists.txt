@@ -15,6 +15,7 @@ tonks_unit(tonks_core core_study FILES
     problem/start_particles.cpp problem/steady_watch.cpp problem/validate_study.cpp)
 tonks_unit(tonks_core core_ambient FILES
     problem/beam_moments.cpp problem/prepare_ambient.cpp problem/prepare_beam.cpp problem/prepare_light.cpp
+    problem/boundary_nodes.cpp
     problem/robin_terms.cpp problem/scale_tables.cpp problem/validate_ambient.cpp problem/validate_fluids.cpp
     problem/velocity_tables.cpp)
 tonks_unit(tonks_core core_problem OPTIONS ${cold_options} FILES

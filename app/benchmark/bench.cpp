@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/run/stopwatch.hpp"
+#include "io/output/folder.hpp"
 
 namespace tonks {
 
@@ -40,7 +41,7 @@ Timing Bench::time(const Workload& workload, std::optional<int> repeats) {
         throw std::runtime_error(fmt::format("the physics of {} is wrong: {} is {:.6g}, not {:.6g}", key,
                                              one.quantity, one.measured, one.expected));
     }
-    std::ifstream stream(runner.output() / "run.json");
+    std::ifstream stream(runner.output() / kRecordFile);
     nlohmann::json record = nlohmann::json::parse(stream);
     const std::string first_count = *std::ranges::find_if(
         history.names(), [](const std::string& name) { return name.ends_with("_count"); });

@@ -7,6 +7,7 @@
 #include "app/benchmark/workloads.hpp"
 #include "core/base/constants.hpp"
 #include "io/deck/deck.hpp"
+#include "io/output/folder.hpp"
 
 namespace tonks {
 namespace {
@@ -16,7 +17,7 @@ using Judge = std::function<Measurements(const Table& history)>;
 /// Gauss's law for the whole box, and the balance of the particles. The circuits have delivered the opposite
 /// of all charge that was loaded or created in the volume.
 Measurements balances(const CaseRunner& runner, const Table& history) {
-  const Problem problem = read_deck(runner.output() / "deck.toml", {}).problem;
+  const Problem problem = read_deck(runner.output() / kDeckFile, {}).problem;
   const auto last = [&](const std::string& column) {
     return std::ranges::count(history.names(), column) > 0 ? history[column].back() : 0;
   };

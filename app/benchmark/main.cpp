@@ -54,7 +54,8 @@ int benchmark(const Arguments& arguments) {
   line.options()("repeats", po::value(&repeats)->value_name("N"),
                  "the runs of which the median counts (default: 3)");
   line.options()("warpx", po::value(&warpx)->value_name("DIR"),
-                 "other decks thermal2d.in, thermal3d.in and turner1.in, with which WarpX is timed on a CPU "
+                 "other decks thermal2d.in, thermal3d.in, thermal_rz.in and turner1.in, with which WarpX is "
+                 "timed on a CPU "
                  "if it is on the PATH");
   if (!line.parse(arguments, 0, arguments.size())) return 0;
   if (repeats < 1) throw UsageError(fmt::format("--repeats is {}. Use 1 or more.", repeats));

@@ -89,6 +89,15 @@ void methods(Bench& bench, const Workload& workload, const char* label) {
   }
 }
 
+/// `step` is the time of a step of WarpX, if WarpX is installed. `times` is the target for the ratio of the
+/// rates.
+void report_warpx(Bench& bench, const std::string& label, const Timing& own, std::optional<double> step,
+                  double times) {
+  if (!step) return;
+  bench.report({label + ", WarpX", own.particles / *step, kRate});
+  bench.report({label + ", over WarpX", own.rate * *step / own.particles, "times", times});
+}
+
 void against_warpx(Bench& bench, const std::filesystem::path& warpx, int dimensions, const Workload& workload,
                    double times) {
   const std::string label = fmt::format("one core, thermal {}D", dimensions);
@@ -99,9 +108,7 @@ void against_warpx(Bench& bench, const std::filesystem::path& warpx, int dimensi
   bench.report({label + ", double precision",
                 bench.time(workload.with({"numerics.precision=double"}), 1).rate, kRate});
   bench.report({label + ", unsorted with atomics", plain_rate(bench.device(), workload, 3), kRate});
-  if (!step) return;
-  bench.report({label + ", WarpX", own.particles / *step, kRate});
-  bench.report({label + ", over WarpX", own.rate * *step / own.particles, "times", times});
+  report_warpx(bench, label, own, step, times);
 }
 
 void report_resampling(Bench& bench, const std::string& label, const Timing& timing) {
@@ -124,9 +131,7 @@ void round_on_a_core(Bench& bench, const std::filesystem::path& warpx) {
   bench.report({label, own.rate, kRate});
   report_resampling(bench, label, own);
   const std::optional<double> step = warpx_step_seconds(warpx, "thermal_rz.in", "rz", {"max_step=21"});
-  if (!step) return;
-  bench.report({label + ", WarpX", own.particles / *step, kRate});
-  bench.report({label + ", over WarpX", own.rate * *step / own.particles, "times", 8});
+  report_warpx(bench, label, own, step, 8);
 }
 
 void coulomb_on_a_gpu(Bench& bench) {
@@ -145,9 +150,7 @@ void coulomb_on_a_core(Bench& bench, const std::filesystem::path& warpx) {
   const std::optional<double> step = warpx_step_seconds(
       warpx, "thermal2d.in", "2d",
       {"max_step=11", "collisions.collision_names=ee", "ee.species=e e", "ee.type=pairwisecoulomb"});
-  if (!step) return;
-  bench.report({label + ", WarpX", own.particles / *step, kRate});
-  bench.report({label + ", over WarpX", own.rate * *step / own.particles, "times", 5});
+  report_warpx(bench, label, own, step, 5);
 }
 
 void turner_on_a_core(Bench& bench, const std::filesystem::path& warpx) {

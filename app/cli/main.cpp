@@ -8,6 +8,7 @@
 #include "app/cli/launch.hpp"
 #include "app/cli/options.hpp"
 #include "app/cli/stop_request.hpp"
+#include "app/cli/wall_time.hpp"
 #include "core/base/error.hpp"
 #include "io/deck/reference.hpp"
 #include "io/text/strings.hpp"

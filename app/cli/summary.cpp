@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "io/output/folder.hpp"
 #include "io/output/track_files.hpp"
 #include "io/output/vtk_images.hpp"
 #include "io/text/strings.hpp"
@@ -66,6 +67,10 @@ std::string describe_study(const Problem& problem, const StudyRecord& study) {
 
 }  // namespace
 
+std::string folder_word(const std::filesystem::path& folder) {
+  return printable(for_shell((folder.string().starts_with('-') ? "./" : "") + folder.string()));
+}
+
 std::string describe_imbalance(const RunRecord& record) {
   return fmt::format("Imbalance: the fullest of {} ranks holds {:.1f} % more particles than the mean{}.\n",
                      record.ranks, 100 * record.imbalance,
@@ -104,10 +109,9 @@ std::string summarize(const Problem& problem, const RunRecord& record, const std
     if (!species.tracked.empty())
       series += fmt::format("  {}\n", printable((folder / TrackFiles::names(species)[1]).string()));
   }
-  text += fmt::format("The history is in {}\n", printable((folder / "history.csv").string()));
+  text += fmt::format("The history is in {}\n", printable((folder / kHistoryFile).string()));
   if (!series.empty()) text += "Open in ParaView:\n" + series;
-  const std::string word =
-      printable(for_shell((folder.string().starts_with('-') ? "./" : "") + folder.string()));
+  const std::string word = folder_word(folder);
   return text + fmt::format("For a report with pictures: tonks-plot {}\n", word) +
          (series.empty() ? "" : fmt::format("For a scene in ParaView:    tonks-view {}\n", word));
 }

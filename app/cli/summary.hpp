@@ -14,4 +14,7 @@ std::string summarize(const Problem& problem, const RunRecord& record, const std
 /// The line of the summary that reports the load imbalance between the ranks.
 std::string describe_imbalance(const RunRecord& record);
 
+/// A folder as an operand of a command that the user can copy.
+std::string folder_word(const std::filesystem::path& folder);
+
 }  // namespace tonks

@@ -9,6 +9,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/process.hpp"
 #include "app/cli/stop_request.hpp"
+#include "app/cli/summary.hpp"
 #include "app/run/choose_device.hpp"
 #include "app/run/folder_lock.hpp"
 #include "app/run/stopwatch.hpp"
@@ -133,10 +134,7 @@ class Sweep {
                                : folder_.has_deck_changed() ? " by a change of the deck"
                                                             : "");
     } else if (!options_.quiet) {
-      std::cerr << fmt::format(
-          "For a report with pictures: tonks-plot {}\n",
-          printable(for_shell(
-              (fs::path(common_.output.string().starts_with('-') ? "." : "") / common_.output).string())));
+      std::cerr << fmt::format("For a report with pictures: tonks-plot {}\n", folder_word(common_.output));
     }
     return !is_over ? 3 : failed > 0 ? 1 : 0;
   }

@@ -13,6 +13,7 @@
 #include "app/run/start_from.hpp"
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
+#include "io/output/folder.hpp"
 #include "io/text/strings.hpp"
 
 namespace tonks {
@@ -84,7 +85,8 @@ void DeckRun::choose_device_and_read() {
       options_.deck.read(run_size_check(*chosen_.device, ranks_), start_reader(threads_, options_.output));
   if (options_.device != "auto") return;
   // A resumed run stays on the GPU on which it began.
-  bool stays = ranks_.is_first() && options_.resume && recorded_device(options_.output / "run.json") == "gpu";
+  bool stays =
+      ranks_.is_first() && options_.resume && recorded_device(options_.output / kRecordFile) == "gpu";
   ranks_.broadcast(stays);
   const std::optional<std::string> reason = reason_for_cpu(deck_.problem);
   if (device().is_gpu() && reason && !stays) chosen_ = cpu_because(*reason, threads_);

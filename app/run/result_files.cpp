@@ -16,7 +16,7 @@ namespace tonks {
 namespace fs = std::filesystem;
 
 ResultFiles::ResultFiles(const Problem& problem, const fs::path& folder, std::optional<i64> resumed)
-    : problem_(problem), folder_(folder), history_(folder / "history.csv", problem, resumed) {
+    : problem_(problem), folder_(folder), history_(folder / kHistoryFile, problem, resumed) {
   const Output& output = problem.output;
   if (output.cycle > 0) cycles_.emplace(folder, problem, resumed);
   std::optional<Series::Restart> restart;
@@ -98,7 +98,7 @@ std::vector<std::string> ResultFiles::table_faults(const std::string& name, i64 
 }
 
 std::vector<std::string> ResultFiles::history_faults(i64 step, i64 rows) {
-  return table_faults("history.csv", step, rows - history_.table().rows());
+  return table_faults(kHistoryFile, step, rows - history_.table().rows());
 }
 
 std::vector<std::string> ResultFiles::cycle_faults(i64 step, i64 rows) {

@@ -24,7 +24,7 @@ class EarlierDeck {
   explicit EarlierDeck(fs::path folder) : folder_(std::move(folder)) {}
 
   const Deck& parsed(const std::string& text) try {
-    if (!decks_.contains(text)) decks_.emplace(text, parse_deck(text, folder_ / "deck.toml"));
+    if (!decks_.contains(text)) decks_.emplace(text, parse_deck(text, folder_ / kDeckFile));
     return decks_.at(text);
   } catch (const UsageError& fault) {
     throw UsageError(std::string("the run to resume cannot be compared with this one: ") + fault.what());
@@ -88,7 +88,7 @@ void refuse_changes(const fs::path& folder, std::set<std::string> keys, bool kee
 }
 
 std::string earlier_text(const fs::path& folder) try {
-  return read_file(folder / "deck.toml", 1 << 30);
+  return read_file(folder / kDeckFile, 1 << 30);
 } catch (const std::runtime_error& fault) {
   throw UsageError(std::string(fault.what()) + ". Use --overwrite to start again.");
 }
@@ -97,7 +97,7 @@ std::string earlier_text(const fs::path& folder) try {
 /// output. This is allowed only if the new run is the same run with more steps, so that no result is lost.
 void refuse_loss(const fs::path& folder, const std::set<std::string>& keys, const Deck& earlier,
                  const Deck& deck, const Resumption& found) {
-  if (found.file && found.step == recorded_steps(folder / "run.json")) return;
+  if (found.file && found.step == recorded_steps(folder / kRecordFile)) return;
   const auto follows_length = [&](const std::string& key) {
     return key.starts_with("time.") || key.starts_with("output.checkpoint") ||
            (key.ends_with(".every") && earlier.canonical_values.contains(key) &&
@@ -166,19 +166,18 @@ void fit_to_checkpoint(const fs::path& folder, EarlierDeck& earlier, Deck& deck,
 
 void restore_tracked(Archive& checkpoint, Problem& problem) {
   for (Species& species : problem.species) {
-    if (problem.output.tracks)
-      checkpoint.serialize_list("species." + species.name + "/tracked", species.tracked);
+    if (problem.output.tracks) checkpoint.serialize_list(species.key() + "/tracked", species.tracked);
   }
 }
 
 Resumption find_resumption(const fs::path& folder, Deck& deck) {
   Resumption found;
   if (!holds_run(folder)) return found;
-  const bool ended = recorded_status(folder / "run.json") == "finished";
+  const bool ended = recorded_status(folder / kRecordFile) == "finished";
   EarlierDeck earlier(folder);
   std::set<std::string> changed;
   if (ended || find_checkpoints(folder).empty()) {
-    if (!ended && !fs::exists(folder / "deck.toml")) return found;
+    if (!ended && !fs::exists(folder / kDeckFile)) return found;
     changed = earlier.changed_keys(earlier_text(folder), deck);
     refuse_changes(folder, changed, false);
     found.finished = ended && changed.empty();
@@ -224,7 +223,7 @@ void serialize_run(Archive& archive, const Deck& deck, RunRecord& record) {
   }
   for (const Species& species : deck.problem.species) {
     std::vector<i64> tracked = species.tracked;
-    archive.serialize_list("species." + species.name + "/tracked", tracked);
+    archive.serialize_list(species.key() + "/tracked", tracked);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/run/result_files.hpp"
 #include "app/run/room.hpp"
+#include "io/output/folder.hpp"
 #include "io/text/files.hpp"
 
 namespace tonks {
@@ -16,7 +17,7 @@ const fs::path& created(const fs::path& folder) {
 
 /// The names under which a run that resumes at `step` may keep its former tables.
 std::vector<std::string> backup_names(const Problem& problem, i64 step) {
-  std::vector<std::string> names{TableFile::backup_path("history.csv", step)};
+  std::vector<std::string> names{TableFile::backup_path(kHistoryFile, step)};
   for (const std::string& name : ResultFiles::planned(problem)) {
     if (name.ends_with(".csv")) names.push_back(TableFile::backup_path(name, step));
   }
@@ -40,7 +41,7 @@ void RunFolder::claim(Deck& deck, const Resumption& from) {
 
 void RunFolder::open(const Deck& deck, RunRecord& record) {
   if (resumed_) {
-    record.files = recorded_files(path_ / "run.json");
+    record.files = recorded_files(path_ / kRecordFile);
     backups_ = backup_names(deck.problem, *resumed_);
   }
   for (const NamedFile* file : copies_) record.add_file(file->copy);
@@ -55,7 +56,7 @@ void RunFolder::store(const Deck& deck) {
   reserved_space_.emplace(path_);
   if (resumed_) drop_checkpoints(path_, *resumed_);
   for (const NamedFile* file : copies_) write_file(path_ / file->copy, file->text, true);
-  write_file(path_ / "deck.toml", deck.resolved, true);
+  write_file(path_ / kDeckFile, deck.resolved, true);
 }
 
 void RunFolder::close(RunRecord& record, const char* status) {
@@ -64,7 +65,7 @@ void RunFolder::close(RunRecord& record, const char* status) {
   for (const std::string& backup : backups_) {
     if (fs::exists(path_ / backup)) record.add_file(backup);
   }
-  write_run_record(path_ / "run.json", record);
+  write_run_record(path_ / kRecordFile, record);
 }
 
 void RunFolder::record_failure(RunRecord& record) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/run/resume.hpp"
+#include "io/output/folder.hpp"
 #include "kernels/backend/devices.hpp"
 #include "kernels/engine/simulation.hpp"
 
@@ -16,7 +17,7 @@ StartState state_of(const fs::path& folder, const fs::path& file, int threads) t
   const std::unique_ptr<CheckpointReader> checkpoint = open_checkpoint(file);
   std::string text;
   checkpoint->serialize_list("deck", text);
-  Deck deck = parse_deck(text, folder / "deck.toml");
+  Deck deck = parse_deck(text, folder / kDeckFile);
   restore_tracked(*checkpoint, deck.problem);
   const std::unique_ptr<Device> cpu = open_cpu(threads);
   return Simulation(*cpu, deck.problem, {.checkpoint = checkpoint.get()}).export_state();

@@ -60,7 +60,7 @@ std::vector<std::string> SweepFolder::overrides(std::size_t index) const {
 }
 
 bool SweepFolder::has_gone_out(std::size_t index) const {
-  const fs::path file = folder_of(index) / "history.csv";
+  const fs::path file = folder_of(index) / kHistoryFile;
   if (ionizing_.empty() || !fs::exists(file)) return false;
   const Table history(file);
   return std::ranges::all_of(ionizing_,
@@ -70,7 +70,7 @@ bool SweepFolder::has_gone_out(std::size_t index) const {
 /// A run that has begun keeps its start. Otherwise it is the nearest useful run before it in its chain.
 std::optional<fs::path> SweepFolder::start_of(std::size_t index) const {
   const fs::path own = folder_of(index);
-  if (holds_run(own) && fs::exists(own / "deck.toml"))
+  if (holds_run(own) && fs::exists(own / kDeckFile))
     return fs::exists(own / kStartFile) ? std::optional(own / kStartFile) : std::nullopt;
   while (index % chain_length() > 0) {
     if (runs_[--index].status == "finished" && !has_gone_out(index)) return folder_of(index);
@@ -97,7 +97,7 @@ void SweepFolder::set_status(std::size_t index, const std::string& status) {
 void SweepFolder::take_over_runs() {
   for (const std::string& folder : table_.listed_runs()) {
     if (std::ranges::count(runs_, folder, &SweepRun::folder) == 0 &&
-        recorded_status(options_.run.output / folder / "run.json") == "finished")
+        recorded_status(options_.run.output / folder / kRecordFile) == "finished")
       throw UsageError(printable(fmt::format(
           "sweep.csv would lose the run '{}'. List its value too, or remove its folder.", folder)));
   }
@@ -105,7 +105,7 @@ void SweepFolder::take_over_runs() {
     if (!options_.warm && !has_start_ && fs::exists(folder_of(k) / kStartFile))
       throw UsageError(printable(fmt::format(
           "'{}' has started from another run. Add --warm or start.from, as before.", folder_of(k).string())));
-    if (recorded_status(folder_of(k) / "run.json") != "finished") continue;
+    if (recorded_status(folder_of(k) / kRecordFile) != "finished") continue;
     Deck deck = read_deck(options_.run.deck.file, overrides(k));
     if (find_resumption(folder_of(k), deck).finished) runs_[k].status = "finished";
   }
@@ -141,11 +141,7 @@ void SweepFolder::claim() {
   const RunOptions& common = options_.run;
   bool has_results = table_.exists();
   for (std::size_t k = 0; k < runs_.size(); ++k) has_results = has_results || holds_run(folder_of(k));
-  if (has_results && !common.resume && !common.overwrite)
-    throw UsageError(
-        fmt::format("'{}' already holds results. Add --resume to go on, --overwrite to replace them, or "
-                    "choose another --output.",
-                    printable(common.output.string())));
+  if (has_results && !common.resume && !common.overwrite) refuse_results(common.output);
   if (common.resume) take_over_runs();
   if (common.overwrite) remove_results();
   table_.write(runs_);

@@ -8,6 +8,7 @@
 #include "app/run/table.hpp"
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
+#include "io/output/folder.hpp"
 #include "io/output/run_record.hpp"
 #include "io/text/csv.hpp"
 #include "io/text/files.hpp"
@@ -91,14 +92,14 @@ const SweepTable::Results& SweepTable::results_of(const SweepRun& run) {
   const auto [entry, is_new] = results_.try_emplace(run.folder);
   Results& results = entry->second;
   if (!is_new) return results;
-  if (const std::optional<StudyRecord> study = recorded_study(folder_ / run.folder / "run.json")) {
+  if (const std::optional<StudyRecord> study = recorded_study(folder_ / run.folder / kRecordFile)) {
     if (study->is_steady) results.emplace_back("steady", *study->is_steady);
     for (const StudyRecord::OfControl& control : study->controls)
       results.emplace_back(control.name + "_reached", control.is_reached);
     results.emplace_back("cycles", study->last_cycle);
     for (const StudyRecord::Mean& mean : study->means) results.emplace_back(mean.name, mean.value);
     for (const StudyRecord::Mean& mean : study->means) results.emplace_back(mean.name + "_error", mean.error);
-  } else if (const auto file = folder_ / run.folder / "history.csv"; std::filesystem::exists(file)) {
+  } else if (const auto file = folder_ / run.folder / kHistoryFile; std::filesystem::exists(file)) {
     const Table history(file);
     for (const std::string& name : history.names()) {
       if (!history[name].empty()) results.emplace_back(name, history[name].back());

@@ -5,6 +5,8 @@
 
 #include "core/base/constants.hpp"
 #include "core/base/error.hpp"
+#include "core/base/statistics.hpp"
+#include "io/output/folder.hpp"
 #include "io/output/vtk_images.hpp"
 #include "io/text/files.hpp"
 #include "io/text/strings.hpp"
@@ -34,7 +36,7 @@ Table CaseRunner::run(const std::string& deck, const Overrides& overrides, bool 
     throw std::runtime_error(deck + ".toml ended with status " + std::to_string(outcome.status) + ": " +
                              outcome.err);
   }
-  return Table(output() / "history.csv");
+  return Table(output() / kHistoryFile);
 }
 
 std::vector<double> CaseRunner::last_array(const std::string& series, const std::string& name) const {
@@ -54,8 +56,8 @@ std::filesystem::path data_file(const std::string& name) {
 }
 
 double mean_after(const std::vector<double>& column, double part) {
-  const auto first = column.begin() + static_cast<i64>(part * static_cast<double>(column.size()));
-  return std::accumulate(first, column.end(), 0.0) / static_cast<double>(column.end() - first);
+  return mean_of(
+      std::span(column).subspan(static_cast<std::size_t>(part * static_cast<double>(column.size()))));
 }
 
 std::vector<Case> all_cases() {

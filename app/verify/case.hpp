@@ -10,6 +10,7 @@
 #include "app/run/table.hpp"
 #include "app/verify/fit.hpp"
 #include "core/base/portable.hpp"
+#include "io/output/folder.hpp"
 #include "io/output/run_record.hpp"
 
 namespace tonks {
@@ -52,7 +53,7 @@ class CaseRunner {
   [[nodiscard]] std::vector<double> last_array(const std::string& series, const std::string& name) const;
 
   /// The means of the cycles.csv of the last run.
-  [[nodiscard]] StudyRecord study() const { return recorded_study(output() / "run.json").value(); }
+  [[nodiscard]] StudyRecord study() const { return recorded_study(output() / kRecordFile).value(); }
 
   /// The decks that have been run, each with its overrides.
   [[nodiscard]] const std::vector<std::vector<std::string>>& runs() const { return runs_; }

@@ -71,7 +71,6 @@ Measurements argon_discharge(CaseRunner& runner) {
            0.05}};
 }
 
-/// Theory tells the sign, and that the amplitude bounds it. An electrode as large as the ground has none.
 /// No theory gives the self-bias of this reactor. Its expected value is the mean of earlier runs, which
 /// scatter by 0.005, so it detects a change and proves nothing. The theory is in the control: with electrodes
 /// of equal area the self-bias must vanish. The first half period leaves a bias of about −0.04 there, which

@@ -5,6 +5,7 @@
 
 #include "app/verify/case.hpp"
 #include "core/base/constants.hpp"
+#include "core/base/statistics.hpp"
 
 namespace tonks {
 namespace {
@@ -117,7 +118,7 @@ Measurements gec_cell(CaseRunner& runner) {
     for (int row = kMiddleRow - 8; row <= kMiddleRow + 8; ++row) {
       for (int node = first; node < end; ++node) values.push_back(density.at(row * kNodes + node));
     }
-    return mean_after(values, 0);
+    return mean_of(values);
   };
   const double bias = mean_after(history["driven_potential"], 0.95);
   return {{"self-bias in V", bias, -72 * 1.15, -67 * 0.85, Test::between},

@@ -3,6 +3,7 @@
 
 #include "app/verify/case.hpp"
 #include "core/base/constants.hpp"
+#include "core/base/statistics.hpp"
 
 namespace tonks {
 namespace {
@@ -17,9 +18,9 @@ Measurements ambient_box(CaseRunner& runner, const Overrides& overrides) {
   Measurements found;
   for (const std::string species : {"electrons", "ions"}) {
     found.push_back({"density of the " + species + " / n0",
-                     mean_after(runner.last_array("fields", species + "_density"), 0) / 1e12, 1, 0.01});
-    found.push_back({"their temperature in eV",
-                     mean_after(runner.last_array("fields", species + "_temperature"), 0), 1, 0.01});
+                     mean_of(runner.last_array("fields", species + "_density")) / 1e12, 1, 0.01});
+    found.push_back(
+        {"their temperature in eV", mean_of(runner.last_array("fields", species + "_temperature")), 1, 0.01});
   }
   return found;
 }

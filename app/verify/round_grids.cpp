@@ -3,6 +3,7 @@
 
 #include "app/verify/case.hpp"
 #include "core/base/constants.hpp"
+#include "core/base/statistics.hpp"
 
 namespace tonks {
 namespace {
@@ -14,7 +15,7 @@ double density_at(const CaseRunner& runner, int node, int radial_cells) {
   const std::vector<double> density = runner.last_array("fields", "electrons_density");
   std::vector<double> line;
   for (std::size_t i = node; i < density.size(); i += radial_cells + 1) line.push_back(density[i] / 1e15);
-  return mean_after(line, 0);
+  return mean_of(line);
 }
 
 /// The volume of a cell in place of that of the shape would give 4/3 on the axis, and 2 at the centre.

@@ -46,7 +46,7 @@ constexpr int operand_count(Operation operation) {
 
 struct Instruction {
   Operation operation = Operation::constant;
-  int variable = 0;  ///< an index into a SpacetimePoint
+  int variable = 0;  ///< an index into a PhaseSpacePoint
   double value = 0;
   const TableView* table = nullptr;
   const double* parameter = nullptr;  ///< a number that may change between two steps; see Control::value
@@ -209,6 +209,7 @@ class Formula {
     }
     return variable == kTime && has_parameter();
   }
+  [[nodiscard]] bool varies_in_space() const { return uses(0) || uses(1) || uses(2); }
   [[nodiscard]] bool has_parameter() const {
     return std::ranges::count(program_, Operation::parameter, &Instruction::operation) > 0;
   }

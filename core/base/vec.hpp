@@ -92,4 +92,9 @@ TONKS_HOST_DEVICE Vec<Real, Size> pad(const Vec<Real, N>& v) {
   return result;
 }
 
+template <class Real>
+TONKS_HOST_DEVICE Vec3<double> widened(const Vec3<Real>& v) {
+  return {{v[0], v[1], v[2]}};
+}
+
 }  // namespace tonks

@@ -101,6 +101,9 @@ struct Grid {
   [[nodiscard]] TONKS_HOST_DEVICE bool on_wall(const Index3& node, int axis) const {
     return bounded[axis] && (index_along(node, axis) == 0 || index_along(node, axis) == cells[axis]);
   }
+  [[nodiscard]] TONKS_HOST_DEVICE bool on_wall(const Index3& node) const {
+    return on_wall(node, 0) || on_wall(node, 1) || on_wall(node, 2);
+  }
 
   /// The nodes as the output files store them: both ends of each axis are included, also on a periodic axis.
   [[nodiscard]] Extent closed_nodes() const {
@@ -123,9 +126,21 @@ struct Grid {
     return largest;
   }
 
+  [[nodiscard]] double longest_side() const {
+    return *std::max_element(size.begin(), size.begin() + dimensions);
+  }
+
+  /// A coordinate in m as a fraction of the box, and as a number of cells from the lower side.
+  [[nodiscard]] TONKS_HOST_DEVICE double fraction(int axis, double coordinate) const {
+    return (coordinate - lower[axis]) / size[axis];
+  }
+  [[nodiscard]] TONKS_HOST_DEVICE double in_cells(int axis, double coordinate) const {
+    return (coordinate - lower[axis]) / spacing(axis);
+  }
+
   /// Whether a coordinate is in the box, with a tolerance for the rounding errors of a formula.
   [[nodiscard]] bool holds(int axis, double coordinate) const {
-    return std::abs((coordinate - lower[axis]) / size[axis] - 0.5) <= 0.5 + 1e-9;
+    return std::abs(fraction(axis, coordinate) - 0.5) <= 0.5 + 1e-9;
   }
 
   /// The coordinate in m at a fraction of the box. It is 0 along an unused axis.

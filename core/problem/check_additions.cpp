@@ -40,7 +40,7 @@ bool overfills_nodes(const Grid& grid, std::span<const PhasePoint> phases, const
   for (const PhasePoint& phase : phases) {
     Index3 cell{};
     for (int axis = 0; axis < grid.dimensions; ++axis)
-      cell[axis] = static_cast<int>((phase[axis] - grid.lower[axis]) / grid.spacing(axis));
+      cell[axis] = static_cast<int>(grid.in_cells(axis, phase[axis]));
     if (++cells[cell] * (2 << grid.dimensions) > capacity) return true;
   }
   return total * kLargestPeak > capacity * static_cast<double>(grid.cell_count()) && total > 4 * capacity;

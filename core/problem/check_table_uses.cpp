@@ -80,8 +80,7 @@ void check_source_tables(const Problem& problem, Source& source, Findings& findi
     return uses_tables(one.temperature) || uses_tables(one.drift);
   };
   if (source.rate.tables().empty() && std::ranges::none_of(source.products, is_tabulated)) return;
-  Domain domain{.side = source.surface >= 0 ? problem.surfaces[source.surface].side : -1,
-                .end = problem.time_at(problem.steps)};
+  Domain domain{.side = problem.side_of(source), .end = problem.time_at(problem.steps)};
   const bool on_object = source.surface >= 0 && domain.side < 0;
   const std::vector<Formula> objects = on_object ? std::vector<Formula>() : problem.object_conditions();
   if (on_object) {

@@ -16,9 +16,7 @@ using Kind = CycleColumn::Kind;
 
 constexpr const char* kUneven = "a conductor's potential varies with position";
 
-bool is_uneven(const Surface& surface) {
-  return surface.is_conductor() && (surface.drive.uses(0) || surface.drive.uses(1) || surface.drive.uses(2));
-}
+bool is_uneven(const Surface& surface) { return surface.is_conductor() && surface.drive.varies_in_space(); }
 
 /// The reason why the balance of the field lacks a term, or null.
 const char* open_balance(const Problem& problem) {

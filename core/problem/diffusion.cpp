@@ -2,6 +2,7 @@
 
 #include "core/grid/embedded_boundary.hpp"
 #include "core/grid/metric.hpp"
+#include "core/grid/object_shapes.hpp"
 
 namespace tonks {
 namespace {
@@ -22,15 +23,6 @@ class OpenVolumes {
     return !problem_.embedded_boundary || problem_.embedded_boundary->owner[index(node)] == 0;
   }
 
-  /// `way` is −1 or 1. Returns nothing beyond a wall.
-  [[nodiscard]] std::optional<Index3> neighbour(Index3 node, int axis, int way) const {
-    const int points = grid_.nodes().points[axis];
-    node[axis] += way;
-    if (grid_.bounded[axis] && (node[axis] < 0 || node[axis] == points)) return std::nullopt;
-    node[axis] = wrap(node[axis], points);
-    return node;
-  }
-
   [[nodiscard]] double volume(const Index3& node) const {
     return metric().cell_volume() * metric().volume_fraction(node) * stretch(node, -1);
   }
@@ -42,7 +34,7 @@ class OpenVolumes {
 
   /// The conductance from an open node through the surface that is next to it in one direction, or 0.
   [[nodiscard]] double surface_conductance(const Index3& node, int axis, int way) const {
-    const std::optional<Index3> next = neighbour(node, axis, way);
+    const std::optional<Index3> next = shifted(grid_, node, axis, way);
     if (next && is_open(*next)) return 0;
     const double gap = next ? gap_to(node, *next) : 0;
     Point place = point_of(node);
@@ -88,7 +80,7 @@ class OpenVolumes {
       double usual = 0;
       double length = 0;
       for (const int way : {-1, 1}) {
-        const std::optional<Index3> next = neighbour(node, axis, way);
+        const std::optional<Index3> next = shifted(grid_, node, axis, way);
         usual += next ? 0.5 : 0;
         length += !next ? 0 : is_open(*next) ? 0.5 : gap_to(node, *next);
       }
@@ -146,7 +138,7 @@ DiffusionOperator::DiffusionOperator(const Problem& problem, const Gas& gas)
       const int axis = side / 2;
       const int way = side % 2 * 2 - 1;
       loss[i] += volumes.surface_conductance(node, axis, way);
-      const std::optional<Index3> next = volumes.neighbour(node, axis, way);
+      const std::optional<Index3> next = shifted(grid, node, axis, way);
       if (!next || !volumes.is_open(*next)) continue;
       const double own = diffusion * (way > 0 ? volumes.area_per_length(node, *next, axis)
                                               : volumes.area_per_length(*next, node, axis));

@@ -138,8 +138,7 @@ InitialEstimates estimate_listed(const Grid& grid, const Species& species) {
   for (const PhasePoint& phase : listed) {
     Index3 cell{};
     for (int axis = 0; axis < 3; ++axis) {
-      cell[axis] = std::min(static_cast<int>((phase[axis] - grid.lower[axis]) / grid.spacing(axis)),
-                            grid.cells[axis] - 1);
+      cell[axis] = std::min(static_cast<int>(grid.in_cells(axis, phase[axis])), grid.cells[axis] - 1);
       mean[axis] += (phase[3 + axis] - listed.front()[3 + axis]) / count;
     }
     double& held = in_cell[Extent{grid.cells}.index(cell)];
@@ -294,7 +293,7 @@ double coulomb_deflection(const Problem& problem, const CoulombCollisions& colli
   }
   if (square == 0 || first.count == 0 || second.count == 0) return 0;
   const auto screening = [](const Species& one) {
-    return one.mobile ? std::pow(plasma_frequency(one, one.estimates.peak_density), 2) : 0;
+    return std::pow(plasma_frequency(one, one.estimates.peak_density), 2);
   };
   const double coupling = coulomb_coupling(first.charge, second.charge);
   const double mass = problem.reduced_mass(collisions.species[0], collisions.species[1]);

@@ -23,7 +23,7 @@ Formula profile_of(BeamProfile profile, const Formula& square, int planes, doubl
 
 void prepare_beam(const Problem& problem, Source& source, Findings& findings) {
   const Grid& grid = problem.grid;
-  const int side = source.surface >= 0 ? problem.surfaces[source.surface].side : -1;
+  const int side = problem.side_of(source);
   Source::Product& product = source.products.front();
   const Species& species = problem.species[product.species];
   findings.require(side >= 0 && (!grid.is_round() || side >= 2), source.key() + ".wall",

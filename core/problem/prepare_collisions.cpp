@@ -1,6 +1,7 @@
 // Prepares the gases, and the collisions with them.
 #include <fmt/format.h>
 
+#include "core/base/formula_algebra.hpp"
 #include "core/physics/scattering.hpp"
 #include "core/problem/cross_sections.hpp"
 #include "core/problem/estimates.hpp"
@@ -44,9 +45,8 @@ void prepare_gas(const Problem& problem, Gas& gas, Findings& findings) {
 
 /// ξ = 4·ε/(1 + 4·ε) of the screened Coulomb potential, where ε is the energy divided by 27.21 eV.
 Formula screened_coulomb_anisotropy() {
-  const Instruction energy{Operation::variable, kImpactEnergy};
-  return Formula(
-      {energy, energy, {Operation::constant, 0, 27.21 / 4}, {Operation::add}, {Operation::divide}});
+  const Formula energy = variable_formula(kImpactEnergy);
+  return energy / (energy + Formula(27.21 / 4));
 }
 
 /// Converts the elastic cross section for momentum transfer σ_m into σ = σ_m/⟨1 − cos χ⟩.

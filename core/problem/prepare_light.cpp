@@ -50,13 +50,13 @@ class Light {
 
   /// Follows a ray until it leaves the box. Only objects and the inner wall of a round grid cast shadows.
   [[nodiscard]] bool is_free(const Vec3<double>& start, const Vec3<double>& direction) const {
-    const double longest = 10 * std::ranges::max(std::span(grid_.size).first(grid_.dimensions));
+    const double longest = 10 * grid_.longest_side();
     for (double length = 0; length < longest;) {
       Vec3<double> at = multiply_add(length, direction, start);
       if (grid_.is_round()) at[0] = std::hypot(at[0], at[2]);
       Point point{};
       for (int axis = 0; axis < grid_.dimensions; ++axis) {
-        point[axis] = (at[axis] - grid_.lower[axis]) / grid_.spacing(axis);
+        point[axis] = grid_.in_cells(axis, at[axis]);
         if (grid_.bounded[axis] && !grid_.holds(axis, at[axis]))
           return !(grid_.is_round() && axis == 0 && point[0] < 0);
       }
@@ -83,8 +83,7 @@ Formula illumination_of_side(const Problem& problem, const Light& light, int sid
   Vec3<double> normal{};
   normal[side / 2] = side % 2 == 0 ? 1 : -1;
   return sampled(grid, lattice, [&](const SpacetimePoint& where) {
-    Point point =
-        make_vec<3>([&](int axis) { return (where[axis] - grid.lower[axis]) / grid.spacing(axis); });
+    Point point = make_vec<3>([&](int axis) { return grid.in_cells(axis, where[axis]); });
     point[side / 2] = side % 2 * grid.cells[side / 2];
     const double own = light.on(point, normal);
     brightest = std::max(brightest, own);

@@ -36,10 +36,7 @@ i64 numbered_particles(const Problem& problem, int species) {
 /// Whether a species has a density or a source, which may be 0 in one run of a parameter sweep.
 bool can_have_tracks(const Problem& problem, int index) {
   const Species& species = problem.species[index];
-  const auto injects = [=](const Source& source) {
-    return source.balances.empty() &&
-           std::ranges::count(source.products, index, &Source::Product::species) > 0;
-  };
+  const auto injects = [=](const Source& source) { return source.balances.empty() && source.makes(index); };
   return species.mobile && (species.count > 0 || species.per_cell > 0 || !species.density.is_zero() ||
                             std::ranges::any_of(problem.sources, injects));
 }

@@ -13,9 +13,7 @@ namespace {
 
 /// Whether a source, an emission or a collision creates particles of the species `index`.
 bool is_created(const Problem& problem, int index) {
-  const auto injects = [=](const Source& source) {
-    return std::ranges::count(source.products, index, &Source::Product::species) > 0;
-  };
+  const auto injects = [=](const Source& source) { return source.makes(index); };
   const auto produces = [=](const Collisions& collisions) {
     return std::ranges::count(collisions.processes, index, &Process::product) > 0;
   };
@@ -134,14 +132,10 @@ void estimate_product(Problem& problem, const Source& source, const Source::Prod
 
 void prepare_product(const Problem& problem, const Source& source, Source::Product& product,
                      Findings& findings) {
-  const int side = source.surface >= 0 ? problem.surfaces[source.surface].side : -1;
   std::optional<Formula>& formula = product.distribution.formula;
-  const auto on_side = [&](const Formula& one) {
-    return side < 0 ? one : one.with(side / 2, problem.grid.coordinate(side / 2, side % 2));
-  };
-  if (formula) formula = on_side(*formula);
-  prepare_distribution(problem, source.key(), product.temperature, on_side(source.rate), product.distribution,
-                       findings);
+  if (formula) formula = on_wall_of(problem, source, *formula);
+  prepare_distribution(problem, source.key(), product.temperature, on_wall_of(problem, source, source.rate),
+                       product.distribution, findings);
 }
 
 void estimate_rate(const Problem& problem, Source& source, Findings& findings) {

@@ -10,8 +10,7 @@ namespace {
 double largest_density(const Problem& problem, const Species& species) {
   if (!species.gains) return species.estimates.peak_density;
   double frequency = 0;  // at a density of 1 m⁻³
-  for (const Species& one : problem.species)
-    frequency = std::max(frequency, one.mobile ? plasma_frequency(one, 1) : 0);
+  for (const Species& one : problem.species) frequency = std::max(frequency, plasma_frequency(one, 1));
   if (!problem.fields.self_consistent || species.charge == 0 || frequency == 0) return kLargestDensity;
   return std::max(species.estimates.peak_density, std::pow(frequency * problem.time_step, -2));
 }

@@ -94,8 +94,7 @@ std::vector<std::pair<int, double>> skin_near(const Problem& problem, int object
   Index3 first{};
   Extent near;
   for (int axis = 0; axis < grid.dimensions; ++axis) {
-    first[axis] =
-        static_cast<int>(std::ceil((place[axis] - reach[axis] - grid.lower[axis]) / grid.spacing(axis)));
+    first[axis] = static_cast<int>(std::ceil(grid.in_cells(axis, place[axis] - reach[axis])));
     near.points[axis] = static_cast<int>(2 * reach[axis] / grid.spacing(axis)) + 1;
   }
   std::vector<std::pair<int, double>> found;

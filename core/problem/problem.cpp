@@ -24,10 +24,7 @@ bool Problem::has(CollisionKind kind) const {
 }
 
 bool Problem::emits(int surface, int which) const {
-  const auto injects = [&](const Source& source) {
-    return source.surface == surface &&
-           std::ranges::count(source.products, which, &Source::Product::species) > 0;
-  };
+  const auto injects = [&](const Source& source) { return source.surface == surface && source.makes(which); };
   const auto yields = [=](const Emission& emission) {
     return emission.emits == which && std::ranges::count(emission.surfaces, surface) > 0;
   };

@@ -138,6 +138,10 @@ struct Problem {
     return !coulomb.empty() || !std::ranges::all_of(reactions, &Reaction::is_of_gases);
   }
   [[nodiscard]] bool has_weights() const { return std::ranges::any_of(species, &Species::weighted); }
+  /// The side of the box on which a source lies, or −1.
+  [[nodiscard]] int side_of(const Source& source) const {
+    return source.surface >= 0 ? surfaces[source.surface].side : -1;
+  }
   /// Whether a source or an emission on a surface creates particles of the species `which`.
   [[nodiscard]] bool emits(int surface, int which) const;
   /// For each object, the formula that is true inside it.

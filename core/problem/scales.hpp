@@ -36,6 +36,18 @@ inline double coulombs_per_unit(const Problem& problem) {
   return scales_of(problem).charge_density * Metric(problem.grid).cell_volume();
 }
 
+/// 1/c² in the units of Scales, or 0 unless the run is relativistic.
+inline double scaled_inverse_c_squared(const Problem& problem) {
+  const double velocity = scales_of(problem).velocity;
+  return problem.numerics.inverse_c_squared() * velocity * velocity;
+}
+
+/// 2·q/m in the units of Scales: the change of v² in a fall through the unit of potential.
+inline double square_per_potential(const Problem& problem, const Species& species) {
+  const Scales scales = scales_of(problem);
+  return 2 * species.charge * scales.potential / (species.mass * scales.velocity * scales.velocity);
+}
+
 /// γv of an electron with a kinetic energy in eV, in the units of Scales.
 inline double electron_speed_of(const Problem& problem, double electronvolts) {
   return momentum_of(2 * kElementaryCharge * electronvolts / kElectronMass,

@@ -25,19 +25,21 @@ bool meets_object(const Problem& problem, int side) {
 
 }  // namespace
 
+Formula on_wall_of(const Problem& problem, const Source& source, const Formula& formula) {
+  const int side = problem.side_of(source);
+  return side < 0 ? formula : formula.with(side / 2, problem.grid.coordinate(side / 2, side % 2));
+}
+
 Source::Product on_wall_of(const Problem& problem, const Source& source, Source::Product product) {
-  const int side = source.surface >= 0 ? problem.surfaces[source.surface].side : -1;
-  if (side < 0) return product;
   for (VectorFormula* formulas : {&product.temperature, &product.drift}) {
-    for (Formula& formula : *formulas)
-      formula = formula.with(side / 2, problem.grid.coordinate(side / 2, side % 2));
+    for (Formula& formula : *formulas) formula = on_wall_of(problem, source, formula);
   }
   return product;
 }
 
 SourceMap::SourceMap(const Problem& problem, const Source& source)
     : problem_(problem),
-      side_(source.surface >= 0 ? problem.surfaces[source.surface].side : -1),
+      side_(problem.side_of(source)),
       radial_weights_(has_radial_weights(problem, source)),
       formula_(source.rate),
       measure_(1 / problem.species[source.products.front().species].weight) {
@@ -53,7 +55,7 @@ SourceMap::SourceMap(const Problem& problem, const Source& source)
     formula_ = formula_.masked_by(problem.object_conditions());
   measure_ *= Metric(grid).reference_volume();
   if (side_ >= 0) {
-    formula_ = formula_.with(side_ / 2, grid.coordinate(side_ / 2, side_ % 2));
+    formula_ = on_wall_of(problem, source, formula_);
     measure_ /= grid.size[side_ / 2];
   }
   // A time-dependent rate is tabulated again in every step, so its lattice is smaller.

@@ -6,8 +6,8 @@
 
 namespace tonks {
 
-/// Returns a copy of `product`. If the source is on a wall, the coordinate normal to the wall is replaced by
-/// the position of the wall in all formulas.
+/// If the source is on a wall, replaces the coordinate normal to the wall by the position of the wall.
+Formula on_wall_of(const Problem& problem, const Source& source, const Formula& formula);
 Source::Product on_wall_of(const Problem& problem, const Source& source, Source::Product product);
 
 /// Whether a prepared source has a rate of 0, everywhere and at all times.

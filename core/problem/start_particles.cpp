@@ -19,7 +19,7 @@ namespace tonks {
 namespace {
 
 Point cell_point(const Grid& grid, const PhasePoint& phase) {
-  return make_vec<3>([&](int axis) { return (phase[axis] - grid.lower[axis]) / grid.spacing(axis); });
+  return make_vec<3>([&](int axis) { return grid.in_cells(axis, phase[axis]); });
 }
 
 /// `depth` is the distance in cells that the point may lie inside an object.

@@ -189,6 +189,9 @@ struct Source {
   [[nodiscard]] std::string key() const {
     return (is_ambient() ? ambient_side + ".particles." : "source.") + name;
   }
+  [[nodiscard]] bool makes(int species) const {
+    return std::ranges::count(products, species, &Product::species) > 0;
+  }
   [[nodiscard]] std::string rate_key() const {
     return key() + (is_ambient()      ? ""
                     : beam            ? ".current"

@@ -32,8 +32,7 @@ void validate_drift(const Problem& problem, const Source& source, Findings& find
   const Vec3<double> force =
       multiply_add(problem.grid.is_round() ? -1.0 : 1.0, cross(at(product.drift), magnetic),
                    at(problem.fields.electric.formulas));
-  const double length =
-      *std::max_element(problem.grid.size.begin(), problem.grid.size.begin() + problem.grid.dimensions);
+  const double length = problem.grid.longest_side();
   const double speed = species.estimates.top_speed(1);
   // The force matters if it changes the speed within one gyration, and within one crossing of the box.
   const double field = std::sqrt(dot(force, force));

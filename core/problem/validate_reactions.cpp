@@ -118,9 +118,7 @@ std::optional<std::string> source_in_volume(const Problem& problem, int species)
     if (std::ranges::count(reaction.created, species) > 0) return reaction.key();
   }
   for (const Source& source : problem.sources) {
-    if (source.surface < 0 && source.listed.empty() &&
-        std::ranges::count(source.products, species, &Source::Product::species) > 0)
-      return source.key();
+    if (source.surface < 0 && source.listed.empty() && source.makes(species)) return source.key();
   }
   return std::nullopt;
 }

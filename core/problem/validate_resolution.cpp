@@ -120,8 +120,7 @@ void check_motion(Findings& findings, const Problem& problem, const Species& spe
 /// A weak field that the run must still resolve, in V/m: the larger of the external field and Tₑ/(e·L). L is
 /// the longest side of the box.
 double weak_field(const Problem& problem) {
-  const double length =
-      *std::max_element(problem.grid.size.begin(), problem.grid.size.begin() + problem.grid.dimensions);
+  const double length = problem.grid.longest_side();
   double field = problem.fields.electric.estimate.peak;
   for (const Species& species : problem.species) {
     if (!is_electron_like(species) || !problem.fields.self_consistent) continue;

@@ -1,4 +1,4 @@
-// Checks the sources and the secondary emission.
+// Checks the sources.
 #include <fmt/format.h>
 
 #include "core/problem/sample_search.hpp"
@@ -109,12 +109,6 @@ void validate_direction(const Problem& problem, const Source& source, Findings& 
   }
 }
 
-/// The rate or the flux as a formula in the whole box. For a wall, it has the values on the wall.
-Formula projected_rate(const Problem& problem, const Source& source, const Formula& rate) {
-  const int side = source.surface >= 0 ? problem.surfaces[source.surface].side : -1;
-  return side < 0 ? rate : rate.with(side / 2, problem.grid.coordinate(side / 2, side % 2));
-}
-
 bool is_on_object(const Problem& problem, const Source& source) {
   return source.surface >= 0 && problem.surfaces[source.surface].is_object();
 }
@@ -123,12 +117,12 @@ bool is_on_object(const Problem& problem, const Source& source) {
 /// source creates particles.
 void validate_later_velocities(const Problem& problem, const Source& source, Findings& findings) {
   const bool on_object = is_on_object(problem, source);
-  const Formula rate =
-      on_object ? source.rate
-                : projected_rate(problem, source, source.rate.masked_by(problem.object_conditions()));
+  const Formula rate = on_object
+                           ? source.rate
+                           : on_wall_of(problem, source, source.rate.masked_by(problem.object_conditions()));
   const auto check = [&](const Formula& formula, const std::string& key, bool may_be_negative) {
     // The samples do not lie on the surface of an object.
-    const bool needs_place = formula.uses(0) || formula.uses(1) || formula.uses(2);
+    const bool needs_place = formula.varies_in_space();
     if (!formula.uses(kTime) || !findings.is_valid(key) || (on_object && needs_place)) return;
     const std::optional<SpacetimePoint> found = find_sample(problem, [&](const SpacetimePoint& where) {
       const double value = formula(where);
@@ -152,7 +146,7 @@ void validate_later_velocities(const Problem& problem, const Source& source, Fin
 /// For a source that creates nothing: whether the objects are the cause, and not the formula.
 bool is_covered(const Problem& problem, const Source& source) {
   if (!problem.embedded_boundary) return false;
-  const Formula rate = projected_rate(problem, source, source.rate);
+  const Formula rate = on_wall_of(problem, source, source.rate);
   if (!find_sample(problem, [&](const SpacetimePoint& where) { return rate(where) > 0; })) return false;
   return !is_on_object(problem, source) ||
          facets_of(problem.grid, *problem.embedded_boundary, source.surface).empty();

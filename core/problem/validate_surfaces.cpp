@@ -9,11 +9,9 @@
 namespace tonks {
 namespace {
 
-bool varies_in_space(const Formula& formula) { return formula.uses(0) || formula.uses(1) || formula.uses(2); }
-
 void validate_circuits(const Problem& problem, Findings& findings) {
   for (const Surface& surface : problem.surfaces) {
-    if (!surface.has_circuit() || !varies_in_space(surface.drive)) continue;
+    if (!surface.has_circuit() || !surface.drive.varies_in_space()) continue;
     findings.error(surface.drive_key(), fmt::format("{}, so this cannot vary with position. Use t alone.",
                                                     surface.circuit.drive_type == DriveType::current
                                                         ? "the current goes to the whole conductor"
@@ -34,7 +32,7 @@ bool is_at_conductor(const Problem& problem, int axis, double coordinate) {
                           ->owner[nodes.index(layer.point(k)) + static_cast<int>(along) * nodes.stride(axis)];
     return owner > 0 && problem.surfaces[owner - 1].is_conductor();
   };
-  const double position = (coordinate - problem.grid.lower[axis]) / problem.grid.spacing(axis);
+  const double position = problem.grid.in_cells(axis, coordinate);
   i64 count = 0;
   for (int k = 0; k < layer.count(); ++k)
     count += is_conductor(k, position + 1e-9) || is_conductor(k, std::ceil(position - 1e-9)) ? 1 : 0;
@@ -141,7 +139,7 @@ void validate_drive(const Problem& problem, int index, Findings& findings) {
       std::ranges::find_if(nodes, [&](int node) { return !std::isfinite(surface.drive(place(node))); });
   // The time dependence is checked on one node. A node with an invalid value is chosen, if there is any.
   const SpacetimePoint where = place(bad != nodes.end() ? *bad : nodes[nodes.size() / 3]);
-  if (bad != nodes.end() && varies_in_space(surface.drive)) {
+  if (bad != nodes.end() && surface.drive.varies_in_space()) {
     return findings.error(surface.drive_key(),
                           fmt::format("the formula is not a finite number at {}. Guard it with a ? b : c.",
                                       place_text(problem.grid, where)));

@@ -202,8 +202,7 @@ double mean_inward_speed(const Problem& problem, const Source::Product& product,
   const Grid& grid = problem.grid;
   const VelocityTables& tables = *product.distribution.tables;
   const VelocitySampler sampler = tables.sampler(tables.values.data());
-  const auto fraction =
-      make_vec<3>([&](int axis) { return (where[axis] - grid.lower[axis]) / grid.size[axis]; });
+  const auto fraction = make_vec<3>([&](int axis) { return grid.fraction(axis, where[axis]); });
   const auto local = LocalDistribution::at(fraction.component, where, product.temperature, product.drift,
                                            problem.species[product.species].mass);
   constexpr int kSamples = 1 << 15;

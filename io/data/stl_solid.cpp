@@ -44,7 +44,7 @@ class InsideTest {
       Site site{};
       double square = 0;
       for (int axis = 0; axis < grid_.dimensions; ++axis) {
-        const double fine = std::ldexp((where[axis] - grid_.lower[axis]) / grid_.spacing(axis), kFineBits);
+        const double fine = std::ldexp(grid_.in_cells(axis, where[axis]), kFineBits);
         site[axis] = std::llround(std::ldexp(fine, -level)) * (i64{1} << level);
         square += std::pow(coordinate(site, axis) - where[axis], 2);
       }
@@ -116,7 +116,7 @@ std::optional<MeshPoint> find_asymmetry(const PlacedSurface& part, const Grid& g
 std::string warning_of(const PlacedSurface& part, const Grid& grid) {
   double smallest = std::numeric_limits<double>::infinity();
   for (int axis = 0; axis < 3; ++axis) smallest = std::min(smallest, part.high(axis) - part.low(axis));
-  if (smallest > 20 * *std::max_element(grid.size.begin(), grid.size.begin() + grid.dimensions))
+  if (smallest > 20 * grid.longest_side())
     return "the part is far larger than the box. " + hint_of(part, grid);
   const auto place = grid.is_round() && grid.dimensions == 2 ? find_asymmetry(part, grid) : std::nullopt;
   if (!place) return "";

@@ -47,7 +47,7 @@ constexpr auto kCollisionKeys = std::to_array<Key>({
    .help = "The mass of one atom or molecule of the gas, such as \"39.95 amu\"."},
   {.path = "gas.NAME.temperature", .type = Type::field, .unit = "eV", .range = kNotNegative,
    .help = "The temperature of the gas, such as \"300 K\". Collisions never change the temperature."},
-  {.path = "gas.NAME.density", .type = Type::field, .unit = "m^-3", .range = {0, 1e36},
+  {.path = "gas.NAME.density", .type = Type::field, .unit = "m^-3", .range = {0, kLargestDensity},
    .otherwise = "computed from `pressure`; 0 for a gas that evolves",
    .help = "The number density of the gas. For a gas that evolves, it is the density at t = 0."},
   {.path = "gas.NAME.pressure", .type = Type::field, .unit = "Pa", .range = {0, 1e15},

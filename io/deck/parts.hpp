@@ -34,8 +34,6 @@ Distribution read_distribution(const Section& section, const Section& top, const
 /// Clears the components of a temperature that the formula of a distribution replaces.
 void apply_distribution(const Section& section, const Problem& problem, const Distribution& distribution,
                         VectorFormula& temperature, const VectorFormula& drift);
-/// Reads the keys of a source that has a `current`.
-Beam read_beam(const Section& section, const Grid& grid, int side);
 /// The value of Species::weight for the weights of a file: their mean.
 double reference_weight(const std::vector<double>& weights);
 
@@ -85,7 +83,7 @@ void record_default_ranges(const Section& section, HistogramOutput histogram);
 /// The deck as TOML, in the order of the schema.
 std::string write_resolved(Document& document);
 
-/// See Deck::meanings.
+/// See Deck::canonical_values.
 std::map<std::string, std::string> list_meanings(const Reading& reading);
 
 }  // namespace tonks

@@ -89,10 +89,9 @@ class Punctuation {
 };
 
 void require_function(const std::string& name) {
-  const std::vector<std::string> functions = function_names();
-  if (std::find(functions.begin(), functions.end(), name) != functions.end()) return;
+  if (is_function(name)) return;
   throw ValueError(fmt::format("unknown function '{0}'. {1} To multiply, write '{0} * (…)'.", name,
-                               suggestion_or(name, functions, "`tonks keys` lists the functions.")));
+                               suggestion_or(name, function_names(), "`tonks keys` lists the functions.")));
 }
 
 /// Replaces TABLE.COLUMN by a name that muParser accepts. `rest` is the text after it.

@@ -1,6 +1,7 @@
 // A quantity is a formula with an optional unit at the end: "2 * pi / k", "6.7 cm".
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -30,5 +31,6 @@ Formula compile_formula(const QuantityText& text, const std::function<Formula(co
                         const std::vector<const TableColumn*>& columns, double factor);
 
 std::vector<std::string> function_names();
+inline bool is_function(const std::string& name) { return std::ranges::count(function_names(), name) > 0; }
 
 }  // namespace tonks

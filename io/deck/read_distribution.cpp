@@ -1,7 +1,6 @@
 // Reads the keys that describe velocities other than by a Maxwellian.
 #include <fmt/format.h>
 
-#include "core/problem/beam_moments.hpp"
 #include "io/deck/parts.hpp"
 
 namespace tonks {
@@ -67,45 +66,6 @@ void apply_distribution(const Section& section, const Problem& problem, const Di
     section.fail(
         "distribution",
         "in a relativistic run, the formula must give the whole velocity. Remove 'temperature' and 'drift'.");
-}
-
-Beam read_beam(const Section& section, const Grid& grid, int side) {
-  Beam beam{section["current"].formula(), section["energy"].real(), section["energy_spread"].real()};
-  if (beam.current.uses(0) || beam.current.uses(1) || beam.current.uses(2))
-    section.fail("current",
-                 "it is the current of the whole beam, so it cannot vary with position. Use t alone.");
-  if (section.is_valid() && beam.energy_spread > 0.2 * beam.energy)
-    section.fail(
-        "energy_spread",
-        "a beam has a spread of a fifth of its energy at most. Give 'flux', 'temperature' and 'drift'.");
-  const std::vector<int> axes = transverse_axes(grid, std::max(side, 0) / 2);
-  if (axes.empty()) {
-    section.forbid({"emittance", "twiss_alpha", "twiss_beta", "size", "center", "profile"},
-                   "a 1D beam has no width");
-    return beam;
-  }
-  const auto count = static_cast<int>(axes.size());
-  const auto values = [&](const std::string& key) {
-    const Entry entry = section[key];
-    return entry.is_list() || key == "center" ? entry.items(count, "one for each transverse axis")
-                                              : std::vector(count, entry);
-  };
-  beam.profile = section["profile"].choice(kBeamProfileNames);
-  if (grid.is_round()) section.forbid({"center"}, "a round beam lies on the axis");
-  const std::string width = section.either("twiss_beta", "size");
-  for (int k = 0; k < count && !width.empty(); ++k) {
-    Beam::Plane& plane = beam.planes[k];
-    plane = {values(width)[k].real(), values("emittance")[k].real(), values("twiss_alpha")[k].real(),
-             grid.is_round()         ? 0
-             : section.has("center") ? values("center")[k].real()
-                                     : grid.coordinate(axes[k], 0.5)};
-    if (width == "twiss_beta") plane.size = std::sqrt(plane.size * plane.emittance);
-    if (plane.emittance == 0 && (plane.size == 0 || plane.alpha != 0) && section.is_valid())
-      section.fail(
-          "emittance",
-          "Twiss parameters need an emittance above 0. For a cold, parallel beam, give only 'size'.");
-  }
-  return beam;
 }
 
 }  // namespace tonks

@@ -40,8 +40,7 @@ void read_line(const Section& section, const Section& top, const Grid& grid, Pha
     const double place = through.empty() ? grid.coordinate(axis, 0.5) : through[axis].real();
     if (!section.is_valid("through") || !top.is_valid("grid")) continue;
     if (!grid.holds(axis, place)) return section.fail("through", outside_text(grid, axis, place));
-    if (axis != map.axis)
-      map.start[axis] = static_cast<int>(std::lround((place - grid.lower[axis]) / grid.spacing(axis)));
+    if (axis != map.axis) map.start[axis] = static_cast<int>(std::lround(grid.in_cells(axis, place)));
   }
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "core/base/formula_algebra.hpp"
 #include "io/deck/parts.hpp"
 #include "io/text/strings.hpp"
 
@@ -38,10 +39,7 @@ void divide_by_temperature(const Section& section, Gas& gas) {
   section.alias("density", "pressure");
   if (gas.temperature.is_zero())
     return section.fail("pressure", "at a temperature of 0 it tells no density. Give 'density'.");
-  std::vector<Instruction> program = gas.density.program();
-  program.insert(program.end(), gas.temperature.program().begin(), gas.temperature.program().end());
-  program.push_back({Operation::divide});
-  gas.density = Formula(program);
+  gas.density = gas.density / gas.temperature;
 }
 
 Gas read_gas(const Section& section, const Section& top, const Problem& problem) {

@@ -78,7 +78,7 @@ void record_default_ranges(const Section& section, HistogramOutput histogram) {
   if (section.has("range")) return;
   std::vector<std::string> texts(histogram.axes.size());
   std::ranges::transform(histogram.axes, texts.begin(), default_range_text);
-  // Parsing the text also records it in Deck::meanings, which a resumed run compares.
+  // Parsing the text also records it in Deck::canonical_values, which a resumed run compares.
   read_ranges(section.value_or("range", fmt::format("[{}]", fmt::join(texts, ", "))), histogram.axes);
 }
 

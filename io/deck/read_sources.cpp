@@ -1,3 +1,4 @@
+#include "core/problem/beam_moments.hpp"
 #include "io/deck/parts.hpp"
 
 namespace tonks {
@@ -45,7 +46,7 @@ void read_listed_source(const Section& section, const Section& top, Problem& pro
   if (index < 0) return;
   source.products.push_back({index});
   Species& species = problem.species[index];
-  const int side = source.surface >= 0 ? problem.surfaces[source.surface].side : -1;
+  const int side = problem.side_of(source);
   const std::optional<ParticleFile> file =
       read_particle_file(section, top, problem, species, true, side >= 0 ? side / 2 : -1);
   if (species.weight == 0 && species.per_cell == 0) {
@@ -76,6 +77,45 @@ void read_formula_source(const Section& section, const Section& top, const Probl
   if (section.has("balances")) read_balanced_surfaces(section["balances"], top, problem, source);
 }
 
+Beam read_beam(const Section& section, const Grid& grid, int side) {
+  Beam beam{section["current"].formula(), section["energy"].real(), section["energy_spread"].real()};
+  if (beam.current.varies_in_space())
+    section.fail("current",
+                 "it is the current of the whole beam, so it cannot vary with position. Use t alone.");
+  if (section.is_valid() && beam.energy_spread > 0.2 * beam.energy)
+    section.fail(
+        "energy_spread",
+        "a beam has a spread of a fifth of its energy at most. Give 'flux', 'temperature' and 'drift'.");
+  const std::vector<int> axes = transverse_axes(grid, std::max(side, 0) / 2);
+  if (axes.empty()) {
+    section.forbid({"emittance", "twiss_alpha", "twiss_beta", "size", "center", "profile"},
+                   "a 1D beam has no width");
+    return beam;
+  }
+  const auto count = static_cast<int>(axes.size());
+  const auto values = [&](const std::string& key) {
+    const Entry entry = section[key];
+    return entry.is_list() || key == "center" ? entry.items(count, "one for each transverse axis")
+                                              : std::vector(count, entry);
+  };
+  beam.profile = section["profile"].choice(kBeamProfileNames);
+  if (grid.is_round()) section.forbid({"center"}, "a round beam lies on the axis");
+  const std::string width = section.either("twiss_beta", "size");
+  for (int k = 0; k < count && !width.empty(); ++k) {
+    Beam::Plane& plane = beam.planes[k];
+    plane = {values(width)[k].real(), values("emittance")[k].real(), values("twiss_alpha")[k].real(),
+             grid.is_round()         ? 0
+             : section.has("center") ? values("center")[k].real()
+                                     : grid.coordinate(axes[k], 0.5)};
+    if (width == "twiss_beta") plane.size = std::sqrt(plane.size * plane.emittance);
+    if (plane.emittance == 0 && (plane.size == 0 || plane.alpha != 0) && section.is_valid())
+      section.fail(
+          "emittance",
+          "Twiss parameters need an emittance above 0. For a cold, parallel beam, give only 'size'.");
+  }
+  return beam;
+}
+
 void read_beam_source(const Section& section, const Section& top, const Problem& problem, Source& source) {
   section.forbid({"delay", "iteration", "file_species"}, "there is no 'file'");
   section.exclude("current",
@@ -83,8 +123,7 @@ void read_beam_source(const Section& section, const Section& top, const Problem&
                    "velocity_range", "light_from"},
                   "'current' makes the source a beam");
   source.surface = read_surface_name(section["wall"], top, problem);
-  source.beam =
-      read_beam(section, problem.grid, source.surface >= 0 ? problem.surfaces[source.surface].side : -1);
+  source.beam = read_beam(section, problem.grid, problem.side_of(source));
   for (const int index : read_species_list(section["species"], top, problem))
     source.products.push_back({index});
 }

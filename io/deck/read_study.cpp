@@ -3,6 +3,7 @@
 
 #include "io/data/start_file.hpp"
 #include "io/deck/parts.hpp"
+#include "io/output/folder.hpp"
 #include "io/output/run_record.hpp"
 #include "io/text/files.hpp"
 
@@ -24,7 +25,8 @@ const NamedFile& read_start_file(const Section& section, const fs::path& place,
   if (!fs::is_directory(place))
     throw std::runtime_error(
         fmt::format("there is no folder '{}'. Name the output folder of a run.", place.string()));
-  if (const std::string status = recorded_status(place / "run.json"); !status.empty() && status != "finished")
+  if (const std::string status = recorded_status(place / kRecordFile);
+      !status.empty() && status != "finished")
     section.warn(
         "from",
         fmt::format("the status of that run is '{}', so its checkpoint may be far from a steady state.",

@@ -38,11 +38,6 @@ bool follows(const Formula& formula, const DeckParameter& parameter) {
   return std::ranges::count(formula.program(), parameter.value.get(), &Instruction::parameter) > 0;
 }
 
-bool is_function(const std::string& name) {
-  const std::vector<std::string> functions = function_names();
-  return std::find(functions.begin(), functions.end(), name) != functions.end();
-}
-
 }  // namespace
 
 Scope::Scope(Document& document, const std::vector<std::string>& steered) : document_(document) {
@@ -199,8 +194,7 @@ Formula Scope::meaning(const std::string& name, Variables variables) {
       index >= 0) {
     if (index == kTime) used_.insert(name);
     if (index == kTime && variables.time && time_origin_ != 0)
-      return Formula(
-          {{Operation::variable, kTime}, {Operation::constant, 0, time_origin_}, {Operation::add}});
+      return variable_formula(kTime) + Formula(time_origin_);
     if (index == kTime ? variables.time : index < variables.axes) return variable_formula(index);
     if (index != kTime && variables.axes > 0) {
       throw ValueError(fmt::format(

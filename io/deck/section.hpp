@@ -21,7 +21,7 @@ struct Reading {
   int axes = 3;        ///< the number of dimensions of the grid, once it is known
   bool round = false;  ///< whether the grid is round
   std::vector<NamedFile> files{};
-  std::map<const toml::node*, std::string> canonical_values{};  ///< see Deck::meanings
+  std::map<const toml::node*, std::string> canonical_values{};  ///< see Deck::canonical_values
 };
 
 /// The value of a key, or one entry of its list.

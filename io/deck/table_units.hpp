@@ -6,7 +6,7 @@
 
 namespace tonks {
 
-/// The names of the coordinates of a SpacetimePoint.
+/// The names of the coordinates of a PhaseSpacePoint.
 using VariableNames = std::array<std::string_view, 7>;
 
 /// Whether a column holds energies, which formulas get in joules.

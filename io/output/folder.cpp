@@ -23,7 +23,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<const char*, 3> kFiles{"history.csv", "deck.toml", "run.json"};
+constexpr std::array<const char*, 3> kFiles{kHistoryFile, kDeckFile, kRecordFile};
 constexpr std::array kFolders{kCheckpointFolder, "fields",     kSeriesGroups[0], kSeriesGroups[1],
                               kSeriesGroups[2],  kTrackFolder, kOpenPmdFolder};
 
@@ -72,7 +72,7 @@ bool is_cycle_table(const fs::path& file) {
 /// recognised by its header, and so is cycles.csv.
 std::vector<std::string> own_tables(const fs::path& folder, const std::vector<std::string>& planned,
                                     bool resumes) {
-  const bool unrecorded = !is_run_record(folder / "run.json");
+  const bool unrecorded = !is_run_record(folder / kRecordFile);
   std::vector<std::string> names;
   for (const fs::path name : planned) {
     if (name == kCycleFile && unrecorded && is_cycle_table(folder / name)) names.push_back(name);
@@ -90,7 +90,7 @@ std::vector<fs::path> find_results(const fs::path& folder, const std::vector<std
   std::vector<fs::path> found = find_numbered_results(folder, planned);
   add_plots(folder, found);
   // run.json comes last, so that a partly cleared folder is still recognised as the output of a run.
-  std::vector<std::string> names = recorded_files(folder / "run.json");
+  std::vector<std::string> names = recorded_files(folder / kRecordFile);
   for (const std::string& name : own_tables(folder, planned, resumes)) names.push_back(name);
   names.insert(names.end(), kFiles.begin(), kFiles.end());
   for (const std::string& name : names) {
@@ -151,7 +151,7 @@ void protect_user_files(const fs::path& folder, const std::vector<std::string>& 
   if (holds_run(folder)) return;
   std::vector<fs::path> files = find_numbered_results(folder, planned);
   // A run that is killed at its start can leave a partial run.json, and nothing else.
-  std::erase(names, "run.json");
+  std::erase(names, kRecordFile);
   for (const std::string& name : names) files.push_back(folder / (name + std::string(kPartialSuffix)));
   for (const fs::path& file : files) {
     const fs::file_status status = fs::symlink_status(file);
@@ -171,12 +171,7 @@ std::vector<const NamedFile*> claim(const fs::path& folder, const std::vector<st
   }
   const std::vector<fs::path> results = find_results(folder, planned, found == Results::keep);
   protect_user_files(folder, planned, results);
-  if (!results.empty() && found == Results::refuse) {
-    throw UsageError(
-        fmt::format("'{}' already holds results. Add --resume to go on, --overwrite to replace them, or "
-                    "choose another --output.",
-                    shown));
-  }
+  if (!results.empty() && found == Results::refuse) refuse_results(folder);
   std::vector<const NamedFile*> copies = files_to_copy(folder, files, results);
   if (found == Results::keep) return copies;
   for (const fs::path& file : results) fs::remove(file);
@@ -210,8 +205,15 @@ void remove_plots(const fs::path& folder) {
   if (!plots.empty()) remove_if_empty(folder / "plots");
 }
 
+void refuse_results(const fs::path& folder) {
+  throw UsageError(
+      fmt::format("'{}' already holds results. Add --resume to go on, --overwrite to replace them, or choose "
+                  "another --output.",
+                  printable(folder.string())));
+}
+
 bool holds_run(const fs::path& folder) {
-  return is_run_record(folder / "run.json") || !find_checkpoints(folder).empty();
+  return is_run_record(folder / kRecordFile) || !find_checkpoints(folder).empty();
 }
 
 bool is_output_name(const std::string& name) {

@@ -12,7 +12,10 @@ namespace tonks {
 /// The file that a run locks in its output folder.
 inline constexpr const char* kLockFile = ".tonks.lock";
 
+inline constexpr const char* kHistoryFile = "history.csv";
 inline constexpr const char* kCycleFile = "cycles.csv";
+inline constexpr const char* kDeckFile = "deck.toml";
+inline constexpr const char* kRecordFile = "run.json";
 
 /// Whether a folder holds the output of a run. A run writes run.json first. So the files of a folder without
 /// run.json and without a checkpoint belong to the user.
@@ -36,6 +39,9 @@ class ReservedDiskSpace {
 
 /// Removes the files that tonks-plot has written into a folder.
 void remove_plots(const std::filesystem::path& folder);
+
+/// Throws the UsageError for a folder whose results the user has not asked to keep or to remove.
+[[noreturn]] void refuse_results(const std::filesystem::path& folder);
 
 /// What to do with the results that a folder already holds.
 enum class Results { refuse, remove, keep };

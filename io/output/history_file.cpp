@@ -1,15 +1,7 @@
 #include "io/output/history_file.hpp"
 
-#include <fmt/format.h>
-
 namespace tonks {
 namespace {
-
-std::string history_header(const std::vector<HistoryColumn>& columns) {
-  std::string header;
-  for (const HistoryColumn& column : columns) header.append(header.empty() ? "" : ",") += column.name;
-  return header;
-}
 
 /// The history of an earlier release lacks NAME_number.
 std::vector<DerivedColumn> numbers_from_counts(const Problem& problem) {
@@ -25,15 +17,13 @@ std::vector<DerivedColumn> numbers_from_counts(const Problem& problem) {
 
 HistoryFile::HistoryFile(std::filesystem::path file, const Problem& problem, std::optional<i64> resumed)
     : columns_(history_columns(problem)),
-      table_(std::move(file), history_header(columns_), resumed, {}, {}, numbers_from_counts(problem)) {}
+      table_(std::move(file), header_of(columns_), resumed, {}, {}, numbers_from_counts(problem)) {}
 
 void HistoryFile::add(const HistoryRow& row) {
-  std::string line;
-  for (const HistoryColumn& column : columns_) {
-    if (!line.empty()) line += ',';
-    fmt::format_to(std::back_inserter(line), "{}", column.value(row) + 0);  // adding 0 turns −0 into 0
-  }
-  table_.add(line);
+  std::vector<double> values(columns_.size());
+  std::ranges::transform(columns_, values.begin(),
+                         [&](const HistoryColumn& column) { return column.value(row); });
+  table_.add(values);
 }
 
 }  // namespace tonks

@@ -28,6 +28,14 @@ Json json_of(const StudyRecord& study) {
   return json;
 }
 
+/// A file that is missing or damaged has no members.
+Json parsed(const std::filesystem::path& file) { return Json::parse(std::ifstream(file), nullptr, false); }
+
+std::string text_in(const std::filesystem::path& file, const char* key) {
+  const Json json = parsed(file);
+  return json.contains(key) && json[key].is_string() ? json[key].get<std::string>() : "";
+}
+
 }  // namespace
 
 void write_run_record(const std::filesystem::path& file, const RunRecord& record) {
@@ -59,21 +67,15 @@ void write_run_record(const std::filesystem::path& file, const RunRecord& record
   write_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n", true);
 }
 
-std::string recorded_status(const std::filesystem::path& file) {
-  std::ifstream stream(file);
-  const nlohmann::json json = nlohmann::json::parse(stream, nullptr, false);
-  return json.contains("status") && json["status"].is_string() ? json["status"].get<std::string>() : "";
-}
+std::string recorded_status(const std::filesystem::path& file) { return text_in(file, "status"); }
 
 i64 recorded_steps(const std::filesystem::path& file) {
-  std::ifstream stream(file);
-  const Json json = Json::parse(stream, nullptr, false);
+  const Json json = parsed(file);
   return json.contains("steps") && json["steps"].is_number_integer() ? json["steps"].get<i64>() : -1;
 }
 
 std::optional<StudyRecord> recorded_study(const std::filesystem::path& file) try {
-  std::ifstream stream(file);
-  const Json json = Json::parse(stream).at("cycles");
+  const Json json = parsed(file).at("cycles");
   StudyRecord study{json.at("first"), json.at("last")};
   if (json.contains("steady")) study.is_steady = json.at("steady");
   const auto number = [](const Json& one) { return one.is_null() ? std::nan("") : one.get<double>(); };
@@ -89,22 +91,16 @@ std::optional<StudyRecord> recorded_study(const std::filesystem::path& file) try
 
 bool is_run_record(const std::filesystem::path& file) {
   if (!std::filesystem::is_regular_file(file)) return false;
-  std::ifstream stream(file);
-  return nlohmann::json::parse(stream, nullptr, false).contains("state_hash");
+  return parsed(file).contains("state_hash");
 }
 
-std::string recorded_device(const std::filesystem::path& file) {
-  std::ifstream stream(file);
-  const nlohmann::json json = nlohmann::json::parse(stream, nullptr, false);
-  return json.contains("device") && json["device"].is_string() ? json["device"].get<std::string>() : "";
-}
+std::string recorded_device(const std::filesystem::path& file) { return text_in(file, "device"); }
 
 std::vector<std::string> recorded_files(const std::filesystem::path& file) {
-  std::ifstream stream(file);
-  const nlohmann::json json = nlohmann::json::parse(stream, nullptr, false);
+  const Json json = parsed(file);
   std::vector<std::string> files;
   if (!json.contains("files")) return files;
-  for (const nlohmann::json& entry : json["files"]) {
+  for (const Json& entry : json["files"]) {
     if (!entry.is_string()) continue;
     const std::filesystem::path path = entry.get<std::string>();
     if (path.is_relative() && std::count(path.begin(), path.end(), "..") == 0) files.push_back(path.string());

@@ -147,4 +147,12 @@ void TableFile::close() {
   if (std::fclose(stream_.release()) != 0) throw_file_error("write", file_);
 }
 
+void TableFile::add(std::span<const double> row) {
+  std::string line;
+  // Adding 0 turns −0 into 0.
+  for (const double value : row)
+    fmt::format_to(std::back_inserter(line), "{}{}", line.empty() ? "" : ",", value + 0);
+  add(line);
+}
+
 }  // namespace tonks

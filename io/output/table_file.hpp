@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,8 @@ class TableFile {
 
   static std::filesystem::path backup_path(const std::filesystem::path& file, i64 step);
 
+  /// Writes each number with the digits that restore it.
+  void add(std::span<const double> row);
   /// `row` has no line ending.
   void add(const std::string& row) {
     pending_.append(row) += '\n';
@@ -53,5 +56,13 @@ class TableFile {
   i64 rows_ = 0;
   std::string pending_;
 };
+
+/// The header of a table whose columns have the member `name`.
+template <class Column>
+std::string header_of(const std::vector<Column>& columns) {
+  std::string header;
+  for (const Column& column : columns) header.append(header.empty() ? "" : ",") += column.name;
+  return header;
+}
 
 }  // namespace tonks

@@ -1,4 +1,4 @@
-// Writes fields, maps and histograms as VTK image data, with the writers of the VTK library.
+// Writes fields, maps and histograms as VTK image data, and reads their arrays back, with the VTK library.
 #pragma once
 
 #include <filesystem>

@@ -34,7 +34,7 @@ class Buffer {
   }
 
   /// Sets all bits to zero, from element `first` on.
-  void clear(i64 first = 0) {
+  void clear(i64 first = 0) const {
     static_assert(sizeof(T) % 4 == 0);
     if (first < size())
       device().fill(reinterpret_cast<u32*>(data() + first), (size() - first) * sizeof(T) / 4, 0U);
@@ -68,6 +68,13 @@ T* grown(Device& device, Buffer<T>& buffer, i64 size) {
     buffer = {};
     buffer = Buffer<T>(device, size + size / 8);
   }
+  return buffer.data();
+}
+
+/// Returns `size` zeros at the start of a buffer, which grows if necessary.
+template <class T>
+T* zeros(Device& device, Buffer<T>& buffer, i64 size) {
+  device.fill(grown(device, buffer, size), size, T{0});
   return buffer.data();
 }
 

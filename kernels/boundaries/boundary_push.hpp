@@ -65,9 +65,7 @@ struct BoundaryPush {
   /// Emission.
   template <bool General = true>
   TONKS_HOST_DEVICE bool finish_push(i64 i) const {
-    return trace_path<General>(i, point_of(particles, shapes.grid, i),
-                               make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; }), 1, {},
-                               true);
+    return trace_path<General>(i, point_of(particles, shapes.grid, i), particles.velocity_of(i), 1, {}, true);
   }
 
   /// Initialises a particle that is created with velocity u, when the fraction `left` of the push remains.

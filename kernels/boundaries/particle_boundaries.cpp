@@ -97,13 +97,11 @@ SurfaceModel ParticleBoundaries::model_of(int species, int surface) {
     model.logs_impacts = model.logs_impacts || (impacts.species == species && impacts.surface == surface);
   if (own.material == Material::ambient && absorbs(model.particle_boundary)) {
     const Species& one = run_.problem.species[species];
-    const Scales scales = scales_of(run_.problem);
     model.potential = static_cast<const double*>(potential_.data);
     model.is_of_ambient_plasma = std::ranges::any_of(run_.problem.sources, [&](const Source& source) {
       return source.is_ambient() && source.products.front().species == species;
     });
-    model.square_per_potential =
-        2 * one.charge * scales.potential / (one.mass * scales.velocity * scales.velocity);
+    model.square_per_potential = square_per_potential(run_.problem, one);
   }
   std::vector<YieldModel> yields;
   for (int i = 0; i < std::ssize(run_.problem.emissions); ++i) {

@@ -57,7 +57,7 @@ struct ExtendedMccKernel : MccPass {
     const u64 weight = event.candidate.weight_or(0);
     const CollisionOutcome outcome = scatter(event, gas);
     settle(i, outcome);
-    const Vec3<double> after = outcome.removed ? Vec3<double>{} : MccKernel::velocity_of(particles, i);
+    const Vec3<double> after = outcome.removed ? Vec3<double>{} : particles.velocity_of(i);
     const double kept = create_products(event, gas, after) + outcome.ejected_square +
                         energy_square(after, mcc.inverse_c_squared);
     count_at_place(event, weight != 0 ? weight : kEventUnit);
@@ -121,7 +121,7 @@ struct ExtendedMccKernel : MccPass {
             i,
             {mcc.random, particles.id(i), step, nullptr},
             product_buffers.data(),
-            MccKernel::velocity_of(particles, i),
+            particles.velocity_of(i),
             mcc.counts,
             true};
   }
@@ -168,7 +168,7 @@ struct ExtendedMccKernel : MccPass {
     const double left = std::max(encountered.energy - basic.loss, 0.0);
     const double speed = momentum_of(left * gas.speed_per_root * gas.speed_per_root, mcc.inverse_c_squared);
     const Vec3<double> velocity = MccKernel::leaving(gas, encountered, speed * way);
-    for (int axis = 0; axis < 3; ++axis) particles.velocity(axis).set(event.candidate.index, velocity[axis]);
+    particles.set_velocity(event.candidate.index, velocity);
     return {};
   }
 
@@ -221,7 +221,7 @@ struct ExtendedMccKernel : MccPass {
     }
     if (of_electrons) {
       const Vec3<float> thermal = maxwellian_velocity(uniform);
-      return gas.thermal_speed * Vec3<double>{{thermal[0], thermal[1], thermal[2]}};
+      return gas.thermal_speed * widened(thermal);
     }
     if (kind == CollisionKind::charge_exchange || kind == CollisionKind::detachment) return before;
     return multiply_add(gas.mass_fraction / (1 - gas.mass_fraction), multiply_add(-1.0, after, before),

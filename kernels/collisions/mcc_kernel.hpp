@@ -22,9 +22,9 @@
 
 namespace tonks {
 
-/// Tests whether a particle is a collision candidate in one push. The probability is (highest + 1)/2³². The
-/// test reads only the low 32 bits of the id, to save memory bandwidth. Two particles with the same low bits
-/// are candidates in the same steps, but their collisions are independent.
+/// Tests whether a particle is a collision candidate in one push. The probability is (hash_threshold +
+/// 1)/2³². The test reads only the low 32 bits of the id, to save memory bandwidth. Two particles with the
+/// same low bits are candidates in the same steps, but their collisions are independent.
 struct NullCollisionTest {
   u32 key;
   u32 hash_threshold;
@@ -69,7 +69,7 @@ struct MccKernel {
                               i,
                               {random, particles.id(i), step, predrawn},
                               product_buffers,
-                              velocity_of(particles, i),
+                              particles.velocity_of(i),
                               other_counts != nullptr ? other_counts : counts,
                               General};
     const std::array<double, 4> uniform = candidate.randoms.uniforms(0);
@@ -81,7 +81,7 @@ struct MccKernel {
     const u64 weight = has_meters ? candidate.weight_or(0) : 0;
     const CollisionOutcome outcome = react(candidate, gas, process_view, encountered, uniform, ionizations);
     if (has_meters) {
-      const double after = outcome.removed ? 0 : square_of(velocity_of(particles, i));
+      const double after = outcome.removed ? 0 : square_of(particles.velocity_of(i));
       // The threads of a warp of the persistent kernel rarely have the same meter.
       process_view.loss_meter.add(square_of(candidate.velocity) - (outcome.ejected_square + after), weight,
                                   General);
@@ -95,7 +95,7 @@ struct MccKernel {
                                         const BirthSlots* product_buffers) const {
     if (!particles.alive(i)) return;
     const Candidate candidate{
-        particles, i,    {random, particles.id(i), step, nullptr}, product_buffers, velocity_of(particles, i),
+        particles, i,    {random, particles.id(i), step, nullptr}, product_buffers, particles.velocity_of(i),
         nullptr,   false};
     Encounter encountered{};
     const Choice choice = choose(candidate, gases, candidate.randoms.uniforms(0), false, encountered);
@@ -138,10 +138,6 @@ struct MccKernel {
     int gas = -1;  ///< −1 for a null collision
     int process = 0;
   };
-
-  [[nodiscard]] TONKS_HOST_DEVICE static Vec3<double> velocity_of(const ParticleView& particles, i64 i) {
-    return make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; });
-  }
 
   /// Selects the gas and the process, and sets `encountered` for that gas. If `monitors` is true, it also
   /// counts the candidates that exceed a table or ν_max. `local[k]` is gas k at the place of the candidate.
@@ -251,8 +247,7 @@ struct MccKernel {
         relative = scatter(candidate, gas, process_view, encountered, uniform, outcome);
       velocity = leaving(gas, encountered, relative);
     }
-    for (int axis = 0; axis < 3; ++axis)
-      candidate.particles.velocity(axis).set(candidate.index, velocity[axis]);
+    candidate.particles.set_velocity(candidate.index, velocity);
     return outcome;
   }
 

@@ -100,7 +100,7 @@ void MonteCarloCollisions::add_species(int species) {
                         .rule = problem.numerics.collision_rule,
                         .hash_threshold = {},
                         .peak = {},
-                        .inverse_c_squared = problem.numerics.inverse_c_squared() * velocity * velocity,
+                        .inverse_c_squared = scaled_inverse_c_squared(problem),
                         .random = {problem.numerics.seed, problem.species[species].name, Purpose::collision},
                         .null_factor = {},
                         .counts = counts_.data(),
@@ -255,8 +255,7 @@ std::optional<std::string> MonteCarloCollisions::persistent_obstacle(const Probl
 
 void MonteCarloCollisions::serialize(Archive& archive, i64 /*step*/) {
   process_tallies_.serialize(archive, process_tally_names(run_.problem));
-  std::vector<CollisionCounts> counts = counts_.download();
-  run_.ranks.sum(counts);
+  std::vector<CollisionCounts> counts = this->counts();
   std::vector<WeightSum> weights(event_weights_.size() / 2);
   if (!weights.empty())
     run_.device.transfer(weights.data(), event_weights_.data(), 8 * event_weights_.size());

@@ -36,13 +36,13 @@ struct ReactionProduct {
     place(born, i);
     const Vec3<double> own =
         multiply_add(speed, direction(1 - 2 * uniform[0], sine_and_cosine(uniform[1])), velocity);
-    for (int axis = 0; axis < 3; ++axis) born.velocity(axis).set(i, own[axis]);
+    born.set_velocity(i, own);
     if (born.has_weights()) {
       const u64 stored = std::max<u64>(round_at_random(weight * weight_ratio, uniform[2]), 1);
       born.set_weight(i, stored);
       slots.created->add(stored);
     }
-    meter.add(energy_square(own, inverse_c_squared), born.has_weights() ? born.weight(i) : 0);
+    meter.add(energy_square(own, inverse_c_squared), born.weight_or_zero(i));
     depositor(born, i, charge);
     return i;
   }

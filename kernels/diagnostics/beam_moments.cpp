@@ -4,7 +4,7 @@
 #include "kernels/diagnostics/beam_moments.hpp"
 
 #include "kernels/backend/for_each.hpp"
-#include "kernels/particles/kinematics.hpp"
+#include "kernels/diagnostics/kinematics.hpp"
 
 namespace tonks {
 namespace {
@@ -121,7 +121,7 @@ void BeamDiagnostic::add(const Population& population, const Synchronizer& synch
   };
   constexpr i64 kFactors = std::tuple_size_v<BeamFactors>;
   const i64 size = kFactors + 2 * i64{kBeamSums} * axis.bins;
-  run.device.fill(grown(run.device, words_, size), size, u64{0});
+  zeros(run.device, words_, size);
   pass([&](const BeamParticles& beam) { return FindLargestFactors{beam, words_.data()}; });
   BeamFactors scales{};
   run.device.transfer(scales.data(), words_.data(), sizeof scales);

@@ -10,10 +10,6 @@ namespace tonks {
 
 using Complex = FieldHistory::Complex;
 
-// This operator is outside the unnamed namespace, so that argument-dependent lookup finds it in the
-// reductions.
-TONKS_HOST_DEVICE Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
-
 namespace {
 
 struct FieldSquare {
@@ -37,7 +33,7 @@ struct ModeTerm {
     for (int axis = 0; axis < 3; ++axis) {
       const Complex phase = along[node[axis]];
       along += nodes.points[axis];
-      term = {term.re * phase.re - term.im * phase.im, term.re * phase.im + term.im * phase.re};
+      term = {term[0] * phase[0] - term[1] * phase[1], term[0] * phase[1] + term[1] * phase[0]};
     }
     return term;
   }
@@ -129,7 +125,7 @@ FieldHistory::FieldHistory(const RunContext& run, const FieldSolver& solver)
   for (const Probe& probe : run.problem.output.history.probes) {
     Point& point = points.emplace_back();
     for (int axis = 0; axis < grid.dimensions; ++axis) {
-      const double cells = (probe.position[axis] - grid.lower[axis]) / grid.spacing(axis);
+      const double cells = grid.in_cells(axis, probe.position[axis]);
       point[axis] = std::clamp<double>(cells, 0, grid.cells[axis]);
     }
   }
@@ -185,7 +181,7 @@ void FieldHistory::read_history(std::span<HistoryRow> rows) {
     row.field_energy =
         0.5 * kEpsilon0 * scales.field * scales.field * Metric(problem.grid).cell_volume() * *square++;
     for (std::size_t k = 0; k < problem.output.history.modes.size(); ++k, ++mode)
-      row.modes.emplace_back(per_node * mode->re, per_node * mode->im);
+      row.modes.emplace_back(per_node * (*mode)[0], per_node * (*mode)[1]);
     for (i64 k = 0; k < probe_points_.size(); ++k) {
       HistoryRow::AtProbe& reading = row.probes.emplace_back(*probe++);
       reading.potential *= scales.potential;

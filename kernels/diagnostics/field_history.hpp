@@ -9,9 +9,7 @@ class FieldHistory {
  public:
   FieldHistory(const RunContext& run, const FieldSolver& solver);
 
-  struct Complex {
-    double re, im;
-  };
+  using Complex = Vec<double, 2>;
 
   /// Records `count` rows from `row` on, after the persistent kernel. They belong to the frames 0, `every`,
   /// 2·`every`, … of `frames`.

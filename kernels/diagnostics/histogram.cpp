@@ -4,7 +4,7 @@
 
 #include "kernels/backend/for_each.hpp"
 #include "kernels/boundaries/bins.hpp"
-#include "kernels/particles/kinematics.hpp"
+#include "kernels/diagnostics/kinematics.hpp"
 
 namespace tonks {
 namespace {
@@ -28,8 +28,7 @@ struct CountInBins {
     const SpacetimePoint where{value(Coordinate::x, i), value(Coordinate::y, i), value(Coordinate::z, i), 0};
     // A NaN is not true.
     if (std::abs(region(where)) > 0)
-      bins.count([&](Coordinate coordinate) { return value(coordinate, i); },
-                 particles.has_weights() ? particles.weight(i) : 0);
+      bins.count([&](Coordinate coordinate) { return value(coordinate, i); }, particles.weight_or_zero(i));
   }
 };
 
@@ -83,7 +82,7 @@ std::vector<double> HistogramDiagnostic::take(const StateView& state) {
         histogram.surface < 0 ? counts_[k] : state.boundaries.impact_counts(histogram.species[k], index_);
     std::vector<u64> found = counts.download();
     run_.ranks.sum(found);
-    run_.device.fill(counts.data(), counts.size(), u64{0});
+    counts.clear();
     for (std::size_t bin = 0; bin < totals.size(); ++bin)
       totals[bin] +=
           (population.species.weighted ? population.real_particles({found[2 * bin], found[2 * bin + 1]})

@@ -6,7 +6,7 @@
 
 #include "kernels/backend/atomic.hpp"
 #include "kernels/backend/for_each.hpp"
-#include "kernels/particles/kinematics.hpp"
+#include "kernels/diagnostics/kinematics.hpp"
 
 namespace tonks {
 namespace {

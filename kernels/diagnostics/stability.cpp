@@ -16,8 +16,7 @@ struct FindFastest {
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
     if (!particles.alive(i)) return;
-    fastest->include(make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; }), cells_per_velocity,
-                     inverse_c_squared);
+    fastest->include(particles.velocity_of(i), cells_per_velocity, inverse_c_squared);
   }
 };
 
@@ -75,7 +74,7 @@ struct TakeSample {
     for (int axis = 0; axis < particles.dimensions; ++axis) key = mix(key ^ particles.position(axis, i));
     if (key > largest_key || !particles.alive(i)) return;
     const Point point = point_of(particles, grid, i);
-    const auto u = make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; });
+    const auto u = particles.velocity_of(i);
     SampledParticle own{};
     Index3 node{};
     for (int axis = 0; axis < particles.dimensions; ++axis) {

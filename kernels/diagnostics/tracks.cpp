@@ -1,7 +1,7 @@
 #include "kernels/diagnostics/tracks.hpp"
 
 #include "kernels/backend/for_each.hpp"
-#include "kernels/particles/kinematics.hpp"
+#include "kernels/diagnostics/kinematics.hpp"
 #include "kernels/push/synchronize.hpp"
 
 namespace tonks {

@@ -3,8 +3,8 @@
 #include <stdexcept>
 
 #include "core/grid/embedded_boundary.hpp"
+#include "kernels/diagnostics/kinematics.hpp"
 #include "kernels/engine/simulation.hpp"
-#include "kernels/particles/kinematics.hpp"
 
 namespace tonks {
 namespace {

@@ -139,10 +139,7 @@ void RunMonitor::check_row(const HistoryRow& row) {
       throw runaway("at", row.step, populations_[i].species, "of over a thousand cells a step or NaN");
   }
   const double energy = row.field_energy + row.kinetic_energy();
-  if (!std::isfinite(energy))
-    throw SharedFailure(fmt::format(
-        "at step {} the field is not a finite number. Check the formulas of the potentials and currents.",
-        row.step));
+  if (!std::isfinite(energy)) throw SharedFailure(fmt::format("at step {} {}", row.step, kFieldNotFinite));
   if (first_energy_ < 0) first_energy_ = energy;
   if (!needs_row(row.step) || first_energy_ <= 0 || energy < 1.05 * first_energy_) return;
   warn_once("grid.cells", 0, row.step,

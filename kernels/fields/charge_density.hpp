@@ -77,8 +77,8 @@ class ChargeDensity {
   void connect(const std::vector<Population>& populations, const ParticleBoundaries& boundaries);
   /// Moves the charge of the ghost nodes into the box, and keeps the surface charge from overflowing.
   void fold(i64 step);
-  /// Writes ρ to PotentialView::source. In a box with surfaces, it is smoothed here. The periodic solver
-  /// smooths its spectrum instead.
+  /// Writes ρ to PotentialView::source. In a box with surfaces or fluids, it is smoothed here. The periodic
+  /// solver smooths its spectrum instead.
   void take(i64 step);
 
   [[nodiscard]] ChargeView view() const;
@@ -96,7 +96,7 @@ class ChargeDensity {
   const std::vector<Population>* populations_ = nullptr;
   Buffer<ChargeSource> sources_;
   Buffer<double> carried_;  ///< see ChargeView
-  RealBuffer smoothed_;     ///< empty without surfaces or without smoothing
+  RealBuffer smoothed_;     ///< empty unless `take` smooths the charge
   RealBuffer part_;         ///< the smoothed charge of some species; only for smoothing with a surface source
 };
 

@@ -24,8 +24,7 @@ struct AddWallsToSource {
     const int inner = edges[k].inner;
     if (k > 0 && edges[k - 1].inner == inner) return;
     double sum = potential.view.source[inner];
-    for (; k < count && edges[k].inner == inner; ++k)
-      sum += potential(edges[k].wall) * edges[k].inverse_square;
+    for (; k < count && edges[k].inner == inner; ++k) sum += potential(edges[k].wall) * edges[k].coefficient;
     potential.view.source.set(inner, sum);
   }
 };

@@ -19,7 +19,7 @@ bool is_evaluated_on_host(const Problem& problem, const Formula& drive) {
   const bool simple_line = problem.grid.dimensions == 1 && !problem.grid.is_round() &&
                            problem.is_plain_box() &&
                            std::ranges::none_of(problem.surfaces, &Surface::has_circuit);
-  return drive.uses(kTime) && !drive.uses(0) && !drive.uses(1) && !drive.uses(2) && !simple_line;
+  return drive.uses(kTime) && !drive.varies_in_space() && !simple_line;
 }
 
 /// `gain` is the change of the wall's potential for 1 V on its plane.
@@ -269,8 +269,7 @@ std::vector<HistoryRow::OfElectrode> Electrodes::advance_frames(i64 first, i64 s
                                                                 const PotentialView& frames,
                                                                 const std::vector<SurfaceTally>& tallies) {
   const i64 conductors = state_.size();
-  if (frame_sums_.size() < steps * conductors)
-    frame_sums_ = Buffer<Vec<double, 2>>(device_, steps * conductors);
+  grown(device_, frame_sums_, steps * conductors);
   for_each(device_, steps * conductors, MeasureFrames{frames, nodes_.data(), conductors, frame_sums_.data()});
   std::vector<Vec<double, 2>> sums = frame_sums_.download(steps * conductors);
   std::vector<ElectrodeState> states = state_.download();

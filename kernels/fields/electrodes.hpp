@@ -98,7 +98,8 @@ class Electrodes {
   struct WallEdge {
     ConductorNode wall;
     int inner;
-    double inverse_square;  ///< 1/dx²
+    double
+        coefficient;  ///< the area of the face over the volume of `inner`, as fractions of a cell, over dx²
   };
 
  private:

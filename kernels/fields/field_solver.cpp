@@ -32,8 +32,7 @@ int common_layers(const Problem& problem) {
 
 i64 emitted_field_size(const Problem& problem, int species) {
   const bool needed = std::ranges::any_of(problem.sources, [&](const Source& source) {
-    return (emitter_bit(problem, source) & ~common_layers(problem)) != 0 &&
-           std::ranges::count(source.products, species, &Source::Product::species) > 0;
+    return (emitter_bit(problem, source) & ~common_layers(problem)) != 0 && source.makes(species);
   });
   return needed ? problem.mesh().count() * problem.grid.dimensions : 0;
 }
@@ -134,7 +133,8 @@ FieldSolver::FieldSolver(const RunContext& run)
 
 std::vector<const void*> FieldSolver::fields() const {
   std::vector<const void*> all;
-  for (const RealBuffer& own : emitted_fields_) all.push_back(own.data() != nullptr ? own.data() : field());
+  for (const RealBuffer& own : emitted_fields_)
+    all.push_back(own.data() != nullptr ? own.data() : field_.data());
   return all;
 }
 
@@ -144,7 +144,7 @@ i64 FieldSolver::bytes(const RunContext& run) {
   // Counts the arrays of the size of the potential. Every solver needs three: the potential, a spectrum and
   // the FFT work space.
   double arrays = 3;
-  if (!problem.surfaces.empty()) arrays += 1 + ChargeDensity::arrays(problem);
+  if (source_size(problem) > 0) arrays += 1 + ChargeDensity::arrays(problem);
   if (problem.has(Material::open)) arrays += 3.5 * (1 << dimensions) - 2;
   const std::optional<i64> matrices =
       tries_direct_solver(run.device, problem) ? estimate_capacitance_bytes(problem) : std::nullopt;

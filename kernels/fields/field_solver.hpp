@@ -41,8 +41,6 @@ class FieldSolver {
   [[nodiscard]] const Electrodes& electrodes() const { return electrodes_; }
   /// Null without a Fluid.
   [[nodiscard]] const Fluids* fluids() const { return fluids_ ? &*fluids_ : nullptr; }
-  /// E(n), in the layout of Dynamics::field.
-  [[nodiscard]] const void* field() const { return field_.data(); }
   /// The E(n) that each species gathers. It differs from `field` only next to a surface that emits the
   /// species.
   [[nodiscard]] std::vector<const void*> fields() const;
@@ -75,7 +73,7 @@ class FieldSolver {
   const Problem& problem_;
   DeviceMaterials materials_;
   RealBuffer potential_;
-  RealBuffer source_;  ///< empty without surfaces: the periodic solver works in place
+  RealBuffer source_;  ///< empty without surfaces and fluids: the periodic solver works in place
   RealBuffer field_;
   std::vector<RealBuffer> emitted_fields_;  ///< for each species; empty if it gathers `field_`
   PotentialView view_;

@@ -19,7 +19,7 @@ struct PlainGradient {
   TONKS_HOST_DEVICE void operator()(const Index3& node, i64 index) const {
     const int dimensions = potential.grid.dimensions;
     const Grid& grid = potential.grid;
-    if (grid.on_wall(node, 0) || grid.on_wall(node, 1) || grid.on_wall(node, 2)) return;
+    if (grid.on_wall(node)) return;
     const std::uint16_t* owner = potential.materials.shapes.owner;
     const double factor = owner != nullptr && owner[index] != 0 ? 0 : staggered ? 1 : 0.5;
     const i64 first = i64{mesh.index(node)} * dimensions;

@@ -15,7 +15,7 @@ struct SensedPlane {
   double area = 0;  ///< the sum of Metric::area_fraction over a layer
 
   SensedPlane(const Grid& grid, const Surface& wall) : axis(wall.side / 2), nodes(grid.nodes()) {
-    const double position = (wall.sensed_at - grid.lower[axis]) / grid.spacing(axis);
+    const double position = grid.in_cells(axis, wall.sensed_at);
     below = std::min(static_cast<int>(position), grid.cells[axis] - 1);
     fraction = position - below;
     nodes.points[axis] = 1;

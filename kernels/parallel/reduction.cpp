@@ -22,12 +22,12 @@ void serialize_sum(Archive& archive, const std::string& name, const RunContext& 
                    bool needed) {
   if (!archive.restores()) sum_over_ranks(run, words);
   serialize(archive, name, run.device, words, needed);
-  if (!run.ranks.is_first() && words.size() > 0) run.device.fill(words.data(), words.size(), u64{0});
+  if (!run.ranks.is_first()) words.clear();
 }
 
 void RankReduction::add(const Buffer<u64>& words) {
   if (words.size() == 0) return;
-  if (!run_.ranks.is_first()) run_.device.fill(words.data(), words.size(), u64{0});
+  if (!run_.ranks.is_first()) words.clear();
   arrays_.push_back(&words);
 }
 

@@ -39,7 +39,6 @@ struct AttributeInfo {
   Type type;
   Carrier carrier;
   AtBirth at_birth;
-  bool saved;  ///< an attribute that is not saved is 0 after a restore
 };
 
 /// The table is a function, so that a GPU can use it too.
@@ -49,23 +48,22 @@ constexpr std::array<AttributeInfo, kAttributeCount> attribute_table() {
   using AtBirth = AttributeInfo::AtBirth;
   return {{
       // x(n), as unsigned fixed-point fractions of the box.
-      {Attribute::x, "x", Type::integer, Carrier::all, AtBirth::given, true},
-      {Attribute::y, "y", Type::integer, Carrier::with_y_axis, AtBirth::given, true},
-      {Attribute::z, "z", Type::integer, Carrier::with_z_axis, AtBirth::given, true},
+      {Attribute::x, "x", Type::integer, Carrier::all, AtBirth::given},
+      {Attribute::y, "y", Type::integer, Carrier::with_y_axis, AtBirth::given},
+      {Attribute::z, "z", Type::integer, Carrier::with_z_axis, AtBirth::given},
       // v(n − ½), or γv in a relativistic run, in the units of Scales.
-      {Attribute::vx, "vx", Type::real, Carrier::all, AtBirth::given, true},
-      {Attribute::vy, "vy", Type::real, Carrier::all, AtBirth::given, true},
-      {Attribute::vz, "vz", Type::real, Carrier::all, AtBirth::given, true},
+      {Attribute::vx, "vx", Type::real, Carrier::all, AtBirth::given},
+      {Attribute::vy, "vy", Type::real, Carrier::all, AtBirth::given},
+      {Attribute::vz, "vz", Type::real, Carrier::all, AtBirth::given},
       // The 64-bit key of the particle's random numbers. In single precision it takes two columns.
-      {Attribute::id, "id", Type::integer, Carrier::with_ids, AtBirth::given, true},
-      {Attribute::id_high, "id_high", Type::integer, Carrier::with_split_ids, AtBirth::given, true},
+      {Attribute::id, "id", Type::integer, Carrier::with_ids, AtBirth::given},
+      {Attribute::id_high, "id_high", Type::integer, Carrier::with_split_ids, AtBirth::given},
       // The number of the particle's track, counted from 1. It is 0 for a particle without a track.
-      {Attribute::track, "track", Type::real, Carrier::with_tracks, AtBirth::zero, true},
+      {Attribute::track, "track", Type::real, Carrier::with_tracks, AtBirth::zero},
       // The fixed-point charge of the particle, which is an integer; see Species::weight_bits. In single
       // precision, `weight` is rounded, and `weight_rest` has the difference. The movers read only `weight`.
-      {Attribute::weight, "weight", Type::real, Carrier::with_weights, AtBirth::given, true},
-      {Attribute::weight_rest, "weight_rest", Type::integer, Carrier::with_split_weights, AtBirth::given,
-       true},
+      {Attribute::weight, "weight", Type::real, Carrier::with_weights, AtBirth::given},
+      {Attribute::weight_rest, "weight_rest", Type::integer, Carrier::with_split_weights, AtBirth::given},
   }};
 }
 

@@ -52,7 +52,7 @@ struct CopyParticle {
   TONKS_HOST_DEVICE void operator()(i64 i) const {
     const PhasePoint& phase = listed[i];
     const auto fraction = [&](int axis) {
-      return std::min(std::max((phase[axis] - grid.lower[axis]) / grid.size[axis], 0.0), 1.0);
+      return std::min(std::max(grid.fraction(axis, phase[axis]), 0.0), 1.0);
     };
     store(i, make_vec<3>(fraction).component, {{phase[3], phase[4], phase[5]}}, {},
           weights != nullptr ? weights[i] : 1);

@@ -67,6 +67,12 @@ struct ParticleView {
     return {column(attribute), precision};
   }
   [[nodiscard]] TONKS_HOST_DEVICE RealView velocity(int axis) const { return real(velocity_attribute(axis)); }
+  [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> velocity_of(i64 i) const {
+    return make_vec<3>([&](int axis) { return velocity(axis)[i]; });
+  }
+  TONKS_HOST_DEVICE void set_velocity(i64 i, const Vec3<double>& value) const {
+    for (int axis = 0; axis < 3; ++axis) velocity(axis).set(i, value[axis]);
+  }
 
   /// Copies particle `k` of another view into slot `i`, with all the attributes that both views have.
   TONKS_HOST_DEVICE void copy_from(i64 i, const ParticleView& other, i64 k) const {
@@ -100,6 +106,8 @@ struct ParticleView {
     if (precision == Precision::float64) return rounded;
     return rounded + static_cast<const std::int32_t*>(column(Attribute::weight_rest))[i];
   }
+
+  [[nodiscard]] TONKS_HOST_DEVICE u64 weight_or_zero(i64 i) const { return has_weights() ? weight(i) : 0; }
 
   TONKS_HOST_DEVICE void set_weight(i64 i, u64 weight) const {
     const auto exact = static_cast<double>(static_cast<i64>(weight));

@@ -14,7 +14,7 @@ inline constexpr int kParticleAlignment = 4;
 /// Owns the columns of a ParticleView.
 class Particles {
  public:
-  /// The capacity always includes `spare` slots beyond the reserved ones.
+  /// Each allocation adds `spare` slots. `reserve` keeps at least half of them free.
   Particles(Device& device, const ParticleLayout& layout, i64 count, i64 spare = 0);
 
   [[nodiscard]] const ParticleLayout& layout() const { return layout_; }

@@ -45,7 +45,7 @@ void serialize(Archive& archive, const std::string& group, const RunContext& run
   const Element integer = width == 4 ? Element::bits32 : Element::bits64;
   for (const AttributeInfo& info : attribute_table()) {
     // Ask the layout: on a rank without particles, all columns of the view are null.
-    if (!info.saved || !particles.layout().has(info)) continue;
+    if (!particles.layout().has(info)) continue;
     const Element element = info.type == AttributeInfo::Type::real ? real_element(view.precision) : integer;
     if (!archive.open_exactly(group + info.name, element, total)) continue;
     char* column = static_cast<char*>(view.column(info.attribute));

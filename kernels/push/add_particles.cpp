@@ -33,7 +33,7 @@ struct AddParticle {
     for (int axis = 0; axis < 3; ++axis) {
       particles.velocity(axis).set(i, u[axis]);
       if (axis >= grid.dimensions) continue;
-      const double fraction = (phase[axis] - grid.lower[axis]) / grid.size[axis];
+      const double fraction = grid.fraction(axis, phase[axis]);
       particles.set_fraction(axis, i, std::min(std::max(fraction, 0.0), 1.0), grid.bounded[axis]);
     }
     u64 weight = 0;

@@ -109,9 +109,4 @@ struct MomentSums {
   }
 };
 
-template <class Real>
-TONKS_HOST_DEVICE Vec3<double> widened(const Vec3<Real>& v) {
-  return {{v[0], v[1], v[2]}};
-}
-
 }  // namespace tonks

@@ -103,7 +103,7 @@ Dynamics dynamics_of(const Problem& problem, const Species& species, const Gathe
       .electric = fields.electric(),
       .magnetic = fields.magnetic(),
       .impulse_per_field = 0.5 * acceleration * problem.push_interval(species) / scales.velocity,
-      .inverse_c_squared = problem.numerics.inverse_c_squared() * scales.velocity * scales.velocity,
+      .inverse_c_squared = scaled_inverse_c_squared(problem),
       .geometry = problem.grid.geometry,
       .inner_radius =
           problem.grid.is_round() ? problem.grid.lower[0] / (species.subcycle * scales.length) : 0};

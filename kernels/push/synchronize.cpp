@@ -10,15 +10,14 @@ template <class V>
 struct HalfStep {
   TypedDynamics<V> dynamics;
   Columns<V> from;
-  i64 first;
   Columns<V> to;
   bool staggered;
   Push push;
   bool back;
 
   TONKS_HOST_DEVICE void operator()(i64 i) const {
-    const auto position = from.position(first + i);
-    const auto velocity = from.velocity(first + i);
+    const auto position = from.position(i);
+    const auto velocity = from.velocity(i);
     if (is_dead(velocity[0])) return to.store(i, position, velocity);
     const Forces<V> forces =
         dynamics.forces(push, position, dynamics.gather(staggered, dynamics.place(position)));
@@ -28,13 +27,12 @@ struct HalfStep {
   }
 };
 
-void half_step(const Population& population, const ParticleView& from, i64 first, const ParticleView& to,
-               bool back) {
+void half_step(const Population& population, const ParticleView& from, const ParticleView& to, bool back) {
   const Dynamics& dynamics = population.dynamics;
   with_variant(dynamics.variant, [&]<class V>(V) {
     for_each(population.run.device, to.count,
-             HalfStep<V>{TypedDynamics<V>(dynamics), Columns<V>(from), first, Columns<V>(to),
-                         dynamics.staggered, dynamics.push, back});
+             HalfStep<V>{TypedDynamics<V>(dynamics), Columns<V>(from), Columns<V>(to), dynamics.staggered,
+                         dynamics.push, back});
   });
 }
 
@@ -54,11 +52,11 @@ void start_leapfrog(Population& population) {
 }
 
 void step_back(const Population& population, const ParticleView& particles) {
-  half_step(population, particles, 0, particles, true);
+  half_step(population, particles, particles, true);
 }
 
 void synchronize(const Population& population, const ParticleView& copies) {
-  half_step(population, copies, 0, copies, false);
+  half_step(population, copies, copies, false);
 }
 
 Synchronizer::Synchronizer(const RunContext& run)
@@ -76,8 +74,8 @@ void Synchronizer::visit(const Population& population,
   ParticleView view = copies_.view();
   for (i64 first = 0; first < population.particles.count(); first += copies_.count()) {
     view.count = std::min(copies_.count(), population.particles.count() - first);
-    half_step(population, population.particles.view(), first, view, false);
     const ParticleView originals = population.particles.view().part(first, view.count);
+    half_step(population, originals, view, false);
     ParticleView whole = view;
     for (const Attribute shared : {Attribute::weight, Attribute::weight_rest})
       whole.columns[static_cast<int>(shared)] = originals.column(shared);

@@ -45,7 +45,7 @@ struct VelocitySumRange {
   [[nodiscard]] TONKS_HOST_DEVICE const SumRange& of(int sum) const { return ranges[sum / 3]; }
 };
 
-/// One thread's part of a VelocitySums, for at most kMostTerms particles.
+/// One thread's part of a VelocitySums, for at most kMaxTerms particles.
 template <class Real>
 struct PartialVelocitySums {
   static constexpr int kLimbs = sizeof(Real) == 4 ? 2 : 3;

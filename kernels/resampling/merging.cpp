@@ -11,13 +11,6 @@ constexpr i64 kSelectedPerBlock = 1024;
 /// With fewer survivors in a block, the correction would distort the distribution of the velocities.
 constexpr u64 kFewestSurvivors = 32;
 
-/// Returns `size` zeros at the start of a buffer, which grows if necessary.
-template <class T>
-T* zeros(Device& device, Buffer<T>& buffer, i64 size) {
-  device.fill(grown(device, buffer, size), size, T{0});
-  return buffer.data();
-}
-
 struct CountAndWeigh {
   ParticleView particles;
   CellBins bins;
@@ -135,9 +128,6 @@ struct Lottery {
                                static_cast<double>(static_cast<i64>(weight)));
   }
 
-  [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> velocity_of(i64 i) const {
-    return make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; });
-  }
   [[nodiscard]] TONKS_HOST_DEVICE double speed_unit() const {
     return std::sqrt(std::bit_cast<double>(*fastest)) + 1e-150;
   }
@@ -151,7 +141,7 @@ struct DrawTickets : Lottery {
     u64 weight = particles.weight(i);
     atomic_add(weights[group], weight);
     atomic_max(tickets[group], ticket_of(i, weight));
-    atomic_max(*fastest, std::bit_cast<u64>(dot(velocity_of(i), velocity_of(i))));
+    atomic_max(*fastest, std::bit_cast<u64>(dot(particles.velocity_of(i), particles.velocity_of(i))));
     u64& total = blocks[bins.speeds.blocks.of(particles, i)].weight;
     if (combine_in_warp(&total, weight)) atomic_add(total, weight);
   }
@@ -167,7 +157,7 @@ struct SumBlocks : Lottery {
     if (group < 0 || weights[group] == weight || bins.speeds.side_of(particles, i) != 0) return;
     const int index = bins.speeds.blocks.of(particles, i);
     MergedBlock& block = blocks[index];
-    const Vec3<double> v = (1 / speed_unit()) * velocity_of(i);
+    const Vec3<double> v = (1 / speed_unit()) * particles.velocity_of(i);
     const auto add = [&](std::array<u64, 4>& sums, u64 own) {
       const double part = 0x1p61 * static_cast<double>(own) / static_cast<double>(totals[index].weight);
       TONKS_UNROLL
@@ -191,7 +181,7 @@ struct ApplyLottery : Lottery {
 
   TONKS_HOST_DEVICE void measure(i64 i, int sign) const {
     if (meter.is_on())
-      meter.add(sign * energy_square(velocity_of(i), inverse_c_squared), particles.weight(i));
+      meter.add(sign * energy_square(particles.velocity_of(i), inverse_c_squared), particles.weight(i));
   }
 
   TONKS_HOST_DEVICE void operator()(i64 k) const {
@@ -226,7 +216,7 @@ struct ApplyLottery : Lottery {
         (mean(block.before[3]) - dot(before, before)) / (mean(block.after[3]) - dot(after, after));
     // In a cold block the variances are rounding errors.
     const double scale = ratio > 0.25 && ratio < 4 ? std::sqrt(ratio) : 1;
-    const Vec3<double> v = velocity_of(i);
+    const Vec3<double> v = particles.velocity_of(i);
     for (int axis = 0; axis < 3; ++axis)
       particles.velocity(axis).set(i, scale * v[axis] + speed_unit() * (before[axis] - scale * after[axis]));
   }

@@ -28,7 +28,7 @@ struct TypicalSpeeds {
 
   /// About 8·log₂ v², plus a constant.
   [[nodiscard]] TONKS_HOST_DEVICE static u64 logarithm(const ParticleView& particles, i64 i) {
-    const auto v = make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; });
+    const auto v = particles.velocity_of(i);
     return std::bit_cast<u32>(static_cast<float>(dot(v, v))) >> 20;
   }
 

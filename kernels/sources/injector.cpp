@@ -19,9 +19,7 @@ EnergyMeter charge_meter_of(const Population& population, const Source& source) 
   if (!meter.is_on() ||
       (source.surface >= 0 && problem.surfaces[source.surface].material != Material::symmetry))
     return {};
-  const Scales scales = scales_of(problem);
-  meter.quanta_per_square *= 2 * population.species.charge * scales.potential /
-                             (population.species.mass * scales.velocity * scales.velocity);
+  meter.quanta_per_square *= square_per_potential(problem, population.species);
   return meter;
 }
 
@@ -150,7 +148,7 @@ void Injector::draw(const Births& births, int product, i64 numbered, i64 first, 
            Draw{injection_of(births),
                 velocity_unit,
                 species.mass,
-                problem.numerics.inverse_c_squared() * velocity_unit * velocity_unit,
+                scaled_inverse_c_squared(problem),
                 birthplace,
                 {problem.numerics.seed, source_.key(), Purpose::birth},
                 {problem.numerics.seed, source_.key() + "." + species.name, Purpose::birth},

@@ -50,8 +50,7 @@ inline std::vector<Newborn> listed_newborns(const RunContext& run, const Source&
     const PhasePoint& phase = particle.phase;
     Hit from{source.surface};
     for (int axis = 0; axis < grid.dimensions; ++axis)
-      from.point[axis] =
-          std::clamp((phase[axis] - grid.lower[axis]) / grid.size[axis], 0.0, 1.0) * grid.cells[axis];
+      from.point[axis] = std::clamp(grid.fraction(axis, phase[axis]), 0.0, 1.0) * grid.cells[axis];
     const Vec3<double> u =
         lorentz_boost({}, {{phase[3], phase[4], phase[5]}}, problem.numerics.inverse_c_squared());
     const double push = push_of_birth(problem, source, particle);

@@ -90,8 +90,7 @@ struct CreateFromGases {
         const u64 id = mix(seed + k);
         const Vec3<float> thermal = maxwellian_velocity(counts.random.uniforms(id, counts.step, 2));
         products.all[k].create(
-            depositor, place, id,
-            std::sqrt(heat * square_per_temperature[k]) * Vec3<double>{{thermal[0], thermal[1], thermal[2]}},
+            depositor, place, id, std::sqrt(heat * square_per_temperature[k]) * widened(thermal),
             counts.weight_at(node) * static_cast<double>(products.all[0].slots.reference_weight),
             counts.random.uniforms(id, counts.step, 3));
       }

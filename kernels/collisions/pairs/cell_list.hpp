@@ -11,9 +11,6 @@ struct CellListView : SortedCells {
   i64 end_own;
 
   [[nodiscard]] TONKS_HOST_DEVICE bool is_own(i64 i) const { return i >= first_own && i < end_own; }
-  [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> velocity(i64 i) const {
-    return make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; });
-  }
 };
 
 /// The work space that all lists share.

@@ -45,7 +45,7 @@ void GatheredParticles::gather(int part) {
   if (run.ranks.size() == 1) return;
   const Grid& grid = run.problem.grid;
   const ParticleView own = view();
-  run.device.fill(grown(run.device, counter_, 1), 1, u64{0});
+  zeros(run.device, counter_, 1);
   for_each(run.device, own.count,
            SelectPart{own, slots(), grid.cells, CellOrder(grid), part, run.ranks.size(),
                       grown(run.device, origins_, own.count), counter_.data()});

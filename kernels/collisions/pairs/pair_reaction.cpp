@@ -65,12 +65,12 @@ void PairReaction::react(const std::vector<CellList>& lists, i64 step) {
   const double mass = problem.reduced_mass(reaction_->reactants[0].index, reaction_->reactants[1].index);
   const Curve& curve = reaction_->cross_section;
   const bool has_end = !curve.values.empty() && curve.values.back() > 0;
-  for_each(device, cells,
-           ReactInCell{trials_of(lists, step), table_.view(), velocity / reaction_->peak_rate,
-                       0.5 * mass * velocity * velocity / kElementaryCharge, reaction_->threshold,
-                       has_end ? curve.energies.back() : std::numeric_limits<double>::infinity(),
-                       problem.numerics.inverse_c_squared() * velocity * velocity, products, fed_gases_,
-                       grid_counts_, past_table_.data()});
+  for_each(
+      device, cells,
+      ReactInCell{trials_of(lists, step), table_.view(), velocity / reaction_->peak_rate,
+                  0.5 * mass * velocity * velocity / kElementaryCharge, reaction_->threshold,
+                  has_end ? curve.energies.back() : std::numeric_limits<double>::infinity(),
+                  scaled_inverse_c_squared(problem), products, fed_gases_, grid_counts_, past_table_.data()});
 }
 
 void PairReaction::serialize(Archive& archive) {

@@ -119,7 +119,8 @@ struct ReactInCell : ReactionTrials {
 
  private:
   [[nodiscard]] TONKS_HOST_DEVICE Vec3<double> relative_velocity(const std::array<u32, 2>& pair) const {
-    return multiply_add(-1.0, reactants[1].list.velocity(pair[1]), reactants[0].list.velocity(pair[0]));
+    return multiply_add(-1.0, reactants[1].list.particles.velocity_of(pair[1]),
+                        reactants[0].list.particles.velocity_of(pair[0]));
   }
 
   /// σ·g/max(σ·g).
@@ -135,8 +136,9 @@ struct ReactInCell : ReactionTrials {
   TONKS_HOST_DEVICE void react(const std::array<u32, 2>& pair, i64 cell, u32 trial) const {
     const double weight = std::min(reactants[0].weight_of(pair[0]), reactants[1].weight_of(pair[1]));
     const std::array<double, 4> uniform = uniforms(cell, trial, 1);
-    const Vec3<double> centre = reactants[0].mass_fraction * reactants[0].list.velocity(pair[0]) +
-                                reactants[1].mass_fraction * reactants[1].list.velocity(pair[1]);
+    const Vec3<double> centre =
+        reactants[0].mass_fraction * reactants[0].list.particles.velocity_of(pair[0]) +
+        reactants[1].mass_fraction * reactants[1].list.particles.velocity_of(pair[1]);
     const double left = std::max(
         energy_square(relative_velocity(pair), inverse_c_squared) - threshold / electronvolts_per_square,
         0.0);
@@ -192,9 +194,9 @@ struct ReactInCell : ReactionTrials {
   /// Adds the kinetic energy of a particle to the loss of its species (sign = 1), or subtracts it.
   TONKS_HOST_DEVICE void add_energy(const Reactant& own, const ParticleView& particles, i64 i,
                                     int sign) const {
-    const auto v = make_vec<3>([&](int axis) { return particles.velocity(axis)[i]; });
+    const auto v = particles.velocity_of(i);
     const double square = sign * energy_square(v, inverse_c_squared);
-    const u64 weight = particles.has_weights() ? particles.weight(i) : 0;
+    const u64 weight = particles.weight_or_zero(i);
     add_square(own.tally->square, square, weight, own.square_range);
     own.meter.add(square, weight);
   }
@@ -208,7 +210,7 @@ struct ReactInCell : ReactionTrials {
 
   TONKS_HOST_DEVICE void deflect(const Reactant& own, i64 i, const Vec3<double>& velocity) const {
     withdraw(own, i, 1);
-    for (int axis = 0; axis < 3; ++axis) own.list.particles.velocity(axis).set(i, velocity[axis]);
+    own.list.particles.set_velocity(i, velocity);
     withdraw(own, i, -1);
   }
 

@@ -109,7 +109,7 @@ struct MeasureLoss {
         const double after = change.records[change.slots[i]].velocity[axis];
         loss += (before - after) * (before + after);
       }
-      sum += meter.quanta(loss, particles.has_weights() ? particles.weight(i) : 0);
+      sum += meter.quanta(loss, particles.weight_or_zero(i));
     }
     meter.add_quanta(sum);
   }

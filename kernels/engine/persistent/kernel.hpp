@@ -17,7 +17,7 @@ inline constexpr int kMaxPersistentSpecies = 3;
 #else
 inline constexpr int kMaxPersistentSpecies = 4;
 #endif
-/// A launch is limited, because the particle counts of the blocks become unequal, and dead slots accumulate.
+/// The arrays of a launch have room for so many steps.
 inline constexpr i64 kMaxStepsPerLaunch = 512;
 
 /// The data that the surface tally needs for a particle that a wall has absorbed. The tally is slow, so it is

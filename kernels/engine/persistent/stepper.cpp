@@ -143,7 +143,7 @@ IonizationFrames PersistentStepper::make_ionization_frames(i64 step, i64 end) {
   const i64 size = latest.size();
   if (size == 0) return {};
   if (!problem_.output.counts_events(step, end)) {
-    device_.fill(latest.data(), size, u64{0});
+    latest.clear();
     return {latest.data(), 0};
   }
   if (frame_ionizations_.size() == 0)

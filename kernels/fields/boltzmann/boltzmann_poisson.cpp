@@ -5,9 +5,9 @@
 
 #include "core/base/error.hpp"
 #include "core/grid/embedded_boundary.hpp"
+#include "core/problem/boundary_nodes.hpp"
 #include "kernels/backend/reduce.hpp"
 #include "kernels/fields/poisson/line_solve.hpp"
-#include "kernels/fields/poisson/modified_rows.hpp"
 
 namespace tonks {
 namespace {

@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "core/base/error.hpp"
+#include "core/problem/boundary_nodes.hpp"
 #include "kernels/backend/reduce.hpp"
-#include "kernels/fields/poisson/modified_rows.hpp"
 #include "kernels/fields/poisson/multigrid.hpp"
 #include "kernels/fields/poisson/poisson.hpp"
 
@@ -162,9 +162,7 @@ class IterativePoisson final : public Poisson {
   }
 
   [[noreturn]] static void give_up(double error) {
-    if (!std::isfinite(error))
-      throw SharedFailure(
-          "the field is not a finite number. Check the formulas of the potentials and currents.");
+    if (!std::isfinite(error)) throw SharedFailure(kFieldNotFinite);
     throw SharedFailure("the field around the objects has not converged in " +
                         std::to_string(kMaxIterations) +
                         " iterations. Lower the largest permittivity, or give thin objects more cells.");

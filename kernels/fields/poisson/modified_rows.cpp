@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/grid/embedded_boundary.hpp"
+#include "core/problem/boundary_nodes.hpp"
 
 namespace tonks {
 namespace {
@@ -23,7 +24,7 @@ i64 most_modified_rows(const Grid& grid) {
 /// dx.
 bool is_accurate(const Problem& problem) {
   const Grid& grid = problem.grid;
-  const double length = *std::max_element(grid.size.begin(), grid.size.begin() + grid.dimensions);
+  const double length = grid.longest_side();
   const double contrast =
       std::ranges::max_element(problem.surfaces, {}, &Surface::permittivity)->permittivity - 1;
   return contrast * std::pow(length / grid.smallest_spacing(), 2) <=
@@ -124,23 +125,6 @@ double uniform_coefficient(const PotentialView& view, const EmbeddedBoundary* bo
 }
 
 }  // namespace
-
-std::vector<bool> conductor_nodes(const Problem& problem) {
-  std::vector<bool> fixed(problem.grid.nodes().count());
-  for (int surface = 0; surface < std::ssize(problem.surfaces); ++surface) {
-    if (!problem.surfaces[surface].is_conductor()) continue;
-    for (const int i : nodes_of(problem.grid, problem.surfaces, problem.embedded_boundary.get(), surface))
-      fixed[i] = true;
-  }
-  return fixed;
-}
-
-std::vector<double> robin_diagonal(const Problem& problem) {
-  std::vector<double> sums(problem.robin_terms.empty() ? 0 : problem.grid.nodes().count());
-  const std::vector<bool> fixed = sums.empty() ? std::vector<bool>() : conductor_nodes(problem);
-  for (const auto& [node, term] : problem.robin_terms) sums[node] += fixed[node] ? 0 : term;
-  return sums;
-}
 
 std::optional<i64> estimate_capacitance_bytes(const Problem& problem) {
   const auto is_conducting_wall = [](const Surface& one) { return !one.is_object() && one.is_conductor(); };

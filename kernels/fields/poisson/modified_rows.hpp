@@ -38,12 +38,6 @@ struct ModifiedRows {
   SparseRows differences;  ///< D
 };
 
-/// Whether each node belongs to a conductor.
-std::vector<bool> conductor_nodes(const Problem& problem);
-
-/// The sum of Problem::robin_terms on each free node. It is empty if there are none.
-std::vector<double> robin_diagonal(const Problem& problem);
-
 /// About the bytes of the CapacitanceMatrix, or nothing if there will probably be none.
 std::optional<i64> estimate_capacitance_bytes(const Problem& problem);
 

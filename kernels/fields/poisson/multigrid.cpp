@@ -5,9 +5,9 @@
 
 #include "core/grid/embedded_boundary.hpp"
 #include "core/grid/metric.hpp"
+#include "core/problem/boundary_nodes.hpp"
 #include "kernels/backend/for_each.hpp"
 #include "kernels/fields/poisson/line_solve.hpp"
-#include "kernels/fields/poisson/modified_rows.hpp"
 #include "kernels/fields/poisson/multigrid_kernels.hpp"
 
 #ifdef __CUDACC__

@@ -5,8 +5,8 @@
 // α is right for the net charge. So only the higher multipoles need the iteration, and each round reduces
 // their error by about (size of the objects / size of the box)³.
 #include "core/base/error.hpp"
+#include "core/problem/boundary_nodes.hpp"
 #include "kernels/backend/reduce.hpp"
-#include "kernels/fields/poisson/modified_rows.hpp"
 #include "kernels/fields/poisson/poisson.hpp"
 
 namespace tonks {
@@ -20,11 +20,8 @@ struct TakeAllCharge {
   double* before;
 
   TONKS_HOST_DEVICE void operator()(const Index3& node, i64 i) const {
-    charge[i] = plain.source[i] +
-                (level_set[i] < near && !(plain.grid.on_wall(node, 0) || plain.grid.on_wall(node, 1) ||
-                                          plain.grid.on_wall(node, 2))
-                     ? plain.gauss_residual(node)
-                     : 0);
+    charge[i] =
+        plain.source[i] + (level_set[i] < near && !plain.grid.on_wall(node) ? plain.gauss_residual(node) : 0);
     before[i] = plain.values[i];
   }
 };
@@ -78,9 +75,7 @@ class OpenPoissonWithObjects final : public Poisson {
       if (round == 0) first_size = sums[0];
       // The second term lets a field return to 0.
       if (sums[0] <= tolerance_ * (sums[1] + tolerance_ * first_size)) return;
-      if (!std::isfinite(sums[0]))
-        throw SharedFailure(
-            "the field is not a finite number. Check the formulas of the potentials and currents.");
+      if (!std::isfinite(sums[0])) throw SharedFailure(kFieldNotFinite);
     }
     throw SharedFailure(
         "the field of the objects in open space has not converged. Leave more room between the "

@@ -10,6 +10,9 @@
 
 namespace tonks {
 
+inline constexpr const char* kFieldNotFinite =
+    "the field is not a finite number. Check the formulas of the potentials and currents.";
+
 /// A solver reads ρ from the `source` of its PotentialView, and writes φ to the `values`.
 class Poisson {
  public:

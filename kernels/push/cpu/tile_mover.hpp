@@ -296,7 +296,6 @@ class TileMover {
   WindowCharge<V> charge_;
   WindowMoments moments_;
 
-  /// The same index type as in WindowCharge.
   using Index = std::conditional_t<kDimensions == 1, u32, std::uint16_t>;
   alignas(64) Batch<int> found_;   ///< see Window::find
   alignas(64) Batch<Index> node_;  ///< `found_`, but 0 for an out-of-tile particle

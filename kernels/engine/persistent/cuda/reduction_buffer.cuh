@@ -12,7 +12,7 @@ namespace tonks::cuda {
 /// the increase of its half. A block adds to a half again only after the next step is complete in the other
 /// half. At that time, all blocks have read the first half.
 ///
-/// The word after the last node of a species counts the blocks that exceed SpeciesState::crowded.
+/// The word after the last node of a species counts the blocks that exceed SpeciesState::stop_threshold.
 class ReductionBuffer : BlockMemory {
   /// Each block adds 2^kArrivalShift to every word. So the top 8 bits of a word show whether all blocks have
   /// contributed.
@@ -27,10 +27,10 @@ class ReductionBuffer : BlockMemory {
     const u64* own = at<u64>(task_.all[s].places.own);
     for (int j = rank; j < nodes_; j += team) atomic_add(word(s, j), own[j] + (u64{1} << kArrivalShift));
     if (rank != team - 1) return;
-    bool stop_threshold = false;
+    bool is_crowded = false;
     for (int any = 0; any < task_.species_count; ++any)
-      stop_threshold |= count(any) > task_.all[any].species.stop_threshold;
-    atomic_add(word(s, nodes_), stop_threshold + (u64{1} << kArrivalShift));
+      is_crowded |= count(any) > task_.all[any].species.stop_threshold;
+    atomic_add(word(s, nodes_), is_crowded + (u64{1} << kArrivalShift));
   }
 
   /// Waits until all blocks have added to word `j` of every species. Stores the sums in

@@ -36,7 +36,7 @@ class Kinematics {
   [[nodiscard]] TONKS_HOST_DEVICE ParticleRecord record(const ParticleView& particles, i64 i) const {
     const Vec3<double> v = velocity(particles, i);
     return {make_vec<3>([&](int k) { return position(particles, grid_.file_component(k), i); }).component,
-            (grid_.is_round() ? Vec3<double>{{v[0], v[2], v[1]}} : v).component, particles.hash(i),
+            make_vec<3>([&](int k) { return v[grid_.file_component(k)]; }).component, particles.hash(i),
             particles.has_weights() ? weight_unit_ * static_cast<double>(particles.weight(i)) : 1};
   }
 
