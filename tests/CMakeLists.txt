@@ -4,7 +4,7 @@ tonks_unit(tonks-tests tests_support OPTIONS -O0 FILES
     support/busy_run.cpp support/on_device.cpp support/shell.cpp support/vtk_reading.cpp)
 tonks_unit(tonks-tests tests_core OPTIONS -O0 FILES
     core/base/numbers_test.cpp core/physics/formulas_test.cpp core/problem/cadence_test.cpp
-    core/problem/edge_values_test.cpp core/problem/prepare_test.cpp)
+    core/problem/controller_test.cpp core/problem/edge_values_test.cpp core/problem/prepare_test.cpp)
 tonks_unit(tonks-tests tests_particles OPTIONS -O0 FILES
     kernels/boundaries/emitters_test.cpp kernels/boundaries/objects_test.cpp
     kernels/boundaries/surfaces_test.cpp kernels/collisions/collisions_test.cpp kernels/particles/load_test.cpp
@@ -40,7 +40,8 @@ tonks_unit(tonks-tests tests_app OPTIONS -O0 FILES
     app/run/limits_test.cpp app/run/output_test.cpp app/run/pitfalls_test.cpp app/run/random_decks_test.cpp
     app/run/resume_test.cpp app/verify/reference_test.cpp)
 tonks_unit(tonks-tests tests_cluster OPTIONS -O0 FILES
-    app/cli/file_system_test.cpp app/cli/launcher_test.cpp app/run/lost_files_test.cpp app/run/size_check_test.cpp)
+    app/cli/file_system_test.cpp app/cli/launcher_test.cpp app/run/lost_files_test.cpp app/run/size_check_test.cpp
+    kernels/backend/machine_test.cpp)
 target_link_libraries(tonks-tests PRIVATE tonks_verify GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json
                                           VTK::CommonCore VTK::CommonDataModel VTK::IOXML VTK::IOXMLParser)
 if(HDF5_IS_PARALLEL)

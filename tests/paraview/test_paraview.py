@@ -54,7 +54,8 @@ def test_a_folder_opens_while_its_run_goes_on(build, tmp_path):
     settings = ["--set", "time.steps=1e9", "--set", "output={fields.every=500}", "--threads", "1", "--quiet"]
     running = subprocess.Popen([build / "tonks", "run", build / "inputs/two_stream.toml", *settings], cwd=tmp_path)
     try:
-        time.sleep(2)
+        while running.poll() is None and not (tmp_path / "two_stream.out/fields.pvd").exists():
+            time.sleep(0.1)
         first, second = (seen_by_paraview(tmp_path / "two_stream.out")["fields.pvd"] for _ in range(2))
         assert running.poll() is None and 0 < len(first["times"]) <= len(second["times"])
         assert second["arrays"]["right_density"][1] > 0

@@ -147,5 +147,5 @@ def test_every_deck_and_part_of_one_in_the_manual_has_known_keys(build, tmp_path
     for block in blocks:
         (tmp_path / "deck.toml").write_text(block)
         outcome = subprocess.run([build / "tonks", "check", tmp_path / "deck.toml"], capture_output=True, text=True)
-        assert not re.search("unknown (key|choice|unit)|not TOML", outcome.stderr), block
+        assert not re.search("unknown (key|choice)|is not a unit|not TOML", outcome.stderr), block
         assert outcome.returncode == 0 or "[time]" not in block, outcome.stderr

@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import subprocess
@@ -9,7 +10,7 @@ import pytest
 
 from tonks import Run
 from tonks.plot.__main__ import main
-from tonks.plot.animation import frames_of, gif_of
+from tonks.plot.animation import animate, frames_of, gif_of
 from tonks.plot.comparison import overlay
 from tonks.plot.draw import figure_of
 from tonks.plot.fields import field_panels
@@ -209,3 +210,8 @@ def test_few_rows_in_a_known_period_are_shown_against_the_phase():
     assert graph.lines[0].y == pytest.approx(np.cos(4 * np.pi * graph.lines[0].x), abs=0.002)  # the bins' curvature
     assert shown(np.random.default_rng(0).normal(size=3000)).panels[0].x == TIME
     assert shown(np.sin(np.arange(3000.0)), np.arange(3000.0)).panels[0].x == TIME  # all rows have one phase
+
+
+def test_a_script_gets_an_animation_with_a_frame_for_each_file(run):
+    gif = animate(Run(run("two_stream", "time.steps=20", "output.fields.every=10")), "fields:E_x")
+    assert PIL.Image.open(io.BytesIO(gif)).n_frames == 3

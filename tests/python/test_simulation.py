@@ -80,7 +80,7 @@ def test_the_present_state_is_that_of_the_files(name, values, device, tmp_path, 
         run = tonks.run(deck, set=values, device=device)
         assert run.folder.name == f"{name}.out" and simulation.device == run.record["device"] == device
         fields, particles = run.fields[1], run.particles["electrons"][1]
-        assert simulation.time == pytest.approx(fields.time, rel=1e-12)
+        assert simulation.time == pytest.approx(fields.time, rel=1e-12, abs=0)
         for array, expected in fields.arrays.items():
             np.testing.assert_array_equal(simulation.field(array), expected)
         for axis, nodes in fields.coordinates.items():
@@ -169,9 +169,10 @@ def test_the_warnings_of_a_deck_are_python_warnings():
 
 def test_ctrl_c_leaves_a_whole_step_and_a_checkpoint(device, build, tmp_path):
     deck, values = INPUTS / "sheath.toml", {"time.steps": 10**9, "output.fields.enabled": False}
-    threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt), tonks.Simulation(deck, tmp_path / "o", values, device) as simulation:
-        simulation.step(10**9)
+        simulation.step(1)
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        simulation.step(10**9 - 1)
     assert tonks.Run(tmp_path / "o").status == "stopped"
     values["time.steps"] = simulation.steps + 7
     with tonks.Simulation(deck, tmp_path / "o", values, device, resume=True) as later:

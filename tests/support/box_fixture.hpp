@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "io/deck/deck.hpp"
-#include "kernels/particles/kinematics.hpp"
+#include "kernels/diagnostics/kinematics.hpp"
 #include "tests/support/on_device.hpp"
 #include "tests/support/vtk_reading.hpp"
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "io/output/checkpoint.hpp"
 #include "io/text/files.hpp"
@@ -61,8 +60,12 @@ histograms.hits = {species = 'electrons', surface = 'x_low', axes = ['energy'], 
 )";
 }
 
+nlohmann::json record_of(const fs::path& folder) {
+  return nlohmann::json::parse(contents(folder / "run.json"));
+}
+
 std::string recorded(const fs::path& folder, const std::string& key) {
-  const nlohmann::json value = nlohmann::json::parse(contents(folder / "run.json"))[key];
+  const nlohmann::json value = record_of(folder).at(key);
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 

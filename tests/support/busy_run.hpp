@@ -1,14 +1,17 @@
-// A run with all that a checkpoint has to keep, and what to ask of its folder.
+// A run with much of what a checkpoint has to keep, and what to ask of its folder.
 #pragma once
+
+#include <nlohmann/json.hpp>
 
 #include "tests/support/on_device.hpp"
 
 namespace tonks {
 
-/// A discharge of 140 steps with collisions, sources, secondaries, a circuit, sub-cycled ions, and every kind
+/// A discharge of 140 steps with collisions, sources, secondaries, a circuit, sub-cycled ions, and most kinds
 /// of output. In 2D and 3D it has a dielectric too.
 std::string busy_deck(int dimensions);
 
+nlohmann::json record_of(const std::filesystem::path& folder);
 /// A member of a folder's run.json, as JSON or, if it is a text, as that.
 std::string recorded(const std::filesystem::path& folder, const std::string& key);
 

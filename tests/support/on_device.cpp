@@ -73,18 +73,10 @@ std::vector<double> FinishedRun::numbers() const {
   std::vector<double> all;
   for (const std::vector<double>& row : cycles)
     std::ranges::copy_if(row, std::back_inserter(all), [](double value) { return !std::isnan(value); });
-  for (const HistoryRow& row : rows) {
-    all.push_back(row.field_energy);
-    for (const auto& one : row.species)
-      all.insert(all.end(), {one.number, one.created, one.kinetic_energy, one.momentum[0], one.momentum[1],
-                             one.momentum[2]});
-    for (const auto& one : row.species) {
-      for (const auto& at_surfaces : one.at_surfaces)
-        all.insert(all.end(), {at_surfaces.particles, at_surfaces.energy});
+  for (const HistoryColumn& one : history_columns(problem)) {
+    for (const HistoryRow& row : rows) {
+      if (const double value = one.value(row); !std::isnan(value)) all.push_back(value);
     }
-    for (const auto& electrode : row.electrodes)
-      all.insert(all.end(), {electrode.potential, electrode.current});
-    for (const auto& mode : row.modes) all.insert(all.end(), {mode.real(), mode.imag()});
   }
   return all;
 }

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -32,7 +33,7 @@ struct FinishedRun final : Observer {
   [[nodiscard]] u64 hash() const { return state_hash(simulation.populations()); }
   /// A column of cycles.csv.
   [[nodiscard]] std::vector<double> column(const std::string& name) const;
-  /// Every number of the history and of the cycles.
+  /// Every number of the history and of the cycles, except NaN.
   [[nodiscard]] std::vector<double> numbers() const;
 
   Problem problem;
@@ -94,6 +95,10 @@ Overrides operator+(Overrides first, const Overrides& second);
 
 /// The message of the UsageError that `action` throws, or "accepted".
 std::string usage_error_of(const std::function<void()>& action);
+
+inline double sum_of(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
 
 std::string contents(const std::filesystem::path& file);
 

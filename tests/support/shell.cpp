@@ -1,5 +1,6 @@
 #include "tests/support/shell.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <thread>
@@ -38,6 +39,36 @@ Words with_ulimit(const std::string& limit) {
 Words with_failing(const std::string& calls, const std::string& files) {
   return {"LD_PRELOAD=" + beside_program("libtonks-failing-calls.so").string(), "FAILING_CALLS=" + calls,
           "FAILING_FILES=" + files, "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0"};
+}
+
+Words on_ranks(int count, const Words& settings) {
+  return settings + Words{"OMPI_ALLOW_RUN_AS_ROOT=1",
+                          "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+                          "OMPI_MCA_mpi_yield_when_idle=1",
+                          "OMPI_MCA_pml=ob1",
+                          "OMPI_MCA_btl=self,vader",
+                          "OMPI_MCA_btl_vader_single_copy_mechanism=none",
+                          "OMPI_MCA_odls_base_sigkill_timeout=0",
+                          "ASAN_OPTIONS=detect_leaks=0",
+                          "timeout",
+                          "--foreground",
+                          "120",
+                          "mpirun",
+                          "--oversubscribe",
+                          "--bind-to",
+                          "none",
+                          "-n",
+                          std::to_string(count)};
+}
+
+Words on_rank(int rank, const std::string& command) {
+  return {"sh", "-c",
+          fmt::format("if [ $OMPI_COMM_WORLD_RANK = {} ]; then {}; fi; exec \"$@\"", rank, command), "sh"};
+}
+
+Words with_keys(Words words, const Overrides& keys) {
+  for (const std::string& key : keys) words.insert(words.end(), {"--set", key});
+  return words;
 }
 
 }  // namespace tonks

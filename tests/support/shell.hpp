@@ -36,6 +36,16 @@ Words with_ulimit(const std::string& limit);
 /// An `environment` in which system calls fail for the files that match a pattern. See failing_calls.cpp.
 Words with_failing(const std::string& calls, const std::string& files);
 
+/// An `environment` that starts ranks on this machine, whoever runs the tests on however few cores. A hang
+/// ends with status 124. Open MPI leaks, in modules that are gone by the time that a sanitizer looks.
+Words on_ranks(int count, const Words& settings = {});
+
+/// To follow that: a command of the shell's that one rank gives before it starts.
+Words on_rank(int rank, const std::string& command);
+
+/// Adds a `--set` for each key.
+Words with_keys(Words words, const Overrides& keys);
+
 /// Sanitizers reserve more addresses than any limit on memory allows.
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 inline constexpr bool kCanCapMemory = false;

@@ -1,8 +1,7 @@
 // Small decks for the tests of cycles.csv, the steady stop, controls, warm starts and sweeps.
 #pragma once
 
-#include <nlohmann/json.hpp>
-
+#include "tests/support/busy_run.hpp"
 #include "tests/support/on_device.hpp"
 
 namespace tonks {
@@ -53,9 +52,6 @@ drift = [1000, 0, 0]
 cycles.period = 1e-5
 )toml";
 
-inline nlohmann::json record_of(const std::filesystem::path& folder) {
-  return nlohmann::json::parse(contents(folder / "run.json"));
-}
 inline std::string warnings_of(const std::filesystem::path& folder) {
   return record_of(folder)["warnings"].dump();
 }

@@ -35,4 +35,8 @@ struct SeriesEntry {
 
 std::vector<SeriesEntry> read_series(const std::filesystem::path& index);
 
+inline VtkFile first_fields(const std::filesystem::path& folder) {
+  return VtkFile(folder / "fields/fields_000000.vti");
+}
+
 }  // namespace tonks

@@ -135,9 +135,9 @@ TEST_P(Program, RunsEveryDeckOfInputs) {
   int decks = 0;
   for (const fs::directory_entry& entry : fs::directory_iterator(beside_program("inputs"))) {
     if (entry.path().extension() != ".toml") continue;
-    // A CPU needs many seconds only to load the particles of these decks.
     const std::string name = entry.path().stem();
     const bool is_oxygen = name == "oxygen_discharge";
+    // A CPU needs many seconds only to load the particles of these decks.
     const bool is_large =
         GetParam() == "cpu" && (name == "landau2d" || name == "landau3d" || name == "charoy2019");
     const bool needs_periods = name == "asymmetry_effect" || name == "langmuir_probe";

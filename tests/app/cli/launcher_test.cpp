@@ -1,9 +1,13 @@
-// What a run learns from its launcher and from its container.
+// What a run learns from its launcher.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "app/cli/launch.hpp"
+#include "app/run/choose_device.hpp"
+#include "core/base/error.hpp"
 #include "io/text/files.hpp"
 #include "kernels/backend/cpu_quota.hpp"
+#include "kernels/backend/devices.hpp"
 #include "tests/support/busy_run.hpp"
 #include "tests/support/shell.hpp"
 
@@ -11,6 +15,7 @@ namespace tonks {
 namespace {
 
 namespace fs = std::filesystem;
+using testing::AllOf;
 using testing::HasSubstr;
 
 TEST(RankOnlyLauncher, ItsProcessesShareOneRun) {
@@ -19,10 +24,7 @@ TEST(RankOnlyLauncher, ItsProcessesShareOneRun) {
   // Without its own variables, mpirun is a launcher that sets only PMIX_RANK.
   const Outcome outcome =
       tonks({"run", "plasma.toml", "--device", "cpu", "--threads", "1"},
-            {"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_mpi_yield_when_idle=1",
-             "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_btl_vader_single_copy_mechanism=none",
-             "ASAN_OPTIONS=detect_leaks=0", "timeout", "--foreground", "120", "mpirun", "--oversubscribe",
-             "-n", "2", "env", "-u", "OMPI_COMM_WORLD_SIZE", "-u", "OMPI_COMM_WORLD_RANK"});
+            on_ranks(2) + Words{"env", "-u", "OMPI_COMM_WORLD_SIZE", "-u", "OMPI_COMM_WORLD_RANK"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(recorded(tonks.path() / "plasma.out", "ranks"), "2");
 }
@@ -56,57 +58,83 @@ TEST(RankOnlyLauncher, ABuildWithoutMpiRunsOnlyIfTheProcessIsKnownToBeAlone) {
   }
 }
 
-class CpuQuota : public testing::Test {
- protected:
-  void write(const std::string& name, const std::string& text) const {
-    fs::create_directories((root_.path() / name).parent_path());
-    write_file(root_.path() / name, text);
-  }
-
-  [[nodiscard]] cpu::CpuQuota quota_in(const std::string& groups) const {
-    write("proc/self/cgroup", groups);
-    return cpu::cpu_quota(root_.path());
-  }
-
-  /// The threads of a single process that may use 64 cores.
-  [[nodiscard]] int threads_in(const std::string& groups) const {
-    return cpu::threads_within_quota(64, quota_in(groups), {quota_in(groups)});
-  }
-
- private:
-  ScratchFolder root_;
-};
-
-TEST_F(CpuQuota, IsTheSmallestOfTheNestedGroups) {
-  EXPECT_EQ(threads_in(""), 64);
-  write("sys/fs/cgroup/pod/box/cpu.max", "max 100000\n");
-  EXPECT_EQ(threads_in("0::/pod/box\n"), 64);
-  write("sys/fs/cgroup/cpu.max", "10000000 100000\n");
-  EXPECT_EQ(threads_in("0::/pod/box\n"), 64) << "the quota is above the number of cores";
-  write("sys/fs/cgroup/pod/cpu.max", "225000 50000\n");
-  EXPECT_EQ(threads_in("0::/pod/box\n"), 4);
-  write("sys/fs/cgroup/pod/box/cpu.max", "800000 100000\n");
-  EXPECT_EQ(threads_in("0::/pod/box\n"), 4);
-  write("sys/fs/cgroup/cpu.max", "50000 100000\n");
-  EXPECT_EQ(threads_in("0::/\n"), 1);
+TEST(Launcher, RanksShareTheCoresOfTheirNode) {
+  if (!exists(mpi_module())) GTEST_SKIP() << "this build has no MPI";
+  cpu_set_t cores;
+  ASSERT_EQ(sched_getaffinity(0, sizeof cores, &cores), 0);
+  if (cpu::cpu_quota().cores < CPU_COUNT(&cores)) GTEST_SKIP() << "a quota limits the cores";
+  const Outcome outcome =
+      Shell()({"run", "plasma.toml", "--device", "cpu"}, on_ranks(2, {"-u", "OMP_NUM_THREADS"}));
+  EXPECT_THAT(outcome.err, HasSubstr(fmt::format("({} thread", std::max(CPU_COUNT(&cores) / 2, 1))));
 }
 
-TEST_F(CpuQuota, IsReadFromCgroupV1) {
-  // A container sees its own group at the top of the mount, but the line has the path on the host.
-  const std::string groups = "5:cpuset:/other\n4:cpu,cpuacct:/docker/a:b\n0::/\n";
-  write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
-  write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
-  EXPECT_EQ(threads_in(groups), 64);
-  write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "300000\n");
-  EXPECT_EQ(threads_in(groups), 3);
+TEST(Launcher, RanksTakeTheGpusInTurnAndPassOverOneThatFails) {
+  const auto open = [](int index) {
+    if (index == 1) throw UsageError("busy");
+    return ChosenDevice{open_cpu(1), std::to_string(index)};
+  };
+  std::string taken;
+  for (int turn = 0; turn < 6; ++turn) taken += take_gpu_in_turn({4, ""}, turn, open).description;
+  EXPECT_EQ(taken, "022302");
 }
 
-TEST_F(CpuQuota, IsDividedAmongTheRanksInItsGroup) {
-  write("sys/fs/cgroup/a/cpu.max", "800000 100000\n");
-  write("sys/fs/cgroup/b/cpu.max", "800000 100000\n");
-  const std::vector ranks{quota_in("0::/a/0\n"), quota_in("0::/a/1\n"), quota_in("0::/b\n")};
-  EXPECT_EQ(cpu::threads_within_quota(64, ranks[0], ranks), 4);
-  EXPECT_EQ(cpu::threads_within_quota(64, ranks[2], ranks), 8);
+TEST(Launcher, ABuildWithoutMpiRefusesInsteadOfRunningCopies) {
+  const ScratchFolder bare;
+  fs::copy(beside_program("tonks"), bare.path());
+  const Shell shell;
+  for (const char* launcher : {"OMPI_COMM_WORLD_SIZE=4", "PMI_SIZE=4", "SLURM_STEP_NUM_TASKS=4"}) {
+    const Outcome outcome =
+        run_program({"env", launcher, bare.path() / "tonks", "run", "plasma.toml"}, shell.path());
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("4 processes"), HasSubstr("-DTONKS_MPI=ON")));
+  }
+  EXPECT_FALSE(exists(shell.path() / "plasma.out"));
+}
+
+TEST(Launcher, CheckTellsTheMemoryOfARank) {
+  const Words check{"check", "plasma.toml", "--set", "species.electrons.per_cell=1e8"};
+  EXPECT_THAT(Shell()(check).out, HasSubstr("about 25.6 GB\n"));
+  EXPECT_THAT(Shell()(check + Words{"--ranks", "4"}).out, HasSubstr("about 6.4 GB a rank"));
+}
+
+TEST(Launcher, ALimitOnOneProcessCountsAgainstItsOwnPartition) {
+  if (!exists(mpi_module()) || !kCanCapMemory) GTEST_SKIP() << "this build has no MPI, or a sanitizer";
+  const Words run{"run", "plasma.toml", "--device",     "cpu",   "--threads",
+                  "1",   "--set",       "time.steps=0", "--set", "species.electrons.per_cell=2e6"};
+  const Words limited = on_rank(1, "ulimit -v 650000");  // MPI and the libraries take over a third
+  const Shell tonks;
+  tonks.expect_refused(run + Words{"--set", "grid.cells=[32]"}, "a rank needs about 5",
+                       on_ranks(2) + limited);
+  EXPECT_EQ(tonks(run, on_ranks(4) + limited).status, 0);
+}
+
+TEST(Launcher, OnlyRunNeedsTheOtherProcesses) {
+  const Shell tonks;
+  EXPECT_THAT(tonks({"check", "plasma.toml"}, {"SLURM_STEP_NUM_TASKS=4", "SLURM_PROCID=0"}).out,
+              HasSubstr("can run"));
+}
+
+TEST(Launcher, ARankThatAloneLacksMpiSaysSo) {
+  if (!exists(mpi_module())) GTEST_SKIP() << "this build has no MPI";
+  const Shell tonks;
+  fs::copy(beside_program("tonks"), tonks.path());
+  const Outcome outcome =
+      tonks({"run", "plasma.toml"}, on_ranks(2) + on_rank(1, "shift; set -- ./tonks \"$@\""));
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("rank 1: "), HasSubstr("has no MPI")));
+}
+
+TEST(Launcher, ARunWithoutOneNeverLoadsMpi) {
+#ifdef TONKS_PARALLEL_HDF5
+  GTEST_SKIP() << "a parallel HDF5 loads MPI itself";
+#endif
+  const Outcome outcome = Shell()({"run", "plasma.toml", "--device", "cpu"}, {"LD_DEBUG=files"});
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("libfftw3"), HasSubstr("Finished"), Not(HasSubstr("libmpi"))));
+}
+
+TEST(Launcher, ASpeciesTooLargeForOneRankAsksForMore) {
+  Shell().expect_refused({"run", "plasma.toml", "--set", "species.electrons.per_cell=1e9"},
+                         "or 4 ranks or more");
 }
 
 }  // namespace

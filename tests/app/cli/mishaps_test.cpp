@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "app/cli/stop_request.hpp"
+#include "app/cli/wall_time.hpp"
 #include "core/base/error.hpp"
 #include "io/output/checkpoint.hpp"
 #include "io/output/folder.hpp"
@@ -26,9 +27,8 @@ using testing::HasSubstr;
 class Mishap : public OnDevice {
  protected:
   [[nodiscard]] static Words run(const Overrides& overrides = {}) {
-    Words words{"run", "plasma.toml", "--device", GetParam(), "--threads", "1", "--quiet", "--resume"};
-    for (const std::string& assignment : overrides) words.insert(words.end(), {"--set", assignment});
-    return words;
+    return with_keys({"run", "plasma.toml", "--device", GetParam(), "--threads", "1", "--quiet", "--resume"},
+                     overrides);
   }
 
   /// A run that only a signal ends, with few files.

@@ -53,7 +53,7 @@ TEST_P(Sweeping, RunsAllCombinationsWithTheBitsOfPlainRunsAndSurvivesAFailure) {
 TEST_P(Sweeping, AWarmSweepThatIsStoppedAndResumedHasTheSameResults) {
   const Shell tonks(kFillingDeck);
   const Words warm = sweep({"--vary", "constants.S=[4e10, -1, 5e10, 6e10]", "--warm", "--set",
-                            "time.steps=4000", "--resume", "--output"});
+                            "time.steps=12000", "--resume", "--output"});
   EXPECT_EQ(tonks(warm + Words{"whole"}).status, 1);
   // The third run starts from the first, because the second has failed.
   EXPECT_EQ(Table(tonks.path() / "whole/S_5e10/history.csv")["atoms_count"][0],

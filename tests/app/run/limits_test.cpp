@@ -4,7 +4,6 @@
 
 #include "io/deck/deck.hpp"
 #include "io/text/files.hpp"
-#include "kernels/backend/cpu/machine.hpp"
 #include "tests/support/busy_run.hpp"
 #include "tests/support/shell.hpp"
 
@@ -41,24 +40,6 @@ TEST(Limit, EachIsRefusedUnderACapOnMemory) {
   if (kCanCapMemory)
     Shell(thermal_deck({3000, 3000}))
         .expect_refused({"run", "plasma.toml", "--device", "cpu"}, "GB of memory, and", capped);
-}
-
-TEST(Limit, OfAJobsControlGroupCountsAsTheRoom) {
-  const ScratchFolder root;
-  const auto write = [&](const std::string& name, const std::string& text) {
-    std::filesystem::create_directories((root.path() / name).parent_path());
-    write_file(root.path() / name, text);
-  };
-  write("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable: 8000 kB\n");
-  EXPECT_EQ(cpu::free_host_bytes(root.path()), 8192000);
-  write("proc/self/cgroup", "0::/job/task\n");
-  write("sys/fs/cgroup/job/task/memory.max", "max\n");
-  write("sys/fs/cgroup/job/memory.max", "5000\n");
-  write("sys/fs/cgroup/job/memory.stat", "file 3000\nanon 1000\n");
-  EXPECT_EQ(cpu::free_host_bytes(root.path()), 4000);
-  write("proc/self/cgroup", "5:cpu:/a\n4:memory:/a\n");
-  write("sys/fs/cgroup/memory/a/memory.limit_in_bytes", "700\n");
-  EXPECT_EQ(cpu::free_host_bytes(root.path()), 700);
 }
 
 class Estimate : public OnDevice {};

@@ -1,12 +1,12 @@
 // What a run writes, read back as a user would.
 #include <gmock/gmock.h>
 
-#include <nlohmann/json.hpp>
 #include <numeric>
 #include <set>
 
 #include "app/run/room.hpp"
 #include "core/base/constants.hpp"
+#include "tests/support/busy_run.hpp"
 #include "tests/support/on_device.hpp"
 #include "tests/support/vtk_reading.hpp"
 
@@ -46,8 +46,6 @@ constexpr double kKx = 2 * kPi / 0.2;
 constexpr double kKy = -4 * kPi / 0.1;
 constexpr double kPotential = -1e12 * kElementaryCharge / (kEpsilon0 * (kKx * kKx + kKy * kKy));
 constexpr double kElectrons = 1e14 * 0.2 * 0.1;  // per metre
-
-double total(const std::vector<double>& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
 class Files : public OnDevice {};
 TONKS_ON_BOTH_DEVICES(Files);
@@ -156,7 +154,7 @@ TEST_P(Files, HistogramsCountRealParticlesOnTheirAxes) {
   EXPECT_THAT(both.spacing, ElementsAre(DoubleNear(0.1, 1e-15), 2e5, 1));
   const auto half = DoubleNear(kElectrons / 2, 0.002 * kElectrons);
   EXPECT_THAT(both.cell_data.at("particles"), ElementsAre(0, DoubleNear(3e11, 1e3), 0, 0, half, half));
-  EXPECT_NEAR(total(both.cell_data.at("particles")) / (kElectrons + 3e11), 1, 1e-9);
+  EXPECT_NEAR(sum_of(both.cell_data.at("particles")) / (kElectrons + 3e11), 1, 1e-9);
 
   // An electron at 3e5 m/s has 0.256 eV.
   const VtkFile energy(folder / "histograms/energy/energy_000000.vti");
@@ -165,7 +163,7 @@ TEST_P(Files, HistogramsCountRealParticlesOnTheirAxes) {
 }
 
 TEST_P(Files, TheRecordDescribesTheRun) {
-  const auto record = nlohmann::json::parse(contents(run_deck(kWave) / "run.json"));
+  const auto record = record_of(run_deck(kWave));
   EXPECT_EQ(record["status"], "finished");
   EXPECT_EQ(record["version"], TONKS_VERSION);
   EXPECT_EQ(record["device"], GetParam());
@@ -181,9 +179,9 @@ TEST_P(Files, TheEstimatesOfMemoryAndOutputAreClose) {
                             "output.formats=['vtk', 'openpmd']"};
   const fs::path folder = run_deck(thermal_deck({48, 48, 48}), overrides);
   const Problem problem = thermal_problem({48, 48, 48}, overrides);
-  EXPECT_NEAR(static_cast<double>(memory_bytes({problem, device()})) /
-                  nlohmann::json::parse(contents(folder / "run.json"))["peak_bytes"].get<double>(),
-              1, 0.1);
+  EXPECT_NEAR(
+      static_cast<double>(memory_bytes({problem, device()})) / record_of(folder)["peak_bytes"].get<double>(),
+      1, 0.1);
   double written = 0;
   for (const auto& entry : fs::recursive_directory_iterator(folder))
     written += entry.is_directory() ? 0 : static_cast<double>(entry.file_size());
@@ -194,7 +192,7 @@ TEST_P(Files, ARunawayEndsTheRunAsFailedAndKeepsWhatCameBefore) {
   EXPECT_THROW(run_deck(thermal_deck({64}), {"time.step=3000 / omega_p", "numerics.allow_unstable=true",
                                              "species.electrons.temperature=0"}),
                std::runtime_error);
-  const auto record = nlohmann::json::parse(contents(scratch() / "run1.out/run.json"));
+  const auto record = record_of(last_folder());
   EXPECT_EQ(record["status"], "failed");
   EXPECT_THAT(record["error"].get<std::string>(), testing::HasSubstr("'electrons'"));
   EXPECT_EQ(Table(scratch() / "run1.out/history.csv")["step"].at(0), 0);

@@ -25,8 +25,6 @@ species.ions = {{particle = 'proton', density = '(2 + sin(2 * pi * ({}) / 0.1)) 
                      cells, size, along);
 }
 
-VtkFile first_fields(const fs::path& folder) { return VtkFile(folder / "fields/fields_000000.vti"); }
-
 void expect_sine(const VtkFile& fields, int along, double phase = 0) {
   for (int i = 0; i < fields.extent.count(); ++i) {
     const Index3 node = fields.extent.point(i);

@@ -18,11 +18,6 @@ boundary = {x_low.field = 'conductor', x_high.field = 'conductor'}
 constexpr const char* kSlab = "object.o.inside='x > 0.4 && x < 0.5'";
 constexpr const char* kVolumeSource = "source.s={species='e', rate='1e12 * x * y * z'}";
 
-Words with_keys(Words words, const Overrides& keys) {
-  for (const std::string& key : keys) words.insert(words.end(), {"--set", key});
-  return words;
-}
-
 TEST(SizeCheck, RefusesBeforeAnyArrayOfTheGridIsMade) {
   if (!kCanCapMemory) GTEST_SKIP() << "this build cannot run under a cap on memory";
   // Under this cap, an array of the grid gives "out of memory" and status 1.

@@ -21,10 +21,6 @@ class UserData : public OnDevice {
 };
 TONKS_ON_BOTH_DEVICES(UserData);
 
-double sum_of(const std::vector<double>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0);
-}
-
 TEST_P(UserData, ALinearTableServesWhereverItsFormulaDoes) {
   add("line.csv", "x (m),f (1)\n-1,-1\n0.3,0.3\n0.31,0.31\n100,100\n");
   const auto history = [&](const std::string& f) {

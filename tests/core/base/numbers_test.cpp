@@ -7,6 +7,7 @@
 
 #include "core/base/exact_sum.hpp"
 #include "core/base/random.hpp"
+#include "core/base/statistics.hpp"
 
 namespace tonks {
 namespace {
@@ -63,6 +64,25 @@ TEST(RandomStream, DependsOnSeedSpeciesPurposeAndId) {
                             RandomStream(0, "a", Purpose::load).words(u64{1} << 32)[0],
                             RandomStream(0, "a", Purpose::load).words(0)[2]};
   EXPECT_EQ(words.size(), 6);
+}
+
+TEST(Drift, IsExactForALineSeesAnOvershootAndAllowsForNoise) {
+  std::vector<double> line(100);
+  std::vector<double> overshoot(100);
+  for (int k = 0; k < 100; ++k) {
+    line[k] = 5 + 0.02 * k;
+    overshoot[k] = -std::pow((k - 49.5) / 50, 2);
+  }
+  EXPECT_NEAR(Drift(line).change, 2, 1e-12);
+  EXPECT_NEAR(Drift(line).noise, 0, 1e-12);
+  EXPECT_NEAR(Drift(overshoot).change, 2.0 / 3, 1e-3);
+  std::mt19937 random(1);
+  int quiet = 0;
+  for (int trial = 0; trial < 1000; ++trial) {
+    for (double& value : line) value = static_cast<double>(random());
+    quiet += Drift(line).change < Drift(line).noise ? 1 : 0;
+  }
+  EXPECT_NEAR(quiet, 900, 40);
 }
 
 }  // namespace

@@ -16,12 +16,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 std::string refusal(const std::string& deck, const Overrides& overrides = {}) {
-  try {
-    parse_deck(deck, "deck.toml", overrides);
-  } catch (const UsageError& error) {
-    return error.what();
-  }
-  return "accepted";
+  return usage_error_of([&] { parse_deck(deck, "deck.toml", overrides); });
 }
 
 std::vector<std::string> warnings(const Overrides& overrides) {

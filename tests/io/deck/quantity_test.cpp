@@ -7,6 +7,7 @@
 #include "core/base/constants.hpp"
 #include "core/base/error.hpp"
 #include "io/deck/deck.hpp"
+#include "tests/support/on_device.hpp"
 
 namespace tonks {
 namespace {
@@ -35,12 +36,7 @@ Formula drift(const std::string& text) {
 }
 
 std::string complaint(const std::string& assignment) {
-  try {
-    with(assignment);
-  } catch (const UsageError& error) {
-    return error.what();
-  }
-  return "accepted";
+  return usage_error_of([&] { with(assignment); });
 }
 
 TEST(Quantity, FormulasFollowTheUsualRules) {

@@ -9,15 +9,12 @@ namespace tonks {
 namespace {
 
 std::string error_of_override(const std::string& assignment) {
-  try {
+  return usage_error_of([&] {
     parse_deck(thermal_deck({16}), "deck.toml",
                {"gas.g={mass='4 amu', temperature='300 K', density=1e20}",
                 "collisions.c={species='electrons', gas='g', process.p={kind='elastic', formula=1e-20}}",
                 assignment});
-  } catch (const UsageError& error) {
-    return error.what();
-  }
-  return "accepted";
+  });
 }
 
 TEST(Spelling, WhatTonksLacksGetsTheKnownNamesAndNoSuggestion) {

@@ -4,6 +4,7 @@
 #include "core/base/error.hpp"
 #include "io/deck/deck.hpp"
 #include "io/text/files.hpp"
+#include "io/text/strings.hpp"
 #include "tests/support/busy_run.hpp"
 #include "tests/support/shell.hpp"
 
@@ -25,12 +26,6 @@ temperature = "2 eV"
 per_cell = 10
 )";
 
-std::string changed(std::string text, const std::string& from, const std::string& to) {
-  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
-    text.replace(at, from.size(), to);
-  return text;
-}
-
 std::string wide(const std::string& ascii, bool big_endian) {
   std::string text = big_endian ? "\xFE\xFF" : "\xFF\xFE";
   for (const char letter : ascii) text += big_endian ? std::string{'\0', letter} : std::string{letter, '\0'};
@@ -40,13 +35,13 @@ std::string wide(const std::string& ascii, bool big_endian) {
 TEST(SavedAs, EachFormMeansTheSame) {
   const auto canonical_values = parse_deck(kClean, "deck.toml").canonical_values;
   for (const std::string& text :
-       {"\xEF\xBB\xBF" + kClean, changed(kClean, "\n", "\r\n"), wide(changed(kClean, "\n", "\r\n"), false),
-        wide(kClean, true), changed(kClean, "\n", "\r"), "# M\xFCller, 20 \xB5m\n" + kClean,
-        "# λ, ω and Ω\n" + kClean, changed(kClean, " = ", "\t=\t"),
-        changed(kClean, "neutralizing", "Neutralising"), changed(kClean, "\"electron\"", "'ELECTRON'"),
-        changed(kClean, "^", "**"), changed(kClean, "um", "µm"), changed(kClean, "um", "μm"),
-        changed(kClean, "um", "\xB5m"), changed(kClean, "cm^-3", "cm⁻³"),
-        changed(kClean, "2 eV", "2\u00a0eV"), changed(kClean, " um", "\u2009um")})
+       {"\xEF\xBB\xBF" + kClean, replaced(kClean, {"\n"}, "\r\n"),
+        wide(replaced(kClean, {"\n"}, "\r\n"), false), wide(kClean, true), replaced(kClean, {"\n"}, "\r"),
+        "# M\xFCller, 20 \xB5m\n" + kClean, "# λ, ω and Ω\n" + kClean, replaced(kClean, {" = "}, "\t=\t"),
+        replaced(kClean, {"neutralizing"}, "Neutralising"), replaced(kClean, {"\"electron\""}, "'ELECTRON'"),
+        replaced(kClean, {"^"}, "**"), replaced(kClean, {"um"}, "µm"), replaced(kClean, {"um"}, "μm"),
+        replaced(kClean, {"um"}, "\xB5m"), replaced(kClean, {"cm^-3"}, "cm⁻³"),
+        replaced(kClean, {"2 eV"}, "2\u00a0eV"), replaced(kClean, {" um"}, "\u2009um")})
     EXPECT_EQ(parse_deck(text, "deck.toml").canonical_values, canonical_values) << text;
 }
 
@@ -61,7 +56,7 @@ TEST(SavedAs, EachSlipShowsItsFix) {
                                                       {"2 eV", "1,5 eV", "as in 1.5"},
                                                       {"10^10", "1e16 − 1", "plain"}};
   for (const auto& slip : slips)
-    EXPECT_THAT([&] { parse_deck(changed(kClean, slip[0], slip[1]), "deck.toml"); },
+    EXPECT_THAT([&] { parse_deck(replaced(kClean, {slip[0]}, slip[1]), "deck.toml"); },
                 testing::ThrowsMessage<UsageError>(testing::HasSubstr(slip[2])));
 }
 
@@ -71,13 +66,13 @@ TEST(SavedAs, AnInvisibleSpaceIsNamedWhereverItIs) {
                                                       {"step = 1e-11", "step = 1e-11\u200b"},
                                                       {"[time]", "[time]\u202f"}};
   for (const auto& slip : slips) {
-    EXPECT_THAT([&] { parse_deck(changed(kClean, slip[0], slip[1]), "deck.toml"); },
+    EXPECT_THAT([&] { parse_deck(replaced(kClean, {slip[0]}, slip[1]), "deck.toml"); },
                 testing::ThrowsMessage<UsageError>(testing::AllOf(
                     testing::HasSubstr("no-break space"), testing::EndsWith("Write:\n    " + slip[0]))));
   }
 }
 
-TEST(SavedAs, PathsAndTheLocaleChangeNothing) {
+TEST(SavedAs, PathsAndAnAbsentLocaleChangeNothing) {
   const Shell tonks(kClean);
   write_file(tonks.path() / "mon plasma é.toml", kClean);
   ASSERT_EQ(tonks({"run", "plasma.toml", "--device", "cpu"}).status, 0);

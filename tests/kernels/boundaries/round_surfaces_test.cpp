@@ -17,7 +17,7 @@ class RoundSurfaces : public OnDevice {
                                     overrides);
   }
 
-  /// Σ w·r·vθ and Σ w·v², in arbitrary units.
+  /// Σ |r·vθ| and Σ v², in arbitrary units.
   static std::array<double, 2> invariants(const Population& population) {
     const HostParticles host(population);
     std::array<double, 2> sums{};

@@ -1,6 +1,6 @@
 // Several emissions at one surface, yields that know the angle, inelastic reflection, and Thompson's
 // spectrum.
-#include "tests/kernels/collisions/box_fixture.hpp"
+#include "tests/support/box_fixture.hpp"
 
 namespace tonks {
 namespace {

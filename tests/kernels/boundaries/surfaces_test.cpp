@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "core/base/constants.hpp"
 #include "io/text/files.hpp"
+#include "tests/support/busy_run.hpp"
 #include "tests/support/on_device.hpp"
 #include "tests/support/vtk_reading.hpp"
 
@@ -34,8 +34,6 @@ mass = 1
 weight = 1
 )";
 
-double total(const std::vector<double>& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
-
 class AtSurfaces : public OnDevice {
  protected:
   fs::path run_from(const std::string& particles, const Overrides& overrides, int copies = 1) {
@@ -62,7 +60,7 @@ TEST_P(AtSurfaces, AWallAbsorbsAtTheRightStepWithTheEnergyOfTheFall) {
   EXPECT_NEAR(table["s_absorbed_energy_x_high"][60], 8 + 4.5, 0.01);
   EXPECT_EQ(VtkFile(folder / "histograms/h/h_000060.vti").cell_data.at("particles")[36], 1);
   EXPECT_EQ(Table(folder / "tracks/s.csv")["step"].back(), 40);
-  EXPECT_EQ(nlohmann::json::parse(contents(folder / "run.json"))["particle_steps"], 41);
+  EXPECT_EQ(record_of(folder)["particle_steps"], 41);
 }
 
 TEST_P(AtSurfaces, MirrorsFoldThePathAlsoOfAParticleThatCrossesTheBoxInAStep) {
@@ -244,7 +242,7 @@ TEST_P(AtSurfaces, ASpeciesGrowsFromNothingAndFallsToNothingAndEveryFileOpens) {
   const auto histograms = read_series(folder / "histograms/h.pvd");
   const auto particles = read_series(folder / "particles/s.pvd");
   for (int k = 0; k < 5; ++k) {
-    EXPECT_EQ(total(VtkFile(histograms[k].file).cell_data.at("particles")), table["s_count"][25 * k]);
+    EXPECT_EQ(sum_of(VtkFile(histograms[k].file).cell_data.at("particles")), table["s_count"][25 * k]);
     EXPECT_EQ(VtkFile(particles[k].file).point_data.at("velocity").size(),
               3 * std::min(table["s_count"][25 * k], 100.0));
   }

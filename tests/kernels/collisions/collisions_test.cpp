@@ -5,9 +5,9 @@
 
 #include "io/deck/deck.hpp"
 #include "io/text/files.hpp"
-#include "kernels/particles/kinematics.hpp"
+#include "kernels/diagnostics/kinematics.hpp"
 #include "kernels/push/deposit.hpp"
-#include "tests/support/on_device.hpp"
+#include "tests/support/box_fixture.hpp"
 #include "tests/support/vtk_reading.hpp"
 
 namespace tonks {
@@ -29,24 +29,13 @@ output.history.every = 1000
 constexpr double kBeamSpeed = 1.875537e6;
 constexpr double kBeamFrequency = 1e20 * 1e-19 * kBeamSpeed;
 
-class Colliding : public OnDevice {
+class Colliding : public InBox {
  protected:
-  Table history(const Overrides& overrides) { return Table(run_deck(kBeam, overrides) / "history.csv"); }
-
-  /// The velocities of a species at the end.
-  std::vector<Vec3<double>> velocities(const Overrides& overrides, int species = 0) {
-    const FinishedRun run(device(), parse_deck(kBeam, "beam.toml", overrides).problem);
-    const HostParticles particles(run.simulation.populations()[species]);
-    std::vector<Vec3<double>> all;
-    for (i64 i = 0; i < particles.view.count; ++i) {
-      if (particles.view.alive(i)) all.push_back(Kinematics(run.problem).velocity(particles.view, i));
-    }
-    return all;
-  }
+  Colliding() : InBox(kBeam) {}
 };
 TONKS_ON_BOTH_DEVICES(Colliding);
 
-double electronvolts(const Vec3<double>& v) { return 0.5 * kElectronMass * dot(v, v) / kElementaryCharge; }
+double electronvolts(const Vec3<double>& v) { return energy_in_ev(v, kElectronMass); }
 
 std::string process(const std::string& keys) {
   return "collisions.c.process.p={formula=1e-19, " + keys + "}";
@@ -205,8 +194,8 @@ TEST_P(Colliding, SlowElectronsTakeOnTheTemperatureOfTheGas) {
 /// A plasma that ionises, attaches and exchanges charge fast.
 Overrides reacting() {
   return {"species.electrons.temperature=10 eV",
-          "species.ions={charge='q_e', mass='20 * m_e', weight='L * n0 / 1e9', subcycle=2}",
-          "species.negative={charge='-q_e', mass='20 * m_e', weight='L * n0 / 1e9'}",
+          "species.ions={charge='q_e', mass='20 * m_e', subcycle=2}",
+          "species.negative={charge='-q_e', mass='20 * m_e'}",
           "gas.g={mass='20 * m_e', temperature='0.1 eV', density=1e21}",
           "collisions.c={species='electrons', gas='g', ions='ions', negative_ions='negative', "
           "sharing='opal', process={a={kind='elastic', formula=5e-20}, "

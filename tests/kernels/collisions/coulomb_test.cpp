@@ -1,6 +1,6 @@
 #include "core/physics/coulomb.hpp"
 
-#include "tests/kernels/collisions/box_fixture.hpp"
+#include "tests/support/box_fixture.hpp"
 
 namespace tonks {
 namespace {
@@ -20,9 +20,9 @@ coulomb.c = {species = ['e', 'i'], logarithm = 10}
 )") {}
 
   /// ν₀·t, from the decay of the momentum.
-  double deflection(const Overrides& overrides, const char* column = "e_momentum_z") {
+  double deflection(const Overrides& overrides) {
     const Table found = history(overrides);
-    return std::log(found[column][0] / found[column].back());
+    return std::log(found["e_momentum_z"][0] / found["e_momentum_z"].back());
   }
 };
 TONKS_ON_BOTH_DEVICES(Coulomb);

@@ -1,5 +1,5 @@
 // Gases that vary or evolve.
-#include "tests/kernels/collisions/box_fixture.hpp"
+#include "tests/support/box_fixture.hpp"
 
 namespace tonks {
 namespace {

@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "core/physics/scattering.hpp"
-#include "tests/kernels/collisions/box_fixture.hpp"
+#include "tests/support/box_fixture.hpp"
 
 namespace tonks {
 namespace {

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "tests/kernels/collisions/box_fixture.hpp"
+#include "tests/support/box_fixture.hpp"
 
 namespace tonks {
 namespace {
@@ -20,9 +20,9 @@ reaction.r = {species = ['n', 'p'], rate = 1e-13}
 )") {}
 
   /// With 40,000 particles, the result scatters by 0.002.
-  double left(const Overrides& overrides, const char* column = "n_number") {
+  double left(const Overrides& overrides) {
     const Table found = history(overrides);
-    return found[column].back() / found[column][0];
+    return found["n_number"].back() / found["n_number"][0];
   }
 };
 TONKS_ON_BOTH_DEVICES(Reacting);
@@ -108,15 +108,14 @@ TEST_P(Reacting, TheChargeOnTheGridFollowsTheParticlesAndTheRateSumsToTheEvents)
   const Table found = history({"species.p.weight=2.7e10", "species.p.subcycle=7", "species.n.subcycle=30",
                                "reaction.r.every=2", "output.fields={average=20, rates='r'}",
                                "output.maps.now={period=1e-4, periods=1, moments=[]}"});
-  const auto total = [](const std::vector<double>& values, std::size_t first) {
-    return 1e-3 * std::accumulate(values.begin() + static_cast<i64>(first),
-                                  values.begin() + static_cast<i64>(first) + 40, 0.0);
+  const auto total = [](const std::vector<double>& values) {
+    return 1e-3 * std::accumulate(values.begin(), values.begin() + 40, 0.0);
   };
-  EXPECT_NEAR(1e-3 * total(fields().point_data.at("r_rate"), 0), found["r_events"].back(),
+  EXPECT_NEAR(1e-3 * total(fields().point_data.at("r_rate")), found["r_events"].back(),
               1e-5 * found["r_events"].back());
   const VtkFile map(read_series(last_folder() / "maps/now.pvd").back().file);
   for (const std::string name : {"n", "p"})
-    EXPECT_NEAR(total(map.point_data.at(name + "_density"), 0), found[name + "_number"].back(),
+    EXPECT_NEAR(total(map.point_data.at(name + "_density")), found[name + "_number"].back(),
                 1e-5 * found[name + "_number"].back());
 }
 

@@ -38,12 +38,13 @@ output.maps.coarse = {period = 1, phases = 2, through = [0, 1.5], every = 200}
 }
 
 TEST_P(Averages, AHistogramWithNoMultipleOfItsStrideHoldsItsOwnStep) {
-  const auto folder = run_deck(
-      thermal_deck({16}),
-      {"output.histograms.h={species='electrons', axes=['x'], bins=1, every=18, average=14, stride=7}"});
-  const auto files = read_series(folder / "histograms/h.pvd");
-  EXPECT_EQ(VtkFile(files.back().file).cell_data["particles"],
-            VtkFile(files.front().file).cell_data["particles"]);
+  const auto last_counts = [&](const Overrides& more) {
+    const auto folder = run_deck(
+        thermal_deck({16}),
+        Overrides{"output.histograms.h={species='electrons', axes=['x'], bins=16, every=18}"} + more);
+    return VtkFile(read_series(folder / "histograms/h.pvd").back().file).cell_data["particles"];
+  };
+  EXPECT_EQ(last_counts({"output.histograms.h.average=14", "output.histograms.h.stride=7"}), last_counts({}));
 }
 
 TEST(AverageDeck, AStrideInStepWithTheDriveOrAnEmptyRegionWarns) {

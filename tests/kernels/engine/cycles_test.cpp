@@ -195,25 +195,6 @@ TEST_P(Until, KeepsItsAveragesFromAResumeWithOtherOutput) {
       HasSubstr("has begun its averages"));
 }
 
-TEST(Drift, IsExactForALineSeesAnOvershootAndAllowsForNoise) {
-  std::vector<double> line(100);
-  std::vector<double> overshoot(100);
-  for (int k = 0; k < 100; ++k) {
-    line[k] = 5 + 0.02 * k;
-    overshoot[k] = -std::pow((k - 49.5) / 50, 2);
-  }
-  EXPECT_NEAR(Drift(line).change, 2, 1e-12);
-  EXPECT_NEAR(Drift(line).noise, 0, 1e-12);
-  EXPECT_NEAR(Drift(overshoot).change, 2.0 / 3, 1e-3);
-  std::mt19937 random(1);
-  int quiet = 0;
-  for (int trial = 0; trial < 1000; ++trial) {
-    for (double& value : line) value = static_cast<double>(random());
-    quiet += Drift(line).change < Drift(line).noise ? 1 : 0;
-  }
-  EXPECT_NEAR(quiet, 900, 40);
-}
-
 TEST(StudyDeck, NamesTheCauseOfEachMistake) {
   for (const auto& [change, cause] : std::vector<std::pair<Overrides, std::string>>{
            {{"output.cycles.period=1.003 / f"}, "100.3 steps"},

@@ -92,7 +92,7 @@ TEST_P(Guard, AThinPlasmaOnTheAxisIsNotTakenForADenseOne) {
 }
 
 TEST_P(Guard, TheLastStepIsCheckedWhateverTheLength) {
-  // The electrons fall through 10¹² V from step 300 on.
+  // A field of 10¹² V/m acts from step 300 on.
   for (const int steps : {310, 499, 500, 501}) {
     EXPECT_THAT(recorded_failure(alone_ + Overrides{"fields.external_E=['t * omega_p > 30 ? 1e12 : 0', 0, 0]",
                                                     fmt::format("time.steps={}", steps)}),

@@ -1,9 +1,9 @@
 // Same deck, same device: same bits.
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
 #include <random>
 
+#include "tests/support/busy_run.hpp"
 #include "tests/support/on_device.hpp"
 
 namespace tonks {
@@ -14,10 +14,6 @@ namespace fs = std::filesystem;
 const Overrides kIons{
     "species.ions={particle='proton', density='n0 * (1 + x / L)', temperature='30 eV', per_cell=3.3, "
     "loading='quiet'}"};
-
-std::string state_hash_of(const fs::path& folder) {
-  return nlohmann::json::parse(contents(folder / "run.json"))["state_hash"];
-}
 
 class SameBits : public OnDevice {};
 TONKS_ON_BOTH_DEVICES(SameBits);
@@ -73,15 +69,10 @@ TEST_P(SameBits, InEveryFileOfARepeat) {
                          "output.histograms.h={species=['ions', 'electrons'], axes=['y', 'energy']}"};
   const fs::path first = run_deck(thermal_deck({150, 131}), output, 1);
   const fs::path second = run_deck(thermal_deck({150, 131}), output, 3);
-  int files = 0;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(first)) {
-    if (entry.is_directory() || entry.path().filename() == "run.json") continue;
-    EXPECT_TRUE(contents(entry.path()) == contents(second / fs::relative(entry.path(), first)))
-        << entry.path();
-    ++files;
-  }
-  EXPECT_EQ(files, 2 + 4 + 3 + 6 + 2 + 4);
-  EXPECT_EQ(state_hash_of(first), state_hash_of(second));
+  EXPECT_TRUE(same_results(first, second));
+  EXPECT_EQ(std::ranges::count_if(fs::recursive_directory_iterator(first),
+                                  [](const auto& one) { return !one.is_directory(); }),
+            3 + 4 + 3 + 6 + 2 + 4);
 }
 
 TEST_P(SameBits, HoweverOftenOutputIsWritten) {
@@ -97,7 +88,7 @@ TEST_P(SameBits, HoweverOftenOutputIsWritten) {
                   fmt::format("output.particles.every={}", every),
                   fmt::format("output.histograms.h={{species='electrons', axes='vx', every={}}}", every)});
     const std::string history = contents(folder / "history.csv");
-    results.push_back(state_hash_of(folder) + history.substr(history.rfind("\n120,")));
+    results.push_back(recorded(folder, "state_hash") + history.substr(history.rfind("\n120,")));
   }
   EXPECT_EQ(results[1], results[0]);
   EXPECT_EQ(results[2], results[0]);
@@ -115,7 +106,7 @@ TEST_P(SameBits, FromTheDeckThatARunStores) {
       thermal_deck({33, 5}), {"species.alphas={particle='alpha', density='1e9 cm^-3', weight=1e3}", kIons[0],
                               "constants.n0=3.0000000000000004e15", "numerics.seed=9007199254740993"});
   const fs::path second = run_deck(contents(first / "deck.toml"));
-  EXPECT_EQ(state_hash_of(second), state_hash_of(first));
+  EXPECT_EQ(recorded(second, "state_hash"), recorded(first, "state_hash"));
   EXPECT_EQ(contents(second / "history.csv"), contents(first / "history.csv"));
   EXPECT_EQ(contents(second / "deck.toml"), contents(first / "deck.toml"));
 }

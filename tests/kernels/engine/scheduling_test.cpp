@@ -33,7 +33,7 @@ TEST_P(Scheduling, InTheRandomDecks) {
   }
 }
 
-TEST_P(Scheduling, InADischargeWithEveryKindOfOutput) {
+TEST_P(Scheduling, InADischargeWithManyKindsOfOutput) {
   for (const int dimensions : {1, 2, 3})
     expect_same_results(parse_deck(busy_deck(dimensions), "busy.toml").problem);
 }

@@ -26,8 +26,6 @@ Overrides gap(int axis, const std::string& high = "potential=100") {
                       high)};
 }
 
-VtkFile first_fields(const fs::path& folder) { return VtkFile(folder / "fields/fields_000000.vti"); }
-
 class BoundedSolve : public OnDevice {
  protected:
   Table history(const std::string& deck, const Overrides& overrides) {

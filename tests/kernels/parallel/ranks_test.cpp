@@ -6,8 +6,6 @@
 #include <set>
 
 #include "app/cli/launch.hpp"
-#include "app/run/choose_device.hpp"
-#include "core/base/error.hpp"
 #include "io/output/checkpoint.hpp"
 #include "io/text/files.hpp"
 #include "kernels/diagnostics/particle_sampler.hpp"
@@ -23,34 +21,6 @@ namespace fs = std::filesystem;
 using testing::AllOf;
 using testing::HasSubstr;
 
-/// An `environment` that starts ranks on this machine, whoever runs the tests on however few cores. A hang
-/// ends with status 124. Open MPI leaks, in modules that are gone by the time that a sanitizer looks.
-Words on_ranks(int count, const Words& settings = {}) {
-  return settings + Words{"OMPI_ALLOW_RUN_AS_ROOT=1",
-                          "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-                          "OMPI_MCA_mpi_yield_when_idle=1",
-                          "OMPI_MCA_pml=ob1",
-                          "OMPI_MCA_btl=self,vader",
-                          "OMPI_MCA_btl_vader_single_copy_mechanism=none",
-                          "OMPI_MCA_odls_base_sigkill_timeout=0",
-                          "ASAN_OPTIONS=detect_leaks=0",
-                          "timeout",
-                          "--foreground",
-                          "120",
-                          "mpirun",
-                          "--oversubscribe",
-                          "--bind-to",
-                          "none",
-                          "-n",
-                          std::to_string(count)};
-}
-
-/// To follow that: a command of the shell's that one rank gives before it starts.
-Words on_rank(int rank, const std::string& command) {
-  return {"sh", "-c",
-          fmt::format("if [ $OMPI_COMM_WORLD_RANK = {} ]; then {}; fi; exec \"$@\"", rank, command), "sh"};
-}
-
 int times_in(const std::string& text, const std::string& part) {
   int count = 0;
   for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
@@ -65,10 +35,9 @@ class OnRanks : public OnDevice {
   }
 
   [[nodiscard]] static Words run(const std::string& folder, const Overrides& overrides = {}) {
-    Words words{"run", "plasma.toml", "--device", GetParam(), "--threads",
-                "1",   "--resume",    "--output", folder};
-    for (const std::string& assignment : overrides) words.insert(words.end(), {"--set", assignment});
-    return words;
+    return with_keys(
+        {"run", "plasma.toml", "--device", GetParam(), "--threads", "1", "--resume", "--output", folder},
+        overrides);
   }
 
   /// Returns the folder, which is named for the ranks. One rank has no launcher.
@@ -266,84 +235,6 @@ TEST_P(OnRanks, AnErrorOnOneRankEndsAllWithItsMessage) {
   EXPECT_EQ(outcome.status, 1);
   EXPECT_EQ(times_in(outcome.err, "tonks: at step 10 cannot write"), 1) << outcome.err;
   EXPECT_EQ(recorded(tonks.path() / "write", "status"), "failed");
-}
-
-TEST(Launcher, RanksShareTheCoresOfTheirNode) {
-  if (!exists(mpi_module())) GTEST_SKIP() << "this build has no MPI";
-  cpu_set_t cores;
-  ASSERT_EQ(sched_getaffinity(0, sizeof cores, &cores), 0);
-  const Outcome outcome =
-      Shell()({"run", "plasma.toml", "--device", "cpu"}, on_ranks(2, {"-u", "OMP_NUM_THREADS"}));
-  EXPECT_THAT(outcome.err, HasSubstr(fmt::format("({} thread", std::max(CPU_COUNT(&cores) / 2, 1))));
-}
-
-TEST(Launcher, RanksTakeTheGpusInTurnAndPassOverOneThatFails) {
-  const auto open = [](int index) {
-    if (index == 1) throw UsageError("busy");
-    return ChosenDevice{open_cpu(1), std::to_string(index)};
-  };
-  std::string taken;
-  for (int turn = 0; turn < 6; ++turn) taken += take_gpu_in_turn({4, ""}, turn, open).description;
-  EXPECT_EQ(taken, "022302");
-}
-
-TEST(Launcher, ABuildWithoutMpiRefusesInsteadOfRunningCopies) {
-  const ScratchFolder bare;
-  fs::copy(beside_program("tonks"), bare.path());
-  const Shell shell;
-  for (const char* launcher : {"OMPI_COMM_WORLD_SIZE=4", "PMI_SIZE=4", "SLURM_STEP_NUM_TASKS=4"}) {
-    const Outcome outcome =
-        run_program({"env", launcher, bare.path() / "tonks", "run", "plasma.toml"}, shell.path());
-    EXPECT_EQ(outcome.status, 2);
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr("4 processes"), HasSubstr("-DTONKS_MPI=ON")));
-  }
-  EXPECT_FALSE(exists(shell.path() / "plasma.out"));
-}
-
-TEST(Launcher, CheckTellsTheMemoryOfARank) {
-  const Words check{"check", "plasma.toml", "--set", "species.electrons.per_cell=1e8"};
-  EXPECT_THAT(Shell()(check).out, HasSubstr("about 25.6 GB\n"));
-  EXPECT_THAT(Shell()(check + Words{"--ranks", "4"}).out, HasSubstr("about 6.4 GB a rank"));
-}
-
-TEST(Launcher, ALimitOnOneProcessCountsAgainstItsOwnPartition) {
-  if (!exists(mpi_module()) || !kCanCapMemory) GTEST_SKIP() << "this build has no MPI, or a sanitizer";
-  const Words run{"run", "plasma.toml", "--device",     "cpu",   "--threads",
-                  "1",   "--set",       "time.steps=0", "--set", "species.electrons.per_cell=2e6"};
-  const Words limited = on_rank(1, "ulimit -v 650000");  // MPI and the libraries take over a third
-  const Shell tonks;
-  tonks.expect_refused(run + Words{"--set", "grid.cells=[32]"}, "a rank needs about 5",
-                       on_ranks(2) + limited);
-  EXPECT_EQ(tonks(run, on_ranks(4) + limited).status, 0);
-}
-
-TEST(Launcher, OnlyRunNeedsTheOtherProcesses) {
-  const Shell tonks;
-  EXPECT_THAT(tonks({"check", "plasma.toml"}, {"SLURM_STEP_NUM_TASKS=4", "SLURM_PROCID=0"}).out,
-              HasSubstr("can run"));
-}
-
-TEST(Launcher, ARankThatAloneLacksMpiSaysSo) {
-  if (!exists(mpi_module())) GTEST_SKIP() << "this build has no MPI";
-  const Shell tonks;
-  fs::copy(beside_program("tonks"), tonks.path());
-  const Outcome outcome =
-      tonks({"run", "plasma.toml"}, on_ranks(2) + on_rank(1, "shift; set -- ./tonks \"$@\""));
-  EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, AllOf(HasSubstr("rank 1: "), HasSubstr("has no MPI")));
-}
-
-TEST(Launcher, ARunWithoutOneNeverLoadsMpi) {
-#ifdef TONKS_PARALLEL_HDF5
-  GTEST_SKIP() << "a parallel HDF5 loads MPI itself";
-#endif
-  const Outcome outcome = Shell()({"run", "plasma.toml", "--device", "cpu"}, {"LD_DEBUG=files"});
-  EXPECT_THAT(outcome.err, AllOf(HasSubstr("libfftw3"), HasSubstr("Finished"), Not(HasSubstr("libmpi"))));
-}
-
-TEST(Launcher, ASpeciesTooLargeForOneRankAsksForMore) {
-  Shell().expect_refused({"run", "plasma.toml", "--set", "species.electrons.per_cell=1e9"},
-                         "or 4 ranks or more");
 }
 
 }  // namespace

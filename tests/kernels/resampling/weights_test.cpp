@@ -13,10 +13,6 @@ namespace {
 class OwnWeights : public OnDevice {};
 TONKS_ON_BOTH_DEVICES(OwnWeights);
 
-double sum_of(const std::vector<double>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0);
-}
-
 TEST_P(OwnWeights, EveryOutputUsesTheWeightsOfAFile) {
   // The heavy particle has three times the weight. It reaches the wall after 6 steps.
   write_file(scratch() / "two.csv", "r,z,vr,vtheta,vz,weight\n0.5,0.5,0,0,1,3e6\n0.5,0.5,0,0,-0.5,1e6\n");

@@ -1,9 +1,8 @@
 #include <gmock/gmock.h>
 
-#include <nlohmann/json.hpp>
-
 #include "io/deck/deck.hpp"
 #include "kernels/backend/devices.hpp"
+#include "tests/support/busy_run.hpp"
 #include "tests/support/on_device.hpp"
 
 namespace tonks {
@@ -122,8 +121,8 @@ TEST_P(PersistentSteps, GivesTheFilesOfSingleSteps) {
                            "maps/m/m_000700.vti", "maps/n/n_000700.vti", "histograms/h/h_000700.vti"}) {
     EXPECT_TRUE(contents(persistent / file) == contents(stepped / file)) << file;
   }
-  EXPECT_GT(nlohmann::json::parse(contents(persistent / "run.json"))["stage_seconds"]["sprint"], 0);
-  EXPECT_EQ(nlohmann::json::parse(contents(stepped / "run.json"))["stage_seconds"]["sprint"], 0);
+  EXPECT_GT(record_of(persistent)["stage_seconds"]["sprint"], 0);
+  EXPECT_EQ(record_of(stepped)["stage_seconds"]["sprint"], 0);
 }
 
 }  // namespace

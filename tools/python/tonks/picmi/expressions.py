@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from tonks.picmi import constants
 from tonks.picmi.arguments import Arguments
-from tonks.picmi.formula import FUNCTIONS, ONE, ZERO, Formula, apply, number, variable
+from tonks.picmi.formula import FUNCTIONS, ONE, ZERO, Formula, apply, chain, number, variable
 
 # The constants that WarpX defines in expressions, with their names in a deck.
 BUILT_IN = {
@@ -90,10 +90,10 @@ class _Reader:
         if isinstance(node, ast.BinOp) and type(node.op) in SYMBOLS:
             return apply(SYMBOLS[type(node.op)], self.convert(node.left), self.convert(node.right))
         if isinstance(node, ast.BoolOp):
-            return _chain(SYMBOLS[type(node.op)], [self.convert(value) for value in node.values])
+            return chain(SYMBOLS[type(node.op)], [self.convert(value) for value in node.values])
         if isinstance(node, ast.Compare) and all(type(sign) in SYMBOLS for sign in node.ops):
             sides = [self.convert(side) for side in [node.left, *node.comparators]]
-            return _chain("&&", [apply(SYMBOLS[type(sign)], *sides[k:k + 2]) for k, sign in enumerate(node.ops)])
+            return chain("&&", [apply(SYMBOLS[type(sign)], *sides[k:k + 2]) for k, sign in enumerate(node.ops)])
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and not node.keywords:
             return self.call(node.func.id[1:], [self.convert(operand) for operand in node.args])
         part = re.sub(r"\b_", "", ast.unparse(node))
@@ -123,7 +123,3 @@ class _Reader:
             self.refuse(f"The expression uses '{word}', which is neither a variable of this argument nor a keyword "
                         "of this object.")
         return Formula("constant", name=BUILT_IN[word][0], value=BUILT_IN[word][1])
-
-
-def _chain(operator: str, operands: list[Formula]) -> Formula:
-    return operands[0] if len(operands) == 1 else apply(operator, _chain(operator, operands[:-1]), operands[-1])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import partial, reduce
 from typing import Any, Callable, Iterator, Mapping
 
 import numpy as np
@@ -56,10 +57,7 @@ class Formula:
         """This formula where all conditions hold, and 0 elsewhere."""
         if not conditions or self == ZERO:
             return self
-        all_hold = conditions[0]
-        for condition in conditions[1:]:
-            all_hold = apply("&&", all_hold, condition)
-        return apply("if", all_hold, self, ZERO)
+        return apply("if", chain("&&", conditions), self, ZERO)
 
     def nodes(self) -> Iterator[Formula]:
         yield self
@@ -128,3 +126,7 @@ def _digits(value: float) -> str:
 
 
 ZERO, ONE = number(0), number(1)
+
+
+def chain(operator: str, operands: list[Formula]) -> Formula:
+    return reduce(partial(apply, operator), operands)

@@ -68,5 +68,6 @@ def gif_of(frames: list[Panel]) -> bytes:
     return gif.getvalue()
 
 
-def animate(run: Run, wanted: str, view: View, label: str) -> bytes:
-    return gif_of(frames_of({label: run}, wanted, view)[0])
+def animate(run: Run, wanted: str) -> bytes:
+    """The GIF of one series of one run, for a script."""
+    return gif_of(frames_of({run.folder.name: run}, wanted, View())[0])
