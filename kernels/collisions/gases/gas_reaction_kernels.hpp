@@ -112,18 +112,17 @@ struct CreateFromGases {
     return depositor.shapes.level_set == nullptr || depositor.shapes.at(point) > 0 ? point : point_of(node);
   }
 
-  /// The volume of node j is ∫Sⱼ(r)·J(r) dr; see Metric. So a uniform rate gives a uniform density if r has
-  /// the distribution Sⱼ·J. The B-spline Sⱼ is that of a sum of uniform numbers, and a rejection applies J.
+  /// A gas gives node j the volume ∫Sⱼ(r)·J(r) dr with the linear shape Sⱼ; see Metric. So a uniform rate
+  /// gives a uniform density if r has the distribution Sⱼ·J. The difference of two uniform numbers has the
+  /// distribution Sⱼ, and a rejection applies J.
   [[nodiscard]] TONKS_HOST_DEVICE double birth_radius(int node, u64 seed) const {
     const Grid& grid = counts.grid;
-    const double reach = 0.5 * (grid.shape + 1);
-    const double largest = Metric(grid).jacobian(node + reach);
+    const double largest = Metric(grid).jacobian(node + 1);
     for (;; ++seed) {
-      const std::array<double, 4> terms = counts.random.uniforms(seed, counts.step, 4);
-      double r = node - reach;
-      for (int k = 0; k < 4; ++k) r += k <= grid.shape ? terms[k] : 0;
-      r = grid.cells[0] - std::abs(grid.cells[0] - std::abs(r));  // mirrored in both sides
-      if (counts.random.uniforms(seed, counts.step, 5)[0] * largest < Metric(grid).jacobian(r)) return r;
+      const std::array<double, 4> uniform = counts.random.uniforms(seed, counts.step, 4);
+      // A part that lies behind a side is mirrored.
+      const double r = grid.cells[0] - std::abs(grid.cells[0] - std::abs(node + uniform[0] - uniform[1]));
+      if (uniform[2] * largest < Metric(grid).jacobian(r)) return r;
     }
   }
 };

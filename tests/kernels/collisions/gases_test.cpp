@@ -194,7 +194,7 @@ TEST_P(InGases, AUniformReactionGivesAUniformDensityOnTheAxis) {
     // k·n²·t = 10¹¹ m⁻³. The axis gets over 2,500 particles, so its noise is below 2 %.
     afterglow(Overrides{"grid={cells=[3], size=[0.01]}", "boundary.r_high.field=conductor",
                         "time={step=1e-12, steps=200}",
-                        "gas.m={mass='40 amu', temperature='300 K', diffusion=0, density=1e18, wall_loss=0}",
+                        "gas.m={mass='40 amu', temperature='300 K', diffusion=0, density=1e18}",
                         "species.a={charge=0, mass='80 amu', weight=400, weighting='equal'}",
                         "reaction.r={species=['m', 'm'], products='a', rate=5e-16}"} +
               grid);
