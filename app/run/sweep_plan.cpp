@@ -120,12 +120,17 @@ void SweepTable::write(const std::vector<SweepRun>& runs) {
     }
   }
   std::string text = "run";
-  for (const ValueList& list : lists_) text += "," + text_cell(list.key);
+  std::vector<bool> is_text;
+  for (const ValueList& list : lists_) {
+    text += "," + text_cell(list.key);
+    is_text.push_back(mixes_kelvin_and_energy(list));
+  }
   text += fmt::format(",status{}{}\n", names.empty() ? "" : ",", fmt::join(names, ","));
   for (const SweepRun& run : runs) {
     text += text_cell(run.folder);
-    for (const std::string& value : run.values) {
-      const std::optional<double> number = plain_number(value);
+    for (std::size_t k = 0; k < lists_.size(); ++k) {
+      const std::string& value = run.values[k];
+      const std::optional<double> number = is_text[k] ? std::nullopt : plain_number(value);
       text += "," + (number ? fmt::format("{:.15g}", *number) : text_cell(value));
     }
     text += "," + run.status;

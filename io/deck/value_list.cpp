@@ -65,4 +65,14 @@ std::optional<double> plain_number(const std::string& value) try {
   return std::nullopt;
 }
 
+bool mixes_kelvin_and_energy(const ValueList& list) {
+  const auto has = [&](const char* unit) {
+    return std::ranges::any_of(list.values, [&](const std::string& value) {
+      return plain_number(value) &&
+             parse_unit(split_quantity(trim(value, "\"' ")).unit).dimension == parse_unit(unit).dimension;
+    });
+  };
+  return has("K") && has("eV");
+}
+
 }  // namespace tonks

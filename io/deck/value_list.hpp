@@ -19,4 +19,7 @@ ValueList parse_value_list(const std::string& text);
 /// An energy is in eV.
 std::optional<double> plain_number(const std::string& value);
 
+/// If so, the plain numbers of the list cannot be compared.
+bool mixes_kelvin_and_energy(const ValueList& list);
+
 }  // namespace tonks

@@ -74,7 +74,9 @@ struct BoundaryPush {
   ///   x(n + 1) = x + left·dt·(u + ½·left·dt·a),
   ///   v(n + ½) = u + (left − ½)·dt·a.
   /// A magnetic field also rotates u, for the same time intervals. Returns false if the particle is absorbed
-  /// at once. A `weight` of 0 stands for Species::weight.
+  /// at once. A `weight` of 0 stands for Species::weight. A reflection or a round grid does not turn the
+  /// small difference between the two velocities, so J·E of a new particle has an error that falls with dt²
+  /// or faster.
   ///
   /// A particle that `was_outside` has been pushed all along, so u is its v(n + ½) already. Only this keeps
   /// the density of a magnetised plasma uniform up to an ambient side.

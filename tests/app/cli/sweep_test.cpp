@@ -95,6 +95,14 @@ TEST(Sweep, AddsValuesWithoutRepeatingARunAndKeepsItsResultsUnlessItIsTold) {
   EXPECT_THAT(cells_of(folder, "step"), ElementsAre("3"));
 }
 
+TEST(Sweep, KeepsTheUnitsOfAListThatMixesKelvinAndElectronvolts) {
+  const Shell tonks;
+  ASSERT_EQ(tonks({"sweep", "plasma.toml", "--vary", "species.electrons.temperature=[9000 K, 2 eV]"}).status,
+            0);
+  EXPECT_THAT(cells_of(tonks.path() / "plasma.sweep", "species.electrons.temperature"),
+              ElementsAre("9000 K", "2 eV"));
+}
+
 TEST(Sweep, KeepsTheRowsOfFinishedRunsIfItStopsBeforeItReachesThem) {
   const Shell tonks;
   const Words sweep{"sweep", "plasma.toml", "--jobs", "1", "--resume", "--vary"};
