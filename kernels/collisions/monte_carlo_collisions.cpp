@@ -91,7 +91,6 @@ i64 MonteCarloCollisions::bytes(const RunContext& run) {
 
 void MonteCarloCollisions::add_species(int species) {
   const Problem& problem = run_.problem;
-  const double velocity = scales_of(problem).velocity;
   OfSpecies own{.species = species,
                 .gases = {},
                 .mcc = {.grid = problem.grid,
