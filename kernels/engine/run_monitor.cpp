@@ -10,6 +10,7 @@
 #include "core/base/error.hpp"
 #include "core/problem/estimates.hpp"
 #include "core/problem/scales.hpp"
+#include "kernels/fields/poisson/poisson.hpp"
 
 namespace tonks {
 namespace {
