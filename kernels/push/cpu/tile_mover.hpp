@@ -218,7 +218,9 @@ class TileMover {
       charge_.note(i, node, Weights<V>(at.fraction), counts);
     }
     any_out_of_tile_ = any < 0;
-    charge_.add(count);
+    // In a function of its own, this loop has all registers.
+    const auto add = [this, count] { charge_.add(count); };
+    Isa::call(add);
     for_out_of_tile(count, [&](int i) {
       dynamics_.deposit(place(first + i));
       ++out_of_tile_;
