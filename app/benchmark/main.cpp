@@ -55,8 +55,7 @@ int benchmark(const Arguments& arguments) {
                  "the runs of which the median counts (default: 3)");
   line.options()("warpx", po::value(&warpx)->value_name("DIR"),
                  "other decks thermal2d.in, thermal3d.in, thermal_rz.in and turner1.in, with which WarpX is "
-                 "timed on a CPU "
-                 "if it is on the PATH");
+                 "timed on a CPU if it is on the PATH");
   if (!line.parse(arguments, 0, arguments.size())) return 0;
   if (repeats < 1) throw UsageError(fmt::format("--repeats is {}. Use 1 or more.", repeats));
   auto [opened, description] = choose_device(device, choose_threads());
