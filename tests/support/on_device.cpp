@@ -74,9 +74,7 @@ std::vector<double> FinishedRun::numbers() const {
   for (const std::vector<double>& row : cycles)
     std::ranges::copy_if(row, std::back_inserter(all), [](double value) { return !std::isnan(value); });
   for (const HistoryColumn& one : history_columns(problem)) {
-    for (const HistoryRow& row : rows) {
-      if (const double value = one.value(row); !std::isnan(value)) all.push_back(value);
-    }
+    for (const HistoryRow& row : rows) all.push_back(one.value(row));
   }
   return all;
 }

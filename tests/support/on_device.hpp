@@ -33,7 +33,7 @@ struct FinishedRun final : Observer {
   [[nodiscard]] u64 hash() const { return state_hash(simulation.populations()); }
   /// A column of cycles.csv.
   [[nodiscard]] std::vector<double> column(const std::string& name) const;
-  /// Every number of the history and of the cycles, except NaN.
+  /// Every number of the history, and every number of the cycles that is defined.
   [[nodiscard]] std::vector<double> numbers() const;
 
   Problem problem;

@@ -54,7 +54,6 @@ TEST_P(Boltzmann, AFieldReturnsToZeroAndAnAttractingWallStaysFinite) {
       device(), screened({"time.steps=3",
                           "boundary.x_low.potential=t * omega_p < 5 ? -300 : t * omega_p < 15 ? 300 : 0"}));
   EXPECT_THAT(run.numbers(), testing::Each(testing::Lt(1e30)));
-  for (const HistoryRow& row : run.rows) EXPECT_TRUE(std::isfinite(row.field_energy));
   EXPECT_LT(run.rows.back().field_energy, 1e-18 * run.rows[0].field_energy);
 }
 
