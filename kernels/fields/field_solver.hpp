@@ -41,8 +41,8 @@ class FieldSolver {
   [[nodiscard]] const Electrodes& electrodes() const { return electrodes_; }
   /// Null without a Fluid.
   [[nodiscard]] const Fluids* fluids() const { return fluids_ ? &*fluids_ : nullptr; }
-  /// The E(n) that each species gathers. It differs from `field` only next to a surface that emits the
-  /// species.
+  /// The E(n) that each species gathers. It differs from the common field only next to a surface that emits
+  /// the species.
   [[nodiscard]] std::vector<const void*> fields() const;
 
   /// Records the rows of the history from `row` on, after the persistent kernel; see

@@ -102,6 +102,6 @@ if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.4)
   set(CMAKE_CUDA_ARCHITECTURES ${wanted})
   list(TRANSFORM CMAKE_CUDA_ARCHITECTURES APPEND -virtual)
   message(NOTICE "Tonks: with CUDA ${CMAKE_CUDA_COMPILER_VERSION}, the GPU needs a driver for CUDA 12.4 or later, and "
-                 "the first run takes a minute to start. Check the build with tonks-verify --device gpu.")
+                 "the first run takes up to two minutes to start. Check the build with tonks-verify --device gpu.")
 endif()
 message(STATUS "Tonks: building for the CPU and for GPU architecture ${CMAKE_CUDA_ARCHITECTURES}")
